@@ -1,0 +1,19 @@
+// Package mark names the two cty marks that the engines put on values.
+//
+// planx adds no marks of its own: they would change what expressions return.
+package mark
+
+import "github.com/zclconf/go-cty/cty"
+
+// Mark is a property that follows a value through every expression.
+type Mark string
+
+const (
+	// Sensitive is on values that are never shown.
+	Sensitive Mark = "sensitive"
+	// Ephemeral is on values that are never stored in a plan or a state.
+	Ephemeral Mark = "ephemeral"
+)
+
+// Within reports whether the value or any part of it has the mark.
+func Within(v cty.Value, m Mark) bool { return v.HasMarkDeep(m) }
