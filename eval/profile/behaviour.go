@@ -1,0 +1,118 @@
+package profile
+
+// Behaviour has one field for each difference between releases.
+type Behaviour struct {
+	// Refinements: an unknown value can be known not to be null, or to have a
+	// prefix, a length or bounds.
+	Refinements bool
+	// ShortCircuit: && and || ignore one operand when the other decides.
+	ShortCircuit bool
+	// TryNeedsKnownReferences: try and can are unknown when an argument refers
+	// to anything not wholly known, and otherwise do not look at its result.
+	TryNeedsKnownReferences bool
+
+	// MarksErroredPlans: the JSON of a failed plan says "errored".
+	MarksErroredPlans bool
+	// TofuFiles: .tofu and .tofu.json files are loaded.
+	TofuFiles bool
+	// TofuWorkspace: tofu.workspace exists.
+	TofuWorkspace bool
+	// Enabled: lifecycle blocks take the enabled argument.
+	Enabled bool
+	// Exclude: plan takes -exclude.
+	Exclude bool
+	// Ephemeral: ephemeral variables, outputs and resources exist.
+	Ephemeral bool
+	// EphemeralCount: count may be ephemeral.
+	EphemeralCount bool
+	// DynamicOverSensitive: a dynamic block's for_each may be sensitive.
+	DynamicOverSensitive bool
+	// ForEachChecksElementTypeFirst: a for_each set of anything but strings is
+	// refused even when it is empty or not wholly known.
+	ForEachChecksElementTypeFirst bool
+	// EmptyModulesHaveInstances: a repeated module with no outputs still has
+	// one empty object for each instance.
+	EmptyModulesHaveInstances bool
+	// OutputTypes: outputs take a type argument.
+	OutputTypes bool
+	// ImportForEachWhollyKnown: the for_each of an import must be wholly known.
+	ImportForEachWhollyKnown bool
+
+	// ProviderFunctions: provider::name::function calls exist.
+	ProviderFunctions bool
+	// ProviderFunctionAliases: provider::name::alias::function calls exist.
+	ProviderFunctionAliases bool
+	// ProviderFunctionsInDynamic: they work in a dynamic block's for_each.
+	ProviderFunctionsInDynamic bool
+	// ProviderFunctionsInParentheses: they work inside parentheses.
+	ProviderFunctionsInParentheses bool
+	// ProviderFunctionsInImportID: they work in the id of an import.
+	ProviderFunctionsInImportID bool
+	// ProviderFunctionsInTemplates: they work inside templatefile and templatestring.
+	ProviderFunctionsInTemplates bool
+	// ProviderFunctionsSkipUnknowns: a partly unknown argument skips the call,
+	// unless the parameter accepts unknowns.
+	ProviderFunctionsSkipUnknowns bool
+	// TryCatchesUndeclaredProviders: try and can swallow a call to a provider
+	// that the module does not require.
+	TryCatchesUndeclaredProviders bool
+	// BuiltinProviderFunctions: the built-in provider has functions.
+	BuiltinProviderFunctions bool
+	// BuiltinProviderSkipsUnknowns: they are unknown, not errors, on partly
+	// unknown arguments.
+	BuiltinProviderSkipsUnknowns bool
+
+	// CoreNamespace: every function is also offered as core::name.
+	CoreNamespace bool
+	// AssumeFunctions: the assume functions exist.
+	AssumeFunctions bool
+}
+
+// difference ties a field of Behaviour to the releases in which it is true.
+type difference struct {
+	field *bool
+	spans
+	partOf *bool // the feature without which this one cannot matter, if any
+}
+
+func (b *Behaviour) differences() []difference {
+	of := func(field *bool, tofu, terraform span) difference {
+		return difference{field: field, spans: spans{tofu, terraform}}
+	}
+	provider := func(field *bool, tofu, terraform span) difference {
+		return difference{field, spans{tofu, terraform}, &b.ProviderFunctions}
+	}
+	return []difference{
+		// The columns are OpenTofu and Terraform; since(10, 7) is 1.10.7.
+		of(&b.Refinements, always(), since(6, 0)),
+		of(&b.ShortCircuit, since(10, 0), since(12, 0)),
+		of(&b.TryNeedsKnownReferences, never(), always().until(6, 0)),
+
+		of(&b.MarksErroredPlans, always(), since(6, 0)),
+		of(&b.TofuFiles, since(8, 0), never()),
+		of(&b.TofuWorkspace, since(8, 0), never()),
+		of(&b.Enabled, since(11, 0), never()),
+		of(&b.Exclude, since(9, 0), never()),
+		of(&b.Ephemeral, since(11, 0), since(10, 0)),
+		of(&b.EphemeralCount, since(11, 0), never()),
+		of(&b.DynamicOverSensitive, since(9, 0), since(10, 0)),
+		of(&b.ForEachChecksElementTypeFirst, since(10, 0), never()),
+		of(&b.EmptyModulesHaveInstances, never(), since(8, 0)),
+		of(&b.OutputTypes, never(), since(15, 0)),
+		of(&b.ImportForEachWhollyKnown, never(), since(7, 0)),
+
+		of(&b.ProviderFunctions, since(7, 0), since(8, 0)),
+		provider(&b.ProviderFunctionAliases, since(7, 0), never()),
+		provider(&b.ProviderFunctionsInDynamic, since(10, 7, 11, 0), since(8, 0)),
+		provider(&b.ProviderFunctionsInParentheses, since(10, 7, 11, 0), since(8, 0)),
+		provider(&b.ProviderFunctionsInImportID, since(10, 10, 11, 6, 12, 0), since(8, 0)),
+		provider(&b.ProviderFunctionsInTemplates, never(), since(8, 0)),
+		provider(&b.ProviderFunctionsSkipUnknowns, since(7, 5, 8, 5, 9, 0), since(8, 0)),
+		provider(&b.TryCatchesUndeclaredProviders, never(), since(8, 0)),
+		provider(&b.BuiltinProviderFunctions, since(10, 0), since(8, 1)),
+		provider(&b.BuiltinProviderSkipsUnknowns, never(), since(8, 1)),
+
+		of(&b.CoreNamespace, since(7, 0), since(8, 0)),
+		of(&b.AssumeFunctions, since(13, 0), never()),
+	}
+}
