@@ -1,0 +1,387 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"planx/planread/addr"
+	"planx/planread/rawjson"
+)
+
+// MaxInstances is the most changes, and the most objects of the state, that a plan may hold.
+const MaxInstances = 2_000_000
+
+// ErrTrailing means that something follows a plan's JSON.
+var ErrTrailing = errors.New("more text follows the plan's JSON")
+
+// ForeignError means that the input is a JSON object, but neither a plan nor a state.
+type ForeignError struct {
+	Keys []string // its first keys
+}
+
+func (*ForeignError) Error() string { return "this JSON is neither a plan nor a state" }
+
+// Parse reads a plan or a state. The result points into data, which must not change.
+func Parse(data []byte) (*Plan, error) {
+	p := parser{Reader: rawjson.NewReader(data), names: map[string]string{}}
+	p.plan = &Plan{Variables: map[string]Value{}, Outputs: map[string]*OutputChange{}, PriorOutputs: map[string]Value{}}
+	keys := p.document()
+	if major, _, _ := strings.Cut(p.plan.FormatVersion, "."); major != "" && major != "0" && major != "1" {
+		return nil, fmt.Errorf("the plan has format version %.20q, and this planx reads version 1: upgrade planx", p.plan.FormatVersion)
+	}
+	if err := errors.Join(p.Err(), p.err); err != nil {
+		return nil, err
+	}
+	isPlan := slices.ContainsFunc(keys, func(key string) bool {
+		return key == "planned_values" || key == "resource_changes" || key == "configuration"
+	})
+	isState := slices.Contains(keys, "values") || !slices.ContainsFunc(keys, func(key string) bool {
+		return key != "format_version" && key != "terraform_version" && key != "checks"
+	})
+	if p.plan.FormatVersion == "" || !isPlan && !isState {
+		return nil, &ForeignError{keys}
+	}
+	if len(p.Rest()) > 0 {
+		return nil, ErrTrailing
+	}
+	p.plan.StateOnly = !isPlan
+	p.plan.finish()
+	return p.plan, nil
+}
+
+// finish fills in what one part of the JSON says about another.
+func (p *Plan) finish() {
+	if p.StateOnly {
+		for name, value := range p.PriorOutputs {
+			p.Outputs[name] = &OutputChange{Name: name, Before: value, After: value}
+		}
+	}
+	if p.Configuration == nil {
+		return
+	}
+	for name, value := range p.Variables {
+		if p.Configuration.Variables[name].Sensitive {
+			p.Variables[name] = Value{Data: value.Data, Sensitive: Raw("true")}
+		}
+	}
+}
+
+type parser struct {
+	*rawjson.Reader
+	plan  *Plan
+	names map[string]string // one copy of each of the strings that repeat across instances
+	err   error
+}
+
+// document reads the outermost object and returns its first keys.
+func (p *parser) document() (keys []string) {
+	const enoughKeys = 64
+	for key := range p.Fields() {
+		if len(keys) < enoughKeys {
+			keys = append(keys, string(key))
+		}
+		switch string(key) {
+		case "format_version":
+			p.plan.FormatVersion = p.Text()
+		case "terraform_version":
+			p.plan.EngineVersion = p.Text()
+		case "timestamp":
+			// A log's lines and foreign files have timestamps of other forms; those read as none.
+			p.plan.Timestamp, _ = time.Parse(time.RFC3339, strings.Trim(string(p.Raw()), `"`))
+		case "errored":
+			p.plan.Errored = p.Bool()
+		case "complete":
+			p.plan.Complete = new(p.Bool())
+		case "applyable":
+			p.plan.Applyable = new(p.Bool())
+		case "variables":
+			p.variables()
+		case "resource_changes":
+			p.plan.Changes = p.changes()
+		case "resource_drift":
+			p.plan.Drift = p.changes()
+		case "output_changes":
+			p.outputChanges()
+		case "prior_state":
+			p.within("values", p.stateValues)
+		case "values":
+			p.stateValues()
+		case "checks":
+			p.checks()
+		case "configuration":
+			p.within("root_module", func() { p.plan.Configuration = p.module() })
+		}
+	}
+	return keys
+}
+
+// within reads one field of an object, and passes over the others.
+func (p *parser) within(name string, read func()) {
+	for key := range p.Fields() {
+		if string(key) == name {
+			read()
+		}
+	}
+}
+
+func (p *parser) name() string {
+	text := p.Bytes()
+	name, ok := p.names[string(text)]
+	if !ok {
+		name = string(text)
+		p.names[name] = name
+	}
+	return name
+}
+
+func (p *parser) variables() {
+	for name := range p.Fields() {
+		var value Value
+		p.within("value", func() { value.Data = p.Raw() })
+		p.plan.Variables[string(name)] = value
+	}
+}
+
+// admits reports whether a list of that length may take another instance.
+func (p *parser) admits(length int, address string) bool {
+	switch {
+	case p.err != nil || p.Err() != nil:
+	case length >= MaxInstances:
+		p.err = fmt.Errorf("the plan has more than the limit of %d instances", MaxInstances)
+	case address == "":
+		p.err = errors.New("the plan has an instance with no address")
+	}
+	return p.err == nil
+}
+
+func (p *parser) changes() (changes []*Change) {
+	for range p.Elements() {
+		if p.err != nil {
+			continue
+		}
+		c := &Change{Action: Other}
+		for key := range p.Fields() {
+			switch string(key) {
+			case "address":
+				c.Address = p.Text()
+			case "module_address":
+				c.ModuleAddress = p.name()
+			case "provider_name":
+				c.Provider = p.name()
+			case "previous_address":
+				c.PreviousAddress = p.Text()
+			case "deposed":
+				c.Deposed = p.Text()
+			case "action_reason":
+				c.Reason = p.name()
+			case "change":
+				p.change(c)
+			default:
+				p.identity(key, &c.Resource, &c.Key)
+			}
+		}
+		if p.admits(len(changes), c.Address) {
+			changes = append(changes, c)
+		}
+	}
+	return changes
+}
+
+// identity reads a field, if it is one of those that name an instance within its module.
+func (p *parser) identity(field []byte, resource *addr.Resource, key *addr.Key) {
+	switch string(field) {
+	case "mode":
+		switch string(p.Bytes()) {
+		case "data":
+			resource.Mode = addr.Data
+		case "ephemeral":
+			resource.Mode = addr.Ephemeral
+		}
+	case "type":
+		resource.Type = p.name()
+	case "name":
+		resource.Name = p.name()
+	case "index":
+		if p.Peek() == rawjson.String {
+			*key = addr.StringKey(p.Text())
+		} else if n, err := strconv.Atoi(string(p.Raw())); err == nil {
+			*key = addr.IntKey(n)
+		}
+	}
+}
+
+func (p *parser) change(c *Change) {
+	for key := range p.Fields() {
+		switch string(key) {
+		case "actions":
+			c.Action = p.action()
+		case "before":
+			c.Before.Data = p.Raw()
+		case "before_sensitive":
+			c.Before.Sensitive = p.Raw()
+		case "after":
+			c.After.Data = p.Raw()
+		case "after_unknown":
+			c.After.Unknown = p.Raw()
+		case "after_sensitive":
+			c.After.Sensitive = p.Raw()
+		case "replace_paths":
+			c.replacePaths = p.Raw()
+		case "importing":
+			c.Importing = p.Peek() != rawjson.Null
+			p.within("id", func() { c.ImportID = p.Text() })
+		}
+	}
+}
+
+func (p *parser) action() Action {
+	name := make([]byte, 0, 32)
+	for i := range p.Elements() {
+		if i > 0 {
+			name = append(name, ',')
+		}
+		name = append(name, p.Bytes()...)
+	}
+	return actionNamed(name)
+}
+
+func (p *parser) outputChanges() {
+	for key := range p.Fields() {
+		name, c := string(key), Change{Action: Other}
+		p.change(&c)
+		p.plan.Outputs[name] = &OutputChange{Name: name, Action: c.Action, Before: c.Before, After: c.After}
+	}
+}
+
+func (p *parser) stateValues() {
+	for key := range p.Fields() {
+		switch string(key) {
+		case "outputs":
+			p.stateOutputs()
+		case "root_module":
+			p.stateModule()
+		}
+	}
+}
+
+func (p *parser) stateOutputs() {
+	for name := range p.Fields() {
+		var value Value
+		for key := range p.Fields() {
+			switch string(key) {
+			case "value":
+				value.Data = p.Raw()
+			case "sensitive":
+				value.Sensitive = p.Raw()
+			}
+		}
+		p.plan.PriorOutputs[string(name)] = value
+	}
+}
+
+func (p *parser) stateModule() {
+	var address string
+	var own []*Object
+	for key := range p.Fields() {
+		switch string(key) {
+		case "address":
+			address = p.name()
+		case "resources":
+			first := len(p.plan.Prior)
+			p.objects()
+			own = p.plan.Prior[first:]
+		case "child_modules":
+			for range p.Elements() {
+				p.stateModule()
+			}
+		}
+	}
+	for _, object := range own {
+		object.ModuleAddress = address
+	}
+}
+
+func (p *parser) objects() {
+	for range p.Elements() {
+		if p.err != nil {
+			continue
+		}
+		o := &Object{}
+		for key := range p.Fields() {
+			switch string(key) {
+			case "address":
+				o.Address = p.Text()
+			case "provider_name":
+				o.Provider = p.name()
+			case "deposed_key":
+				o.Deposed = p.Text()
+			case "tainted":
+				o.Tainted = p.Bool()
+			case "values":
+				o.Value.Data = p.Raw()
+			case "sensitive_values":
+				o.Value.Sensitive = p.Raw()
+			default:
+				p.identity(key, &o.Resource, &o.Key)
+			}
+		}
+		if p.admits(len(p.plan.Prior), o.Address) {
+			p.plan.Prior = append(p.plan.Prior, o)
+		}
+	}
+}
+
+func (p *parser) checks() {
+	for range p.Elements() {
+		var check Check
+		for key := range p.Fields() {
+			switch string(key) {
+			case "address":
+				check.Address, check.Kind = p.checkAddress()
+			case "status":
+				check.Status = p.name()
+			case "instances":
+				for range p.Elements() {
+					if instance := p.checkInstance(); instance.Address != "" {
+						check.Instances = append(check.Instances, instance)
+					}
+				}
+			}
+		}
+		if check.Address != "" {
+			p.plan.Checks = append(p.plan.Checks, check)
+		}
+	}
+}
+
+func (p *parser) checkAddress() (address, kind string) {
+	for key := range p.Fields() {
+		switch string(key) {
+		case "to_display":
+			address = p.Text()
+		case "kind":
+			kind = p.name()
+		}
+	}
+	return address, kind
+}
+
+func (p *parser) checkInstance() (instance CheckInstance) {
+	for key := range p.Fields() {
+		switch string(key) {
+		case "address":
+			instance.Address, _ = p.checkAddress()
+		case "status":
+			instance.Status = p.name()
+		case "problems":
+			for range p.Elements() {
+				p.within("message", func() { instance.Problems = append(instance.Problems, p.Text()) })
+			}
+		}
+	}
+	return instance
+}

@@ -1,0 +1,113 @@
+// Package plan reads what `show -json` prints for a plan or a state.
+//
+// Values stay sub-slices of the input until they are decoded, and numbers stay exact.
+// It holds what the engine wrote, and infers nothing from the configuration.
+package plan
+
+import (
+	"sync"
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/planread/addr"
+	"planx/planread/rawjson"
+)
+
+// Plan is a plan or a state. It does not change after [Parse], and is safe for concurrent use.
+type Plan struct {
+	StateOnly     bool  // the input was a state: there is Prior, and no Changes
+	Errored       bool  // the engine marked the plan as failed; Terraform 1.5 never does
+	Complete      *bool // nil unless the engine says; false after -target
+	Applyable     *bool // nil unless the engine says
+	FormatVersion string
+	EngineVersion string    // a number that does not name its product
+	Timestamp     time.Time // zero for a state, and before Terraform 1.5
+
+	// Variables are the root module's, as supplied and before conversion.
+	// Sensitive is set on those that the plan's configuration declares so.
+	Variables map[string]Value
+
+	Changes, Drift []*Change
+	Prior          []*Object                // the refreshed state, data sources that were read included
+	Outputs        map[string]*OutputChange // for a state, each is a NoOp
+	PriorOutputs   map[string]Value
+	Checks         []Check
+
+	// Configuration is the engine's outline of the root module; nil for a state.
+	Configuration *Module
+
+	indexOnce, modulesOnce sync.Once
+	blocks                 map[blockAddress]*Block
+	moduleKeys             map[callAddress][]addr.Key
+}
+
+// Change is what the plan does to one object, or how one drifted.
+type Change struct {
+	Address, ModuleAddress string
+	Resource               addr.Resource
+	Key                    addr.Key
+	Provider               string // with its host: registry.opentofu.org/hashicorp/aws
+	PreviousAddress        string // set when the object moves
+	Deposed                string // set for a deposed object, which repeats its address
+	Reason                 string // the engine's action_reason
+	Action                 Action
+	Before, After          Value
+	Importing              bool
+	ImportID               string // empty when the import goes by identity
+
+	replacePaths Raw
+}
+
+// ReplacePaths returns the attributes whose change forces a replacement.
+// The JSON does not tell map keys from attribute names, so each of either is a [cty.GetAttrStep].
+func (c *Change) ReplacePaths() []cty.Path {
+	if len(c.replacePaths) == 0 {
+		return nil
+	}
+	var paths []cty.Path
+	r := rawjson.NewReader(c.replacePaths)
+	for range r.Elements() {
+		var path cty.Path
+		for range r.Elements() {
+			if r.Peek() == rawjson.String {
+				path = append(path, cty.GetAttrStep{Name: r.Text()})
+			} else if key, err := (Value{Data: r.Raw()}).Decode(cty.DynamicPseudoType); err == nil {
+				path = append(path, cty.IndexStep{Key: key})
+			}
+		}
+		paths = append(paths, path)
+	}
+	return paths
+}
+
+// Object is one object of the state.
+type Object struct {
+	Address, ModuleAddress string
+	Resource               addr.Resource
+	Key                    addr.Key
+	Provider, Deposed      string
+	Tainted                bool
+	Value                  Value
+}
+
+// OutputChange is what the plan does to an output of the root module.
+type OutputChange struct {
+	Name          string
+	Action        Action
+	Before, After Value
+}
+
+// Check is the state of the conditions of one resource, output, variable or check block.
+type Check struct {
+	Address   string // with no instance keys
+	Kind      string // resource, output_value, var or check
+	Status    string // pass, fail, error or unknown
+	Instances []CheckInstance
+}
+
+// CheckInstance is the state of one instance's conditions.
+type CheckInstance struct {
+	Address, Status string
+	Problems        []string
+}
