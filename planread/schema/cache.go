@@ -1,0 +1,112 @@
+package schema
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// cacheFormat opens the comment of every archive. One with another is not read.
+const cacheFormat = "planx schemas 1\n"
+
+// maxEntrySize bounds what one entry may inflate to. The largest type of the
+// AWS provider has a few megabytes.
+const maxEntrySize = 256 << 20
+
+// Cache keeps schemas between runs, as one zip archive for each provider
+// release or schema file, with an entry for each type. The zero Cache keeps nothing.
+type Cache struct{ Dir string }
+
+// UserCache is the cache of the current user, or the zero Cache if there is no place for one.
+func UserCache() Cache {
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return Cache{}
+	}
+	return Cache{Dir: filepath.Join(dir, "planx", "schemas")}
+}
+
+// path escapes the key, which comes from outside, into one file name.
+func (c Cache) path(key string) string { return filepath.Join(c.Dir, url.QueryEscape(key)+".zip") }
+
+// load returns nil unless an archive was stored with this stamp. An empty stamp matches any.
+func (c Cache) load(key, stamp string) *archive {
+	if c.Dir == "" {
+		return nil
+	}
+	// Archives are small, and reading one whole lets another planx replace it at any time.
+	src, err := os.ReadFile(c.path(key))
+	if err != nil {
+		return nil
+	}
+	r, err := zip.NewReader(bytes.NewReader(src), int64(len(src)))
+	if err != nil {
+		return nil
+	}
+	if stored, ok := strings.CutPrefix(r.Comment, cacheFormat); !ok || stamp != "" && stored != stamp {
+		return nil
+	}
+	a := &archive{files: make(map[string]*zip.File, len(r.File))}
+	for _, f := range r.File {
+		a.files[f.Name] = f
+	}
+	return a
+}
+
+// store replaces the archive in one step, so that no reader sees half of it.
+func (c Cache) store(key, stamp string, all entries) error {
+	if c.Dir == "" {
+		return nil
+	}
+	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(c.Dir, "*.tmp")
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(writeArchive(f, stamp, all), f.Close()); err == nil {
+		err = os.Rename(f.Name(), c.path(key))
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(f.Name()))
+	}
+	return nil
+}
+
+func (c Cache) remove(key string) {
+	_ = os.Remove(c.path(key)) // if it stays, the damage is found again
+}
+
+func writeArchive(to io.Writer, stamp string, all entries) error {
+	w := zip.NewWriter(to)
+	for name, src := range all {
+		entry, err := w.Create(name)
+		if err != nil {
+			return err
+		}
+		if _, err := entry.Write(src); err != nil {
+			return err
+		}
+	}
+	return errors.Join(w.SetComment(cacheFormat+stamp), w.Close())
+}
+
+type archive struct{ files map[string]*zip.File }
+
+func (a *archive) has(name string) bool { return a.files[name] != nil }
+
+// read fails if the entry does not match its checksum.
+func (a *archive) read(name string) ([]byte, error) {
+	r, err := a.files[name].Open()
+	if err != nil {
+		return nil, err
+	}
+	src, err := io.ReadAll(io.LimitReader(r, maxEntrySize))
+	return src, errors.Join(err, r.Close())
+}

@@ -1,0 +1,120 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"planx/planread/addr"
+)
+
+// entries holds one JSON block for each [entryName], and an empty entry named
+// by the source address of each provider.
+type entries map[string][]byte
+
+func entryName(providerSource string, mode addr.Mode, typeName string) string {
+	switch mode {
+	case addr.Data:
+		return providerSource + " data " + typeName
+	case addr.Ephemeral:
+		return providerSource + " ephemeral " + typeName
+	default:
+		return providerSource + " resource " + typeName
+	}
+}
+
+// A catalog is the schemas of one file or one provider release. It parses one
+// type at a time, from the cache if it can and else from the origin.
+type catalog struct {
+	cache      Cache
+	key, stamp string
+	origin     func() (entries, error) // nil if only the cache may be read
+
+	mu      sync.Mutex
+	opened  bool
+	stored  *archive // nil unless the entries come from the cache
+	fresh   entries
+	blocks  map[string]*Block
+	problem error
+}
+
+func newCatalog(cache Cache, key, stamp string, origin func() (entries, error)) *catalog {
+	return &catalog{cache: cache, key: key, stamp: stamp, origin: origin, blocks: map[string]*Block{}}
+}
+
+func (c *catalog) has(name string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.open()
+	return c.holds(name)
+}
+
+func (c *catalog) holds(name string) bool {
+	_, fresh := c.fresh[name]
+	return fresh || c.stored != nil && c.stored.has(name)
+}
+
+func (c *catalog) block(name string) *Block {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	block, done := c.blocks[name]
+	if done {
+		return block
+	}
+	c.open()
+	block, err := c.parse(name)
+	if err != nil && c.stored != nil {
+		c.stored = nil
+		c.cache.remove(c.key)
+		if c.origin == nil {
+			c.problem = errors.New("the cached schema was damaged; --providers reads it again")
+		}
+		c.readOrigin()
+		block, err = c.parse(name)
+	}
+	if err != nil {
+		c.problem = fmt.Errorf("%s: %w", name, err)
+	}
+	c.blocks[name] = block
+	return block
+}
+
+func (c *catalog) parse(name string) (*Block, error) {
+	if !c.holds(name) {
+		return nil, nil
+	}
+	if c.stored == nil {
+		return ParseBlock(c.fresh[name])
+	}
+	src, err := c.stored.read(name)
+	if err != nil {
+		return nil, err
+	}
+	return ParseBlock(src)
+}
+
+func (c *catalog) open() {
+	if c.opened {
+		return
+	}
+	c.opened = true
+	if c.stored = c.cache.load(c.key, c.stamp); c.stored == nil {
+		c.readOrigin()
+	}
+}
+
+func (c *catalog) readOrigin() {
+	if c.origin == nil {
+		return
+	}
+	if c.fresh, c.problem = c.origin(); c.problem == nil {
+		// A cache that is read-only or full costs time on the next run, and nothing else.
+		_ = c.cache.store(c.key, c.stamp, c.fresh)
+	}
+}
+
+func (c *catalog) err() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.problem
+}

@@ -1,0 +1,184 @@
+package schema
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+)
+
+// Object builds the block's configuration value from its evaluated arguments
+// and nested blocks. It converts attributes, makes absent ones null, gives
+// absent blocks their empty value, and keeps marks.
+//
+// Nested blocks may come from [NestedBlock.Collect], or be plain objects and
+// tuples, as JSON files have them. An attribute may be a tuple of objects that
+// were written as blocks.
+//
+// With an error, which is a [cty.PathError], the value is still usable: what
+// could not be converted is unknown, and names that the block lacks are left out.
+func (b *Block) Object(given map[string]cty.Value) (cty.Value, error) {
+	attrs := make(map[string]cty.Value, len(b.Attributes)+len(b.Blocks))
+	var first error
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		v, err := b.member(name, given[name])
+		if err != nil {
+			first = cmp.Or(first, cty.GetAttrPath(name).NewError(err))
+			if !b.implied.HasAttribute(name) {
+				continue
+			}
+			_, marks := given[name].UnmarkDeep()
+			v = cty.UnknownVal(b.implied.AttributeType(name)).WithMarks(marks)
+		}
+		attrs[name] = v
+	}
+	for name, attr := range b.Attributes {
+		if _, set := attrs[name]; !set {
+			attrs[name] = cty.NullVal(attr.Type)
+		}
+	}
+	for name, nested := range b.Blocks {
+		if _, set := attrs[name]; !set {
+			attrs[name] = nested.empty()
+		}
+	}
+	return cty.ObjectVal(attrs), first
+}
+
+func (b *Block) member(name string, v cty.Value) (cty.Value, error) {
+	if attr := b.Attributes[name]; attr != nil {
+		return attr.Convert(v)
+	}
+	if nested := b.Blocks[name]; nested != nil {
+		return nested.fromValue(v)
+	}
+	return cty.NilVal, fmt.Errorf("the schema has no argument or block named %q", name)
+}
+
+// Convert gives an argument the attribute's type. The objects of a nested
+// attribute are unified to one type.
+func (a *Attribute) Convert(v cty.Value) (cty.Value, error) {
+	if v.Type().Equals(a.Type) {
+		return v, nil
+	}
+	return convert.Convert(v, a.constraint)
+}
+
+// Collect joins the blocks of this name, each a result of [Block.Object], by
+// nesting mode. Only a map of blocks needs labels, one for each block.
+//
+// An unknown among blocks stands for a dynamic block whose for_each is not
+// known, and makes the whole result unknown.
+func (n *NestedBlock) Collect(blocks []cty.Value, labels []string) (cty.Value, error) {
+	unknown := cty.UnknownVal(n.ImpliedType())
+	switch {
+	case len(blocks) == 0:
+		return n.empty(), nil
+	case slices.ContainsFunc(blocks, func(v cty.Value) bool { return !v.IsKnown() }):
+		return unknown.WithSameMarks(blocks...), nil
+	case n.Nesting.holdsOne() && len(blocks) > 1:
+		return unknown, fmt.Errorf("only one block is allowed, and there are %d", len(blocks))
+	case n.Nesting.holdsOne():
+		return blocks[0], nil
+	}
+	all := cty.TupleVal(blocks)
+	if n.Nesting == Map {
+		if len(labels) != len(blocks) {
+			return unknown, errors.New("each block needs one label")
+		}
+		byLabel := make(map[string]cty.Value, len(blocks))
+		for i, label := range labels {
+			byLabel[label] = blocks[i]
+		}
+		if len(byLabel) < len(blocks) {
+			return unknown, errors.New("two blocks have the same label")
+		}
+		all = cty.ObjectVal(byLabel)
+	}
+	all, err := convert.Convert(all, n.ImpliedType())
+	if err != nil {
+		return unknown, err
+	}
+	return all, nil
+}
+
+// empty is the value when no block of this name is written.
+func (n *NestedBlock) empty() cty.Value {
+	switch {
+	case n.Nesting == Single:
+		return cty.NullVal(n.implied)
+	case n.Nesting == Group:
+		v, _ := n.Object(nil) // nothing is given, so nothing can be wrong
+		return v
+	case n.Nesting == SetOf:
+		return cty.SetValEmpty(n.implied)
+	case n.Nesting == List && n.whollyDynamic():
+		return cty.EmptyTupleVal
+	case n.Nesting == List:
+		return cty.ListValEmpty(n.implied)
+	case n.whollyDynamic():
+		return cty.EmptyObjectVal
+	default:
+		return cty.MapValEmpty(n.implied)
+	}
+}
+
+// fromValue reads blocks that are given as one value, collected or not.
+func (n *NestedBlock) fromValue(marked cty.Value) (cty.Value, error) {
+	v, marks := marked.Unmark()
+	switch {
+	case !v.IsKnown():
+		return cty.UnknownVal(n.ImpliedType()).WithMarks(marks), nil
+	case v.IsNull():
+		return n.empty().WithMarks(marks), nil
+	case v.Type().Equals(n.ImpliedType()):
+		return marked, nil
+	}
+	bodies, labels, err := n.split(v)
+	if err != nil {
+		return cty.NilVal, err
+	}
+	for i, body := range bodies {
+		if bodies[i], err = n.fromBody(body); err != nil {
+			return cty.NilVal, err
+		}
+	}
+	all, err := n.Collect(bodies, labels)
+	return all.WithMarks(marks), err
+}
+
+var errNotBlocks = errors.New("a block must be an object")
+
+// split takes a known, unmarked value apart into block bodies and labels.
+func (n *NestedBlock) split(v cty.Value) (bodies []cty.Value, labels []string, err error) {
+	switch {
+	case !v.CanIterateElements():
+		return nil, nil, errNotBlocks
+	case !isMapping(v.Type()):
+		return v.AsValueSlice(), nil, nil
+	case n.Nesting != Map:
+		return []cty.Value{v}, nil, nil
+	}
+	for label, body := range v.Elements() {
+		bodies, labels = append(bodies, body), append(labels, label.AsString())
+	}
+	return bodies, labels, nil
+}
+
+func (n *NestedBlock) fromBody(marked cty.Value) (cty.Value, error) {
+	body, marks := marked.Unmark()
+	if !body.IsKnown() {
+		return marked, nil
+	}
+	if body.IsNull() || !isMapping(body.Type()) {
+		return cty.NilVal, errNotBlocks
+	}
+	object, err := n.Object(body.AsValueMap())
+	return object.WithMarks(marks), err
+}
+
+func isMapping(ty cty.Type) bool { return ty.IsObjectType() || ty.IsMapType() }

@@ -1,0 +1,184 @@
+// Package schema describes the resource types of providers, and gives
+// configuration values the shape that the engines give them.
+//
+// Schemas come from a file, from a cache or from a caller who can ask a
+// provider. This package starts no program and evaluates no expression.
+package schema
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Nesting says how many blocks or objects a name holds, and in what.
+type Nesting string
+
+// The nesting modes, spelled as in `providers schema -json`.
+const (
+	Single Nesting = "single" // one object, or null
+	Group  Nesting = "group"  // one object, which is empty where it is not written
+	List   Nesting = "list"
+	// SetOf is the mode "set"; the name Set belongs to a set of schemas.
+	SetOf Nesting = "set"
+	Map   Nesting = "map"
+)
+
+// Block is the body of a resource or of a nested block. One that this package
+// hands out must not be changed, and is safe for concurrent use.
+type Block struct {
+	Attributes map[string]*Attribute   `json:"attributes,omitempty"`
+	Blocks     map[string]*NestedBlock `json:"block_types,omitempty"`
+
+	implied   cty.Type
+	sensitive bool // some attribute is, at any depth
+}
+
+// NestedBlock is a type of block inside another.
+type NestedBlock struct {
+	Block   `json:"block"`
+	Nesting Nesting `json:"nesting_mode"`
+}
+
+// Attribute is a named value of a block.
+type Attribute struct {
+	// Type is set for nested attributes too.
+	Type      cty.Type `json:"type,omitzero"`
+	Nested    *Object  `json:"nested_type,omitempty"`
+	Required  bool     `json:"required,omitempty"`
+	Optional  bool     `json:"optional,omitempty"`
+	Computed  bool     `json:"computed,omitempty"`
+	Sensitive bool     `json:"sensitive,omitempty"`
+	WriteOnly bool     `json:"write_only,omitempty"`
+
+	constraint cty.Type // Type, with the attributes that may be left out marked optional
+}
+
+// Object is the structure of a nested attribute. It has no Blocks.
+type Object struct {
+	Block
+	Nesting Nesting `json:"nesting_mode"`
+}
+
+// ParseBlock reads the "block" of one type in `providers schema -json`.
+func ParseBlock(src []byte) (block *Block, err error) {
+	defer func() {
+		// cty panics on some ill-formed types, such as an optional attribute that is not declared.
+		if r := recover(); r != nil {
+			block, err = nil, fmt.Errorf("invalid type: %v", r)
+		}
+	}()
+	block = &Block{}
+	if err := json.Unmarshal(src, block); err != nil {
+		return nil, err
+	}
+	if err := block.derive(); err != nil {
+		return nil, err
+	}
+	return block, nil
+}
+
+// ImpliedType is the type of the block's values.
+func (b *Block) ImpliedType() cty.Type { return b.implied }
+
+// ImpliedType is the type of all the blocks of this name together. A list or
+// map of blocks that hold a dynamically typed attribute is wholly dynamic.
+func (n *NestedBlock) ImpliedType() cty.Type {
+	if n.whollyDynamic() {
+		return cty.DynamicPseudoType
+	}
+	return n.Nesting.of(n.implied)
+}
+
+func (n *NestedBlock) whollyDynamic() bool {
+	return (n.Nesting == List || n.Nesting == Map) && n.implied.HasDynamicTypes()
+}
+
+// derive checks the block and fills in what follows from its declared parts.
+func (b *Block) derive() error {
+	types := make(map[string]cty.Type, len(b.Attributes)+len(b.Blocks))
+	for name, nested := range b.Blocks {
+		if nested == nil || !nested.Nesting.valid() {
+			return fmt.Errorf("%s: no valid nesting mode", name)
+		}
+		if err := nested.derive(); err != nil {
+			return fmt.Errorf("%s.%w", name, err)
+		}
+		types[name] = nested.ImpliedType()
+		b.sensitive = b.sensitive || nested.sensitive
+	}
+	for name, attr := range b.Attributes {
+		if err := attr.derive(); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		types[name] = attr.Type
+		b.sensitive = b.sensitive || attr.Sensitive || attr.Nested != nil && attr.Nested.sensitive
+	}
+	b.implied = cty.Object(types)
+	return nil
+}
+
+func (a *Attribute) derive() error {
+	switch {
+	case a == nil || a.Nested == nil && a.Type == cty.NilType:
+		return errors.New("no type")
+	case a.Nested == nil:
+		a.constraint = blockSyntaxConstraint(a.Type)
+		a.Type = a.Type.WithoutOptionalAttributesDeep()
+		return nil
+	case !a.Nested.Nesting.valid():
+		return errors.New("no valid nesting mode")
+	}
+	if err := a.Nested.derive(); err != nil {
+		return err
+	}
+	types := make(map[string]cty.Type, len(a.Nested.Attributes))
+	var optional []string
+	for name, attr := range a.Nested.Attributes {
+		types[name] = attr.constraint
+		if !attr.Required {
+			optional = append(optional, name)
+		}
+	}
+	a.Type = a.Nested.Nesting.of(a.Nested.implied)
+	a.constraint = a.Nested.Nesting.of(cty.ObjectWithOptionalAttrs(types, optional))
+	return nil
+}
+
+// blockSyntaxConstraint makes every attribute of a list or set of objects
+// optional, since the engines let such a value be written as blocks.
+func blockSyntaxConstraint(ty cty.Type) cty.Type {
+	if !ty.IsListType() && !ty.IsSetType() || !ty.ElementType().IsObjectType() {
+		return ty
+	}
+	types := map[string]cty.Type{}
+	var names []string
+	for name, attrType := range ty.ElementType().AttributeTypes() {
+		types[name] = blockSyntaxConstraint(attrType)
+		names = append(names, name)
+	}
+	if ty.IsSetType() {
+		return cty.Set(cty.ObjectWithOptionalAttrs(types, names))
+	}
+	return cty.List(cty.ObjectWithOptionalAttrs(types, names))
+}
+
+func (n Nesting) valid() bool { return n.holdsOne() || n == List || n == SetOf || n == Map }
+
+func (n Nesting) holdsOne() bool { return n == Single || n == Group }
+
+// of is the type that holds objects of the given type in this mode.
+func (n Nesting) of(object cty.Type) cty.Type {
+	switch n {
+	case List:
+		return cty.List(object)
+	case SetOf:
+		return cty.Set(object)
+	case Map:
+		return cty.Map(object)
+	default:
+		return object
+	}
+}

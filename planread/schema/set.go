@@ -1,0 +1,136 @@
+package schema
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"planx/planread/addr"
+)
+
+// Options says where a [Set] finds schemas.
+type Options struct {
+	// File, if set, names the output of `providers schema -json`. It comes before Release.
+	File  string
+	Cache Cache
+	// Release, if set, finds the release of a provider that the configuration uses.
+	Release func(providerSource string) (Release, bool)
+}
+
+// Release is one version of one provider.
+type Release struct {
+	// Key names the provider and its version.
+	Key string
+	// Stamp tells two builds of one version apart. It is empty if the provider is not installed.
+	Stamp string
+	// Fetch asks the provider for its schema. It is nil if the provider may not be started.
+	Fetch func() ([]Type, error)
+}
+
+// Type is a resource type as its provider declares it. Only the exported fields of Block are read.
+type Type struct {
+	Mode  addr.Mode
+	Name  string
+	Block *Block
+}
+
+// Set is the schemas that are at hand. It reads a provider's schema when that
+// is first asked for, and is safe for concurrent use. A nil Set has the
+// built-in provider only.
+type Set struct {
+	options  Options
+	file     *catalog
+	releases sync.Map // provider source to *catalog, which is nil if there is no release
+}
+
+// Open fails only if the file that o names cannot be read.
+func Open(o Options) (*Set, error) {
+	s := &Set{options: o}
+	if o.File != "" {
+		var err error
+		if s.file, err = openFile(o.File, o.Cache); err != nil {
+			return nil, fmt.Errorf("cannot read the schema file %s: %w", o.File, err)
+		}
+	}
+	return s, nil
+}
+
+// Resource is the schema of the resource's type, or nil if that is not at hand.
+func (s *Set) Resource(providerSource string, r addr.Resource) *Block {
+	c := s.catalog(providerSource)
+	if c == nil {
+		return nil
+	}
+	return c.block(entryName(providerSource, r.Mode, r.Type))
+}
+
+// Has reports whether the provider's schema is at hand.
+func (s *Set) Has(providerSource string) bool {
+	c := s.catalog(providerSource)
+	return providerSource == Builtin || c != nil && c.has(providerSource)
+}
+
+// Problems says why schemas that were asked for so far could not be read.
+func (s *Set) Problems() []error {
+	if s == nil {
+		return nil
+	}
+	catalogs := map[string]*catalog{s.options.File: s.file}
+	for source, c := range s.releases.Range {
+		catalogs[source.(string)] = c.(*catalog)
+	}
+	var problems []error
+	for _, name := range slices.Sorted(maps.Keys(catalogs)) {
+		if c := catalogs[name]; c != nil && c.err() != nil {
+			problems = append(problems, fmt.Errorf("cannot read the schema of %s: %w", name, c.err()))
+		}
+	}
+	return problems
+}
+
+func (s *Set) catalog(source string) *catalog {
+	switch {
+	case source == Builtin:
+		return builtin()
+	case s == nil:
+		return nil
+	case s.file != nil && s.file.has(source):
+		return s.file
+	}
+	c, ok := s.releases.Load(source)
+	if !ok {
+		c, _ = s.releases.LoadOrStore(source, s.releaseCatalog(source))
+	}
+	return c.(*catalog)
+}
+
+func (s *Set) releaseCatalog(source string) *catalog {
+	if s.options.Release == nil {
+		return nil
+	}
+	release, ok := s.options.Release(source)
+	if !ok {
+		return nil
+	}
+	var origin func() (entries, error)
+	if release.Fetch != nil {
+		origin = func() (entries, error) { return release.entries(source) }
+	}
+	return newCatalog(s.options.Cache, release.Key, release.Stamp, origin)
+}
+
+func (r Release) entries(source string) (entries, error) {
+	types, err := r.Fetch()
+	if err != nil {
+		return nil, err
+	}
+	all := entries{source: nil}
+	for _, t := range types {
+		if all[entryName(source, t.Mode, t.Name)], err = json.Marshal(t.Block); err != nil {
+			return nil, fmt.Errorf("%s: %w", t.Name, err)
+		}
+	}
+	return all, nil
+}
