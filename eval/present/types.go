@@ -1,0 +1,129 @@
+package present
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Kind returns the outermost word of a type: "string", "list", "object", or "any" for none.
+func Kind(ty cty.Type) string {
+	switch {
+	case ty == cty.NilType || ty == cty.DynamicPseudoType:
+		return "any"
+	case ty.IsListType():
+		return "list"
+	case ty.IsSetType():
+		return "set"
+	case ty.IsMapType():
+		return "map"
+	case ty.IsTupleType():
+		return "tuple"
+	case ty.IsObjectType():
+		return "object"
+	default:
+		return ty.FriendlyName()
+	}
+}
+
+// ShortType returns a type in a few words: "list(string)", "map(object)", "tuple".
+func ShortType(ty cty.Type) string {
+	if ty != cty.NilType && ty.IsCollectionType() {
+		return Kind(ty) + "(" + ShortType(ty.ElementType()) + ")"
+	}
+	return Kind(ty)
+}
+
+// Type returns the whole type of a value, written as a type constraint.
+// Of a masked part it gives only the [ShortType], since attribute names and lengths are secret too.
+func (p *Presenter) Type(v cty.Value) string {
+	plain, _ := v.Unmark()
+	ty := plain.Type()
+	if ty == cty.NilType || p.Hides(v) {
+		return ShortType(ty)
+	}
+	filled := isFilled(plain)
+	var parts []string
+	switch {
+	case ty.IsCollectionType() && !p.reveal && plain.ContainsMarked():
+		return ShortType(ty)
+	case ty.IsCollectionType():
+		return Kind(ty) + "(" + p.Type(cty.UnknownVal(ty.ElementType())) + ")"
+	case ty.IsTupleType():
+		for i, elementType := range ty.TupleElementTypes() {
+			element := cty.UnknownVal(elementType)
+			if filled {
+				element = plain.Index(cty.NumberIntVal(int64(i)))
+			}
+			parts = append(parts, p.Type(element))
+		}
+		return "tuple([" + strings.Join(parts, ", ") + "])"
+	case ty.IsObjectType():
+		for _, name := range slices.Sorted(maps.Keys(ty.AttributeTypes())) {
+			attribute := cty.UnknownVal(ty.AttributeType(name))
+			if filled {
+				attribute = plain.GetAttr(name)
+			}
+			parts = append(parts, p.Key(name)+" = "+p.Type(attribute))
+		}
+		return "object({" + strings.Join(parts, ", ") + "})"
+	default:
+		return Kind(ty)
+	}
+}
+
+// Known says what is known of an unknown value: `string, not null, starts with "arn:"`.
+// It is empty when nothing is, and for a value that is known or masked.
+func (p *Presenter) Known(v cty.Value) string {
+	if p.Hides(v) {
+		return ""
+	}
+	v, _ = v.Unmark()
+	ty := v.Type()
+	if v.IsKnown() || ty == cty.DynamicPseudoType {
+		return ""
+	}
+	facts := []string{ShortType(ty)}
+	known := v.Range()
+	if known.DefinitelyNotNull() {
+		facts = append(facts, "not null")
+	}
+	switch {
+	case ty == cty.String && known.StringPrefix() != "":
+		facts = append(facts, "starts with "+p.Value(cty.StringVal(known.StringPrefix())))
+	case ty == cty.Number:
+		facts = appendBound(facts, "at least", "above", known.NumberLowerBound)
+		facts = appendBound(facts, "at most", "below", known.NumberUpperBound)
+	case ty.IsCollectionType():
+		facts = appendLength(facts, known.LengthLowerBound(), known.LengthUpperBound())
+	}
+	return strings.Join(facts, ", ")
+}
+
+func appendBound(facts []string, inclusive, exclusive string, get func() (cty.Value, bool)) []string {
+	switch bound, included := get(); {
+	case !bound.IsKnown() || bound.AsBigFloat().IsInf():
+		return facts
+	case included:
+		return append(facts, inclusive+" "+number(bound))
+	default:
+		return append(facts, exclusive+" "+number(bound))
+	}
+}
+
+func appendLength(facts []string, least, most int) []string {
+	switch {
+	case least == most:
+		return append(facts, fmt.Sprintf("length %d", least))
+	case most < math.MaxInt:
+		return append(facts, fmt.Sprintf("length %d to %d", least, most))
+	case least > 0:
+		return append(facts, fmt.Sprintf("length at least %d", least))
+	default:
+		return facts
+	}
+}
