@@ -1,0 +1,159 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Assignment is the value that a root variable was given, before conversion.
+type Assignment struct {
+	Value    cty.Value
+	Source   string    // "-var", "TF_VAR_x" or a file name
+	Explicit bool      // from -var or -var-file
+	Range    hcl.Range // of the value, if it is in a file
+}
+
+// VarFlag is a -var NAME=VALUE or a -var-file PATH, the path being relative to the root.
+type VarFlag struct {
+	File bool
+	Text string
+}
+
+// Assignments returns what the environment, the variable files and the flags give to the declared
+// root variables, by the engines' precedence. Its errors never quote a value.
+func (c *Config) Assignments(environ []string, flags []VarFlag) (map[string]Assignment, error) {
+	s := &assigner{config: c, assignments: map[string]Assignment{}, texts: map[string]string{}}
+	for _, entry := range environ {
+		key, text, _ := strings.Cut(entry, "=")
+		if name, ok := strings.CutPrefix(key, "TF_VAR_"); ok {
+			s.setText(name, text, Assignment{Source: key})
+		}
+	}
+	names, _ := c.workdir.list(".") // a saved plan may be far from its directory
+	for _, name := range variableFiles(names) {
+		if err := s.readFile(name, false); err != nil {
+			return nil, err
+		}
+	}
+	for _, flag := range flags {
+		if err := s.takeFlag(flag); err != nil {
+			return nil, err
+		}
+	}
+	// Text is parsed last, since the engines do not mind a fault in one that is overridden.
+	for _, name := range slices.Sorted(maps.Keys(s.texts)) {
+		assignment := s.assignments[name]
+		var problem *hcl.Diagnostic
+		if assignment.Value, problem = parseVariableText(c.Root.Variables[name], s.texts[name]); problem != nil {
+			return nil, fmt.Errorf("the value that %s gives to var.%s is not a constant in HCL syntax: %s", assignment.Source, name, safeSummary(problem))
+		}
+		s.assignments[name] = assignment
+	}
+	return s.assignments, nil
+}
+
+type assigner struct {
+	config      *Config
+	assignments map[string]Assignment
+	texts       map[string]string // of the assignments that have no value yet
+}
+
+func (s *assigner) setText(name, text string, from Assignment) (declared bool) {
+	if s.config.Root.Variables[name] == nil {
+		return false
+	}
+	s.assignments[name], s.texts[name] = from, text
+	return true
+}
+
+func (s *assigner) takeFlag(flag VarFlag) error {
+	if flag.File {
+		return s.readFile(filepath.ToSlash(flag.Text), true)
+	}
+	name, text, ok := strings.Cut(flag.Text, "=")
+	if !ok || !hclsyntax.ValidIdentifier(name) {
+		return errors.New("-var needs the form NAME=VALUE, with no space before the =")
+	}
+	if !s.setText(name, text, Assignment{Source: "-var", Explicit: true}) {
+		return fmt.Errorf("-var sets %q, but the root module declares no such variable", name)
+	}
+	return nil
+}
+
+func (s *assigner) readFile(name string, explicit bool) error {
+	src, _, err := s.config.workdir.read(name)
+	if err != nil {
+		return fmt.Errorf("reading the variable file %s: %w", name, err)
+	}
+	if problem := checkEncoding(name, src); problem != nil {
+		return errors.New(problem.Detail)
+	}
+	attributes, diagnostics := parseVariableFile(name, src)
+	for _, attribute := range attributes {
+		if diagnostics.HasErrors() {
+			break
+		}
+		if s.config.Root.Variables[attribute.Name] == nil {
+			continue
+		}
+		var value cty.Value
+		value, diagnostics = attribute.Expr.Value(nil)
+		s.assignments[attribute.Name] = Assignment{Value: value, Source: name, Explicit: explicit, Range: attribute.Expr.Range()}
+		delete(s.texts, attribute.Name)
+	}
+	if diagnostics.HasErrors() {
+		return fmt.Errorf("%s:%d: %s", name, diagnostics[0].Subject.Start.Line, safeSummary(diagnostics[0]))
+	}
+	return nil
+}
+
+func parseVariableFile(name string, src []byte) (attributes []*hcl.Attribute, diagnostics hcl.Diagnostics) {
+	if !strings.HasSuffix(name, ".json") {
+		body, diagnostics := parseNative(name, src)
+		for _, attribute := range inSourceOrder(body.Attributes) {
+			attributes = append(attributes, attribute.AsHCLAttribute())
+		}
+		for _, block := range body.Blocks {
+			diagnostics = append(diagnostics, errorAt(block.TypeRange, "A variable file holds only NAME = VALUE, not blocks", ""))
+		}
+		return attributes, diagnostics
+	}
+	f := &jsonFile{src: src}
+	top := f.parse(name)
+	if top == nil {
+		return nil, f.diagnostics
+	}
+	for _, pair := range f.mergedProperties(top) {
+		attributes = append(attributes, &hcl.Attribute{Name: jsonKey(pair), Expr: pair.Value})
+	}
+	return attributes, f.diagnostics
+}
+
+func parseVariableText(v *Variable, text string) (cty.Value, *hcl.Diagnostic) {
+	if v.TypeExpr == nil || v.Type.IsPrimitiveType() {
+		return cty.StringVal(text), nil
+	}
+	expr, diagnostics := ParseExpression([]byte(text), "var."+v.Name)
+	if diagnostics.HasErrors() {
+		return cty.NilVal, diagnostics[0]
+	}
+	value, diagnostics := expr.Value(nil)
+	if diagnostics.HasErrors() {
+		return cty.NilVal, diagnostics[0]
+	}
+	return value, nil
+}
+
+// safeSummary words a fault without the source, which HCL quotes in details and in a few summaries.
+func safeSummary(d *hcl.Diagnostic) string {
+	summary, _, _ := strings.Cut(d.Summary, `"`)
+	return strings.TrimSpace(summary)
+}

@@ -1,0 +1,175 @@
+package config
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+)
+
+func newAttribute(a *hclsyntax.Attribute) *Attribute {
+	if a == nil {
+		return nil
+	}
+	return &Attribute{Name: a.Name, Expr: a.Expr, Range: a.SrcRange, NameRange: a.NameRange}
+}
+
+// argument returns nil if the body does not set it.
+func argument(body *hclsyntax.Body, name string) Expr {
+	if attribute := body.Attributes[name]; attribute != nil {
+		return attribute.Expr
+	}
+	return nil
+}
+
+// required never returns nil: an unknown stands in for what is missing.
+func (d *decoder) required(body *hclsyntax.Body, name string, at hcl.Range) Expr {
+	if expr := argument(body, name); expr != nil {
+		return expr
+	}
+	d.fail(at, "Missing required argument", "The argument %q is required, but no definition was found.", name)
+	return unknownAt(at)
+}
+
+func nestedBlocks(body *hclsyntax.Body, types ...string) (blocks []*hclsyntax.Block) {
+	for _, block := range body.Blocks {
+		if block.Body != nil && slices.Contains(types, block.Type) {
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks
+}
+
+// constant returns the value of an expression that needs no scope and gives a value of that type.
+func constant(expr Expr, ty cty.Type) (cty.Value, bool) {
+	if expr == nil {
+		return cty.NilVal, false
+	}
+	value, diagnostics := expr.Value(nil)
+	if diagnostics.HasErrors() {
+		return cty.NilVal, false
+	}
+	value, err := convert.Convert(value, ty)
+	return value, err == nil && value.IsKnown() && !value.IsNull()
+}
+
+// constantString returns "" for anything else.
+func constantString(expr Expr) string {
+	if value, ok := constant(expr, cty.String); ok {
+		return value.AsString()
+	}
+	return ""
+}
+
+// flag returns a bool argument. One that cannot be read counts as true, which for secrecy is the safe side.
+func (d *decoder) flag(body *hclsyntax.Body, name string, unset bool) bool {
+	expr := argument(body, name)
+	if expr == nil {
+		return unset
+	}
+	value, ok := constant(expr, cty.Bool)
+	if !ok {
+		d.fail(expr.Range(), "Unsuitable value", "The argument %q must be true or false.", name)
+	}
+	return !ok || value.True()
+}
+
+// listed returns the elements of a list that is written out, and none for anything else.
+func listed(expr Expr) []Expr {
+	if tuple, ok := expr.(*hclsyntax.TupleConsExpr); ok {
+		return tuple.Exprs
+	}
+	return nil
+}
+
+func (d *decoder) list(expr Expr) []Expr {
+	if _, ok := expr.(*hclsyntax.TupleConsExpr); !ok && expr != nil {
+		d.fail(expr.Range(), "Invalid expression", "A static list expression is required.")
+	}
+	return listed(expr)
+}
+
+// unquoted reads a reference in quotes, which the engines still accept from before version 0.12.
+func unquoted(expr Expr) Expr {
+	if template, ok := expr.(*hclsyntax.TemplateExpr); ok && template.IsStringLiteral() {
+		at := template.Parts[0].Range()
+		if inner, diagnostics := parseExpression([]byte(constantString(expr)), at.Filename, at.Start); !diagnostics.HasErrors() {
+			return inner
+		}
+	}
+	return expr
+}
+
+// traversal returns nil if the expression is not a plain reference.
+func (d *decoder) traversal(expr Expr) hcl.Traversal {
+	traversal, diagnostics := hcl.AbsTraversalForExpr(unquoted(expr))
+	d.diagnostics = append(d.diagnostics, diagnostics...)
+	return traversal
+}
+
+func (d *decoder) traversals(list Expr) (traversals []hcl.Traversal) {
+	for _, expr := range d.list(list) {
+		if traversal := d.traversal(expr); traversal != nil {
+			traversals = append(traversals, traversal)
+		}
+	}
+	return traversals
+}
+
+func (d *decoder) conditions(body *hclsyntax.Body, kinds ...string) (conditions []*Condition) {
+	for _, block := range nestedBlocks(body, kinds...) {
+		at := block.DefRange()
+		conditions = append(conditions, &Condition{
+			Kind: block.Type, Condition: d.required(block.Body, "condition", at), Message: d.required(block.Body, "error_message", at), DeclRange: at,
+		})
+	}
+	return conditions
+}
+
+// body returns all of a block's content but the named arguments and blocks.
+func (d *decoder) body(syntax *hclsyntax.Body, metaArguments, metaBlocks []string) *Body {
+	body := &Body{Attributes: make(map[string]*Attribute, len(syntax.Attributes))}
+	for name, attribute := range syntax.Attributes {
+		if !slices.Contains(metaArguments, name) {
+			body.Attributes[name] = newAttribute(attribute)
+		}
+	}
+	for _, block := range syntax.Blocks {
+		switch {
+		case block.Body == nil || slices.Contains(metaBlocks, block.Type):
+		case block.Type == "_" && metaArguments != nil:
+			// This block holds arguments whose names the language has taken for itself.
+			escaped := d.body(block.Body, nil, nil)
+			maps.Copy(body.Attributes, escaped.Attributes)
+			body.Blocks = append(body.Blocks, escaped.Blocks...)
+		case block.Type != "dynamic":
+			body.Blocks = append(body.Blocks, &Block{Type: block.Type, Labels: block.Labels, Body: d.body(block.Body, nil, nil), DeclRange: block.DefRange()})
+		case d.wellFormed(block, 1):
+			body.Blocks = append(body.Blocks, d.dynamic(block))
+		}
+	}
+	return body
+}
+
+func (d *decoder) dynamic(syntax *hclsyntax.Block) *Block {
+	at := syntax.DefRange()
+	block := &Block{Type: syntax.Labels[0], Body: &Body{}, DeclRange: at, Dynamic: &Dynamic{
+		ForEach: d.required(syntax.Body, "for_each", at), Iterator: syntax.Labels[0], Labels: d.list(argument(syntax.Body, "labels")),
+	}}
+	if iterator := argument(syntax.Body, "iterator"); iterator != nil {
+		if name := hcl.ExprAsKeyword(iterator); name != "" {
+			block.Dynamic.Iterator = name
+		} else {
+			d.fail(iterator.Range(), "Invalid dynamic iterator name", "A dynamic iterator must be a single variable name.")
+		}
+	}
+	if content := nestedBlocks(syntax.Body, "content"); len(content) == 1 {
+		block.Body = d.body(content[0].Body, nil, nil)
+	} else {
+		d.fail(at, "Invalid dynamic content block", "A dynamic block must have exactly one nested block of type \"content\".")
+	}
+	return block
+}

@@ -1,0 +1,69 @@
+package config
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"time"
+)
+
+// NewerThan returns the sorted names of the configuration files that were saved after t.
+func (c *Config) NewerThan(t time.Time) []string {
+	var names []string
+	for name, file := range c.Files {
+		if file.ModTime.After(t) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// ChangedOnDisk returns the sorted names of the configuration files that the directory now has
+// with other content, has in addition, or lacks. It reads them all.
+func (c *Config) ChangedOnDisk() []string {
+	var changed []string
+	missing := maps.Clone(c.Files)
+	for _, name := range c.filesOnDisk() {
+		delete(missing, name)
+		content, _, _ := c.workdir.read(name) // an unreadable file differs from any that was read
+		if c.Files[name] == nil || !bytes.Equal(content, c.Source(name)) {
+			changed = append(changed, name)
+		}
+	}
+	changed = slices.AppendSeq(changed, maps.Keys(missing))
+	slices.Sort(changed)
+	return changed
+}
+
+// Fingerprint sums up the present names, sizes and times of the configuration files, the automatic
+// variable files and the module manifest. It reads none of them, so it is cheap enough to poll.
+func (c *Config) Fingerprint() string {
+	disk, ok := c.workdir.(diskTree)
+	if !ok {
+		return ""
+	}
+	root, _ := disk.list(".") // a directory that is gone has no files
+	sum := sha256.New()
+	for _, name := range slices.Concat(c.filesOnDisk(), variableFiles(root), []string{inDataDir(c.options.DataDir, manifestName)}) {
+		if info, err := os.Stat(disk.path(name)); err == nil {
+			fmt.Fprintln(sum, name, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}
+
+func (c *Config) filesOnDisk() []string {
+	var files []string
+	for _, dir := range slices.Sorted(maps.Keys(c.directories)) {
+		names, _ := c.workdir.list(dir) // a directory that is gone has no files
+		for _, name := range configurationFiles(names, c.options.OpenTofuFiles) {
+			files = append(files, path.Join(dir, name))
+		}
+	}
+	return files
+}

@@ -1,0 +1,185 @@
+package config
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"golang.org/x/sync/errgroup"
+)
+
+// directory is what all modules that are loaded from one place share.
+type directory struct {
+	names       []string // of all files in it
+	err         error
+	files       []*File
+	declared    *Module // without a path, and with calls that lead nowhere
+	diagnostics hcl.Diagnostics
+	skipped     []Skipped
+}
+
+// loader fills in one Config, a level of the call tree at a time, so that all files of a level can
+// be parsed in parallel.
+type loader struct {
+	config   *Config
+	previous *Config           // nil unless this is an edit of it
+	edited   map[string][]byte // stands in for files of previous
+	parser   parser
+	modules  int
+}
+
+func (l *loader) load() (*Config, error) {
+	c := l.config
+	c.Root, c.Files, c.directories = &Module{Dir: "."}, map[string]*File{}, map[string]*directory{}
+	for level := []*Module{c.Root}; len(level) > 0; {
+		l.readDirectories(level)
+		var next []*Module
+		for _, module := range level {
+			next = append(next, l.fill(module)...)
+		}
+		level = next
+	}
+	root := c.directories["."]
+	if root.err != nil {
+		return nil, root.err
+	}
+	if len(root.files) == 0 {
+		return nil, fmt.Errorf("%w in %s", ErrNoConfiguration, c.Dir)
+	}
+	for name := range l.edited {
+		if c.Files[name] == nil {
+			return nil, fmt.Errorf("%s is not a file that this configuration loads", name)
+		}
+	}
+	return c, nil
+}
+
+// readDirectories reads, parses and decodes those of the modules' directories that are new.
+func (l *loader) readDirectories(modules []*Module) {
+	var fresh []*directory
+	var parsing errgroup.Group
+	parsing.SetLimit(runtime.GOMAXPROCS(0))
+	for _, module := range modules {
+		if l.config.directories[module.Dir] != nil {
+			continue
+		}
+		dir := l.list(module.Dir)
+		l.config.directories[module.Dir] = dir
+		fresh = append(fresh, dir)
+		for _, base := range configurationFiles(dir.names, l.config.options.OpenTofuFiles) {
+			name := path.Join(module.Dir, base)
+			file := l.unchanged(name)
+			if file == nil {
+				file = &File{Name: name, JSON: strings.HasSuffix(name, ".json"), Downloaded: module.Downloaded}
+				parsing.Go(func() error { l.read(file); return nil })
+			}
+			dir.files = append(dir.files, file)
+			l.config.Files[name] = file
+		}
+	}
+	_ = parsing.Wait() // faults are in the files' diagnostics
+	for _, dir := range fresh {
+		dir.decode()
+		l.config.Diagnostics = append(l.config.Diagnostics, dir.diagnostics...)
+		l.config.Skipped = append(l.config.Skipped, dir.skipped...)
+	}
+}
+
+func (l *loader) list(name string) *directory {
+	dir := &directory{}
+	if l.previous != nil && l.previous.directories[name] != nil {
+		dir.names, dir.err = l.previous.directories[name].names, l.previous.directories[name].err
+	} else {
+		dir.names, dir.err = l.config.sources.list(name)
+	}
+	edited, _ := memoryTree(l.edited).list(name)
+	dir.names = slices.Concat(dir.names, edited)
+	slices.Sort(dir.names)
+	dir.names = slices.Compact(dir.names)
+	return dir
+}
+
+// unchanged returns the previous configuration's file of that name, unless it was edited.
+func (l *loader) unchanged(name string) *File {
+	if l.previous == nil {
+		return nil
+	}
+	if content, ok := l.edited[name]; ok && !bytes.Equal(content, l.previous.Source(name)) {
+		return nil
+	}
+	return l.previous.Files[name]
+}
+
+func (l *loader) read(file *File) {
+	from := l.config.sources
+	if _, ok := l.edited[file.Name]; ok {
+		from = memoryTree(l.edited)
+	}
+	var err error
+	if file.Bytes, file.ModTime, err = from.read(file.Name); err != nil {
+		file.diagnostics = hcl.Diagnostics{fileError(file.Name, "Failed to read file", fmt.Sprintf("%s cannot be read: %s.", file.Name, err))}
+	}
+	l.parser.parse(file)
+}
+
+// fill gives a module its directory's declarations, and returns the modules that it calls, still empty.
+func (l *loader) fill(module *Module) (children []*Module) {
+	dir := l.config.directories[module.Dir]
+	if call := module.Call; call != nil && len(dir.files) == 0 && dir.err != nil {
+		l.refuse(call, unreadableModule(module, dir.err))
+		return nil
+	}
+	filled := *dir.declared
+	filled.Path, filled.Dir, filled.Downloaded = module.Path, module.Dir, module.Downloaded
+	filled.Parent, filled.Call = module.Parent, module.Call
+	filled.Calls = make(map[string]*ModuleCall, len(dir.declared.Calls))
+	*module = filled
+	for _, name := range slices.Sorted(maps.Keys(dir.declared.Calls)) {
+		call := *dir.declared.Calls[name]
+		module.Calls[name] = &call
+		child := &Module{Path: append(slices.Clip(module.Path), name), Parent: module, Call: &call}
+		problem := l.config.locate(child)
+		if problem == nil {
+			problem = l.admit(child)
+		}
+		if problem != nil {
+			l.refuse(&call, problem)
+			continue
+		}
+		call.Module = child
+		children = append(children, child)
+	}
+	return children
+}
+
+// admit keeps the call tree finite.
+func (l *loader) admit(module *Module) *hcl.Diagnostic {
+	at := module.Call.DeclRange
+	for ancestor := module.Parent; ancestor != nil; ancestor = ancestor.Parent {
+		if ancestor.Dir == module.Dir {
+			return errorAt(at, "Module calls itself", fmt.Sprintf("The module in %s is among its own callers, so the calls never end.", module.Dir))
+		}
+	}
+	if len(module.Path) > MaxModuleDepth {
+		return errorAt(at, "Modules nested too deeply", fmt.Sprintf("planx follows at most %d calls from the root.", MaxModuleDepth))
+	}
+	if l.modules++; l.modules > MaxModules {
+		return errorAt(at, "Too many module calls", fmt.Sprintf("planx loads at most %d paths of module calls.", MaxModules))
+	}
+	return nil
+}
+
+// refuse leaves a call without its module. A fault that many call paths share is reported once.
+func (l *loader) refuse(call *ModuleCall, problem *hcl.Diagnostic) {
+	call.Module, call.Missing = nil, problem.Detail
+	if !slices.ContainsFunc(l.config.Diagnostics, func(d *hcl.Diagnostic) bool {
+		return d.Summary == problem.Summary && *d.Subject == *problem.Subject
+	}) {
+		l.config.Diagnostics = append(l.config.Diagnostics, problem)
+	}
+}

@@ -1,0 +1,58 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+)
+
+// LockFile is the name of the dependency lock file.
+const LockFile = ".terraform.lock.hcl"
+
+// Lock is a dependency lock file.
+type Lock struct {
+	Providers map[string]*LockedProvider // by source, as NormalizeProviderSource spells it
+	// WrittenBy is "tofu" or "terraform" if the file shows which, and otherwise "".
+	WrittenBy string
+}
+
+// LockedProvider is the selected release of a provider.
+type LockedProvider struct {
+	Address       string // as written: HOST/NAMESPACE/TYPE
+	Host, Version string
+	Hashes        []string
+}
+
+// ReadLock reads the lock file in dir. Where there is none, the result is empty, not nil.
+func ReadLock(dir string) (*Lock, error) {
+	lock := &Lock{Providers: map[string]*LockedProvider{}}
+	src, _, err := diskTree(dir).read(LockFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return lock, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", LockFile, err)
+	}
+	body, diagnostics := parseNative(LockFile, src)
+	if diagnostics.HasErrors() {
+		return nil, diagnostics[0]
+	}
+	// Each engine heads the file with a comment that names its own init command.
+	for _, command := range []string{"tofu", "terraform"} {
+		if strings.Contains(string(src), `by "`+command+` init"`) {
+			lock.WrittenBy = command
+		}
+	}
+	for _, block := range nestedBlocks(body, "provider") {
+		if len(block.Labels) != 1 {
+			return nil, errorAt(block.DefRange(), "Invalid provider lock", "A provider block has one label, the provider's address.")
+		}
+		provider := &LockedProvider{Address: block.Labels[0], Version: constantString(argument(block.Body, "version"))}
+		provider.Host, _, _ = strings.Cut(provider.Address, "/")
+		for _, hash := range listed(argument(block.Body, "hashes")) {
+			provider.Hashes = append(provider.Hashes, constantString(hash))
+		}
+		lock.Providers[NormalizeProviderSource(provider.Address)] = provider
+	}
+	return lock, nil
+}

@@ -1,0 +1,147 @@
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/go-version"
+	"github.com/hashicorp/hcl/v2"
+)
+
+// InstalledModule is an entry of the manifest that init writes.
+type InstalledModule struct {
+	Key                  string // the names of the calls, joined by dots
+	Source, Version, Dir string
+}
+
+type manifest struct {
+	modules map[string]InstalledModule
+	damage  error
+}
+
+func newManifest(entries []InstalledModule) manifest {
+	modules := map[string]InstalledModule{"": {Dir: "."}}
+	for _, entry := range entries {
+		entry.Dir = path.Clean(strings.ReplaceAll(entry.Dir, `\`, "/"))
+		modules[entry.Key] = entry
+	}
+	return manifest{modules: modules}
+}
+
+func inDataDir(dataDir, name string) string {
+	return path.Join(filepath.ToSlash(cmp.Or(dataDir, ".terraform")), name)
+}
+
+const manifestName = "modules/modules.json"
+
+func readManifest(from tree, dataDir string) manifest {
+	var file struct{ Modules []InstalledModule }
+	content, _, err := from.read(inDataDir(dataDir, manifestName))
+	if err == nil {
+		err = json.Unmarshal(bytes.TrimPrefix(content, []byte(bom)), &file)
+	}
+	m := newManifest(file.Modules)
+	if !errors.Is(err, fs.ErrNotExist) {
+		m.damage = err
+	}
+	return m
+}
+
+// initNeeded is the Extra of a diagnostic that init cures.
+type initNeeded struct{}
+
+// NeedsInit reports whether a diagnostic is about a module that init would install.
+func NeedsInit(d *hcl.Diagnostic) bool { return d.Extra == initNeeded{} }
+
+func initError(call *ModuleCall, summary, cause string) *hcl.Diagnostic {
+	d := errorAt(call.DeclRange, summary, fmt.Sprintf("Module %q %s. Run `tofu init` or `terraform init`.", call.Name, cause))
+	d.Extra = initNeeded{}
+	return d
+}
+
+func unreadableModule(module *Module, err error) *hcl.Diagnostic {
+	if module.Downloaded {
+		return initError(module.Call, "Module not installed", "is no longer in "+module.Dir)
+	}
+	return errorAt(module.Call.DeclRange, "Unreadable module directory", fmt.Sprintf("The directory of module %q cannot be read: %s.", module.Call.Name, err))
+}
+
+// locate sets the directory of a called module, or says why there is none.
+func (c *Config) locate(module *Module) *hcl.Diagnostic {
+	call, parent := module.Call, module.Parent
+	entry, installed := c.manifest.modules[strings.Join(module.Path, ".")]
+	// An entry describes this call only if its caller is still where it was at init.
+	installed = installed && c.manifest.modules[strings.Join(parent.Path, ".")].Dir == parent.Dir
+
+	if local, ok := localSource(call.Source); ok {
+		module.Downloaded = parent.Downloaded
+		if recorded, _ := localSource(entry.Source); installed && recorded == local {
+			module.Dir = entry.Dir
+		} else {
+			module.Dir = c.sources.resolve(path.Join(parent.Dir, local))
+		}
+		return nil
+	}
+	switch {
+	case c.manifest.damage != nil:
+		return initError(call, "Module not installed", fmt.Sprintf("cannot be found, because %s is damaged", inDataDir(c.options.DataDir, manifestName)))
+	case !installed:
+		return initError(call, "Module not installed", "is not installed")
+	case sourceChanged(entry.Source, call.Source):
+		return initError(call, "Module source has changed", "was installed from another source")
+	case !versionFits(entry.Version, call.Version):
+		return initError(call, "Module version requirements have changed", fmt.Sprintf("is installed at version %s, which %q does not allow", entry.Version, call.Version))
+	}
+	_, wasLocal := localSource(entry.Source)
+	module.Dir, module.Downloaded = entry.Dir, parent.Downloaded || !wasLocal
+	return nil
+}
+
+func localSource(source string) (string, bool) {
+	source = strings.ReplaceAll(source, `\`, "/")
+	if strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../") {
+		return path.Clean(source), true
+	}
+	return "", false
+}
+
+// sourceChanged compares the manifest's source, which init expanded, with the one that is written.
+// It says no where it cannot tell.
+func sourceChanged(recorded, written string) bool {
+	if written == "" {
+		return false
+	}
+	// Shorthands for buckets are rearranged, not only completed.
+	isBucket := strings.HasPrefix(recorded, "s3::") || strings.HasPrefix(recorded, "gcs::")
+	if isBucket && !strings.Contains(written, "::") {
+		return false
+	}
+	return sourceEssence(recorded) != sourceEssence(written)
+}
+
+// sourceEssence drops from a module source all that init may add to it.
+func sourceEssence(source string) string {
+	source, query, _ := strings.Cut(source, "?")
+	for _, separator := range []string{"::", "://", "@"} {
+		if _, rest, ok := strings.Cut(source, separator); ok {
+			source = rest
+		}
+	}
+	source = strings.NewReplacer(".git", "", ":", "/", `\`, "/").Replace(strings.ToLower(source))
+	values, _ := url.ParseQuery(query) // what does not parse is left out of the comparison
+	return trimDefaultHost(path.Clean("/" + source)[1:]) + "?" + values.Encode()
+}
+
+func versionFits(installed, constraint string) bool {
+	have, versionErr := version.NewVersion(installed)
+	want, constraintErr := version.NewConstraint(constraint)
+	return versionErr != nil || constraintErr != nil || want.Check(have)
+}

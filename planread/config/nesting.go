@@ -1,0 +1,100 @@
+package config
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+type lexer func(src []byte, name string, start hcl.Pos) (hclsyntax.Tokens, hcl.Diagnostics)
+
+// checkNesting refuses source whose syntax tree could be deeper than MaxNesting. HCL recurses on
+// depth, and a stack overflow cannot be recovered from.
+func checkNesting(lex lexer, src []byte, name string, start hcl.Pos) *hcl.Diagnostic {
+	// Lexing costs as much as parsing, so it is done only where the punctuation could add up.
+	punctuation := bytes.Count(src, []byte("=="))
+	for _, c := range []byte("([{?!+-*/%<>&|") {
+		punctuation += bytes.Count(src, []byte{c})
+	}
+	if punctuation <= MaxNesting {
+		return nil
+	}
+	tokens, _ := lex(src, name, start) // the parser reports these faults
+	gauge := depthGauge{open: []bracket{{}}}
+	for i, token := range tokens {
+		if gauge.step(tokens[i:]); gauge.depth > MaxNesting {
+			return errorAt(token.Range, "Nested too deeply", fmt.Sprintf("planx reads at most %d levels of brackets, blocks and chained operators.", MaxNesting))
+		}
+	}
+	return nil
+}
+
+// depthGauge bounds the depth of a syntax tree from its tokens.
+type depthGauge struct {
+	open  []bracket // the first stands for the whole source
+	depth int
+}
+
+type bracket struct {
+	closer    hclsyntax.TokenType
+	operators int  // in the current item
+	lineItems bool // a newline ends an item, as a comma does
+}
+
+// step takes in the first of the tokens that are left.
+func (g *depthGauge) step(rest hclsyntax.Tokens) {
+	current := &g.open[len(g.open)-1]
+	switch rest[0].Type {
+	case hclsyntax.TokenOParen:
+		g.push(bracket{closer: hclsyntax.TokenCParen})
+	case hclsyntax.TokenOBrack:
+		g.chain(1) // it may index what came before
+		g.push(bracket{closer: hclsyntax.TokenCBrack})
+	case hclsyntax.TokenOBrace:
+		g.push(bracket{closer: hclsyntax.TokenCBrace, lineItems: nextWord(rest) != "for"})
+	case hclsyntax.TokenTemplateControl:
+		switch nextWord(rest) {
+		case "if", "for":
+			g.chain(1)
+		case "endif", "endfor":
+			g.chain(-min(1, current.operators))
+		}
+		fallthrough
+	case hclsyntax.TokenTemplateInterp:
+		g.push(bracket{closer: hclsyntax.TokenTemplateSeqEnd})
+	case hclsyntax.TokenComma, hclsyntax.TokenEqual:
+		g.chain(-current.operators)
+	case hclsyntax.TokenNewline:
+		if current.lineItems {
+			g.chain(-current.operators)
+		}
+	case hclsyntax.TokenQuestion, hclsyntax.TokenBang, hclsyntax.TokenPlus, hclsyntax.TokenMinus, hclsyntax.TokenStar,
+		hclsyntax.TokenSlash, hclsyntax.TokenPercent, hclsyntax.TokenAnd, hclsyntax.TokenOr, hclsyntax.TokenEqualOp, hclsyntax.TokenNotEqual,
+		hclsyntax.TokenLessThan, hclsyntax.TokenLessThanEq, hclsyntax.TokenGreaterThan, hclsyntax.TokenGreaterThanEq:
+		g.chain(1)
+	case current.closer:
+		g.depth -= 1 + current.operators
+		g.open = g.open[:len(g.open)-1]
+	}
+}
+
+func (g *depthGauge) push(b bracket) {
+	g.open = append(g.open, b)
+	g.depth++
+}
+
+func (g *depthGauge) chain(operators int) {
+	g.open[len(g.open)-1].operators += operators
+	g.depth += operators
+}
+
+func nextWord(rest hclsyntax.Tokens) string {
+	for _, token := range rest[1:] {
+		if token.Type != hclsyntax.TokenNewline && token.Type != hclsyntax.TokenComment {
+			return string(token.Bytes)
+		}
+	}
+	return ""
+}
