@@ -10,6 +10,22 @@ type Behaviour struct {
 	// TryNeedsKnownReferences: try and can are unknown when an argument refers
 	// to anything not wholly known, and otherwise do not look at its result.
 	TryNeedsKnownReferences bool
+	// UnknownObjectsHaveIndexes: indexing an unknown object gives the type of
+	// the attribute, as the dot does.
+	UnknownObjectsHaveIndexes bool
+	// UnknownsKeepMarks: the marks of an unknown survive attribute access,
+	// indexing and for.
+	UnknownsKeepMarks bool
+	// ConditionalsMergeMarks: a known condition gives a result with the marks of
+	// the condition and of both arms.
+	ConditionalsMergeMarks bool
+	// OperatorsKeepMarks: an operator on a marked unknown gives a marked unknown.
+	OperatorsKeepMarks bool
+	// SkippedCallsKeepMarks: a call that is unknown because an argument is
+	// has the marks of its arguments.
+	SkippedCallsKeepMarks bool
+	// NullComparisonsAreShallow: comparing with null ignores the marks inside a value.
+	NullComparisonsAreShallow bool
 
 	// MarksErroredPlans: the JSON of a failed plan says "errored".
 	MarksErroredPlans bool
@@ -66,6 +82,26 @@ type Behaviour struct {
 	CoreNamespace bool
 	// AssumeFunctions: the assume functions exist.
 	AssumeFunctions bool
+	// ContainsNull: contains can look for null.
+	ContainsNull bool
+	// FormatTakesUntyped: format and formatlist take a null or an unknown of
+	// no type, rather than giving an unknown of no type.
+	FormatTakesUntyped bool
+	// IsSensitiveWaits: issensitive of an unknown that is not sensitive is unknown.
+	IsSensitiveWaits bool
+	// IsSensitiveWaitsWhenMarked: so is issensitive of a sensitive unknown.
+	IsSensitiveWaitsWhenMarked bool
+	// LenientNonsensitive: nonsensitive takes a value that is not sensitive.
+	LenientNonsensitive bool
+	// LongSubnetExtensions: cidrsubnets can extend a prefix by more than 32 bits.
+	LongSubnetExtensions bool
+	// NegativeElement: element counts a negative index from the end.
+	NegativeElement bool
+	// NestedTemplates: a template can call templatefile and templatestring.
+	NestedTemplates bool
+	// TemplateStringNeedsReference: the first argument of templatestring must
+	// be written as a reference.
+	TemplateStringNeedsReference bool
 }
 
 // difference ties a field of Behaviour to the releases in which it is true.
@@ -87,6 +123,12 @@ func (b *Behaviour) differences() []difference {
 		of(&b.Refinements, always(), since(6, 0)),
 		of(&b.ShortCircuit, since(10, 0), since(12, 0)),
 		of(&b.TryNeedsKnownReferences, never(), always().until(6, 0)),
+		of(&b.UnknownObjectsHaveIndexes, never(), since(13, 0)),
+		of(&b.UnknownsKeepMarks, since(10, 0), since(10, 0)),
+		of(&b.ConditionalsMergeMarks, since(10, 0), since(10, 0)),
+		of(&b.OperatorsKeepMarks, since(10, 0), since(10, 0)),
+		of(&b.SkippedCallsKeepMarks, since(10, 0), since(10, 0)),
+		of(&b.NullComparisonsAreShallow, since(12, 0), since(15, 0)),
 
 		of(&b.MarksErroredPlans, always(), since(6, 0)),
 		of(&b.TofuFiles, since(8, 0), never()),
@@ -114,5 +156,14 @@ func (b *Behaviour) differences() []difference {
 
 		of(&b.CoreNamespace, since(7, 0), since(8, 0)),
 		of(&b.AssumeFunctions, since(13, 0), never()),
+		of(&b.ContainsNull, since(13, 0), never()),
+		of(&b.FormatTakesUntyped, since(10, 0), since(12, 0)),
+		of(&b.IsSensitiveWaits, since(11, 0), since(10, 0)),
+		of(&b.IsSensitiveWaitsWhenMarked, since(11, 0), never()),
+		of(&b.LenientNonsensitive, since(7, 0), since(7, 0)),
+		of(&b.LongSubnetExtensions, since(13, 0), never()),
+		of(&b.NegativeElement, since(10, 0), since(10, 0)),
+		of(&b.NestedTemplates, since(7, 0), never()),
+		of(&b.TemplateStringNeedsReference, never(), since(9, 0)),
 	}
 }

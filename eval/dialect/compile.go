@@ -1,0 +1,151 @@
+package dialect
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/funcs"
+)
+
+// scope is a place in a tree that is being copied.
+type scope struct {
+	*Compiler
+	bound      []string // by enclosing for expressions
+	inTemplate bool     // where every name is bound
+	onValues   bool     // in Call, where arguments have no syntax
+}
+
+// compile returns the wrapped copy of an expression. Every wrapper embeds the
+// node that it stands for, which gives it ranges and makes it an Expression.
+func (s scope) compile(expr hclsyntax.Expression) hclsyntax.Expression {
+	if expr == nil {
+		return nil
+	}
+	compiled := s.wrap(expr)
+	if _, literal := compiled.(*hclsyntax.LiteralValueExpr); !literal && !s.profile.Refinements {
+		return unrefined{compiled}
+	}
+	return compiled
+}
+
+func (s scope) compileAll(exprs []hclsyntax.Expression) []hclsyntax.Expression {
+	compiled := make([]hclsyntax.Expression, len(exprs))
+	for i, expr := range exprs {
+		compiled[i] = s.compile(expr)
+	}
+	return compiled
+}
+
+func (s scope) wrap(expr hclsyntax.Expression) hclsyntax.Expression {
+	switch e := expr.(type) {
+	case *hclsyntax.LiteralValueExpr:
+		if e.Val.Type() == cty.Number && funcs.Size(e.Val) > funcs.MaxSize {
+			return measured{e}
+		}
+	case *hclsyntax.ParenthesesExpr:
+		return s.wrap(e.Expression)
+	case *hclsyntax.TemplateWrapExpr:
+		return s.wrap(e.Wrapped)
+	case *hclsyntax.ScopeTraversalExpr:
+		if s.inTemplate || slices.Contains(s.bound, e.Traversal.RootName()) {
+			return boundReference{e, s.Compiler}
+		}
+		return reference{e}
+	case *hclsyntax.RelativeTraversalExpr:
+		return traversal{e, s.Compiler, s.compile(e.Source)}
+	case *hclsyntax.IndexExpr:
+		return index{e, s.Compiler, s.compile(e.Collection), s.compile(e.Key)}
+	case *hclsyntax.SplatExpr:
+		return splat{e, s.Compiler, s.compile(e.Source), s.compile(e.Each)}
+	case *hclsyntax.FunctionCallExpr:
+		return s.call(e)
+	case *hclsyntax.ConditionalExpr:
+		return conditional{e, s.Compiler, s.compile(e.Condition), s.compile(e.TrueResult), s.compile(e.FalseResult)}
+	case *hclsyntax.BinaryOpExpr:
+		return s.binary(e)
+	case *hclsyntax.UnaryOpExpr:
+		return unary{e, s.Compiler, s.compile(e.Val)}
+	case *hclsyntax.ForExpr:
+		return s.loop(e)
+	case *hclsyntax.TupleConsExpr:
+		copied := *e
+		copied.Exprs = s.compileAll(e.Exprs)
+		return built(&copied, copied.Exprs)
+	case *hclsyntax.ObjectConsExpr:
+		return s.object(e)
+	case *hclsyntax.ObjectConsKeyExpr:
+		if _, name := e.Wrapped.(*hclsyntax.ScopeTraversalExpr); e.ForceNonLiteral || !name && hcl.ExprAsKeyword(e.Wrapped) == "" {
+			return s.wrap(e.Wrapped)
+		}
+		return folded(e)
+	case *hclsyntax.TemplateExpr:
+		copied := *e
+		copied.Parts = s.compileAll(e.Parts)
+		return built(&copied, copied.Parts)
+	case *hclsyntax.TemplateJoinExpr:
+		return &hclsyntax.TemplateJoinExpr{Tuple: s.compile(e.Tuple)}
+	}
+	return expr
+}
+
+func (s scope) object(e *hclsyntax.ObjectConsExpr) hclsyntax.Expression {
+	copied := *e
+	copied.Items = make([]hclsyntax.ObjectConsItem, len(e.Items))
+	parts := make([]hclsyntax.Expression, 0, 2*len(e.Items))
+	for i, item := range e.Items {
+		copied.Items[i] = hclsyntax.ObjectConsItem{KeyExpr: s.compile(item.KeyExpr), ValueExpr: s.compile(item.ValueExpr)}
+		parts = append(parts, copied.Items[i].KeyExpr, copied.Items[i].ValueExpr)
+	}
+	return built(&copied, parts)
+}
+
+// built wraps a node that puts its parts together. If they are all literals it
+// is one too. With a single other part it cannot multiply the size of a value,
+// so it is not worth measuring.
+func built(expr hclsyntax.Expression, parts []hclsyntax.Expression) hclsyntax.Expression {
+	varying := 0
+	for _, part := range parts {
+		if _, literal := part.(*hclsyntax.LiteralValueExpr); !literal {
+			varying++
+		}
+	}
+	switch varying {
+	case 0:
+		return folded(expr)
+	case 1:
+		return expr
+	}
+	return measured{expr}
+}
+
+// folded evaluates a constant expression now, unless it is an error.
+func folded(expr hclsyntax.Expression) hclsyntax.Expression {
+	value, diags := expr.Value(nil)
+	if len(diags) > 0 {
+		return expr
+	}
+	return &hclsyntax.LiteralValueExpr{Val: value, SrcRange: expr.Range()}
+}
+
+// measured charges for the value that its node builds.
+type measured struct{ hclsyntax.Expression }
+
+func (e measured) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	value, diags := e.Expression.Value(ctx)
+	measure(value, e.Expression, ctx)
+	return value, diags
+}
+
+// unrefined forgets all but the type of an unknown, as releases before refinements do.
+type unrefined struct{ hclsyntax.Expression }
+
+func (e unrefined) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	value, diags := e.Expression.Value(ctx)
+	if !value.IsKnown() {
+		value = cty.UnknownVal(value.Type()).WithSameMarks(value)
+	}
+	return value, diags
+}

@@ -1,0 +1,185 @@
+package dialect
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// guessed reports whether v may be an unknown from a plan with no schema, which
+// is called a string for want of its type. An unknown string that cannot be
+// null was made by a template or a function, so it really is one.
+func guessed(v cty.Value) bool {
+	return !v.IsKnown() && v.Type() == cty.String && unmarked(v).Range().CouldBeNull()
+}
+
+// asCollection drops a guessed type from a value that is used as a collection.
+func (c *Compiler) asCollection(v cty.Value) cty.Value {
+	if c.guessing && guessed(v) {
+		return cty.DynamicVal.WithSameMarks(v)
+	}
+	return v
+}
+
+// loosen drops the guessed types in v, and reports whether there were any. A
+// collection that holds one becomes a tuple or an object.
+func loosen(v cty.Value) (cty.Value, bool) {
+	if guessed(v) {
+		return cty.DynamicVal.WithSameMarks(v), true
+	}
+	if v.Type().IsPrimitiveType() || !v.IsKnown() || v.IsNull() || v.IsWhollyKnown() {
+		return v, false
+	}
+	bare, marks := v.Unmark()
+	elements, changed := loosenAll(bare.AsValueSlice())
+	if !changed {
+		return v, false
+	}
+	if !v.Type().IsMapType() && !v.Type().IsObjectType() {
+		return cty.TupleVal(elements).WithMarks(marks), true
+	}
+	named := make(map[string]cty.Value, len(elements))
+	for key := range bare.Elements() {
+		named[key.AsString()] = elements[len(named)]
+	}
+	return cty.ObjectVal(named).WithMarks(marks), true
+}
+
+func loosenAll(values []cty.Value) (loose []cty.Value, changed bool) {
+	loose = values
+	for i, v := range values {
+		if v, ok := loosen(v); ok {
+			if !changed {
+				loose, changed = slices.Clone(values), true
+			}
+			loose[i] = v
+		}
+	}
+	return loose, changed
+}
+
+// unifiesByGuess reports whether a guess is all that would turn a number or a
+// bool into a string, when the values are given one type.
+func unifiesByGuess(values ...cty.Value) bool {
+	guesses, others := false, false
+	for _, v := range values {
+		switch ty := v.Type(); {
+		case guessed(v):
+			guesses = true
+		case ty == cty.Number || ty == cty.Bool:
+			others = true
+		case !untyped(v):
+			return false
+		}
+	}
+	return guesses && others
+}
+
+// mayUnify reports whether two values could have one type, given that tuples
+// and objects may be collections and that untyped nulls and guesses may be anything.
+func mayUnify(a, b cty.Value) bool {
+	if untyped(a) || untyped(b) || guessed(a) || guessed(b) {
+		return true
+	}
+	if kindOf(a.Type()) != kindOf(b.Type()) {
+		return false
+	}
+	if a.Type().IsPrimitiveType() {
+		return a.Type() == b.Type() || a.Type() == cty.String || b.Type() == cty.String
+	}
+	left, right := membersOf(a), membersOf(b)
+	if sameShape(a.Type(), b.Type()) {
+		return slices.EqualFunc(left, right, mayUnify)
+	}
+	members := slices.Concat(left, right)
+	typed := slices.IndexFunc(members, func(v cty.Value) bool { return !untyped(v) && !guessed(v) })
+	return typed < 0 || !slices.ContainsFunc(members, func(v cty.Value) bool { return !mayUnify(members[typed], v) })
+}
+
+type kind int
+
+const (
+	primitive kind = iota
+	sequence
+	mapping
+)
+
+func kindOf(ty cty.Type) kind {
+	switch {
+	case ty.IsPrimitiveType():
+		return primitive
+	case ty.IsMapType() || ty.IsObjectType():
+		return mapping
+	}
+	return sequence
+}
+
+// sameShape reports whether two types are tuples of one length, or objects with the same names.
+func sameShape(a, b cty.Type) bool {
+	if a.IsTupleType() && b.IsTupleType() {
+		return a.Length() == b.Length()
+	}
+	if !a.IsObjectType() || !b.IsObjectType() || len(a.AttributeTypes()) != len(b.AttributeTypes()) {
+		return false
+	}
+	for name := range a.AttributeTypes() {
+		if !b.HasAttribute(name) {
+			return false
+		}
+	}
+	return true
+}
+
+// membersOf returns the elements of v, in order, or unknowns that stand for them.
+func membersOf(v cty.Value) []cty.Value {
+	v = unmarked(v)
+	if v.IsKnown() && !v.IsNull() {
+		return v.AsValueSlice()
+	}
+	switch ty := v.Type(); {
+	case ty.IsTupleType():
+		members := make([]cty.Value, ty.Length())
+		for i := range members {
+			members[i] = cty.UnknownVal(ty.TupleElementType(i))
+		}
+		return members
+	case ty.IsObjectType():
+		named := map[string]cty.Value{}
+		for name, attribute := range ty.AttributeTypes() {
+			named[name] = cty.UnknownVal(attribute)
+		}
+		return cty.ObjectVal(named).AsValueSlice()
+	default:
+		return []cty.Value{cty.UnknownVal(ty.ElementType())}
+	}
+}
+
+// callGuessing calls a function so that no guessed type decides its result or makes it fail.
+func callGuessing(name string, call func([]cty.Value) (cty.Value, error), args []cty.Value) (cty.Value, error) {
+	result, err := call(args)
+	compares := name == "contains" || name == "index"
+	if err == nil && !(compares && result.IsKnown()) && !stringifiesByGuess(name, args) {
+		return result, nil
+	}
+	loose, changed := loosenAll(args)
+	if !changed {
+		return result, err
+	}
+	if again, againErr := call(loose); againErr == nil {
+		return again, nil
+	}
+	return result, err
+}
+
+// stringifiesByGuess reports whether a function that gives its values one type
+// would make strings of them only because of a guess.
+func stringifiesByGuess(name string, args []cty.Value) bool {
+	switch name {
+	case "coalesce":
+		return unifiesByGuess(args...)
+	case "tolist", "tomap", "toset":
+		v := unmarked(args[0])
+		return plain(v) && (v.Type().IsTupleType() || v.Type().IsObjectType()) && unifiesByGuess(v.AsValueSlice()...)
+	}
+	return false
+}

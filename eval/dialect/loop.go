@@ -1,0 +1,68 @@
+package dialect
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// loop is a for expression. Its ForExpr is a copy with wrapped parts.
+type loop struct {
+	*hclsyntax.ForExpr
+	*Compiler
+}
+
+func (s scope) loop(e *hclsyntax.ForExpr) hclsyntax.Expression {
+	inner := s
+	inner.bound = append(slices.Clip(s.bound), e.KeyVar, e.ValVar)
+	copied := *e
+	copied.CollExpr = s.compile(e.CollExpr)
+	copied.KeyExpr, copied.ValExpr, copied.CondExpr = inner.compile(e.KeyExpr), inner.compile(e.ValExpr), inner.compile(e.CondExpr)
+	first := &copied.ValExpr
+	if copied.CondExpr != nil {
+		first = &copied.CondExpr
+	} else if copied.KeyExpr != nil {
+		first = &copied.KeyExpr
+	}
+	*first = iteration{*first}
+	return measured{loop{&copied, s.Compiler}}
+}
+
+func (e loop) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	collection := operand(e.CollExpr, ctx)
+	collection.value = e.asCollection(collection.value)
+	stock := *e.ForExpr
+	stock.CollExpr = collection
+	if collection.value.IsMarked() {
+		r := runOf(ctx)
+		r.inMarked++
+		defer func() { r.inMarked-- }()
+	}
+	value, diags := stock.Value(ctx)
+	if !value.IsKnown() && !e.profile.UnknownsKeepMarks {
+		value = unmarked(value)
+	}
+	// The elements of a marked collection are unmarked inside the loop.
+	if len(diags) > 0 && (collection.value.IsMarked() || slices.ContainsFunc(diags, e.quotesMarkedKey)) {
+		diags = hideDetails(diags)
+	}
+	return value, diags
+}
+
+func (e loop) quotesMarkedKey(diag *hcl.Diagnostic) bool {
+	if diag.Summary != "Duplicate object key" || diag.EvalContext == nil || e.KeyExpr == nil || *diag.Subject != e.KeyExpr.Range() {
+		return false
+	}
+	key, _ := e.KeyExpr.Value(diag.EvalContext)
+	return key.IsMarked()
+}
+
+// iteration is the part of a for expression that each turn evaluates first.
+type iteration struct{ hclsyntax.Expression }
+
+func (e iteration) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	runOf(ctx).spend(1)
+	return e.Expression.Value(ctx)
+}

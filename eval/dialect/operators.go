@@ -1,0 +1,121 @@
+package dialect
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+type binary struct {
+	*hclsyntax.BinaryOpExpr
+	*Compiler
+	left, right hclsyntax.Expression
+	op          *hclsyntax.Operation
+}
+
+func (s scope) binary(e *hclsyntax.BinaryOpExpr) hclsyntax.Expression {
+	wrapped := binary{e, s.Compiler, s.compile(e.LHS), s.compile(e.RHS), e.Op}
+	if e.Op.ShortCircuit != nil && !s.profile.ShortCircuit {
+		wrapped.op = &hclsyntax.Operation{Impl: e.Op.Impl, Type: e.Op.Type}
+	}
+	switch e.Op {
+	case hclsyntax.OpEqual, hclsyntax.OpNotEqual:
+		return equality{wrapped}
+	case hclsyntax.OpMultiply, hclsyntax.OpDivide:
+		return measured{wrapped}
+	}
+	return wrapped
+}
+
+func (e binary) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	left, right := operand(e.left, ctx), operand(e.right, ctx)
+	if e.Op.ShortCircuit != nil && isBool(left) && isBool(right) {
+		if e.Op == hclsyntax.OpLogicalAnd {
+			return left.value.And(right.value), nil
+		}
+		return left.value.Or(right.value), nil
+	}
+	value, diags := e.apply(left, right, ctx)
+	if !e.profile.OperatorsKeepMarks && value.IsMarked() && skipsOperator(e.Op, left.value, right.value) {
+		value = unmarked(value)
+	}
+	return value, diags
+}
+
+func (e binary) apply(left, right evaluated, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	stock := hclsyntax.BinaryOpExpr{LHS: left, Op: e.op, RHS: right, SrcRange: e.SrcRange}
+	value, diags := stock.Value(ctx)
+	for _, diag := range diags {
+		if diag.Summary == "Operation failed" && diag.EvalContext == ctx {
+			diag.Detail = "The operator has no result for these values." // in place of a stack trace
+		}
+	}
+	return value, diags
+}
+
+func isBool(e evaluated) bool {
+	return len(e.diags) == 0 && e.value.Type() == cty.Bool && plain(e.value)
+}
+
+// skipsOperator reports whether cty answers with an unknown instead of applying op.
+func skipsOperator(op *hclsyntax.Operation, operands ...cty.Value) bool {
+	for i, param := range op.Impl.Params() {
+		if !operands[i].IsKnown() && !param.AllowUnknown {
+			return true
+		}
+	}
+	return false
+}
+
+// equality is == or !=.
+type equality struct{ binary }
+
+func (e equality) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	left, right := operand(e.left, ctx), operand(e.right, ctx)
+	if len(left.diags)+len(right.diags) > 0 {
+		return e.apply(left, right, ctx)
+	}
+	equal := e.equals(left.value, right.value)
+	if e.Op == hclsyntax.OpNotEqual {
+		return equal.Not(), nil
+	}
+	return equal, nil
+}
+
+func (c *Compiler) equals(a, b cty.Value) cty.Value {
+	equal := a.Equals(b)
+	if a.IsNull() != b.IsNull() {
+		if !c.profile.NullComparisonsAreShallow && !(a.Type().IsPrimitiveType() || b.Type().IsPrimitiveType()) {
+			_, marks := cty.TupleVal([]cty.Value{a, b}).UnmarkDeep()
+			equal = equal.WithMarks(marks)
+		}
+	} else if c.guessing && equal.IsKnown() && unmarked(equal).False() {
+		if loose, changed := loosenAll([]cty.Value{a, b}); changed && !loose[0].Equals(loose[1]).IsKnown() {
+			equal = cty.UnknownVal(cty.Bool).WithSameMarks(equal)
+		}
+	}
+	if !equal.IsKnown() {
+		return equal.RefineNotNull()
+	}
+	return equal
+}
+
+type unary struct {
+	*hclsyntax.UnaryOpExpr
+	*Compiler
+	operand hclsyntax.Expression
+}
+
+func (e unary) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	given := operand(e.operand, ctx)
+	if e.Op == hclsyntax.OpLogicalNot && isBool(given) {
+		return given.value.Not(), nil
+	}
+	stock := *e.UnaryOpExpr
+	stock.Val = given
+	value, diags := stock.Value(ctx)
+	if !e.profile.SkippedCallsKeepMarks && value.IsMarked() && skipsOperator(e.Op, given.value) {
+		value = unmarked(value)
+	}
+	return value, diags
+}

@@ -1,0 +1,146 @@
+package dialect
+
+import (
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/funcs"
+)
+
+// run is the state of one evaluation. HCL passes nothing down a tree but its
+// context, so the run travels as a variable of the outermost one.
+type run struct {
+	root *hcl.EvalContext
+	host Host
+
+	unavailable int             // calls made unknown so far
+	inMarked    int             // loops and templates under way whose values have lost their marks
+	uncatchable hcl.Diagnostics // errors that the engine finds before it evaluates
+	rendering   []*hclsyntax.FunctionCallExpr
+}
+
+// runVariable is no identifier, so no expression can refer to it.
+const runVariable = ""
+
+var runType = cty.Capsule("run", reflect.TypeFor[run]())
+
+var runs = sync.Pool{New: func() any {
+	r := &run{}
+	r.root = &hcl.EvalContext{Variables: map[string]cty.Value{runVariable: cty.CapsuleVal(runType, r)}}
+	return r
+}}
+
+func runOf(ctx *hcl.EvalContext) *run {
+	for ctx.Parent() != nil {
+		ctx = ctx.Parent()
+	}
+	return ctx.Variables[runVariable].EncapsulatedValue().(*run)
+}
+
+// stop ends a run from any depth, by a panic, since HCL cannot be cancelled.
+type stop struct{ diags hcl.Diagnostics }
+
+// evaluate runs body for a host, and turns every panic into a result.
+func evaluate(host Host, where func() hcl.Range, body func(*hcl.EvalContext) (cty.Value, hcl.Diagnostics)) (result cty.Value, diags hcl.Diagnostics) {
+	r := runs.Get().(*run)
+	r.host = host
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+			*r = run{root: r.root}
+			runs.Put(r)
+		case stop:
+			result, diags = cty.DynamicVal, cause.diags
+		default: // its text may hold any value
+			result, diags = fail(where(), "Expression cannot be evaluated", "HCL fails on this combination of values, so the engine is likely to crash on it.")
+		}
+	}()
+	result, diags = body(r.root)
+	if len(r.uncatchable) > 0 {
+		return cty.DynamicVal, r.uncatchable
+	}
+	for _, diag := range diags {
+		if diag.EvalContext != nil { // HCL's way to show the values involved
+			diag.EvalContext, diag.Expression = nil, nil
+		}
+	}
+	return result, diags
+}
+
+func (r *run) spend(work int) {
+	if !r.host.Spend(work) {
+		panic(stop{})
+	}
+}
+
+// refuse stops the run with an error that try and can do not catch.
+func refuse(where hcl.Range, err error) {
+	_, diags := fail(where, "Evaluation limit reached", "planx stops here: "+err.Error()+".")
+	panic(stop{diags})
+}
+
+// valuesPerWork is how many values of a result cost as much as one iteration.
+const valuesPerWork = 16
+
+// measure charges for a value that has been built, and refuses one past the limit.
+func measure(v cty.Value, source hclsyntax.Expression, ctx *hcl.EvalContext) {
+	switch size := funcs.Size(v); {
+	case size > funcs.MaxSize:
+		refuse(source.Range(), funcs.ErrTooLarge)
+	case size >= valuesPerWork:
+		runOf(ctx).spend(size / valuesPerWork)
+	}
+}
+
+func fail(where hcl.Range, summary, detail string) (cty.Value, hcl.Diagnostics) {
+	return cty.DynamicVal, hcl.Diagnostics{{Severity: hcl.DiagError, Summary: summary, Detail: detail, Subject: &where}}
+}
+
+const hiddenDetail = "The details are left out, since they could show a sensitive or ephemeral value."
+
+// hideDetails returns the diagnostics without their details, which may quote values.
+func hideDetails(diags hcl.Diagnostics) hcl.Diagnostics {
+	hidden := slices.Clone(diags)
+	for i, diag := range hidden {
+		hidden[i] = &hcl.Diagnostic{Severity: diag.Severity, Summary: diag.Summary, Detail: hiddenDetail, Subject: diag.Subject}
+	}
+	return hidden
+}
+
+// join adds more to diags without writing to either: a Host may share its own.
+func join(diags, more hcl.Diagnostics) hcl.Diagnostics {
+	if len(diags) == 0 {
+		return slices.Clip(more)
+	}
+	return append(slices.Clip(diags), more...)
+}
+
+// evaluated stands for an operand whose value is at hand, so that a stock node
+// can be run on it.
+type evaluated struct {
+	hclsyntax.Expression
+	value cty.Value
+	diags hcl.Diagnostics
+}
+
+func operand(expr hclsyntax.Expression, ctx *hcl.EvalContext) evaluated {
+	value, diags := expr.Value(ctx)
+	return evaluated{expr, value, diags}
+}
+
+func (e evaluated) Value(*hcl.EvalContext) (cty.Value, hcl.Diagnostics) { return e.value, e.diags }
+
+func unmarked(v cty.Value) cty.Value {
+	v, _ = v.Unmark()
+	return v
+}
+
+func untyped(v cty.Value) bool { return v.Type() == cty.DynamicPseudoType }
+
+// plain reports whether v is known, not null and has no mark of its own.
+func plain(v cty.Value) bool { return v.IsKnown() && !v.IsNull() && !v.IsMarked() }

@@ -1,0 +1,153 @@
+package dialect
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+)
+
+// maxTemplateDepth is how deeply templates may include each other, as in OpenTofu.
+const maxTemplateDepth = 1024
+
+// Template is the parsed template of a templatefile or templatestring call.
+type Template struct {
+	// Expr refers to the template's variables by their bare names.
+	Expr hclsyntax.Expression
+	// Source is the text that the ranges in Expr point into.
+	Source string
+
+	compiled   hclsyntax.Expression
+	references []*hclsyntax.ScopeTraversalExpr
+}
+
+type templateKey struct {
+	file     bool
+	argument string
+}
+
+// Template returns what a call of templatefile or templatestring renders, given
+// the function's name and its first argument. A file is read once. If the
+// argument is marked, so is the template's text: do not show it.
+func (c *Compiler) Template(name string, argument cty.Value) (*Template, error) {
+	argument, err := Convert(unmarked(argument), cty.String)
+	if err != nil || !plain(argument) {
+		return nil, errors.New("the template is not a known string")
+	}
+	key := templateKey{coreName(name) == "templatefile", argument.AsString()}
+	if kept, ok := c.templates.Load(key); ok {
+		return kept.(*Template), nil
+	}
+	filename, source := "template", key.argument
+	if key.file {
+		filename = key.argument
+		if source, err = c.library.ReadFile(filename); err != nil {
+			return nil, err
+		}
+	}
+	expr, diags := hclsyntax.ParseTemplate([]byte(source), filename, hcl.InitialPos)
+	if diags.HasErrors() {
+		return nil, diags
+	}
+	kept, _ := c.templates.LoadOrStore(key, &Template{expr, source, scope{Compiler: c, inTemplate: true}.compile(expr), References(expr)})
+	return kept.(*Template), nil
+}
+
+// rendering is a call of templatefile or templatestring.
+type rendering struct{ *call }
+
+func (s scope) rendering(c *call) hclsyntax.Expression {
+	switch {
+	case s.inTemplate && !s.profile.NestedTemplates:
+		return failure{c.FunctionCallExpr, "Error in function call", fmt.Sprintf("%s does not allow %s inside a template.", s.profile, c.Name)}
+	case coreName(c.Name) == "templatestring" && s.profile.TemplateStringNeedsReference && !s.onValues && len(c.Args) > 0 && !isReference(c.Args[0]):
+		return failure{c.Args[0], "Invalid function argument", "The template must be a direct reference to a string from elsewhere."}
+	}
+	return measured{rendering{c}}
+}
+
+func isReference(expr hclsyntax.Expression) bool {
+	switch e := expr.(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		return true
+	case *hclsyntax.RelativeTraversalExpr:
+		return isReference(e.Source)
+	case *hclsyntax.IndexExpr:
+		return isReference(e.Collection)
+	case *hclsyntax.SplatExpr:
+		return isReference(e.Source)
+	}
+	return false
+}
+
+func (e rendering) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	r := runOf(ctx)
+	r.spend(1)
+	args, diags, ok := e.arguments(ctx)
+	if !ok {
+		return cty.DynamicVal, diags
+	}
+	// The function itself only checks the arguments and gathers their marks.
+	marks, err := e.function.Call(args)
+	if err != nil {
+		return e.failed(r, e.function, args, err)
+	}
+	if !args[0].IsKnown() || !args[1].IsKnown() {
+		return marks, diags
+	}
+	value, err := e.render(r, args[0], args[1])
+	if err != nil {
+		return e.failed(r, e.function, args, err)
+	}
+	return value.WithSameMarks(marks, args[0], args[1]), diags
+}
+
+func (e rendering) render(r *run, source, variables cty.Value) (cty.Value, error) {
+	template, err := e.Template(e.Name, source)
+	if err != nil {
+		return cty.NilVal, err
+	}
+	if source.IsMarked() || variables.ContainsMarked() {
+		r.inMarked++
+		defer func() { r.inMarked-- }()
+	}
+	if variables = unmarked(variables); !e.function.Parameter(1).AllowMarked {
+		variables, _ = variables.UnmarkDeep()
+	}
+	ctx := r.root.NewChild()
+	if ctx.Variables, err = template.bind(variables); err != nil {
+		return cty.NilVal, function.NewArgError(1, err)
+	}
+	if len(r.rendering) > maxTemplateDepth {
+		refuse(r.rendering[0].Range(), fmt.Errorf("templates include each other more than %d deep", maxTemplateDepth))
+	}
+	r.rendering = append(r.rendering, e.FunctionCallExpr)
+	value, diags := template.compiled.Value(ctx)
+	r.rendering = r.rendering[:len(r.rendering)-1]
+	if diags.HasErrors() {
+		return cty.NilVal, diags
+	}
+	return value, nil
+}
+
+// bind checks the variables that a call gives against those that the template uses.
+func (t *Template) bind(variables cty.Value) (map[string]cty.Value, error) {
+	if kindOf(variables.Type()) != mapping {
+		return nil, errors.New("invalid vars value: must be a map")
+	}
+	named := variables.AsValueMap()
+	for name := range named {
+		if !hclsyntax.ValidIdentifier(name) {
+			return nil, fmt.Errorf("invalid template variable name %q", name)
+		}
+	}
+	for _, ref := range t.references {
+		if _, given := named[ref.Traversal.RootName()]; !given {
+			return nil, fmt.Errorf("vars map does not contain key %q, referenced at %s", ref.Traversal.RootName(), ref.Range())
+		}
+	}
+	return named, nil
+}

@@ -1,0 +1,146 @@
+// Package coerce converts and unifies types with the results of cty's convert
+// package, without its cost: that compares every pair of a tuple's element
+// types, which takes seconds at ten thousand elements.
+//
+// It decides nothing itself. Whatever is not plainly the same goes to cty.
+package coerce
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+)
+
+// Convert is convert.Convert.
+func Convert(v cty.Value, want cty.Type) (cty.Value, error) {
+	if want == cty.DynamicPseudoType || v.Type().Equals(want) {
+		return v, nil
+	}
+	if converted, ok := byElement(v, want); ok {
+		return converted, nil
+	}
+	return convert.Convert(v, want)
+}
+
+// byElement converts a known value one element at a time. It gives up on any
+// error, so that cty words it.
+func byElement(v cty.Value, want cty.Type) (cty.Value, bool) {
+	if !v.IsKnown() || v.IsNull() {
+		return v, false
+	}
+	bare, marks := v.Unmark()
+	var ok bool
+	switch ty := v.Type(); {
+	case (want.IsListType() || want.IsSetType()) && (ty.IsTupleType() || ty.IsListType()),
+		want.IsMapType() && (ty.IsObjectType() || ty.IsMapType()):
+		bare, ok = toCollection(bare, want)
+	case want.IsObjectType() && ty.IsObjectType():
+		bare, ok = toObject(bare, want)
+	}
+	if !ok {
+		return v, false
+	}
+	return bare.WithMarks(marks), true
+}
+
+func toCollection(v cty.Value, want cty.Type) (cty.Value, bool) {
+	if v.LengthInt() == 0 {
+		return v, false
+	}
+	elementType := want.ElementType()
+	if elementType == cty.DynamicPseudoType && !v.Type().IsCollectionType() {
+		if elementType = Unify(ElementTypes(v.Type())); elementType == cty.NilType || elementType.HasDynamicTypes() {
+			return v, false
+		}
+	}
+	elements := make([]cty.Value, 0, v.LengthInt())
+	var named map[string]cty.Value
+	if want.IsMapType() {
+		named = make(map[string]cty.Value, v.LengthInt())
+	}
+	for key, element := range v.Elements() {
+		element, err := Convert(element, elementType)
+		// cty drops the marks of a null on its way into a set.
+		if err != nil || want.IsSetType() && element.IsNull() || len(elements) > 0 && !element.Type().Equals(elements[0].Type()) {
+			return v, false
+		}
+		elements = append(elements, element)
+		if named != nil {
+			named[key.AsString()] = element
+		}
+	}
+	switch {
+	case elements[0].Type().HasDynamicTypes():
+		return v, false
+	case want.IsMapType():
+		return cty.MapVal(named), true
+	case want.IsSetType():
+		return cty.SetVal(elements), true
+	}
+	return cty.ListVal(elements), true
+}
+
+// toObject converts the attributes that can be large and leaves the rest,
+// with optional and surplus attributes, to cty.
+func toObject(v cty.Value, want cty.Type) (cty.Value, bool) {
+	var attributes map[string]cty.Value
+	for name, ty := range want.AttributeTypes() {
+		if ty.IsPrimitiveType() || !v.Type().HasAttribute(name) || ty.HasDynamicTypes() {
+			continue
+		}
+		if converted, ok := byElement(v.GetAttr(name), ty); ok {
+			if attributes == nil {
+				attributes = v.AsValueMap()
+			}
+			attributes[name] = converted
+		}
+	}
+	if attributes == nil {
+		return v, false
+	}
+	converted, err := convert.Convert(cty.ObjectVal(attributes), want)
+	return converted, err == nil
+}
+
+// Unify is the type that convert.UnifyUnsafe gives, or cty.NilType.
+func Unify(types iter.Seq[cty.Type]) cty.Type {
+	// Past this many distinct types, looking for repeats is itself quadratic.
+	const searched = 64
+	var distinct []cty.Type
+	for ty := range types {
+		if !slices.ContainsFunc(distinct[:min(len(distinct), searched)], ty.Equals) {
+			distinct = append(distinct, ty)
+		}
+	}
+	if len(distinct) == 1 {
+		return distinct[0]
+	}
+	unified, _ := convert.UnifyUnsafe(distinct)
+	return unified
+}
+
+// ElementTypes yields the types of the elements of tuple, object and collection types.
+func ElementTypes(types ...cty.Type) iter.Seq[cty.Type] {
+	return func(yield func(cty.Type) bool) {
+		for _, ty := range types {
+			switch {
+			case ty.IsTupleType():
+				for _, element := range ty.TupleElementTypes() {
+					if !yield(element) {
+						return
+					}
+				}
+			case ty.IsObjectType():
+				for _, attribute := range ty.AttributeTypes() {
+					if !yield(attribute) {
+						return
+					}
+				}
+			case ty.IsCollectionType() && !yield(ty.ElementType()):
+				return
+			}
+		}
+	}
+}

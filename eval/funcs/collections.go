@@ -1,0 +1,223 @@
+package funcs
+
+import (
+	"errors"
+	"maps"
+	"math/big"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"planx/eval/funcs/coerce"
+)
+
+func (l *Library) addCollections(t table) {
+	t["chunklist"] = from(stdlib.ChunklistFunc)
+	t["coalescelist"] = from(stdlib.CoalesceListFunc)
+	t["compact"] = from(stdlib.CompactFunc)
+	t["concat"] = from(stdlib.ConcatFunc).with(limited(MaxSize, func(args []cty.Value) (size float64) {
+		for _, arg := range args {
+			size += lengthOf(arg)
+		}
+		return size
+	}))
+	t["distinct"] = from(stdlib.DistinctFunc).with(distinctStrings)
+	t["flatten"] = from(stdlib.FlattenFunc)
+	t["keys"] = from(stdlib.KeysFunc)
+	t["merge"] = from(stdlib.MergeFunc).with(l.mergeObjects)
+	t["range"] = from(stdlib.RangeFunc)
+	t["reverse"] = from(stdlib.ReverseListFunc)
+	t["setintersection"] = from(stdlib.SetIntersectionFunc)
+	t["setproduct"] = from(stdlib.SetProductFunc).with(limited(MaxSize, productSize))
+	t["setsubtract"] = from(stdlib.SetSubtractFunc)
+	t["setunion"] = from(stdlib.SetUnionFunc)
+	t["slice"] = from(stdlib.SliceFunc)
+	t["sort"] = from(stdlib.SortFunc)
+	t["values"] = from(stdlib.ValuesFunc)
+	t["zipmap"] = from(stdlib.ZipmapFunc)
+
+	bools := params(param("list", cty.List(cty.Bool), 0))
+	t["alltrue"] = define(returning(cty.Bool, bools, allTrue))
+	t["anytrue"] = define(returning(cty.Bool, bools, anyTrue))
+	t["length"] = define(function.Spec{
+		Params: params(value("value", unknowns|marked|dynamic)), Type: lengthType, Impl: length, RefineResult: notNull,
+	})
+	t["one"] = define(function.Spec{Params: params(value("list", 0)), Type: oneType, Impl: one})
+	t["sum"] = define(returning(cty.Number, params(value("list", 0)), sum))
+	listsByName := cty.Map(cty.List(cty.String))
+	t["transpose"] = define(returning(listsByName, params(param("values", listsByName, 0)), transpose))
+}
+
+func allTrue(args []cty.Value) (cty.Value, error) {
+	for _, element := range args[0].Elements() {
+		switch {
+		case !element.IsKnown(): // even if a later element is false
+			return cty.UnknownVal(cty.Bool), nil
+		case element.IsNull() || element.False():
+			return cty.False, nil
+		}
+	}
+	return cty.True, nil
+}
+
+func anyTrue(args []cty.Value) (cty.Value, error) {
+	result := cty.False
+	for _, element := range args[0].Elements() {
+		switch {
+		case !element.IsKnown():
+			result = cty.UnknownVal(cty.Bool)
+		case !element.IsNull() && element.True():
+			return cty.True, nil
+		}
+	}
+	return result, nil
+}
+
+func lengthType(args []cty.Value) (cty.Type, error) {
+	if ty := args[0].Type(); ty == cty.Number || ty == cty.Bool {
+		return cty.NilType, errors.New("argument must be a string, a collection type, or a structural type")
+	}
+	return cty.Number, nil
+}
+
+func length(args []cty.Value, _ cty.Type) (cty.Value, error) {
+	switch v, ty := args[0], args[0].Type(); {
+	case untyped(v):
+		return cty.UnknownVal(cty.Number).WithSameMarks(v), nil
+	case ty == cty.String:
+		return stdlib.Strlen(v)
+	case ty.IsObjectType():
+		return cty.NumberIntVal(int64(len(ty.AttributeTypes()))).WithSameMarks(v), nil
+	default:
+		return v.Length(), nil
+	}
+}
+
+var errNotOne = function.NewArgErrorf(0, "must be a list, set, or tuple value with either zero or one elements")
+
+func oneType(args []cty.Value) (cty.Type, error) {
+	switch ty := args[0].Type(); {
+	case ty.IsListType() || ty.IsSetType():
+		return ty.ElementType(), nil
+	case ty.IsTupleType() && ty.Length() == 0:
+		return cty.DynamicPseudoType, nil
+	case ty.IsTupleType() && ty.Length() == 1:
+		return ty.TupleElementType(0), nil
+	}
+	return cty.NilType, errNotOne
+}
+
+func one(args []cty.Value, ty cty.Type) (cty.Value, error) {
+	switch list := args[0]; {
+	case !list.Length().IsKnown():
+		return cty.UnknownVal(ty), nil
+	case list.LengthInt() == 0:
+		return cty.NullVal(ty), nil
+	case list.LengthInt() == 1:
+		return list.AsValueSlice()[0], nil
+	}
+	return cty.NilVal, errNotOne
+}
+
+func sum(args []cty.Value) (cty.Value, error) {
+	notNumbers := function.NewArgErrorf(0, "argument must be list, set, or tuple of number values")
+	list := args[0]
+	switch {
+	case !isSequence(list.Type()) && !list.Type().IsSetType():
+		return cty.NilVal, notNumbers
+	case list.LengthInt() == 0:
+		return cty.NilVal, function.NewArgErrorf(0, "cannot sum an empty list")
+	case !list.IsWhollyKnown():
+		return cty.UnknownVal(cty.Number), nil
+	}
+	total := cty.NilVal
+	for _, element := range list.Elements() {
+		element, err := coerce.Convert(element, cty.Number)
+		switch {
+		case err != nil || element.IsNull():
+			return cty.NilVal, notNumbers
+		case total == cty.NilVal: // starting from zero would change the precision
+			total = element
+		default:
+			total = total.Add(element)
+		}
+	}
+	return total, nil
+}
+
+func transpose(args []cty.Value) (cty.Value, error) {
+	if !args[0].IsWhollyKnown() {
+		return cty.UnknownVal(args[0].Type()), nil
+	}
+	holders := map[string][]cty.Value{}
+	for key, list := range args[0].Elements() {
+		if list.IsNull() || slices.ContainsFunc(list.AsValueSlice(), cty.Value.IsNull) {
+			return cty.NilVal, function.NewArgErrorf(0, "the element %q is or holds a null", key.AsString())
+		}
+		for _, element := range list.Elements() {
+			holders[element.AsString()] = append(holders[element.AsString()], key)
+		}
+	}
+	if len(holders) == 0 {
+		return cty.MapValEmpty(cty.List(cty.String)), nil
+	}
+	lists := make(map[string]cty.Value, len(holders))
+	for name, keys := range holders {
+		lists[name] = cty.ListVal(keys)
+	}
+	return cty.MapVal(lists), nil
+}
+
+// distinctStrings answers for a list of plain strings, on which cty compares every pair.
+func distinctStrings(args []cty.Value) (cty.Value, error) {
+	list := args[0]
+	if !plain(list) || list.Type().ElementType() != cty.String || list.LengthInt() == 0 {
+		return cty.NilVal, nil
+	}
+	seen := make(map[string]bool, list.LengthInt())
+	var kept []cty.Value
+	for _, element := range list.Elements() {
+		if !plain(element) {
+			return cty.NilVal, nil
+		}
+		if s := element.AsString(); !seen[s] {
+			seen[s] = true
+			kept = append(kept, element)
+		}
+	}
+	return cty.ListVal(kept), nil
+}
+
+// mergeObjects answers when the arguments are known mappings, at least one of
+// them an object, so that the result is an object.
+func (l *Library) mergeObjects(args []cty.Value) (cty.Value, error) {
+	anObject := false
+	for _, arg := range args {
+		if !settled(arg) || !isMapping(arg.Type()) {
+			return cty.NilVal, nil
+		}
+		anObject = anObject || arg.Type().IsObjectType()
+	}
+	if !anObject {
+		return cty.NilVal, nil
+	}
+	merged := map[string]cty.Value{}
+	for _, arg := range args {
+		maps.Copy(merged, unmarked(arg).AsValueMap())
+	}
+	return cty.ObjectVal(merged).WithSameMarks(args...), nil
+}
+
+// plain reports whether v is known, not null and has no mark of its own.
+func plain(v cty.Value) bool { return settled(v) && !v.IsMarked() }
+
+// wholeNumber returns the number that v holds, if it is a settled one that fits an int.
+func wholeNumber(v cty.Value) (int, bool) {
+	if !settled(v) {
+		return 0, false
+	}
+	n, accuracy := unmarked(v).AsBigFloat().Int64()
+	return int(n), accuracy == big.Exact && int64(int(n)) == n
+}

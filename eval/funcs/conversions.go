@@ -1,0 +1,46 @@
+package funcs
+
+import (
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+
+	"planx/eval/funcs/coerce"
+)
+
+func (l *Library) addConversions(t table) {
+	t["tobool"] = l.conversion(cty.Bool)
+	t["tolist"] = l.conversion(cty.List(cty.DynamicPseudoType))
+	t["tomap"] = l.conversion(cty.Map(cty.DynamicPseudoType))
+	t["tonumber"] = l.conversion(cty.Number)
+	t["toset"] = l.conversion(cty.Set(cty.DynamicPseudoType))
+	t["tostring"] = l.conversion(cty.String)
+}
+
+// conversion makes a to* function. An unknown argument never reaches the
+// conversion, so it loses its refinements and its element type.
+func (l *Library) conversion(want cty.Type) *Function {
+	refuse := func(v cty.Value) error {
+		from := v.Type().FriendlyName()
+		if v.Type() == cty.String && v.IsKnown() && !v.ContainsMarked() {
+			from = `"` + textOf(v) + `"`
+		}
+		return function.NewArgErrorf(0, "cannot convert %s to %s", from, want.FriendlyNameForConstraint())
+	}
+	return define(function.Spec{
+		Params: params(value("v", nulls|marked|dynamic)),
+		Type: func(args []cty.Value) (cty.Type, error) {
+			if v := args[0]; !v.IsKnown() && !v.Type().Equals(want) && convert.GetConversionUnsafe(v.Type(), want) == nil {
+				return cty.NilType, refuse(v)
+			}
+			return want, nil
+		},
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			converted, err := coerce.Convert(args[0], want)
+			if err != nil {
+				return cty.NilVal, refuse(args[0])
+			}
+			return converted, nil
+		},
+	})
+}

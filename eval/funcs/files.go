@@ -1,0 +1,140 @@
+package funcs
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"unicode/utf8"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/mitchellh/go-homedir"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// maxFile bounds what is read to make a hash.
+const maxFile = 4 << 30
+
+func (l *Library) addFiles(t table) {
+	t["abspath"] = onText(text("path"), func(path string) (string, error) {
+		path, err := filepath.Abs(l.within(path))
+		return filepath.ToSlash(path), err
+	})
+	t["basename"] = onText(text("path"), infallible(filepath.Base))
+	t["dirname"] = onText(text("path"), infallible(filepath.Dir))
+	t["pathexpand"] = onText(text("path"), homedir.Expand)
+
+	path := param("path", cty.String, marked)
+	t["file"] = onText(path, l.ReadFile)
+	t["filebase64"] = onText(path, func(path string) (string, error) {
+		content, err := l.read(path, readText)
+		return toBase64([]byte(content)), err
+	})
+	t["fileexists"] = define(returning(cty.Bool, params(path), l.fileExists))
+	t["fileset"] = define(returning(cty.Set(cty.String), params(path, param("pattern", cty.String, marked)), l.fileSet))
+
+	// Package dialect renders templates. These check and mark the arguments.
+	unrendered := func([]cty.Value) (cty.Value, error) { return cty.DynamicVal, nil }
+	t["templatefile"] = define(unrefined(returning(cty.DynamicPseudoType, params(path, value("vars", 0)), unrendered)))
+	t["templatestring"] = define(unrefined(returning(cty.DynamicPseudoType,
+		params(param("template", cty.String, marked), value("vars", marked)), unrendered)))
+}
+
+// ReadFile returns the text of a file as the file function does.
+func (l *Library) ReadFile(path string) (string, error) {
+	content, err := l.read(path, readText)
+	if err == nil && !utf8.ValidString(content) {
+		return "", fmt.Errorf("contents of %q are not valid UTF-8; use filebase64 to read it", path)
+	}
+	return content, err
+}
+
+func (l *Library) within(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(l.env.Dir, path)
+}
+
+func (l *Library) stat(path string) (string, fs.FileInfo, error) {
+	path, err := homedir.Expand(path)
+	if err != nil {
+		return "", nil, err
+	}
+	path = l.within(path)
+	info, err := os.Stat(path)
+	return path, info, err
+}
+
+// read passes a file to use. A file that is missing or locked here may have
+// been at hand where the plan was made, so it is unavailable, not an error.
+func (l *Library) read(path string, use func(io.Reader) (string, error)) (string, error) {
+	resolved, info, err := l.stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", &Unavailable{Reason: fmt.Sprintf("there is no file %q here", path)}
+	case err != nil:
+		return "", unreadable(path, err)
+	case info.IsDir():
+		return "", fmt.Errorf("%q is a directory, not a file", path)
+	case !info.Mode().IsRegular(): // a pipe or a device may never end
+		return "", &Unavailable{Reason: fmt.Sprintf("%q is not a regular file", path)}
+	case info.Size() > maxFile:
+		return "", &Unavailable{Reason: fmt.Sprintf("%q is larger than 4 GB", path)}
+	}
+	file, err := os.Open(resolved)
+	if err != nil {
+		return "", unreadable(path, err)
+	}
+	defer file.Close()
+	return use(file)
+}
+
+func unreadable(path string, err error) error {
+	if errors.Is(err, fs.ErrPermission) {
+		return &Unavailable{Reason: fmt.Sprintf("the file %q may not be read here", path)}
+	}
+	return err
+}
+
+func (l *Library) fileExists(args []cty.Value) (cty.Value, error) {
+	path := textOf(args[0])
+	switch _, info, err := l.stat(path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return cty.False.WithSameMarks(args[0]), nil
+	case err != nil:
+		return cty.NilVal, unreadable(path, err)
+	case !info.Mode().IsRegular():
+		return cty.NilVal, fmt.Errorf("%q is not a regular file", path)
+	}
+	return cty.True.WithSameMarks(args[0]), nil
+}
+
+func (l *Library) fileSet(args []cty.Value) (cty.Value, error) {
+	// The engines match the path and the pattern as one glob, in which the
+	// working directory's own name plays no part.
+	dir := textOf(args[0])
+	base, pattern := doublestar.SplitPattern(filepath.ToSlash(filepath.Join(dir, textOf(args[1]))))
+	root := l.within(base)
+	var names []cty.Value
+	err := doublestar.GlobWalk(os.DirFS(root), pattern, func(match string, _ fs.DirEntry) error {
+		info, err := os.Stat(filepath.Join(root, match))
+		if err != nil || !info.Mode().IsRegular() {
+			return err
+		}
+		name, err := filepath.Rel(filepath.Clean(dir), filepath.Join(base, match))
+		if names = append(names, cty.StringVal(filepath.ToSlash(name))); len(names) > MaxSize {
+			return ErrTooLarge
+		}
+		return err
+	})
+	switch {
+	case err != nil:
+		return cty.NilVal, err
+	case len(names) == 0:
+		return cty.SetValEmpty(cty.String).WithSameMarks(args...), nil
+	}
+	return cty.SetVal(names).WithSameMarks(args...), nil
+}

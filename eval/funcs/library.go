@@ -1,0 +1,76 @@
+// Package funcs is the engines' built-in functions, as one release has them.
+//
+// It works on values. What needs an expression (try, can, the type argument of
+// convert, the rendering of templates) is in package dialect. Error messages
+// here may quote arguments, so callers must not show them for marked ones.
+package funcs
+
+import (
+	"strings"
+	"sync"
+	"time"
+
+	"planx/eval/profile"
+)
+
+// Env is what functions can see outside their arguments.
+type Env struct {
+	// Dir is the engine's working directory, against which paths are resolved.
+	Dir string
+	// PlanTime is what plantimestamp gives. It is zero when there is no plan.
+	PlanTime time.Time
+}
+
+// Unavailable is the error for a result that the engine would know and planx cannot.
+type Unavailable struct{ Reason string }
+
+func (e *Unavailable) Error() string { return e.Reason }
+
+// Impure reports whether a function gives a new result on each call, and so is
+// unknown in every plan.
+func Impure(name string) bool {
+	switch strings.TrimPrefix(name, "core::") {
+	case "bcrypt", "timestamp", "uuid":
+		return true
+	}
+	return false
+}
+
+// Library is the functions of one release. It is safe for concurrent use.
+type Library struct {
+	profile *profile.Profile
+	env     Env
+	table   func() map[string]*Function
+}
+
+// New returns a library. Its functions are built on first use.
+func New(p *profile.Profile, env Env) *Library {
+	l := &Library{profile: p, env: env}
+	l.table = sync.OnceValue(l.build)
+	return l
+}
+
+// Lookup returns a function, or nil if the release has none of that name that
+// works on values. The name may start with "core::".
+func (l *Library) Lookup(name string) *Function {
+	if !l.profile.Has(name) {
+		return nil
+	}
+	return l.table()[strings.TrimPrefix(name, "core::")]
+}
+
+func (l *Library) build() map[string]*Function {
+	all := table{}
+	for _, add := range []func(table){
+		l.addAssumptions, l.addCollections, l.addConversions, l.addCrypto, l.addEncodings, l.addFiles,
+		l.addMarks, l.addNetworks, l.addNumbers, l.addSearches, l.addStrings, l.addTimes,
+	} {
+		add(all)
+	}
+	for _, f := range all {
+		f.profile = l.profile
+	}
+	return all
+}
+
+type table map[string]*Function

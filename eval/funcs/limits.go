@@ -1,0 +1,167 @@
+package funcs
+
+import (
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+const (
+	// MaxSize is the largest Size that an expression may build.
+	MaxSize = 2_000_000
+	// bytesPerValue is how much text counts as one value.
+	bytesPerValue = 32
+	// MaxText is the length of the longest string that an expression may build.
+	MaxText = MaxSize * bytesPerValue
+	// maxDigits bounds a number's magnitude, since its text is as long.
+	maxDigits = 100_000
+)
+
+// ErrTooLarge refuses a result past MaxSize. The engine has no such limit, so
+// try and can must not take it for one of the engine's errors.
+var ErrTooLarge = errors.New("the result is larger than planx's limit of 2 million values or 64 MB of text")
+
+// Size estimates how many values v holds at any depth, and stops counting soon
+// after MaxSize. A value that is repeated counts each time, as it does for
+// whoever walks v.
+func Size(v cty.Value) int {
+	size := 0
+	addSize(v, &size)
+	return size
+}
+
+func addSize(v cty.Value, size *int) {
+	*size++
+	ty := v.Type()
+	if !settled(v) || ty == cty.Bool {
+		addTypeSize(ty, size)
+		return
+	}
+	switch v = unmarked(v); {
+	case ty == cty.String:
+		*size += len(v.AsString()) / bytesPerValue
+	case ty == cty.Number:
+		if exponent := v.AsBigFloat().MantExp(nil); max(exponent, -exponent) > maxDigits*10/3 {
+			*size += MaxSize
+		}
+	case ty.IsSetType():
+		// To iterate over a set is to sort it.
+		each := 1
+		addTypeSize(ty.ElementType(), &each)
+		*size += v.LengthInt() * each
+	case ty.IsObjectType():
+		for name := range ty.AttributeTypes() {
+			if addSize(v.GetAttr(name), size); *size > MaxSize {
+				return
+			}
+		}
+	case v.CanIterateElements():
+		for _, element := range v.Elements() {
+			if addSize(element, size); *size > MaxSize {
+				return
+			}
+		}
+	}
+}
+
+func addTypeSize(ty cty.Type, size *int) {
+	if *size > MaxSize {
+		return
+	}
+	switch {
+	case ty.IsTupleType():
+		for _, element := range ty.TupleElementTypes() {
+			*size++
+			addTypeSize(element, size)
+		}
+	case ty.IsObjectType():
+		for _, attribute := range ty.AttributeTypes() {
+			*size++
+			addTypeSize(attribute, size)
+		}
+	case ty.IsCollectionType():
+		addTypeSize(ty.ElementType(), size)
+	}
+}
+
+// limited refuses a call, before any work, when the estimate of its result is past the limit.
+func limited(limit float64, estimate func(args []cty.Value) float64) func([]cty.Value) (cty.Value, error) {
+	return func(args []cty.Value) (cty.Value, error) {
+		if estimate(args) > limit {
+			return cty.NilVal, ErrTooLarge
+		}
+		return cty.NilVal, nil
+	}
+}
+
+// textOf is the string that v holds, or "" if it holds none.
+func textOf(v cty.Value) string {
+	if v.Type() != cty.String || !settled(v) {
+		return ""
+	}
+	return unmarked(v).AsString()
+}
+
+// lengthOf is the number of v's elements, or 1 if that cannot be told.
+func lengthOf(v cty.Value) float64 {
+	if v = unmarked(v); !settled(v) || !v.CanIterateElements() {
+		return 1
+	}
+	return float64(v.LengthInt())
+}
+
+func productSize(args []cty.Value) float64 {
+	size := float64(len(args) + 1)
+	for _, arg := range args {
+		size *= lengthOf(arg)
+	}
+	return size
+}
+
+func joinedLength(args []cty.Value) float64 {
+	count := 0.0
+	for _, list := range args[1:] {
+		count += lengthOf(list)
+	}
+	return count * float64(len(textOf(args[0])))
+}
+
+func indentedLength(args []cty.Value) float64 {
+	if !settled(args[0]) {
+		return 0
+	}
+	spaces, _ := unmarked(args[0]).AsBigFloat().Float64()
+	return spaces * float64(1+strings.Count(textOf(args[1]), "\n"))
+}
+
+var verbWidths = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%%|%[-+# 0]*(\d*)\.?(\d*)`) })
+
+// formattedLength adds up the widths and precisions of a format, and allows for
+// verbs that repeat its longest argument.
+func formattedLength(args []cty.Value) float64 {
+	longest := 0
+	for _, arg := range args[1:] {
+		longest = max(longest, len(textOf(arg)))
+	}
+	format := textOf(args[0])
+	length := float64(len(format)) + float64(longest)*float64(max(0, strings.Count(format, "[")))
+	for _, verb := range verbWidths().FindAllStringSubmatch(format, -1) {
+		for _, digits := range verb[1:] {
+			n, _ := strconv.ParseFloat(digits, 64) // no digits, no width
+			length += n
+		}
+	}
+	return length
+}
+
+func formattedListLength(args []cty.Value) float64 {
+	rows := 1.0
+	for _, arg := range args[1:] {
+		rows = max(rows, lengthOf(arg))
+	}
+	return rows * formattedLength(args)
+}

@@ -1,0 +1,119 @@
+package funcs
+
+import (
+	"fmt"
+	"math/big"
+	"net"
+	"regexp"
+	"sync"
+
+	"github.com/apparentlymart/go-cidr/cidr"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+)
+
+func (l *Library) addNetworks(t table) {
+	t["cidrcontains"] = define(unrefined(onNetwork(cty.Bool, cidrContains, text("contained_ip_or_prefix"))))
+	t["cidrhost"] = define(onNetwork(cty.String, cidrHost, number("hostnum")))
+	t["cidrnetmask"] = define(onNetwork(cty.String, cidrNetmask))
+	t["cidrsubnet"] = define(onNetwork(cty.String, cidrSubnet, number("newbits"), number("netnum")))
+	subnets := onNetwork(cty.List(cty.String), l.cidrSubnets)
+	subnets.VarParam = new(number("newbits"))
+	t["cidrsubnets"] = define(subnets)
+}
+
+// onNetwork is the spec of a function of a CIDR prefix and further arguments,
+// of which the numbers must be whole.
+func onNetwork(ty cty.Type, impl func(*net.IPNet, []cty.Value) (cty.Value, error), rest ...function.Parameter) function.Spec {
+	return returning(ty, append(params(text("prefix")), rest...), func(args []cty.Value) (cty.Value, error) {
+		for i, arg := range args {
+			if arg.Type() == cty.Number && !arg.AsBigFloat().IsInt() {
+				return cty.NilVal, function.NewArgErrorf(i, "must be a whole number")
+			}
+		}
+		_, network, err := net.ParseCIDR(withoutLeadingZeros(args[0].AsString()))
+		if err != nil {
+			return cty.NilVal, function.NewArgError(0, err)
+		}
+		return impl(network, args[1:])
+	})
+}
+
+var leadingZeros = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b0+([0-9a-fA-F])`) })
+
+// withoutLeadingZeros lets Go read 010.0.0.0, which the engines take as decimal.
+func withoutLeadingZeros(address string) string {
+	return leadingZeros().ReplaceAllString(address, "$1")
+}
+
+func bigInt(v cty.Value) *big.Int {
+	n, _ := v.AsBigFloat().Int(nil)
+	return n
+}
+
+func cidrHost(network *net.IPNet, args []cty.Value) (cty.Value, error) {
+	host, err := cidr.HostBig(network, bigInt(args[0]))
+	return cty.StringVal(host.String()), err
+}
+
+func cidrNetmask(network *net.IPNet, _ []cty.Value) (cty.Value, error) {
+	if network.IP.To4() == nil {
+		return cty.NilVal, fmt.Errorf("IPv6 addresses cannot have a netmask: %s", network)
+	}
+	return cty.StringVal(net.IP(network.Mask).String()), nil
+}
+
+func cidrSubnet(network *net.IPNet, args []cty.Value) (cty.Value, error) {
+	newBits, ok := wholeNumber(args[0])
+	if !ok || newBits > 8*net.IPv6len {
+		return cty.NilVal, function.NewArgErrorf(1, "is more than an address has")
+	}
+	subnet, err := cidr.SubnetBig(network, newBits, bigInt(args[1]))
+	return cty.StringVal(subnet.String()), err
+}
+
+func (l *Library) cidrSubnets(network *net.IPNet, args []cty.Value) (cty.Value, error) {
+	if len(args) == 0 {
+		return cty.ListValEmpty(cty.String), nil
+	}
+	prefix, width := network.Mask.Size()
+	most := width - prefix
+	if !l.profile.LongSubnetExtensions {
+		most = min(most, 32)
+	}
+	var subnets []cty.Value
+	var last *net.IPNet
+	for i, arg := range args {
+		newBits, _ := wholeNumber(arg)
+		if newBits < 1 || newBits > most {
+			return cty.NilVal, function.NewArgErrorf(i+1, "must extend the prefix by 1 to %d bits", most)
+		}
+		if last == nil {
+			last, _ = cidr.PreviousSubnet(network, prefix+newBits)
+		}
+		next, wrapped := cidr.NextSubnet(last, prefix+newBits)
+		if wrapped || !network.Contains(next.IP) {
+			return cty.NilVal, function.NewArgErrorf(i+1, "no room is left for a subnet with a prefix of %d bits after %s", prefix+newBits, last)
+		}
+		last = next
+		subnets = append(subnets, cty.StringVal(next.String()))
+	}
+	return cty.ListVal(subnets), nil
+}
+
+func cidrContains(network *net.IPNet, args []cty.Value) (cty.Value, error) {
+	address := withoutLeadingZeros(args[0].AsString())
+	first := net.ParseIP(address)
+	last := first
+	if first == nil {
+		_, inner, err := net.ParseCIDR(address)
+		if err != nil {
+			return cty.NilVal, function.NewArgErrorf(1, "invalid IP address or prefix: %s", address)
+		}
+		first, last = cidr.AddressRange(inner)
+	}
+	if (first.To4() == nil) != (network.IP.To4() == nil) {
+		return cty.NilVal, fmt.Errorf("address family mismatch: %s and %s", network, address)
+	}
+	return cty.BoolVal(network.Contains(first) && network.Contains(last)), nil
+}

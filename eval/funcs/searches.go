@@ -1,0 +1,194 @@
+package funcs
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"planx/eval/funcs/coerce"
+)
+
+// addSearches adds the functions that pick elements or arguments.
+func (l *Library) addSearches(t table) {
+	t["coalesce"] = define(function.Spec{
+		VarParam: new(value("vals", nulls|unknowns|dynamic)), Type: coalesceType, Impl: coalesce, RefineResult: notNull,
+	})
+	t["contains"] = from(stdlib.ContainsFunc).with(l.containsString)
+	t["element"] = from(stdlib.ElementFunc).with(l.element)
+	t["index"] = define(returning(cty.Number, params(value("list", 0), value("value", 0)), index))
+	t["lookup"] = define(function.Spec{
+		Params:   params(value("inputMap", marked), param("key", cty.String, marked)),
+		VarParam: new(value("default", anything)), Type: lookupType, Impl: lookup,
+	})
+	list := cty.List(cty.DynamicPseudoType)
+	t["matchkeys"] = define(function.Spec{
+		Params: params(param("values", list, 0), param("keys", list, 0), param("searchset", list, 0)),
+		Type:   matchKeysType, Impl: matchKeys, RefineResult: notNull,
+	})
+}
+
+func commonType(args []cty.Value) cty.Type {
+	types := make([]cty.Type, len(args))
+	for i, arg := range args {
+		types[i] = arg.Type()
+	}
+	ty, _ := convert.UnifyUnsafe(types)
+	return ty
+}
+
+func coalesceType(args []cty.Value) (cty.Type, error) {
+	ty := commonType(args)
+	if ty == cty.NilType {
+		return ty, errors.New("all arguments must have the same type")
+	}
+	return ty, nil
+}
+
+func coalesce(args []cty.Value, ty cty.Type) (cty.Value, error) {
+	for _, arg := range args {
+		arg, err := coerce.Convert(arg, ty)
+		switch {
+		case err != nil: // the engines pass over it
+		case !arg.IsKnown():
+			return cty.UnknownVal(ty), nil
+		case !arg.IsNull() && (ty != cty.String || arg.AsString() != ""):
+			return arg, nil
+		}
+	}
+	return cty.NilVal, errors.New("no non-null, non-empty-string arguments")
+}
+
+// containsString answers for a plain string among plain strings.
+func (l *Library) containsString(args []cty.Value) (cty.Value, error) {
+	list, wanted := args[0], args[1]
+	if wanted.IsNull() && !l.profile.ContainsNull && !untyped(list) {
+		return cty.NilVal, function.NewArgErrorf(1, "argument must not be null")
+	}
+	if !plain(list) || !isSequence(list.Type()) || !plain(wanted) || wanted.Type() != cty.String {
+		return cty.NilVal, nil
+	}
+	found := false
+	for _, element := range list.Elements() {
+		if !plain(element) || element.Type() != cty.String {
+			return cty.NilVal, nil
+		}
+		found = found || element.AsString() == wanted.AsString()
+	}
+	return cty.BoolVal(found), nil
+}
+
+// element answers for a known sequence and index without walking the sequence.
+func (l *Library) element(args []cty.Value) (cty.Value, error) {
+	list := args[0]
+	i, ok := wholeNumber(args[1])
+	if ok && i < 0 && !l.profile.NegativeElement && (list.IsKnown() || list.Type().IsTupleType()) {
+		return cty.NilVal, errors.New("cannot use element function with a negative index")
+	}
+	if !ok || i < 0 || !settled(list) || !isSequence(list.Type()) || lengthOf(list) == 0 {
+		return cty.NilVal, nil
+	}
+	return list.Index(cty.NumberIntVal(int64(i % int(lengthOf(list))))).WithSameMarks(args[1]), nil
+}
+
+func index(args []cty.Value) (cty.Value, error) {
+	if !isSequence(args[0].Type()) {
+		return cty.NilVal, errors.New("argument must be a list or tuple")
+	}
+	for i, element := range args[0].Elements() {
+		switch equal := element.Equals(args[1]); {
+		case !equal.IsKnown():
+			return cty.UnknownVal(cty.Number), nil
+		case equal.True():
+			return i, nil
+		}
+	}
+	return cty.NilVal, errors.New("item not found")
+}
+
+func lookupType(args []cty.Value) (cty.Type, error) {
+	switch ty := args[0].Type(); {
+	case len(args) > 3:
+		return cty.NilType, fmt.Errorf("lookup() takes two or three arguments, got %d", len(args))
+	case ty.IsMapType():
+		if len(args) == 3 {
+			if _, err := coerce.Convert(args[2], ty.ElementType()); err != nil {
+				return cty.NilType, function.NewArgErrorf(2, "the default value must have the same type as the map elements")
+			}
+		}
+		return ty.ElementType(), nil
+	case !ty.IsObjectType():
+		return cty.NilType, function.NewArgErrorf(0, "lookup() requires a map as the first argument")
+	case !args[1].IsKnown():
+		return cty.DynamicPseudoType, nil
+	case ty.HasAttribute(textOf(args[1])):
+		return ty.AttributeType(textOf(args[1])), nil
+	case len(args) == 3:
+		return args[2].Type(), nil
+	}
+	return cty.NilType, function.NewArgErrorf(0, "the given object has no attribute %q", textOf(args[1]))
+}
+
+// lookup needs only the element that is asked for, unlike cty's.
+func lookup(args []cty.Value, ty cty.Type) (cty.Value, error) {
+	mapping, key := unmarked(args[0]), unmarked(args[1])
+	var found cty.Value
+	var err error
+	switch {
+	case mapping.Type().IsObjectType() && mapping.Type().HasAttribute(key.AsString()):
+		found = mapping.GetAttr(key.AsString())
+	case mapping.Type().IsMapType() && mapping.HasIndex(key).True():
+		found = mapping.Index(key)
+	case len(args) == 3:
+		found, err = coerce.Convert(args[2], ty)
+	default:
+		err = fmt.Errorf("lookup failed to find key %q", key.AsString())
+	}
+	if err != nil {
+		return cty.NilVal, err
+	}
+	return found.WithSameMarks(args[0], args[1]), nil
+}
+
+func matchKeysType(args []cty.Value) (cty.Type, error) {
+	if commonType(args[1:]) == cty.NilType {
+		return cty.NilType, errors.New("keys and searchset must be of the same type")
+	}
+	return args[0].Type(), nil
+}
+
+func matchKeys(args []cty.Value, ty cty.Type) (cty.Value, error) {
+	if args[0].LengthInt() != args[1].LengthInt() {
+		return cty.NilVal, errors.New("length of keys and values should be equal")
+	}
+	keyType := commonType(args[1:])
+	keys, keysErr := coerce.Convert(args[1], keyType)
+	wanted, wantedErr := coerce.Convert(args[2], keyType)
+	none := cty.ListValEmpty(ty.ElementType())
+	switch err := errors.Join(keysErr, wantedErr); {
+	case err != nil:
+		return cty.NilVal, err
+	case wanted.LengthInt() == 0:
+		return none, nil
+	case !args[0].IsWhollyKnown() || !keys.IsWhollyKnown():
+		return cty.UnknownVal(ty), nil
+	}
+	var matched []cty.Value
+	for i, key := range keys.Elements() {
+		at, err := index([]cty.Value{wanted, key})
+		switch {
+		case err != nil: // not among the wanted
+		case !at.IsKnown():
+			return none, nil // a known answer, as in the engines, though apply may differ
+		default:
+			matched = append(matched, args[0].Index(i))
+		}
+	}
+	if len(matched) == 0 {
+		return none, nil
+	}
+	return cty.ListVal(matched), nil
+}
