@@ -1,0 +1,87 @@
+// Package live lets tests use the real engines and other installed programs.
+//
+// A test that needs something missing is skipped with the reason, or fails if PLANX_LIVE=required.
+// .ci/install-engines installs the engines and providers and prints the environment for them.
+package live
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// T is the part of testing.TB that this package needs, so that the recorder can use it too.
+type T interface {
+	Helper()
+	Fatalf(format string, args ...any)
+	Skipf(format string, args ...any)
+}
+
+// Full reports whether the long form of tests was asked for, with PLANX_FULL=1.
+func Full() bool { return os.Getenv("PLANX_FULL") == "1" }
+
+// Missing ends a test that cannot run here: it skips, or fails if PLANX_LIVE=required.
+func Missing(t T, what string) {
+	t.Helper()
+	if os.Getenv("PLANX_LIVE") == "required" {
+		t.Fatalf("PLANX_LIVE=required, and this test needs %s", what)
+	}
+	t.Skipf("needs %s; see docs/contributing.md", what)
+}
+
+// Program returns the path of an installed program.
+func Program(t T, name string) string {
+	t.Helper()
+	// Daemons such as sshd are not on an ordinary user's PATH.
+	for _, candidate := range []string{name, "/usr/sbin/" + name} {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path
+		}
+	}
+	Missing(t, name+" on PATH")
+	return ""
+}
+
+// Providers requires the named hashicorp providers, and returns the mirror directory that holds them.
+func Providers(t T, names ...string) string {
+	t.Helper()
+	mirror := filepath.Join(filepath.Dir(os.Getenv("TF_CLI_CONFIG_FILE")), "mirror")
+	for _, name := range names {
+		if found, _ := filepath.Glob(filepath.Join(mirror, "*", "hashicorp", name)); len(found) == 0 {
+			Missing(t, "the "+name+" provider from .ci/install-engines")
+		}
+	}
+	return mirror
+}
+
+// Dir returns a new temporary directory that holds files, given by slash path.
+func Dir(t testing.TB, files map[string]string) string {
+	t.Helper()
+	dir := t.TempDir()
+	Write(t, dir, files)
+	return dir
+}
+
+// Write adds files to dir, replacing those of the same name.
+func Write(t T, dir string, files map[string]string) {
+	t.Helper()
+	for name, content := range files {
+		path := filepath.Join(dir, filepath.FromSlash(name))
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			t.Fatalf("%v", err)
+		}
+		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+			t.Fatalf("%v", err)
+		}
+	}
+}
+
+// Install copies files into dir, where none of them may exist yet.
+func Install(t T, dir string, files fs.FS) {
+	t.Helper()
+	if err := os.CopyFS(dir, files); err != nil {
+		t.Fatalf("%v", err)
+	}
+}
