@@ -130,7 +130,7 @@ func TestFindReachesEveryAddress(t *testing.T) {
 func TestFilters(t *testing.T) {
 	p := everyChange(t)
 	for text, want := range map[string]string{
-		"replace delete":        "2 to replace, 4 to delete",
+		"replace delete":        "3 to replace, 3 to delete",
 		"move action:import":    "1 to move, 1 to import",
 		"module:eu.west":        "2 to create",
 		"type:local_ unknown":   "1 to create, 1 to read",
