@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"planx/planread/addr"
+	"planx/planread/config"
 )
 
 // maxFileSize is some fifty times the schema of the AWS provider.
@@ -82,7 +83,7 @@ func parseFile(src []byte) (entries, error) {
 	}
 	all := entries{}
 	for address, provider := range file.Providers {
-		source := ShortSource(address)
+		source := config.NormalizeProviderSource(address)
 		all[source] = nil
 		for mode, types := range map[addr.Mode]typeSchemas{addr.Managed: provider.Managed, addr.Data: provider.Data, addr.Ephemeral: provider.Ephemeral} {
 			for name, schema := range types {
@@ -91,11 +92,4 @@ func parseFile(src []byte) (entries, error) {
 		}
 	}
 	return all, nil
-}
-
-// ShortSource spells a provider's source address as this package expects it:
-// in lower case, and without the host of either public registry.
-func ShortSource(address string) string {
-	address = strings.TrimPrefix(strings.ToLower(address), "registry.opentofu.org/")
-	return strings.TrimPrefix(address, "registry.terraform.io/")
 }

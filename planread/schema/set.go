@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"planx/planread/addr"
+	"planx/planread/config"
 )
 
 // Options says where a [Set] finds schemas.
@@ -69,7 +70,7 @@ func (s *Set) Resource(providerSource string, r addr.Resource) *Block {
 // Has reports whether the provider's schema is at hand.
 func (s *Set) Has(providerSource string) bool {
 	c := s.catalog(providerSource)
-	return providerSource == Builtin || c != nil && c.has(providerSource)
+	return providerSource == config.BuiltinProvider || c != nil && c.has(providerSource)
 }
 
 // Problems says why schemas that were asked for so far could not be read.
@@ -92,7 +93,7 @@ func (s *Set) Problems() []error {
 
 func (s *Set) catalog(source string) *catalog {
 	switch {
-	case source == Builtin:
+	case source == config.BuiltinProvider:
 		return builtin()
 	case s == nil:
 		return nil

@@ -1,0 +1,105 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+
+	"planx/eval/funcs"
+	"planx/eval/profile"
+	"planx/eval/provider/plugin"
+	"planx/planread/config"
+)
+
+// Function gives a provider's function as the profile's engine calls it,
+// starting the provider if need be. Its calls run under ctx, so it must not be
+// kept past that; asking again is cheap, and results are remembered by the pool.
+//
+// A [*funcs.Unavailable] error, from here or from a call, means that planx
+// cannot tell the result. Any other is one that the engine would report.
+func (p *Pool) Function(ctx context.Context, providerSource, name string, engine *profile.Profile) (function.Function, error) {
+	if providerSource == config.BuiltinProvider {
+		return builtinFunction(name, engine)
+	}
+	if p == nil {
+		return function.Function{}, &funcs.Unavailable{Reason: fmt.Sprintf("the provider %s is not started; --providers starts it", providerSource)}
+	}
+	unavailable := func(err error) error {
+		return &funcs.Unavailable{Reason: fmt.Sprintf("the provider %s gave no result for %s: %v", providerSource, name, err)}
+	}
+	w := p.worker(providerSource)
+	s, found, err := w.signature(ctx, name)
+	switch {
+	case err != nil:
+		return function.Function{}, unavailable(err)
+	case !found:
+		return function.Function{}, noSuchFunction(providerSource, name)
+	}
+	return asEngineCalls(s, engine, engine.ProviderFunctionsSkipUnknowns, func(args []cty.Value) (plugin.Answer, error) {
+		request, err := s.Request(args)
+		if err != nil {
+			return plugin.Answer{}, err
+		}
+		answer, err := w.call(ctx, s, request)
+		if err != nil {
+			return plugin.Answer{}, unavailable(err)
+		}
+		return answer, nil
+	}), nil
+}
+
+// asEngineCalls puts the engines' rules for unknown and marked arguments around
+// call, which gets no marks. With skipUnknowns, only parameters that accept
+// unknowns get partly unknown arguments.
+func asEngineCalls(s plugin.Signature, engine *profile.Profile, skipUnknowns bool, call func([]cty.Value) (plugin.Answer, error)) function.Function {
+	// cty would drop the marks of an argument that a parameter takes with them and
+	// that is unknown, so every argument is let in and those rules are applied here.
+	admit := func(p function.Parameter) function.Parameter {
+		p.AllowMarked, p.AllowUnknown, p.AllowDynamicType = true, true, true
+		return p
+	}
+	spec := &function.Spec{Type: function.StaticReturnType(cty.DynamicPseudoType)}
+	for _, p := range s.Params {
+		spec.Params = append(spec.Params, admit(p))
+	}
+	if s.Variadic != nil {
+		spec.VarParam = new(admit(*s.Variadic))
+	}
+	spec.Impl = func(marked []cty.Value, _ cty.Type) (cty.Value, error) {
+		all, marks := cty.TupleVal(marked).UnmarkDeep()
+		args := all.AsValueSlice()
+		if engine.Product == profile.OpenTofu && slices.ContainsFunc(args, untyped) {
+			return cty.DynamicVal.WithMarks(marks), nil
+		}
+		for i, arg := range args {
+			if !s.Param(i).AllowUnknown && (!arg.IsKnown() || skipUnknowns && !arg.IsWhollyKnown()) {
+				return cty.UnknownVal(s.Returns).WithMarks(marks), nil
+			}
+		}
+		answer, err := call(args)
+		switch {
+		case err != nil:
+			return cty.NilVal, err
+		case answer.Refusal != nil && len(marks) > 0:
+			return cty.NilVal, errors.New("the provider refused the arguments; its message is hidden because it may quote a sensitive value")
+		case answer.Refusal != nil:
+			return cty.NilVal, blameWithin(answer.Refusal, len(args))
+		}
+		return answer.Value.WithMarks(marks), nil
+	}
+	return function.New(spec)
+}
+
+func untyped(v cty.Value) bool { return v.Type() == cty.DynamicPseudoType }
+
+// blameWithin keeps a provider from blaming an argument that does not exist.
+func blameWithin(refusal error, arguments int) error {
+	if blame, ok := errors.AsType[function.ArgError](refusal); ok && (blame.Index < 0 || blame.Index >= arguments) {
+		return errors.New(blame.Error())
+	}
+	return refusal
+}

@@ -1,0 +1,102 @@
+package provider
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/mod/sumdb/dirhash"
+
+	"planx/planread/config"
+)
+
+var errNotInstalled = errors.New("it is not installed; run init first")
+
+// installation is what `init` leaves behind.
+type installation struct {
+	dataDir string
+	lock    *config.Lock
+}
+
+// pkg is one release of a provider. If it is locked but not installed, it has no program.
+type pkg struct {
+	address, version string // the address has its host
+	hashes           []string
+	program          string
+	stamp            string // differs between builds of one version
+}
+
+// find gives the release that the lock file names, or else the only one that is installed.
+func (in installation) find(source string) (pkg, error) {
+	if locked := in.lock.Providers[source]; locked != nil {
+		return in.locate(pkg{address: locked.Address, version: locked.Version, hashes: locked.Hashes}), nil
+	}
+	addresses := []string{source}
+	if strings.Count(source, "/") < 2 {
+		addresses = []string{"registry.opentofu.org/" + source, "registry.terraform.io/" + source}
+	}
+	var installed []pkg
+	for _, address := range addresses {
+		versions, _ := os.ReadDir(filepath.Join(in.dataDir, "providers", address)) // none, if it is missing
+		for _, version := range versions {
+			if p := in.locate(pkg{address: address, version: version.Name()}); p.program != "" {
+				installed = append(installed, p)
+			}
+		}
+	}
+	switch len(installed) {
+	case 0:
+		return pkg{}, errNotInstalled
+	case 1:
+		return installed[0], nil
+	default:
+		return pkg{}, errors.New("several releases are installed and no lock file chooses one; run init first")
+	}
+}
+
+// locate fills in the release's program, if it is installed.
+func (in installation) locate(p pkg) pkg {
+	dir := filepath.Join(in.dataDir, "providers", p.address, p.version, runtime.GOOS+"_"+runtime.GOARCH)
+	files, _ := os.ReadDir(dir) // none, if it is missing
+	for _, file := range files {
+		rest, ok := strings.CutPrefix(file.Name(), "terraform-provider-"+path.Base(p.address))
+		if !ok || rest != "" && rest[0] != '_' && rest[0] != '.' {
+			continue
+		}
+		program := filepath.Join(dir, file.Name())
+		if info, err := os.Stat(program); err == nil && info.Mode().IsRegular() {
+			p.program, p.stamp = program, strconv.FormatInt(info.Size(), 10)
+			break
+		}
+	}
+	return p
+}
+
+// check compares the installed files with the lock file. Only its "h1:" hashes
+// can be checked: the others are of archives that are gone.
+func (p pkg) check() error {
+	if p.program == "" {
+		return errNotInstalled
+	}
+	if !slices.ContainsFunc(p.hashes, func(h string) bool { return strings.HasPrefix(h, "h1:") }) {
+		return nil
+	}
+	dir, err := filepath.EvalSymlinks(filepath.Dir(p.program))
+	if err != nil {
+		return err
+	}
+	hash, err := dirhash.HashDir(dir, "", dirhash.Hash1)
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(p.hashes, hash) {
+		return fmt.Errorf("the installed %s does not match any checksum in the lock file, so it was not started; run init to install it again", p.version)
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+package plugin
+
+import (
+	"context"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"planx/planread/addr"
+	"planx/planread/schema"
+)
+
+// Schema asks for every resource, data source and ephemeral resource type.
+func (c *Client) Schema(ctx context.Context) ([]schema.Type, error) {
+	const resources, dataSources, diagnostics, ephemerals = 2, 3, 4, 8
+	const block = 2
+	method := "GetProviderSchema"
+	if c.protocol == 5 {
+		method = "GetSchema"
+	}
+	response, err := c.invoke(ctx, method, nil)
+	if err != nil {
+		return nil, err
+	}
+	if err := response.failure(diagnostics); err != nil {
+		return nil, err
+	}
+	r := schemaReader{protocol: c.protocol}
+	var types []schema.Type
+	for mode, field := range map[addr.Mode]protowire.Number{addr.Managed: resources, addr.Data: dataSources, addr.Ephemeral: ephemerals} {
+		for name, m := range response.entries(field) {
+			b := r.block(m.get(block))
+			types = append(types, schema.Type{Mode: mode, Name: name, Block: &b})
+		}
+	}
+	return types, r.types.err
+}
+
+type schemaReader struct {
+	protocol int
+	types    typeReader
+}
+
+func (r *schemaReader) block(m message) schema.Block {
+	const attributes, blockTypes = 2, 3
+	const typeName, block = 1, 2
+	b := schema.Block{Attributes: r.attributes(m, attributes), Blocks: map[string]*schema.NestedBlock{}}
+	for nested := range m.all(blockTypes) {
+		b.Blocks[nested.text(typeName)] = &schema.NestedBlock{Block: r.block(nested.get(block)), Nesting: nesting(nested)}
+	}
+	return b
+}
+
+func (r *schemaReader) attributes(parent message, field protowire.Number) map[string]*schema.Attribute {
+	const name, typ, required, optional, computed, sensitive = 1, 2, 4, 5, 6, 7
+	const writeOnlyIn5, nestedTypeIn6, writeOnlyIn6 = 10, 10, 11
+	const objectAttributes = 1
+	all := map[string]*schema.Attribute{}
+	for m := range parent.all(field) {
+		attr := &schema.Attribute{Required: m.flag(required), Optional: m.flag(optional), Computed: m.flag(computed), Sensitive: m.flag(sensitive)}
+		var nested message
+		if r.protocol == 5 {
+			attr.WriteOnly = m.flag(writeOnlyIn5)
+		} else {
+			attr.WriteOnly, nested = m.flag(writeOnlyIn6), m.get(nestedTypeIn6)
+		}
+		if nested == nil {
+			attr.Type = r.types.read(m.get(typ))
+		} else {
+			attr.Nested = &schema.Object{Block: schema.Block{Attributes: r.attributes(nested, objectAttributes)}, Nesting: nesting(nested)}
+		}
+		all[m.text(name)] = attr
+	}
+	return all
+}
+
+// nesting reads the mode of a nested block or of a nested attribute, which number it alike.
+func nesting(m message) schema.Nesting {
+	const field = 3
+	modes := [...]schema.Nesting{1: schema.Single, 2: schema.List, 3: schema.SetOf, 4: schema.Map, 5: schema.Group}
+	if n, _ := m.integer(field); n < uint64(len(modes)) {
+		return modes[n]
+	}
+	return ""
+}

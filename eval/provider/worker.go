@@ -1,0 +1,184 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"planx/eval/provider/plugin"
+	"planx/planread/schema"
+)
+
+const (
+	// startTimeout bounds starting a provider, and then asking what it offers.
+	startTimeout = time.Minute
+	// maxFailures is how often a function may hang or crash before it is no
+	// longer called, so that a thousand instances do not cost a thousand timeouts.
+	maxFailures = 3
+)
+
+// A worker is one provider. It makes one request at a time, so that a crash
+// is laid to the right one, and starts the process again after a failure.
+type worker struct {
+	pool   *Pool
+	source string
+	turn   chan struct{} // held while the fields below are used
+
+	client     *plugin.Client
+	program    string // set once it has passed the lock file's check
+	broken     error  // why it cannot be started
+	signatures map[string]plugin.Signature
+	outcomes   map[plugin.Request]outcome
+	failures   map[string]int // by function
+}
+
+type outcome struct {
+	answer plugin.Answer
+	err    error
+}
+
+func newWorker(pool *Pool, source string) *worker {
+	return &worker{pool: pool, source: source, turn: make(chan struct{}, 1), outcomes: map[plugin.Request]outcome{}, failures: map[string]int{}}
+}
+
+// inTurn runs a job alone, under a context that also ends when the pool closes.
+func (w *worker) inTurn(ctx context.Context, job func(context.Context) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(w.pool.life, cancel)()
+	select {
+	case w.turn <- struct{}{}:
+		defer func() { <-w.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if err := w.pool.life.Err(); err != nil {
+		return err
+	}
+	return job(ctx)
+}
+
+// ask makes one request of the process, and ends the process if that fails.
+func (w *worker) ask(ctx context.Context, timeout time.Duration, request func(context.Context) error) error {
+	if err := w.start(ctx); err != nil {
+		return err
+	}
+	err := within(ctx, timeout, request)
+	if err != nil {
+		w.stop()
+	}
+	return err
+}
+
+func within(ctx context.Context, timeout time.Duration, job func(context.Context) error) error {
+	limited, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	err := job(limited)
+	if errors.Is(err, context.DeadlineExceeded) && !interrupted(ctx) {
+		return fmt.Errorf("it did not answer within %s", timeout)
+	}
+	return err
+}
+
+// interrupted looks at the clock too, because the provider shares the deadline and may notice it first.
+func interrupted(ctx context.Context) bool {
+	deadline, ok := ctx.Deadline()
+	return ctx.Err() != nil || ok && !time.Now().Before(deadline)
+}
+
+func (w *worker) start(ctx context.Context) error {
+	if w.client != nil || w.broken != nil {
+		return w.broken
+	}
+	if w.program == "" {
+		found, err := w.pool.installation.find(w.source)
+		if err == nil {
+			err = found.check()
+		}
+		if w.broken = err; err != nil {
+			return err
+		}
+		w.program = found.program
+	}
+	err := within(ctx, startTimeout, func(ctx context.Context) (err error) {
+		w.client, err = plugin.Start(ctx, w.program, w.pool.dir)
+		return err
+	})
+	if !interrupted(ctx) {
+		w.broken = err
+	}
+	return err
+}
+
+func (w *worker) stop() {
+	if w.client != nil {
+		w.client.Close()
+		w.client = nil
+	}
+}
+
+func (w *worker) close() {
+	w.turn <- struct{}{}
+	defer func() { <-w.turn }()
+	w.stop()
+}
+
+func (w *worker) schema() (types []schema.Type, err error) {
+	err = w.inTurn(context.Background(), func(ctx context.Context) error {
+		return w.ask(ctx, startTimeout, func(ctx context.Context) (err error) {
+			types, err = w.client.Schema(ctx)
+			return err
+		})
+	})
+	return types, err
+}
+
+func (w *worker) signature(ctx context.Context, name string) (s plugin.Signature, found bool, err error) {
+	err = w.inTurn(ctx, func(ctx context.Context) error {
+		if w.signatures == nil {
+			err := w.ask(ctx, startTimeout, func(ctx context.Context) error {
+				all, err := w.client.Functions(ctx)
+				if err == nil {
+					w.signatures = all
+				}
+				return err
+			})
+			if err != nil && !interrupted(ctx) {
+				w.broken = err
+			}
+			if err != nil {
+				return err
+			}
+		}
+		s, found = w.signatures[name]
+		return nil
+	})
+	return s, found, err
+}
+
+// call remembers every outcome but an interrupted one: provider functions must be pure.
+func (w *worker) call(ctx context.Context, s plugin.Signature, request plugin.Request) (plugin.Answer, error) {
+	var o outcome
+	err := w.inTurn(ctx, func(ctx context.Context) error {
+		var known bool
+		if o, known = w.outcomes[request]; known {
+			return o.err
+		}
+		if w.failures[s.Name] >= maxFailures {
+			return fmt.Errorf("it hung or crashed in this function %d times, and is not asked again", maxFailures)
+		}
+		o.err = w.ask(ctx, w.pool.callTimeout, func(ctx context.Context) (err error) {
+			o.answer, err = w.client.Call(ctx, request, s.Returns)
+			return err
+		})
+		if o.err != nil && interrupted(ctx) {
+			return o.err
+		}
+		if w.outcomes[request] = o; o.err != nil {
+			w.failures[s.Name]++
+		}
+		return o.err
+	})
+	return o.answer, err
+}
