@@ -178,7 +178,7 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 	for name, content := range map[string][]byte{
 		"BOM":    append([]byte("\ufeff"), clean...),
 		"UTF-16": must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(clean)),
-		"CRLF":   []byte(strings.ReplaceAll(string(clean), "{", "{\r\n")),
+		"CRLF":   []byte(strings.ReplaceAll(string(clean), `:{`, ":\r\n{")),
 	} {
 		write(t, o.File, content)
 		for _, pass := range []string{"cold", "cached"} {
