@@ -41,9 +41,10 @@ func (a Action) Replaces() bool {
 // Removes reports whether the instance is gone after the apply.
 func (a Action) Removes() bool { return a == Delete || a == Forget }
 
-func actionNamed(name []byte) Action {
+// ActionNamed is the inverse of [Action.String].
+func ActionNamed(name string) Action {
 	for action, known := range actionNames {
-		if known == string(name) {
+		if known == name {
 			return Action(action)
 		}
 	}

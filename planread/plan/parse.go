@@ -246,7 +246,7 @@ func (p *parser) action() Action {
 		}
 		name = append(name, p.Bytes()...)
 	}
-	return actionNamed(name)
+	return ActionNamed(string(name))
 }
 
 func (p *parser) outputChanges() {

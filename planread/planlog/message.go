@@ -1,0 +1,142 @@
+package planlog
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"planx/planread/addr"
+	"planx/planread/plan"
+)
+
+// ErrNotMessage means that the JSON is not a message of the log.
+var ErrNotMessage = errors.New("not a message of the engine's log")
+
+// Event is what one message says about the engine's progress.
+type Event struct {
+	Type    string // version, refresh_start, refresh_complete, apply_start, planned_change, diagnostic, ...
+	Block   string // the resource that it is about, without module or key
+	IsError bool
+}
+
+type message struct {
+	Level     string `json:"@level"`
+	Text      string `json:"@message"`
+	Timestamp string `json:"@timestamp"`
+	Type      string `json:"type"`
+
+	UI        string `json:"ui"`
+	Tofu      string `json:"tofu"`
+	Terraform string `json:"terraform"`
+
+	Diagnostic *diagnostic `json:"diagnostic"`
+	Change     *change     `json:"change"`
+	Hook       struct {
+		Resource resource `json:"resource"`
+	} `json:"hook"`
+}
+
+type diagnostic struct {
+	Severity string     `json:"severity"`
+	Summary  string     `json:"summary"`
+	Detail   string     `json:"detail"`
+	Address  string     `json:"address"`
+	Range    *hcl.Range `json:"range"`
+	Snippet  *Snippet   `json:"snippet"`
+}
+
+type change struct {
+	Resource  resource `json:"resource"`
+	Previous  resource `json:"previous_resource"`
+	Action    string   `json:"action"`
+	Reason    string   `json:"reason"`
+	Importing *struct {
+		ID string `json:"id"`
+	} `json:"importing"`
+}
+
+type resource struct {
+	Address  string `json:"addr"`
+	InModule string `json:"resource"`
+}
+
+// Add takes in one message. Messages of types that it does not know are passed over.
+func (l *Log) Add(text []byte) (Event, error) {
+	var m message
+	if err := json.Unmarshal(text, &m); err != nil || m.Level == "" {
+		return Event{}, ErrNotMessage
+	}
+	switch {
+	case m.Type == "version":
+		if major, _, _ := strings.Cut(m.UI, "."); major != "" && major != "0" && major != "1" {
+			return Event{}, fmt.Errorf("the log has format version %.20q, and this planx reads version 1: upgrade planx", m.UI)
+		}
+		l.start(m)
+	case m.Diagnostic != nil:
+		l.Diagnostics = append(l.Diagnostics, Diagnostic(*m.Diagnostic))
+	case m.Type == "change_summary":
+		l.Summary = m.Text
+	case m.Type == "planned_change" && m.Change != nil:
+		l.Changes = m.Change.appendTo(l.Changes)
+	case m.Type == "resource_drift" && m.Change != nil:
+		l.Drift = m.Change.appendTo(l.Drift)
+	}
+	block, _, _ := strings.Cut(m.Hook.Resource.InModule, "[")
+	return Event{Type: m.Type, Block: block, IsError: m.Level == "error"}, nil
+}
+
+// start begins the log anew. Of several runs in one file, such as init and then plan, the last one counts.
+func (l *Log) start(m message) {
+	*l = Log{Product: "terraform", Version: m.Terraform}
+	if m.Tofu != "" {
+		l.Product, l.Version = "tofu", m.Tofu
+	}
+	l.Started, _ = time.Parse(time.RFC3339, m.Timestamp) // without it, sources are not checked for age
+}
+
+func (c *change) appendTo(changes []*plan.Change) []*plan.Change {
+	target, err := addr.Parse(c.Resource.Address)
+	if err != nil || target.Kind != addr.KindResource {
+		return changes
+	}
+	listed := &plan.Change{
+		Address: c.Resource.Address, ModuleAddress: target.Module.String(), Resource: target.Resource, Key: target.Key,
+		PreviousAddress: c.Previous.Address, Action: action(c.Action), Reason: reason(c.Reason),
+	}
+	if c.Importing != nil {
+		listed.Importing, listed.ImportID = true, c.Importing.ID
+	}
+	return append(changes, listed)
+}
+
+// action reads the log's word for an action. The log does not give the order of a replacement.
+func action(word string) plan.Action {
+	switch word {
+	case "noop", "move", "import":
+		return plan.NoOp
+	case "replace":
+		return plan.DeleteThenCreate
+	case "remove":
+		return plan.Forget
+	default:
+		return plan.ActionNamed(word)
+	}
+}
+
+// reason turns the log's word for a reason into the plan's.
+func reason(word string) string {
+	switch word {
+	case "tainted", "cannot_update":
+		return "replace_because_" + word
+	case "requested":
+		return "replace_by_request"
+	case "replace_triggered_by":
+		return "replace_by_triggers"
+	default:
+		return word
+	}
+}

@@ -1,0 +1,59 @@
+// Package planlog reads the log that `plan -json` prints.
+//
+// The log is the only place that holds the engine's errors, and all there is when validation fails.
+// It lists the changes, but none of their values.
+package planlog
+
+import (
+	"slices"
+	"time"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"planx/planread/plan"
+)
+
+// Log is one run of the engine.
+type Log struct {
+	Product, Version string // Product is the command's name: "tofu" or "terraform"
+	Started          time.Time
+	Diagnostics      []Diagnostic   // exact repeats are kept: there is one for each failing module instance
+	Changes, Drift   []*plan.Change // with no values
+	Summary          string         // the engine's closing line; empty if it did not get that far
+}
+
+// Diagnostic is an error or a warning in the engine's words. Its text may hold secrets.
+type Diagnostic struct {
+	Severity        string // "error" or "warning"
+	Summary, Detail string
+	Address         string     // often empty
+	Range           *hcl.Range // nil if it points at no source
+	Snippet         *Snippet
+}
+
+// Snippet is the source that a diagnostic points at, as it was when the engine ran.
+type Snippet struct {
+	Context   string `json:"context"` // the head of the enclosing block
+	Code      string `json:"code"`
+	StartLine int    `json:"start_line"`
+	Start     int    `json:"highlight_start_offset"`
+	End       int    `json:"highlight_end_offset"`
+	Values    []struct {
+		Traversal string `json:"traversal"`
+		Statement string `json:"statement"`
+	} `json:"values"`
+}
+
+// IsError reports whether the diagnostic failed the plan.
+func (d Diagnostic) IsError() bool { return d.Severity == "error" }
+
+// Failed reports whether the engine gave an error.
+func (l *Log) Failed() bool { return slices.ContainsFunc(l.Diagnostics, Diagnostic.IsError) }
+
+// Finished reports whether the log goes on to the end of the run.
+func (l *Log) Finished() bool { return l.Summary != "" || l.Failed() }
+
+// Listing returns the log's changes in the form of a plan, for viewing. It has no values to evaluate over.
+func (l *Log) Listing() *plan.Plan {
+	return &plan.Plan{Errored: l.Failed(), EngineVersion: l.Version, Timestamp: l.Started, Changes: l.Changes, Drift: l.Drift}
+}

@@ -1,0 +1,157 @@
+// Package planread reads what an engine printed or saved, in whichever form and encoding it comes.
+// The packages below it read each of planx's other inputs.
+//
+// None of them evaluates anything. Input that is unfit gets an error that names the cause and the
+// command to run instead, and never quotes the input, which may hold secrets.
+package planread
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"planx/planread/plan"
+	"planx/planread/planlog"
+	"planx/planread/rawjson"
+)
+
+// MaxBytes is the size of the largest input.
+const MaxBytes = 1 << 30
+
+// ErrEmpty means that the input holds nothing but space.
+var ErrEmpty = errors.New("it is empty")
+
+var errTooLarge = fmt.Errorf("it is larger than the limit of %d MiB", MaxBytes>>20)
+
+// Input is what was read. After [Read], either Saved is set or at least one of Plan and Log.
+type Input struct {
+	Plan  *plan.Plan
+	Log   *planlog.Log
+	Saved *Saved // only the engine's `show` can turn this into a Plan
+}
+
+// Failed reports whether the engine said that the plan failed.
+func (in *Input) Failed() bool {
+	return in.Plan != nil && in.Plan.Errored || in.Log != nil && in.Log.Failed()
+}
+
+// Read reads `show -json` output for a plan or a state, a `plan -json` log, a log followed by
+// its plan, or a saved plan file.
+func Read(r io.Reader) (*Input, error) {
+	data, err := readAll(r)
+	if err != nil {
+		return nil, err
+	}
+	if bytes.HasPrefix(data, []byte(zipMagic)) {
+		saved, err := OpenSaved(data)
+		if err != nil {
+			return nil, err
+		}
+		return &Input{Saved: saved}, nil
+	}
+	if len(data) > 0 && data[0] >= utf8.RuneSelf { // only a byte order mark starts so; the rest is spared a copy
+		if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+			return nil, fmt.Errorf("it is not text: %w", err)
+		}
+	}
+	data = bytes.TrimRight(data, " \t\r\n")
+	if len(data) == 0 {
+		return nil, ErrEmpty
+	}
+	in, err := parse(data)
+	if err != nil {
+		return nil, nearMiss(data, err)
+	}
+	if !utf8.Valid(data) {
+		return nil, errEncoding
+	}
+	return in, nil
+}
+
+// readAll reads to the end. Of what cannot be a plan it reads only enough to tell what it is, as that may never end.
+func readAll(r io.Reader) ([]byte, error) {
+	const enoughToTell = 4 << 20
+	size := sizeOf(r)
+	if size > MaxBytes {
+		return nil, errTooLarge
+	}
+	buffered := bufio.NewReader(r)
+	head, _ := buffered.Peek(len(zipMagic)) // an error comes back when the rest is read
+	if text := bytes.TrimSpace(head); len(text) > 0 && text[0] != '{' && text[0] < utf8.RuneSelf && string(head) != zipMagic {
+		return io.ReadAll(io.LimitReader(buffered, enoughToTell))
+	}
+	limited := io.LimitReader(buffered, MaxBytes+1)
+	var data []byte
+	var err error
+	if size > 0 {
+		whole := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		_, err = whole.ReadFrom(limited)
+		data = whole.Bytes()
+	} else {
+		data, err = io.ReadAll(limited)
+	}
+	if len(data) > MaxBytes {
+		return nil, errTooLarge
+	}
+	return data, err
+}
+
+// sizeOf returns the size of a regular file, and 0 for anything else.
+func sizeOf(r io.Reader) int64 {
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return info.Size()
+		}
+	}
+	return 0
+}
+
+func parse(data []byte) (*Input, error) {
+	in := &Input{}
+	rest := data
+	for startsWithMessage(rest) {
+		if in.Log == nil {
+			in.Log = &planlog.Log{}
+		}
+		r := rawjson.NewReader(rest)
+		message := r.Raw()
+		if err := r.Err(); err != nil {
+			return nil, errLogCutOff
+		}
+		if _, err := in.Log.Add(message); err != nil {
+			return nil, err
+		}
+		rest = r.Rest()
+	}
+	if len(rest) > 0 {
+		var err error
+		if in.Plan, err = plan.Parse(rest); err != nil {
+			if in.Log != nil && isFault(err, rawjson.CutOff) && !bytes.Contains(rest, []byte(planMarker)) {
+				return nil, errLogCutOff
+			}
+			return nil, err
+		}
+	}
+	if in.Log != nil && !in.Log.Finished() {
+		return nil, errLogCutOff
+	}
+	return in, nil
+}
+
+// startsWithMessage reports whether the next value has @level among its first keys, as each message of a log has.
+func startsWithMessage(data []byte) bool {
+	r := rawjson.NewReader(data)
+	for key := range r.Fields() {
+		if !bytes.HasPrefix(key, []byte("@")) || string(key) == "@level" {
+			return string(key) == "@level"
+		}
+	}
+	return false
+}

@@ -1,0 +1,82 @@
+package planread
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+const zipMagic = "PK\x03\x04"
+
+// Saved is a plan file as `plan -out` writes it. Its format is the engine's own, so planx takes from it
+// only what the JSON lacks: the sources, the product and the workspace.
+type Saved struct {
+	Bytes []byte
+	Files fs.FS // the archive
+	// Product ("tofu" or "terraform"), Version and Workspace are empty where the file does not tell.
+	Product, Version, Workspace string
+}
+
+// OpenSaved reads a saved plan file that is not encrypted.
+func OpenSaved(data []byte) (*Saved, error) {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil, errors.New("the saved plan file is cut off or damaged; copy it again, as binary data")
+	}
+	var unpacked uint64
+	for _, file := range archive.File {
+		if unpacked += min(file.UncompressedSize64, MaxBytes+1); unpacked > MaxBytes {
+			return nil, fmt.Errorf("unpacked, %w", errTooLarge)
+		}
+	}
+	message, err := fs.ReadFile(archive, "tfplan")
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, errors.New("this zip archive is not a saved plan file; unpack the plan from it first")
+	} else if err != nil {
+		return nil, fmt.Errorf("the saved plan file is damaged: %w", err)
+	}
+	const versionField, backendField, workspaceField = 14, 13, 3
+	return &Saved{
+		Bytes: data, Files: archive, Product: lockWriter(archive),
+		Version:   string(field(message, versionField)),
+		Workspace: string(field(field(message, backendField), workspaceField)),
+	}, nil
+}
+
+// lockWriter names the product from the comment at the head of the archive's lock file.
+func lockWriter(archive fs.FS) string {
+	lock, err := archive.Open(".terraform.lock.hcl")
+	if err != nil {
+		return ""
+	}
+	defer lock.Close()
+	head, _ := io.ReadAll(io.LimitReader(lock, 100)) // a damaged entry names no product
+	for _, product := range []string{"tofu", "terraform"} {
+		if bytes.Contains(head, []byte(`"`+product+` init"`)) {
+			return product
+		}
+	}
+	return ""
+}
+
+// field returns a length-delimited field of a protobuf message, or nil.
+func field(message []byte, wanted protowire.Number) []byte {
+	for len(message) > 0 {
+		number, kind, length := protowire.ConsumeField(message)
+		if length < 0 {
+			return nil
+		}
+		if number == wanted && kind == protowire.BytesType {
+			_, _, tagLength := protowire.ConsumeTag(message)
+			value, _ := protowire.ConsumeBytes(message[tagLength:])
+			return value
+		}
+		message = message[length:]
+	}
+	return nil
+}
