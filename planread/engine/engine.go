@@ -1,0 +1,140 @@
+// Package engine runs the user's OpenTofu or Terraform, for its version, to show a saved plan, and to plan.
+//
+// It never applies, and never starts a program from the working directory unless given its path.
+package engine
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// Engine is one program.
+type Engine struct {
+	Path    string
+	Product string // "tofu" or "terraform", going by the program's name
+}
+
+// Find looks on PATH for a product, or for either if product is empty.
+// A program named for the version, such as tofu-1.9.1, is preferred.
+func Find(product, version string) (*Engine, error) {
+	products := []string{product}
+	if product == "" {
+		products = []string{"tofu", "terraform"}
+	}
+	for _, suffix := range []string{"-" + version, ""} {
+		if strings.Trim(suffix, "-.0123456789") != "" { // a version comes from the input, and must not choose a path
+			continue
+		}
+		for _, name := range products {
+			if path, err := exec.LookPath(name + suffix); err == nil {
+				return &Engine{Path: path, Product: name}, nil
+			}
+		}
+	}
+	return nil, fmt.Errorf("%s is not on PATH", strings.Join(products, " or "))
+}
+
+// At returns the engine at a path that the user gave.
+func At(path string) (*Engine, error) {
+	found, err := exec.LookPath(path)
+	if err == nil {
+		found, err = filepath.Abs(found)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if strings.Contains(filepath.Base(found), "terraform") {
+		return &Engine{Path: found, Product: "terraform"}, nil
+	}
+	return &Engine{Path: found, Product: "tofu"}, nil
+}
+
+// Release asks the engine for its product and version. It asks in dir, since version managers choose by directory.
+func (e *Engine) Release(ctx context.Context, dir string) (product, version string, err error) {
+	const patience = 10 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, e.Path, "version")
+	cmd.Dir, cmd.WaitDelay = dir, time.Second
+	cmd.Env = append(os.Environ(), "CHECKPOINT_DISABLE=1") // or Terraform asks the network for news
+	out, err := cmd.Output()
+	if err != nil {
+		return "", "", fmt.Errorf("`%s version` failed: %w", e.name(), err)
+	}
+	for line := range strings.Lines(string(out)) {
+		if version, ok := strings.CutPrefix(line, "OpenTofu v"); ok {
+			return "tofu", strings.TrimSpace(version), nil
+		}
+		if version, ok := strings.CutPrefix(line, "Terraform v"); ok {
+			return "terraform", strings.TrimSpace(version), nil
+		}
+	}
+	return "", "", fmt.Errorf("`%s version` printed no version", e.name())
+}
+
+// Place is where and how an engine runs.
+type Place struct {
+	Dir string
+	Env []string // all of the environment
+}
+
+// Show returns the JSON of a saved plan file.
+func (e *Engine) Show(ctx context.Context, at Place, saved []byte) (planJSON []byte, err error) {
+	err = withPrivateFile(func(path string) error {
+		if err := os.WriteFile(path, saved, 0o600); err != nil {
+			return err
+		}
+		planJSON, err = e.show(ctx, at, path)
+		return err
+	})
+	return planJSON, err
+}
+
+func (e *Engine) show(ctx context.Context, at Place, args ...string) ([]byte, error) {
+	var stdout, stderr bytes.Buffer
+	cmd := e.command(ctx, at, append([]string{"show", "-json", "-no-color"}, args...))
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := cmd.Run(); ctx.Err() != nil {
+		return nil, ctx.Err()
+	} else if err != nil {
+		return nil, fmt.Errorf("`%s show` failed: %s", e.name(), complaint(stderr.String(), err))
+	}
+	return stdout.Bytes(), nil
+}
+
+// command returns a command that gets one interrupt when ctx ends, and then time to release its state lock.
+func (e *Engine) command(ctx context.Context, at Place, args []string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, e.Path, args...)
+	cmd.Dir, cmd.Env, cmd.WaitDelay = at.Dir, at.Env, time.Minute
+	interruptOnce(cmd)
+	return cmd
+}
+
+func (e *Engine) name() string { return filepath.Base(e.Path) }
+
+// complaint puts what the engine wrote to standard error on one line.
+func complaint(stderr string, exit error) string {
+	if words := strings.Fields(stderr); len(words) > 0 {
+		return strings.TrimPrefix(strings.Join(words, " "), "Error: ")
+	}
+	return exit.Error()
+}
+
+// withPrivateFile lends a path that only this user can reach, and removes the file there afterwards.
+func withPrivateFile(use func(path string) error) error {
+	dir, err := os.MkdirTemp("", "planx-")
+	if err == nil {
+		dir, err = filepath.Abs(dir)
+	}
+	if err != nil {
+		return fmt.Errorf("no place for a private plan file: %w", err)
+	}
+	return errors.Join(use(filepath.Join(dir, "plan.tfplan")), os.RemoveAll(dir))
+}

@@ -1,0 +1,162 @@
+package engine
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"planx/planread"
+	"planx/planread/plan"
+	"planx/planread/planlog"
+)
+
+// Progress is how far a plan has come.
+type Progress struct {
+	Refreshed, Planned, Errors int
+	// Doing is the engine's last step. It names a block, and no key or value, as the secrets are not known yet.
+	Doing string
+}
+
+// String returns the progress as one line, which must still be neutralised.
+func (p Progress) String() string {
+	line := fmt.Sprintf("%d refreshed, %d changes planned", p.Refreshed, p.Planned)
+	if p.Errors > 0 {
+		line += fmt.Sprintf(", %d errors", p.Errors)
+	}
+	if p.Doing != "" {
+		line += "; " + p.Doing
+	}
+	return line
+}
+
+// Plan runs `plan` with the user's arguments, and returns its log and, if it saved one, its plan.
+// A plan that fails is a result, not an error.
+//
+// The plan file is private and is gone when Plan returns, unless the arguments hold -out.
+func (e *Engine) Plan(ctx context.Context, at Place, args Arguments, report func(Progress)) (*planread.Input, error) {
+	in := &planread.Input{}
+	err := withPrivateFile(func(path string) (err error) {
+		if in.Log, err = e.runPlan(ctx, at, append([]string{"plan", "-json", "-input=false", "-out=" + path}, args.passed...), report); err != nil {
+			return err
+		}
+		saved, err := os.ReadFile(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := keep(saved, at.Dir, args.out); err != nil {
+			return fmt.Errorf("the plan file cannot be kept: %w", err)
+		}
+		showArgs := []string{path}
+		if in.Saved, err = planread.OpenSaved(saved); err != nil && in.Log.Product == "tofu" {
+			showArgs = append(args.variableFlags(), path) // it is encrypted, and the key may come from a variable
+		}
+		planJSON, err := e.show(ctx, at, showArgs...)
+		if err == nil {
+			in.Plan, err = plan.Parse(planJSON)
+		}
+		if in.Log.Failed() && ctx.Err() == nil {
+			return nil // the log still explains a failed plan that cannot be shown
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return in, nil
+}
+
+func (e *Engine) runPlan(ctx context.Context, at Place, args []string, report func(Progress)) (*planlog.Log, error) {
+	var stderr bytes.Buffer
+	output, sink := io.Pipe()
+	cmd := e.command(ctx, at, args)
+	cmd.Stdout, cmd.Stderr = sink, &stderr
+	exited := make(chan error, 1)
+	go func() {
+		exited <- cmd.Run()
+		sink.Close()
+	}()
+	log, logErr := follow(output, report)
+	exit := <-exited
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case logErr != nil:
+		return nil, logErr
+	case log.Failed() || exit == nil:
+		return log, nil
+	case log.Finished() && cmd.ProcessState.ExitCode() == 2: // -detailed-exitcode's word for "there are changes"
+		return log, nil
+	default:
+		return nil, fmt.Errorf("`%s plan` failed: %s", e.name(), complaint(stderr.String(), exit))
+	}
+}
+
+// follow reads the log to its end, whatever it holds, so that the engine never blocks on its output.
+func follow(output io.Reader, report func(Progress)) (log *planlog.Log, unfit error) {
+	log = &planlog.Log{}
+	var progress Progress
+	lines := bufio.NewReader(output)
+	for {
+		line, end := lines.ReadBytes('\n')
+		if event, err := log.Add(line); err == nil && report != nil {
+			progress.advance(event)
+			report(progress)
+		} else if err != nil && !errors.Is(err, planlog.ErrNotMessage) {
+			unfit = err
+		}
+		if end != nil {
+			return log, unfit
+		}
+	}
+}
+
+func (p *Progress) advance(event planlog.Event) {
+	switch event.Type {
+	case "refresh_start":
+		p.Doing = "refreshing " + event.Block
+	case "apply_start":
+		p.Doing = "reading " + event.Block
+	case "refresh_complete", "apply_complete":
+		p.Refreshed++
+	case "planned_change":
+		p.Planned++
+		p.Doing = ""
+	case "diagnostic":
+		if event.IsError {
+			p.Errors++
+		}
+	}
+}
+
+// keep puts the plan file where -out asked for it, readable by this user alone. An older file stays whole if that fails.
+func keep(saved []byte, dir, out string) error {
+	if out == "" {
+		return nil
+	}
+	if !filepath.IsAbs(out) {
+		out = filepath.Join(dir, out)
+	}
+	if info, err := os.Lstat(out); err == nil && !info.Mode().IsRegular() { // a link or a device must not be replaced
+		return os.WriteFile(out, saved, 0o600)
+	}
+	file, err := os.CreateTemp(filepath.Dir(out), ".planx-")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(saved)
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = os.Rename(file.Name(), out)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return nil
+}
