@@ -1,0 +1,171 @@
+package edit
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+)
+
+// Notes that head a diff which plain git apply would refuse. Git skips them.
+const (
+	noteNoContext = "# A line next to a change holds a secret and is left out, so apply this with: git apply --unidiff-zero\n"
+	noteMasked    = "# A changed line holds a secret and is masked, so this diff is only for reading.\n"
+)
+
+// Diff returns the patch as a unified diff for git apply; see Rooted for files outside the
+// directory. No line for which hide is true appears in it. Hide may be nil.
+func (p Patch) Diff(hide func(line string) bool) string {
+	return p.MaskedDiff(func(line string) string {
+		if hide != nil && hide(line) {
+			return "(sensitive)"
+		}
+		return line
+	})
+}
+
+// MaskedDiff is Diff for a caller that can mask part of a line, which mask gets without its line
+// end. A line that mask alters is left out of the context, and shown masked if it is itself changed.
+func (p Patch) MaskedDiff(mask func(line string) string) string {
+	d := differ{mask: mask, notes: map[string]bool{}}
+	for _, change := range p {
+		d.file(change)
+	}
+	if d.notes[noteMasked] {
+		delete(d.notes, noteNoContext)
+	}
+	return strings.Join(slices.Sorted(maps.Keys(d.notes)), "") + d.out.String()
+}
+
+type differ struct {
+	mask  func(string) string
+	notes map[string]bool
+	out   strings.Builder
+}
+
+type line struct {
+	sign  byte   // ' ', '-' or '+'
+	text  string // with its line end
+	shown bool
+}
+
+// alignLines returns all lines of both texts in the order of a diff.
+func alignLines(before, after string) (lines []line) {
+	add := func(sign byte, text string) {
+		for text := range strings.Lines(text) {
+			lines = append(lines, line{sign, text, sign != ' '})
+		}
+	}
+	done := 0
+	for _, e := range udiff.Lines(before, after) {
+		add(' ', before[done:e.Start])
+		add('-', before[e.Start:e.End])
+		add('+', e.New)
+		done = e.End
+	}
+	add(' ', before[done:])
+	return lines
+}
+
+func (d *differ) masked(text string) string {
+	bare := strings.TrimRight(text, "\r\n")
+	return d.mask(bare) + text[len(bare):]
+}
+
+// showContext shows the lines around each change, up to the first that holds a secret.
+func (d *differ) showContext(lines []line) {
+	for i := range lines {
+		if lines[i].sign == ' ' {
+			continue
+		}
+		for _, step := range []int{-1, 1} {
+			for j, left := i+step, udiff.DefaultContextLines; left > 0 && j >= 0 && j < len(lines); j, left = j+step, left-1 {
+				if lines[j].sign != ' ' || d.masked(lines[j].text) != lines[j].text {
+					break
+				}
+				lines[j].shown = true
+			}
+		}
+	}
+}
+
+func (d *differ) file(change FileChange) {
+	lines := alignLines(string(change.Before), string(change.After))
+	if !slices.ContainsFunc(lines, func(l line) bool { return l.shown }) {
+		return
+	}
+	d.showContext(lines)
+	// With a "diff --git" line, git would take the names from the top of the repository, not from
+	// the directory that it is run in.
+	fmt.Fprintf(&d.out, "--- %s\n+++ %s\n", label("a/"+change.Name, change.Before), label("b/"+change.Name, change.After))
+	oldSeen, newSeen := 0, 0
+	for len(lines) > 0 {
+		n := slices.IndexFunc(lines, func(l line) bool { return l.shown != lines[0].shown })
+		if n < 0 {
+			n = len(lines)
+		}
+		run := lines[:n]
+		oldCount, newCount := countWithout('+', run), countWithout('-', run)
+		if run[0].shown {
+			fmt.Fprintf(&d.out, "@@ -%s +%s @@\n", span(oldSeen, oldCount), span(newSeen, newCount))
+			d.hunk(run)
+			// Git takes a hunk that ends without context to be at the end of the file.
+			if run[n-1].sign != ' ' && n < len(lines) {
+				d.notes[noteNoContext] = true
+			}
+		}
+		lines, oldSeen, newSeen = lines[n:], oldSeen+oldCount, newSeen+newCount
+	}
+}
+
+func (d *differ) hunk(lines []line) {
+	for _, l := range lines {
+		text := d.masked(l.text)
+		if text != l.text {
+			d.notes[noteMasked] = true
+		}
+		d.out.WriteByte(l.sign)
+		d.out.WriteString(text)
+		if !strings.HasSuffix(text, "\n") {
+			d.out.WriteString("\n\\ No newline at end of file\n")
+		}
+	}
+}
+
+func countWithout(sign byte, lines []line) (n int) {
+	for _, l := range lines {
+		if l.sign != sign {
+			n++
+		}
+	}
+	return n
+}
+
+// span spells a hunk's lines, given how many precede them. An empty span is named by the line before it.
+func span(preceding, count int) string {
+	return fmt.Sprintf("%d,%d", preceding+min(count, 1), count)
+}
+
+// label spells a file name for a diff's header as git does.
+func label(name string, content []byte) string {
+	if content == nil {
+		return "/dev/null"
+	}
+	var escaped strings.Builder
+	for _, c := range []byte(name) {
+		if c < ' ' || c > '~' || c == '"' || c == '\\' {
+			fmt.Fprintf(&escaped, `\%03o`, c)
+		} else {
+			escaped.WriteByte(c)
+		}
+	}
+	switch {
+	case escaped.Len() != len(name):
+		return `"` + escaped.String() + `"`
+	case strings.Contains(name, " "):
+		return name + "\t"
+	}
+	return name
+}

@@ -1,0 +1,87 @@
+// Package edit turns byte-range edits into new sources, a diff, and files on disk.
+//
+// It does not judge what an edit means, nor whether a file may be edited. It promises that nothing
+// but the edit changes, and that a write happens in full or not at all.
+package edit
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+)
+
+// Edit replaces the bytes from Start up to End of a file as it is stored. A File that does not
+// exist yet is created.
+type Edit struct {
+	File       string
+	Start, End int
+	Text       string
+}
+
+// Apply returns the new content of each edited file. Sources gives the present content, and nil
+// for a file that does not exist.
+//
+// Edits may touch but not overlap; insertions at one place keep their order. New text takes the
+// file's line ends. A file that was in the canonical format is formatted again, and in any other
+// only the edited bytes change.
+func Apply(sources func(name string) []byte, edits []Edit) (map[string][]byte, error) {
+	byFile := map[string][]Edit{}
+	for _, e := range edits {
+		byFile[e.File] = append(byFile[e.File], e)
+	}
+	edited := make(map[string][]byte, len(byFile))
+	for name, edits := range byFile {
+		before := sources(name)
+		after, err := splice(before, edits)
+		if err != nil {
+			return nil, fmt.Errorf("editing %s: %w", name, err)
+		}
+		if !strings.HasSuffix(name, ".json") && bytes.Equal(format(before), before) {
+			after = format(after)
+		}
+		edited[name] = after
+	}
+	return edited, nil
+}
+
+func splice(src []byte, edits []Edit) ([]byte, error) {
+	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
+	lineEnds := lineEndsOf(src)
+	mark, _ := cutBOM(src)
+	out, done := append([]byte{}, mark...), len(mark)
+	for _, e := range edits {
+		if e.Start < 0 || e.End < e.Start || e.End > len(src) {
+			return nil, fmt.Errorf("bytes %d to %d are not in the file", e.Start, e.End)
+		}
+		start := max(e.Start, len(mark))
+		if start < done {
+			return nil, fmt.Errorf("two edits overlap at byte %d", start)
+		}
+		out = append(append(out, src[done:start]...), lineEnds.Replace(e.Text)...)
+		done = max(e.End, start)
+	}
+	return append(out, src[done:]...), nil
+}
+
+// lineEndsOf converts text to the line ends of src. Where those are mixed it converts nothing,
+// since the text may be a heredoc from the file, whose line ends are part of its value.
+func lineEndsOf(src []byte) *strings.Replacer {
+	if crlf := bytes.Count(src, []byte("\r\n")); crlf > 0 && crlf == bytes.Count(src, []byte("\n")) {
+		return strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n")
+	}
+	return strings.NewReplacer()
+}
+
+func cutBOM(src []byte) (mark, rest []byte) {
+	rest = bytes.TrimPrefix(src, []byte("\ufeff"))
+	return src[:len(src)-len(rest)], rest
+}
+
+func format(src []byte) []byte {
+	mark, rest := cutBOM(src)
+	return append(append([]byte{}, mark...), hclwrite.Format(rest)...)
+}

@@ -1,0 +1,89 @@
+package edit
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// FileChange is the content of one file before and after. Nil content means that there is no file.
+type FileChange struct {
+	Name          string // a slash path from the root module's directory
+	Before, After []byte
+}
+
+// Patch is a set of changes that belong together.
+type Patch []FileChange
+
+// NewPatch returns, in name order, those of the edited files that differ from their sources.
+func NewPatch(sources func(name string) []byte, edited map[string][]byte) Patch {
+	var p Patch
+	for _, name := range slices.Sorted(maps.Keys(edited)) {
+		if before := sources(name); !bytes.Equal(before, edited[name]) {
+			p = append(p, FileChange{name, before, edited[name]})
+		}
+	}
+	return p
+}
+
+// Reverse returns the patch that undoes p.
+func (p Patch) Reverse() Patch {
+	reversed := make(Patch, len(p))
+	for i, change := range p {
+		reversed[i] = FileChange{change.Name, change.After, change.Before}
+	}
+	return reversed
+}
+
+// Rooted names the files as git needs them: without links or "..", from the nearest directory that
+// holds dir and them all. It also returns the way there from dir, such as "." or "../..".
+func (p Patch) Rooted(dir string) (rooted Patch, base string, err error) {
+	if dir, err = realPath(dir); err != nil {
+		return nil, "", err
+	}
+	base = "."
+	rooted = slices.Clone(p)
+	for i := 0; i < len(p); i++ {
+		target, err := p[i].target(dir)
+		if err != nil {
+			return nil, "", err
+		}
+		name, err := filepath.Rel(filepath.Join(dir, base), target)
+		if err != nil {
+			return nil, "", err
+		}
+		rooted[i].Name = filepath.ToSlash(name)
+		if leadsOut(rooted[i].Name) {
+			base, i = filepath.Join(base, ".."), -1
+		}
+	}
+	return rooted, filepath.ToSlash(base), nil
+}
+
+func leadsOut(name string) bool { return strings.HasPrefix(name, "../") }
+
+func realPath(name string) (string, error) {
+	absolute, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
+}
+
+// target returns the file that the change is to, past any links. Dir must be a real path.
+func (c FileChange) target(dir string) (string, error) {
+	name := filepath.FromSlash(c.Name)
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(dir, name)
+	}
+	target, err := realPath(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		target, err = realPath(filepath.Dir(name))
+		target = filepath.Join(target, filepath.Base(name))
+	}
+	return target, err
+}

@@ -1,0 +1,171 @@
+package edit
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// ErrChanged is returned for a file that is no longer what a patch was made from.
+var ErrChanged = errors.New("the file has changed since planx read it")
+
+// Write applies the patch to the files under dir: to all of them or, if it fails, to none.
+// Modes and symbolic links survive, and owners where the system allows it.
+func (p Patch) Write(dir string) error { return p.write(dir, os.Rename) }
+
+// write first puts each file's new and old content beside it. From then on it only renames, which
+// needs no space and leaves no file half written.
+func (p Patch) write(dir string, rename func(from, to string) error) error {
+	dir, err := realPath(dir)
+	if err != nil {
+		return err
+	}
+	var swaps []*swap
+	defer func() {
+		for _, s := range swaps {
+			s.cleanUp()
+		}
+	}()
+	for _, change := range p {
+		s := &swap{FileChange: change, rename: rename}
+		swaps = append(swaps, s)
+		if err := s.prepare(dir, swaps[:len(swaps)-1]); err != nil {
+			return fmt.Errorf("cannot write %s, so nothing was changed: %w", s.Name, err)
+		}
+	}
+	for i, s := range swaps {
+		if err := s.commit(); err != nil {
+			if undoErr := rollBack(swaps[:i]); undoErr != nil {
+				return fmt.Errorf("cannot write %s: %w; %w", s.Name, err, undoErr)
+			}
+			return fmt.Errorf("cannot write %s, so nothing was changed: %w", s.Name, err)
+		}
+	}
+	return nil
+}
+
+// swap is the replacement of one file.
+type swap struct {
+	FileChange
+	rename           func(from, to string) error
+	path             string
+	newCopy, oldCopy string // temporary files; "" where there is no content
+	repeated         bool   // an earlier swap makes this change through another link
+}
+
+func (s *swap) prepare(dir string, earlier []*swap) (err error) {
+	if s.path, err = s.target(dir); err != nil {
+		return err
+	}
+	if err := s.checkUnchanged(); err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(earlier, func(other *swap) bool { return other.path == s.path }); i >= 0 {
+		if s.repeated = bytes.Equal(earlier[i].After, s.After); !s.repeated {
+			return fmt.Errorf("it is the same file as %s, which gets a different edit", earlier[i].Name)
+		}
+		return nil
+	}
+	var original fs.FileInfo
+	if s.Before != nil {
+		if original, err = statWritable(s.path); err != nil {
+			return err
+		}
+	}
+	if s.oldCopy, err = writeBeside(s.path, s.Before, original); err != nil {
+		return err
+	}
+	s.newCopy, err = writeBeside(s.path, s.After, original)
+	return err
+}
+
+func (s *swap) checkUnchanged() error {
+	if _, err := os.Lstat(s.path); errors.Is(err, fs.ErrNotExist) != (s.Before == nil) {
+		return ErrChanged
+	}
+	if s.Before == nil {
+		return nil
+	}
+	content, err := os.ReadFile(s.path)
+	if err == nil && !bytes.Equal(content, s.Before) {
+		return ErrChanged
+	}
+	return err
+}
+
+// statWritable refuses a read-only file, which a rename would replace regardless.
+func statWritable(path string) (fs.FileInfo, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return file.Stat()
+}
+
+// writeBeside stores content in a hidden file next to path, with the mode and owner of like if
+// that is not nil. It returns the name of any file that it made, also with an error.
+func writeBeside(path string, content []byte, like fs.FileInfo) (string, error) {
+	if content == nil {
+		return "", nil
+	}
+	name, mode := filepath.Join(filepath.Dir(path), ".planx-"+rand.Text()), fs.FileMode(0o666)
+	if like != nil {
+		mode = like.Mode().Perm()
+	}
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return "", err
+	}
+	_, err = file.Write(content)
+	if err == nil && like != nil {
+		copyOwner(file, like)
+		err = file.Chmod(like.Mode()) // the umask may have narrowed it
+	}
+	return name, errors.Join(err, file.Sync(), file.Close())
+}
+
+func (s *swap) commit() error {
+	if s.repeated {
+		return nil
+	}
+	if err := s.checkUnchanged(); err != nil {
+		return err
+	}
+	return s.install(s.newCopy)
+}
+
+// install puts a temporary file in place of the file, or removes the file if there is none.
+func (s *swap) install(temporary string) error {
+	if temporary == "" {
+		return os.Remove(s.path)
+	}
+	return s.rename(temporary, s.path)
+}
+
+func rollBack(swaps []*swap) (failures error) {
+	for _, s := range swaps {
+		if s.repeated {
+			continue
+		}
+		if err := s.install(s.oldCopy); err != nil {
+			// The error names the copy of the old content, which is therefore kept.
+			failures = errors.Join(failures, fmt.Errorf("%s could not be put back: %w", s.Name, err))
+			s.oldCopy = ""
+		}
+	}
+	return failures
+}
+
+func (s *swap) cleanUp() {
+	for _, name := range []string{s.newCopy, s.oldCopy} {
+		if name != "" {
+			_ = os.Remove(name) // already gone if it was installed
+		}
+	}
+}
