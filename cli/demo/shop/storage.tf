@@ -1,0 +1,33 @@
+resource "random_password" "database" {
+  length  = 24
+  special = false
+}
+
+resource "terraform_data" "database" {
+  input = {
+    engine   = "postgres"
+    size_gb  = 100
+    password = random_password.database.result
+  }
+}
+
+resource "terraform_data" "assets_bucket" {
+  input = { name = "shop-${var.environment}-assets" }
+}
+
+moved {
+  from = terraform_data.bucket
+  to   = terraform_data.assets_bucket
+}
+
+resource "terraform_data" "assets_policy" {
+  input = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect    = "Allow"
+      Principal = keys(local.active_services)
+      Action    = ["storage:Get", "storage:List"]
+      Resource  = terraform_data.assets_bucket.input.name
+    }]
+  })
+}
