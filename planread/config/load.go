@@ -61,7 +61,7 @@ func (l *loader) load() (*Config, error) {
 
 // readDirectories reads, parses and decodes those of the modules' directories that are new.
 func (l *loader) readDirectories(modules []*Module) {
-	var fresh []*directory
+	var fresh []string
 	var parsing errgroup.Group
 	parsing.SetLimit(runtime.GOMAXPROCS(0))
 	for _, module := range modules {
@@ -70,7 +70,7 @@ func (l *loader) readDirectories(modules []*Module) {
 		}
 		dir := l.list(module.Dir)
 		l.config.directories[module.Dir] = dir
-		fresh = append(fresh, dir)
+		fresh = append(fresh, module.Dir)
 		for _, base := range configurationFiles(dir.names, l.config.options.OpenTofuFiles) {
 			name := path.Join(module.Dir, base)
 			file := l.unchanged(name)
@@ -83,17 +83,29 @@ func (l *loader) readDirectories(modules []*Module) {
 		}
 	}
 	_ = parsing.Wait() // faults are in the files' diagnostics
-	for _, dir := range fresh {
-		dir.decode()
+	for _, name := range fresh {
+		dir := l.config.directories[name]
+		if old := l.previousDirectory(name); old != nil && slices.Equal(old.files, dir.files) {
+			*dir = *old
+		} else {
+			dir.decode()
+		}
 		l.config.Diagnostics = append(l.config.Diagnostics, dir.diagnostics...)
 		l.config.Skipped = append(l.config.Skipped, dir.skipped...)
 	}
 }
 
+func (l *loader) previousDirectory(name string) *directory {
+	if l.previous == nil {
+		return nil
+	}
+	return l.previous.directories[name]
+}
+
 func (l *loader) list(name string) *directory {
 	dir := &directory{}
-	if l.previous != nil && l.previous.directories[name] != nil {
-		dir.names, dir.err = l.previous.directories[name].names, l.previous.directories[name].err
+	if old := l.previousDirectory(name); old != nil {
+		dir.names, dir.err = old.names, old.err
 	} else {
 		dir.names, dir.err = l.config.sources.list(name)
 	}
