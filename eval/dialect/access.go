@@ -12,32 +12,37 @@ import (
 // minding guessed types. A Host uses it for the rest of a reference.
 func (c *Compiler) Traverse(v cty.Value, steps hcl.Traversal) (cty.Value, hcl.Diagnostics) {
 	for _, step := range steps {
-		from := c.asCollection(v)
 		var diags hcl.Diagnostics
-		if v, diags = step.TraversalStep(from); diags.HasErrors() {
-			return cty.DynamicVal, diags
-		}
 		if by, ok := step.(hcl.TraverseIndex); ok {
-			v = c.indexed(v, from, by.Key)
-		} else if !from.IsKnown() && !c.profile.UnknownsKeepMarks {
-			v = unmarked(v)
+			v, diags = c.index(v, by.Key, by.SrcRange)
+		} else {
+			v, diags = step.TraversalStep(c.opened(v))
+		}
+		if diags.HasErrors() {
+			return cty.DynamicVal, diags
 		}
 	}
 	return v, nil
 }
 
-// indexed corrects HCL's element of a collection for the release.
-func (c *Compiler) indexed(element, collection, key cty.Value) cty.Value {
-	if element.IsKnown() {
-		return element
+// opened is a value as the release sees it when it looks inside.
+func (c *Compiler) opened(v cty.Value) cty.Value {
+	if v = c.asCollection(v); !v.IsKnown() && !c.profile.UnknownsKeepMarks {
+		return unmarked(v)
 	}
-	if collection.Type().IsObjectType() && !collection.IsKnown() && !c.profile.UnknownObjectsHaveIndexes {
-		element = cty.DynamicVal.WithSameMarks(element)
+	return v
+}
+
+func (c *Compiler) index(collection, key cty.Value, where hcl.Range) (cty.Value, hcl.Diagnostics) {
+	collection = c.asCollection(collection)
+	if collection.Type().IsObjectType() && !collection.IsKnown() && !c.profile.UnknownObjectsHaveIndexes && key.Type().IsPrimitiveType() {
+		collection = cty.DynamicVal.WithSameMarks(collection)
 	}
+	element, diags := hcl.Index(collection, key, &where)
 	if !c.profile.UnknownsKeepMarks && (!key.IsKnown() || !collection.IsKnown() && !collection.Type().IsTupleType()) {
-		return unmarked(element)
+		element = unmarked(element)
 	}
-	return element
+	return element, diags
 }
 
 // reference is a name that the Host resolves.
@@ -77,37 +82,15 @@ func (e traversal) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	return value, join(diags, stepDiags)
 }
 
-type index struct {
+type indexing struct {
 	*hclsyntax.IndexExpr
 	*Compiler
 	collection, key hclsyntax.Expression
 }
 
-func (e index) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+func (e indexing) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	collection, diags := e.collection.Value(ctx)
-	collection = e.asCollection(collection)
 	key, keyDiags := e.key.Value(ctx)
-	element, indexDiags := hcl.Index(collection, key, &e.BracketRange)
-	return e.indexed(element, collection, key), join(join(diags, keyDiags), indexDiags)
-}
-
-type splat struct {
-	*hclsyntax.SplatExpr
-	*Compiler
-	source, each hclsyntax.Expression
-}
-
-func (e splat) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
-	source := operand(e.source, ctx)
-	source.value = e.asCollection(source.value)
-	stock := *e.SplatExpr
-	stock.Source, stock.Each = source, e.each
-	value, diags := stock.Value(ctx)
-	if !e.profile.UnknownsKeepMarks && (!source.value.IsKnown() || source.value.IsNull()) {
-		value = unmarked(value)
-	}
-	if source.value.CanIterateElements() && source.value.IsKnown() && !source.value.IsNull() {
-		runOf(ctx).spend(unmarked(source.value).LengthInt() / valuesPerWork)
-	}
-	return value, diags
+	element, indexDiags := e.index(collection, key, e.BracketRange)
+	return element, join(join(diags, keyDiags), indexDiags)
 }

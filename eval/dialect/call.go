@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
@@ -174,38 +173,3 @@ func (e *call) failed(r *run, f *funcs.Function, args []cty.Value, err error) (c
 }
 
 func sentence(err error) string { return strings.TrimSuffix(err.Error(), ".") + "." }
-
-// conversion is a call of convert, whose second argument is a type.
-type conversion struct {
-	*hclsyntax.FunctionCallExpr
-	value    hclsyntax.Expression
-	want     cty.Type
-	defaults *typeexpr.Defaults
-}
-
-func (s scope) conversion(e *hclsyntax.FunctionCallExpr) hclsyntax.Expression {
-	if len(e.Args) != 2 || e.ExpandFinal {
-		return failure{e, "Error in function call", `Function "convert" takes a value and a type.`}
-	}
-	want, diags := typeexpr.TypeConstraint(e.Args[1])
-	if diags.HasErrors() {
-		return failure{e.Args[1], diags[0].Summary, diags[0].Detail}
-	}
-	return conversion{e, s.compile(e.Args[0]), want, nil}
-}
-
-func (e conversion) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
-	value, diags := e.value.Value(ctx)
-	if diags.HasErrors() {
-		return cty.DynamicVal, diags
-	}
-	converted, err := Convert(value, e.want)
-	if err == nil {
-		return converted, diags
-	}
-	_, diags = fail(e.Args[0].Range(), "Invalid function argument", `Invalid value for "value" parameter: `+sentence(err))
-	if value.ContainsMarked() {
-		diags = hideDetails(diags)
-	}
-	return cty.DynamicVal, diags
-}

@@ -57,7 +57,7 @@ func (s scope) wrap(expr hclsyntax.Expression) hclsyntax.Expression {
 	case *hclsyntax.RelativeTraversalExpr:
 		return traversal{e, s.Compiler, s.compile(e.Source)}
 	case *hclsyntax.IndexExpr:
-		return index{e, s.Compiler, s.compile(e.Collection), s.compile(e.Key)}
+		return indexing{e, s.Compiler, s.compile(e.Collection), s.compile(e.Key)}
 	case *hclsyntax.SplatExpr:
 		return splat{e, s.Compiler, s.compile(e.Source), s.compile(e.Each)}
 	case *hclsyntax.FunctionCallExpr:
@@ -144,8 +144,12 @@ type unrefined struct{ hclsyntax.Expression }
 
 func (e unrefined) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	value, diags := e.Expression.Value(ctx)
-	if !value.IsKnown() {
-		value = cty.UnknownVal(value.Type()).WithSameMarks(value)
+	return forget(value), diags
+}
+
+func forget(v cty.Value) cty.Value {
+	if v.IsKnown() {
+		return v
 	}
-	return value, diags
+	return cty.UnknownVal(v.Type()).WithSameMarks(v)
 }

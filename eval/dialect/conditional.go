@@ -16,50 +16,71 @@ type conditional struct {
 
 func (e conditional) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	yes, no, condition := operand(e.yes, ctx), operand(e.no, ctx), operand(e.condition, ctx)
-	chosen, other := &yes, &no
 	decision, err := coerce.Convert(unmarked(condition.value), cty.Bool)
-	decided := err == nil && plain(decision)
-	if decided && decision.False() {
+	switch {
+	case err != nil || decision.IsNull():
+		return e.stock(condition, yes, no, ctx)
+	case !condition.value.IsKnown():
+		return e.undecided(condition, yes, no, ctx)
+	}
+	chosen, other := &yes, &no
+	if decision.False() {
 		chosen, other = other, chosen
 	}
-
-	var value cty.Value
-	var diags hcl.Diagnostics
-	switch {
-	case decided && (yes.value.Type().Equals(no.value.Type()) || e.guessing && unifiesByGuess(yes.value, no.value)):
-		value, diags = chosen.value, join(condition.diags, chosen.diags)
-	case decided:
-		asOneCollection(&yes.value, &no.value)
-		fallthrough
-	default:
-		value, diags = e.stock(condition, yes, no, ctx)
+	asIs := func() (cty.Value, hcl.Diagnostics) {
+		return chosen.value.WithSameMarks(condition.value, other.value), join(condition.diags, chosen.diags)
 	}
-	if diags.HasErrors() && e.guessing && !chosen.diags.HasErrors() && err == nil && !decision.IsNull() && mayUnify(yes.value, no.value) {
-		value, diags = cty.DynamicVal, condition.diags
-		if decided {
-			value = chosen.value
+	secret := other.value.IsMarked()
+	if !e.profile.ConditionalsMergeMarks {
+		condition.value = decision
+		if other.value = unmarked(other.value); secret && untyped(other.value) {
+			other.value = cty.DynamicVal // HCL does not take a marked null for a null
 		}
 	}
-
-	switch {
-	case !condition.value.IsKnown() && !e.profile.Refinements:
-		return cty.UnknownVal(value.Type()), diags
-	case !condition.value.IsKnown() || e.profile.ConditionalsMergeMarks:
-		return value.WithSameMarks(condition.value, chosen.value, other.value), diags
+	if yes.value.Type().Equals(no.value.Type()) || e.guessing && unifiesByGuess(yes.value, no.value) {
+		return asIs()
 	}
-	return unmarked(value).WithSameMarks(chosen.value), diags
+	asOneCollection(&yes.value, &no.value)
+	value, diags := e.stock(condition, yes, no, ctx)
+	switch {
+	case !diags.HasErrors():
+	case e.guessing && mayUnify(yes.value, no.value):
+		return asIs()
+	case secret:
+		diags = hideInconsistency(diags, ctx)
+	}
+	return value, diags
+}
+
+func (e conditional) undecided(condition, yes, no evaluated, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	value, diags := e.stock(condition, yes, no, ctx)
+	switch {
+	case diags.HasErrors() && e.guessing && mayUnify(yes.value, no.value):
+		return cty.DynamicVal.WithSameMarks(condition.value, yes.value, no.value), condition.diags
+	case !e.profile.Refinements:
+		return cty.UnknownVal(value.Type()), diags
+	}
+	return value, diags
 }
 
 func (e conditional) stock(condition, yes, no evaluated, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	stock := hclsyntax.ConditionalExpr{Condition: condition, TrueResult: yes, FalseResult: no, SrcRange: e.SrcRange}
 	value, diags := stock.Value(ctx)
-	for i, diag := range diags {
-		// It names attributes, which can be the keys of a secret.
-		if diag.Summary == "Inconsistent conditional result types" && diag.EvalContext == ctx && (yes.value.ContainsMarked() || no.value.ContainsMarked()) {
-			copy(diags[i:], hideDetails(diags[i:i+1]))
-		}
+	if len(diags) > 0 && (yes.value.ContainsMarked() || no.value.ContainsMarked()) {
+		diags = hideInconsistency(diags, ctx)
 	}
 	return value, diags
+}
+
+// hideInconsistency drops the detail that names the attributes of the arms,
+// which can be the keys of a secret.
+func hideInconsistency(diags hcl.Diagnostics, ctx *hcl.EvalContext) hcl.Diagnostics {
+	for _, diag := range diags {
+		if diag.Summary == "Inconsistent conditional result types" && diag.EvalContext == ctx {
+			diag.Detail = hiddenDetail
+		}
+	}
+	return diags
 }
 
 // asOneCollection converts a large tuple or object, and an empty one, to the

@@ -58,6 +58,15 @@ func loosenAll(values []cty.Value) (loose []cty.Value, changed bool) {
 	return loose, changed
 }
 
+// differByGuess reports whether two values compared as unequal only because of a guessed type.
+func differByGuess(equal, a, b cty.Value) bool {
+	if unmarked(equal).True() {
+		return false
+	}
+	loose, changed := loosenAll([]cty.Value{a, b})
+	return changed && !loose[0].Equals(loose[1]).IsKnown()
+}
+
 // unifiesByGuess reports whether a guess is all that would turn a number or a
 // bool into a string, when the values are given one type.
 func unifiesByGuess(values ...cty.Value) bool {

@@ -34,6 +34,9 @@ func (e loop) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	collection := operand(e.CollExpr, ctx)
 	collection.value = e.asCollection(collection.value)
 	stock := *e.ForExpr
+	if !collection.value.IsKnown() && !e.profile.UnknownsKeepMarks {
+		stock.CondExpr = nil // later releases look at it for its marks, and so find its errors
+	}
 	stock.CollExpr = collection
 	if collection.value.IsMarked() {
 		r := runOf(ctx)

@@ -36,7 +36,7 @@ func (e binary) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		return left.value.Or(right.value), nil
 	}
 	value, diags := e.apply(left, right, ctx)
-	if !e.profile.OperatorsKeepMarks && value.IsMarked() && skipsOperator(e.Op, left.value, right.value) {
+	if !e.profile.OperatorsKeepMarks && value.IsMarked() && e.dropsMarks(e.Op, left.value, right.value) {
 		value = unmarked(value)
 	}
 	return value, diags
@@ -57,11 +57,11 @@ func isBool(e evaluated) bool {
 	return len(e.diags) == 0 && e.value.Type() == cty.Bool && plain(e.value)
 }
 
-// skipsOperator reports whether cty answers with an unknown instead of applying op.
-func skipsOperator(op *hclsyntax.Operation, operands ...cty.Value) bool {
+// dropsMarks reports whether cty answers with a bare unknown instead of applying op.
+func (c *Compiler) dropsMarks(op *hclsyntax.Operation, operands ...cty.Value) bool {
 	for i, param := range op.Impl.Params() {
-		if !operands[i].IsKnown() && !param.AllowUnknown {
-			return true
+		if !operands[i].IsKnown() && !(param.AllowUnknown && c.profile.Refinements) {
+			return param.AllowMarked || !c.profile.SkippedCallsKeepMarks
 		}
 	}
 	return false
@@ -83,21 +83,48 @@ func (e equality) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 }
 
 func (c *Compiler) equals(a, b cty.Value) cty.Value {
-	equal := a.Equals(b)
-	if a.IsNull() != b.IsNull() {
-		if !c.profile.NullComparisonsAreShallow && !(a.Type().IsPrimitiveType() || b.Type().IsPrimitiveType()) {
-			_, marks := cty.TupleVal([]cty.Value{a, b}).UnmarkDeep()
-			equal = equal.WithMarks(marks)
-		}
-	} else if c.guessing && equal.IsKnown() && unmarked(equal).False() {
-		if loose, changed := loosenAll([]cty.Value{a, b}); changed && !loose[0].Equals(loose[1]).IsKnown() {
-			equal = cty.UnknownVal(cty.Bool).WithSameMarks(equal)
-		}
+	if !a.IsKnown() {
+		a, b = b, a
 	}
-	if !equal.IsKnown() {
+	if a.IsNull() != b.IsNull() {
+		return c.comparedWithNull(a, b)
+	}
+	if !c.profile.Refinements {
+		a, b = withoutRefinements(a), withoutRefinements(b)
+	}
+	equal := a.Equals(b)
+	switch {
+	case !equal.IsKnown():
 		return equal.RefineNotNull()
+	case !b.IsKnown() && !c.profile.Refinements && b.Type().HasDynamicTypes(), c.guessing && differByGuess(equal, a, b):
+		return cty.UnknownVal(cty.Bool).WithSameMarks(equal)
 	}
 	return equal
+}
+
+// withoutRefinements forgets what cty's functions know of the unknowns inside their results.
+func withoutRefinements(v cty.Value) cty.Value {
+	if v.IsWhollyKnown() {
+		return v
+	}
+	v, _ = cty.Transform(v, func(_ cty.Path, part cty.Value) (cty.Value, error) { return forget(part), nil })
+	return v
+}
+
+// comparedWithNull is == of a null and a value that is not plainly null.
+func (c *Compiler) comparedWithNull(a, b cty.Value) cty.Value {
+	if b.IsNull() {
+		a, b = b, a
+	}
+	equal := cty.False
+	if !b.IsKnown() && unmarked(b).Range().CouldBeNull() {
+		equal = cty.UnknownVal(cty.Bool).RefineNotNull()
+	}
+	if !c.profile.NullComparisonsAreShallow && !b.Type().IsPrimitiveType() {
+		_, marks := b.UnmarkDeep()
+		equal = equal.WithMarks(marks)
+	}
+	return equal.WithSameMarks(a, b)
 }
 
 type unary struct {
@@ -114,7 +141,7 @@ func (e unary) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	stock := *e.UnaryOpExpr
 	stock.Val = given
 	value, diags := stock.Value(ctx)
-	if !e.profile.SkippedCallsKeepMarks && value.IsMarked() && skipsOperator(e.Op, given.value) {
+	if !e.profile.SkippedCallsKeepMarks && value.IsMarked() && e.dropsMarks(e.Op, given.value) {
 		value = unmarked(value)
 	}
 	return value, diags

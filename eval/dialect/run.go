@@ -45,6 +45,8 @@ func runOf(ctx *hcl.EvalContext) *run {
 // stop ends a run from any depth, by a panic, since HCL cannot be cancelled.
 type stop struct{ diags hcl.Diagnostics }
 
+const crashSummary = "Expression cannot be evaluated"
+
 // evaluate runs body for a host, and turns every panic into a result.
 func evaluate(host Host, where func() hcl.Range, body func(*hcl.EvalContext) (cty.Value, hcl.Diagnostics)) (result cty.Value, diags hcl.Diagnostics) {
 	r := runs.Get().(*run)
@@ -57,7 +59,7 @@ func evaluate(host Host, where func() hcl.Range, body func(*hcl.EvalContext) (ct
 		case stop:
 			result, diags = cty.DynamicVal, cause.diags
 		default: // its text may hold any value
-			result, diags = fail(where(), "Expression cannot be evaluated", "HCL fails on this combination of values, so the engine is likely to crash on it.")
+			result, diags = fail(where(), crashSummary, "HCL fails on this combination of values, so the engine is likely to crash on it.")
 		}
 	}()
 	result, diags = body(r.root)

@@ -57,16 +57,19 @@ func (c *Compiler) Template(name string, argument cty.Value) (*Template, error) 
 }
 
 // rendering is a call of templatefile or templatestring.
-type rendering struct{ *call }
+type rendering struct {
+	*call
+	file   bool
+	inline bool // the template is written in a way that the release refuses
+}
 
 func (s scope) rendering(c *call) hclsyntax.Expression {
-	switch {
-	case s.inTemplate && !s.profile.NestedTemplates:
+	if s.inTemplate && !s.profile.NestedTemplates {
 		return failure{c.FunctionCallExpr, "Error in function call", fmt.Sprintf("%s does not allow %s inside a template.", s.profile, c.Name)}
-	case coreName(c.Name) == "templatestring" && s.profile.TemplateStringNeedsReference && !s.onValues && len(c.Args) > 0 && !isReference(c.Args[0]):
-		return failure{c.Args[0], "Invalid function argument", "The template must be a direct reference to a string from elsewhere."}
 	}
-	return measured{rendering{c}}
+	file := coreName(c.Name) == "templatefile"
+	inline := !file && s.profile.TemplateStringNeedsReference && !s.onValues && len(c.Args) > 0 && !isReference(c.Args[0])
+	return measured{rendering{c, file, inline}}
 }
 
 func isReference(expr hclsyntax.Expression) bool {
@@ -95,10 +98,22 @@ func (e rendering) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	if err != nil {
 		return e.failed(r, e.function, args, err)
 	}
-	if !args[0].IsKnown() || !args[1].IsKnown() {
+	switch {
+	case !args[1].IsKnown():
 		return marks, diags
+	case e.inline:
+		return fail(e.Args[0].Range(), "Invalid function argument", "The template must be a direct reference to a string from elsewhere.")
+	case !args[0].IsKnown():
+		return marks, diags
+	case e.file && args[0].IsMarked() && !e.profile.TemplateFileTakesMarkedPath:
+		return fail(e.Args[0].Range(), "Error in function call", e.profile.String()+" cannot render a template whose path is sensitive.")
+	case !e.file && args[1].IsMarked() && !e.profile.TemplateStringTakesMarkedVariables:
+		return fail(e.Range(), "Error in function call", e.profile.String()+" cannot render a template whose variables are sensitive as a whole.")
 	}
 	value, err := e.render(r, args[0], args[1])
+	if err == nil {
+		value, err = e.finish(value)
+	}
 	if err != nil {
 		return e.failed(r, e.function, args, err)
 	}
@@ -131,6 +146,22 @@ func (e rendering) render(r *run, source, variables cty.Value) (cty.Value, error
 		return cty.NilVal, diags
 	}
 	return value, nil
+}
+
+// finish applies the release's rules for what a template may give.
+func (e rendering) finish(value cty.Value) (cty.Value, error) {
+	stringOnly := !e.file && e.profile.TemplateStringGivesString
+	if value.IsNull() && (stringOnly || e.profile.TemplateFileRefusesNull) {
+		return cty.NilVal, errors.New("the result of the template is null")
+	}
+	if !stringOnly {
+		return value, nil
+	}
+	value, err := Convert(value, cty.String)
+	if err != nil {
+		return cty.NilVal, err
+	}
+	return value.RefineNotNull(), nil
 }
 
 // bind checks the variables that a call gives against those that the template uses.

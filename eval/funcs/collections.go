@@ -30,11 +30,17 @@ func (l *Library) addCollections(t table) {
 	t["range"] = from(stdlib.RangeFunc)
 	t["reverse"] = from(stdlib.ReverseListFunc)
 	t["setintersection"] = from(stdlib.SetIntersectionFunc)
-	t["setproduct"] = from(stdlib.SetProductFunc).with(limited(MaxSize, productSize))
+	t["setproduct"] = l.refining(stdlib.SetProductFunc).with(limited(MaxSize, productSize))
 	t["setsubtract"] = from(stdlib.SetSubtractFunc)
 	t["setunion"] = from(stdlib.SetUnionFunc)
 	t["slice"] = from(stdlib.SliceFunc)
-	t["sort"] = from(stdlib.SortFunc)
+	t["sort"] = l.refining(stdlib.SortFunc).with(func(args []cty.Value) (cty.Value, error) {
+		if list := args[0]; !l.profile.Refinements && list.IsKnown() && !list.IsWhollyKnown() {
+			_, marks := list.UnmarkDeep()
+			return cty.UnknownVal(list.Type()).WithMarks(marks), nil
+		}
+		return cty.NilVal, nil
+	})
 	t["values"] = from(stdlib.ValuesFunc)
 	t["zipmap"] = from(stdlib.ZipmapFunc)
 
@@ -42,7 +48,7 @@ func (l *Library) addCollections(t table) {
 	t["alltrue"] = define(returning(cty.Bool, bools, allTrue))
 	t["anytrue"] = define(returning(cty.Bool, bools, anyTrue))
 	t["length"] = define(function.Spec{
-		Params: params(value("value", unknowns|marked|dynamic)), Type: lengthType, Impl: length, RefineResult: notNull,
+		Params: params(value("value", unknowns|marked|dynamic)), Type: lengthType, Impl: l.length, RefineResult: notNull,
 	})
 	t["one"] = define(function.Spec{Params: params(value("list", 0)), Type: oneType, Impl: one})
 	t["sum"] = define(returning(cty.Number, params(value("list", 0)), sum))
@@ -82,10 +88,12 @@ func lengthType(args []cty.Value) (cty.Type, error) {
 	return cty.Number, nil
 }
 
-func length(args []cty.Value, _ cty.Type) (cty.Value, error) {
+func (l *Library) length(args []cty.Value, _ cty.Type) (cty.Value, error) {
 	switch v, ty := args[0], args[0].Type(); {
 	case untyped(v):
 		return cty.UnknownVal(cty.Number).WithSameMarks(v), nil
+	case ty == cty.String && !v.IsKnown() && !l.profile.Refinements:
+		return cty.UnknownVal(cty.Number), nil
 	case ty == cty.String:
 		return stdlib.Strlen(v)
 	case ty.IsObjectType():
@@ -193,6 +201,12 @@ func distinctStrings(args []cty.Value) (cty.Value, error) {
 // mergeObjects answers when the arguments are known mappings, at least one of
 // them an object, so that the result is an object.
 func (l *Library) mergeObjects(args []cty.Value) (cty.Value, error) {
+	if !l.profile.MergeTakesNullObjects && len(args) > 0 && !slices.ContainsFunc(args, func(arg cty.Value) bool {
+		ty := arg.Type()
+		return !arg.IsNull() || !ty.IsObjectType() || len(ty.AttributeTypes()) == 0 || !ty.Equals(args[0].Type())
+	}) {
+		return cty.NilVal, errors.New("every argument is a null object")
+	}
 	anObject := false
 	for _, arg := range args {
 		if !settled(arg) || !isMapping(arg.Type()) {

@@ -1,6 +1,7 @@
 package funcs
 
 import (
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
@@ -43,4 +44,25 @@ func (l *Library) conversion(want cty.Type) *Function {
 			return converted, nil
 		},
 	})
+}
+
+// Converter returns the convert function with its second argument, the type, filled in.
+func (l *Library) Converter(want cty.Type, defaults *typeexpr.Defaults) *Function {
+	allow := nulls | dynamic
+	if l.profile.ConvertLooksInside {
+		allow = anything
+	}
+	f := define(unrefined(returning(want.WithoutOptionalAttributesDeep(), params(value("value", allow)), func(args []cty.Value) (cty.Value, error) {
+		v := args[0]
+		if defaults != nil && !v.IsNull() {
+			v = defaults.Apply(v)
+		}
+		converted, err := coerce.Convert(v, want)
+		if err != nil {
+			return cty.NilVal, function.NewArgError(0, err)
+		}
+		return converted, nil
+	})))
+	f.profile = l.profile
+	return f
 }

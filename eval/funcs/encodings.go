@@ -21,7 +21,7 @@ import (
 func (l *Library) addEncodings(t table) {
 	t["csvdecode"] = from(stdlib.CSVDecodeFunc)
 	t["jsondecode"] = from(stdlib.JSONDecodeFunc)
-	t["jsonencode"] = from(stdlib.JSONEncodeFunc)
+	t["jsonencode"] = l.refining(stdlib.JSONEncodeFunc)
 	t["yamldecode"] = from(yaml.YAMLDecodeFunc).with(decodeYAML)
 	t["yamlencode"] = from(yaml.YAMLEncodeFunc)
 

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -38,8 +39,14 @@ func (l *Library) addFiles(t table) {
 	// Package dialect renders templates. These check and mark the arguments.
 	unrendered := func([]cty.Value) (cty.Value, error) { return cty.DynamicVal, nil }
 	t["templatefile"] = define(unrefined(returning(cty.DynamicPseudoType, params(path, value("vars", 0)), unrendered)))
-	t["templatestring"] = define(unrefined(returning(cty.DynamicPseudoType,
-		params(param("template", cty.String, marked), value("vars", marked)), unrendered)))
+	template := params(param("template", cty.String, marked), value("vars", marked))
+	t["templatestring"] = define(unrefined(returning(cty.DynamicPseudoType, template, unrendered)))
+	if l.profile.TemplateStringGivesString {
+		template = params(param("template", cty.String, unknowns|marked|dynamic), value("vars", 0))
+		t["templatestring"] = define(returning(cty.String, template, func([]cty.Value) (cty.Value, error) {
+			return cty.UnknownVal(cty.String), nil
+		}))
+	}
 }
 
 // ReadFile returns the text of a file as the file function does.
@@ -117,6 +124,11 @@ func (l *Library) fileSet(args []cty.Value) (cty.Value, error) {
 	// working directory's own name plays no part.
 	dir := textOf(args[0])
 	base, pattern := doublestar.SplitPattern(filepath.ToSlash(filepath.Join(dir, textOf(args[1]))))
+	if open := strings.Index(pattern, "{"); open >= 0 && !l.profile.GlobAlternativesSpanDirectories {
+		if alternatives, _, _ := strings.Cut(pattern[open:], "}"); strings.Contains(alternatives, "/") && isDir(l.within(base)) {
+			return cty.NilVal, doublestar.ErrBadPattern
+		}
+	}
 	root := l.within(base)
 	var names []cty.Value
 	err := doublestar.GlobWalk(os.DirFS(root), pattern, func(match string, _ fs.DirEntry) error {
@@ -137,4 +149,9 @@ func (l *Library) fileSet(args []cty.Value) (cty.Value, error) {
 		return cty.SetValEmpty(cty.String).WithSameMarks(args...), nil
 	}
 	return cty.SetVal(names).WithSameMarks(args...), nil
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }

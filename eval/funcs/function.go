@@ -17,6 +17,7 @@ type Function struct {
 	params   []function.Parameter
 	variadic *function.Parameter
 	profile  *profile.Profile
+	own      bool // defined by the engines, not by cty or a provider
 
 	// before sees the converted arguments first, to refuse them or to answer in
 	// impl's place; cty.NilVal and no error leave the call to impl. cty walks
@@ -78,7 +79,9 @@ func (f *Function) Call(given []cty.Value) (cty.Value, error) {
 	case err != nil:
 		return cty.DynamicVal, err
 	case result.IsMarked() && !f.profile.SkippedCallsKeepMarks && f.skips(args):
-		result, _ = result.Unmark()
+		result = unmarked(result)
+	case f.own && f.profile.OwnFunctionsMarkUnknowns && !result.IsKnown() && f.skips(args):
+		result = result.WithSameMarks(f.seen(args)...)
 	}
 	return result, nil
 }
@@ -105,11 +108,26 @@ var errCrash = errors.New("the function cannot handle these arguments")
 // skips reports whether cty answers with an unknown instead of calling impl.
 func (f *Function) skips(args []cty.Value) bool {
 	for i, arg := range args {
-		if p := f.Parameter(i); !arg.IsKnown() && !p.AllowUnknown || untyped(arg) && !p.AllowDynamicType {
+		if p := f.Parameter(i); !arg.IsKnown() && !p.AllowUnknown || untyped(arg) && !p.AllowDynamicType && f.profile.Refinements {
 			return true
 		}
 	}
 	return false
+}
+
+// seen returns the arguments whose marks go to an unknown result, if the function
+// takes unknowns wherever it takes marks: none if cty would still skip it.
+func (f *Function) seen(args []cty.Value) (seen []cty.Value) {
+	for i, arg := range args {
+		p := f.Parameter(i)
+		if !arg.IsKnown() && !p.AllowUnknown && !p.AllowMarked || untyped(arg) && !p.AllowDynamicType {
+			return nil
+		}
+		if !p.AllowUnknown {
+			seen = append(seen, arg)
+		}
+	}
+	return seen
 }
 
 func from(impl function.Function) *Function {
@@ -121,10 +139,30 @@ func (f *Function) with(before func(args []cty.Value) (cty.Value, error)) *Funct
 	return f
 }
 
+// refining wraps a cty function that takes unknowns only to refine its result.
+// Before refinements, cty skipped it.
+func (l *Library) refining(impl function.Function) *Function {
+	if l.profile.Refinements {
+		return from(impl)
+	}
+	spec := function.Spec{
+		Params: impl.Params(), VarParam: impl.VarParam(), Type: impl.ReturnTypeForValues,
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) { return impl.Call(args) },
+	}
+	for i := range spec.Params {
+		spec.Params[i].AllowUnknown = false
+	}
+	if spec.VarParam != nil {
+		spec.VarParam.AllowUnknown = false
+	}
+	return from(function.New(&spec))
+}
+
 // define makes a function. If all its parameters take marked values, settled
 // arguments go straight to the implementation.
 func define(spec function.Spec) *Function {
 	f := from(function.New(&spec))
+	f.own = true
 	if slices.ContainsFunc(f.params, func(p function.Parameter) bool { return !p.AllowMarked }) ||
 		f.variadic != nil && !f.variadic.AllowMarked {
 		return f

@@ -9,7 +9,11 @@ import (
 
 func (l *Library) addMarks(t table) {
 	t["ephemeralasnull"] = sameType(l.ephemeralAsNull)
-	t["issensitive"] = define(returning(cty.Bool, params(value("value", anything)), l.isSensitive))
+	isSensitive := returning(cty.Bool, params(value("value", anything)), l.isSensitive)
+	if !l.profile.IsSensitiveWaitsWhenMarked {
+		isSensitive = unrefined(isSensitive)
+	}
+	t["issensitive"] = define(isSensitive)
 	t["nonsensitive"] = sameType(l.nonsensitive)
 	t["sensitive"] = sameType(func(v cty.Value) (cty.Value, error) { return v.Mark(mark.Sensitive), nil })
 }
@@ -51,6 +55,7 @@ func (l *Library) isSensitive(args []cty.Value) (cty.Value, error) {
 func (l *Library) ephemeralAsNull(v cty.Value) (cty.Value, error) {
 	return cty.Transform(v, func(_ cty.Path, v cty.Value) (cty.Value, error) {
 		switch {
+		case !v.HasMark(mark.Ephemeral) && l.profile.EphemeralAsNullKeepsRefinements:
 		case !v.IsKnown():
 			return cty.UnknownVal(v.Type()).WithSameMarks(without(v, mark.Ephemeral)), nil
 		case v.HasMark(mark.Ephemeral):

@@ -14,7 +14,7 @@ import (
 
 func (l *Library) addNetworks(t table) {
 	t["cidrcontains"] = define(unrefined(onNetwork(cty.Bool, cidrContains, text("contained_ip_or_prefix"))))
-	t["cidrhost"] = define(onNetwork(cty.String, cidrHost, number("hostnum")))
+	t["cidrhost"] = define(onNetwork(cty.String, l.cidrHost, number("hostnum")))
 	t["cidrnetmask"] = define(onNetwork(cty.String, cidrNetmask))
 	t["cidrsubnet"] = define(onNetwork(cty.String, cidrSubnet, number("newbits"), number("netnum")))
 	subnets := onNetwork(cty.List(cty.String), l.cidrSubnets)
@@ -51,8 +51,15 @@ func bigInt(v cty.Value) *big.Int {
 	return n
 }
 
-func cidrHost(network *net.IPNet, args []cty.Value) (cty.Value, error) {
-	host, err := cidr.HostBig(network, bigInt(args[0]))
+func (l *Library) cidrHost(network *net.IPNet, args []cty.Value) (cty.Value, error) {
+	number := bigInt(args[0])
+	prefix, width := network.Mask.Size()
+	low := big.NewInt(int64(number.Uint64()))
+	if !l.profile.HostNumbersAreChecked && number.Sign() > 0 && !number.IsInt64() && number.BitLen() <= width && (low.Sign() < 0 || low.BitLen() <= width-prefix) {
+		address := number.Or(number, new(big.Int).SetBytes(network.IP))
+		return cty.StringVal(net.IP(address.FillBytes(make([]byte, len(network.IP)))).String()), nil
+	}
+	host, err := cidr.HostBig(network, number)
 	return cty.StringVal(host.String()), err
 }
 

@@ -85,7 +85,8 @@ func (l *Library) containsString(args []cty.Value) (cty.Value, error) {
 func (l *Library) element(args []cty.Value) (cty.Value, error) {
 	list := args[0]
 	i, ok := wholeNumber(args[1])
-	if ok && i < 0 && !l.profile.NegativeElement && (list.IsKnown() || list.Type().IsTupleType()) {
+	negatives := l.profile.NegativeElement && (l.profile.NegativeElementOfTuple || !list.Type().IsTupleType())
+	if ok && i < 0 && !negatives && !untyped(list) {
 		return cty.NilVal, errors.New("cannot use element function with a negative index")
 	}
 	if !ok || i < 0 || !settled(list) || !isSequence(list.Type()) || lengthOf(list) == 0 {

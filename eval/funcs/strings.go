@@ -2,6 +2,7 @@ package funcs
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -10,8 +11,8 @@ import (
 
 func (l *Library) addStrings(t table) {
 	t["chomp"] = from(stdlib.ChompFunc)
-	t["format"] = from(stdlib.FormatFunc).with(l.formatting(formattedLength))
-	t["formatlist"] = from(stdlib.FormatListFunc).with(l.formatting(formattedListLength))
+	t["format"] = l.formatting(l.refining(stdlib.FormatFunc), formattedLength)
+	t["formatlist"] = l.formatting(from(stdlib.FormatListFunc), formattedListLength)
 	t["indent"] = from(stdlib.IndentFunc).with(limited(MaxText, indentedLength))
 	t["join"] = from(stdlib.JoinFunc).with(limited(MaxText, joinedLength))
 	t["lower"] = from(stdlib.LowerFunc)
@@ -37,27 +38,21 @@ func (l *Library) addStrings(t table) {
 	t["startswith"] = define(returning(cty.Bool, params(subject, text("prefix")), startsWith))
 }
 
-func (l *Library) formatting(length func([]cty.Value) float64) func([]cty.Value) (cty.Value, error) {
+// formatting guards format and formatlist, and gives the untyped unknown that
+// early releases make of an untyped argument.
+func (l *Library) formatting(f *Function, length func([]cty.Value) float64) *Function {
 	limit := limited(MaxText, length)
-	return func(args []cty.Value) (cty.Value, error) {
-		if !l.profile.FormatTakesUntyped && !args[0].IsNull() {
-			for _, arg := range args[1:] {
-				if untyped(arg) {
-					return l.skipped(cty.DynamicVal, args), nil
-				}
-			}
+	return f.with(func(args []cty.Value) (cty.Value, error) {
+		switch {
+		case l.profile.FormatTakesUntyped || args[0].IsNull() || !slices.ContainsFunc(args[1:], untyped):
+		case l.profile.Refinements && !l.profile.SkippedCallsKeepMarks, f.skips(args) && !l.profile.SkippedCallsKeepMarks:
+			return cty.DynamicVal, nil
+		case l.profile.Refinements || slices.ContainsFunc(args, func(arg cty.Value) bool { return !arg.IsKnown() }):
+			_, marks := cty.TupleVal(args).UnmarkDeep()
+			return cty.DynamicVal.WithMarks(marks), nil
 		}
 		return limit(args)
-	}
-}
-
-// skipped is the result of a call that cty answers with an unknown.
-func (l *Library) skipped(unknown cty.Value, args []cty.Value) cty.Value {
-	if !l.profile.SkippedCallsKeepMarks {
-		return unknown
-	}
-	_, marks := cty.TupleVal(args).UnmarkDeep()
-	return unknown.WithMarks(marks)
+	})
 }
 
 func comparing(test func(s, part string) bool) func([]cty.Value) (cty.Value, error) {

@@ -16,6 +16,9 @@ type Behaviour struct {
 	// UnknownsKeepMarks: the marks of an unknown survive attribute access,
 	// indexing and for.
 	UnknownsKeepMarks bool
+	// SplatTakesMarks: a splat of a single marked value marks the whole result.
+	// Before, it marked the element, or crashed on an unknown.
+	SplatTakesMarks bool
 	// ConditionalsMergeMarks: a known condition gives a result with the marks of
 	// the condition and of both arms.
 	ConditionalsMergeMarks bool
@@ -24,6 +27,9 @@ type Behaviour struct {
 	// SkippedCallsKeepMarks: a call that is unknown because an argument is
 	// has the marks of its arguments.
 	SkippedCallsKeepMarks bool
+	// OwnFunctionsMarkUnknowns: so do lookup, base64decode, the conversions and the
+	// file functions, which handle marks themselves.
+	OwnFunctionsMarkUnknowns bool
 	// NullComparisonsAreShallow: comparing with null ignores the marks inside a value.
 	NullComparisonsAreShallow bool
 
@@ -69,6 +75,9 @@ type Behaviour struct {
 	// ProviderFunctionsSkipUnknowns: a partly unknown argument skips the call,
 	// unless the parameter accepts unknowns.
 	ProviderFunctionsSkipUnknowns bool
+	// ProviderFunctionsTakeUntyped: a null or an unknown of no type reaches a
+	// provider function, rather than making its result an unknown of no type.
+	ProviderFunctionsTakeUntyped bool
 	// TryCatchesUndeclaredProviders: try and can swallow a call to a provider
 	// that the module does not require.
 	TryCatchesUndeclaredProviders bool
@@ -77,6 +86,8 @@ type Behaviour struct {
 	// BuiltinProviderSkipsUnknowns: they are unknown, not errors, on partly
 	// unknown arguments.
 	BuiltinProviderSkipsUnknowns bool
+	// BuiltinProviderEncodesMaps: encode_tfvars takes a map as well as an object.
+	BuiltinProviderEncodesMaps bool
 
 	// CoreNamespace: every function is also offered as core::name.
 	CoreNamespace bool
@@ -84,9 +95,20 @@ type Behaviour struct {
 	AssumeFunctions bool
 	// ContainsNull: contains can look for null.
 	ContainsNull bool
+	// ConvertLooksInside: convert takes unknowns and marks as they are, as a
+	// variable does.
+	ConvertLooksInside bool
+	// EphemeralAsNullKeepsRefinements: ephemeralasnull leaves what is known of
+	// an unknown that is not ephemeral.
+	EphemeralAsNullKeepsRefinements bool
 	// FormatTakesUntyped: format and formatlist take a null or an unknown of
 	// no type, rather than giving an unknown of no type.
 	FormatTakesUntyped bool
+	// GlobAlternativesSpanDirectories: {a,b/c} in a fileset pattern may hold a slash.
+	GlobAlternativesSpanDirectories bool
+	// HostNumbersAreChecked: cidrhost refuses every number that is too large for
+	// the network, rather than looking at its low 64 bits.
+	HostNumbersAreChecked bool
 	// IsSensitiveWaits: issensitive of an unknown that is not sensitive is unknown.
 	IsSensitiveWaits bool
 	// IsSensitiveWaitsWhenMarked: so is issensitive of a sensitive unknown.
@@ -95,13 +117,27 @@ type Behaviour struct {
 	LenientNonsensitive bool
 	// LongSubnetExtensions: cidrsubnets can extend a prefix by more than 32 bits.
 	LongSubnetExtensions bool
+	// MergeTakesNullObjects: merge does not fail when all its arguments are nulls
+	// of one object type.
+	MergeTakesNullObjects bool
 	// NegativeElement: element counts a negative index from the end.
 	NegativeElement bool
+	// NegativeElementOfTuple: it does so in a tuple as well as in a list.
+	NegativeElementOfTuple bool
 	// NestedTemplates: a template can call templatefile and templatestring.
 	NestedTemplates bool
+	// TemplateFileRefusesNull: a template file that gives null is an error.
+	TemplateFileRefusesNull bool
+	// TemplateFileTakesMarkedPath: templatefile does not fail on a sensitive path.
+	TemplateFileTakesMarkedPath bool
+	// TemplateStringGivesString: templatestring converts its result to a string.
+	TemplateStringGivesString bool
 	// TemplateStringNeedsReference: the first argument of templatestring must
 	// be written as a reference.
 	TemplateStringNeedsReference bool
+	// TemplateStringTakesMarkedVariables: templatestring does not fail when its
+	// variables are sensitive as a whole.
+	TemplateStringTakesMarkedVariables bool
 }
 
 // difference ties a field of Behaviour to the releases in which it is true.
@@ -125,10 +161,12 @@ func (b *Behaviour) differences() []difference {
 		of(&b.TryNeedsKnownReferences, never(), always().until(6, 0)),
 		of(&b.UnknownObjectsHaveIndexes, never(), since(13, 0)),
 		of(&b.UnknownsKeepMarks, since(10, 0), since(10, 0)),
+		of(&b.SplatTakesMarks, since(9, 0), since(10, 0)),
 		of(&b.ConditionalsMergeMarks, since(10, 0), since(10, 0)),
-		of(&b.OperatorsKeepMarks, since(10, 0), since(10, 0)),
+		of(&b.OperatorsKeepMarks, since(10, 0), since(12, 0)),
 		of(&b.SkippedCallsKeepMarks, since(10, 0), since(10, 0)),
-		of(&b.NullComparisonsAreShallow, since(12, 0), since(15, 0)),
+		of(&b.OwnFunctionsMarkUnknowns, never(), since(10, 0)),
+		of(&b.NullComparisonsAreShallow, since(12, 0), never()),
 
 		of(&b.MarksErroredPlans, always(), since(6, 0)),
 		of(&b.TofuFiles, since(8, 0), never()),
@@ -150,20 +188,32 @@ func (b *Behaviour) differences() []difference {
 		provider(&b.ProviderFunctionsInImportID, since(10, 10, 11, 6, 12, 0), since(8, 0)),
 		provider(&b.ProviderFunctionsInTemplates, never(), since(8, 0)),
 		provider(&b.ProviderFunctionsSkipUnknowns, since(7, 5, 8, 5, 9, 0), since(8, 0)),
+		provider(&b.ProviderFunctionsTakeUntyped, never(), since(8, 0)),
 		provider(&b.TryCatchesUndeclaredProviders, never(), since(8, 0)),
 		provider(&b.BuiltinProviderFunctions, since(10, 0), since(8, 1)),
 		provider(&b.BuiltinProviderSkipsUnknowns, never(), since(8, 1)),
+		provider(&b.BuiltinProviderEncodesMaps, never(), since(8, 1)),
 
 		of(&b.CoreNamespace, since(7, 0), since(8, 0)),
 		of(&b.AssumeFunctions, since(13, 0), never()),
 		of(&b.ContainsNull, since(13, 0), never()),
+		of(&b.ConvertLooksInside, since(13, 0), never()),
+		of(&b.EphemeralAsNullKeepsRefinements, never(), since(10, 0)),
 		of(&b.FormatTakesUntyped, since(10, 0), since(12, 0)),
+		of(&b.GlobAlternativesSpanDirectories, since(7, 0), never()),
+		of(&b.HostNumbersAreChecked, since(13, 0), never()),
 		of(&b.IsSensitiveWaits, since(11, 0), since(10, 0)),
 		of(&b.IsSensitiveWaitsWhenMarked, since(11, 0), never()),
 		of(&b.LenientNonsensitive, since(7, 0), since(7, 0)),
 		of(&b.LongSubnetExtensions, since(13, 0), never()),
+		of(&b.MergeTakesNullObjects, since(13, 0), never()),
 		of(&b.NegativeElement, since(10, 0), since(10, 0)),
+		of(&b.NegativeElementOfTuple, since(10, 0), since(12, 0)),
 		of(&b.NestedTemplates, since(7, 0), never()),
+		of(&b.TemplateFileRefusesNull, never(), since(11, 0)),
+		of(&b.TemplateFileTakesMarkedPath, since(8, 0), since(9, 0)),
+		of(&b.TemplateStringGivesString, never(), since(9, 0)),
 		of(&b.TemplateStringNeedsReference, never(), since(9, 0)),
+		of(&b.TemplateStringTakesMarkedVariables, since(13, 0), since(9, 0)),
 	}
 }
