@@ -1,0 +1,154 @@
+package eval
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/planread/addr"
+	"planx/planread/mark"
+)
+
+// Assumption gives a value to an attribute, a local, a variable or an output.
+type Assumption struct {
+	Target addr.Target
+	Value  cty.Value
+	// Text is the assumption as it was typed.
+	Text string
+}
+
+// Assumptions lists what this snapshot assumes.
+func (e *Evaluator) Assumptions() []Assumption { return e.assumptions }
+
+// Assuming makes a snapshot with just these assumptions.
+func (e *Evaluator) Assuming(assumptions ...Assumption) *Evaluator {
+	next := e.vary(e.Inputs)
+	next.assumptions = slices.Clone(assumptions)
+	return next
+}
+
+// Supplier may give a value for an unknown that only an apply would settle.
+type Supplier func(i *Instance, path cty.Path, unknown cty.Value) (cty.Value, bool)
+
+// Supplying makes a snapshot in which supply is asked for each unknown attribute that is not set by an unknown argument.
+func (e *Evaluator) Supplying(supply Supplier) *Evaluator {
+	next := e.vary(e.Inputs)
+	next.supply = supply
+	return next
+}
+
+// ParseAssumption reads ADDRESS=EXPR. The expression is evaluated in the root module.
+func (q *Query) ParseAssumption(text string) (Assumption, error) {
+	for at, c := range text {
+		if c != '=' {
+			continue
+		}
+		// An instance key may hold an equals sign too.
+		if target, err := addr.Parse(strings.TrimSpace(text[:at])); err == nil {
+			return q.assumption(target, text[at+1:], text)
+		}
+	}
+	return Assumption{}, errors.New("an assumption is ADDRESS=EXPR, such as aws_vpc.main.id='\"vpc-1\"'")
+}
+
+func (q *Query) assumption(target addr.Target, source, text string) (Assumption, error) {
+	target, err := q.assumable(target)
+	if err != nil {
+		return Assumption{}, err
+	}
+	expr, diags := ParseExpression(source)
+	r := failed(diags)
+	if !diags.HasErrors() {
+		r = q.Eval(q.root.Scope(), expr)
+	}
+	if r.Diagnostics.HasErrors() {
+		return Assumption{}, fmt.Errorf("the value for %s is not a valid expression (text needs double quotes): %s", target, r.Diagnostics[0].Summary)
+	}
+	return Assumption{Target: target, Value: r.Value, Text: text}, nil
+}
+
+// assumable checks that a target exists, and fills in the keys that were left out.
+func (q *Query) assumable(t addr.Target) (addr.Target, error) {
+	m, err := q.FindModule(t.Module)
+	if err != nil {
+		return t, err
+	}
+	t.Module = m.Addr
+	if t.Kind == addr.KindModule && len(t.Path) > 0 {
+		if name, ok := t.Path[0].(cty.GetAttrStep); ok {
+			t.Kind, t.Name, t.Path = addr.KindOutput, name.Name, t.Path[1:]
+		}
+	}
+	declared := false
+	switch t.Kind {
+	case addr.KindModule:
+		return t, fmt.Errorf("%s is a module: assume one of its outputs or variables", t)
+	case addr.KindLocal:
+		declared = m.Config.Locals[t.Name] != nil
+	case addr.KindVariable:
+		declared = m.Config.Variables[t.Name] != nil
+	case addr.KindOutput:
+		declared = m.Config.Outputs[t.Name] != nil
+	case addr.KindResource:
+		s, err := q.FindScope(t)
+		if err != nil {
+			return t, err
+		}
+		if len(t.Path) == 0 {
+			return t, fmt.Errorf("%s is a whole object: assume one of its attributes", t)
+		}
+		t.Key = s.Instance.Key
+		_, declared = Element(q.Object(s.Instance).Value, StepKey(t.Path[0]))
+	}
+	if !declared {
+		return t, &NotFoundError{Address: t.String()}
+	}
+	return t, nil
+}
+
+// suppose puts assumed and supplied values into an object.
+func (q *Query) suppose(i *Instance, object *Object) {
+	for _, a := range q.assumptions {
+		if t := a.Target; t.Kind == addr.KindResource && t.Resource == i.Block.Resource.Addr && t.Key == i.Key && t.Module.String() == i.Block.Module.address {
+			object.Value, object.Predicted = replaceAt(object.Value, t.Path, a.Value), true
+		}
+	}
+	if q.supply == nil || !object.Value.IsKnown() || object.Value.IsWhollyKnown() {
+		return
+	}
+	all, configured := attributes(object.Value), attributes(q.Configuration(i).Value)
+	for name, value := range all {
+		switch argument, set := configured[name]; {
+		case value.IsWhollyKnown():
+		case isBuiltinData(i) && name == "output":
+			all[name], _ = all["input"].UnmarkDeep()
+		case set && !argument.IsNull() && !value.IsKnown() && i.Block.Body().Attributes[name] != nil:
+			all[name] = withMarks(argument, value.HasMark(mark.Sensitive), false)
+		default:
+			all[name] = q.supplied(i, cty.GetAttrPath(name), value)
+		}
+	}
+	object.Value, object.Predicted = cty.ObjectVal(all), true
+}
+
+func (q *Query) supplied(i *Instance, path cty.Path, v cty.Value) cty.Value {
+	bare, _ := v.Unmark()
+	if !bare.IsKnown() {
+		if value, ok := q.supply(i, path, bare); ok {
+			return value.WithSameMarks(v)
+		}
+		return v
+	}
+	if bare.IsWhollyKnown() || bare.Type().IsSetType() {
+		return v
+	}
+	for key, element := range bare.Elements() {
+		if !element.IsWhollyKnown() {
+			v = replaceAt(v, cty.IndexPath(key), q.supplied(i, path.Index(key), element))
+		}
+	}
+	return v
+}

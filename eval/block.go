@@ -1,0 +1,162 @@
+package eval
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"planx/eval/depend"
+	"planx/planread/addr"
+	"planx/planread/config"
+)
+
+// Block is a resource block or a module call, within one module instance.
+type Block struct {
+	Module   *Module
+	Resource *config.Resource // one of these two is set
+	Call     *config.ModuleCall
+
+	expansion cell[*Expansion]
+	members   cell[*members]
+	value     cell[cty.Value]
+	pending   cell[Pending]
+	instances table[addr.Key, Instance]
+}
+
+type blockName struct {
+	resource addr.Resource
+	call     string
+}
+
+// Resource finds a resource block of the module, or gives nil.
+func (m *Module) Resource(r addr.Resource) *Block {
+	decl := m.Config.Resources[r]
+	if decl == nil {
+		return nil
+	}
+	return m.blocks.slot(blockName{resource: r}, func(b *Block) { b.Module, b.Resource = m, decl })
+}
+
+// Call finds a module call of the module, or gives nil.
+func (m *Module) Call(name string) *Block {
+	decl := m.Config.Calls[name]
+	if decl == nil {
+		return nil
+	}
+	return m.blocks.slot(blockName{call: name}, func(b *Block) { b.Module, b.Call = m, decl })
+}
+
+// Block finds the block of a resource or call node, or gives nil.
+func (m *Module) Block(n depend.Node) *Block {
+	switch n.Kind {
+	case depend.Resource:
+		return m.Resource(n.Resource)
+	case depend.Call:
+		return m.Call(n.Name)
+	default:
+		return nil
+	}
+}
+
+// Node is the block's place in the dependency graph.
+func (b *Block) Node() depend.Node {
+	if b.Call != nil {
+		return depend.Node{Module: b.Module.Config, Kind: depend.Call, Name: b.Call.Name}
+	}
+	return depend.OfResource(b.Module.Config, b.Resource.Addr)
+}
+
+// Name is how the block's own module refers to it.
+func (b *Block) Name() string {
+	if b.Call != nil {
+		return "module." + b.Call.Name
+	}
+	return b.Resource.Addr.String()
+}
+
+// String is the block's address: with the keys of its module instances, and none of its own.
+func (b *Block) String() string { return b.Module.Qualify(b.Name()) }
+
+// DeclRange is the block's header.
+func (b *Block) DeclRange() hcl.Range { return b.Node().Range() }
+
+// Repetition is the block's count, for_each and enabled.
+func (b *Block) Repetition() config.Repetition {
+	if b.Call != nil {
+		return b.Call.Repetition
+	}
+	return b.Resource.Repetition
+}
+
+// Body holds the block's arguments, without the meta-arguments.
+func (b *Block) Body() *config.Body {
+	if b.Call != nil {
+		return &config.Body{Attributes: b.Call.Arguments}
+	}
+	return b.Resource.Body
+}
+
+// Keyed reports whether the block's instances have keys.
+func (b *Block) Keyed() bool {
+	r := b.Repetition()
+	return r.Count != nil || r.ForEach != nil
+}
+
+// KeyOf gives the instance key that an index into the block's value selects.
+func (b *Block) KeyOf(index cty.Value) (addr.Key, bool) {
+	index, _ = index.Unmark()
+	if !index.IsKnown() || index.IsNull() {
+		return addr.Key{}, false
+	}
+	if b.Repetition().Count != nil {
+		n, ok := wholeNumber(index)
+		return addr.IntKey(n), ok
+	}
+	text, err := convert.Convert(index, cty.String)
+	if err != nil {
+		return addr.Key{}, false
+	}
+	return addr.StringKey(text.AsString()), true
+}
+
+// BlockValue is what a reference to the whole block gives: a tuple under count, an object under for_each,
+// null when it is disabled, and an unknown when its instances are not known.
+func (q *Query) BlockValue(b *Block) cty.Value {
+	value, ok := b.value.get(q, func() cty.Value { return q.assemble(b) })
+	if !ok {
+		return cty.DynamicVal
+	}
+	return value
+}
+
+func (q *Query) assemble(b *Block) cty.Value {
+	instances, known := q.Instances(b)
+	if !known || (b.Call != nil && b.Call.Module == nil) {
+		return cty.DynamicVal
+	}
+	if b.Keyed() && b.Call != nil && len(b.Call.Module.Outputs) == 0 && !q.Profile.EmptyModulesHaveInstances {
+		instances = nil
+	}
+	switch r := b.Repetition(); {
+	case r.Count != nil:
+		values := make([]cty.Value, 0, len(instances))
+		for _, i := range instances {
+			position, _ := i.Key.Int()
+			for len(values) < position {
+				values = append(values, cty.DynamicVal) // the plan left this instance out
+			}
+			values = append(values, q.InstanceValue(i))
+		}
+		return cty.TupleVal(values)
+	case r.ForEach != nil:
+		values := make(map[string]cty.Value, len(instances))
+		for _, i := range instances {
+			key, _ := i.Key.Text()
+			values[key] = q.InstanceValue(i)
+		}
+		return cty.ObjectVal(values)
+	case len(instances) == 0:
+		return cty.NullVal(cty.DynamicPseudoType)
+	}
+	return q.InstanceValue(instances[0])
+}

@@ -1,0 +1,149 @@
+package eval
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"planx/planread/config"
+	"planx/planread/schema"
+)
+
+// Nested is one nested block as the provider gets it: written out, or made by one pass through a dynamic block.
+type Nested struct {
+	Block *config.Block
+	Scope Scope
+}
+
+// StandsIn reports whether this stands in for the blocks of a dynamic block whose for_each is not known.
+func (n Nested) StandsIn() bool { return n.Block.Dynamic != nil && n.Scope.Iteration.Position < 0 }
+
+// NestedBlocks lists a body's blocks of one type in order, with dynamic blocks expanded.
+func (q *Query) NestedBlocks(s Scope, body *config.Body, blockType string) ([]Nested, hcl.Diagnostics) {
+	var all []Nested
+	var diags hcl.Diagnostics
+	for _, block := range body.Blocks {
+		switch {
+		case block.Type != blockType:
+		case block.Dynamic == nil:
+			all = append(all, Nested{block, s})
+		default:
+			passes, problems := q.Passes(s, block.Dynamic)
+			diags = append(diags, problems...)
+			for _, pass := range passes {
+				all = append(all, Nested{block, pass.Scope()})
+			}
+		}
+	}
+	return all, diags
+}
+
+// Passes lists the iterations of a dynamic block.
+func (q *Query) Passes(s Scope, d *config.Dynamic) ([]*Iteration, hcl.Diagnostics) {
+	r := q.Eval(s, d.ForEach)
+	collection, marks := r.Value.Unmark()
+	problem := ""
+	switch {
+	case len(marks) > 0 && !q.Profile.DynamicOverSensitive:
+		problem = q.Profile.String() + " cannot make blocks from a sensitive value."
+	case collection.IsNull():
+		problem = "The for_each of a dynamic block cannot be null."
+	case collection.IsKnown() && !collection.CanIterateElements():
+		problem = "The for_each of a dynamic block needs a collection, and this is a " + collection.Type().FriendlyName() + "."
+	}
+	if problem != "" {
+		r = failed(failure(d.ForEach.Range(), "Invalid dynamic for_each value", "%s", problem))
+	}
+	return iterate(Iteration{Dynamic: d, Outer: s}, r.Value), r.Diagnostics
+}
+
+// Schema is the schema of a resource block, or nil where it is not at hand.
+func (q *Query) Schema(b *Block) *schema.Block {
+	if b.Resource == nil {
+		return nil
+	}
+	return q.Schemas.Resource(b.Resource.ProviderSource, b.Resource.Addr)
+}
+
+// Configuration evaluates an instance's arguments and nested blocks into one object. With a schema, it has the
+// schema's type and nulls for what is unset. With none, it has what is written, and each type of block is a tuple.
+func (q *Query) Configuration(i *Instance) Result {
+	return q.result(&i.configuration, i.Block.DeclRange(), func() Result {
+		var r Result
+		r.Value = q.bodyValue(i.Scope(), i.Block.Body(), q.Schema(i.Block), i.Block.DeclRange(), &r)
+		return r
+	})
+}
+
+// bodyValue adds the errors and gaps that it meets to notes.
+func (q *Query) bodyValue(s Scope, body *config.Body, shape *schema.Block, at hcl.Range, notes *Result) cty.Value {
+	given := make(map[string]cty.Value, len(body.Attributes)+len(body.Blocks))
+	for name, attribute := range body.Attributes {
+		r := q.Eval(s, attribute.Expr)
+		given[name] = r.Value
+		notes.Diagnostics, notes.Gaps = append(notes.Diagnostics, r.Diagnostics...), append(notes.Gaps, r.Gaps...)
+	}
+	for _, block := range body.Blocks {
+		if _, done := given[block.Type]; !done {
+			given[block.Type] = q.blocksValue(s, body, block, shape, notes)
+		}
+	}
+	if shape == nil {
+		return cty.ObjectVal(given)
+	}
+	object, err := shape.Object(given)
+	if err != nil {
+		notes.Diagnostics = append(notes.Diagnostics, failure(at, "Arguments do not fit the schema", "%s.", err)...)
+		return cty.UnknownVal(shape.ImpliedType())
+	}
+	return object
+}
+
+func (q *Query) blocksValue(s Scope, body *config.Body, first *config.Block, parent *schema.Block, notes *Result) cty.Value {
+	var nesting *schema.NestedBlock
+	var shape *schema.Block
+	if parent != nil && parent.Blocks[first.Type] != nil {
+		nesting = parent.Blocks[first.Type]
+		shape = &nesting.Block
+	}
+	blocks, diags := q.NestedBlocks(s, body, first.Type)
+	notes.Diagnostics = append(notes.Diagnostics, diags...)
+	var values []cty.Value
+	var labels []string
+	for _, n := range blocks {
+		label, known := q.label(n)
+		if n.StandsIn() || !known {
+			return cty.DynamicVal
+		}
+		value := q.bodyValue(n.Scope, n.Block.Body, shape, n.Block.DeclRange, notes)
+		if n.Block.Dynamic != nil {
+			value = value.WithSameMarks(n.Scope.Iteration.Key)
+		}
+		values, labels = append(values, value), append(labels, label)
+	}
+	if nesting == nil {
+		return cty.TupleVal(values)
+	}
+	value, err := nesting.Collect(values, labels)
+	if err != nil {
+		notes.Diagnostics = append(notes.Diagnostics, failure(first.DeclRange, "Invalid "+first.Type+" blocks", "%s.", err)...)
+		return cty.DynamicVal
+	}
+	return value
+}
+
+// label gives the key of a block that is nested as a map, and "" for any other.
+func (q *Query) label(n Nested) (string, bool) {
+	switch d := n.Block.Dynamic; {
+	case d != nil && len(d.Labels) > 0:
+		value, _ := q.Eval(n.Scope, d.Labels[0]).Value.Unmark()
+		text, err := convert.Convert(value, cty.String)
+		if err != nil || !text.IsKnown() || text.IsNull() {
+			return "", false
+		}
+		return text.AsString(), true
+	case d == nil && len(n.Block.Labels) > 0:
+		return n.Block.Labels[0], true
+	}
+	return "", true
+}

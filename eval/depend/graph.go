@@ -1,0 +1,181 @@
+package depend
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"planx/eval/ref"
+	"planx/planread/config"
+)
+
+// Graph finds each node's edges when they are first asked for. The zero value is ready, and safe for concurrent use.
+type Graph struct {
+	edges sync.Map // Node to []Node
+}
+
+// Needs lists the nodes that n waits for directly.
+func (g *Graph) Needs(n Node) []Node {
+	if known, ok := g.edges.Load(n); ok {
+		return known.([]Node)
+	}
+	needs := findNeeds(n)
+	g.edges.Store(n, needs)
+	return needs
+}
+
+// Upstream lists the given nodes and all that they wait for, nearest first.
+func (g *Graph) Upstream(from ...Node) []Node {
+	var found []Node
+	seen := map[Node]bool{}
+	visit := func(nodes []Node) {
+		for _, n := range nodes {
+			if !seen[n] {
+				seen[n] = true
+				found = append(found, n)
+			}
+		}
+	}
+	visit(from)
+	for i := 0; i < len(found); i++ {
+		visit(g.Needs(found[i]))
+	}
+	return found
+}
+
+// Cycles lists the reference cycles under root, each in the order of its references.
+func (g *Graph) Cycles(root *config.Module) [][]Node {
+	var cycles [][]Node
+	var path []Node
+	const open, closed = 1, 2
+	state := map[Node]int{}
+	var visit func(Node)
+	visit = func(n Node) {
+		switch state[n] {
+		case open:
+			cycles = append(cycles, slices.Clone(path[slices.Index(path, n):]))
+		case 0:
+			state[n], path = open, append(path, n)
+			for _, next := range g.Needs(n) {
+				visit(next)
+			}
+			state[n], path = closed, path[:len(path)-1]
+		}
+	}
+	for _, m := range Modules(root) {
+		for _, n := range Nodes(m) {
+			visit(n)
+		}
+	}
+	return cycles
+}
+
+// Named gives the node that a traversal in m refers to, if there is one.
+func Named(m *config.Module, t hcl.Traversal) (Node, bool) {
+	r, problem := ref.Parse(t)
+	if problem != nil {
+		return Node{}, false
+	}
+	switch r.Kind {
+	case ref.Variable:
+		return Node{Module: m, Kind: Variable, Name: r.Name}, m.Variables[r.Name] != nil
+	case ref.Local:
+		return Node{Module: m, Kind: Local, Name: r.Name}, m.Locals[r.Name] != nil
+	case ref.Resource:
+		return OfResource(m, r.Resource), m.Resources[r.Resource] != nil
+	case ref.Module:
+		call := m.Calls[r.Name]
+		if name, ok := r.Output(); ok && call != nil && call.Module != nil && call.Module.Outputs[name] != nil {
+			return Node{Module: call.Module, Kind: Output, Name: name}, true
+		}
+		return Node{Module: m, Kind: CallEnd, Name: r.Name}, call != nil
+	default:
+		return Node{}, false
+	}
+}
+
+// Referenced lists the nodes that expressions in m refer to, each once.
+func Referenced(m *config.Module, exprs ...hclsyntax.Expression) []Node {
+	var traversals []hcl.Traversal
+	for _, e := range exprs {
+		if e != nil {
+			traversals = append(traversals, e.Variables()...)
+		}
+	}
+	return AllNamed(m, traversals)
+}
+
+// AllNamed lists the nodes that traversals in m refer to, each once.
+func AllNamed(m *config.Module, traversals []hcl.Traversal) []Node {
+	var nodes []Node
+	seen := map[Node]bool{}
+	for _, t := range traversals {
+		if n, ok := Named(m, t); ok && !seen[n] {
+			seen[n] = true
+			nodes = append(nodes, n)
+		}
+	}
+	return nodes
+}
+
+func findNeeds(n Node) []Node {
+	var needs []Node
+	m := n.Module
+	switch n.Kind {
+	case Variable:
+		// Validations are left out: they may refer to what is computed from the variable.
+		if m.Call != nil && m.Call.Arguments[n.Name] != nil {
+			needs = Referenced(m.Parent, m.Call.Arguments[n.Name].Expr)
+		}
+	case Call:
+		call := m.Calls[n.Name]
+		needs = append(Referenced(m, call.Count, call.ForEach, call.Enabled), AllNamed(m, call.DependsOn)...)
+	case CallEnd:
+		needs = []Node{{Module: m, Kind: Call, Name: n.Name}}
+		if child := m.Calls[n.Name].Module; child != nil {
+			for _, inner := range Nodes(child) {
+				if inner.Kind == Call {
+					inner.Kind = CallEnd
+				}
+				needs = append(needs, inner)
+			}
+		}
+	case Resource:
+		needs = resourceNeeds(n)
+	case Output:
+		needs = append(Referenced(m, n.Expressions()...), AllNamed(m, m.Outputs[n.Name].DependsOn)...)
+	case Local, Provider:
+		needs = Referenced(m, n.Expressions()...)
+	}
+	if m.Call != nil {
+		needs = append(needs, Node{Module: m.Parent, Kind: Call, Name: m.Call.Name})
+	}
+	return needs
+}
+
+func resourceNeeds(n Node) []Node {
+	m := n.Module
+	r := m.Resources[n.Resource]
+	needs := append(Referenced(m, n.Expressions()...), AllNamed(m, r.DependsOn)...)
+	// A provisioner or a postcondition may name its own resource; an argument may not.
+	if !slices.Contains(Referenced(m, append(BodyExpressions(r.Body), r.Count, r.ForEach, r.Enabled)...), n) {
+		needs = slices.DeleteFunc(needs, func(other Node) bool { return other == n })
+	}
+	for owner := m; owner != nil; owner = owner.Parent {
+		p := Node{Module: owner, Kind: Provider, Name: providerName(r.Provider.LocalName, r.Provider.Alias)}
+		if p.provider() != nil {
+			return append(needs, p)
+		}
+		if passesProviders(owner.Call) {
+			break
+		}
+	}
+	return needs
+}
+
+// passesProviders reports whether a call picks the module's providers itself, so that none is inherited by name.
+func passesProviders(call *config.ModuleCall) bool {
+	return call != nil && call.Syntax != nil && call.Syntax.Body.Attributes["providers"] != nil
+}

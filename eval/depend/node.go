@@ -1,0 +1,198 @@
+// Package depend is the order in which an engine visits a configuration: which block waits for which.
+//
+// Like the engine's own graph it is made of blocks, not instances, and evaluates nothing.
+package depend
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"planx/planread/addr"
+	"planx/planread/config"
+)
+
+// Kind is the sort of a node.
+type Kind int
+
+// The kinds of node. A module call is two: what is inside waits for its Call, and its CallEnd waits for what is inside.
+const (
+	Variable Kind = iota
+	Local
+	Resource
+	Call
+	CallEnd
+	Output
+	Provider
+)
+
+// Node is one declaration in one module.
+type Node struct {
+	Module   *config.Module
+	Kind     Kind
+	Name     string
+	Resource addr.Resource
+}
+
+// OfResource is the node of a resource block.
+func OfResource(m *config.Module, r addr.Resource) Node {
+	return Node{Module: m, Kind: Resource, Resource: r}
+}
+
+// String gives the address without instance keys.
+func (n Node) String() string {
+	var prefix strings.Builder
+	for _, name := range n.Module.Path {
+		prefix.WriteString("module." + name + ".")
+	}
+	if n.Kind == Resource {
+		return prefix.String() + n.Resource.String()
+	}
+	words := map[Kind]string{Variable: "var.", Local: "local.", Call: "module.", CallEnd: "module.", Output: "output.", Provider: "provider."}
+	return prefix.String() + words[n.Kind] + n.Name
+}
+
+// Range is where the node is declared.
+func (n Node) Range() hcl.Range {
+	switch m := n.Module; n.Kind {
+	case Variable:
+		return m.Variables[n.Name].DeclRange
+	case Local:
+		return m.Locals[n.Name].NameRange
+	case Resource:
+		return m.Resources[n.Resource].DeclRange
+	case Call, CallEnd:
+		return m.Calls[n.Name].DeclRange
+	case Output:
+		return m.Outputs[n.Name].DeclRange
+	default:
+		return n.provider().DeclRange
+	}
+}
+
+func providerName(name, alias string) string { return strings.TrimSuffix(name+"."+alias, ".") }
+
+func (n Node) provider() *config.Provider {
+	for _, p := range n.Module.Providers {
+		if providerName(p.Name, p.Alias) == n.Name {
+			return p
+		}
+	}
+	return nil
+}
+
+// Nodes lists a module's declarations in source order.
+func Nodes(m *config.Module) []Node {
+	var nodes []Node
+	add := func(kind Kind, names []string) {
+		for _, name := range names {
+			nodes = append(nodes, Node{Module: m, Kind: kind, Name: name})
+		}
+	}
+	add(Variable, slices.Collect(maps.Keys(m.Variables)))
+	add(Local, slices.Collect(maps.Keys(m.Locals)))
+	add(Call, slices.Collect(maps.Keys(m.Calls)))
+	add(Output, slices.Collect(maps.Keys(m.Outputs)))
+	for _, p := range m.Providers {
+		add(Provider, []string{providerName(p.Name, p.Alias)})
+	}
+	for r := range m.Resources {
+		nodes = append(nodes, OfResource(m, r))
+	}
+	slices.SortFunc(nodes, func(a, b Node) int { return CompareRanges(a.Range(), b.Range()) })
+	return nodes
+}
+
+// CompareRanges orders ranges by file, then by position.
+func CompareRanges(a, b hcl.Range) int {
+	return cmp.Or(cmp.Compare(a.Filename, b.Filename), cmp.Compare(a.Start.Byte, b.Start.Byte))
+}
+
+// Modules lists a module and all that it calls, callers first.
+func Modules(m *config.Module) []*config.Module {
+	all := []*config.Module{m}
+	for _, name := range slices.Sorted(maps.Keys(m.Calls)) {
+		if child := m.Calls[name].Module; child != nil {
+			all = append(all, Modules(child)...)
+		}
+	}
+	return all
+}
+
+// Expressions lists what is written in the node's own block. A call's arguments count as the call's.
+func (n Node) Expressions() []hclsyntax.Expression {
+	var list expressions
+	switch m := n.Module; n.Kind {
+	case Variable:
+		list.conditions(m.Variables[n.Name].Validations)
+	case Local:
+		list.add(m.Locals[n.Name].Expr)
+	case Resource:
+		r := m.Resources[n.Resource]
+		list.add(r.Count, r.ForEach, r.Enabled, r.Provider.Key)
+		list.body(r.Body)
+		list.add(r.ReplaceTriggeredBy...)
+		list.add(r.Extra...)
+		list.conditions(r.Conditions)
+	case Call:
+		call := m.Calls[n.Name]
+		list.add(call.Count, call.ForEach, call.Enabled)
+		list.body(&config.Body{Attributes: call.Arguments})
+	case Output:
+		list.add(m.Outputs[n.Name].Expr)
+		list.conditions(m.Outputs[n.Name].Conditions)
+	case Provider:
+		list.add(n.provider().ForEach)
+		list.body(n.provider().Body)
+	case CallEnd:
+	}
+	return list
+}
+
+// BodyExpressions lists the expressions of a body and of the blocks in it.
+func BodyExpressions(b *config.Body) []hclsyntax.Expression {
+	var list expressions
+	list.body(b)
+	return list
+}
+
+// Attributes lists a body's arguments in source order.
+func Attributes(attributes map[string]*config.Attribute) []*config.Attribute {
+	return slices.SortedFunc(maps.Values(attributes), func(a, b *config.Attribute) int { return CompareRanges(a.Range, b.Range) })
+}
+
+type expressions []hclsyntax.Expression
+
+func (l *expressions) add(exprs ...hclsyntax.Expression) {
+	for _, e := range exprs {
+		if e != nil {
+			*l = append(*l, e)
+		}
+	}
+}
+
+func (l *expressions) conditions(conditions []*config.Condition) {
+	for _, c := range conditions {
+		l.add(c.Condition, c.Message)
+	}
+}
+
+func (l *expressions) body(b *config.Body) {
+	if b == nil {
+		return
+	}
+	for _, a := range Attributes(b.Attributes) {
+		l.add(a.Expr)
+	}
+	for _, block := range b.Blocks {
+		if block.Dynamic != nil {
+			l.add(block.Dynamic.ForEach)
+			l.add(block.Dynamic.Labels...)
+		}
+		l.body(block.Body)
+	}
+}

@@ -1,0 +1,188 @@
+package eval
+
+import (
+	"math/big"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"planx/planread/addr"
+	"planx/planread/config"
+	"planx/planread/mark"
+)
+
+// InstanceLimit is how many instances planx lists for one block.
+const InstanceLimit = 1_000_000
+
+// Status says whether a count, for_each or enabled argument gave its instances.
+type Status int
+
+// The statuses of an expansion.
+const (
+	Expanded Status = iota
+	// Undecided means that the value is unknown, for whichever reason.
+	Undecided
+	// Marked means that the engine refuses the value as sensitive or ephemeral.
+	Marked
+	// Invalid means that the diagnostics hold an error.
+	Invalid
+)
+
+// Expansion is planx's own evaluation of a block's count, for_each or enabled, whatever the plan holds.
+type Expansion struct {
+	Argument string               // "count", "for_each", "enabled", or "" for a block with none
+	Expr     hclsyntax.Expression // nil for a block with none
+	Result
+	Status Status
+	Keys   []addr.Key // in order
+}
+
+// RepeatedBy gives the name and expression of the argument that decides a block's instances, if it has one.
+func RepeatedBy(r config.Repetition) (string, hclsyntax.Expression) {
+	switch {
+	case r.Count != nil:
+		return "count", r.Count
+	case r.ForEach != nil:
+		return "for_each", r.ForEach
+	case r.Enabled != nil:
+		return "enabled", r.Enabled
+	}
+	return "", nil
+}
+
+// Expansion evaluates which instances a block should have.
+func (q *Query) Expansion(b *Block) *Expansion {
+	argument, expr := RepeatedBy(b.Repetition())
+	x, ok := b.expansion.get(q, func() *Expansion {
+		if expr == nil {
+			return &Expansion{Keys: []addr.Key{{}}}
+		}
+		return q.Expand(b.Module.Scope(), argument, expr)
+	})
+	if !ok {
+		return &Expansion{Argument: argument, Expr: expr, Result: failed(q.cycle(expr.Range())), Status: Invalid}
+	}
+	return x
+}
+
+// Expand evaluates an expression by the rules for a "count", "for_each" or "enabled" argument.
+func (q *Query) Expand(s Scope, argument string, expr hclsyntax.Expression) *Expansion {
+	x := &Expansion{Argument: argument, Expr: expr, Result: q.Eval(s, expr)}
+	switch {
+	case x.Diagnostics.HasErrors():
+		x.Status = Invalid
+	case argument == "count":
+		q.expandCount(x)
+	case argument == "for_each":
+		q.expandForEach(x)
+	default:
+		q.expandEnabled(x)
+	}
+	return x
+}
+
+func (x *Expansion) refuse(detail string, args ...any) {
+	x.Status = Invalid
+	x.Diagnostics = append(hcl.Diagnostics{}, failure(x.Expr.Range(), "Invalid "+x.Argument+" argument", detail, args...)...)
+}
+
+func (q *Query) expandCount(x *Expansion) {
+	value, _ := x.Value.Unmark()
+	number, err := convert.Convert(value, cty.Number)
+	switch {
+	case x.Value.HasMark(mark.Ephemeral) && !q.Profile.EphemeralCount:
+		x.Status = Marked
+	case err != nil:
+		x.refuse("count needs a number, and this is a %s.", value.Type().FriendlyName())
+	case !number.IsKnown():
+		x.Status = Undecided
+	case number.IsNull():
+		x.refuse("count is null.")
+	default:
+		n, whole := wholeNumber(number)
+		switch {
+		case !whole || n < 0:
+			x.refuse("count needs a whole number that is not negative.")
+		case n > InstanceLimit:
+			x.refuse("planx lists at most %d instances of one block.", InstanceLimit)
+		default:
+			x.Keys = make([]addr.Key, n)
+			for i := range x.Keys {
+				x.Keys[i] = addr.IntKey(i)
+			}
+		}
+	}
+}
+
+func wholeNumber(v cty.Value) (int, bool) {
+	number, err := convert.Convert(v, cty.Number)
+	if err != nil {
+		return 0, false
+	}
+	n, accuracy := number.AsBigFloat().Int64()
+	return int(n), accuracy == big.Exact
+}
+
+func (q *Query) expandForEach(x *Expansion) {
+	value, marks := x.Value.Unmark()
+	ty := value.Type()
+	keyed := ty.IsMapType() || ty.IsObjectType()
+	guessed := q.guessing && !value.IsKnown() && ty == cty.String
+	switch {
+	case len(marks) > 0:
+		x.Status = Marked
+	case value.IsNull():
+		x.refuse("for_each is null; it needs a map or a set of strings.")
+	case !keyed && !ty.IsSetType() && ty != cty.DynamicPseudoType && !guessed:
+		x.refuse("for_each needs a map or a set of strings, and this is a %s.", ty.FriendlyName())
+	case !value.IsKnown():
+		x.Status = Undecided
+	case keyed:
+		for key := range value.Elements() {
+			x.Keys = append(x.Keys, addr.StringKey(key.AsString()))
+		}
+	default:
+		q.expandSet(x, value)
+	}
+}
+
+func (q *Query) expandSet(x *Expansion, set cty.Value) {
+	element := set.Type().ElementType()
+	wrongType := element != cty.String && element != cty.DynamicPseudoType
+	switch {
+	case wrongType && q.Profile.ForEachChecksElementTypeFirst, wrongType && set.IsWhollyKnown() && set.LengthInt() > 0:
+		x.refuse("for_each needs a set of strings, and this is a set of %s.", element.FriendlyName())
+	case !set.IsWhollyKnown():
+		x.Status = Undecided
+	default:
+		for _, key := range set.Elements() {
+			if key.IsNull() {
+				x.Keys = nil
+				x.refuse("The for_each set holds a null.")
+				return
+			}
+			x.Keys = append(x.Keys, addr.StringKey(key.AsString()))
+		}
+	}
+}
+
+func (q *Query) expandEnabled(x *Expansion) {
+	value, marks := x.Value.Unmark()
+	flag, err := convert.Convert(value, cty.Bool)
+	switch {
+	case !q.Profile.Enabled:
+		x.refuse("%s has no enabled argument.", q.Profile)
+	case len(marks) > 0:
+		x.Status = Marked
+	case err != nil:
+		x.refuse("enabled needs a bool, and this is a %s.", value.Type().FriendlyName())
+	case !flag.IsKnown():
+		x.Status = Undecided
+	case flag.IsNull():
+		x.refuse("enabled is null.")
+	case flag.True():
+		x.Keys = []addr.Key{{}}
+	}
+}

@@ -1,0 +1,112 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/planread/addr"
+	"planx/planread/plan"
+)
+
+func decoded(v plan.Value) cty.Value {
+	value, err := v.Decode(cty.DynamicPseudoType)
+	if err != nil {
+		return cty.DynamicVal
+	}
+	return value
+}
+
+// changedPaths lists the configured attributes that differ, down to the entry of a map where only some do.
+func changedPaths(i *eval.Instance, change *plan.Change) []cty.Path {
+	before, after := decoded(change.Before), decoded(change.After)
+	var paths []cty.Path
+	var compare func(path cty.Path, old, now cty.Value)
+	compare = func(path cty.Path, old, now cty.Value) {
+		open := !old.IsMarked() && !now.IsMarked() && now.IsKnown() && !old.IsNull() && !now.IsNull() && eval.IsMapping(old.Type()) && eval.IsMapping(now.Type())
+		switch {
+		case sameValue(old, now):
+		case open && len(path) < 3 && !slices.ContainsFunc(entries(old), func(e entry) bool { return len(selected(now, e.key)) == 0 }):
+			for _, e := range entries(now) {
+				if previous, ok := eval.Element(old, e.key); ok {
+					compare(append(slices.Clip(path), stepOf(e.key)), previous, e.value)
+				} else {
+					paths = append(paths, append(slices.Clip(path), stepOf(e.key)))
+				}
+			}
+		default:
+			paths = append(paths, path)
+		}
+	}
+	for _, e := range entries(after) {
+		if old, ok := eval.Element(before, e.key); ok && i.Block.Sets(e.key.AsString()) {
+			compare(cty.Path{stepOf(e.key)}, old, e.value)
+		}
+	}
+	return paths
+}
+
+func sameValue(a, b cty.Value) bool {
+	a, _ = a.UnmarkDeep()
+	b, _ = b.UnmarkDeep()
+	return a.RawEquals(b)
+}
+
+func (w *walker) changedArguments(i *eval.Instance, change *plan.Change) string {
+	if change == nil {
+		return ""
+	}
+	var names []string
+	paths := changedPaths(i, change)
+	for _, path := range paths {
+		names = append(names, pathText(path))
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return ", because " + listed(names) + " changed" + w.shift(i, change, paths)
+}
+
+func valueAt(v cty.Value, path cty.Path) (cty.Value, bool) {
+	for _, step := range path {
+		var ok bool
+		if v, ok = eval.Element(v, eval.StepKey(step)); !ok {
+			return cty.NilVal, false
+		}
+	}
+	return v, true
+}
+
+// shift notices an instance of a count that takes over the values of a neighbour, and says so as the end of a sentence.
+func (w *walker) shift(i *eval.Instance, change *plan.Change, paths []cty.Path) string {
+	index, numbered := i.Key.Int()
+	if !numbered || change == nil || len(paths) == 0 {
+		return ""
+	}
+	const farthest = 16
+	block, after := w.Plan.Block(i.Block.Module.String(), i.Block.Resource.Addr), decoded(change.After)
+	for distance := 1; distance <= farthest; distance++ {
+		for _, other := range []int{index + distance, index - distance} {
+			neighbour := block.Change(addr.IntKey(other))
+			if neighbour == nil || neighbour.Action == plan.NoOp || neighbour.Action == plan.Create {
+				continue
+			}
+			before := decoded(neighbour.Before)
+			if slices.ContainsFunc(paths, func(path cty.Path) bool {
+				old, had := valueAt(before, path)
+				now, has := valueAt(after, path)
+				return !had || !has || !sameValue(old, now)
+			}) {
+				continue
+			}
+			what := "removed"
+			if other < index {
+				what = "inserted"
+			}
+			return fmt.Sprintf(": it gets what [%d] had, as count indexes shift when an earlier element is %s (for_each would keep them)", other, what)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,273 @@
+package explain
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/planread/addr"
+	"planx/planread/plan"
+)
+
+// Why explains what an address names, or what stands at FILE:LINE.
+func Why(q *eval.Query, address string) (*Explanation, error) {
+	w := newWalker(q)
+	x, err := w.why(address)
+	var missing *eval.NotFoundError
+	if errors.As(err, &missing) {
+		missing.Near = Near(q, missing.Address)
+	}
+	if err == nil {
+		err = q.Err()
+	}
+	return x, err
+}
+
+// WhyExpr explains any expression in its scope. typed is its text, where eval.ParseExpression read it.
+func WhyExpr(q *eval.Query, s eval.Scope, e hclsyntax.Expression, typed string) *Explanation {
+	w := newWalker(q)
+	w.typed = typed
+	name := strings.TrimSpace(w.subject(e, "this expression"))
+	return w.answer(name, w.result(s, e).Value, w.ask(s, e, Question{}), place{s, e})
+}
+
+func (w *walker) why(address string) (*Explanation, error) {
+	if file, line, ok := parsePosition(address); ok {
+		return w.whyAt(file, line)
+	}
+	t, err := addr.Parse(address)
+	if err != nil {
+		return nil, err
+	}
+	if t.Kind == addr.KindModule {
+		return w.whyModule(t)
+	}
+	m, err := w.FindModule(t.Module)
+	if err != nil {
+		return nil, err
+	}
+	q := questionAt(t.Path)
+	switch c := m.Config; {
+	case t.Kind == addr.KindResource && m.Resource(t.Resource) != nil:
+		return w.whyBlock(m.Resource(t.Resource), t.Key, t.Path)
+	case t.Kind == addr.KindLocal && c.Locals[t.Name] != nil:
+		return w.whyNamed(t, w.Local(m, t.Name), w.local(m, t.Name, q), place{m.Scope(), c.Locals[t.Name].Expr})
+	case t.Kind == addr.KindOutput && c.Outputs[t.Name] != nil:
+		return w.whyNamed(t, w.Output(m, t.Name), w.output(m, t.Name, q), place{m.Scope(), c.Outputs[t.Name].Expr})
+	case t.Kind == addr.KindVariable && c.Variables[t.Name] != nil:
+		from := place{}
+		if argument := m.Argument(t.Name); argument != nil {
+			from = place{m.Caller.Scope(), argument.Expr}
+		}
+		x, err := w.whyNamed(t, w.Variable(m, t.Name), w.variable(m, t.Name, q), from)
+		if err == nil && x.Verdict == Known && from.expr == nil {
+			x.Lines = []Line{w.inputLine(m, t.Name)}
+		}
+		return x, err
+	}
+	t.Path, t.Key = nil, addr.Key{}
+	return nil, &eval.NotFoundError{Address: t.String()}
+}
+
+func (w *walker) whyNamed(t addr.Target, r eval.Result, trace *Step, from place) (*Explanation, error) {
+	value, err := partOf(r.Value, t.Path, t.String())
+	if err != nil {
+		return nil, err
+	}
+	return w.answer(t.String(), value, trace, from), nil
+}
+
+// partOf gives an unknown for a path that leads into one.
+func partOf(v cty.Value, path cty.Path, address string) (cty.Value, error) {
+	for n, step := range path {
+		if !v.IsKnown() {
+			return cty.DynamicVal.WithSameMarks(v), nil
+		}
+		element, ok := eval.Element(v, eval.StepKey(step))
+		if ok {
+			v = element
+			continue
+		}
+		if v.IsMarked() { // whether a key exists is part of the secret
+			return cty.NullVal(cty.DynamicPseudoType).WithSameMarks(v), nil
+		}
+		missing := fmt.Sprintf("%s has no %s", strings.TrimSuffix(address, addr.FormatPath(path[n:])), pathText(path[n:n+1]))
+		if wanted, named := textOf(eval.StepKey(step)); named && eval.IsMapping(v.Type()) {
+			if near := nearest(wanted, keysOf(v)); len(near) > 0 {
+				missing += "; did you mean " + strings.Join(near, " or ") + "?"
+			}
+		}
+		return cty.NilVal, errors.New(missing)
+	}
+	return v, nil
+}
+
+// whyModule takes module.x, module.x.count and the like, and module.x.NAME for an output or an argument.
+func (w *walker) whyModule(t addr.Target) (*Explanation, error) {
+	if len(t.Module) == 0 {
+		return nil, errors.New("name something to explain, such as local.x or aws_instance.web.count")
+	}
+	last := t.Module[len(t.Module)-1]
+	parent, err := w.FindModule(t.Module[:len(t.Module)-1])
+	if err != nil {
+		return nil, err
+	}
+	b := parent.Call(last.Name)
+	if b == nil {
+		return nil, &eval.NotFoundError{Address: parent.Qualify("module." + last.Name)}
+	}
+	if argument, _ := eval.RepeatedBy(b.Repetition()); len(t.Path) == 0 || pathText(t.Path) == argument {
+		return w.whyBlock(b, last.Key, t.Path)
+	}
+	t.Kind, t.Name, t.Path = addr.KindOutput, pathText(t.Path[:1]), t.Path[1:]
+	if child := b.Call.Module; child != nil && child.Outputs[t.Name] == nil && child.Variables[t.Name] != nil {
+		t.Kind = addr.KindVariable
+	}
+	return w.why(t.String())
+}
+
+func (w *walker) whyBlock(b *eval.Block, key addr.Key, path cty.Path) (*Explanation, error) {
+	x := w.Expansion(b)
+	instances, known := w.Instances(b)
+	asksInstances := len(path) == 0 && x.Expr != nil && (!known || (key == addr.Key{} && (b.Keyed() || len(instances) == 0)))
+	if asksInstances || (x.Expr != nil && strings.TrimPrefix(pathText(path), "lifecycle.") == x.Argument) {
+		return w.whyInstances(b), nil
+	}
+	if gone := w.whyDeleted(b, key); gone != nil {
+		return gone, nil
+	}
+	i, err := w.FindInstance(b, key)
+	if err != nil {
+		return nil, err
+	}
+	if len(path) == 0 && b.Resource != nil {
+		return w.whyChanged(i), nil
+	}
+	return w.whyAttribute(i, path)
+}
+
+func (w *walker) whyAttribute(i *eval.Instance, path cty.Path) (*Explanation, error) {
+	address := i.String() + addr.FormatPath(path)
+	value, err := partOf(w.InstanceValue(i), path, address)
+	if err != nil {
+		return nil, err
+	}
+	trace := &Step{Kind: Definition, Scope: i.Scope(), Name: address, Range: i.Block.DeclRange(), Value: value}
+	switch w.instance(trace, i, questionAt(path)); len(trace.Causes) {
+	case 0:
+		trace = nil
+	case 1:
+		trace = trace.Causes[0]
+	}
+	from := place{}
+	if len(path) > 0 {
+		if argument := i.Block.Body().Attributes[pathText(path[:1])]; argument != nil {
+			from = place{i.Scope(), argument.Expr}
+		}
+	}
+	x := w.answer(address, value, trace, from)
+	if shape := w.Schema(i.Block); shape != nil && shape.TypeNote(path) != "" {
+		x.Notes = append(x.Notes, shape.TypeNote(path))
+	}
+	if i.Block.Resource != nil && w.Object(i).Predicted {
+		x.Notes = append(x.Notes, "The plan does not hold "+i.String()+" as it is here, so its values are predicted.")
+	}
+	return x, nil
+}
+
+func (w *walker) whyChanged(i *eval.Instance) *Explanation {
+	chain := w.chain(i)
+	object := w.Object(i)
+	x := w.explain(i.String(), object.Value, chain[0].Trace, true)
+	if x.Trace == nil && !object.Value.IsWhollyKnown() {
+		x.Verdict = Unknown
+		if object.Gap != "" {
+			x.Verdict, x.Notes = Unavailable, []string{"Its result is not available to planx: " + object.Gap + "."}
+		}
+	}
+	x.Chain, x.Summary = chain, i.String()+" "+chain[0].Sentence
+	if object.Predicted {
+		x.Summary += " (predicted)"
+	}
+	return x
+}
+
+func (w *walker) whyDeleted(b *eval.Block, key addr.Key) *Explanation {
+	if b.Resource == nil || !w.HasPlan() || w.Instance(b, key) != nil {
+		return nil
+	}
+	change := w.Plan.Block(b.Module.String(), b.Resource.Addr).Change(key)
+	argument, _ := eval.RepeatedBy(b.Repetition())
+	if change == nil || change.Action != plan.Delete || argument == "" {
+		return nil
+	}
+	x := w.whyInstances(b)
+	x.Address, x.Summary = change.Address, change.Address+" is destroyed, because "+argument+" no longer gives this instance"
+	x.Chain = []Link{{Address: change.Address, Sentence: strings.TrimPrefix(x.Summary, change.Address+" "), Range: w.Expansion(b).Expr.Range()}}
+	return x
+}
+
+// answer explains a value, and for a known one derives it from the expression that gives it.
+func (w *walker) answer(address string, value cty.Value, trace *Step, from place) *Explanation {
+	return w.answerFor(Question{}, address, value, trace, from)
+}
+
+func (w *walker) answerFor(q Question, address string, value cty.Value, trace *Step, from place) *Explanation {
+	if trace == nil && q.Open(value) {
+		trace = lacking(from.scope, hcl.Range{}, address, "planx cannot tell why it is unknown")
+	}
+	x := w.explain(address, value, trace, true)
+	x.Summary = address + " " + [...]string{
+		Known:       "is known",
+		Unknown:     "is not known until apply",
+		Possibly:    "may not be known until apply; that depends on values that planx lacks",
+		Unavailable: "is not available to planx",
+		Error:       "cannot be evaluated",
+		Secret:      "is sensitive",
+	}[x.Verdict]
+	if x.Verdict == Unknown && bare(value).IsKnown() {
+		x.Summary = address + " is only partly known until apply"
+	}
+	if from.expr != nil {
+		if x.Verdict == Known {
+			x.Lines = w.derive(from)
+		}
+		x.Notes = append(x.Notes, w.earlyAnswers(from)...)
+	}
+	return x
+}
+
+// earlyAnswers warns of a can() that an old engine answers before the value that it tests exists.
+func (w *walker) earlyAnswers(p place) (notes []string) {
+	if !w.Profile.TryNeedsKnownReferences {
+		return nil
+	}
+	_ = hclsyntax.VisitAll(p.expr, func(node hclsyntax.Node) hcl.Diagnostics {
+		call, ok := node.(*hclsyntax.FunctionCallExpr)
+		if ok && call.Name == "can" && len(call.Args) == 1 && w.value(p.scope, call).IsKnown() && !w.fails(p.scope, call.Args[0]) && !w.value(p.scope, call.Args[0]).IsWhollyKnown() {
+			notes = append(notes, fmt.Sprintf("%s answers this can() with true while planning: its argument is unknown, but refers to nothing unknown. "+
+				"The same unknown through a local would make can() unknown, and then be tested for real during apply, so the two can differ.", w.Profile))
+		}
+		return nil
+	})
+	return notes
+}
+
+// Tracer answers many questions about one query, and does the work that they share once.
+type Tracer struct{ w *walker }
+
+// NewTracer starts a series of questions.
+func NewTracer(q *eval.Query) Tracer { return Tracer{newWalker(q)} }
+
+// Ask answers one question about an expression. What is unknown only because another block is blocked is not blamed.
+func (t Tracer) Ask(s eval.Scope, e hclsyntax.Expression, question Question) *Explanation {
+	return t.w.explain("", t.w.result(s, e).Value, t.w.ask(s, e, question), false)
+}
+
+// Change says why a resource instance changes.
+func (t Tracer) Change(i *eval.Instance) *Explanation { return t.w.whyChanged(i) }

@@ -1,0 +1,90 @@
+package eval
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+
+	"planx/eval/funcs"
+)
+
+// Eval evaluates an expression, or any node inside one, in a scope.
+func (q *Query) Eval(s Scope, e hclsyntax.Expression) Result {
+	host := &evaluation{q: q, scope: s}
+	value, diags := q.compiler.Value(e, host)
+	if host.work > WorkLimit {
+		diags = failure(e.Range(), "Too much work", "planx stopped after %d iterations, calls and produced elements in this one expression.", WorkLimit)
+	}
+	if diags.HasErrors() || value == cty.NilVal {
+		return failed(diags)
+	}
+	return Result{Value: value, Gaps: host.gaps}
+}
+
+// evaluation is what one expression asks of its scope while it runs.
+type evaluation struct {
+	q     *Query
+	scope Scope
+	gaps  []Gap
+	work  int
+}
+
+func (e *evaluation) Resolve(node *hclsyntax.ScopeTraversalExpr) (cty.Value, hcl.Diagnostics) {
+	return e.q.resolve(e.scope, node.Traversal)
+}
+
+func (e *evaluation) Unavailable(call *hclsyntax.FunctionCallExpr, reason string) {
+	if gap := (Gap{Range: call.Range(), Reason: reason}); len(e.gaps) == 0 || e.gaps[len(e.gaps)-1] != gap {
+		e.gaps = append(e.gaps, gap)
+	}
+}
+
+func (e *evaluation) Spend(work int) bool {
+	e.work += work
+	return e.work <= WorkLimit && e.q.Err() == nil
+}
+
+func (e *evaluation) ProviderFunction(call *hclsyntax.FunctionCallExpr) (function.Function, error) {
+	name, ok := ParseProviderFunction(call.Name)
+	if !ok || (name.Alias != "" && !e.q.Profile.ProviderFunctionAliases) || !e.q.Profile.ProviderFunctions {
+		return function.Function{}, fmt.Errorf("%s has no function by such a name", e.q.Profile)
+	}
+	required := e.scope.Module.Config.RequiredProviders[name.Provider]
+	if required == nil {
+		return function.Function{}, fmt.Errorf("this module's required_providers has no entry %q", name.Provider)
+	}
+	if e.q.Providers == nil {
+		return function.Function{}, &funcs.Unavailable{Reason: "its provider is not started (--providers starts it)"}
+	}
+	return e.q.Providers.Function(e.q.ctx, required.Source, name.Function, e.q.Profile)
+}
+
+// ProviderFunctionName is a name such as provider::aws::arn_parse.
+type ProviderFunctionName struct{ Provider, Alias, Function string }
+
+// ParseProviderFunction is false for any other name.
+func ParseProviderFunction(name string) (ProviderFunctionName, bool) {
+	rest, ok := strings.CutPrefix(name, "provider::")
+	if !ok {
+		return ProviderFunctionName{}, false
+	}
+	switch parts := strings.Split(rest, "::"); len(parts) {
+	case 2:
+		return ProviderFunctionName{Provider: parts[0], Function: parts[1]}, true
+	case 3:
+		return ProviderFunctionName{Provider: parts[0], Alias: parts[1], Function: parts[2]}, true
+	}
+	return ProviderFunctionName{}, false
+}
+
+// TypedFile is the file name in the ranges of an expression that ParseExpression read.
+const TypedFile = "<expression>"
+
+// ParseExpression reads an expression that a user typed.
+func ParseExpression(text string) (hclsyntax.Expression, hcl.Diagnostics) {
+	return hclsyntax.ParseExpression([]byte(text), TypedFile, hcl.InitialPos)
+}

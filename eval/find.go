@@ -1,0 +1,120 @@
+package eval
+
+import (
+	"fmt"
+	"strings"
+
+	"planx/planread/addr"
+)
+
+// FindModule finds a module instance by its address. A call with no key stands for its only instance, or its stand-in.
+func (q *Query) FindModule(address addr.Module) (*Module, error) {
+	m := q.root
+	for _, step := range address {
+		call := m.Call(step.Name)
+		if call == nil {
+			return nil, &NotFoundError{Address: m.Qualify("module." + step.Name)}
+		}
+		i, err := q.FindInstance(call, step.Key)
+		if err != nil {
+			return nil, err
+		}
+		if m = i.Child(); m == nil {
+			return nil, fmt.Errorf("%s is not installed: run %s init", call, q.Profile.Command())
+		}
+	}
+	return m, nil
+}
+
+// FindInstance finds an instance of a block. With no key it takes the only one, or the stand-in.
+func (q *Query) FindInstance(b *Block, key addr.Key) (*Instance, error) {
+	instances, known := q.Instances(b)
+	switch i := q.Instance(b, key); {
+	case i != nil:
+		return i, nil
+	case key == addr.AnyKey, !known && key == addr.Key{}:
+		return b.StandIn(), nil
+	case !known:
+		return nil, fmt.Errorf("the instances of %s are not known; %s stands in for them", b, b.StandIn())
+	case key == addr.Key{} && len(instances) == 1:
+		return instances[0], nil
+	case len(instances) == 0:
+		return nil, fmt.Errorf("%s has no instances", b)
+	}
+	const shown = 5
+	var keys []string
+	for _, i := range instances[:min(shown, len(instances))] {
+		keys = append(keys, b.Name()+i.Key.String())
+	}
+	if len(instances) > shown {
+		keys = append(keys, fmt.Sprintf("and %d more", len(instances)-shown))
+	}
+	return nil, fmt.Errorf("%s%s is not one instance; there are %s", b, key, strings.Join(keys, ", "))
+}
+
+// FindScope finds the scope inside a module instance or a resource instance.
+func (q *Query) FindScope(t addr.Target) (Scope, error) {
+	m, err := q.FindModule(t.Module)
+	switch {
+	case err != nil:
+		return Scope{}, err
+	case t.Kind == addr.KindModule:
+		return m.Scope(), nil
+	case t.Kind != addr.KindResource:
+		return Scope{}, fmt.Errorf("%s is not a module or resource instance", t)
+	}
+	b := m.Resource(t.Resource)
+	if b == nil {
+		return Scope{}, &NotFoundError{Address: m.Qualify(t.Resource.String())}
+	}
+	i, err := q.FindInstance(b, t.Key)
+	if err != nil {
+		return Scope{}, err
+	}
+	return i.Scope(), nil
+}
+
+// NotFoundError says that the configuration declares nothing at an address.
+type NotFoundError struct {
+	Address string
+	Near    []string
+}
+
+func (e *NotFoundError) Error() string {
+	message := "the configuration has no " + e.Address
+	if len(e.Near) > 0 {
+		message += "; did you mean " + strings.Join(e.Near, " or ") + "?"
+	}
+	return message
+}
+
+// SameModule finds, in this snapshot, the module instance with the address that m has in another. It may be nil.
+func (q *Query) SameModule(m *Module) *Module {
+	if m.Caller == nil {
+		return q.root
+	}
+	if i := q.SameInstance(m.Caller); i != nil {
+		return i.Child()
+	}
+	return nil
+}
+
+// SameBlock is SameModule for a block.
+func (q *Query) SameBlock(b *Block) *Block {
+	if m := q.SameModule(b.Module); m != nil {
+		return m.Block(b.Node())
+	}
+	return nil
+}
+
+// SameInstance is SameModule for an instance.
+func (q *Query) SameInstance(i *Instance) *Instance {
+	switch b := q.SameBlock(i.Block); {
+	case b == nil:
+		return nil
+	case i.Key == addr.AnyKey:
+		return b.StandIn()
+	default:
+		return q.Instance(b, i.Key)
+	}
+}

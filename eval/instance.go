@@ -1,0 +1,200 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/planread/addr"
+	"planx/planread/plan"
+)
+
+// Instance is one instance of a resource block or of a module call.
+type Instance struct {
+	Block *Block
+	// Key is addr.AnyKey for the instance that stands in for all, when the keys are not known.
+	Key addr.Key
+
+	child         *Module
+	configuration cell[Result]
+	object        cell[*Object]
+	outputs       cell[cty.Value]
+}
+
+func (b *Block) instance(key addr.Key) *Instance {
+	return b.instances.slot(key, func(i *Instance) {
+		i.Block, i.Key = b, key
+		if b.Call != nil && b.Call.Module != nil {
+			i.child = &Module{Config: b.Call.Module, Addr: b.Module.Addr.Child(b.Call.Name, key), Caller: i, address: i.String()}
+		}
+	})
+}
+
+// StandIn is an instance of the block with an unknown key.
+func (b *Block) StandIn() *Instance { return b.instance(addr.AnyKey) }
+
+// String is the instance's address.
+func (i *Instance) String() string { return i.Block.String() + i.Key.String() }
+
+// Scope is where the instance's arguments are evaluated.
+func (i *Instance) Scope() Scope { return Scope{Module: i.Block.Module, Instance: i} }
+
+// Child is the module that an instance of a call makes. It is nil for a resource, and for a module that is not installed.
+func (i *Instance) Child() *Module { return i.child }
+
+// StandsIn reports whether the instance, or a module around it, stands in for ones whose keys are not known.
+func (i *Instance) StandsIn() bool { return i.Key == addr.AnyKey || i.Block.Module.StandsIn() }
+
+func (i *Instance) keyValue(ty cty.Type) cty.Value {
+	if i.Key == addr.AnyKey {
+		return cty.UnknownVal(ty).RefineNotNull()
+	}
+	return i.Key.Value()
+}
+
+// EachValue is each.value in an instance of a block that has for_each.
+func (q *Query) EachValue(i *Instance) cty.Value {
+	collection, marks := q.Expansion(i.Block).Value.Unmark()
+	ty := collection.Type()
+	key, real := i.Key.Text()
+	switch {
+	case real && (ty.IsSetType() || ty.IsTupleType()): // a set reads as a tuple where its schema is missing
+		return cty.StringVal(key).WithMarks(marks)
+	case real && collection.IsKnown() && !collection.IsNull():
+		if value, ok := Element(collection, cty.StringVal(key)); ok {
+			return value.WithMarks(marks)
+		}
+	}
+	_, element := unknownEntry(ty)
+	return element.WithMarks(marks)
+}
+
+type members struct {
+	list  []*Instance
+	known bool
+}
+
+// Instances lists a block's instances in key order. It is false when they are not known.
+// They are those of the Expansion, unless a current plan says otherwise.
+func (q *Query) Instances(b *Block) ([]*Instance, bool) {
+	all, ok := b.members.get(q, func() *members {
+		keys, known := q.keys(b)
+		list := make([]*Instance, len(keys))
+		for n, key := range keys {
+			list[n] = b.instance(key)
+		}
+		return &members{list, known}
+	})
+	if !ok {
+		return nil, false
+	}
+	return all.list, all.known
+}
+
+// InstancesOrStandIn is Instances, with one instance that stands in for all where they are not known.
+func (q *Query) InstancesOrStandIn(b *Block) []*Instance {
+	if instances, known := q.Instances(b); known {
+		return instances
+	}
+	return []*Instance{b.StandIn()}
+}
+
+// Instance finds one of a block's instances, or gives nil.
+func (q *Query) Instance(b *Block, key addr.Key) *Instance {
+	instances, _ := q.Instances(b)
+	if n, found := slices.BinarySearchFunc(instances, key, func(i *Instance, key addr.Key) int { return i.Key.Compare(key) }); found {
+		return instances[n]
+	}
+	return nil
+}
+
+func (q *Query) keys(b *Block) ([]addr.Key, bool) {
+	x := q.Expansion(b)
+	own := slices.SortedFunc(slices.Values(x.Keys), addr.Key.Compare)
+	if x.Expr == nil || (x.Status == Expanded && !q.PlanIsCurrent()) {
+		return own, true
+	}
+	if !q.planSpeaksFor(b, x) {
+		return nil, false
+	}
+	planned := q.PlannedKeys(b)
+	if x.Status == Expanded {
+		// A failed or targeted plan may lack some instances, but has none too many.
+		for _, key := range planned {
+			if _, found := slices.BinarySearchFunc(own, key, addr.Key.Compare); !found {
+				return planned, true
+			}
+		}
+		return own, true
+	}
+	whole := q.PlanSucceeded() && b.Resource != nil && b.Resource.Addr.Mode != addr.Ephemeral && (q.Plan.Complete == nil || *q.Plan.Complete)
+	return planned, len(planned) > 0 || whole
+}
+
+// planSpeaksFor reports whether the plan's instances of a block hold for this snapshot.
+func (q *Query) planSpeaksFor(b *Block, x *Expansion) bool {
+	if !q.HasPlan() || q.Stale || b.Module.StandsIn() {
+		return false
+	}
+	if q.base == nil {
+		return true
+	}
+	before := q.original().SameBlock(b)
+	return before != nil && q.original().Expansion(before).Status == x.Status
+}
+
+// PlannedKeys lists the instances that the plan will leave of a block, in order. For a module call it lacks those that hold no resource.
+func (q *Query) PlannedKeys(b *Block) []addr.Key {
+	if !q.HasPlan() {
+		return nil
+	}
+	var keys []addr.Key
+	if b.Call != nil {
+		keys = slices.Clone(q.Plan.ModuleKeys(b.Module.address, b.Call.Name))
+	} else {
+		planned := q.Plan.Block(b.Module.address, b.Resource.Addr)
+		for _, change := range planned.Changes {
+			if change.Deposed == "" && remains(change) {
+				keys = append(keys, change.Key)
+			}
+		}
+		if b.Resource.Addr.Mode == addr.Data && len(planned.Prior) > 0 && !q.Skipped(b.Node()) {
+			for _, object := range planned.Prior {
+				keys = append(keys, object.Key)
+			}
+		}
+	}
+	slices.SortFunc(keys, addr.Key.Compare)
+	return slices.DeleteFunc(slices.Compact(keys), func(key addr.Key) bool { return !b.admits(key) })
+}
+
+func remains(c *plan.Change) bool { return c.Action != plan.Delete && c.Action != plan.Forget }
+
+// admits reports whether a key is of the kind that the block's repetition gives.
+func (b *Block) admits(key addr.Key) bool {
+	position, numbered := key.Int()
+	_, named := key.Text()
+	r := b.Repetition()
+	return numbered == (r.Count != nil) && named == (r.ForEach != nil) && position < InstanceLimit
+}
+
+// InstanceValue is what a reference to one instance gives: a resource's attributes, or a module's outputs.
+func (q *Query) InstanceValue(i *Instance) cty.Value {
+	if i.Block.Resource != nil {
+		return q.Object(i).Value
+	}
+	if i.child == nil {
+		return cty.DynamicVal
+	}
+	value, ok := i.outputs.get(q, func() cty.Value {
+		outputs := make(map[string]cty.Value, len(i.child.Config.Outputs))
+		for name := range i.child.Config.Outputs {
+			outputs[name] = q.Output(i.child, name).Value
+		}
+		return cty.ObjectVal(outputs)
+	})
+	if !ok {
+		return cty.DynamicVal
+	}
+	return value
+}

@@ -1,0 +1,135 @@
+package eval
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/depend"
+	"planx/eval/dialect"
+	"planx/planread/addr"
+	"planx/planread/config"
+	"planx/planread/mark"
+)
+
+// Module is one instance of a module.
+type Module struct {
+	Config *config.Module
+	Addr   addr.Module
+	// Caller is the instance of the module call that made it. It is nil for the root.
+	Caller *Instance
+
+	address string
+	values  table[namedValue, cell[Result]]
+	blocks  table[blockName, Block]
+}
+
+type namedValue struct {
+	kind addr.Kind
+	name string
+}
+
+// String is the module's address, which is empty for the root.
+func (m *Module) String() string { return m.address }
+
+// Qualify gives the address of something in the module.
+func (m *Module) Qualify(name string) string {
+	if m.address == "" {
+		return name
+	}
+	return m.address + "." + name
+}
+
+// Scope is where the module's locals and outputs are evaluated.
+func (m *Module) Scope() Scope { return Scope{Module: m} }
+
+// StandsIn reports whether the module stands in for instances whose keys are not known, or lies inside one that does.
+func (m *Module) StandsIn() bool { return m.Caller != nil && m.Caller.StandsIn() }
+
+// Local evaluates a local that the module declares.
+func (q *Query) Local(m *Module, name string) Result {
+	decl := m.Config.Locals[name]
+	return q.named(m, addr.KindLocal, name, decl.NameRange, func() Result { return q.Eval(m.Scope(), decl.Expr) })
+}
+
+// Output evaluates an output that the module declares.
+func (q *Query) Output(m *Module, name string) Result {
+	decl := m.Config.Outputs[name]
+	return q.named(m, addr.KindOutput, name, decl.DeclRange, func() Result {
+		if decl.Expr == nil {
+			return failed(failure(decl.DeclRange, "Missing required argument", "An output needs a value."))
+		}
+		r := q.Eval(m.Scope(), decl.Expr)
+		if decl.Type != cty.NilType && q.Profile.OutputTypes {
+			var err error
+			if r.Value, err = conform(r.Value, decl.Type, decl.Defaults); err != nil {
+				return failed(failure(decl.Expr.Range(), "Invalid output value", "The value does not fit the output's type: %s.", err))
+			}
+		}
+		r.Value = withMarks(r.Value, decl.Sensitive, decl.Ephemeral)
+		return r
+	})
+}
+
+func conform(v cty.Value, ty cty.Type, defaults *typeexpr.Defaults) (cty.Value, error) {
+	if defaults != nil && !v.IsNull() {
+		v = defaults.Apply(v)
+	}
+	return dialect.Convert(v, ty)
+}
+
+func withMarks(v cty.Value, sensitive, ephemeral bool) cty.Value {
+	if sensitive {
+		v = v.Mark(mark.Sensitive)
+	}
+	if ephemeral {
+		v = v.Mark(mark.Ephemeral)
+	}
+	return v
+}
+
+// Nodes lists the declarations of a module in source order.
+func (q *Query) Nodes(m *config.Module) []depend.Node {
+	nodes, _ := q.shapes.slot(m, nil).get(q, func() []depend.Node { return depend.Nodes(m) })
+	return nodes
+}
+
+// Blocks lists the module's resources and module calls in source order.
+func (q *Query) Blocks(m *Module) []*Block {
+	var blocks []*Block
+	for _, n := range q.Nodes(m.Config) {
+		if b := m.Block(n); b != nil {
+			blocks = append(blocks, b)
+		}
+	}
+	return blocks
+}
+
+// Modules lists every instance of a module. Where a call's keys are not known, one instance stands in for all.
+func (q *Query) Modules(c *config.Module) []*Module {
+	if c.Parent == nil {
+		return []*Module{q.root}
+	}
+	all, _ := q.modules.slot(c, nil).get(q, func() []*Module {
+		var all []*Module
+		for _, parent := range q.Modules(c.Parent) {
+			for _, i := range q.InstancesOrStandIn(parent.Call(c.Call.Name)) {
+				all = append(all, i.Child())
+			}
+		}
+		return all
+	})
+	return all
+}
+
+func (q *Query) named(m *Module, kind addr.Kind, name string, at hcl.Range, compute func() Result) Result {
+	return q.result(m.values.slot(namedValue{kind, name}, nil), at, func() Result {
+		r := compute()
+		for _, a := range q.assumptions {
+			if t := a.Target; t.Kind == kind && t.Name == name && t.Module.String() == m.address {
+				r = Result{Value: replaceAt(r.Value, t.Path, a.Value)}
+			}
+		}
+		return r
+	})
+}

@@ -1,0 +1,150 @@
+package eval
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/ref"
+	"planx/planread/addr"
+	"planx/planread/mark"
+	"planx/planread/plan"
+)
+
+// newObject is the instance before its provider has answered: arguments as configured, the rest unknown.
+func (q *Query) newObject(i *Instance) cty.Value {
+	configuration := q.Configuration(i).Value
+	if shape := q.Schema(i.Block); shape != nil {
+		return shape.MarkSensitive(shape.Created(configuration))
+	}
+	all := attributes(configuration)
+	for _, name := range q.attrNames().of(i.Block.Node()) {
+		if value, ok := all[name]; !ok || value.IsNull() {
+			all[name] = cty.DynamicVal
+		}
+	}
+	for _, block := range i.Block.Resource.Body.Blocks {
+		all[block.Type] = cty.DynamicVal // only the schema says what such a block becomes
+	}
+	if id, ok := all["id"]; !ok || id.Type() == cty.DynamicPseudoType {
+		all["id"] = cty.UnknownVal(cty.String).WithSameMarks(id)
+	}
+	return cty.ObjectVal(all)
+}
+
+func (q *Query) predictCreate(i *Instance) *Object {
+	value := q.newObject(i)
+	if isBuiltinData(i) && value.IsKnown() {
+		all := attributes(value)
+		q.completeBuiltin(all)
+		value = cty.ObjectVal(all)
+	}
+	return &Object{Value: value, Action: plan.Create, Predicted: true}
+}
+
+// predictRead is for a data source or ephemeral resource whose fresh result the plan lacks.
+func (q *Query) predictRead(i *Instance, prior *plan.Object) *Object {
+	object := &Object{Value: q.newObject(i), Action: plan.Read, Predicted: true}
+	ephemeral := i.Block.Resource.Addr.Mode == addr.Ephemeral
+	if ephemeral {
+		object.Value = object.Value.Mark(mark.Ephemeral)
+	}
+	if q.Deferral(i) != nil {
+		return object
+	}
+	object.Action = plan.NoOp
+	if prior != nil {
+		if value, err := q.decode(i, prior.Value); err == nil && fulfils(value, q.Configuration(i).Value) {
+			object.Value = value
+			return object
+		}
+	}
+	switch {
+	case ephemeral:
+		object.Gap = "it is ephemeral, so no plan holds its result"
+	case q.HasPlan():
+		object.Gap = "the engine can read it while planning, but this plan does not hold the result"
+	default:
+		object.Gap = "the engine reads it while planning, and there is no plan"
+	}
+	return object
+}
+
+// predictUpdate is for an object that exists, though the plan says nothing of it.
+func (q *Query) predictUpdate(i *Instance, prior *plan.Object) *Object {
+	object := q.fromPlan(i, &Object{Action: plan.NoOp}, prior.Value)
+	object.Predicted = true
+	if object.Gap != "" {
+		return object
+	}
+	all := attributes(object.Value)
+	stored, _ := q.decode(i, prior.Value)
+	existing, changed := attributes(stored), map[string]bool{}
+	for name, value := range attributes(q.Configuration(i).Value) {
+		old, exists := existing[name]
+		same := exists && fulfils(old, value)
+		if isBuiltinData(i) && (name == "input" || name == "triggers_replace") {
+			same = exists && value.IsWhollyKnown() && sameData(old, value)
+		}
+		if !same && !q.ignores(i, name) {
+			all[name], changed[name] = value, true
+		}
+	}
+	switch {
+	case len(changed) == 0:
+		return object
+	case isBuiltinData(i):
+		object.Action = plan.Update
+		if all["output"] = cty.DynamicVal; changed["triggers_replace"] {
+			object.Action, all["id"] = plan.DeleteThenCreate, cty.UnknownVal(cty.String)
+		}
+		q.completeBuiltin(all)
+	default:
+		object.Action, object.Gap = plan.Update, "its arguments change, and only its provider can say what follows"
+		for name, value := range all {
+			if !i.Block.Sets(name) {
+				all[name] = cty.UnknownVal(value.Type()).WithSameMarks(value)
+			}
+		}
+	}
+	object.Value = cty.ObjectVal(all)
+	return object
+}
+
+// ignores reports whether ignore_changes keeps an existing object's whole argument as it is.
+func (q *Query) ignores(i *Instance, name string) bool {
+	change, prior := q.recorded(i)
+	if prior == nil || (change != nil && change.Action.Replaces()) {
+		return false
+	}
+	for _, t := range i.Block.Resource.IgnoreChanges {
+		if len(t) == 1 && (t.IsRelative() && ref.StepKey(t[0]).RawEquals(cty.StringVal(name)) || !t.IsRelative() && t.RootName() == name) {
+			return true
+		}
+	}
+	return i.Block.Resource.IgnoreAll
+}
+
+func isBuiltinData(i *Instance) bool {
+	r := i.Block.Resource.Addr
+	return r.Mode == addr.Managed && r.Type == "terraform_data"
+}
+
+// completeBuiltin adds what the engine knows of a terraform_data beyond its JSON.
+func (q *Query) completeBuiltin(all map[string]cty.Value) {
+	if id, ok := all["id"]; ok && !id.IsKnown() && q.Profile.Refinements {
+		all["id"] = cty.UnknownVal(cty.String).RefineNotNull()
+	}
+	input, output := all["input"], all["output"]
+	if input == cty.NilVal || output == cty.NilVal {
+		return
+	}
+	switch bare, _ := input.UnmarkDeep(); {
+	case output.IsKnown():
+		if sameData(bare, output) && !output.ContainsMarked() {
+			all["output"] = bare
+		}
+	case bare.IsNull():
+		all["output"] = bare
+	default:
+		all["output"] = cty.UnknownVal(bare.Type()).WithSameMarks(output)
+	}
+}

@@ -1,0 +1,128 @@
+package eval
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+)
+
+const (
+	// WorkLimit is how many iterations, calls and produced elements one object may cost.
+	WorkLimit = 5_000_000
+	// DepthLimit is how long a chain of references may be.
+	DepthLimit = 50_000
+)
+
+// Query asks an evaluator questions from one goroutine. What it computes is kept by the evaluator, for all.
+// Once its context is done, every answer is unknown and nothing more is kept: check Err before using one.
+type Query struct {
+	*Evaluator
+	ctx       context.Context
+	computing map[any]struct{}
+	baseQuery *Query
+}
+
+// Query starts a series of questions that ctx can cancel.
+func (e *Evaluator) Query(ctx context.Context) *Query {
+	return &Query{Evaluator: e, ctx: ctx, computing: map[any]struct{}{}}
+}
+
+// Context is the context that the query was started with.
+func (q *Query) Context() context.Context { return q.ctx }
+
+// Err is not nil once the query is cancelled.
+func (q *Query) Err() error { return q.ctx.Err() }
+
+func (q *Query) original() *Query {
+	if q.baseQuery == nil {
+		q.baseQuery = q.base.Query(q.ctx)
+	}
+	return q.baseQuery
+}
+
+// Result is the value of one expression or named object.
+type Result struct {
+	Value cty.Value
+	// Diagnostics are its own errors. An error in what it refers to stays there, and arrives as an unknown.
+	Diagnostics hcl.Diagnostics
+	// Gaps are what planx lacked right here, though the engine would have it.
+	Gaps []Gap
+}
+
+// Gap is a value that is not available to planx.
+type Gap struct {
+	Range  hcl.Range
+	Reason string
+}
+
+func failure(at hcl.Range, summary, detail string, args ...any) hcl.Diagnostics {
+	return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: summary, Detail: fmt.Sprintf(detail, args...), Subject: &at}}
+}
+
+func failed(diags hcl.Diagnostics) Result { return Result{Value: cty.DynamicVal, Diagnostics: diags} }
+
+// cell holds a value that is computed at most once per query. Two queries may race to fill it,
+// which wastes a little work and can never deadlock; both then use the first value.
+type cell[T any] struct{ value atomic.Pointer[T] }
+
+// get is false when the value depends on itself, or lies too deep.
+func (c *cell[T]) get(q *Query, compute func() T) (T, bool) {
+	if v := c.value.Load(); v != nil {
+		return *v, true
+	}
+	if _, cyclic := q.computing[c]; cyclic || len(q.computing) >= DepthLimit {
+		var none T
+		return none, false
+	}
+	q.computing[c] = struct{}{}
+	v := compute()
+	delete(q.computing, c)
+	if q.Err() != nil {
+		return v, true
+	}
+	c.value.CompareAndSwap(nil, &v)
+	return *c.value.Load(), true
+}
+
+func (q *Query) result(c *cell[Result], at hcl.Range, compute func() Result) Result {
+	r, ok := c.get(q, compute)
+	if !ok {
+		return failed(q.cycle(at))
+	}
+	return r
+}
+
+func (q *Query) cycle(at hcl.Range) hcl.Diagnostics {
+	if len(q.computing) >= DepthLimit {
+		return failure(at, "Chain of references too long", "planx follows at most %d references in a row.", DepthLimit)
+	}
+	return failure(at, "Cycle", "This value depends on itself.")
+}
+
+// table hands out one slot for each key.
+type table[K comparable, V any] struct {
+	lock  sync.Mutex
+	slots map[K]*V
+}
+
+// slot calls fill, if it is given, on a slot that is new.
+func (t *table[K, V]) slot(key K, fill func(*V)) *V {
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	v := t.slots[key]
+	if v == nil {
+		if t.slots == nil {
+			t.slots = map[K]*V{}
+		}
+		v = new(V)
+		if fill != nil {
+			fill(v)
+		}
+		t.slots[key] = v
+	}
+	return v
+}

@@ -1,0 +1,115 @@
+package eval
+
+import (
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/planread/config"
+)
+
+// Scope is a place in which an expression has one value.
+type Scope struct {
+	Module *Module
+	// Instance gives count.index, each and self. It is nil outside a resource or a module call.
+	Instance *Instance
+	// Iteration is the innermost pass through a for expression or a dynamic block, or nil.
+	Iteration *Iteration
+}
+
+// Iteration is one pass through a for expression or a dynamic block.
+type Iteration struct {
+	For     *hclsyntax.ForExpr // one of these two is set
+	Dynamic *config.Dynamic
+	// Outer is the scope of the collection.
+	Outer      Scope
+	Key, Value cty.Value
+	// Position counts the collection's elements from 0. It is -1 for the pass that stands in for all, when they are not known.
+	Position int
+}
+
+// Collection is the expression that is iterated.
+func (it *Iteration) Collection() hclsyntax.Expression {
+	if it.For != nil {
+		return it.For.CollExpr
+	}
+	return it.Dynamic.ForEach
+}
+
+// Scope is the scope inside the iteration.
+func (it *Iteration) Scope() Scope {
+	return Scope{Module: it.Outer.Module, Instance: it.Outer.Instance, Iteration: it}
+}
+
+// Names lists what the iteration binds.
+func (it *Iteration) Names() []string {
+	switch {
+	case it.For == nil:
+		return []string{it.Dynamic.Iterator}
+	case it.For.KeyVar == "":
+		return []string{it.For.ValVar}
+	}
+	return []string{it.For.KeyVar, it.For.ValVar}
+}
+
+// Bound finds the iteration that binds a name, and the name's value. The iteration is nil if none does.
+func (s Scope) Bound(name string) (*Iteration, cty.Value) {
+	for it := s.Iteration; it != nil; it = it.Outer.Iteration {
+		switch {
+		case it.For == nil:
+			if name == it.Dynamic.Iterator {
+				return it, cty.ObjectVal(map[string]cty.Value{"key": it.Key, "value": it.Value})
+			}
+		case name == it.For.ValVar:
+			return it, it.Value
+		case name == it.For.KeyVar:
+			return it, it.Key
+		}
+	}
+	return nil, cty.NilVal
+}
+
+// Iterations lists the passes through a for expression, those that its filter drops too.
+// Over an unknown collection there is one, which stands in for all.
+func (q *Query) Iterations(s Scope, e *hclsyntax.ForExpr) []*Iteration {
+	return iterate(Iteration{For: e, Outer: s}, q.Eval(s, e.CollExpr).Value)
+}
+
+// StandIn is a pass through a for expression with an unknown element, whatever the collection holds.
+func StandIn(s Scope, e *hclsyntax.ForExpr) *Iteration {
+	return iterate(Iteration{For: e, Outer: s}, cty.DynamicVal)[0]
+}
+
+func iterate(template Iteration, collection cty.Value) []*Iteration {
+	collection, marks := collection.Unmark()
+	if !collection.IsKnown() {
+		key, element := unknownEntry(collection.Type())
+		template.Key, template.Value, template.Position = key.WithMarks(marks), element.WithMarks(marks), -1
+		return []*Iteration{&template}
+	}
+	if collection.IsNull() || !collection.CanIterateElements() {
+		return nil
+	}
+	var passes []*Iteration
+	for key, element := range collection.Elements() {
+		pass := template
+		pass.Key, pass.Value, pass.Position = key.WithMarks(marks), element.WithMarks(marks), len(passes)
+		passes = append(passes, &pass)
+	}
+	return passes
+}
+
+func unknownEntry(collection cty.Type) (key, element cty.Value) {
+	key, element = cty.DynamicVal, cty.DynamicVal
+	if collection.IsCollectionType() {
+		element = cty.UnknownVal(collection.ElementType())
+	}
+	switch {
+	case collection.IsSetType():
+		key = element
+	case collection.IsListType(), collection.IsTupleType():
+		key = cty.UnknownVal(cty.Number)
+	case collection.IsMapType(), collection.IsObjectType():
+		key = cty.UnknownVal(cty.String)
+	}
+	return key, element
+}

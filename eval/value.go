@@ -1,0 +1,147 @@
+package eval
+
+import (
+	"maps"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"planx/planread/mark"
+)
+
+// IsMapping reports whether values of the type have string keys.
+func IsMapping(ty cty.Type) bool { return ty.IsMapType() || ty.IsObjectType() }
+
+// IsSequence reports whether the type is a list, a tuple or a set.
+func IsSequence(ty cty.Type) bool { return ty.IsListType() || ty.IsTupleType() || ty.IsSetType() }
+
+// Element selects by attribute name, map key or position, also the position in a set's order of iteration.
+// It is false if the container is unknown or null, or has no such element. The container's marks pass to the element.
+func Element(container, key cty.Value) (cty.Value, bool) {
+	container, marks := container.Unmark()
+	key, _ = key.Unmark()
+	if !container.IsKnown() || container.IsNull() || !key.IsKnown() || key.IsNull() {
+		return cty.NilVal, false
+	}
+	ty := container.Type()
+	if IsSequence(ty) {
+		n, whole := wholeNumber(key)
+		switch {
+		case !whole || n < 0 || n >= container.LengthInt():
+			return cty.NilVal, false
+		case ty.IsSetType():
+			return container.AsValueSlice()[n].WithMarks(marks), true
+		}
+		return container.Index(cty.NumberIntVal(int64(n))).WithMarks(marks), true
+	}
+	name, err := convert.Convert(key, cty.String)
+	switch {
+	case err != nil:
+	case ty.IsObjectType() && ty.HasAttribute(name.AsString()):
+		return container.GetAttr(name.AsString()).WithMarks(marks), true
+	case ty.IsMapType() && container.HasIndex(name).True():
+		return container.Index(name).WithMarks(marks), true
+	}
+	return cty.NilVal, false
+}
+
+// StepKey gives the attribute name or the index that a step selects.
+func StepKey(step cty.PathStep) cty.Value {
+	if attribute, ok := step.(cty.GetAttrStep); ok {
+		return cty.StringVal(attribute.Name)
+	}
+	return step.(cty.IndexStep).Key
+}
+
+// attributes copies the entries of a known object or map, each with the container's marks.
+func attributes(v cty.Value) map[string]cty.Value {
+	v, marks := v.Unmark()
+	all := map[string]cty.Value{}
+	if v.IsKnown() && !v.IsNull() && IsMapping(v.Type()) {
+		maps.Copy(all, v.AsValueMap())
+	}
+	if len(marks) > 0 {
+		for name, value := range all {
+			all[name] = value.WithMarks(marks)
+		}
+	}
+	return all
+}
+
+// sameData reports whether two values would look the same in a plan's JSON, marks aside.
+func sameData(a, b cty.Value) bool { return matches(a, b, false) }
+
+// fulfils reports whether an object has all that a configuration sets, and so needs no change.
+func fulfils(object, configuration cty.Value) bool { return matches(configuration, object, true) }
+
+func matches(a, b cty.Value, onlyWhatIsSet bool) bool {
+	a, _ = a.Unmark()
+	b, _ = b.Unmark()
+	switch {
+	case !a.IsKnown() || !b.IsKnown():
+		return !onlyWhatIsSet && a.IsKnown() == b.IsKnown()
+	case a.IsNull() || b.IsNull():
+		return a.IsNull() && (onlyWhatIsSet || b.IsNull())
+	case IsMapping(a.Type()) && IsMapping(b.Type()):
+		left, right := a.AsValueMap(), b.AsValueMap()
+		if len(left) != len(right) && (!onlyWhatIsSet || a.Type().IsMapType() || b.Type().IsMapType()) {
+			return false
+		}
+		for name, value := range left {
+			if other, ok := right[name]; !ok || !matches(value, other, onlyWhatIsSet) {
+				return false
+			}
+		}
+		return true
+	case IsSequence(a.Type()) && IsSequence(b.Type()):
+		left, right := a.AsValueSlice(), b.AsValueSlice()
+		if len(left) != len(right) {
+			return false
+		}
+		for n := range left {
+			if !matches(left[n], right[n], onlyWhatIsSet) {
+				return false
+			}
+		}
+		return true
+	}
+	return a.RawEquals(b)
+}
+
+// replaceAt puts a value at a path. What it replaces lends its type, where the value fits, and its sensitivity.
+func replaceAt(v cty.Value, path cty.Path, with cty.Value) cty.Value {
+	if len(path) == 0 {
+		// An unknown string may be a guess, which must not turn a number into text.
+		if converted, err := convert.Convert(with, v.Type()); err == nil && v.Type() != cty.String {
+			with = converted
+		}
+		return withMarks(with, mark.Within(v, mark.Sensitive), false)
+	}
+	bare, marks := v.Unmark()
+	key := StepKey(path[0])
+	old, exists := Element(bare, key)
+	if !exists {
+		old = cty.DynamicVal
+	}
+	element := replaceAt(old, path[1:], with)
+	var rebuilt cty.Value
+	if key.Type() == cty.String {
+		entries := attributes(bare)
+		entries[key.AsString()] = element
+		rebuilt = cty.ObjectVal(entries)
+	} else {
+		if !exists {
+			return v
+		}
+		position, _ := wholeNumber(key)
+		elements := bare.AsValueSlice()
+		elements[position] = element
+		rebuilt = cty.TupleVal(elements)
+	}
+	if bare.Type().IsCollectionType() {
+		if converted, err := convert.Convert(rebuilt, bare.Type()); err == nil {
+			rebuilt = converted
+		}
+	}
+	return rebuilt.WithMarks(marks)
+}

@@ -1,0 +1,118 @@
+package eval
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/planread/addr"
+	"planx/planread/config"
+)
+
+// Variable gives the final value of a variable that the module declares: defaulted, converted and marked.
+func (q *Query) Variable(m *Module, name string) Result {
+	decl := m.Config.Variables[name]
+	return q.named(m, addr.KindVariable, name, decl.DeclRange, func() Result {
+		r := q.Given(m, name)
+		at := decl.DeclRange
+		if arg := m.Argument(name); arg != nil {
+			at = arg.Expr.Range()
+		}
+		value, diags := finalValue(decl, r.Value, at)
+		r.Value, r.Diagnostics = withMarks(value, decl.Sensitive, decl.Ephemeral), append(r.Diagnostics, diags...)
+		return r
+	})
+}
+
+// Argument is what the module's call sets a variable to, or nil.
+func (m *Module) Argument(variable string) *config.Attribute {
+	if m.Caller == nil {
+		return nil
+	}
+	return m.Config.Call.Arguments[variable]
+}
+
+// Given is the value supplied for a variable, before any conversion. It is cty.NilVal where the default applies.
+func (q *Query) Given(m *Module, name string) Result {
+	if m.Caller == nil {
+		return q.rootInput(m.Config.Variables[name])
+	}
+	if arg := m.Argument(name); arg != nil {
+		return q.Eval(m.Caller.Scope(), arg.Expr)
+	}
+	return Result{}
+}
+
+func (q *Query) rootInput(decl *config.Variable) Result {
+	if q.UnknownInputs {
+		return Result{Value: cty.DynamicVal}
+	}
+	lacking := func(reason string) Result {
+		return Result{Value: cty.DynamicVal, Gaps: []Gap{{Range: decl.DeclRange, Reason: reason}}}
+	}
+	assigned, isAssigned := q.Variables[decl.Name]
+	if q.Plan != nil && !decl.Ephemeral && !assigned.Explicit {
+		if planned, ok := q.Plan.Variables[decl.Name]; ok && !q.editedDefault(decl, isAssigned) {
+			value, err := planned.Decode(cty.DynamicPseudoType)
+			if err != nil {
+				return lacking("its value in the plan cannot be read")
+			}
+			return Result{Value: q.retyped(decl, value, assigned.Value)}
+		}
+	}
+	switch {
+	case isAssigned:
+		return Result{Value: assigned.Value}
+	case decl.Ephemeral && q.HasPlan():
+		return lacking("it is ephemeral, so the plan does not hold it (--var gives it)")
+	case decl.Default == cty.NilVal:
+		return lacking("no value was given for it (--var and --var-file give one)")
+	}
+	return Result{}
+}
+
+// editedDefault reports whether the plan's value of a variable is only a default that has since been edited.
+func (q *Query) editedDefault(decl *config.Variable, isAssigned bool) bool {
+	if q.base == nil || isAssigned || decl.Default == cty.NilVal {
+		return false
+	}
+	old := q.base.Config.Root.Variables[decl.Name]
+	return old != nil && old.Default != cty.NilVal && !old.Default.RawEquals(decl.Default) &&
+		sameData(old.Default, q.original().Variable(q.base.root, decl.Name).Value)
+}
+
+// retyped gives back the types that JSON lost, where a file or the default holds the same data.
+func (q *Query) retyped(decl *config.Variable, planned, assigned cty.Value) cty.Value {
+	if decl.Type.HasDynamicTypes() {
+		for _, candidate := range []cty.Value{assigned, decl.Default} {
+			if candidate != cty.NilVal && sameData(candidate, planned) {
+				return candidate
+			}
+		}
+	}
+	return planned
+}
+
+func finalValue(decl *config.Variable, given cty.Value, at hcl.Range) (cty.Value, hcl.Diagnostics) {
+	unusable := cty.UnknownVal(decl.Type.WithoutOptionalAttributesDeep())
+	if given == cty.NilVal {
+		if decl.Default == cty.NilVal {
+			return unusable, failure(at, "Missing required argument", "The module call does not set %q, which has no default.", decl.Name)
+		}
+		given = decl.Default
+	}
+	value, err := conform(given, decl.Type, decl.Defaults)
+	if err != nil {
+		reason := err.Error()
+		if decl.Sensitive || decl.Ephemeral || given.ContainsMarked() {
+			reason = "the details are left out, as the value is sensitive"
+		}
+		return unusable, failure(at, "Invalid value for input variable", "The value does not fit the type of %q: %s.", decl.Name, reason)
+	}
+	if value.IsNull() && !decl.Nullable {
+		if decl.Default == cty.NilVal {
+			return unusable, failure(at, "Required variable not set", "%q is null, but is not nullable and has no default.", decl.Name)
+		}
+		return decl.Default, nil
+	}
+	return value, nil
+}
