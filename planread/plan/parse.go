@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -33,7 +34,10 @@ func Parse(data []byte) (*Plan, error) {
 	if major, _, _ := strings.Cut(p.plan.FormatVersion, "."); major != "" && major != "0" && major != "1" {
 		return nil, fmt.Errorf("the plan has format version %.20q, and this planx reads version 1: upgrade planx", p.plan.FormatVersion)
 	}
-	if err := errors.Join(p.Err(), p.err); err != nil {
+	if fault, ok := errors.AsType[*rawjson.Error](p.Err()); ok && fault.Problem == rawjson.WrongKind && len(keys) > 0 && p.plan.FormatVersion == "" {
+		return nil, &ForeignError{keys}
+	}
+	if err := cmp.Or(p.Err(), p.err); err != nil {
 		return nil, err
 	}
 	isPlan := slices.ContainsFunc(keys, func(key string) bool {
