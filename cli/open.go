@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"planx/cli/demo"
+	"planx/cli/report"
+	"planx/eval/project"
+	"planx/keymap"
+)
+
+// projectOptions completes the flags with what the environment and the user's settings say.
+func (a *app) projectOptions() (project.Options, keymap.Settings, error) {
+	settings, err := keymap.LoadSettings()
+	o := a.options
+	if a.demo {
+		return demoOptions(o), settings, err
+	}
+	o.Environ = os.Environ()
+	o.Providers = o.Providers || settings.Providers
+	if o.PlanFile == "-" || o.PlanFile == "" && !a.noPlan && isPiped(os.Stdin) {
+		o.PlanFile, o.Stdin = "", os.Stdin
+		o.Waiting = func() { say("waiting for a plan on standard input; pass --no-plan to work from the sources alone") }
+	}
+	return o, settings, err
+}
+
+func demoOptions(o project.Options) project.Options {
+	o.Dir, o.Files, o.Stdin = "demo", demo.Files(), bytes.NewReader(demo.Plan())
+	return o
+}
+
+// isPiped reports whether a stream is a pipe or a file. Some shells make their pipes of sockets.
+func isPiped(stream *os.File) bool {
+	info, err := stream.Stat()
+	return err == nil && (info.Mode().IsRegular() || info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) != 0)
+}
+
+// question is the work of a command on an open project.
+type question func(ctx context.Context, p *project.Project, page *report.Page) error
+
+// ask opens the project and puts a question to it.
+func (a *app) ask(cmd *cobra.Command, q question) error {
+	o, _, err := a.projectOptions()
+	if err != nil {
+		return err
+	}
+	p, err := project.Open(cmd.Context(), o)
+	if err != nil {
+		return err
+	}
+	return a.answer(cmd.Context(), p, q)
+}
+
+// askSources is ask for a question that a plan alone cannot answer.
+func (a *app) askSources(cmd *cobra.Command, q question) error {
+	return a.ask(cmd, func(ctx context.Context, p *project.Project, page *report.Page) error {
+		if p.Evaluator == nil {
+			return p.Unexplained
+		}
+		return q(ctx, p, page)
+	})
+}
+
+func (a *app) answer(ctx context.Context, p *project.Project, q question) error {
+	defer p.Close()
+	err := q(ctx, p, report.NewPage(a.out, a.look(), p))
+	if p.Evaluator != nil && ctx.Err() == nil {
+		for _, problem := range p.Evaluator.Schemas.Problems() {
+			say(p.SafeError(problem).Error())
+		}
+	}
+	return p.SafeError(errors.Join(err, ctx.Err()))
+}

@@ -1,0 +1,141 @@
+package report
+
+import (
+	"math"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/explain"
+)
+
+// Explanation writes the answer of `why`. Unless full is set, steps that only hand a value on are folded.
+func (p *Page) Explanation(x *explain.Explanation, full bool) {
+	p.safe = p.safe.With(x.Value)
+	quoted, listed := 8, 10
+	if full {
+		quoted, listed = math.MaxInt, math.MaxInt
+	}
+	p.Notices()
+	p.wrapped("", "  ", p.paint(strong, p.safe.Text(x.Summary)))
+	if plain, _ := x.Value.Unmark(); len(x.Chain) == 0 && x.Value.Type() != cty.NilType && (plain.IsKnown() || p.safe.Known(x.Value) != "") {
+		p.line("  = ", p.safe.Brief(x.Value, p.Width-4))
+	}
+	p.trail(p.stopsOf("", x, full), quoted)
+	if len(x.Chain) > 0 {
+		p.chain("because", x.Chain[1:], listed)
+	} else {
+		p.chain("because", causesOfEnd(x), listed)
+	}
+	p.otherEnds(x, listed)
+	p.notes(x.Notes)
+	p.line(p.paint(faint, "Evaluated as "+p.engine()+"."))
+}
+
+// causesOfEnd returns the changes behind the origin at which an explanation's lines end.
+func causesOfEnd(x *explain.Explanation) []explain.Link {
+	if len(x.Lines) == 0 {
+		return nil
+	}
+	if end := x.Lines[len(x.Lines)-1].Step; end != nil && end.Origin != nil {
+		return end.Origin.Because
+	}
+	return nil
+}
+
+func (p *Page) notes(notes []string) {
+	for _, note := range notes {
+		p.wrapped("  "+p.paint(strong, "note:")+" ", "    ", p.safe.Text(note))
+	}
+}
+
+// blameJSON is the part of an explanation that findings and answers share.
+type blameJSON struct {
+	Origins     []originJSON `json:"origins"`
+	Steps       []stepJSON   `json:"steps"`
+	Unavailable []stepJSON   `json:"unavailable"`
+	Chain       []linkJSON   `json:"chain"`
+	Notes       []string     `json:"notes"`
+}
+
+type placeJSON struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+type originJSON struct {
+	Address string `json:"address"`
+	Reason  string `json:"reason"`
+	placeJSON
+	Because []linkJSON `json:"because,omitempty"`
+}
+
+type stepJSON struct {
+	Expression string `json:"expression"`
+	placeJSON
+	Note         string `json:"note"`
+	TurningPoint bool   `json:"turning_point,omitempty"`
+}
+
+type linkJSON struct {
+	Address string `json:"address"`
+	Note    string `json:"note"`
+	placeJSON
+}
+
+func placeOf(r hcl.Range) placeJSON {
+	if r.Filename == eval.TypedFile {
+		return placeJSON{}
+	}
+	return placeJSON{r.Filename, r.Start.Line}
+}
+
+// blameJSON takes nil for a finding that has no explanation.
+func (p *Page) blameJSON(x *explain.Explanation) blameJSON {
+	if x == nil {
+		x = &explain.Explanation{}
+	}
+	link := func(l explain.Link) linkJSON {
+		return linkJSON{p.safe.Address(l.Address), p.safe.Text(l.Sentence), placeOf(l.Range)}
+	}
+	return blameJSON{
+		Origins: each(x.Origins, func(o *explain.Origin) originJSON {
+			return originJSON{p.safe.Address(o.Address), p.safe.Text(o.Reason), placeOf(o.Range), each(o.Because, link)}
+		}),
+		Steps: each(x.Lines, func(l explain.Line) stepJSON {
+			return stepJSON{p.expression(l.Expression), placeOf(l.Range), p.safe.Text(l.Note), l.Role == explain.Turn}
+		}),
+		Unavailable: each(x.Gaps, func(s *explain.Step) stepJSON {
+			return stepJSON{Expression: p.expression(s.Name), placeJSON: placeOf(s.Range), Note: p.safe.Text(s.Note)}
+		}),
+		Chain: each(x.Chain, link),
+		Notes: each(x.Notes, p.safe.Text),
+	}
+}
+
+func verdictName(v explain.Verdict) string {
+	return [...]string{
+		explain.Known: "known", explain.Unknown: "unknown", explain.Possibly: "possibly-unknown",
+		explain.Unavailable: "unavailable", explain.Error: "error", explain.Secret: "sensitive",
+	}[v]
+}
+
+// ExplanationJSON is [Page.Explanation] as JSON.
+func (p *Page) ExplanationJSON(x *explain.Explanation) error {
+	p.safe = p.safe.With(x.Value)
+	data := p.safe.Data(x.Value)
+	return p.json(struct {
+		header
+		Address string `json:"address"`
+		Known   bool   `json:"known"`
+		Verdict string `json:"verdict"`
+		Summary string `json:"summary"`
+		Value   any    `json:"value"`
+		Unknown any    `json:"unknown"`
+		blameJSON
+	}{
+		p.header(), p.safe.Address(x.Address), x.Verdict == explain.Known || x.Verdict == explain.Secret, verdictName(x.Verdict),
+		p.safe.Text(x.Summary), data.Value, data.Unknown, p.blameJSON(x),
+	})
+}

@@ -1,0 +1,119 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"strings"
+)
+
+// MaxMarkdown is the most characters that a Markdown report has: the limit of a pull request comment.
+const MaxMarkdown = 65_536
+
+// document is a Markdown report in the making. Outside text goes only into code, where it cannot become markup.
+// Whatever does not fit is left out from there on, and counted.
+type document struct {
+	page    *Page
+	room    int // in bytes, of which a character has at least one
+	leftOut int // lines
+}
+
+// markdown starts a document with its heading and the project's notices.
+func (p *Page) markdown(title string) *document {
+	const closingWords = 200
+	d := &document{page: p, room: MaxMarkdown - closingWords}
+	d.add("### " + prose(title))
+	for _, notice := range p.project.Notices {
+		d.add("> " + prose(p.safe.Text(notice.Text)))
+	}
+	for _, assumption := range p.assumptions() {
+		d.add("> Assuming " + code(assumption))
+	}
+	return d
+}
+
+// add writes a block of Markdown, if it fits.
+func (d *document) add(block string) {
+	if d.leftOut > 0 || len(block)+2 > d.room {
+		d.leftOut += strings.Count(block, "\n") + 1
+		return
+	}
+	d.room -= len(block) + 2
+	d.page.line(block, "\n")
+}
+
+func (d *document) paragraph(text string) { d.add(prose(text)) }
+
+// listing adds what draw writes as text, in a code block that is cut to fit.
+func (d *document) listing(draw func(*Page)) {
+	var text strings.Builder
+	inner := *d.page
+	inner.Look, inner.out = Look{Width: 100}, bufio.NewWriter(&text)
+	draw(&inner)
+	_ = inner.out.Flush() // a builder takes everything
+	d.fenced("text", strings.Trim(text.String(), "\n"))
+}
+
+func (d *document) fenced(language, text string) {
+	if text == "" {
+		return
+	}
+	fence := strings.Repeat("`", max(3, longestBackticks(text)+1))
+	kept := text
+	if room := d.room - 2*len(fence) - len(language) - 4; len(text) > room {
+		kept = text[:max(strings.LastIndexByte(text[:max(room, 0)], '\n'), 0)]
+	}
+	if kept != "" {
+		d.add(fence + language + "\n" + kept + "\n" + fence)
+	}
+	if len(kept) < len(text) {
+		d.leftOut += max(strings.Count(text[len(kept):], "\n"), 1)
+	}
+}
+
+// finish says what was left out, and which command prints it.
+func (d *document) finish(command string) {
+	if d.leftOut > 0 {
+		d.page.line(fmt.Sprintf("Cut to fit a comment: %s left out. `%s` prints all.", plural(d.leftOut, "line"), command))
+	}
+}
+
+// prose turns a safe sentence into Markdown. What it has in backticks stays code, and any word
+// that could become markup, a link or a mention is set as code too.
+func prose(sentence string) string {
+	parts := strings.Split(sentence, "`")
+	var words []string
+	for i, part := range parts {
+		if i%2 == 1 && i < len(parts)-1 {
+			words = append(words, code(part))
+			continue
+		}
+		for word := range strings.FieldsSeq(part) {
+			bare := strings.TrimRight(word, ".,:;")
+			if strings.ContainsAny(bare, "\\*_[]<>&!#@|~$:/") || strings.Contains(bare, "www.") {
+				word = code(bare) + word[len(bare):]
+			}
+			words = append(words, word)
+		}
+	}
+	return strings.NewReplacer("` .", "`.", "` ,", "`,", "` ;", "`;").Replace(strings.Join(words, " "))
+}
+
+// code sets one safe line as inline code.
+func code(text string) string {
+	ticks := strings.Repeat("`", longestBackticks(text)+1)
+	if len(ticks) > 1 || text == "" {
+		text = " " + text + " "
+	}
+	return ticks + text + ticks
+}
+
+func longestBackticks(text string) (longest int) {
+	run := 0
+	for i := range len(text) {
+		if run++; text[i] != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	return longest
+}

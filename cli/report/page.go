@@ -1,0 +1,120 @@
+// Package report lays out results as text, JSON, Markdown and SARIF.
+//
+// It words no explanation and decides nothing. All outside text passes through the project's presenter here,
+// and is then escaped for the format at hand.
+package report
+
+import (
+	"bufio"
+	"strconv"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"planx/eval/present"
+	"planx/eval/project"
+)
+
+// Look is how text is drawn.
+type Look struct {
+	Width  int
+	Colour bool
+}
+
+// Page is a report in the making. A failed write shows when the writer is flushed.
+type Page struct {
+	Look
+	out     *bufio.Writer
+	project *project.Project
+	safe    *present.Presenter
+}
+
+// NewPage returns a page about a project.
+func NewPage(out *bufio.Writer, look Look, p *project.Project) *Page {
+	return &Page{Look: look, out: out, project: p, safe: p.Presenter}
+}
+
+// role is the meaning of a colour, as its SGR parameters. Only the terminal's own 16 colours are used,
+// so its theme decides what is legible.
+type role string
+
+const (
+	plain    role = ""
+	strong   role = "1"
+	faint    role = "2"
+	bad      role = "1;31"
+	doubtful role = "1;33"
+	removed  role = "31"
+	added    role = "32"
+	changed  role = "33"
+	place    role = "36"
+)
+
+func (p *Page) paint(r role, text string) string {
+	if !p.Colour || r == plain || text == "" {
+		return text
+	}
+	return "\x1b[" + string(r) + "m" + text + "\x1b[0m"
+}
+
+// line writes parts that are already safe.
+func (p *Page) line(parts ...string) {
+	for _, part := range parts {
+		_, _ = p.out.WriteString(part)
+	}
+	_ = p.out.WriteByte('\n')
+}
+
+// wrapped writes safe text after a head, breaking it at spaces. Further lines start with indent.
+// A word is never broken, so that an address or a path can be copied.
+func (p *Page) wrapped(head, indent, text string) {
+	line, width, empty := head, ansi.StringWidth(head), true
+	for word := range strings.SplitSeq(text, " ") {
+		size := ansi.StringWidth(word)
+		switch {
+		case empty:
+		case width+1+size > p.Width && word != "":
+			p.line(strings.TrimRight(line, " "))
+			line, width = indent, ansi.StringWidth(indent)
+		default:
+			line, width = line+" ", width+1
+		}
+		line, width, empty = line+word, width+size, empty && word == ""
+	}
+	p.line(strings.TrimRight(line, " "))
+}
+
+// Notices writes what planx had to assume, the most urgent first.
+func (p *Page) Notices() {
+	for _, notice := range p.project.Notices {
+		label := p.paint(strong, "note:")
+		if notice.Urgent {
+			label = p.paint(doubtful, "warning:")
+		}
+		p.wrapped(label+" ", "  ", p.safe.Text(notice.Text))
+	}
+	for _, assumption := range p.assumptions() {
+		p.wrapped(p.paint(strong, "assuming:")+" ", "  ", assumption)
+	}
+	if len(p.project.Notices)+len(p.project.Options.Assume) > 0 {
+		p.line()
+	}
+}
+
+func (p *Page) assumptions() (texts []string) {
+	if p.project.Evaluator != nil {
+		for _, a := range p.project.Evaluator.Assumptions() {
+			texts = append(texts, p.safe.Address(a.Target.String())+" = "+p.safe.Value(a.Value))
+		}
+	}
+	return texts
+}
+
+func (p *Page) engine() string { return present.Neutralise(p.project.Profile.String()) }
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}

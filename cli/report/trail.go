@@ -1,0 +1,212 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/hashicorp/hcl/v2"
+
+	"planx/eval"
+	"planx/eval/explain"
+	"planx/eval/present"
+	"planx/planread/addr"
+)
+
+// stop is one place on a trail from what was asked to its origin.
+type stop struct {
+	at   hcl.Range
+	head string // stands beside the position, and is wrapped
+
+	quote    bool   // show the source there
+	fallback string // stands in for source that is in no file
+	label    string // points at the quoted range
+	sentence string
+}
+
+// stopsOf turns an explanation's lines into stops. Unless full is set, steps that only hand a value on share one.
+func (p *Page) stopsOf(subject string, x *explain.Explanation, full bool) (stops []stop) {
+	for lines := x.Lines; len(lines) > 0; lines = lines[1:] {
+		line := lines[0]
+		if run := foldable(lines); run > 0 && !full && x.Verdict != explain.Known {
+			stops = append(stops, p.folded(lines[:run])...)
+			lines = lines[run-1:]
+			continue
+		}
+		s := stop{at: line.Range}
+		switch expression := p.expression(line.Expression); {
+		case x.Verdict == explain.Known && line.Role != explain.Start && line.Step != nil:
+			s.head = expression + " = " + p.safe.Brief(line.Step.Value, p.Width/2)
+			if line.Note != "" {
+				s.head += p.aside(p.safe.Text(line.Note))
+			}
+		case line.Role == explain.End:
+			s.head = p.paint(strong, expression) + " " + p.safe.Text(line.Note)
+		case line.Role == explain.Pass || line.Step != nil && line.Step.Kind == explain.Blocked:
+			s.head, s.sentence = expression, p.safe.Text(line.Note)
+		default:
+			s.quote, s.fallback, s.sentence = true, expression, p.safe.Text(line.Note)
+			if line.Role == explain.Turn {
+				s.label = line.Step.Loss.Label()
+			}
+		}
+		if len(stops) == 0 && s.head == "" {
+			s.head = subject
+		}
+		stops = append(stops, s)
+	}
+	return withoutRepeats(stops)
+}
+
+// withoutRepeats lets a turning point on the line that was just quoted take that quotation's place.
+func withoutRepeats(stops []stop) []stop {
+	for i := 1; i < len(stops); i++ {
+		a, b := stops[i-1], stops[i]
+		if a.quote && b.quote && a.label == "" && a.sentence == "" && a.at.Filename == b.at.Filename && a.at.Start.Line == b.at.Start.Line && a.fallback != "" && a.at.Filename != eval.TypedFile {
+			stops[i].head = a.head
+			stops = slices.Delete(stops, i-1, i)
+		}
+	}
+	return stops
+}
+
+// foldable counts the leading lines that a reader can do without.
+func foldable(lines []explain.Line) int {
+	return slices.IndexFunc(append(slices.Clip(lines), explain.Line{Role: explain.End}), func(line explain.Line) bool {
+		return line.Role != explain.Pass && (line.Role != explain.Spread || line.Step.Kind == explain.Blocked)
+	})
+}
+
+// folded names the steps of a run in two lines at most, keeping its ends.
+func (p *Page) folded(run []explain.Line) []stop {
+	const arrow = " ← "
+	run = slices.DeleteFunc(slices.Clone(run), func(line explain.Line) bool { return line.Role != explain.Pass })
+	if len(run) == 0 {
+		return nil
+	}
+	names := each(run, func(line explain.Line) string { return p.expression(line.Expression) })
+	text := strings.Join(names, arrow)
+	if len(names) > 3 && ansi.StringWidth(text) > p.Width*5/4 {
+		text = strings.Join([]string{names[0], fmt.Sprintf("(%d more)", len(names)-2), names[len(names)-1]}, arrow)
+	}
+	return []stop{{at: run[0].Range, head: text}}
+}
+
+// expression makes source or an address one safe line.
+func (p *Page) expression(text string) string {
+	if _, err := addr.Parse(text); err == nil && !strings.Contains(text, "\n") {
+		return p.safe.Address(text)
+	}
+	return strings.Join(each(p.safe.Lines(text), strings.TrimSpace), " ")
+}
+
+// trail writes stops as one joined line down the margin. A quotation has at most so many lines.
+func (p *Page) trail(stops []stop, quoted int) {
+	const longestBeside = 28 // a longer position pushes what follows it to the next line
+	column := 0
+	for _, s := range stops {
+		if width := ansi.StringWidth(p.position(s.at)); width <= longestBeside {
+			column = max(column, width)
+		}
+	}
+	for i, s := range stops {
+		corner, rail := "├", "│"
+		switch {
+		case len(stops) == 1:
+			corner, rail = "─", " "
+		case i == 0:
+			corner = "┌"
+		case i == len(stops)-1:
+			corner, rail = "└", " "
+		}
+		position := p.position(s.at)
+		head := "  " + p.paint(faint, corner) + " " + p.paint(place, position) + strings.Repeat(" ", max(column-ansi.StringWidth(position), 0)+2)
+		p.stop(s, head, "  "+p.paint(faint, rail)+"   ", quoted)
+	}
+}
+
+func (p *Page) stop(s stop, head, indent string, quoted int) {
+	width, beside := p.Width-ansi.StringWidth(indent), p.Width-ansi.StringWidth(head)
+	var source []present.SourceLine
+	if s.quote {
+		if source = p.source(s.at); source == nil {
+			source = []present.SourceLine{{Text: s.fallback, End: len(s.fallback)}}
+		}
+	}
+	firstWord, _, _ := strings.Cut(s.head, " ")
+	switch {
+	case s.head == "" && len(source) == 1 && ansi.StringWidth(source[0].Text) <= beside:
+		margin := indent + strings.Repeat(" ", width-beside)
+		for _, line := range p.excerpt(source, s.label, beside, quoted) {
+			p.line(head, line)
+			head = margin
+		}
+		source = nil
+	case s.head == "" || ansi.StringWidth(firstWord) > beside:
+		p.line(strings.TrimRight(head, " "))
+		if s.head != "" {
+			p.wrapped(indent, indent, s.head)
+		}
+	default:
+		p.wrapped(head, indent, s.head)
+	}
+	for _, line := range p.excerpt(source, s.label, width, quoted) {
+		p.line(indent, line)
+	}
+	if s.sentence != "" {
+		p.wrapped(indent, indent, s.sentence)
+	}
+}
+
+// chain writes links, each of which is caused by the next. Past most, the middle is left out.
+func (p *Page) chain(first string, links []explain.Link, most int) {
+	for i, link := range links {
+		if left := len(links) - most; left > 1 && i > 0 && i <= left {
+			if i == 1 {
+				p.line("  ", p.paint(faint, fmt.Sprintf("(%d more causes)", left)))
+			}
+			continue
+		}
+		p.wrapped("  "+p.paint(faint, first)+" ", "    ", p.safe.Address(link.Address)+" "+p.safe.Text(link.Sentence)+p.aside(p.position(link.Range)))
+		first = "because"
+	}
+}
+
+// otherEnds writes the origins and gaps that the trail did not end at.
+func (p *Page) otherEnds(x *explain.Explanation, most int) {
+	var shown *explain.Step
+	if len(x.Lines) > 0 {
+		shown = x.Lines[len(x.Lines)-1].Step
+	}
+	var others []string
+	for _, origin := range x.Origins {
+		if shown == nil || shown.Origin == nil || shown.Origin.Address != origin.Address {
+			others = append(others, p.safe.Address(origin.Address)+" "+p.safe.Text(origin.Reason))
+		}
+	}
+	p.some("also from:", "origin", others, most)
+	others = nil
+	for _, gap := range x.Gaps {
+		if text := p.gap(gap); gap != shown && !slices.Contains(others, text) {
+			others = append(others, text)
+		}
+	}
+	p.some("planx lacks:", "value", others, most)
+}
+
+func (p *Page) gap(s *explain.Step) string {
+	return strings.TrimPrefix(p.expression(s.Name)+": ", ": ") + p.safe.Text(s.Note)
+}
+
+// some writes the first of a list, each after the label, and counts the rest.
+func (p *Page) some(label, noun string, list []string, most int) {
+	for i, text := range list {
+		if i == most-1 && len(list) > most {
+			text += ", and " + plural(len(list)-most, "more "+noun)
+		} else if i >= most {
+			return
+		}
+		p.wrapped("  "+p.paint(faint, label)+" ", "    ", text)
+	}
+}

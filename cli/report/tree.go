@@ -1,0 +1,223 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"planx/eval/changes"
+	"planx/planread/plan"
+)
+
+// Detail is how much of a plan is listed.
+type Detail struct {
+	Diffs     bool // the diff of every object that changes
+	Unchanged bool // unchanged objects and attributes too
+}
+
+// noSymbol fills the gutter in which each row has the sign of its change.
+const noSymbol = "    "
+
+// treeWriter writes nodes of a plan's tree as an indented list.
+type treeWriter struct {
+	*Page
+	Detail
+	state bool // a state has no changes, so all of it is listed
+}
+
+func (w treeWriter) lists(n *changes.Node) bool {
+	return w.Unchanged || w.state || n.Counts.Any() || n.Kind == changes.KindDrift ||
+		n.Kind == changes.KindCheck && changes.CheckFailed(n.Check.Status)
+}
+
+func (w treeWriter) children(indent string, n *changes.Node) {
+	for _, child := range n.Children() {
+		if w.lists(child) {
+			w.node(indent, child)
+		}
+	}
+}
+
+func (w treeWriter) section(n *changes.Node) {
+	if n != nil && slices.ContainsFunc(n.Children(), w.lists) {
+		w.line()
+		w.line(w.paint(strong, strings.ToUpper(n.Label[:1])+n.Label[1:]))
+		w.children("", n)
+	}
+}
+
+func (w treeWriter) node(indent string, n *changes.Node) {
+	label := w.safe.Address(n.Label)
+	switch n.Kind {
+	case changes.KindInstance, changes.KindOutput, changes.KindDrift:
+		w.object(indent, label, n)
+	case changes.KindCheck:
+		w.check(indent, label, n.Check)
+	case changes.KindBlock, changes.KindAlike:
+		w.instances(indent, label, n)
+	default:
+		w.module(indent, label, n)
+	}
+}
+
+// module lists a module instance, a call or a fold. Where many instances of a call are simply created,
+// their blocks are added up.
+func (w treeWriter) module(indent, label string, n *changes.Node) {
+	const fewestToAddUp = 3
+	if n.Kind != changes.KindCall || n.Size < fewestToAddUp || n.Counts.Of(changes.Create) < n.Counts.Changes || w.Diffs || w.Unchanged || w.state {
+		w.line(noSymbol, indent, w.paint(place, label), w.aside(w.counts(n)))
+		w.children(indent+"  ", n)
+		return
+	}
+	w.line(noSymbol, indent, w.paint(place, label+"[*]"), w.aside(plural(n.Size, "instance")+"; "+n.Counts.String()))
+	created := map[string]int{}
+	addUp(created, "", n)
+	for _, block := range slices.Sorted(maps.Keys(created)) {
+		w.line(w.symbol("+", changes.Create), indent+"  ", w.safe.Address(block), w.aside(fmt.Sprint(created[block], " to create")))
+	}
+}
+
+// addUp counts the changes below a node by block, whatever the keys of the modules on the way.
+func addUp(changed map[string]int, prefix string, n *changes.Node) {
+	for _, child := range n.Children() {
+		switch {
+		case !child.Counts.Any():
+		case child.Kind == changes.KindBlock || child.Kind == changes.KindInstance:
+			changed[prefix+child.Resource.String()] += child.Counts.Changes
+		case child.Kind == changes.KindCall:
+			addUp(changed, prefix+child.Label+"[*].", child)
+		case n.Kind == changes.KindCall:
+			addUp(changed, prefix, child)
+		default:
+			addUp(changed, prefix+child.Label+".", child)
+		}
+	}
+}
+
+func (w treeWriter) counts(n *changes.Node) string {
+	if n.Counts.Changes == 0 {
+		return plural(n.Counts.Objects, "object")
+	}
+	return n.Counts.String()
+}
+
+// instances gives a block or a fold one line if all of it is simply created, updated or read.
+func (w treeWriter) instances(indent, label string, n *changes.Node) {
+	category, alone := soleCategory(n.Counts)
+	symbol := ""
+	if alone {
+		symbol = category.Symbol()
+	}
+	remarks := w.counts(n)
+	quiet := alone && (category == changes.Create || category == changes.Read || category == changes.Unchanged)
+	if n.Kind == changes.KindAlike {
+		first := n.Children()[0].Change
+		symbol, remarks = changes.Symbol(first), strings.Join(w.remarks(first), "; ")
+		quiet = category != changes.Move && category != changes.Import && !n.Counts.Destructive()
+		if !quiet {
+			remarks = n.Counts.String()
+		}
+	}
+	w.line(w.symbol(symbol, category), indent, label, w.aside(remarks))
+	if !quiet || w.Diffs || w.Unchanged {
+		w.children(indent+"  ", n)
+	}
+}
+
+// soleCategory returns the category of all the changes, if they have just one.
+func soleCategory(counts changes.Counts) (sole changes.Category, alone bool) {
+	sole, found := changes.Unchanged, 0
+	for category := range changes.Categories {
+		if counts.Of(category) > 0 {
+			sole, found = category, found+1
+		}
+	}
+	return sole, found <= 1
+}
+
+func (w treeWriter) object(indent, label string, n *changes.Node) {
+	c := changeOf(n)
+	remarks := w.remarks(c)
+	if n.Kind == changes.KindDrift {
+		remarks = []string{w.safe.Text(changes.DriftVerb(c))}
+	}
+	var value string
+	if n.Kind == changes.KindOutput {
+		value = w.shortValue(c)
+	}
+	w.line(w.symbol(changes.Symbol(c), changes.CategoryOf(c)), indent, label, value, w.aside(strings.Join(remarks, "; ")))
+	if w.Diffs && value == "" {
+		w.diff(indent+"      ", c, w.Unchanged)
+	}
+}
+
+// shortValue returns what follows the name of an output whose change fits on its line.
+func (w treeWriter) shortValue(c *plan.Change) string {
+	const longest = 1 << 10 // more is not worth decoding to find that it does not fit
+	if len(c.Before.Data)+len(c.After.Data) > longest {
+		return ""
+	}
+	if entry, err := w.compare(c); err == nil && entry.Shape == changes.Leaf {
+		if text := w.entryText(entry); len(text) < w.Width*2/3 {
+			return " = " + text
+		}
+	}
+	return ""
+}
+
+// changeOf returns a node's change. An object that is only in the state gets one that changes nothing.
+func changeOf(n *changes.Node) *plan.Change {
+	if n.Change != nil {
+		return n.Change
+	}
+	o := n.Object
+	return &plan.Change{
+		Address: o.Address, ModuleAddress: o.ModuleAddress, Resource: o.Resource, Key: o.Key,
+		Provider: o.Provider, Deposed: o.Deposed, Before: o.Value, After: o.Value,
+	}
+}
+
+// remarks says what the symbol of a change does not.
+func (p *Page) remarks(c *plan.Change) (remarks []string) {
+	switch {
+	case c.Resource.Type == "": // an output
+	case c.Action == plan.Update && len(changes.ChangedAttributes(c)) > 0:
+		remarks = append(remarks, "changes "+strings.Join(changes.ChangedAttributes(c), ", "))
+	case c.Action != plan.Create && c.Action != plan.NoOp:
+		remarks = append(remarks, changes.Verb(c))
+	}
+	return each(append(remarks, changes.Notes(c)...), p.safe.Text)
+}
+
+func (w treeWriter) check(indent, label string, check *plan.Check) {
+	if !changes.CheckFailed(check.Status) {
+		w.line(noSymbol, indent, label, w.aside(w.safe.Text(check.Status)))
+		return
+	}
+	w.line(w.paint(bad, "  ! "), indent, label, w.aside("failed"))
+	for _, instance := range check.Instances {
+		for _, problem := range instance.Problems {
+			w.wrapped(indent+"      "+w.safe.Address(instance.Address)+": ", indent+"        ", w.safe.Text(problem))
+		}
+	}
+}
+
+func (p *Page) symbol(symbol string, category changes.Category) string {
+	tone := changed
+	switch category {
+	case changes.Create:
+		tone = added
+	case changes.Delete, changes.Replace:
+		tone = removed
+	default:
+	}
+	return p.paint(tone, fmt.Sprintf("%3s ", symbol))
+}
+
+func (p *Page) aside(text string) string {
+	if text == "" {
+		return ""
+	}
+	return "  " + p.paint(faint, "("+text+")")
+}

@@ -1,0 +1,93 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"planx/eval/changes"
+)
+
+// View is what `show` prints.
+type View struct {
+	Detail
+	Tree   *changes.Tree // nil with no plan
+	Focus  *changes.Node // nil for the whole plan
+	Failed bool
+}
+
+// View writes a plan, or one thing in it, as text.
+func (p *Page) View(v View) {
+	p.Notices()
+	tone := strong
+	if v.Failed {
+		tone = bad
+	}
+	p.wrapped("", "  ", p.paint(tone, p.verdict(v))+" "+p.totals(v))
+	p.listing(v)
+}
+
+// verdict is the first words on a plan.
+func (p *Page) verdict(v View) string {
+	engine := p.engine()
+	switch {
+	case v.Tree == nil:
+		return "No plan (" + engine + ")."
+	case v.Failed:
+		return "The plan failed (" + engine + ")."
+	case p.project.Plan.StateOnly:
+		return "State (" + engine + "):"
+	default:
+		return "Plan (" + engine + "):"
+	}
+}
+
+func (p *Page) totals(v View) string {
+	switch {
+	case v.Tree == nil:
+		return ""
+	case p.project.Plan.StateOnly:
+		return plural(v.Tree.Root.Counts.Objects, "object") + "."
+	case v.Failed && v.Tree.Root.Counts.Changes == 0:
+		return "Nothing was planned."
+	case v.Failed:
+		return fmt.Sprintf("It leaves out all that is blocked; the rest is %s.", v.Tree.Root.Counts)
+	case !v.Tree.Root.Counts.Any() && v.Tree.Outputs != nil && v.Tree.Outputs.Counts.Any():
+		return "only outputs change."
+	default:
+		return v.Tree.Root.Counts.String() + "."
+	}
+}
+
+func (p *Page) listing(v View) {
+	if v.Tree == nil {
+		return
+	}
+	w := treeWriter{Page: p, Detail: v.Detail, state: p.project.Plan.StateOnly}
+	w.Diffs = w.Diffs && p.project.Input.Plan != nil // a log has no values
+	if v.Focus != nil {
+		p.line()
+		whole := *v.Focus
+		whole.Label = whole.Address
+		w.Unchanged = w.Unchanged || !whole.Counts.Any()
+		w.node("", &whole)
+		return
+	}
+	if slices.ContainsFunc(v.Tree.Root.Children(), w.lists) {
+		p.line()
+		w.children("", v.Tree.Root)
+	}
+	for _, section := range []*changes.Node{v.Tree.Outputs, v.Tree.Drift, v.Tree.Checks} {
+		w.section(section)
+	}
+}
+
+// ViewMarkdown writes a plan, or one thing in it, as a comment for a pull request.
+func (p *Page) ViewMarkdown(v View) {
+	doc := p.markdown(strings.TrimRight(p.verdict(v), ":."))
+	if totals := p.totals(v); totals != "" {
+		doc.paragraph(strings.ToUpper(totals[:1]) + totals[1:])
+	}
+	doc.listing(func(p *Page) { p.listing(v) })
+	doc.finish("planx show")
+}

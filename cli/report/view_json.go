@@ -1,0 +1,134 @@
+package report
+
+import (
+	"cmp"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/changes"
+	"planx/planread/plan"
+)
+
+type viewJSON struct {
+	header
+	Failed  bool           `json:"failed"`
+	Summary map[string]int `json:"summary"`
+	Changes []changeJSON   `json:"changes"`
+	Outputs []changeJSON   `json:"outputs"`
+	Drift   []changeJSON   `json:"drift"`
+	Checks  []checkJSON    `json:"checks"`
+}
+
+type changeJSON struct {
+	Address         string   `json:"address"`
+	Actions         []string `json:"actions"`
+	Reason          string   `json:"reason,omitempty"`
+	ReplacePaths    []string `json:"replace_paths,omitempty"`
+	PreviousAddress string   `json:"previous_address,omitempty"`
+	Deposed         string   `json:"deposed,omitempty"`
+	Importing       bool     `json:"importing,omitempty"`
+	ImportID        string   `json:"import_id,omitempty"`
+	*valuesJSON
+}
+
+type valuesJSON struct {
+	Before          any    `json:"before"`
+	After           any    `json:"after"`
+	AfterUnknown    any    `json:"after_unknown"`
+	BeforeSensitive any    `json:"before_sensitive"`
+	AfterSensitive  any    `json:"after_sensitive"`
+	Error           string `json:"error,omitempty"`
+}
+
+type checkJSON struct {
+	Address  string   `json:"address"`
+	Status   string   `json:"status"`
+	Problems []string `json:"problems"`
+}
+
+// ViewJSON writes a plan, or one thing in it, as JSON.
+func (p *Page) ViewJSON(v View) error {
+	report := viewJSON{
+		header: p.header(), Failed: v.Failed, Summary: map[string]int{},
+		Changes: []changeJSON{}, Outputs: []changeJSON{}, Drift: []changeJSON{}, Checks: []checkJSON{},
+	}
+	var counts changes.Counts
+	switch {
+	case v.Focus != nil:
+		counts, v.Unchanged = v.Focus.Counts, v.Unchanged || !v.Focus.Counts.Any()
+		p.addEntries(&report, v.Detail, v.Focus)
+	case v.Tree != nil:
+		counts = v.Tree.Root.Counts
+		p.addEntries(&report, v.Detail, v.Tree.Root, v.Tree.Outputs, v.Tree.Drift, v.Tree.Checks)
+	}
+	for category := range changes.Categories {
+		report.Summary[category.String()] = counts.Of(category)
+	}
+	return p.json(report)
+}
+
+func (p *Page) addEntries(report *viewJSON, detail Detail, roots ...*changes.Node) {
+	w := treeWriter{Page: p, Detail: detail, state: p.project.Plan.StateOnly}
+	values := detail.Diffs && p.project.Input.Plan != nil
+	for _, root := range roots {
+		if root == nil {
+			continue
+		}
+		for n := range root.Walk {
+			switch {
+			case !w.lists(n):
+			case n.Kind == changes.KindInstance:
+				report.Changes = append(report.Changes, p.changeJSON(changeOf(n), values))
+			case n.Kind == changes.KindOutput:
+				report.Outputs = append(report.Outputs, p.changeJSON(n.Change, values))
+			case n.Kind == changes.KindDrift:
+				report.Drift = append(report.Drift, p.changeJSON(n.Change, values))
+			case n.Kind == changes.KindCheck:
+				report.Checks = append(report.Checks, p.checkJSON(n.Check))
+			}
+		}
+	}
+}
+
+func (p *Page) changeJSON(c *plan.Change, values bool) changeJSON {
+	entry := changeJSON{
+		Address: p.safe.Address(c.Address), Actions: c.Action.Words(), Reason: p.safe.Text(c.Reason),
+		ReplacePaths:    each(c.ReplacePaths(), func(path cty.Path) string { return p.safe.Text(changes.PathText(path)) }),
+		PreviousAddress: p.safe.Address(c.PreviousAddress), Deposed: p.safe.Text(c.Deposed),
+		Importing: c.Importing, ImportID: p.safe.Mask(c.ImportID),
+	}
+	if !values {
+		return entry
+	}
+	was, beforeErr := c.Before.Decode(cty.DynamicPseudoType)
+	will, afterErr := c.After.Decode(cty.DynamicPseudoType)
+	if err := cmp.Or(beforeErr, afterErr); err != nil {
+		entry.valuesJSON = &valuesJSON{Error: p.safe.Text(err.Error())}
+		return entry
+	}
+	was, will = bothMarked(was, will)
+	before, after := p.safe.Data(was), p.safe.Data(will)
+	entry.valuesJSON = &valuesJSON{
+		Before: before.Value, After: after.Value, AfterUnknown: after.Unknown,
+		BeforeSensitive: before.Sensitive, AfterSensitive: after.Sensitive,
+	}
+	return entry
+}
+
+// bothMarked gives each of two versions of a value the marks of the other: what is secret on one side is on both.
+func bothMarked(a, b cty.Value) (cty.Value, cty.Value) {
+	if a.Type() == cty.NilType || b.Type() == cty.NilType {
+		return a, b
+	}
+	_, aMarks := a.UnmarkDeepWithPaths()
+	_, bMarks := b.UnmarkDeepWithPaths()
+	return a.MarkWithPaths(bMarks), b.MarkWithPaths(aMarks)
+}
+
+func (p *Page) checkJSON(check *plan.Check) checkJSON {
+	entry := checkJSON{Address: p.safe.Address(check.Address), Status: p.safe.Text(check.Status), Problems: []string{}}
+	for _, instance := range check.Instances {
+		entry.Problems = append(entry.Problems, each(instance.Problems, p.safe.Mask)...)
+	}
+	return entry
+}

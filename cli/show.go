@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"planx/cli/report"
+	"planx/eval/changes"
+	"planx/eval/project"
+	"planx/planread/addr"
+)
+
+func (a *app) showCommand() *cobra.Command {
+	var detail report.Detail
+	cmd := &cobra.Command{
+		Use:   "show [ADDRESS]",
+		Short: "Print the plan's summary, or one object with its instances and diff",
+		Long: `Print what the plan changes, after whatever blocks it. With an ADDRESS, print
+that module, resource, instance or output with its diffs.
+
+It needs no sources: a plan alone is enough.`,
+		Example: `  planx show --plan plan.json
+  planx show 'module.net["eu"].aws_subnet.private'
+  tofu show -json plan.tfplan | planx show --diff --format markdown`,
+		Args:              arguments(0, 1),
+		ValidArgsFunction: a.completeAddress,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := a.allowFormats(formatMarkdown); err != nil {
+				return err
+			}
+			target, err := addr.Parse(strings.Join(args, ""))
+			if err != nil {
+				return err
+			}
+			return a.ask(cmd, func(ctx context.Context, p *project.Project, page *report.Page) error {
+				if target.String() == "" {
+					return a.show(ctx, page, summary(ctx, p, detail))
+				}
+				view, err := focus(ctx, p, target, detail)
+				if err != nil {
+					return err
+				}
+				return a.show(ctx, page, view)
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&detail.Diffs, "diff", false, "print the diff of every object, as with an ADDRESS")
+	cmd.Flags().BoolVar(&detail.Unchanged, "unchanged", false, "print what does not change too")
+	return cmd
+}
+
+func (a *app) show(ctx context.Context, page *report.Page, view report.View) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	switch a.format {
+	case formatJSON:
+		return page.ViewJSON(view)
+	case formatMarkdown:
+		page.ViewMarkdown(view)
+	default:
+		page.View(view)
+	}
+	return nil
+}
+
+// summary is the view of a whole plan.
+func summary(ctx context.Context, p *project.Project, detail report.Detail) report.View {
+	view := report.View{Detail: detail, Failed: p.Failed()}
+	if p.Plan != nil {
+		view.Tree = changes.New(p.Plan, changes.Filter{})
+	}
+	return view
+}
+
+// focus is the view of one thing in a plan.
+func focus(ctx context.Context, p *project.Project, target addr.Target, detail report.Detail) (report.View, error) {
+	view := summary(ctx, p, detail)
+	if view.Tree == nil {
+		return view, errors.New("there is no plan to show; pipe one in, pass --plan, or ask `planx eval` for the value")
+	}
+	view.Diffs = view.Diffs || target.Kind != addr.KindModule
+	if len(target.Path) == 0 {
+		view.Focus = findNode(view.Tree, target)
+	}
+	switch {
+	case view.Focus != nil:
+		return view, nil
+	case len(target.Path) > 0 || target.Kind == addr.KindLocal || target.Kind == addr.KindVariable:
+		return view, fmt.Errorf("%s is a value, and show takes a module, a resource or an output; ask `planx why` or `planx eval`", target)
+	default:
+		return view, notInPlan(p, target)
+	}
+}
+
+func findNode(tree *changes.Tree, target addr.Target) *changes.Node {
+	if target.Kind != addr.KindOutput {
+		return tree.Find(target)
+	}
+	if tree.Outputs != nil {
+		for _, node := range tree.Outputs.Children() {
+			if node.Address == target.String() {
+				return node
+			}
+		}
+	}
+	return nil
+}
+
+func notInPlan(p *project.Project, target addr.Target) error {
+	message := target.String() + " is not in the plan"
+	if p.Failed() {
+		message += ", which failed and so leaves out what is blocked"
+	}
+	if near := nearest(target.String(), plannedAddresses(p.Plan)); len(near) > 0 {
+		message += "; did you mean " + strings.Join(near, " or ") + "?"
+	}
+	return errors.New(message)
+}

@@ -1,0 +1,160 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"planx/planread"
+	"planx/planread/engine"
+	"planx/planread/plan"
+)
+
+// patience is how long standard input may stay silent before the user hears of it.
+const patience = 2 * time.Second
+
+// readInput reads the plan that the options name. A read that blocks is left behind when ctx ends.
+func readInput(ctx context.Context, o Options) (*planread.Input, error) {
+	type result struct {
+		in  *planread.Input
+		err error
+	}
+	done, heard := make(chan result, 1), make(chan struct{})
+	var silence <-chan time.Time
+	switch {
+	case o.PlanFile != "":
+		go func() {
+			in, err := readFile(o.path(o.PlanFile), o.PlanFile)
+			done <- result{in, err}
+		}()
+	case o.Stdin != nil:
+		silence = time.After(patience)
+		go func() {
+			in, err := readStdin(o.Stdin, heard)
+			done <- result{in, err}
+		}()
+	default:
+		return &planread.Input{}, nil
+	}
+	for {
+		select {
+		case r := <-done:
+			return r.in, r.err
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-heard:
+			heard, silence = nil, nil
+		case <-silence:
+			if o.Waiting != nil {
+				o.Waiting()
+			}
+		}
+	}
+}
+
+// path resolves a file that the user named. As with the engines' -chdir, it is relative to Dir.
+func (o Options) path(name string) string {
+	if name == "" || filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(o.Dir, name)
+}
+
+func readFile(path, name string) (*planread.Input, error) {
+	file, err := os.Open(path)
+	var in *planread.Input
+	if err == nil {
+		defer file.Close()
+		in, err = planread.Read(file)
+	}
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	}
+	if errors.Is(err, planread.ErrEmpty) {
+		err = fmt.Errorf("%w, so the command that wrote it failed; `tofu plan -json | planx` shows why", err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the plan %s: %w", name, err)
+	}
+	return in, nil
+}
+
+func readStdin(stdin io.Reader, heard chan<- struct{}) (*planread.Input, error) {
+	if !isRegular(stdin) { // a file never keeps anyone waiting, and is read faster when its size can be seen
+		stdin = &firstByteSignal{stdin, heard}
+	} else {
+		close(heard)
+	}
+	in, err := planread.Read(stdin)
+	if errors.Is(err, planread.ErrEmpty) {
+		return nil, errors.New("standard input is empty, so the command before planx failed; run `tofu plan -json | planx` " +
+			"to see why, or pass --no-plan to work from the sources alone")
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot read the plan on standard input: %w", err)
+	}
+	return in, nil
+}
+
+func isRegular(r io.Reader) bool {
+	file, ok := r.(fs.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
+}
+
+// firstByteSignal closes heard when the first read returns.
+type firstByteSignal struct {
+	io.Reader
+	heard chan<- struct{}
+}
+
+func (r *firstByteSignal) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if r.heard != nil {
+		close(r.heard)
+		r.heard = nil
+	}
+	return n, err
+}
+
+// showSaved has the engine turn a saved plan file into JSON.
+func showSaved(ctx context.Context, o Options, saved *planread.Saved) (*plan.Plan, error) {
+	product := saved.Product
+	e, err := o.program(product, saved.Version)
+	var planJSON []byte
+	if err == nil {
+		planJSON, err = e.Show(ctx, o.place(), saved.Bytes)
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	} else if err != nil {
+		product = cmp.Or(product, "tofu")
+		return nil, fmt.Errorf("a saved plan file needs the engine that wrote it (%s %s) and its initialised directory; "+
+			"run `%s show -json FILE > plan.json` there, and give planx that. Here, %w", product, saved.Version, product, err)
+	}
+	return plan.Parse(planJSON)
+}
+
+// program finds the engine to run.
+func (o Options) program(product, version string) (*engine.Engine, error) {
+	if o.EnginePath != "" {
+		return engine.At(o.EnginePath)
+	}
+	return engine.Find(product, version)
+}
+
+func (o Options) place() engine.Place {
+	env := o.Environ
+	if o.Workspace != "" {
+		env = append(env[:len(env):len(env)], "TF_WORKSPACE="+o.Workspace)
+	}
+	return engine.Place{Dir: o.Dir, Env: env}
+}
