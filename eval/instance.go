@@ -21,7 +21,8 @@ type Instance struct {
 	outputs       cell[cty.Value]
 }
 
-func (b *Block) instance(key addr.Key) *Instance {
+// InstanceAt is the block's instance of a key, whether or not the block has that key.
+func (b *Block) InstanceAt(key addr.Key) *Instance {
 	return b.instances.slot(key, func(i *Instance) {
 		i.Block, i.Key = b, key
 		if b.Call != nil && b.Call.Module != nil {
@@ -31,7 +32,7 @@ func (b *Block) instance(key addr.Key) *Instance {
 }
 
 // StandIn is an instance of the block with an unknown key.
-func (b *Block) StandIn() *Instance { return b.instance(addr.AnyKey) }
+func (b *Block) StandIn() *Instance { return b.InstanceAt(addr.AnyKey) }
 
 // String is the instance's address.
 func (i *Instance) String() string { return i.Block.String() + i.Key.String() }
@@ -81,7 +82,7 @@ func (q *Query) Instances(b *Block) ([]*Instance, bool) {
 		keys, known := q.keys(b)
 		list := make([]*Instance, len(keys))
 		for n, key := range keys {
-			list[n] = b.instance(key)
+			list[n] = b.InstanceAt(key)
 		}
 		return &members{list, known}
 	})

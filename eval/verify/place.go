@@ -1,0 +1,78 @@
+package verify
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/planread/config"
+	"planx/planread/schema"
+)
+
+// A place is what the sources and the schema say of one part of an instance.
+type place struct {
+	path cty.Path
+	// ty is the schema's type: cty.NilType without a schema, and dynamic at and below a dynamically typed attribute.
+	ty cty.Type
+	// bodies are the blocks that are written here. A provider fills in attributes of blocks, but adds no keys to maps.
+	bodies []*config.Body
+	// labelled says that the blocks here have labels, and so form a map.
+	labelled bool
+}
+
+func placeOf(body *config.Body, shape *schema.Block) place {
+	at := place{bodies: []*config.Body{body}}
+	if shape != nil {
+		at.ty = shape.ImpliedType()
+	}
+	return at
+}
+
+func (at place) hasSchema() bool { return at.ty != cty.NilType }
+
+func (at place) step(step cty.PathStep) place {
+	next := place{path: append(slices.Clip(at.path), step), ty: at.ty}
+	if at.hasSchema() {
+		next.ty = cty.DynamicPseudoType
+		if at.ty.IsCollectionType() {
+			next.ty = at.ty.ElementType()
+		}
+	}
+	return next
+}
+
+// element is the place of one element of a sequence.
+func (at place) element(position int) place {
+	next := at.step(cty.IndexStep{Key: cty.NumberIntVal(int64(position))})
+	next.bodies = at.bodies
+	return next
+}
+
+// entry is the place of an attribute, of the nested blocks of one type, or of an element of a map.
+func (at place) entry(name string) place {
+	if at.labelled || at.bodies == nil && !at.ty.IsObjectType() {
+		next := at.step(cty.IndexStep{Key: cty.StringVal(name)})
+		next.bodies = at.bodies
+		return next
+	}
+	next := at.step(cty.GetAttrStep{Name: name})
+	if at.ty.IsObjectType() && at.ty.HasAttribute(name) {
+		next.ty = at.ty.AttributeType(name)
+	}
+	for _, body := range at.bodies {
+		for _, block := range body.Blocks {
+			if block.Type == name {
+				next.bodies = append(next.bodies, block.Body)
+				next.labelled = len(block.Labels) > 0 || block.Dynamic != nil && len(block.Dynamic.Labels) > 0
+			}
+		}
+	}
+	return next
+}
+
+// writes reports whether the entry is written in a block here. Any entry of a value that is no block is.
+func (at place) writes(name string) bool {
+	return at.bodies == nil || at.labelled || slices.ContainsFunc(at.bodies, func(body *config.Body) bool {
+		return body.Attributes[name] != nil || slices.ContainsFunc(body.Blocks, func(b *config.Block) bool { return b.Type == name })
+	})
+}

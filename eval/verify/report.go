@@ -1,0 +1,67 @@
+// Package verify compares planx's own evaluation with the plan: every instance
+// key, every argument of every resource instance, and every root output.
+//
+// A value is the same, changed in one of the listed ways, out of planx's reach,
+// or a difference. The package words its findings but prints nothing, and leaves
+// masking to the caller: the values that it reports keep their marks.
+package verify
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Report is the outcome of a comparison. Its lists are in order of address.
+type Report struct {
+	// Instances counts the resource instances that both the sources and the plan have.
+	Instances int
+	// Arguments counts their written arguments and the root outputs. All nested blocks of one type count as one.
+	Arguments int
+	// Matched counts the arguments that are the same in both.
+	Matched int
+	// Compared counts the arguments that match, were rewritten or differ.
+	Compared int
+
+	// Differences are arguments and instances on which planx and the plan disagree.
+	Differences []Entry
+	// Rewritten are arguments that differ only in ways that [Rewrites] lists.
+	Rewritten []Entry
+	// Unevaluated are arguments and instance keys that depend on something that planx lacks.
+	Unevaluated []Entry
+	// Unplanned are the blocks, instances and outputs that a failed or targeted plan did not reach.
+	Unplanned []Entry
+}
+
+// Entry is one argument, instance or block.
+type Entry struct {
+	// Address goes down to the first part of an argument that is not the same, but never into a sensitive value.
+	Address string
+	// Range is in the sources. It is zero for what only the plan has.
+	Range hcl.Range
+	// Reason is a clause, such as "the values differ".
+	Reason string
+	// Evaluated and Planned are the values at Address. Each is cty.NilVal where there is none.
+	Evaluated, Planned cty.Value
+	// Rewrites is set in [Report.Rewritten].
+	Rewrites []Rewrite
+}
+
+func (r *Report) add(other *Report) {
+	r.Instances += other.Instances
+	r.Arguments += other.Arguments
+	r.Matched += other.Matched
+	r.Compared += other.Compared
+	r.Differences = append(r.Differences, other.Differences...)
+	r.Rewritten = append(r.Rewritten, other.Rewritten...)
+	r.Unevaluated = append(r.Unevaluated, other.Unevaluated...)
+	r.Unplanned = append(r.Unplanned, other.Unplanned...)
+}
+
+func (r *Report) sort() {
+	for _, entries := range [][]Entry{r.Differences, r.Rewritten, r.Unevaluated, r.Unplanned} {
+		slices.SortFunc(entries, func(a, b Entry) int { return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.Reason, b.Reason)) })
+	}
+}

@@ -1,0 +1,197 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/planread/addr"
+	"planx/planread/plan"
+)
+
+// ErrNoPlan means that there are no planned changes to compare with.
+var ErrNoPlan = errors.New("there is no plan to compare with")
+
+// Run compares the evaluator with its plan, on all processors. It fails with [ErrNoPlan], or when ctx ends.
+func Run(ctx context.Context, e *eval.Evaluator) (*Report, error) {
+	if !e.HasPlan() {
+		return nil, ErrNoPlan
+	}
+	r := &run{ctx: ctx, evaluator: e, seen: map[string]bool{}}
+	// A plan that destroys, or only refreshes, evaluates no resource's arguments.
+	idle := len(e.Plan.Prior) > 0 && !slices.ContainsFunc(e.Plan.Changes, keepsInstance)
+	r.partial = e.Plan.Errored || e.Plan.Complete != nil && !*e.Plan.Complete || idle
+	r.helpers.SetLimit(runtime.GOMAXPROCS(0))
+	r.helpers.Go(r.job(func(w *worker) {
+		w.module(e.Root())
+		w.outputs()
+	}))
+	if err := r.helpers.Wait(); err != nil {
+		return nil, err
+	}
+	r.leftOver()
+	r.report.sort()
+	return &r.report, nil
+}
+
+func keepsInstance(c *plan.Change) bool {
+	return c.Deposed == "" && !c.Action.Removes() && c.Resource.Mode != addr.Ephemeral
+}
+
+type run struct {
+	ctx       context.Context
+	evaluator *eval.Evaluator
+	partial   bool // the plan says that it left things out
+	gaps      gaps
+	removed   sync.Map // *config.Resource to the result of removedArguments
+	helpers   errgroup.Group
+
+	mu          sync.Mutex
+	report      Report
+	seen        map[string]bool // the addresses, as the plan spells them, that the sources account for
+	uninstalled []string        // module instances
+}
+
+// A worker is the share of a run that one goroutine does.
+type worker struct {
+	*run
+	q         *eval.Query
+	found     Report
+	accounted []string
+}
+
+func (r *run) job(work func(*worker)) func() error {
+	return func() error {
+		w := &worker{run: r, q: r.evaluator.Query(r.ctx)}
+		work(w)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.report.add(&w.found)
+		for _, address := range w.accounted {
+			r.seen[address] = true
+		}
+		return r.ctx.Err()
+	}
+}
+
+// share hands the instances to idle processors, and does the rest itself.
+func (w *worker) share(instances []*eval.Instance, batch int, work func(*worker, *eval.Instance)) {
+	for part := range slices.Chunk(instances, batch) {
+		do := func(w *worker) {
+			for _, i := range part {
+				if w.q.Err() == nil {
+					work(w, i)
+				}
+			}
+		}
+		if len(part) < batch || !w.helpers.TryGo(w.job(do)) {
+			do(w)
+		}
+	}
+}
+
+func (w *worker) module(m *eval.Module) {
+	const resourceBatch = 64
+	for _, b := range w.q.Blocks(m) {
+		switch {
+		case b.Call != nil:
+			w.share(w.instances(b), 1, (*worker).call)
+		case b.Resource.Addr.Mode != addr.Ephemeral:
+			w.share(w.instances(b), resourceBatch, (*worker).resource)
+		}
+	}
+}
+
+func (w *worker) call(i *eval.Instance) {
+	if child := i.Child(); child != nil {
+		w.module(child)
+		return
+	}
+	w.found.Unevaluated = append(w.found.Unevaluated, Entry{Address: i.String(), Range: i.Block.DeclRange(), Reason: "the module is not installed"})
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.uninstalled = append(w.uninstalled, i.String())
+}
+
+// instances gives the block's instances by planx's own evaluation. Where that fails it says so, and gives the plan's.
+func (w *worker) instances(b *eval.Block) []*eval.Instance {
+	x := w.q.Expansion(b)
+	var keys []addr.Key
+	if x.Status == eval.Expanded {
+		keys = x.Keys
+	} else {
+		keys = w.q.PlannedKeys(b)
+		w.unexpanded(b, x, len(keys))
+	}
+	instances := make([]*eval.Instance, len(keys))
+	for n, key := range keys {
+		instances[n] = b.InstanceAt(key)
+	}
+	return instances
+}
+
+func (w *worker) unexpanded(b *eval.Block, x *eval.Expansion, planned int) {
+	entry := Entry{Address: b.String() + "." + x.Argument, Range: x.Expr.Range(), Evaluated: x.Value}
+	if planned == 0 && w.mayLack(b) {
+		w.unplanned(b.String(), b.DeclRange())
+		return
+	}
+	if entry.Reason = w.gap(x.Gaps, b.Module, depend.Referenced(b.Module.Config, x.Expr)); entry.Reason != "" && x.Status == eval.Undecided {
+		w.found.Unevaluated = append(w.found.Unevaluated, entry)
+		return
+	}
+	switch x.Status {
+	case eval.Undecided:
+		entry.Reason = "planx finds it unknown, but the engine did not"
+	case eval.Marked:
+		entry.Reason = "planx finds it sensitive or ephemeral, but the engine did not"
+	default:
+		entry.Reason = refusal(x.Diagnostics)
+	}
+	w.found.Differences = append(w.found.Differences, entry)
+}
+
+// gap says what planx lacked for an expression in m that refers to the nodes, or gives "".
+func (w *worker) gap(own []eval.Gap, m *eval.Module, nodes []depend.Node) string {
+	if len(own) > 0 {
+		return own[0].Reason
+	}
+	if m.Caller != nil {
+		nodes = append(nodes, m.Caller.Block.Node())
+	}
+	return w.gaps.upstream(w.q, nodes)
+}
+
+// mayLack reports whether the plan may have stopped short of some of the block's instances.
+func (w *worker) mayLack(b *eval.Block) bool {
+	return w.partial || w.q.Skipped(b.Node())
+}
+
+// leftOver reports what the plan has and the sources do not.
+func (r *run) leftOver() {
+	report := func(address string) {
+		inside := func(module string) bool { return strings.HasPrefix(address, module+".") }
+		if !r.seen[address] && !slices.ContainsFunc(r.uninstalled, inside) {
+			r.seen[address] = true
+			r.report.Differences = append(r.report.Differences, Entry{Address: address, Reason: "the plan has it, but the sources do not"})
+		}
+	}
+	p := r.evaluator.Plan
+	for _, change := range p.Changes {
+		if keepsInstance(change) {
+			report(change.Address)
+		}
+	}
+	for name, change := range p.Outputs {
+		if !change.Action.Removes() && !r.partial {
+			report("output." + name)
+		}
+	}
+}
