@@ -25,7 +25,7 @@ func must(t *testing.T, err error) {
 
 func TestSilentPipeIsAnnouncedAndCanBeInterrupted(t *testing.T) {
 	t.Parallel()
-	cmd := planx(t, t.TempDir(), "check")
+	cmd := planx(t, t.TempDir(), "show")
 	_, err := cmd.StdinPipe()
 	must(t, err)
 	stderr, err := cmd.StderrPipe()
