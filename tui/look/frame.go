@@ -1,0 +1,43 @@
+package look
+
+import (
+	"strings"
+
+	"charm.land/lipgloss/v2"
+)
+
+// Frame is the border of a pane, with its title and status in it. Focus changes its weight as well as its colour.
+type Frame struct {
+	Title, Caption, Status Line // top left, bottom left, bottom right
+	Focused                bool
+}
+
+// TitleColumn is where a frame's title starts.
+const TitleColumn = 3
+
+// Draw surrounds rows that are already painted, and two columns narrower than the width.
+func (f Frame) Draw(t *Theme, rows []string, width int) []string {
+	border, role := lipgloss.RoundedBorder(), Faint
+	if f.Focused {
+		border, role = lipgloss.ThickBorder(), Function
+	}
+	padded := func(l Line) Line {
+		if l.IsEmpty() {
+			return nil
+		}
+		return Text(Plain, " ").Then("", l).Add(Plain, " ")
+	}
+	edge := func(first, last string, left, right Line) string {
+		room := width - 4
+		right = padded(right).Cut(room)
+		left = padded(left).Cut(room - right.Width())
+		rule := strings.Repeat(border.Top, max(room-left.Width()-right.Width(), 0))
+		return t.Paint(Text(role, first+border.Top).Then("", left).Add(role, rule).Then("", right).Add(role, border.Top+last))
+	}
+	side := t.Paint(Text(role, border.Left))
+	lines := []string{edge(border.TopLeft, border.TopRight, f.Title, nil)}
+	for _, row := range rows {
+		lines = append(lines, side+row+side)
+	}
+	return append(lines, edge(border.BottomLeft, border.BottomRight, f.Caption.CutLeft(width-10-f.Status.Width()), f.Status))
+}

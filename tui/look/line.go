@@ -1,0 +1,174 @@
+// Package look is how the explorer's text appears: lines of spans that are styled by role, and the frames around them.
+//
+// It masks nothing. Outside text must have passed through package present before it becomes a span.
+package look
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// Role is what a piece of text is. The theme decides how each role looks.
+type Role uint8
+
+// The roles.
+const (
+	Plain Role = iota
+	Faint
+	Strong
+	Accent // keys, and what has the focus
+	Tab    // the tab that is showing
+	Added
+	Changed
+	Removed
+	Replaced
+	Unknown
+	Error
+	Warning
+	Keyword
+	Function
+	String
+	Number
+	Marked // the range or the match that is pointed at
+	roleCount
+)
+
+// Span is text with one role. It holds no control characters.
+type Span struct {
+	Role Role
+	Text string
+}
+
+// Line is a row of spans. Its methods never change the receiver.
+type Line []Span
+
+// Text starts a line.
+func Text(role Role, text string) Line { return Line{{role, text}} }
+
+// Add returns the line with one more span.
+func (l Line) Add(role Role, text string) Line { return append(slices.Clip(l), Span{role, text}) }
+
+// Then returns the line followed by another, with a gap between them if both have text.
+func (l Line) Then(gap string, other Line) Line {
+	if l.IsEmpty() || other.IsEmpty() {
+		gap = ""
+	}
+	return slices.Concat(l, Line{{Faint, gap}}, other)
+}
+
+// In returns the line's text with a single role.
+func (l Line) In(role Role) Line { return Text(role, l.String()) }
+
+// IsEmpty reports whether the line has no text.
+func (l Line) IsEmpty() bool {
+	return !slices.ContainsFunc(l, func(s Span) bool { return s.Text != "" })
+}
+
+func (l Line) String() string {
+	var text strings.Builder
+	for _, s := range l {
+		text.WriteString(s.Text)
+	}
+	return text.String()
+}
+
+// Width is the number of columns that the line takes.
+func (l Line) Width() int {
+	width := 0
+	for _, s := range l {
+		width += ansi.StringWidthWc(s.Text)
+	}
+	return width
+}
+
+// Slice returns the part between two byte offsets of the line's text.
+func (l Line) Slice(start, end int) Line {
+	var part Line
+	for _, s := range l {
+		if from, to := max(start, 0), min(end, len(s.Text)); from < to {
+			part = append(part, Span{s.Role, s.Text[from:to]})
+		}
+		start, end = start-len(s.Text), end-len(s.Text)
+	}
+	return part
+}
+
+// Mark points at the text between two byte offsets.
+func (l Line) Mark(start, end int) Line {
+	if start >= end {
+		return l
+	}
+	return slices.Concat(l.Slice(0, start), l.Slice(start, end).In(Marked), l.Slice(end, len(l.String())))
+}
+
+// Cut shortens the line to a width, and ends it with an ellipsis if that loses text.
+func (l Line) Cut(width int) Line {
+	switch {
+	case width <= 0:
+		return nil
+	case l.Width() <= width:
+		return l
+	}
+	return l.Slice(0, len(ansi.TruncateWc(l.String(), width-1, ""))).Add(Faint, "…")
+}
+
+// CutLeft is Cut for a line whose end matters most, such as an address.
+func (l Line) CutLeft(width int) Line {
+	excess := l.Width() - width
+	if excess <= 0 || width <= 1 {
+		return l.Cut(width)
+	}
+	text := l.String()
+	kept := ansi.TruncateLeftWc(text, excess+1, "")
+	return Text(Faint, "…").Then("", l.Slice(len(text)-len(kept), len(text))).Cut(width)
+}
+
+// Fit cuts or pads the line to exactly a width.
+func (l Line) Fit(width int) Line {
+	l = l.Cut(width)
+	return l.Add(Plain, Spaces(width-l.Width()))
+}
+
+// Spread puts one line at the left and one at the right end of a width. The right one gives way first.
+func Spread(left, right Line, width int) Line {
+	const gap, leastWorthShowing = 2, 4
+	room := width - left.Width() - gap
+	if right.IsEmpty() || room < min(right.Width(), leastWorthShowing) {
+		return left.Fit(width)
+	}
+	right = right.Cut(room)
+	return left.Fit(width-right.Width()).Then("", right)
+}
+
+// Spaces returns n spaces, or none if n is negative.
+func Spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
+
+// Wrap breaks the line into rows of a width, at a space where one is near. Later rows are indented by hang.
+func (l Line) Wrap(width, hang int) []Line {
+	text := l.String()
+	if len(text) <= width || width < 2 {
+		return []Line{l}
+	}
+	hang = min(hang, width/2)
+	var rows []Line
+	for start, indent := 0, 0; start < len(text); indent = hang {
+		const mostBytesPerColumn = 32 // bounds the work for a row; a longer cluster only ends its row early
+		window := text[start:min(len(text), start+width*mostBytesPerColumn)]
+		length := len(ansi.TruncateWc(window, width-indent, ""))
+		if start+length < len(text) {
+			if space := strings.LastIndexByte(text[start:start+length+1], ' '); space > length/2 {
+				length = space
+			}
+		}
+		if length == 0 {
+			return append(rows, l.Slice(start, len(text)).Cut(width))
+		}
+		rows = append(rows, Text(Plain, Spaces(indent)).Then("", l.Slice(start, start+length)))
+		if start += length; start < len(text) && text[start] == ' ' {
+			start++
+		}
+	}
+	return rows
+}

@@ -1,0 +1,228 @@
+package outline
+
+import (
+	"slices"
+	"strings"
+
+	"planx/keymap"
+	"planx/tui/look"
+)
+
+// scrollMargin is how many rows stay visible beyond the cursor.
+const scrollMargin = 2
+
+// Model is the state of one pane. After it is built, it belongs to one goroutine and never loads anything.
+type Model[T any] struct {
+	// Columns lines up the rows' sides, instead of pushing each to the right edge.
+	Columns bool
+
+	roots         []*Node[T]
+	folds         map[*Node[T]]bool // where the user differs from Node.Open: true is unfolded
+	rows          []row[T]
+	cursor, top   int
+	width, height int
+	flat          bool // no row unfolds, so none needs room for a marker
+}
+
+// row is one line of the screen.
+type row[T any] struct {
+	node   *Node[T]
+	part   look.Line // of a wrapped node
+	parent int32     // the index of the parent's first row, or -1
+	depth  int16
+	later  bool // not the first line of its node
+}
+
+// Roots returns the outermost nodes.
+func (m *Model[T]) Roots() []*Node[T] { return m.roots }
+
+// Current returns the node under the cursor, or nil if there are none.
+func (m *Model[T]) Current() *Node[T] {
+	if len(m.rows) == 0 {
+		return nil
+	}
+	return m.rows[m.cursor].node
+}
+
+// Path returns the node under the cursor with its ancestors.
+func (m *Model[T]) Path() Path[T] {
+	var path Path[T]
+	for i := m.cursor; i >= 0 && i < len(m.rows); i = int(m.rows[i].parent) {
+		path = append(path, m.rows[i].node)
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// Position returns the cursor's row, from 1, and the number of rows.
+func (m *Model[T]) Position() (at, of int) { return min(m.cursor+1, len(m.rows)), len(m.rows) }
+
+// Overflows reports whether some rows are out of sight.
+func (m *Model[T]) Overflows() bool { return len(m.rows) > m.height }
+
+// Resize fits the model to a box.
+func (m *Model[T]) Resize(width, height int) {
+	first, rewrap := m.height == 0, width != m.width
+	m.width, m.height = width, height
+	if rewrap {
+		m.layOut(m.Current())
+	}
+	if first && m.top == 0 && m.cursor >= height-scrollMargin {
+		m.top = m.cursor - height/3
+	}
+	m.moveTo(m.cursor)
+}
+
+// Update applies an action. If that needs rows that are not loaded, it returns their parent:
+// prepare it, and pass it to Unfold.
+func (m *Model[T]) Update(action keymap.Action) (unloaded *Node[T]) {
+	n := m.Current()
+	if n == nil {
+		return nil
+	}
+	switch open := m.isOpen(n); action {
+	case keymap.Down:
+		m.step(1)
+	case keymap.Up:
+		m.step(-1)
+	case keymap.PageDown:
+		m.page(max(m.height/2, 1))
+	case keymap.PageUp:
+		m.page(-max(m.height/2, 1))
+	case keymap.Top:
+		m.moveTo(0)
+	case keymap.Bottom:
+		m.moveTo(len(m.rows) - 1)
+	case keymap.Collapse:
+		if parent := m.rows[m.cursor].parent; open {
+			m.fold(n, false)
+		} else if parent >= 0 {
+			m.moveTo(int(parent))
+		}
+	case keymap.Expand, keymap.Toggle:
+		switch {
+		case open && action == keymap.Toggle:
+			m.fold(n, false)
+		case open:
+			m.step(1)
+		case n.Load != nil:
+			return n
+		}
+	default:
+	}
+	return nil
+}
+
+// step moves the cursor by one row, and on past blank ones.
+func (m *Model[T]) step(direction int) {
+	for i := m.cursor + direction; i >= 0 && i < len(m.rows); i += direction {
+		if n := m.rows[i].node; !n.Text.IsEmpty() || !n.Side.IsEmpty() {
+			m.moveTo(i)
+			return
+		}
+	}
+}
+
+func (m *Model[T]) page(rows int) {
+	m.top += rows
+	m.moveTo(m.cursor + rows)
+}
+
+// Scroll moves the view, and the cursor only as far as it must.
+func (m *Model[T]) Scroll(rows int) {
+	m.top = max(min(m.top+rows, len(m.rows)-m.height), 0)
+	m.cursor = max(min(m.cursor, m.top+m.height-1), m.top)
+}
+
+// Click puts the cursor on a line of the box. It reports whether the cursor was already there.
+func (m *Model[T]) Click(line int) (again bool) {
+	if at := m.top + line; line >= 0 && line < m.height && at < len(m.rows) {
+		again, m.cursor = at == m.cursor, at
+	}
+	return again
+}
+
+// Unfold opens a node that has been prepared, and scrolls to show what it holds.
+func (m *Model[T]) Unfold(n *Node[T]) {
+	m.fold(n, true)
+	if m.Current() == n {
+		m.top = max(m.top, min(m.cursor+len(n.loaded())+1-m.height, m.cursor))
+		m.moveTo(m.cursor)
+	}
+}
+
+// Reveal unfolds a path that Find or Path returned, and puts the cursor on its end.
+func (m *Model[T]) Reveal(path Path[T]) {
+	if len(path) == 0 {
+		return
+	}
+	for _, ancestor := range path[:len(path)-1] {
+		m.folds[ancestor] = true
+	}
+	m.layOut(path[len(path)-1])
+	if m.cursor < m.top || m.cursor >= m.top+m.height {
+		m.top = m.cursor - m.height/2
+	}
+	m.moveTo(m.cursor)
+}
+
+// Seek moves to the next row in a direction whose text holds a word, in any case, going round at the ends.
+func (m *Model[T]) Seek(word string, direction int) bool {
+	word = strings.ToLower(word)
+	for n := 1; n <= len(m.rows); n++ {
+		i := ((m.cursor+n*direction)%len(m.rows) + len(m.rows)) % len(m.rows)
+		if r := m.rows[i]; !r.later && strings.Contains(strings.ToLower(r.node.Text.String()+" "+r.node.Side.String()), word) {
+			m.moveTo(i)
+			return true
+		}
+	}
+	return false
+}
+
+func (m *Model[T]) isOpen(n *Node[T]) bool {
+	open, chosen := m.folds[n]
+	return (open || !chosen && n.Open) && n.isLoaded()
+}
+
+func (m *Model[T]) fold(n *Node[T], open bool) {
+	m.folds[n] = open
+	m.layOut(m.Current())
+	m.moveTo(m.cursor)
+}
+
+func (m *Model[T]) moveTo(index int) {
+	m.cursor = max(min(index, len(m.rows)-1), 0)
+	if m.height == 0 {
+		return
+	}
+	margin := min(scrollMargin, (m.height-1)/3)
+	m.top = min(max(m.top, m.cursor+margin+1-m.height), m.cursor-margin)
+	m.top = max(min(m.top, len(m.rows)-m.height), 0)
+}
+
+// layOut lists the visible rows anew, and puts the cursor on a node if it is among them.
+func (m *Model[T]) layOut(current *Node[T]) {
+	m.rows = m.rows[:0]
+	m.flat = !slices.ContainsFunc(m.roots, func(n *Node[T]) bool { return n.Load != nil })
+	var add func(nodes []*Node[T], parent int32, depth int16)
+	add = func(nodes []*Node[T], parent int32, depth int16) {
+		for _, n := range nodes {
+			first := len(m.rows)
+			if n == current {
+				m.cursor = first
+			}
+			parts := []look.Line{nil}
+			if n.Wrap {
+				parts = n.Text.Wrap(m.width-m.indent(depth)-1, n.Hang)
+			}
+			for i, part := range parts {
+				m.rows = append(m.rows, row[T]{node: n, part: part, parent: parent, depth: depth, later: i > 0})
+			}
+			if n.Load != nil && m.isOpen(n) {
+				add(n.loaded(), int32(first), depth+1) //nolint:gosec // Rows are far fewer than 2^31.
+			}
+		}
+	}
+	add(m.roots, -1, 0)
+	m.cursor = max(min(m.cursor, len(m.rows)-1), 0)
+}

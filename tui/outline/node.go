@@ -1,0 +1,90 @@
+// Package outline is the explorer's one kind of pane: rows that unfold, with a cursor.
+//
+// It knows nothing of plans. What a row is about is a type parameter, and rows below a fold are
+// loaded by the caller's function, which only the functions that take a context ever run.
+package outline
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"planx/tui/look"
+)
+
+// Node is one row and the rows below it. Once it is shown, it must not change.
+type Node[T any] struct {
+	// ID names the node among its siblings, so that a place survives when the rows are built anew.
+	// With none, its text does.
+	ID string
+	// Text is the row. Side is secondary, stands to its right, and is the first to be cut.
+	Text, Side look.Line
+	// Wrap breaks Text into as many lines as it needs, with later ones indented by Hang. There is no Side.
+	Wrap bool
+	Hang int
+	// KeepEnd cuts a long Text at its start.
+	KeepEnd bool
+	// Open unfolds the node at first. Start puts the cursor on it at first.
+	Open, Start bool
+	About       T
+	// Load builds the rows below. It is nil for a row with none, and may be slow.
+	Load func(context.Context) []*Node[T]
+
+	children atomic.Pointer[[]*Node[T]]
+}
+
+// With puts rows that are already built below the node, and returns it.
+func (n *Node[T]) With(children ...*Node[T]) *Node[T] {
+	if len(children) > 0 {
+		n.Load = func(context.Context) []*Node[T] { return children }
+		n.children.Store(&children)
+	}
+	return n
+}
+
+// Children loads the rows below, once. It is safe for concurrent use, and keeps nothing of a cancelled load.
+func (n *Node[T]) Children(ctx context.Context) []*Node[T] {
+	if n.Load != nil && !n.isLoaded() {
+		if children := n.Load(ctx); ctx.Err() == nil {
+			n.children.CompareAndSwap(nil, &children)
+		}
+	}
+	return n.loaded()
+}
+
+func (n *Node[T]) isLoaded() bool { return n.children.Load() != nil }
+
+func (n *Node[T]) loaded() []*Node[T] {
+	if children := n.children.Load(); children != nil {
+		return *children
+	}
+	return nil
+}
+
+// Prepare loads the rows below the node, and those below each that starts open.
+func (n *Node[T]) Prepare(ctx context.Context) {
+	for _, child := range n.Children(ctx) {
+		if child.Open {
+			child.Prepare(ctx)
+		}
+	}
+}
+
+// Path is a node and its ancestors, outermost first.
+type Path[T any] []*Node[T]
+
+// Find searches depth first, and loads only the nodes that mayHold accepts. It is nil if nothing is found.
+func Find[T any](ctx context.Context, nodes []*Node[T], is, mayHold func(*Node[T]) bool) Path[T] {
+	for _, n := range nodes {
+		if is(n) {
+			return Path[T]{n}
+		}
+		if n.Load != nil && mayHold(n) {
+			n.Prepare(ctx)
+			if below := Find(ctx, n.loaded(), is, mayHold); below != nil {
+				return slices.Insert(below, 0, n)
+			}
+		}
+	}
+	return nil
+}

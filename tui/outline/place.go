@@ -1,0 +1,89 @@
+package outline
+
+import "context"
+
+// Place is the cursor and the folds of a model by name, so that it holds for rows that are built anew.
+// The zero value is the start.
+type Place struct {
+	root *spot
+	top  int
+}
+
+// spot is what a Place remembers of one node.
+type spot struct {
+	open, chosen bool
+	onPath       bool // the cursor is on it or below it
+	below        map[string]*spot
+}
+
+func (n *Node[T]) name() string {
+	if n.ID != "" {
+		return n.ID
+	}
+	return n.Text.String()
+}
+
+// Place returns where the user is.
+func (m *Model[T]) Place() Place {
+	root := &spot{}
+	var spotOf func(index int32) *spot
+	spotOf = func(index int32) *spot {
+		if index < 0 {
+			return root
+		}
+		parent, id := spotOf(m.rows[index].parent), m.rows[index].node.name()
+		if parent.below == nil {
+			parent.below = map[string]*spot{}
+		}
+		if parent.below[id] == nil {
+			parent.below[id] = &spot{}
+		}
+		return parent.below[id]
+	}
+	for i, r := range m.rows {
+		index := int32(i) //nolint:gosec // Rows are far fewer than 2^31.
+		if open, chosen := m.folds[r.node]; chosen {
+			s := spotOf(index)
+			s.open, s.chosen = open, true
+		}
+		for ; i == m.cursor && index >= 0; index = m.rows[index].parent {
+			spotOf(index).onPath = true
+		}
+	}
+	return Place{root: root, top: m.top}
+}
+
+// New builds a model at a place, or as near to it as the rows allow. It loads all that is unfolded.
+func New[T any](ctx context.Context, roots []*Node[T], place Place) *Model[T] {
+	m := &Model[T]{roots: roots, folds: map[*Node[T]]bool{}}
+	var start, remembered *Node[T]
+	var reached *spot // so that the first of several rows with one name is taken
+	var restore func(nodes []*Node[T], parent *spot)
+	restore = func(nodes []*Node[T], parent *spot) {
+		for _, n := range nodes {
+			var s *spot
+			if parent != nil {
+				s = parent.below[n.name()]
+			}
+			open := n.Open
+			if n.Start && start == nil {
+				start = n
+			}
+			if s != nil && s.onPath && s != reached {
+				remembered, reached = n, s
+			}
+			if s != nil && s.chosen {
+				m.folds[n], open = s.open, s.open
+			}
+			if open {
+				restore(n.Children(ctx), s)
+			}
+		}
+	}
+	restore(roots, place.root)
+	if remembered != nil {
+		start, m.top = remembered, place.top
+	}
+	m.layOut(start)
+	return m
+}

@@ -1,0 +1,83 @@
+package outline
+
+import "planx/tui/look"
+
+const (
+	gutterWidth = 1
+	markerWidth = 2
+	indentWidth = 2
+	sideGap     = 2
+)
+
+// indent is the column at which the text of a row starts. Deep rows stop moving right.
+func (m *Model[T]) indent(depth int16) int {
+	if m.flat {
+		return gutterWidth
+	}
+	return gutterWidth + min(int(depth)*indentWidth, m.width/2) + markerWidth
+}
+
+// View paints the rows that are in sight, each exactly as wide as the box, and fills the box with blanks.
+// Out of focus, the cursor is only a mark in the gutter, or not shown at all.
+func (m *Model[T]) View(t *look.Theme, focused, showCursor bool) []string {
+	visible := m.rows[min(m.top, len(m.rows)):min(m.top+m.height, len(m.rows))]
+	column := m.sideColumn(visible)
+	lines := make([]string, m.height)
+	for i := range lines {
+		if i >= len(visible) {
+			lines[i] = look.Spaces(m.width)
+			continue
+		}
+		gutter, paint := " ", t.Paint
+		if m.top+i == m.cursor && showCursor {
+			gutter = "▌"
+			if focused {
+				paint = t.PaintSelected
+			}
+		}
+		lines[i] = paint(look.Text(look.Accent, gutter).Then("", m.line(visible[i], column)).Fit(m.width))
+	}
+	return lines
+}
+
+// sideColumn is where the sides start: after the longest text in sight that leaves them a fair share.
+func (m *Model[T]) sideColumn(visible []row[T]) int {
+	column := 0
+	for _, r := range visible {
+		if m.Columns && !r.node.Side.IsEmpty() {
+			if end := m.indent(r.depth) + r.node.Text.Width() + sideGap; end <= m.width*3/5 {
+				column = max(column, end)
+			}
+		}
+	}
+	return column
+}
+
+// line is a row without its gutter, and keeps a column free at the right.
+func (m *Model[T]) line(r row[T], column int) look.Line {
+	n, indent := r.node, m.indent(r.depth)
+	lead := look.Text(look.Plain, look.Spaces(indent-gutterWidth))
+	if n.Load != nil && !r.later {
+		marker := "▸ "
+		if m.isOpen(n) {
+			marker = "▾ "
+		}
+		lead = look.Text(look.Faint, look.Spaces(indent-gutterWidth-markerWidth)+marker)
+	}
+	room := m.width - indent - 1
+	if n.Wrap {
+		return lead.Then("", r.part)
+	}
+	cut := look.Line.Cut
+	if n.KeepEnd {
+		cut = look.Line.CutLeft
+	}
+	switch {
+	case n.Side.IsEmpty():
+		return lead.Then("", cut(n.Text, room))
+	case !m.Columns:
+		return lead.Then("", look.Spread(cut(n.Text, room), n.Side, room))
+	}
+	text := cut(n.Text, room-min(n.Side.Width()+sideGap, room*2/5))
+	return lead.Then("", text.Fit(max(column-indent, text.Width()+sideGap)).Then("", n.Side).Cut(room))
+}

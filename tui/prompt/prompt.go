@@ -1,0 +1,124 @@
+// Package prompt is the line on which the user types: editing, history and a menu of completions.
+//
+// What the words mean, and which completions there are, is for its caller. History is never written to disk,
+// since an expression may hold a secret.
+package prompt
+
+import (
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
+
+	"planx/eval/present"
+	"planx/tui/look"
+)
+
+const maxLength = 4000
+
+// Model is one prompt.
+type Model struct {
+	label   string
+	input   textinput.Model
+	history []string // oldest first; the last entry is what was being typed
+	recall  int
+
+	// The menu: candidates replace the text between head and tail.
+	head, tail string
+	candidates []string
+	chosen     int
+}
+
+// New starts a prompt with a text, and earlier entries to recall.
+func New(label, text string, history []string) *Model {
+	input := textinput.New()
+	input.CharLimit = maxLength
+	input.KeyMap.Paste.SetEnabled(false) // it would run a clipboard program; the terminal's own paste works
+	input.SetVirtualCursor(false)
+	input.SetValue(text)
+	input.Focus()
+	return &Model{label: label, input: input, history: append(slices.Clone(history), text), recall: len(history)}
+}
+
+// Text returns what has been typed.
+func (m *Model) Text() string { return m.input.Value() }
+
+// BeforeCursor returns the text that a completion would continue.
+func (m *Model) BeforeCursor() string { return string([]rune(m.Text())[:m.input.Position()]) }
+
+// Type applies a key or a paste, and reports whether the text changed.
+func (m *Model) Type(msg tea.Msg) bool {
+	before := m.Text()
+	m.input, _ = m.input.Update(msg) // its commands blink a cursor and read the clipboard, both switched off
+	m.candidates = nil
+	return m.Text() != before
+}
+
+// Recall steps through the history: -1 is earlier.
+func (m *Model) Recall(step int) {
+	if next := m.recall + step; next >= 0 && next < len(m.history) {
+		m.history[m.recall], m.recall, m.candidates = m.Text(), next, nil
+		m.input.SetValue(m.history[next])
+		m.input.CursorEnd()
+	}
+}
+
+// Offer completes the word that ends at the cursor as far as the candidates agree, and opens the menu if they are several.
+func (m *Model) Offer(word string, candidates []string) {
+	before := m.BeforeCursor()
+	if len(candidates) == 0 || !strings.HasSuffix(before, word) {
+		return
+	}
+	m.head, m.tail = strings.TrimSuffix(before, word), m.Text()[len(before):]
+	common := []rune(candidates[0])
+	for _, candidate := range candidates {
+		for !strings.HasPrefix(candidate, string(common)) {
+			common = common[:len(common)-1]
+		}
+	}
+	if len(string(common)) >= len(word) {
+		m.insert(string(common))
+	}
+	if len(candidates) > 1 {
+		m.candidates, m.chosen = candidates, -1
+	}
+}
+
+// Cycle takes the menu's next candidate. It is false if there is no menu.
+func (m *Model) Cycle() bool {
+	if len(m.candidates) == 0 {
+		return false
+	}
+	m.chosen = (m.chosen + 1) % len(m.candidates)
+	m.insert(m.candidates[m.chosen])
+	return true
+}
+
+func (m *Model) insert(word string) {
+	m.input.SetValue(m.head + word + m.tail)
+	m.input.SetCursor(len([]rune(m.head + word)))
+}
+
+// Menu returns the candidates as one line that shows the chosen one, or nothing.
+func (m *Model) Menu() look.Line {
+	const before, most = 2, 40
+	var line look.Line
+	first := max(m.chosen-before, 0)
+	for i := first; i < min(len(m.candidates), first+most); i++ {
+		role := look.Plain
+		if i == m.chosen {
+			role = look.Tab
+		}
+		line = line.Then("  ", look.Text(role, present.Neutralise(m.candidates[i])))
+	}
+	return line
+}
+
+// View returns the prompt within a width, scrolled to show the cursor, and the cursor's column.
+func (m *Model) View(width int) (look.Line, int) {
+	typed := m.BeforeCursor()
+	left := look.Text(look.Accent, m.label).CutLeft(width/2).Add(look.Plain, " ")
+	left = left.Then("", look.Text(look.Plain, present.Neutralise(typed)).CutLeft(width-left.Width()-1))
+	return left.Add(look.Plain, present.Neutralise(m.Text()[len(typed):])).Cut(width), left.Width()
+}
