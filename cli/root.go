@@ -58,7 +58,7 @@ the job.`,
 		}
 	})
 	a.declare(root)
-	root.AddCommand(a.planCommand(), a.showCommand(), a.whyCommand(), a.evalCommand())
+	root.AddCommand(a.planCommand(), a.showCommand(), a.whyCommand(), a.evalCommand(), a.verifyCommand())
 	return root
 }
 

@@ -1,8 +1,6 @@
 package report
 
 import (
-	"math"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
@@ -13,24 +11,27 @@ import (
 // Explanation writes the answer of `why`. Unless full is set, steps that only hand a value on are folded.
 func (p *Page) Explanation(x *explain.Explanation, full bool) {
 	p.safe = p.safe.With(x.Value)
-	quoted, listed := 8, 10
-	if full {
-		quoted, listed = math.MaxInt, math.MaxInt
-	}
 	p.Notices()
-	p.wrapped("", "  ", p.paint(strong, p.safe.Text(x.Summary)))
-	if plain, _ := x.Value.Unmark(); len(x.Chain) == 0 && x.Value.Type() != cty.NilType && (plain.IsKnown() || p.safe.Known(x.Value) != "") {
-		p.line("  = ", p.safe.Brief(x.Value, p.Width-4))
-	}
-	p.trail(p.stopsOf("", x, full), quoted)
-	if len(x.Chain) > 0 {
-		p.chain("because", x.Chain[1:], listed)
-	} else {
-		p.chain("because", causesOfEnd(x), listed)
-	}
-	p.otherEnds(x, listed)
-	p.notes(x.Notes)
+	p.fitted(full, func(p *Page, r room) {
+		p.wrapped("", "  ", p.paint(strong, p.safe.Text(x.Summary)))
+		if plain, _ := x.Value.Unmark(); len(x.Chain) == 0 && x.Value.Type() != cty.NilType && (plain.IsKnown() || p.safe.Known(x.Value) != "") {
+			p.line("  = ", p.safe.Brief(x.Value, p.Width-4))
+		}
+		p.trail(p.stopsOf("", x, r), r.quoted)
+		p.afterTrail(x, r)
+	})
 	p.line(p.paint(faint, "Evaluated as "+p.engine()+"."))
+}
+
+// afterTrail writes the changes behind an origin, the other origins and the notes.
+func (p *Page) afterTrail(x *explain.Explanation, r room) {
+	if len(x.Chain) > 0 {
+		p.chain(x.Chain[1:], r.listed)
+	} else {
+		p.chain(causesOfEnd(x), r.listed)
+	}
+	p.otherEnds(x, r.listed)
+	p.notes(x.Notes)
 }
 
 // causesOfEnd returns the changes behind the origin at which an explanation's lines end.
@@ -91,11 +92,11 @@ func placeOf(r hcl.Range) placeJSON {
 	return placeJSON{r.Filename, r.Start.Line}
 }
 
-// blameJSON takes nil for a finding that has no explanation.
+func (p *Page) gapJSON(s *explain.Step) stepJSON {
+	return stepJSON{Expression: p.expression(s.Name), placeJSON: placeOf(s.Range), Note: p.safe.Text(s.Note)}
+}
+
 func (p *Page) blameJSON(x *explain.Explanation) blameJSON {
-	if x == nil {
-		x = &explain.Explanation{}
-	}
 	link := func(l explain.Link) linkJSON {
 		return linkJSON{p.safe.Address(l.Address), p.safe.Text(l.Sentence), placeOf(l.Range)}
 	}
@@ -106,11 +107,9 @@ func (p *Page) blameJSON(x *explain.Explanation) blameJSON {
 		Steps: each(x.Lines, func(l explain.Line) stepJSON {
 			return stepJSON{p.expression(l.Expression), placeOf(l.Range), p.safe.Text(l.Note), l.Role == explain.Turn}
 		}),
-		Unavailable: each(x.Gaps, func(s *explain.Step) stepJSON {
-			return stepJSON{Expression: p.expression(s.Name), placeJSON: placeOf(s.Range), Note: p.safe.Text(s.Note)}
-		}),
-		Chain: each(x.Chain, link),
-		Notes: each(x.Notes, p.safe.Text),
+		Unavailable: each(x.Gaps, p.gapJSON),
+		Chain:       each(x.Chain, link),
+		Notes:       each(x.Notes, p.safe.Text),
 	}
 }
 

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"fmt"
 	"strings"
 )
@@ -45,12 +44,7 @@ func (d *document) paragraph(text string) { d.add(prose(text)) }
 
 // listing adds what draw writes as text, in a code block that is cut to fit.
 func (d *document) listing(draw func(*Page)) {
-	var text strings.Builder
-	inner := *d.page
-	inner.Look, inner.out = Look{Width: 100}, bufio.NewWriter(&text)
-	draw(&inner)
-	_ = inner.out.Flush() // a builder takes everything
-	d.fenced("text", strings.Trim(text.String(), "\n"))
+	d.fenced("text", strings.Trim(d.page.drawn(Look{Width: 100}, draw), "\n"))
 }
 
 func (d *document) fenced(language, text string) {

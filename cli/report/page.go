@@ -8,6 +8,7 @@ import (
 	"bufio"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -108,6 +109,30 @@ func (p *Page) assumptions() (texts []string) {
 		}
 	}
 	return texts
+}
+
+// drawn returns what draw writes, instead of writing it.
+func (p *Page) drawn(look Look, draw func(*Page)) string {
+	var text strings.Builder
+	inner := *p
+	inner.Look, inner.out = look, bufio.NewWriter(&text)
+	draw(&inner)
+	_ = inner.out.Flush() // a builder takes everything
+	return text.String()
+}
+
+// firstOf joins the first of some names, and counts the rest.
+func firstOf(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return strings.Join(names[:most], ", ") + " and " + strconv.Itoa(len(names)-most) + " more"
+}
+
+// sentence gives a phrase its capital.
+func sentence(phrase string) string {
+	_, size := utf8.DecodeRuneInString(phrase)
+	return strings.ToUpper(phrase[:size]) + phrase[size:]
 }
 
 func (p *Page) engine() string { return present.Neutralise(p.project.Profile.String()) }

@@ -21,16 +21,20 @@ type stop struct {
 
 	quote    bool   // show the source there
 	fallback string // stands in for source that is in no file
+	logged   string // is the source as the engine quoted it, which wins
 	label    string // points at the quoted range
 	sentence string
 }
 
-// stopsOf turns an explanation's lines into stops. Unless full is set, steps that only hand a value on share one.
-func (p *Page) stopsOf(subject string, x *explain.Explanation, full bool) (stops []stop) {
-	for lines := x.Lines; len(lines) > 0; lines = lines[1:] {
+// stopsOf turns an explanation's lines into stops. Names are written as the first stop's module has them,
+// until the trail leaves that module.
+func (p *Page) stopsOf(subject string, x *explain.Explanation, r room) (stops []stop) {
+	for lines := withLocalNames(x.Lines); len(lines) > 0; lines = lines[1:] {
 		line := lines[0]
-		if run := foldable(lines); run > 0 && !full && x.Verdict != explain.Known {
-			stops = append(stops, p.folded(lines[:run])...)
+		if run := foldable(lines); run > 0 && r.folded && x.Verdict != explain.Known {
+			if !r.bare {
+				stops = append(stops, p.folded(lines[:run], lines[run:])...)
+			}
 			lines = lines[run-1:]
 			continue
 		}
@@ -59,17 +63,40 @@ func (p *Page) stopsOf(subject string, x *explain.Explanation, full bool) (stops
 	return withoutRepeats(stops)
 }
 
+func withLocalNames(lines []explain.Line) []explain.Line {
+	if len(lines) == 0 || lines[0].Step == nil || lines[0].Step.Scope.Module == nil {
+		return lines
+	}
+	prefix := lines[0].Step.Scope.Module.Addr.Prefix()
+	lines = slices.Clone(lines)
+	for i := range lines {
+		if lines[i].Role != explain.Pass {
+			continue
+		}
+		name, inside := strings.CutPrefix(lines[i].Expression, prefix)
+		if !inside {
+			break
+		}
+		if lines[i].Expression = name; strings.HasPrefix(name, "var.") {
+			break
+		}
+	}
+	return lines
+}
+
 // withoutRepeats lets a turning point on the line that was just quoted take that quotation's place.
 func withoutRepeats(stops []stop) []stop {
 	for i := 1; i < len(stops); i++ {
 		a, b := stops[i-1], stops[i]
-		if a.quote && b.quote && a.label == "" && a.sentence == "" && a.at.Filename == b.at.Filename && a.at.Start.Line == b.at.Start.Line && a.fallback != "" && a.at.Filename != eval.TypedFile {
+		if a.quote && b.quote && a.label == "" && a.sentence == "" && sameLine(a.at, b.at) && a.fallback != "" && a.at.Filename != eval.TypedFile {
 			stops[i].head = a.head
 			stops = slices.Delete(stops, i-1, i)
 		}
 	}
 	return stops
 }
+
+func sameLine(a, b hcl.Range) bool { return a.Filename == b.Filename && a.Start.Line == b.Start.Line }
 
 // foldable counts the leading lines that a reader can do without.
 func foldable(lines []explain.Line) int {
@@ -79,10 +106,11 @@ func foldable(lines []explain.Line) int {
 }
 
 // folded names the steps of a run in two lines at most, keeping its ends.
-func (p *Page) folded(run []explain.Line) []stop {
+// A single name is not worth a line where the next stop quotes its definition.
+func (p *Page) folded(run, rest []explain.Line) []stop {
 	const arrow = " ← "
 	run = slices.DeleteFunc(slices.Clone(run), func(line explain.Line) bool { return line.Role != explain.Pass })
-	if len(run) == 0 {
+	if len(run) == 0 || len(run) == 1 && len(rest) > 0 && rest[0].Role == explain.Turn && sameLine(run[0].Range, rest[0].Range) {
 		return nil
 	}
 	names := each(run, func(line explain.Line) string { return p.expression(line.Expression) })
@@ -129,8 +157,10 @@ func (p *Page) trail(stops []stop, quoted int) {
 func (p *Page) stop(s stop, head, indent string, quoted int) {
 	width, beside := p.Width-ansi.StringWidth(indent), p.Width-ansi.StringWidth(head)
 	var source []present.SourceLine
-	if s.quote {
-		if source = p.source(s.at); source == nil {
+	if s.logged != "" {
+		source = dedented(each(p.safe.Lines(s.logged), func(text string) present.SourceLine { return present.SourceLine{Text: text} }))
+	} else if s.quote {
+		if source = p.source(s.at); source == nil && s.fallback != "" {
 			source = []present.SourceLine{{Text: s.fallback, End: len(s.fallback)}}
 		}
 	}
@@ -160,7 +190,7 @@ func (p *Page) stop(s stop, head, indent string, quoted int) {
 }
 
 // chain writes links, each of which is caused by the next. Past most, the middle is left out.
-func (p *Page) chain(first string, links []explain.Link, most int) {
+func (p *Page) chain(links []explain.Link, most int) {
 	for i, link := range links {
 		if left := len(links) - most; left > 1 && i > 0 && i <= left {
 			if i == 1 {
@@ -168,8 +198,7 @@ func (p *Page) chain(first string, links []explain.Link, most int) {
 			}
 			continue
 		}
-		p.wrapped("  "+p.paint(faint, first)+" ", "    ", p.safe.Address(link.Address)+" "+p.safe.Text(link.Sentence)+p.aside(p.position(link.Range)))
-		first = "because"
+		p.wrapped("  "+p.paint(faint, "because")+" ", "    ", p.safe.Address(link.Address)+" "+p.safe.Text(link.Sentence)+p.aside(p.position(link.Range)))
 	}
 }
 

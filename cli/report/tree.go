@@ -42,7 +42,7 @@ func (w treeWriter) children(indent string, n *changes.Node) {
 func (w treeWriter) section(n *changes.Node) {
 	if n != nil && slices.ContainsFunc(n.Children(), w.lists) {
 		w.line()
-		w.line(w.paint(strong, strings.ToUpper(n.Label[:1])+n.Label[1:]))
+		w.line(w.paint(strong, sentence(n.Label)))
 		w.children("", n)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"planx/eval/changes"
+	"planx/eval/check"
 )
 
 // View is what `show` prints.
@@ -14,17 +15,27 @@ type View struct {
 	Tree   *changes.Tree // nil with no plan
 	Focus  *changes.Node // nil for the whole plan
 	Failed bool
+	// Blocked holds the errors of a plan that failed, or would. It is nil for any other.
+	Blocked *check.Report
 }
 
 // View writes a plan, or one thing in it, as text.
 func (p *Page) View(v View) {
 	p.Notices()
+	if v.Blocked != nil {
+		p.causes(Findings{Report: v.Blocked})
+		p.lacks(Findings{Report: v.Blocked})
+	}
 	tone := strong
 	if v.Failed {
 		tone = bad
 	}
 	p.wrapped("", "  ", p.paint(tone, p.verdict(v))+" "+p.totals(v))
 	p.listing(v)
+	if v.Blocked != nil && len(v.Blocked.Causes) > 0 && p.project.Evaluator != nil {
+		p.line()
+		p.line("`planx check` looks for fixes.")
+	}
 }
 
 // verdict is the first words on a plan.
@@ -44,8 +55,10 @@ func (p *Page) verdict(v View) string {
 
 func (p *Page) totals(v View) string {
 	switch {
+	case v.Tree == nil && v.Blocked != nil && len(v.Blocked.Causes) > 0:
+		return "One would fail."
 	case v.Tree == nil:
-		return ""
+		return "To see the changes, run `planx plan`."
 	case p.project.Plan.StateOnly:
 		return plural(v.Tree.Root.Counts.Objects, "object") + "."
 	case v.Failed && v.Tree.Root.Counts.Changes == 0:
@@ -86,7 +99,10 @@ func (p *Page) listing(v View) {
 func (p *Page) ViewMarkdown(v View) {
 	doc := p.markdown(strings.TrimRight(p.verdict(v), ":."))
 	if totals := p.totals(v); totals != "" {
-		doc.paragraph(strings.ToUpper(totals[:1]) + totals[1:])
+		doc.paragraph(sentence(totals))
+	}
+	if v.Blocked != nil {
+		doc.causes(Findings{Report: v.Blocked})
 	}
 	doc.listing(func(p *Page) { p.listing(v) })
 	doc.finish("planx show")

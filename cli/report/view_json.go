@@ -6,17 +6,19 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/changes"
+	"planx/eval/check"
 	"planx/planread/plan"
 )
 
 type viewJSON struct {
 	header
-	Failed  bool           `json:"failed"`
-	Summary map[string]int `json:"summary"`
-	Changes []changeJSON   `json:"changes"`
-	Outputs []changeJSON   `json:"outputs"`
-	Drift   []changeJSON   `json:"drift"`
-	Checks  []checkJSON    `json:"checks"`
+	Failed   bool           `json:"failed"`
+	Findings []findingJSON  `json:"findings"`
+	Summary  map[string]int `json:"summary"`
+	Changes  []changeJSON   `json:"changes"`
+	Outputs  []changeJSON   `json:"outputs"`
+	Drift    []changeJSON   `json:"drift"`
+	Checks   []checkJSON    `json:"checks"`
 }
 
 type changeJSON struct {
@@ -52,6 +54,7 @@ func (p *Page) ViewJSON(v View) error {
 		header: p.header(), Failed: v.Failed, Summary: map[string]int{},
 		Changes: []changeJSON{}, Outputs: []changeJSON{}, Drift: []changeJSON{}, Checks: []checkJSON{},
 	}
+	report.Findings = p.findingsJSON(Findings{Report: cmp.Or(v.Blocked, &check.Report{})})
 	var counts changes.Counts
 	switch {
 	case v.Focus != nil:

@@ -1,0 +1,150 @@
+package report
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"planx/eval/check"
+	"planx/eval/rewrite"
+	"planx/planread/planlog"
+)
+
+// room is how much of each part of a cause is shown.
+type room struct {
+	quoted  int  // lines of one quotation
+	listed  int  // entries of one list
+	patched int  // lines of a fix
+	folded  bool // steps that only hand a value on share a line
+	bare    bool // those steps are left out
+}
+
+var (
+	allRoom   = room{quoted: math.MaxInt, listed: math.MaxInt, patched: math.MaxInt}
+	usualRoom = room{quoted: 8, listed: 10, patched: 14, folded: true}
+)
+
+// causeLines is the height in which a cause should be seen whole.
+const causeLines = 25
+
+// fitted writes what draw does with the most room that keeps it within causeLines.
+func (p *Page) fitted(full bool, draw func(*Page, room)) {
+	if full {
+		draw(p, allRoom)
+		return
+	}
+	var text string
+	for _, r := range []room{
+		usualRoom,
+		{quoted: 4, listed: 3, patched: 8, folded: true},
+		{quoted: 2, listed: 2, patched: 4, folded: true},
+		{quoted: 2, listed: 2, folded: true},
+		{quoted: 2, listed: 2, folded: true, bare: true},
+		{quoted: 1, listed: 1, folded: true, bare: true},
+	} {
+		if text = p.drawn(p.Look, func(p *Page) { draw(p, r) }); strings.Count(text, "\n") <= causeLines {
+			break
+		}
+	}
+	_, _ = p.out.WriteString(text)
+}
+
+// cause writes the first finding of a cause, and names the others.
+func (p *Page) cause(c *check.Cause, r room) {
+	f := c.Findings[0]
+	tone := bad
+	if f.Severity == check.Warning {
+		tone = doubtful
+	}
+	p.wrapped(p.paint(tone, string(f.Severity)+":")+" ", "  ", p.paint(strong, p.safe.Text(f.Message)))
+	p.causeBody(c, r)
+}
+
+func (p *Page) causeBody(c *check.Cause, r room) {
+	f := c.Findings[0]
+	p.finding(f, r)
+	label := "also blocks:"
+	if f.Kind != check.UnknownInstances && f.Kind != check.SensitiveInstances {
+		label = "also in:"
+	}
+	p.names(label, each(c.Findings[1:], p.subject), r.listed)
+	p.names("hidden from the engine behind:", each(f.Behind, p.safe.Address), r.listed)
+}
+
+func (p *Page) finding(f *check.Finding, r room) {
+	x, subject := f.Explanation, p.safe.Address(f.Address)
+	stops := p.stopsOf(subject, x, r)
+	if len(stops) == 0 && f.Range.Filename != "" {
+		stops = []stop{{at: f.Range, head: subject, quote: true, logged: p.snippet(f.Logged)}}
+	}
+	if len(stops) == 0 && subject != "" {
+		p.line("  ", subject)
+	}
+	p.trail(stops, r.quoted)
+	for paragraph := range strings.SplitSeq(strings.Join(p.safe.Lines(f.Detail), "\n"), "\n") {
+		if strings.TrimSpace(paragraph) != "" {
+			p.wrapped("  ", "  ", paragraph)
+		}
+	}
+	p.afterTrail(x, r)
+}
+
+// snippet returns the source that the engine quoted. A variable file is all values, and is never quoted.
+func (p *Page) snippet(d *planlog.Diagnostic) string {
+	if d == nil || d.Snippet == nil || d.Range == nil || !strings.HasSuffix(d.Range.Filename, ".tf") && !strings.HasSuffix(d.Range.Filename, ".tofu") {
+		return ""
+	}
+	return d.Snippet.Code
+}
+
+// subject names a finding in a list.
+func (p *Page) subject(f *check.Finding) string {
+	name := p.safe.Address(f.Address)
+	switch {
+	case name == "":
+		return p.position(f.Range)
+	case f.Argument == "":
+		return name
+	default:
+		return name + " (" + p.safe.Text(f.Argument) + ")"
+	}
+}
+
+// names writes the first of a list after a label, and counts the rest.
+func (p *Page) names(label string, names []string, most int) {
+	if len(names) > 0 {
+		p.wrapped("  "+p.paint(faint, label)+" ", "    ", firstOf(names, most))
+	}
+}
+
+// remedies writes what can be done about a cause: an upgrade, the best fix, and else a plan in two steps.
+func (p *Page) remedies(c *check.Cause, advice rewrite.Advice, r room) {
+	if c.Upgrade != "" {
+		p.wrapped(p.paint(added, "upgrade:")+" ", "  ", p.safe.Text(c.Upgrade))
+	}
+	shown := advice.Fixes
+	if r.folded {
+		shown = shown[:min(len(shown), 1)]
+	}
+	for _, fix := range shown {
+		p.fix(fix, r)
+	}
+	if rest := advice.Fixes[len(shown):]; len(rest) > 0 && !r.bare {
+		p.names("other fixes, in --full:", each(rest, func(f *rewrite.Fix) string { return f.Rule + " (" + fixLevel(f) + ")" }), r.listed)
+	}
+	if advice.NoFix != "" {
+		p.wrapped(p.paint(strong, "no fix:")+" ", "  ", p.safe.Text(advice.NoFix))
+	}
+	exact := slices.ContainsFunc(advice.Fixes, func(f *rewrite.Fix) bool { return f.Safety == rewrite.Exact && !f.Upstream })
+	for i, command := range c.TwoStep {
+		if r.folded && (i > 0 || exact) {
+			break
+		}
+		label := "in two steps, first run:"
+		if i > 0 || len(advice.Fixes) > 0 {
+			label = "or " + label
+		}
+		p.line(p.paint(strong, label))
+		p.line("  ", p.safe.Text(command)) // on one line, to be copied
+	}
+}

@@ -1,0 +1,194 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"planx/eval/check"
+	"planx/eval/explain"
+	"planx/eval/rewrite"
+)
+
+// Findings is what `check` prints.
+type Findings struct {
+	*check.Report
+	// Advice is nil where no fixes were looked for.
+	Advice map[*check.Cause]rewrite.Advice
+	Full   bool // fold and shorten nothing
+}
+
+func (f Findings) room() room {
+	if f.Full {
+		return allRoom
+	}
+	return usualRoom
+}
+
+// Findings writes each cause with its remedies, and then the totals.
+func (p *Page) Findings(f Findings) {
+	p.Notices()
+	p.causes(f)
+	p.lacks(f)
+	p.inputs(f)
+	p.wrapped("", "  ", p.paint(strong, p.tally(f.Report))+" "+p.nextStep(f))
+}
+
+func (p *Page) causes(f Findings) {
+	for _, c := range f.Causes {
+		p.fitted(f.Full, func(p *Page, r room) {
+			p.cause(c, r)
+			if text := p.drawn(p.Look, func(p *Page) { p.remedies(c, f.Advice[c], r) }); text != "" {
+				_, _ = p.out.WriteString("\n" + text)
+			}
+		})
+		p.line()
+	}
+}
+
+// lacks writes what the plan leaves out, and what planx could not decide.
+func (p *Page) lacks(f Findings) {
+	most := f.room().listed
+	if len(f.Missing) > 0 {
+		p.wrapped(p.paint(strong, "Missing from the plan:")+" ", "  ", firstOf(each(f.Missing, p.safe.Address), most))
+		p.line()
+	}
+	if len(f.Undecided) == 0 {
+		return
+	}
+	p.line(p.paint(strong, "Not checked, since planx lacks a value that the engine would have:"))
+	var gaps []string
+	blocks := map[string][]string{}
+	for _, u := range f.Undecided {
+		gap := p.gap(u.Gap)
+		if blocks[gap] == nil {
+			gaps = append(gaps, gap)
+		}
+		blocks[gap] = append(blocks[gap], p.subject(&check.Finding{Address: u.Address, Argument: u.Argument}))
+	}
+	for _, gap := range gaps[:min(len(gaps), most)] {
+		p.wrapped("  ", "    ", gap)
+		p.wrapped("    "+p.paint(faint, "decides:")+" ", "      ", firstOf(blocks[gap], max(most/3, 1)))
+	}
+	if len(gaps) > most {
+		p.line("  and ", plural(len(gaps)-most, "more value"))
+	}
+	p.line()
+}
+
+// inputs writes what a module's caller must have known.
+func (p *Page) inputs(f Findings) {
+	if !p.project.Options.UnknownInputs {
+		return
+	}
+	var free []string
+	needed := slices.ContainsFunc(f.Inputs, func(in check.Input) bool { return len(in.Needs) > 0 })
+	if needed {
+		p.line(p.paint(strong, "Must be known while planning:"))
+	}
+	for _, input := range f.Inputs {
+		if len(input.Needs) == 0 {
+			free = append(free, "var."+p.safe.Text(input.Name))
+		}
+		for _, need := range input.Needs {
+			p.wrapped("  ", "    ", p.safe.Address(need.Address)+": "+partText(need.Part))
+			p.wrapped("    "+p.paint(faint, "decides:")+" ", "      ", firstOf(each(need.Blocks, p.safe.Address), max(f.room().listed/3, 1)))
+		}
+	}
+	if len(free) > 0 {
+		p.wrapped(p.paint(strong, "May be unknown until apply:")+" ", "  ", strings.Join(free, ", "))
+	}
+	if len(f.Inputs) == 0 {
+		p.line("This module has no inputs.")
+	}
+	p.line()
+}
+
+func partText(part explain.Aspect) string {
+	switch part {
+	case explain.Keys:
+		return "its keys"
+	case explain.Length:
+		return "its length"
+	case explain.Null:
+		return "whether it is null"
+	case explain.Type:
+		return "its type"
+	case explain.Shape:
+		return "its value, but not that of any element"
+	default:
+		return "its whole value"
+	}
+}
+
+// tally is a sentence that counts the findings.
+func (p *Page) tally(r *check.Report) string {
+	var counts []string
+	for _, severity := range []check.Severity{check.Error, check.Warning} {
+		if n := r.Count(severity); n > 0 {
+			counts = append(counts, plural(n, string(severity)))
+		}
+	}
+	text := strings.Join(counts, " and ")
+	switch {
+	case len(r.Causes) == 0 && len(r.Undecided) > 0:
+		text = "Nothing that planx could check is blocked"
+	case len(r.Causes) == 0:
+		text = "Nothing is blocked"
+	case len(r.Findings()) > len(r.Causes):
+		text += " from " + plural(len(r.Causes), "cause")
+	}
+	return fmt.Sprintf("%s (%s).", text, p.engine())
+}
+
+func (p *Page) nextStep(f Findings) string {
+	for _, c := range f.Causes {
+		fixes := f.Advice[c].Fixes
+		switch first := c.Findings[0]; {
+		case len(fixes) == 0:
+		case first.Kind == check.ReplacedByUnknown:
+			return "`planx fix ADDRESS` prints the patch for a replacement."
+		default:
+			return "`planx fix` prints the patch."
+		}
+	}
+	return ""
+}
+
+// FindingsMarkdown writes the findings as a comment for a pull request.
+func (p *Page) FindingsMarkdown(f Findings) {
+	doc := p.markdown("planx: " + strings.TrimSuffix(p.tally(f.Report), "."))
+	doc.causes(f)
+	doc.listing(func(p *Page) {
+		p.lacks(f)
+		p.inputs(f)
+	})
+	doc.finish("planx check")
+}
+
+func (d *document) causes(f Findings) {
+	p := d.page
+	for _, c := range f.Causes {
+		first := c.Findings[0]
+		heading := "#### " + prose(sentence(string(first.Severity)+": "+p.safe.Text(first.Message)))
+		if first.Address != "" {
+			heading += " (" + code(p.safe.Address(first.Address)) + ")"
+		}
+		d.add(heading)
+		d.listing(func(p *Page) { p.causeBody(c, f.room()) })
+		advice := f.Advice[c]
+		if c.Upgrade != "" {
+			d.add("**Upgrade:** " + prose(p.safe.Text(c.Upgrade)))
+		}
+		for _, fix := range advice.Fixes[:min(len(advice.Fixes), 1)] {
+			d.add("**Fix** " + prose(strings.Join(p.fixSentences(fix), " ")))
+			d.fenced("diff", strings.TrimSuffix(strings.ReplaceAll(p.patch(fix.Patch).text, "\r\n", "\n"), "\n"))
+		}
+		if advice.NoFix != "" {
+			d.add("**No fix:** " + prose(p.safe.Text(advice.NoFix)))
+		}
+		if len(c.TwoStep) > 0 && len(advice.Fixes) == 0 {
+			d.add("In two steps, first run " + code(p.safe.Text(c.TwoStep[0])))
+		}
+	}
+}

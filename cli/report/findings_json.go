@@ -1,0 +1,127 @@
+package report
+
+import (
+	"planx/eval/check"
+	"planx/eval/explain"
+	"planx/eval/rewrite"
+)
+
+type findingJSON struct {
+	Severity check.Severity `json:"severity"`
+	Kind     check.Kind     `json:"kind"`
+	Address  string         `json:"address"`
+	Argument string         `json:"argument"`
+	Message  string         `json:"message"`
+	Detail   string         `json:"detail,omitempty"`
+	placeJSON
+	Cause  int      `json:"cause"`
+	Behind []string `json:"behind"`
+	blameJSON
+	Fixes   []fixJSON `json:"fixes"`
+	NoFix   string    `json:"no_fix,omitempty"`
+	Upgrade string    `json:"upgrade,omitempty"`
+	TwoStep []string  `json:"two_step"`
+}
+
+type undecidedJSON struct {
+	Address  string   `json:"address"`
+	Argument string   `json:"argument"`
+	Lacks    stepJSON `json:"lacks"`
+}
+
+type inputJSON struct {
+	Name  string     `json:"name"`
+	Needs []needJSON `json:"needs"`
+}
+
+type needJSON struct {
+	Address string   `json:"address"`
+	Part    string   `json:"part"`
+	Blocks  []string `json:"blocks"`
+}
+
+// FindingsJSON is [Page.Findings] as JSON.
+func (p *Page) FindingsJSON(f Findings) error {
+	var inputs []inputJSON
+	if p.project.Options.UnknownInputs {
+		inputs = each(f.Inputs, func(in check.Input) inputJSON {
+			return inputJSON{p.safe.Text(in.Name), each(in.Needs, func(n check.Need) needJSON {
+				return needJSON{p.safe.Address(n.Address), partName(n.Part), each(n.Blocks, p.safe.Address)}
+			})}
+		})
+	}
+	return p.json(struct {
+		header
+		Findings  []findingJSON   `json:"findings"`
+		Missing   []string        `json:"missing"`
+		Undecided []undecidedJSON `json:"undecided"`
+		Inputs    []inputJSON     `json:"inputs,omitzero"`
+	}{p.header(), p.findingsJSON(f), each(f.Missing, p.safe.Address), each(f.Undecided, func(u check.Undecided) undecidedJSON {
+		return undecidedJSON{p.safe.Address(u.Address), p.safe.Text(u.Argument), p.gapJSON(u.Gap)}
+	}), inputs})
+}
+
+func partName(part explain.Aspect) string {
+	return [...]string{
+		explain.Whole: "value", explain.Shape: "shape", explain.Keys: "keys", explain.Length: "length",
+		explain.Null: "nullness", explain.Type: "type", explain.Mark: "value", explain.MarkWithin: "value",
+	}[part]
+}
+
+func (p *Page) findingsJSON(f Findings) []findingJSON {
+	all := []findingJSON{}
+	for i, c := range f.Causes {
+		advice := f.Advice[c]
+		fixes, twoStep := each(advice.Fixes, p.fixJSON), each(c.TwoStep, p.safe.Text)
+		for _, finding := range c.Findings {
+			all = append(all, findingJSON{
+				Severity: finding.Severity, Kind: finding.Kind, Address: p.safe.Address(finding.Address), Argument: p.safe.Text(finding.Argument),
+				Message: p.safe.Text(finding.Message), Detail: p.safe.Mask(finding.Detail), placeJSON: placeOf(finding.Range),
+				Cause: i, Behind: each(finding.Behind, p.safe.Address), blameJSON: p.blameJSON(finding.Explanation),
+				Fixes: fixes, NoFix: p.safe.Text(advice.NoFix), Upgrade: p.safe.Text(c.Upgrade), TwoStep: twoStep,
+			})
+		}
+	}
+	return all
+}
+
+type fixJSON struct {
+	Rule       string         `json:"rule"`
+	Safety     rewrite.Safety `json:"safety"`
+	Title      string         `json:"title"`
+	Assumption string         `json:"assumption,omitempty"`
+	Checked    string         `json:"checked"`
+	Notes      []string       `json:"notes"`
+	Upstream   bool           `json:"upstream"`
+	Frees      []string       `json:"frees"`
+	patchJSON
+}
+
+type patchJSON struct {
+	Diff string `json:"diff"`
+	Base string `json:"diff_base"`
+}
+
+func (p *Page) fixJSON(f *rewrite.Fix) fixJSON {
+	patch := p.patch(f.Patch)
+	return fixJSON{
+		f.Rule, f.Safety, p.safe.Text(f.Title), p.safe.Text(f.Assumption), p.safe.Text(f.Checked), each(f.Notes, p.safe.Text),
+		f.Upstream, each(f.Frees, p.safe.Address), patchJSON{patch.text, patch.base},
+	}
+}
+
+// SolutionJSON is [Page.Solution] as JSON.
+func (p *Page) SolutionJSON(s Solution) error {
+	patch := p.patch(s.Patch)
+	return p.json(struct {
+		header
+		Written   bool          `json:"written"`
+		Applied   []fixJSON     `json:"applied"`
+		Skipped   []fixJSON     `json:"skipped"`
+		Remaining []findingJSON `json:"remaining"`
+		patchJSON
+	}{
+		p.header(), s.Written, each(s.Applied, p.fixJSON), each(s.Skipped, p.fixJSON),
+		p.findingsJSON(Findings{Report: s.Remaining, Advice: s.Advice}), patchJSON{patch.text, patch.base},
+	})
+}

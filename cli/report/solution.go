@@ -1,0 +1,127 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"planx/eval/check"
+	"planx/eval/present"
+	"planx/eval/rewrite"
+	"planx/eval/rewrite/edit"
+)
+
+// Solution is what `fix` prints.
+type Solution struct {
+	*rewrite.Solution
+	Written bool
+}
+
+// Solution writes a unified diff. All words come first, as comments, which git apply passes over.
+func (p *Page) Solution(s Solution) {
+	patch := p.patch(s.Patch)
+	p.commented(func(p *Page) {
+		p.Notices()
+		for _, f := range s.Applied {
+			p.fix(f, room{})
+		}
+		if len(s.Applied) > 0 {
+			p.line()
+		}
+		p.remaining(s)
+		p.wrapped("", "  ", p.outcome(s, patch.base))
+	})
+	p.unifiedDiff(patch.text)
+}
+
+// Upstream writes the diffs of the fixes that only a downloaded module's authors can make.
+func (p *Page) Upstream(fixes []*rewrite.Fix) {
+	for _, f := range fixes {
+		patch, home := inPackage(f.Patch)
+		p.commented(func(p *Page) {
+			p.fix(f, room{})
+			p.wrapped("", "  ", "Apply this in your own copy of the module that is downloaded to "+present.Neutralise(home)+".")
+		})
+		p.unifiedDiff(p.maskedDiff(patch))
+	}
+}
+
+// inPackage names a patch's files from the top of the package that they were downloaded in, if that is one for all.
+func inPackage(patch edit.Patch) (renamed edit.Patch, home string) {
+	const downloads = "/modules/"
+	dataDir, rest, _ := strings.Cut(patch[0].Name, downloads)
+	key, _, _ := strings.Cut(rest, "/")
+	home, renamed = dataDir+downloads+key, slices.Clone(patch)
+	for i := range renamed {
+		var inside bool
+		if renamed[i].Name, inside = strings.CutPrefix(patch[i].Name, home+"/"); !inside {
+			return patch, "."
+		}
+	}
+	return renamed, home
+}
+
+// commented writes what draw does behind a comment sign.
+func (p *Page) commented(draw func(*Page)) {
+	for line := range strings.Lines(p.drawn(Look{Width: p.Width - 2, Colour: p.Colour}, draw)) {
+		p.line(strings.TrimRight("# "+line, " \n"))
+	}
+}
+
+func (p *Page) unifiedDiff(diff string) {
+	for line := range strings.Lines(diff) {
+		p.line(p.paint(signTone(line[0]), strings.TrimSuffix(line, "\n")))
+	}
+}
+
+// remaining writes each cause that the patch leaves, with what could still be done.
+func (p *Page) remaining(s Solution) {
+	for _, c := range s.Remaining.Causes {
+		first := c.Findings[0]
+		if first.Severity != check.Error {
+			continue
+		}
+		p.wrapped(p.paint(bad, "still blocked:")+" ", "  ", firstOf(each(c.Findings, p.subject), 3)+": "+p.safe.Text(first.Message))
+		p.remedies(c, s.Advice[c], room{listed: 3, patched: usualRoom.patched, folded: true})
+		p.line()
+	}
+}
+
+// outcome says what was done or would be, and which command comes next.
+func (p *Page) outcome(s Solution, base string) string {
+	left := s.Remaining.Count(check.Error)
+	var words []string
+	switch files := firstOf(each(s.Patch, func(c edit.FileChange) string { return present.Neutralise(c.Name) }), 5); {
+	case len(s.Patch) == 0 && left == 0 && len(s.Skipped) == 0:
+		return "Nothing to fix (" + p.engine() + ")."
+	case len(s.Patch) == 0:
+		words = append(words, "Nothing was changed ("+p.engine()+").")
+	case s.Written && left == 0:
+		words = append(words, "Wrote "+files+". Nothing is left blocked: plan again.")
+	case s.Written:
+		words = append(words, "Wrote "+files+".")
+	default:
+		words = append(words, "Nothing was changed. To write this patch, add `"+writeFlags(s.Applied)+"`.")
+		if base != "." {
+			words = append(words, "Its paths start at "+base+".")
+		}
+	}
+	own := slices.DeleteFunc(slices.Clone(s.Skipped), func(f *rewrite.Fix) bool { return f.Upstream })
+	if len(own) > 0 {
+		words = append(words, "If you accept the fixes that were skipped, use `"+writeFlags(slices.Concat(s.Applied, own))+"`.")
+	}
+	if len(own) < len(s.Skipped) {
+		words = append(words, "planx never edits a downloaded module: `--upstream` prints the patch for its authors.")
+	}
+	return strings.Join(words, " ")
+}
+
+// writeFlags returns the flags that write these fixes.
+func writeFlags(fixes []*rewrite.Fix) string {
+	var levels []string
+	for _, level := range []rewrite.Safety{rewrite.Assumes, rewrite.Rekeys} {
+		if slices.ContainsFunc(fixes, func(f *rewrite.Fix) bool { return f.Safety == level }) {
+			levels = append(levels, string(level))
+		}
+	}
+	return strings.TrimSuffix("--write --accept "+strings.Join(levels, ","), " --accept ")
+}
