@@ -35,7 +35,9 @@ func evaluated(label string, s eval.Scope, e hclsyntax.Expression, r eval.Result
 }
 
 // HasOutcome reports whether the item is an expression whose parts are not simply the elements of its value.
-func (it *Item) HasOutcome() bool { return it.Expr != nil && it.parts != nil && !IsConstructor(it.Expr) }
+func (it *Item) HasOutcome() bool {
+	return it.Expr != nil && it.parts != nil && !IsConstructor(it.Expr)
+}
 
 // Outcome is the item's value, apart from its expression.
 func (it *Item) Outcome() *Item {

@@ -57,7 +57,7 @@ func (w *walker) throughEach(step *Step, each hclsyntax.Expression, q Question) 
 
 func (w *walker) conditional(step *Step, e *hclsyntax.ConditionalExpr) {
 	s, q := step.Scope, step.Question
-	if holds, known := truth(w.value(s, e.Condition)); known {
+	if holds, known := Truth(w.value(s, e.Condition)); known {
 		arm := e.FalseResult
 		if holds {
 			arm = e.TrueResult
@@ -74,7 +74,8 @@ func (w *walker) conditional(step *Step, e *hclsyntax.ConditionalExpr) {
 	w.describeChoice(step, e)
 }
 
-func truth(v cty.Value) (holds, known bool) {
+// Truth reads a value as a condition.
+func Truth(v cty.Value) (holds, known bool) {
 	flag, err := convert.Convert(bare(v), cty.Bool)
 	if err != nil || !flag.IsKnown() || flag.IsNull() {
 		return false, false
@@ -93,7 +94,7 @@ func (w *walker) operation(step *Step, e *hclsyntax.BinaryOpExpr) {
 			if w.fails(s, side[0]) {
 				continue
 			}
-			holds, known := truth(w.value(s, side[1]))
+			holds, known := Truth(w.value(s, side[1]))
 			if step.guard(w.ask(s, side[0], Question{})) != nil && known && holds == (e.Op == hclsyntax.OpLogicalOr) {
 				step.lose(NoShortCircuit, "%sdecides this alone, but %s leaves && and || unknown when either side is.", w.subject(side[1], "The other side"), w.Profile)
 			}

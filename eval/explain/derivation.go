@@ -45,7 +45,7 @@ func (w *walker) derive(from place) []Line {
 // referencesUsed leaves out the arm that a known condition does not take.
 func (w *walker) referencesUsed(p place) []*hclsyntax.ScopeTraversalExpr {
 	if e, ok := p.expr.(*hclsyntax.ConditionalExpr); ok {
-		if holds, known := truth(w.value(p.scope, e.Condition)); known {
+		if holds, known := Truth(w.value(p.scope, e.Condition)); known {
 			arm := e.FalseResult
 			if holds {
 				arm = e.TrueResult

@@ -396,7 +396,7 @@ func (c *call) quantifier() {
 		c.need(0, Whole)
 	}
 	for _, e := range entries(c.args[0].value) {
-		if holds, known := truth(e.value); known && holds == (c.name == "anytrue") {
+		if holds, known := Truth(e.value); known && holds == (c.name == "anytrue") {
 			c.step.lose(NoShortCircuit, "%s() stops at the first unknown element, and never sees the %t after it that decides the result.", c.name, holds)
 			return
 		}

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 
 	"planx/eval"
 	"planx/planread/mark"
@@ -55,8 +56,8 @@ func (w *walker) whyInstances(b *eval.Block) *Explanation {
 	return x
 }
 
-// FreedBy names the first later release of the engine that gives a blocked block its instances, if one does.
-func FreedBy(q *eval.Query, b *eval.Block) string {
+// FreedBy names the first later release of the engine that gives blocked blocks their instances, if one does.
+func FreedBy(q *eval.Query, blocks ...*eval.Block) string {
 	previous := q.Profile
 	for _, later := range q.Profile.Later() {
 		if later.Refinements == previous.Refinements && later.ShortCircuit == previous.ShortCircuit &&
@@ -65,7 +66,11 @@ func FreedBy(q *eval.Query, b *eval.Block) string {
 		}
 		previous = later
 		upgraded := q.WithProfile(later).Query(q.Context())
-		if same := upgraded.SameBlock(b); same != nil && upgraded.Expansion(same).Status == eval.Expanded {
+		blocked := func(b *eval.Block) bool {
+			same := upgraded.SameBlock(b)
+			return same == nil || upgraded.Expansion(same).Status != eval.Expanded
+		}
+		if len(blocks) > 0 && !slices.ContainsFunc(blocks, blocked) {
 			return later.String()
 		}
 	}

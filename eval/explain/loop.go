@@ -20,7 +20,7 @@ func (w *walker) loop(s eval.Scope, e *hclsyntax.ForExpr) *loop {
 	l := &loop{byKey: map[string][]*eval.Iteration{}}
 	for _, pass := range w.Iterations(s, e) {
 		if e.CondExpr != nil {
-			if holds, known := truth(w.value(pass.Scope(), e.CondExpr)); known && !holds {
+			if holds, known := Truth(w.value(pass.Scope(), e.CondExpr)); known && !holds {
 				continue
 			}
 		}

@@ -67,7 +67,7 @@ func (w *walker) describeMark(step *Step) {
 	first := step.Causes[0]
 	switch e := step.Expr.(type) {
 	case *hclsyntax.ConditionalExpr:
-		holds, known := truth(w.value(step.Scope, e.Condition))
+		holds, known := Truth(w.value(step.Scope, e.Condition))
 		switch {
 		case first.Expr == e.Condition:
 			step.lose(MarkedCondition, "The condition %sis sensitive, and a conditional passes that on to its whole result.", w.quoted(e.Condition, " "))

@@ -34,6 +34,11 @@ type Origin struct {
 	doubted bool
 }
 
+// Recurs reports whether the unknown comes back in every plan, because an impure function is behind it.
+func (o *Origin) Recurs() bool {
+	return o.Kind == Impure || (len(o.Because) > 0 && strings.HasSuffix(o.Because[len(o.Because)-1].Address, "()"))
+}
+
 // OriginKind is the reason for which an unknown is born.
 type OriginKind int
 

@@ -62,6 +62,8 @@ func (r *Report) add(other *Report) {
 
 func (r *Report) sort() {
 	for _, entries := range [][]Entry{r.Differences, r.Rewritten, r.Unevaluated, r.Unplanned} {
-		slices.SortFunc(entries, func(a, b Entry) int { return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.Reason, b.Reason)) })
+		slices.SortFunc(entries, func(a, b Entry) int {
+			return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.Reason, b.Reason))
+		})
 	}
 }

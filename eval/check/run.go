@@ -1,0 +1,117 @@
+package check
+
+import (
+	"iter"
+	"slices"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/eval/explain"
+	"planx/planread/plan"
+	"planx/planread/planlog"
+)
+
+// checker collects the findings of one run.
+type checker struct {
+	*eval.Query
+	tracer explain.Tracer
+	log    *planlog.Log
+	report *Report
+	found  []*entry
+	above  map[depend.Node]map[depend.Node]bool
+}
+
+// entry is a finding with what grouping and ordering need to know of it.
+type entry struct {
+	*Finding
+	node depend.Node // has no module where the finding belongs to no declaration
+	// cause is equal for findings that one change could cure.
+	cause string
+	// early says that the engine meets it while validating, and so never starts to plan.
+	early bool
+	// upgrade is set where a later release cures it for certain.
+	upgrade string
+}
+
+// Run checks the configuration that q evaluates. log is the engine's, and may be nil.
+func Run(q *eval.Query, log *planlog.Log) *Report {
+	c := &checker{Query: q, tracer: explain.NewTracer(q), log: log, report: &Report{}, above: map[depend.Node]map[depend.Node]bool{}}
+	if q.Base() != q.Evaluator || q.Fresh || q.UnknownInputs {
+		c.log = nil // it speaks of another run
+	}
+	if !q.PlanIsCurrent() { // a plan shows that validation passed
+		c.validate()
+		c.providerFunctions()
+	}
+	c.instances()
+	if !c.provenToPlan() {
+		c.imports()
+		c.evaluationErrors()
+	}
+	c.markHidden()
+	c.compareWithLog()
+	c.replacements()
+	c.listMissing()
+	c.group()
+	return c.report
+}
+
+// WithoutSources reports what a plan and a log say by themselves. Either may be nil.
+func WithoutSources(p *plan.Plan, log *planlog.Log) *Report {
+	report := &Report{}
+	if log != nil {
+		for _, e := range engineErrors(log, nil) {
+			report.Causes = append(report.Causes, &Cause{Findings: []*Finding{e.Finding}})
+		}
+	}
+	if p != nil && p.Errored {
+		report.Missing = absentFromPlan(p.Configuration, "", plannedBlocks(p))
+		if len(report.Causes) == 0 {
+			report.Causes = []*Cause{{Findings: []*Finding{unexplained(
+				"A plan does not hold the engine's errors, and planx has no sources to find them in. Run it in the configuration's directory, or name that with --chdir.")}}}
+		}
+	}
+	return report
+}
+
+func (c *checker) provenToPlan() bool { return c.PlanIsCurrent() && c.PlanSucceeded() }
+
+func (c *checker) add(e *entry) {
+	if e.Explanation == nil {
+		e.Explanation = &explain.Explanation{Address: e.Address, Verdict: explain.Error}
+	}
+	if e.cause == "" {
+		e.cause = e.Range.String() + e.Message
+	}
+	c.found = append(c.found, e)
+}
+
+// nodes yields every declaration of every module.
+func (c *checker) nodes() iter.Seq[depend.Node] {
+	return func(yield func(depend.Node) bool) {
+		for m := range c.Config.Root.All() {
+			for _, n := range c.Nodes(m) {
+				if c.Err() != nil || !yield(n) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// upstream gives all that a node waits for, without the node itself.
+func (c *checker) upstream(n depend.Node) map[depend.Node]bool {
+	if c.above[n] == nil {
+		c.above[n] = map[depend.Node]bool{}
+		if n.Module != nil {
+			for _, other := range c.Graph.Upstream(c.Graph.Needs(n)...) {
+				c.above[n][other] = other != n
+			}
+		}
+	}
+	return c.above[n]
+}
+
+func (c *checker) errors() []*entry {
+	return slices.DeleteFunc(slices.Clone(c.found), func(e *entry) bool { return e.Severity != Error })
+}
