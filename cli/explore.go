@@ -31,7 +31,7 @@ func (a *app) explore(cmd *cobra.Command) error {
 // overview prints what the explorer would open on, and exits 1 if the plan failed.
 func (a *app) overview(ctx context.Context, p *project.Project, page *report.Page) error {
 	view := summary(ctx, p, report.Detail{})
-	if view.Failed && !a.demo {
+	if (view.Failed || view.Blocked != nil) && !a.demo {
 		a.status = exitBlocked
 	}
 	return a.show(ctx, page, view)

@@ -16,10 +16,10 @@ import (
 var version string
 
 func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
-		return info.Main.Version
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return cmp.Or(version, info.Main.Version, "(devel)")
 	}
-	return version
+	return cmp.Or(version, "(devel)")
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -39,7 +39,7 @@ the job.`,
   tofu plan -out=plan.tfplan; tofu show -json plan.tfplan | planx
   planx plan -- -var-file=prod.tfvars
   planx check`,
-		Version:                    cmp.Or(buildVersion(), "(devel)"),
+		Version:                    buildVersion(),
 		Args:                       a.takePath,
 		RunE:                       func(cmd *cobra.Command, _ []string) error { return a.explore(cmd) },
 		SilenceUsage:               true,
@@ -58,7 +58,7 @@ the job.`,
 		}
 	})
 	a.declare(root)
-	root.AddCommand(a.planCommand(), a.showCommand(), a.whyCommand(), a.evalCommand(), a.verifyCommand())
+	root.AddCommand(a.planCommand(), a.showCommand(), a.checkCommand(), a.whyCommand(), a.evalCommand(), a.verifyCommand())
 	return root
 }
 

@@ -40,7 +40,7 @@ It needs no sources: a plan alone is enough.`,
 				if target.String() == "" {
 					return a.show(ctx, page, summary(ctx, p, detail))
 				}
-				view, err := focus(ctx, p, target, detail)
+				view, err := focus(p, target, detail)
 				if err != nil {
 					return err
 				}
@@ -70,19 +70,22 @@ func (a *app) show(ctx context.Context, page *report.Page, view report.View) err
 
 // summary is the view of a whole plan.
 func summary(ctx context.Context, p *project.Project, detail report.Detail) report.View {
-	view := report.View{Detail: detail, Failed: p.Failed()}
+	view := report.View{Detail: detail, Failed: p.Failed(), Blocked: blocked(ctx, p)}
 	if p.Plan != nil {
 		view.Tree = changes.New(p.Plan, changes.Filter{})
 	}
+	// Terraform 1.5 does not say that a plan failed. Only the errors in the sources that it was made from tell.
+	view.Failed = view.Failed || view.Blocked != nil && p.Evaluator.PlanIsCurrent()
 	return view
 }
 
 // focus is the view of one thing in a plan.
-func focus(ctx context.Context, p *project.Project, target addr.Target, detail report.Detail) (report.View, error) {
-	view := summary(ctx, p, detail)
-	if view.Tree == nil {
+func focus(p *project.Project, target addr.Target, detail report.Detail) (report.View, error) {
+	view := report.View{Detail: detail, Failed: p.Failed()}
+	if p.Plan == nil {
 		return view, errors.New("there is no plan to show; pipe one in, pass --plan, or ask `planx eval` for the value")
 	}
+	view.Tree = changes.New(p.Plan, changes.Filter{})
 	view.Diffs = view.Diffs || target.Kind != addr.KindModule
 	if len(target.Path) == 0 {
 		view.Focus = findNode(view.Tree, target)

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"planx/cli/report"
+	"planx/eval/check"
+	"planx/eval/project"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	var failOn string
+	var full, noFixes bool
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "List all that blocks the plan, with causes and fixes",
+		Long: `List every finding, grouped by cause, also those that the engine has not
+reached yet. With no plan, check the sources as a first apply: that needs no
+credentials and no state.
+
+The exit status is 1 when there is an error.`,
+		Example: `  tofu show -json plan.tfplan | planx check
+  planx check --no-plan --format sarif > planx.sarif
+  planx check --fresh --plan plan.json --fail-on warning
+  planx check --inputs --no-plan --chdir modules/network`,
+		Args:              arguments(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := cmp.Or(a.allowFormats(formatSARIF, formatMarkdown), oneOf("--fail-on", failOn, "error", "warning")); err != nil {
+				return err
+			}
+			a.options.PreferDisk = true
+			ask := a.ask
+			if a.options.Fresh || a.options.UnknownInputs {
+				ask = a.askSources
+			}
+			return ask(cmd, func(ctx context.Context, p *project.Project, page *report.Page) error {
+				found := report.Findings{Report: p.Check(ctx), Full: full}
+				if found.Count(check.Error)+found.Count(check.Severity(failOn)) > 0 {
+					a.status = exitBlocked
+				}
+				return a.findings(ctx, page, found)
+			})
+		},
+	}
+	set := cmd.Flags()
+	set.BoolVar(&a.options.Fresh, "fresh", false, "check as if the state were empty, as in a new environment")
+	set.BoolVar(&a.options.UnknownInputs, "inputs", false, "say which inputs of this module must be known while planning")
+	set.StringVar(&failOn, "fail-on", "error", "exit with status 1 from this `SEVERITY` on: error or warning")
+	set.BoolVar(&full, "full", false, "show every step, origin and fix, folding nothing")
+	set.BoolVar(&noFixes, "no-fixes", false, "do not look for fixes, which is faster")
+	completeWith(cmd, "fail-on", "error", "warning")
+	return cmd
+}
+
+func (a *app) findings(ctx context.Context, page *report.Page, found report.Findings) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	switch a.format {
+	case formatJSON:
+		return page.FindingsJSON(found)
+	case formatSARIF:
+		return page.FindingsSARIF(found, buildVersion())
+	case formatMarkdown:
+		page.FindingsMarkdown(found)
+	default:
+		page.Findings(found)
+	}
+	return nil
+}
+
+// blocked returns the errors of a plan that failed, or may have. It spares a plan that succeeded the check.
+func blocked(ctx context.Context, p *project.Project) *check.Report {
+	if !p.Failed() && (p.Evaluator == nil || p.Evaluator.PlanSucceeded() || p.Input.Plan == nil && p.Input.Log != nil) {
+		return nil
+	}
+	found := p.Check(ctx)
+	found.Causes = slices.DeleteFunc(found.Causes, func(c *check.Cause) bool { return c.Findings[0].Severity != check.Error })
+	if len(found.Causes) == 0 {
+		return nil
+	}
+	return found
+}
