@@ -31,7 +31,7 @@ func (a *attributeNames) of(resource depend.Node) []string {
 
 func findAttributeNames(root *config.Module) *attributeNames {
 	a := &attributeNames{direct: map[depend.Node]map[string]bool{}, passed: map[depend.Node]bool{}, indirect: map[string]bool{}}
-	for _, m := range depend.Modules(root) {
+	for m := range root.All() {
 		for _, n := range depend.Nodes(m) {
 			for _, expr := range n.Expressions() {
 				a.scan(m, expr)

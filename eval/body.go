@@ -1,10 +1,15 @@
 package eval
 
 import (
+	"errors"
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"planx/eval/depend"
+	"planx/planread/addr"
 	"planx/planread/config"
 	"planx/planread/schema"
 )
@@ -20,26 +25,35 @@ func (n Nested) StandsIn() bool { return n.Block.Dynamic != nil && n.Scope.Itera
 
 // NestedBlocks lists a body's blocks of one type in order, with dynamic blocks expanded.
 func (q *Query) NestedBlocks(s Scope, body *config.Body, blockType string) ([]Nested, hcl.Diagnostics) {
+	var notes Result
+	all := q.nestedBlocks(s, body, blockType, &notes)
+	return all, notes.Diagnostics
+}
+
+func (q *Query) nestedBlocks(s Scope, body *config.Body, blockType string, notes *Result) []Nested {
 	var all []Nested
-	var diags hcl.Diagnostics
 	for _, block := range body.Blocks {
 		switch {
 		case block.Type != blockType:
 		case block.Dynamic == nil:
 			all = append(all, Nested{block, s})
 		default:
-			passes, problems := q.Passes(s, block.Dynamic)
-			diags = append(diags, problems...)
-			for _, pass := range passes {
+			for _, pass := range q.passes(s, block.Dynamic, notes) {
 				all = append(all, Nested{block, pass.Scope()})
 			}
 		}
 	}
-	return all, diags
+	return all
 }
 
 // Passes lists the iterations of a dynamic block.
 func (q *Query) Passes(s Scope, d *config.Dynamic) ([]*Iteration, hcl.Diagnostics) {
+	var notes Result
+	passes := q.passes(s, d, &notes)
+	return passes, notes.Diagnostics
+}
+
+func (q *Query) passes(s Scope, d *config.Dynamic, notes *Result) []*Iteration {
 	r := q.Eval(s, d.ForEach)
 	collection, marks := r.Value.Unmark()
 	problem := ""
@@ -54,7 +68,7 @@ func (q *Query) Passes(s Scope, d *config.Dynamic) ([]*Iteration, hcl.Diagnostic
 	if problem != "" {
 		r = failed(failure(d.ForEach.Range(), "Invalid dynamic for_each value", "%s", problem))
 	}
-	return iterate(Iteration{Dynamic: d, Outer: s}, r.Value), r.Diagnostics
+	return iterate(Iteration{Dynamic: d, Outer: s}, notes.add(r))
 }
 
 // Schema is the schema of a resource block, or nil where it is not at hand.
@@ -71,6 +85,8 @@ func (q *Query) Configuration(i *Instance) Result {
 	return q.result(&i.configuration, i.Block.DeclRange(), func() Result {
 		var r Result
 		r.Value = q.bodyValue(i.Scope(), i.Block.Body(), q.Schema(i.Block), i.Block.DeclRange(), &r)
+		slices.SortStableFunc(r.Diagnostics, func(a, b *hcl.Diagnostic) int { return depend.CompareRanges(subject(a), subject(b)) })
+		slices.SortStableFunc(r.Gaps, func(a, b Gap) int { return depend.CompareRanges(a.Range, b.Range) })
 		return r
 	})
 }
@@ -79,9 +95,7 @@ func (q *Query) Configuration(i *Instance) Result {
 func (q *Query) bodyValue(s Scope, body *config.Body, shape *schema.Block, at hcl.Range, notes *Result) cty.Value {
 	given := make(map[string]cty.Value, len(body.Attributes)+len(body.Blocks))
 	for name, attribute := range body.Attributes {
-		r := q.Eval(s, attribute.Expr)
-		given[name] = r.Value
-		notes.Diagnostics, notes.Gaps = append(notes.Diagnostics, r.Diagnostics...), append(notes.Gaps, r.Gaps...)
+		given[name] = notes.add(q.Eval(s, attribute.Expr))
 	}
 	for _, block := range body.Blocks {
 		if _, done := given[block.Type]; !done {
@@ -93,10 +107,33 @@ func (q *Query) bodyValue(s Scope, body *config.Body, shape *schema.Block, at hc
 	}
 	object, err := shape.Object(given)
 	if err != nil {
-		notes.Diagnostics = append(notes.Diagnostics, failure(at, "Arguments do not fit the schema", "%s.", err)...)
-		return cty.UnknownVal(shape.ImpliedType())
+		notes.Diagnostics = append(notes.Diagnostics, misfit(body, given, at, err)...)
 	}
 	return object
+}
+
+// misfit words the error of schema.Block.Object, at the argument that has it.
+func misfit(body *config.Body, given map[string]cty.Value, at hcl.Range, err error) hcl.Diagnostics {
+	const summary = "Arguments do not fit the schema"
+	var located cty.PathError
+	if !errors.As(err, &located) || len(located.Path) == 0 {
+		return failure(at, summary, "%s.", err)
+	}
+	name := StepKey(located.Path[0]).AsString()
+	if argument := body.Attributes[name]; argument != nil {
+		at = argument.Expr.Range()
+	}
+	if given[name].ContainsMarked() {
+		return failure(at, summary, "%s: %s.", name, detailsLeftOut)
+	}
+	return failure(at, summary, "%s%s: %s.", name, addr.FormatPath(located.Path[1:]), err)
+}
+
+func subject(d *hcl.Diagnostic) hcl.Range {
+	if d.Subject == nil {
+		return hcl.Range{}
+	}
+	return *d.Subject
 }
 
 func (q *Query) blocksValue(s Scope, body *config.Body, first *config.Block, parent *schema.Block, notes *Result) cty.Value {
@@ -106,12 +143,10 @@ func (q *Query) blocksValue(s Scope, body *config.Body, first *config.Block, par
 		nesting = parent.Blocks[first.Type]
 		shape = &nesting.Block
 	}
-	blocks, diags := q.NestedBlocks(s, body, first.Type)
-	notes.Diagnostics = append(notes.Diagnostics, diags...)
 	var values []cty.Value
 	var labels []string
-	for _, n := range blocks {
-		label, known := q.label(n)
+	for _, n := range q.nestedBlocks(s, body, first.Type, notes) {
+		label, known := q.label(n, notes)
 		if n.StandsIn() || !known {
 			return cty.DynamicVal
 		}
@@ -133,10 +168,10 @@ func (q *Query) blocksValue(s Scope, body *config.Body, first *config.Block, par
 }
 
 // label gives the key of a block that is nested as a map, and "" for any other.
-func (q *Query) label(n Nested) (string, bool) {
+func (q *Query) label(n Nested, notes *Result) (string, bool) {
 	switch d := n.Block.Dynamic; {
 	case d != nil && len(d.Labels) > 0:
-		value, _ := q.Eval(n.Scope, d.Labels[0]).Value.Unmark()
+		value, _ := notes.add(q.Eval(n.Scope, d.Labels[0])).Unmark()
 		text, err := convert.Convert(value, cty.String)
 		if err != nil || !text.IsKnown() || text.IsNull() {
 			return "", false

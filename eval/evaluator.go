@@ -82,7 +82,7 @@ func New(in Inputs) *Evaluator {
 
 func lacksSchemas(in Inputs) bool {
 	asked := map[string]bool{}
-	for _, m := range depend.Modules(in.Config.Root) {
+	for m := range in.Config.Root.All() {
 		for r := range maps.Values(m.Resources) {
 			if !asked[r.ProviderSource] && in.Schemas.Resource(r.ProviderSource, r.Addr) == nil {
 				return true

@@ -52,17 +52,21 @@ func RepeatedBy(r config.Repetition) (string, hclsyntax.Expression) {
 	return "", nil
 }
 
+// single is the expansion of every block that is not repeated.
+var single = &Expansion{Keys: []addr.Key{{}}}
+
 // Expansion evaluates which instances a block should have.
 func (q *Query) Expansion(b *Block) *Expansion {
 	argument, expr := RepeatedBy(b.Repetition())
-	x, ok := b.expansion.get(q, func() *Expansion {
-		if expr == nil {
-			return &Expansion{Keys: []addr.Key{{}}}
-		}
-		return q.Expand(b.Module.Scope(), argument, expr)
-	})
+	if expr == nil {
+		return single
+	}
+	x, ok := b.expansion.get(q, func() *Expansion { return q.Expand(b.Module.Scope(), argument, expr) })
 	if !ok {
-		return &Expansion{Argument: argument, Expr: expr, Result: failed(q.cycle(expr.Range())), Status: Invalid}
+		x = &Expansion{Argument: argument, Expr: expr, Result: failed(q.cycle(expr.Range())), Status: Undecided}
+		if x.Diagnostics.HasErrors() {
+			x.Status = Invalid
+		}
 	}
 	return x
 }

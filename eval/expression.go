@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"planx/eval/funcs"
+	"planx/planread/config"
 )
 
 // Eval evaluates an expression, or any node inside one, in a scope.
@@ -18,6 +19,9 @@ func (q *Query) Eval(s Scope, e hclsyntax.Expression) Result {
 	value, diags := q.compiler.Value(e, host)
 	if host.work > WorkLimit {
 		diags = failure(e.Range(), "Too much work", "planx stopped after %d iterations, calls and produced elements in this one expression.", WorkLimit)
+	}
+	if host.refused != nil {
+		diags = host.refused
 	}
 	if diags.HasErrors() || value == cty.NilVal {
 		return failed(diags)
@@ -31,10 +35,19 @@ type evaluation struct {
 	scope Scope
 	gaps  []Gap
 	work  int
+	// refused is the first error that the engine finds before it evaluates, and so whatever try or a conditional does.
+	refused hcl.Diagnostics
 }
 
 func (e *evaluation) Resolve(node *hclsyntax.ScopeTraversalExpr) (cty.Value, hcl.Diagnostics) {
-	return e.q.resolve(e.scope, node.Traversal)
+	value, rest, diags := e.q.resolve(e.scope, node.Traversal)
+	if diags == nil {
+		return e.q.compiler.Traverse(value, rest)
+	}
+	if e.refused == nil {
+		e.refused = diags
+	}
+	return cty.DynamicVal, diags
 }
 
 func (e *evaluation) Unavailable(call *hclsyntax.FunctionCallExpr, reason string) {
@@ -86,5 +99,5 @@ const TypedFile = "<expression>"
 
 // ParseExpression reads an expression that a user typed.
 func ParseExpression(text string) (hclsyntax.Expression, hcl.Diagnostics) {
-	return hclsyntax.ParseExpression([]byte(text), TypedFile, hcl.InitialPos)
+	return config.ParseExpression([]byte(text), TypedFile)
 }

@@ -53,11 +53,20 @@ type Result struct {
 	Gaps []Gap
 }
 
+// add takes in the errors and gaps of a part, and gives the part's value.
+func (r *Result) add(part Result) cty.Value {
+	r.Diagnostics, r.Gaps = append(r.Diagnostics, part.Diagnostics...), append(r.Gaps, part.Gaps...)
+	return part.Value
+}
+
 // Gap is a value that is not available to planx.
 type Gap struct {
 	Range  hcl.Range
 	Reason string
 }
+
+// detailsLeftOut stands for the text of a conversion's error, which may quote keys.
+const detailsLeftOut = "the details are left out, as the value is sensitive"
 
 func failure(at hcl.Range, summary, detail string, args ...any) hcl.Diagnostics {
 	return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: summary, Detail: fmt.Sprintf(detail, args...), Subject: &at}}
@@ -69,23 +78,42 @@ func failed(diags hcl.Diagnostics) Result { return Result{Value: cty.DynamicVal,
 // which wastes a little work and can never deadlock; both then use the first value.
 type cell[T any] struct{ value atomic.Pointer[T] }
 
-// get is false when the value depends on itself, or lies too deep.
-func (c *cell[T]) get(q *Query, compute func() T) (T, bool) {
-	if v := c.value.Load(); v != nil {
-		return *v, true
+// get is false when the value depends on itself or lies too deep, and once the query is cancelled.
+func (c *cell[T]) get(q *Query, compute func() T) (v T, ok bool) {
+	if known := c.value.Load(); known != nil {
+		return *known, true
 	}
-	if _, cyclic := q.computing[c]; cyclic || len(q.computing) >= DepthLimit {
-		var none T
-		return none, false
+	if _, cyclic := q.computing[c]; cyclic || len(q.computing) >= DepthLimit || q.Err() != nil {
+		return v, false
 	}
 	q.computing[c] = struct{}{}
-	v := compute()
-	delete(q.computing, c)
-	if q.Err() != nil {
-		return v, true
+	defer delete(q.computing, c)
+	var computed T
+	if len(q.computing)%referencesPerStack == 0 {
+		computed = onNewStack(compute)
+	} else {
+		computed = compute()
 	}
-	c.value.CompareAndSwap(nil, &v)
+	if q.Err() != nil {
+		return computed, true
+	}
+	c.value.CompareAndSwap(nil, &computed)
 	return *c.value.Load(), true
+}
+
+// referencesPerStack keeps a long chain of deeply nested expressions under Go's limit for one stack, which is fatal to pass.
+const referencesPerStack = 64
+
+func onNewStack[T any](compute func() T) (v T) {
+	panicked := make(chan any)
+	go func() {
+		defer func() { panicked <- recover() }()
+		v = compute()
+	}()
+	if cause := <-panicked; cause != nil {
+		panic(cause)
+	}
+	return v
 }
 
 func (q *Query) result(c *cell[Result], at hcl.Range, compute func() Result) Result {
@@ -96,12 +124,24 @@ func (q *Query) result(c *cell[Result], at hcl.Range, compute func() Result) Res
 	return r
 }
 
+const (
+	cycleSummary   = "Cycle"
+	tooLongSummary = "Chain of references too long"
+)
+
+// cycle says why a cell gave no value.
 func (q *Query) cycle(at hcl.Range) hcl.Diagnostics {
-	if len(q.computing) >= DepthLimit {
-		return failure(at, "Chain of references too long", "planx follows at most %d references in a row.", DepthLimit)
+	switch {
+	case q.Err() != nil:
+		return nil
+	case len(q.computing) >= DepthLimit:
+		return failure(at, tooLongSummary, "planx follows at most %d references in a row.", DepthLimit)
 	}
-	return failure(at, "Cycle", "This value depends on itself.")
+	return failure(at, cycleSummary, "This value depends on itself.")
 }
+
+// endless reports whether an error is one of all that refer to its value, too.
+func endless(d *hcl.Diagnostic) bool { return d.Summary == cycleSummary || d.Summary == tooLongSummary }
 
 // table hands out one slot for each key.
 type table[K comparable, V any] struct {

@@ -11,36 +11,15 @@ import (
 	"planx/planread/mark"
 )
 
-func (q *Query) resolve(s Scope, t hcl.Traversal) (cty.Value, hcl.Diagnostics) {
+// resolve gives the smallest object that holds what a reference selects, and the steps that are left.
+func (q *Query) resolve(s Scope, t hcl.Traversal) (cty.Value, hcl.Traversal, hcl.Diagnostics) {
 	if it, value := s.Bound(t.RootName()); it != nil {
-		return q.traverse(value, t[1:])
+		return value, t[1:], nil
 	}
 	r, problem := ref.Parse(t)
 	if problem != nil {
-		return cty.DynamicVal, hcl.Diagnostics{problem}
+		return cty.NilVal, nil, hcl.Diagnostics{problem}
 	}
-	value, rest, diags := q.subject(s, r)
-	if diags.HasErrors() {
-		return cty.DynamicVal, diags
-	}
-	return q.traverse(value, rest)
-}
-
-func (q *Query) traverse(v cty.Value, steps hcl.Traversal) (cty.Value, hcl.Diagnostics) {
-	for _, step := range steps {
-		if q.guessing && !v.IsKnown() && v.Type() == cty.String {
-			return cty.DynamicVal.WithSameMarks(v), nil // "string" may have been a guess
-		}
-		var diags hcl.Diagnostics
-		if v, diags = step.TraversalStep(v); diags.HasErrors() {
-			return cty.DynamicVal, diags
-		}
-	}
-	return v, nil
-}
-
-// subject gives the smallest object that holds what r selects, and the steps that are left.
-func (q *Query) subject(s Scope, r ref.Ref) (cty.Value, hcl.Traversal, hcl.Diagnostics) {
 	m := s.Module
 	switch r.Kind {
 	case ref.Variable:
@@ -58,6 +37,11 @@ func (q *Query) subject(s Scope, r ref.Ref) (cty.Value, hcl.Traversal, hcl.Diagn
 		}
 	case ref.Resource:
 		if b := m.Resource(r.Resource); b != nil {
+			if len(r.Rest) > 0 && b.Repetition().Count != nil {
+				if _, attribute := r.Rest[0].(hcl.TraverseAttr); attribute {
+					return cty.NilVal, nil, failure(r.Range, "Missing resource instance key", "%s has count, so an index has to come before its attributes.", r.Resource)
+				}
+			}
 			value, rest := q.withinBlock(b, r.Rest)
 			return value, rest, nil
 		}
@@ -71,7 +55,7 @@ func (q *Query) subject(s Scope, r ref.Ref) (cty.Value, hcl.Traversal, hcl.Diagn
 }
 
 func named(result Result, r ref.Ref) (cty.Value, hcl.Traversal, hcl.Diagnostics) {
-	if len(result.Diagnostics) == 1 && result.Diagnostics[0].Summary == "Cycle" {
+	if len(result.Diagnostics) > 0 && endless(result.Diagnostics[0]) {
 		return cty.NilVal, nil, result.Diagnostics
 	}
 	return result.Value, r.Rest, nil
@@ -159,7 +143,7 @@ func (q *Query) context(s Scope, r ref.Ref) (cty.Value, bool) {
 		case "workspace":
 			return cty.StringVal(q.Workspace), true
 		case "applying":
-			return cty.False.Mark(mark.Ephemeral), true
+			return cty.False.Mark(mark.Ephemeral), q.Profile.Ephemeral
 		}
 	default:
 	}

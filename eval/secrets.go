@@ -15,7 +15,7 @@ import (
 // It evaluates only those, so it costs next to nothing where there are none.
 func (q *Query) Secrets() []cty.Value {
 	var secrets []cty.Value
-	for _, c := range depend.Modules(q.Config.Root) {
+	for c := range q.Config.Root.All() {
 		for _, n := range q.Nodes(c) {
 			for _, find := range q.secretsOf(n) {
 				for _, m := range q.Modules(c) {

@@ -104,7 +104,7 @@ func finalValue(decl *config.Variable, given cty.Value, at hcl.Range) (cty.Value
 	if err != nil {
 		reason := err.Error()
 		if decl.Sensitive || decl.Ephemeral || given.ContainsMarked() {
-			reason = "the details are left out, as the value is sensitive"
+			reason = detailsLeftOut
 		}
 		return unusable, failure(at, "Invalid value for input variable", "The value does not fit the type of %q: %s.", decl.Name, reason)
 	}

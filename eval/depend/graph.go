@@ -64,7 +64,7 @@ func (g *Graph) Cycles(root *config.Module) [][]Node {
 			state[n], path = closed, path[:len(path)-1]
 		}
 	}
-	for _, m := range Modules(root) {
+	for m := range root.All() {
 		for _, n := range Nodes(m) {
 			visit(n)
 		}

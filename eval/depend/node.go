@@ -127,8 +127,6 @@ func Modules(m *config.Module) []*config.Module {
 func (n Node) Expressions() []hclsyntax.Expression {
 	var list expressions
 	switch m := n.Module; n.Kind {
-	case Variable:
-		list.conditions(m.Variables[n.Name].Validations)
 	case Local:
 		list.add(m.Locals[n.Name].Expr)
 	case Resource:
@@ -137,20 +135,35 @@ func (n Node) Expressions() []hclsyntax.Expression {
 		list.body(r.Body)
 		list.add(r.ReplaceTriggeredBy...)
 		list.add(r.Extra...)
-		list.conditions(r.Conditions)
 	case Call:
 		call := m.Calls[n.Name]
 		list.add(call.Count, call.ForEach, call.Enabled)
 		list.body(&config.Body{Attributes: call.Arguments})
 	case Output:
 		list.add(m.Outputs[n.Name].Expr)
-		list.conditions(m.Outputs[n.Name].Conditions)
 	case Provider:
 		list.add(n.provider().ForEach)
 		list.body(n.provider().Body)
-	case CallEnd:
+	case Variable, CallEnd:
+	}
+	for _, c := range n.Conditions() {
+		list.add(c.Condition, c.Message)
 	}
 	return list
+}
+
+// Conditions lists the node's validations, preconditions and postconditions.
+func (n Node) Conditions() []*config.Condition {
+	switch m := n.Module; n.Kind {
+	case Variable:
+		return m.Variables[n.Name].Validations
+	case Resource:
+		return m.Resources[n.Resource].Conditions
+	case Output:
+		return m.Outputs[n.Name].Conditions
+	default:
+		return nil
+	}
 }
 
 // BodyExpressions lists the expressions of a body and of the blocks in it.
@@ -172,12 +185,6 @@ func (l *expressions) add(exprs ...hclsyntax.Expression) {
 		if e != nil {
 			*l = append(*l, e)
 		}
-	}
-}
-
-func (l *expressions) conditions(conditions []*config.Condition) {
-	for _, c := range conditions {
-		l.add(c.Condition, c.Message)
 	}
 }
 
