@@ -1,0 +1,73 @@
+package coerce_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"planx/eval/funcs/coerce"
+	"planx/planread/mark"
+)
+
+func randomValue(r *rand.Rand, depth int) cty.Value {
+	leaves := []cty.Value{
+		cty.StringVal("1"), cty.StringVal("a"), cty.NumberIntVal(1), cty.True, cty.NullVal(cty.DynamicPseudoType), cty.NullVal(cty.String),
+		cty.UnknownVal(cty.String).RefineNotNull(), cty.DynamicVal, cty.StringVal("a").Mark(mark.Sensitive), cty.ListValEmpty(cty.String),
+	}
+	if depth == 0 {
+		return leaves[r.IntN(1+r.IntN(len(leaves)))]
+	}
+	elements, named := make([]cty.Value, r.IntN(4)), map[string]cty.Value{}
+	for i := range elements {
+		elements[i] = randomValue(r, depth-1)
+		named[string(rune('a'+i))] = elements[i]
+	}
+	if depth%2 == r.IntN(8)/7 {
+		return cty.ObjectVal(named)
+	}
+	return cty.TupleVal(elements)
+}
+
+func randomType(r *rand.Rand, depth int) cty.Type {
+	if depth == 0 || r.IntN(6) == 0 {
+		return []cty.Type{cty.String, cty.String, cty.Number, cty.DynamicPseudoType}[r.IntN(4)]
+	}
+	inner := randomType(r, depth-1)
+	object := cty.ObjectWithOptionalAttrs(map[string]cty.Type{"a": inner, "c": inner}, []string{"c"})
+	return [][]cty.Type{{cty.Map(inner), object}, {cty.List(inner), cty.Set(inner)}}[depth%2][r.IntN(2)]
+}
+
+func TestConvertGivesWhatCtyGives(t *testing.T) {
+	r, converted := rand.New(rand.NewPCG(1, 0)), 0
+	for range 20_000 {
+		depth := 1 + r.IntN(3)
+		v, ty := randomValue(r, depth), randomType(r, depth)
+		want, wantErr := convert.Convert(v, ty)
+		got, err := coerce.Convert(v, ty)
+		if (err == nil) != (wantErr == nil) || err == nil && !got.RawEquals(want) {
+			t.Fatalf("%#v to %#v\ngives %#v, %v\nwant  %#v, %v", v, ty, got, err, want, wantErr)
+		}
+		if err == nil {
+			converted++
+		}
+	}
+	if converted < 5000 {
+		t.Errorf("only %d values convert", converted)
+	}
+}
+
+func TestUnifyGivesWhatCtyGives(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 0))
+	for range 5000 {
+		depth := r.IntN(3)
+		a, b := randomValue(r, depth).Type(), randomValue(r, depth).Type()
+		types := []cty.Type{a, b, a}
+		want, _ := convert.UnifyUnsafe(types)
+		if got := coerce.Unify(slices.Values(types)); (got == cty.NilType) != (want == cty.NilType) || got != cty.NilType && !got.Equals(want) {
+			t.Fatalf("%#v\ngives %#v\nwant  %#v", types, got, want)
+		}
+	}
+}
