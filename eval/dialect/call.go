@@ -87,7 +87,7 @@ func (e *call) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		return e.failed(r, f, args, err)
 	}
 	if !picks(coreName(e.Name)) {
-		measure(result, e.FunctionCallExpr, ctx)
+		charge(funcs.Size(result), e.FunctionCallExpr, ctx)
 	}
 	return result, diags
 }

@@ -135,7 +135,7 @@ type measured struct{ hclsyntax.Expression }
 
 func (e measured) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	value, diags := e.Expression.Value(ctx)
-	measure(value, e.Expression, ctx)
+	charge(funcs.Size(value), e.Expression, ctx)
 	return value, diags
 }
 

@@ -18,10 +18,10 @@ func (e conditional) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	yes, no, condition := operand(e.yes, ctx), operand(e.no, ctx), operand(e.condition, ctx)
 	decision, err := coerce.Convert(unmarked(condition.value), cty.Bool)
 	switch {
+	case !condition.value.IsKnown(): // of any type: HCL does not look
+		return e.undecided(condition, yes, no, ctx)
 	case err != nil || decision.IsNull():
 		return e.stock(condition, yes, no, ctx)
-	case !condition.value.IsKnown():
-		return e.undecided(condition, yes, no, ctx)
 	}
 	chosen, other := &yes, &no
 	if decision.False() {

@@ -35,14 +35,19 @@ func loosen(v cty.Value) (cty.Value, bool) {
 	if !changed {
 		return v, false
 	}
-	if !v.Type().IsMapType() && !v.Type().IsObjectType() {
-		return cty.TupleVal(elements).WithMarks(marks), true
+	return withElements(bare, elements).WithMarks(marks), true
+}
+
+// withElements is a tuple or an object with the keys of v and other elements.
+func withElements(v cty.Value, elements []cty.Value) cty.Value {
+	if kindOf(v.Type()) == sequence {
+		return cty.TupleVal(elements)
 	}
 	named := make(map[string]cty.Value, len(elements))
-	for key := range bare.Elements() {
+	for key := range v.Elements() {
 		named[key.AsString()] = elements[len(named)]
 	}
-	return cty.ObjectVal(named).WithMarks(marks), true
+	return cty.ObjectVal(named)
 }
 
 func loosenAll(values []cty.Value) (loose []cty.Value, changed bool) {
@@ -64,7 +69,19 @@ func differByGuess(equal, a, b cty.Value) bool {
 		return false
 	}
 	loose, changed := loosenAll([]cty.Value{a, b})
-	return changed && !loose[0].Equals(loose[1]).IsKnown()
+	return changed && !structural(loose[0]).Equals(structural(loose[1])).IsKnown()
+}
+
+// structural turns each known collection in v into a tuple or an object, as loosen does with some.
+func structural(v cty.Value) cty.Value {
+	if v = unmarked(v); !plain(v) || v.Type().IsPrimitiveType() {
+		return v
+	}
+	elements := v.AsValueSlice()
+	for i, element := range elements {
+		elements[i] = structural(element)
+	}
+	return withElements(v, elements)
 }
 
 // unifiesByGuess reports whether a guess is all that would turn a number or a

@@ -6,6 +6,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/funcs"
 )
 
 // loop is a for expression. Its ForExpr is a copy with wrapped parts.
@@ -27,7 +29,7 @@ func (s scope) loop(e *hclsyntax.ForExpr) hclsyntax.Expression {
 		first = &copied.KeyExpr
 	}
 	*first = iteration{*first}
-	return measured{loop{&copied, s.Compiler}}
+	return loop{&copied, s.Compiler}
 }
 
 func (e loop) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
@@ -43,7 +45,12 @@ func (e loop) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		r.inMarked++
 		defer func() { r.inMarked-- }()
 	}
+	size := 0
+	if stock.ValExpr = (tallied{e.ValExpr, &size}); e.KeyExpr != nil {
+		stock.KeyExpr = tallied{e.KeyExpr, &size}
+	}
 	value, diags := stock.Value(ctx)
+	charge(size, e.ForExpr, ctx)
 	if !value.IsKnown() && !e.profile.UnknownsKeepMarks {
 		value = unmarked(value)
 	}
@@ -68,4 +75,18 @@ type iteration struct{ hclsyntax.Expression }
 func (e iteration) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	runOf(ctx).spend(1)
 	return e.Expression.Value(ctx)
+}
+
+// tallied adds up what the turns of a loop yield, to stop it as soon as its result is past the limit.
+type tallied struct {
+	hclsyntax.Expression
+	size *int
+}
+
+func (e tallied) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	value, diags := e.Expression.Value(ctx)
+	if *e.size += funcs.Size(value); *e.size > funcs.MaxSize {
+		refuse(e.Range(), funcs.ErrTooLarge)
+	}
+	return value, diags
 }

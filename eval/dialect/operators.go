@@ -18,10 +18,10 @@ func (s scope) binary(e *hclsyntax.BinaryOpExpr) hclsyntax.Expression {
 	if e.Op.ShortCircuit != nil && !s.profile.ShortCircuit {
 		wrapped.op = &hclsyntax.Operation{Impl: e.Op.Impl, Type: e.Op.Type}
 	}
-	switch e.Op {
-	case hclsyntax.OpEqual, hclsyntax.OpNotEqual:
+	switch {
+	case e.Op == hclsyntax.OpEqual || e.Op == hclsyntax.OpNotEqual:
 		return equality{wrapped}
-	case hclsyntax.OpMultiply, hclsyntax.OpDivide:
+	case e.Op.Type == cty.Number:
 		return measured{wrapped}
 	}
 	return wrapped
@@ -36,7 +36,7 @@ func (e binary) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		return left.value.Or(right.value), nil
 	}
 	value, diags := e.apply(left, right, ctx)
-	if !e.profile.OperatorsKeepMarks && value.IsMarked() && e.dropsMarks(e.Op, left.value, right.value) {
+	if !e.profile.OperatorsKeepMarks && value.IsMarked() && (diags.HasErrors() || e.dropsMarks(e.Op, left.value, right.value)) {
 		value = unmarked(value)
 	}
 	return value, diags
@@ -140,7 +140,7 @@ func (e unary) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	}
 	stock := *e.UnaryOpExpr
 	stock.Val = given
-	value, diags := stock.Value(ctx)
+	value, diags := measured{&stock}.Value(ctx)
 	if !e.profile.SkippedCallsKeepMarks && value.IsMarked() && e.dropsMarks(e.Op, given.value) {
 		value = unmarked(value)
 	}

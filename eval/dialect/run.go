@@ -89,9 +89,9 @@ func refuse(where hcl.Range, err error) {
 // valuesPerWork is how many values of a result cost as much as one iteration.
 const valuesPerWork = 16
 
-// measure charges for a value that has been built, and refuses one past the limit.
-func measure(v cty.Value, source hclsyntax.Expression, ctx *hcl.EvalContext) {
-	switch size := funcs.Size(v); {
+// charge pays for a value that has been built, and refuses one past the limit.
+func charge(size int, source hclsyntax.Expression, ctx *hcl.EvalContext) {
+	switch {
 	case size > funcs.MaxSize:
 		refuse(source.Range(), funcs.ErrTooLarge)
 	case size >= valuesPerWork:

@@ -111,7 +111,7 @@ var grammar = map[string]kind{
 	"escaped":        {like: "s", known: `"a%20b+c" | "%zz" | "a"`},
 	"file":           {like: "s", known: `"plain.txt" | "./dir/sub/one.txt" | "dir/binary.bin" | "dir"`},
 	"format":         {like: "s", known: `"%s" | "p-%v" | "%q" | "%05.1f" | "%d" | "%t" | "%#v" | "%-4s." | "%[1]s%[1]s" | "%x" | "none"`},
-	"glob":           {like: "s", known: `"*.txt" | "**/*.txt" | "**" | "{plain,sub/one}.txt" | "sub/*" | "*/[a-c]*" | "plain.txt"`},
+	"glob":           {like: "s", known: `"*.txt" | "**/*.txt" | "**/*.{txt,bin}" | "{plain,sub/one}.txt" | "sub/*" | "*/[a-c]*" | "plain.txt"`},
 	"json":           {like: "s", known: `"null" | "1.10" | "[1, \"a\"]" | "{\"a\": {\"b\": null}}" | "{" | "[${local.str}" | "\"${local.str}"`},
 	"layout":         {like: "s", known: `"YYYY-MM-DD" | "EEE, DD MMM YY hh:mm:ss ZZZ" | "H'h' aa" | "Q"`},
 	"namespace":      {like: "s", known: `"dns" | "url" | "oid" | "x500" | "6ba7b810-9dad-11d1-80b4-00c04fd430c8" | "nope"`},

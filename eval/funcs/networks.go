@@ -12,11 +12,12 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 )
 
+// addNetworks needs go-cidr 1.1.0, as the engines have it: 1.1.1 refuses numbers that they take.
 func (l *Library) addNetworks(t table) {
 	t["cidrcontains"] = define(unrefined(onNetwork(cty.Bool, cidrContains, text("contained_ip_or_prefix"))))
 	t["cidrhost"] = define(onNetwork(cty.String, l.cidrHost, number("hostnum")))
 	t["cidrnetmask"] = define(onNetwork(cty.String, cidrNetmask))
-	t["cidrsubnet"] = define(onNetwork(cty.String, cidrSubnet, number("newbits"), number("netnum")))
+	t["cidrsubnet"] = define(onNetwork(cty.String, l.cidrSubnet, number("newbits"), number("netnum")))
 	subnets := onNetwork(cty.List(cty.String), l.cidrSubnets)
 	subnets.VarParam = new(number("newbits"))
 	t["cidrsubnets"] = define(subnets)
@@ -53,11 +54,8 @@ func bigInt(v cty.Value) *big.Int {
 
 func (l *Library) cidrHost(network *net.IPNet, args []cty.Value) (cty.Value, error) {
 	number := bigInt(args[0])
-	prefix, width := network.Mask.Size()
-	low := big.NewInt(int64(number.Uint64()))
-	if !l.profile.HostNumbersAreChecked && number.Sign() > 0 && !number.IsInt64() && number.BitLen() <= width && (low.Sign() < 0 || low.BitLen() <= width-prefix) {
-		address := number.Or(number, new(big.Int).SetBytes(network.IP))
-		return cty.StringVal(net.IP(address.FillBytes(make([]byte, len(network.IP)))).String()), nil
+	if prefix, width := network.Mask.Size(); l.profile.NetworkNumbersAreChecked && number.Sign() > 0 && number.BitLen() > width-prefix {
+		return cty.NilVal, function.NewArgErrorf(1, "is more than a prefix of %d bits has room for", prefix)
 	}
 	host, err := cidr.HostBig(network, number)
 	return cty.StringVal(host.String()), err
@@ -70,12 +68,16 @@ func cidrNetmask(network *net.IPNet, _ []cty.Value) (cty.Value, error) {
 	return cty.StringVal(net.IP(network.Mask).String()), nil
 }
 
-func cidrSubnet(network *net.IPNet, args []cty.Value) (cty.Value, error) {
+func (l *Library) cidrSubnet(network *net.IPNet, args []cty.Value) (cty.Value, error) {
 	newBits, ok := wholeNumber(args[0])
 	if !ok || newBits > 8*net.IPv6len {
 		return cty.NilVal, function.NewArgErrorf(1, "is more than an address has")
 	}
-	subnet, err := cidr.SubnetBig(network, newBits, bigInt(args[1]))
+	number := bigInt(args[1])
+	if l.profile.NetworkNumbersAreChecked && number.Sign() < 0 {
+		return cty.NilVal, function.NewArgErrorf(2, "must not be negative")
+	}
+	subnet, err := cidr.SubnetBig(network, newBits, number)
 	return cty.StringVal(subnet.String()), err
 }
 

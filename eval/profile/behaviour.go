@@ -106,9 +106,6 @@ type Behaviour struct {
 	FormatTakesUntyped bool
 	// GlobAlternativesSpanDirectories: {a,b/c} in a fileset pattern may hold a slash.
 	GlobAlternativesSpanDirectories bool
-	// HostNumbersAreChecked: cidrhost refuses every number that is too large for
-	// the network, rather than looking at its low 64 bits.
-	HostNumbersAreChecked bool
 	// IsSensitiveWaits: issensitive of an unknown that is not sensitive is unknown.
 	IsSensitiveWaits bool
 	// IsSensitiveWaitsWhenMarked: so is issensitive of a sensitive unknown.
@@ -124,6 +121,9 @@ type Behaviour struct {
 	NegativeElement bool
 	// NegativeElementOfTuple: it does so in a tuple as well as in a list.
 	NegativeElementOfTuple bool
+	// NetworkNumbersAreChecked: cidrhost refuses every number that is too large,
+	// rather than looking at its low 64 bits, and cidrsubnet a negative one.
+	NetworkNumbersAreChecked bool
 	// NestedTemplates: a template can call templatefile and templatestring.
 	NestedTemplates bool
 	// TemplateFileRefusesNull: a template file that gives null is an error.
@@ -201,7 +201,6 @@ func (b *Behaviour) differences() []difference {
 		of(&b.EphemeralAsNullKeepsRefinements, never(), since(10, 0)),
 		of(&b.FormatTakesUntyped, since(10, 0), since(12, 0)),
 		of(&b.GlobAlternativesSpanDirectories, since(7, 0), never()),
-		of(&b.HostNumbersAreChecked, since(13, 0), never()),
 		of(&b.IsSensitiveWaits, since(11, 0), since(10, 0)),
 		of(&b.IsSensitiveWaitsWhenMarked, since(11, 0), never()),
 		of(&b.LenientNonsensitive, since(7, 0), since(7, 0)),
@@ -209,6 +208,7 @@ func (b *Behaviour) differences() []difference {
 		of(&b.MergeTakesNullObjects, since(13, 0), never()),
 		of(&b.NegativeElement, since(10, 0), since(10, 0)),
 		of(&b.NegativeElementOfTuple, since(10, 0), since(12, 0)),
+		of(&b.NetworkNumbersAreChecked, since(13, 0), never()),
 		of(&b.NestedTemplates, since(7, 0), never()),
 		of(&b.TemplateFileRefusesNull, never(), since(11, 0)),
 		of(&b.TemplateFileTakesMarkedPath, since(8, 0), since(9, 0)),
