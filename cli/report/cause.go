@@ -120,7 +120,7 @@ func (p *Page) names(label string, names []string, most int) {
 // remedies writes what can be done about a cause: an upgrade, the best fix, and else a plan in two steps.
 func (p *Page) remedies(c *check.Cause, advice rewrite.Advice, r room) {
 	if c.Upgrade != "" {
-		p.wrapped(p.paint(added, "upgrade:")+" ", "  ", p.safe.Text(c.Upgrade))
+		p.wrapped("", "  ", p.paint(added, p.safe.Text(c.Upgrade)))
 	}
 	shown := advice.Fixes
 	if r.folded {
@@ -141,7 +141,7 @@ func (p *Page) remedies(c *check.Cause, advice rewrite.Advice, r room) {
 			break
 		}
 		label := "in two steps, first run:"
-		if i > 0 || len(advice.Fixes) > 0 {
+		if i > 0 || len(advice.Fixes) > 0 || c.Upgrade != "" {
 			label = "or " + label
 		}
 		p.line(p.paint(strong, label))

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -37,59 +38,85 @@ func dedented(lines []present.SourceLine) []present.SourceLine {
 		}
 	}
 	for i, line := range lines {
-		lines[i] = cutLine(line, min(common, len(line.Text)), "")
+		lines[i] = partOf(line, min(common, len(line.Text)), len(line.Text), "")
 	}
 	return lines
 }
 
-// cutLine puts mark in place of a line's first n bytes.
-func cutLine(line present.SourceLine, n int, mark string) present.SourceLine {
-	line.Text, line.Start, line.End = mark+line.Text[n:], max(line.Start-n, 0)+len(mark), max(line.End-n, 0)+len(mark)
+// partOf returns the bytes of a line from start up to end, after a margin.
+func partOf(line present.SourceLine, start, end int, margin string) present.SourceLine {
+	moved := func(offset int) int { return min(max(offset, start), end) - start + len(margin) }
+	line.Text, line.Start, line.End = margin+line.Text[start:end], moved(line.Start), moved(line.End)
 	return line
 }
 
-// excerpt lays out at most so many lines of source within a width. A label gets a line of carets.
+// broken lays a line out in rows of at most a width. A marked part that can have a row of its own is not split.
+func broken(line present.SourceLine, width int) (rows []present.SourceLine) {
+	if ansi.StringWidth(line.Text) <= width {
+		return []present.SourceLine{line}
+	}
+	done := len(line.Text) - len(strings.TrimLeft(line.Text, " "))
+	margin := line.Text[:min(done, width/2)]
+	further := margin + "    "
+	add := func(end int) {
+		for piece := range strings.SplitSeq(ansi.Wrap(line.Text[done:end], width-len(further), ""), "\n") {
+			piece = strings.TrimSpace(piece)
+			if start := strings.Index(line.Text[done:], piece); start >= 0 && piece != "" {
+				rows = append(rows, partOf(line, done+start, done+start+len(piece), margin))
+				done, margin = done+start+len(piece), further
+			}
+		}
+	}
+	if room := width - len(further); line.Start > done && isMarked(line) &&
+		ansi.StringWidth(line.Text[done:line.End]) > room && ansi.StringWidth(line.Text[line.Start:line.End]) <= room {
+		add(line.Start)
+	}
+	add(len(line.Text))
+	return rows
+}
+
+func isMarked(line present.SourceLine) bool { return line.Start < line.End }
+
+// excerpt lays out at most so many rows of source within a width, from the marked part on if not all fit.
+// A label gets carets below each marked row.
 func (p *Page) excerpt(lines []present.SourceLine, label string, width, most int) (drawn []string) {
-	if len(lines) == 1 {
-		line := windowed(lines[0], width)
-		drawn = []string{ansi.Truncate(line.Text, width, "...")}
-		if label != "" {
-			drawn = append(drawn, p.carets(line, label, width)...)
-		}
-		return drawn
+	var rows []present.SourceLine
+	for _, line := range lines {
+		rows = append(rows, broken(line, width)...)
 	}
-	for i, line := range lines {
-		if i == most-1 && len(lines) > most {
-			drawn = append(drawn, p.paint(faint, "  ... "+plural(len(lines)-i, "more line")))
-			break
-		}
-		drawn = append(drawn, ansi.Truncate(line.Text, width, "..."))
+	if first := min(slices.IndexFunc(rows, isMarked), len(rows)-most); first > 0 {
+		rows = rows[first:]
+		rows[0] = partOf(rows[0], len(rows[0].Text)-len(strings.TrimLeft(rows[0].Text, " ")), len(rows[0].Text), "... ")
 	}
-	if label != "" && len(lines) > 0 {
-		drawn = append(drawn, p.paint(doubtful, "^^^ "+label))
+	if len(rows) > most {
+		rows = rows[:most]
+		last := rows[most-1]
+		rows[most-1] = partOf(last, 0, len(ansi.Truncate(last.Text, width-len(" ..."), "")), "")
+		rows[most-1].Text += " ..."
+	}
+	for i, row := range rows {
+		drawn = append(drawn, row.Text)
+		switch {
+		case label == "" || !isMarked(row):
+		case slices.ContainsFunc(rows[i+1:], isMarked):
+			drawn = append(drawn, p.carets(row, "", width)...)
+		default:
+			drawn = append(drawn, p.carets(row, label, width)...)
+		}
 	}
 	return drawn
 }
 
-// windowed drops the start of a line whose marked part would not fit otherwise.
-func windowed(line present.SourceLine, width int) present.SourceLine {
-	const ellipsis = "... "
-	if ansi.StringWidth(line.Text[:line.End]) <= width-len(ellipsis) || ansi.StringWidth(line.Text) <= width || line.Start <= 2*len(ellipsis) {
-		return line
-	}
-	return cutLine(line, line.Start, ellipsis)
-}
-
-func (p *Page) carets(line present.SourceLine, label string, width int) []string {
-	offset := ansi.StringWidth(line.Text[:line.Start])
-	length := max(min(ansi.StringWidth(line.Text[line.Start:line.End]), width-offset), 1)
-	margin, carets := strings.Repeat(" ", offset), strings.Repeat("^", length)
+// carets underlines the marked part of a row. The label stands after them, else before them, else below.
+func (p *Page) carets(row present.SourceLine, label string, width int) []string {
+	margin := strings.Repeat(" ", ansi.StringWidth(row.Text[:row.Start]))
+	carets := strings.Repeat("^", ansi.StringWidth(row.Text[row.Start:row.End]))
 	switch {
-	case offset+length+1+len(label) <= width:
-	case offset > len(label):
+	case label == "" || len(margin)+len(carets)+1+len(label) <= width:
+		return []string{margin + p.paint(doubtful, strings.TrimSpace(carets+" "+label))}
+	case len(margin) > len(label):
 		return []string{margin[len(label)+1:] + p.paint(doubtful, label+" "+carets)}
-	default: // the label takes the place of the last carets
-		carets = carets[:max(width-offset-len(label)-1, 1)]
+	default:
+		return []string{margin + p.paint(doubtful, carets), margin[:max(min(len(margin), width-len(label)), 0)] + p.paint(doubtful, label)}
 	}
-	return []string{margin + p.paint(doubtful, carets+" "+label)}
 }

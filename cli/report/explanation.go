@@ -1,6 +1,9 @@
 package report
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
@@ -25,24 +28,31 @@ func (p *Page) Explanation(x *explain.Explanation, full bool) {
 
 // afterTrail writes the changes behind an origin, the other origins and the notes.
 func (p *Page) afterTrail(x *explain.Explanation, r room) {
-	if len(x.Chain) > 0 {
-		p.chain(x.Chain[1:], r.listed)
-	} else {
-		p.chain(causesOfEnd(x), r.listed)
-	}
+	p.chain(linksAfterTrail(x), r.listed)
 	p.otherEnds(x, r.listed)
 	p.notes(x.Notes)
 }
 
-// causesOfEnd returns the changes behind the origin at which an explanation's lines end.
-func causesOfEnd(x *explain.Explanation) []explain.Link {
-	if len(x.Lines) == 0 {
-		return nil
+// linksAfterTrail returns the changes behind what an explanation's lines end at, without saying that again.
+func linksAfterTrail(x *explain.Explanation) []explain.Link {
+	var end *explain.Origin
+	if n := len(x.Lines); n > 0 && x.Lines[n-1].Step != nil {
+		end = x.Lines[n-1].Step.Origin
 	}
-	if end := x.Lines[len(x.Lines)-1].Step; end != nil && end.Origin != nil {
-		return end.Origin.Because
+	links := slices.Clone(x.Chain[min(len(x.Chain), 1):])
+	if end == nil {
+		return links
 	}
-	return nil
+	if len(x.Chain) == 0 {
+		links = slices.Clone(end.Because)
+	}
+	if len(links) > 0 && (links[0].Address == end.Address || end.Kind == explain.Created && strings.HasPrefix(end.Address, links[0].Address+".")) {
+		return links[1:]
+	}
+	if len(links) > 0 && strings.HasPrefix(end.Address, links[0].Address+".") {
+		links[0].Address = "it"
+	}
+	return links
 }
 
 func (p *Page) notes(notes []string) {

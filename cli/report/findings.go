@@ -49,8 +49,12 @@ func (p *Page) causes(f Findings) {
 // lacks writes what the plan leaves out, and what planx could not decide.
 func (p *Page) lacks(f Findings) {
 	most := f.room().listed
-	if len(f.Missing) > 0 {
-		p.wrapped(p.paint(strong, "Missing from the plan:")+" ", "  ", firstOf(each(f.Missing, p.safe.Address), most))
+	named := map[string]bool{}
+	for _, finding := range f.Findings() {
+		named[finding.Address] = true
+	}
+	if missing := slices.DeleteFunc(slices.Clone(f.Missing), func(address string) bool { return named[address] }); len(missing) > 0 {
+		p.wrapped(p.paint(strong, "The plan also leaves out:")+" ", "  ", firstOf(each(missing, p.safe.Address), most))
 		p.line()
 	}
 	if len(f.Undecided) == 0 {
@@ -178,7 +182,7 @@ func (d *document) causes(f Findings) {
 		d.listing(func(p *Page) { p.causeBody(c, f.room()) })
 		advice := f.Advice[c]
 		if c.Upgrade != "" {
-			d.add("**Upgrade:** " + prose(p.safe.Text(c.Upgrade)))
+			d.paragraph(p.safe.Text(c.Upgrade))
 		}
 		for _, fix := range advice.Fixes[:min(len(advice.Fixes), 1)] {
 			d.add("**Fix** " + prose(strings.Join(p.fixSentences(fix), " ")))

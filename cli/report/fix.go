@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"planx/eval/present"
 	"planx/eval/rewrite"
 	"planx/eval/rewrite/edit"
@@ -53,7 +51,7 @@ func caveats(f *rewrite.Fix) []string {
 func (p *Page) fix(f *rewrite.Fix, r room) {
 	sentences := p.fixSentences(f)
 	p.wrapped(p.paint(added, "fix")+" ", "  ", sentences[0])
-	if lines := p.changedLines(f.Patch, !r.folded); len(lines) <= r.patched {
+	if lines := p.changedLines(f.Patch); len(lines) <= r.patched {
 		for _, line := range lines {
 			p.line("  ", line)
 		}
@@ -67,7 +65,7 @@ func (p *Page) fix(f *rewrite.Fix, r room) {
 }
 
 // changedLines lays out a patch for reading: without context, and with file names only where there are several.
-func (p *Page) changedLines(patch edit.Patch, whole bool) (lines []string) {
+func (p *Page) changedLines(patch edit.Patch) (lines []string) {
 	for _, change := range patch {
 		if len(patch) > 1 {
 			lines = append(lines, p.paint(place, present.Neutralise(change.Name)))
@@ -81,16 +79,9 @@ func (p *Page) changedLines(patch edit.Patch, whole bool) (lines []string) {
 			}
 		}
 		for i, line := range dedented(source) {
-			pieces := []string{line.Text}
-			if !whole {
-				pieces = strings.Split(ansi.Wordwrap(line.Text, p.Width-9, ""), "\n")
-			}
-			for j, piece := range pieces {
-				margin := string(signs[i]) + "  "
-				if j > 0 {
-					margin = "       "
-				}
-				lines = append(lines, p.paint(signTone(signs[i]), strings.TrimRight(margin+piece, " ")))
+			margin := string(signs[i]) + "  "
+			for _, row := range broken(line, p.Width-len("  +  ")) {
+				lines, margin = append(lines, p.paint(signTone(signs[i]), strings.TrimRight(margin+row.Text, " "))), "   "
 			}
 		}
 	}

@@ -52,7 +52,7 @@ func (p *Page) stopsOf(subject string, x *explain.Explanation, r room) (stops []
 		default:
 			s.quote, s.fallback, s.sentence = true, expression, p.safe.Text(line.Note)
 			if line.Role == explain.Turn {
-				s.label = line.Step.Loss.Label()
+				s.label = line.Step.Loss.Label() + " here"
 			}
 		}
 		if len(stops) == 0 && s.head == "" {
@@ -74,10 +74,11 @@ func withLocalNames(lines []explain.Line) []explain.Line {
 			continue
 		}
 		name, inside := strings.CutPrefix(lines[i].Expression, prefix)
-		if !inside {
-			break
+		leaves := strings.HasPrefix(name, "var.")
+		if inside && (!leaves || i > 0 && lines[i-1].Role == explain.Pass) { // else it would stand beside the caller's file
+			lines[i].Expression = name
 		}
-		if lines[i].Expression = name; strings.HasPrefix(name, "var.") {
+		if !inside || leaves {
 			break
 		}
 	}
@@ -106,11 +107,15 @@ func foldable(lines []explain.Line) int {
 }
 
 // folded names the steps of a run in two lines at most, keeping its ends.
-// A single name is not worth a line where the next stop quotes its definition.
+// It leaves out a name that the next stop repeats.
 func (p *Page) folded(run, rest []explain.Line) []stop {
 	const arrow = " ← "
 	run = slices.DeleteFunc(slices.Clone(run), func(line explain.Line) bool { return line.Role != explain.Pass })
-	if len(run) == 0 || len(run) == 1 && len(rest) > 0 && rest[0].Role == explain.Turn && sameLine(run[0].Range, rest[0].Range) {
+	if last := len(run) - 1; last >= 0 && len(rest) > 0 &&
+		(run[last].Expression == rest[0].Expression || last == 0 && rest[0].Role == explain.Turn && sameLine(run[0].Range, rest[0].Range)) {
+		run = run[:last]
+	}
+	if len(run) == 0 {
 		return nil
 	}
 	names := each(run, func(line explain.Line) string { return p.expression(line.Expression) })
@@ -131,12 +136,9 @@ func (p *Page) expression(text string) string {
 
 // trail writes stops as one joined line down the margin. A quotation has at most so many lines.
 func (p *Page) trail(stops []stop, quoted int) {
-	const longestBeside = 28 // a longer position pushes what follows it to the next line
-	column := 0
+	columns := map[string]int{} // the stops in one file line up
 	for _, s := range stops {
-		if width := ansi.StringWidth(p.position(s.at)); width <= longestBeside {
-			column = max(column, width)
-		}
+		columns[s.at.Filename] = max(columns[s.at.Filename], len(p.position(s.at)))
 	}
 	for i, s := range stops {
 		corner, rail := "├", "│"
@@ -149,7 +151,10 @@ func (p *Page) trail(stops []stop, quoted int) {
 			corner, rail = "└", " "
 		}
 		position := p.position(s.at)
-		head := "  " + p.paint(faint, corner) + " " + p.paint(place, position) + strings.Repeat(" ", max(column-ansi.StringWidth(position), 0)+2)
+		head := "  " + p.paint(faint, corner) + " " + p.paint(place, position) + strings.Repeat(" ", columns[s.at.Filename]-len(position)+2)
+		if position == "" {
+			head = "  " + p.paint(faint, corner) + " "
+		}
 		p.stop(s, head, "  "+p.paint(faint, rail)+"   ", quoted)
 	}
 }
@@ -164,9 +169,12 @@ func (p *Page) stop(s stop, head, indent string, quoted int) {
 			source = []present.SourceLine{{Text: s.fallback, End: len(s.fallback)}}
 		}
 	}
+	if len(source) > 1 && s.label != "" { // carets below many lines would point at nothing
+		s.head, s.label = strings.TrimPrefix(s.head+": ", ": ")+p.paint(doubtful, s.label+":"), ""
+	}
 	firstWord, _, _ := strings.Cut(s.head, " ")
 	switch {
-	case s.head == "" && len(source) == 1 && ansi.StringWidth(source[0].Text) <= beside:
+	case s.head == "" && len(source) == 1 && ansi.StringWidth(source[0].Text) <= beside && len(p.carets(source[0], s.label, beside)) == 1:
 		margin := indent + strings.Repeat(" ", width-beside)
 		for _, line := range p.excerpt(source, s.label, beside, quoted) {
 			p.line(head, line)
