@@ -131,6 +131,20 @@ func (p *Project) rebuild(ctx context.Context, o Options, shared *providers) (*P
 	return next.assemble(ctx, loadAhead(o), shared)
 }
 
+// Edited gives a project whose sources have these files edited or added, in memory only. It keeps the assumptions.
+func (p *Project) Edited(ctx context.Context, sources map[string][]byte) (*Project, error) {
+	if p.Config == nil {
+		return nil, p.Unexplained
+	}
+	edited, err := p.Config.WithSources(sources)
+	if err != nil {
+		return nil, p.SafeError(err)
+	}
+	next := *p
+	next.Config, next.unassumed, next.ReadOnly = edited, p.unassumed.WithConfig(edited), true
+	return next.Assuming(ctx, p.Options.Assume...)
+}
+
 // Assuming gives a project with just these assumptions, each ADDRESS=EXPR. With none, it clears them.
 func (p *Project) Assuming(ctx context.Context, assumptions ...string) (*Project, error) {
 	next := p.clone()
