@@ -1,0 +1,16 @@
+//go:build unix
+
+package terminal
+
+import (
+	"os"
+	"os/exec"
+	"syscall"
+
+	"github.com/creack/pty"
+)
+
+// start takes the controlling terminal from standard output, since standard input may be a pipe.
+func start(cmd *exec.Cmd, size *pty.Winsize) (*os.File, error) {
+	return pty.StartWithAttrs(cmd, size, &syscall.SysProcAttr{Setsid: true, Setctty: true, Ctty: 1})
+}
