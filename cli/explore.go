@@ -13,6 +13,7 @@ import (
 	"planx/cli/report"
 	"planx/eval/project"
 	"planx/planread/engine"
+	"planx/tui"
 )
 
 // interactive reports whether to open the explorer rather than print.
@@ -25,8 +26,29 @@ func (a *app) explore(cmd *cobra.Command) error {
 	if err := a.allowFormats(formatMarkdown); err != nil {
 		return err
 	}
-	return a.ask(cmd, a.overview)
+	if !a.interactive() {
+		return a.ask(cmd, a.overview)
+	}
+	o, settings, err := a.projectOptions()
+	if err != nil {
+		return err
+	}
+	// The terminal stays as it is until the input has been read: the command before planx may need it.
+	p, err := project.Open(cmd.Context(), o)
+	if err != nil {
+		return err
+	}
+	_, err = a.runExplorer(cmd.Context(), tui.Options{Settings: settings, Project: p, Inputs: o})
+	return err
 }
+
+func (a *app) runExplorer(ctx context.Context, o tui.Options) (planFailed bool, err error) {
+	o.Settings.ASCII = o.Settings.ASCII || a.ascii
+	o.NoColour, o.Waiting = a.noColour, sayWaiting
+	return tui.Run(ctx, o)
+}
+
+func sayWaiting() { say("waiting for the engine to stop") }
 
 // overview prints what the explorer would open on, and exits 1 if the plan failed.
 func (a *app) overview(ctx context.Context, p *project.Project, page *report.Page) error {
@@ -63,11 +85,18 @@ The exit status is 1 when the plan failed.`,
 }
 
 func (a *app) plan(ctx context.Context, args []string) error {
-	o, _, err := a.projectOptions()
+	o, settings, err := a.projectOptions()
 	if err != nil {
 		return err
 	}
-	stop := context.AfterFunc(ctx, func() { say("waiting for the engine to stop") })
+	if a.interactive() {
+		failed, err := a.runExplorer(ctx, tui.Options{Settings: settings, Inputs: o, PlanArguments: args})
+		if failed {
+			a.status = exitBlocked
+		}
+		return err
+	}
+	stop := context.AfterFunc(ctx, sayWaiting)
 	p, err := project.Plan(ctx, o, args, printProgress())
 	stop()
 	if err != nil {

@@ -18,6 +18,7 @@ type flags struct {
 	noPlan   bool
 	demo     bool
 	noColour bool
+	ascii    bool
 	format   string
 }
 
@@ -47,6 +48,7 @@ func (f *flags) declare(root *cobra.Command) {
 	set.BoolVar(&o.ShowSensitive, "show-sensitive", false, "show secrets instead of masking them")
 	set.StringVar(&f.format, "format", formatText, "`FORMAT` is text or json; show and check add markdown, and check sarif")
 	set.BoolVar(&f.noColour, "no-color", false, "use no colour")
+	set.BoolVar(&f.ascii, "ascii", false, "draw the explorer with ASCII characters only")
 	root.MarkFlagsMutuallyExclusive("plan", "no-plan", "demo")
 
 	_ = root.MarkPersistentFlagDirname("chdir")

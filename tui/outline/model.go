@@ -30,6 +30,7 @@ type row[T any] struct {
 	part   look.Line // of a wrapped node
 	parent int32     // the index of the parent's first row, or -1
 	depth  int16
+	last   bool
 	later  bool // not the first line of its node
 }
 
@@ -213,10 +214,10 @@ func (m *Model[T]) layOut(current *Node[T]) {
 			}
 			parts := []look.Line{nil}
 			if n.Wrap {
-				parts = n.Text.Wrap(m.width-m.indent(depth)-1, n.Hang)
+				parts = n.Text.Wrap(m.width-m.indent(depth)-n.signWidth()-1, n.Hang)
 			}
 			for i, part := range parts {
-				m.rows = append(m.rows, row[T]{node: n, part: part, parent: parent, depth: depth, later: i > 0})
+				m.rows = append(m.rows, row[T]{node: n, part: part, parent: parent, depth: depth, later: i > 0, last: i == len(parts)-1})
 			}
 			if n.Load != nil && m.isOpen(n) {
 				add(n.loaded(), int32(first), depth+1) //nolint:gosec // Rows are far fewer than 2^31.

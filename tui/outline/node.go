@@ -17,9 +17,11 @@ type Node[T any] struct {
 	// ID names the node among its siblings, so that a place survives when the rows are built anew.
 	// With none, its text does.
 	ID string
+	// Sign stands before the text, and is never cut.
+	Sign look.Line
 	// Text is the row. Side is secondary, stands to its right, and is the first to be cut.
 	Text, Side look.Line
-	// Wrap breaks Text into as many lines as it needs, with later ones indented by Hang. There is no Side.
+	// Wrap breaks Text into as many lines as it needs, with later ones indented by Hang. Side ends the last, if it fits.
 	Wrap bool
 	Hang int
 	// KeepEnd cuts a long Text at its start.

@@ -17,6 +17,13 @@ func (m *Model[T]) indent(depth int16) int {
 	return gutterWidth + min(int(depth)*indentWidth, m.width/2) + markerWidth
 }
 
+func (n *Node[T]) signWidth() int {
+	if n.Sign == nil {
+		return 0
+	}
+	return n.Sign.Width() + 1
+}
+
 // View paints the rows that are in sight, each exactly as wide as the box, and fills the box with blanks.
 // Out of focus, the cursor is only a mark in the gutter, or not shown at all.
 func (m *Model[T]) View(t *look.Theme, focused, showCursor bool) []string {
@@ -44,8 +51,8 @@ func (m *Model[T]) View(t *look.Theme, focused, showCursor bool) []string {
 func (m *Model[T]) sideColumn(visible []row[T]) int {
 	column := 0
 	for _, r := range visible {
-		if m.Columns && !r.node.Side.IsEmpty() {
-			if end := m.indent(r.depth) + r.node.Text.Width() + sideGap; end <= m.width*3/5 {
+		if m.Columns && !r.node.Wrap && !r.node.Side.IsEmpty() {
+			if end := m.indent(r.depth) + r.node.signWidth() + r.node.Text.Width() + sideGap; end <= m.width*3/5 {
 				column = max(column, end)
 			}
 		}
@@ -64,8 +71,16 @@ func (m *Model[T]) line(r row[T], column int) look.Line {
 		}
 		lead = look.Text(look.Faint, look.Spaces(indent-gutterWidth-markerWidth)+marker)
 	}
+	if indent += n.signWidth(); r.later {
+		lead = lead.Add(look.Plain, look.Spaces(n.signWidth()))
+	} else {
+		lead = lead.Then("", n.Sign.Fit(n.signWidth()))
+	}
 	room := m.width - indent - 1
-	if n.Wrap {
+	switch {
+	case n.Wrap && r.last && r.part.Width()+sideGap+n.Side.Width() <= room:
+		return lead.Then("", look.Spread(r.part, n.Side, room))
+	case n.Wrap:
 		return lead.Then("", r.part)
 	}
 	cut := look.Line.Cut

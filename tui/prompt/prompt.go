@@ -41,6 +41,9 @@ func New(label, text string, history []string) *Model {
 	return &Model{label: label, input: input, history: append(slices.Clone(history), text), recall: len(history)}
 }
 
+// Relabel changes what stands before the text.
+func (m *Model) Relabel(label string) { m.label = label }
+
 // Text returns what has been typed.
 func (m *Model) Text() string { return m.input.Value() }
 

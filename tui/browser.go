@@ -1,0 +1,207 @@
+package tui
+
+import (
+	"context"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"planx/eval/changes"
+	"planx/keymap"
+	"planx/tui/look"
+	"planx/tui/outline"
+	"planx/tui/pages"
+)
+
+type (
+	rows     = outline.Model[pages.Subject]
+	rowsPath = outline.Path[pages.Subject]
+)
+
+// browser is the user's place: the tree, the page beside it, and the way there.
+type browser struct {
+	work   *work
+	status *status
+	book   *pages.Book
+
+	tree       *rows // nil until there is a project
+	filter     changes.Filter
+	filterText string
+	matches    *rows // stands in for the tree during a search
+
+	page    page
+	trail   []visit // the pages that led to this one, within the details
+	history history
+	entries []*pages.Entry // the console's
+
+	chosen      pages.Tab // the tab that the user last asked for from the tree
+	inDetails   bool
+	zoomed      bool
+	withContext bool
+	actions     int // counts what the user has done
+}
+
+var tabOf = map[keymap.Action]pages.Tab{
+	keymap.Why: pages.WhyTab, keymap.Values: pages.ValuesTab, keymap.Diff: pages.DiffTab,
+	keymap.Source: pages.SourceTab, keymap.Fix: pages.FixTab, keymap.UsedBy: pages.UsedByTab,
+}
+
+func (b *browser) act(action keymap.Action) {
+	const scrolled = 3
+	b.actions++
+	switch action {
+	case keymap.Open:
+		b.open()
+	case keymap.SwitchPane:
+		b.inDetails = !b.inDetails
+	case keymap.DetailsDown:
+		b.page.scroll(scrolled)
+	case keymap.DetailsUp:
+		b.page.scroll(-scrolled)
+	case keymap.Zoom:
+		b.zoomed = !b.zoomed
+	case keymap.Leave:
+		b.leave()
+	case keymap.Back:
+		b.travel(&b.history.back, &b.history.forward)
+	case keymap.Forward:
+		b.travel(&b.history.forward, &b.history.back)
+	case keymap.Context:
+		b.withContext = !b.withContext
+		b.load(b.page.here())
+	case keymap.Help:
+		if b.page.tab == pages.HelpTab {
+			b.leave()
+		} else {
+			b.jump(b.page.subject, pages.HelpTab)
+		}
+	default:
+		if tab, ok := tabOf[action]; ok {
+			b.ask(tab)
+		} else {
+			b.move(action)
+		}
+	}
+}
+
+// focused returns the rows that have the cursor. They are nil while a first page loads.
+func (b *browser) focused() *rows {
+	if b.inDetails {
+		return b.page.rows
+	}
+	return b.tree
+}
+
+// subject is what the row under the cursor is about.
+func (b *browser) subject() pages.Subject {
+	if pane := b.focused(); pane != nil && pane.Current() != nil && !pane.Current().About.IsZero() {
+		return pane.Current().About
+	}
+	return b.page.subject
+}
+
+func (b *browser) move(action keymap.Action) {
+	pane := b.focused()
+	if pane == nil {
+		return
+	}
+	before := pane.Current()
+	if unloaded := pane.Update(action); unloaded != nil {
+		b.work.start(moving, "opening the row", func(ctx context.Context) func() {
+			unloaded.Prepare(ctx)
+			return func() { pane.Unfold(unloaded) }
+		})
+	}
+	if pane == b.tree && pane.Current() != before {
+		b.follow()
+	}
+}
+
+// follow shows the page of the tree's row.
+func (b *browser) follow() {
+	if row := b.tree.Current(); row != nil {
+		b.trail = nil
+		b.load(visit{subject: row.About, tab: row.About.Tab(b.chosen)})
+	}
+}
+
+// ask shows a tab: of the tree's row, or of the row in the details, which is a jump.
+func (b *browser) ask(tab pages.Tab) {
+	s := b.subject()
+	switch {
+	case !b.inDetails && tab == b.page.tab && len(b.trail) == 0:
+		b.inDetails = true
+	case !b.inDetails:
+		b.chosen, b.trail = tab, nil
+		b.load(visit{subject: s, tab: tab})
+	case tab == pages.FixTab && b.page.subject.IsFinding():
+		b.load(visit{subject: b.page.subject, tab: tab})
+	case s.Is(b.page.subject) && b.page.tab != pages.ConsoleTab:
+		b.load(visit{subject: s, tab: tab})
+	default:
+		b.jump(s, tab)
+	}
+}
+
+func (b *browser) open() {
+	pane := b.focused()
+	if pane == nil || pane.Current() == nil {
+		return
+	}
+	switch row, book := pane.Current(), b.book; {
+	case b.inDetails && row.About.Leads != pages.NoTab:
+		b.work.start(moving, "finding the definition", func(ctx context.Context) func() {
+			target, err := book.Follow(ctx, row.About)
+			return b.unless(book, err, func() { b.jump(target, row.About.Leads) })
+		})
+	case row.Load != nil:
+		b.move(keymap.Toggle)
+	default:
+		b.inDetails = true
+	}
+}
+
+// unless ends a job with then, or else with the message of its error.
+func (b *browser) unless(book *pages.Book, err error, then func()) func() {
+	if err != nil {
+		problem := book.Problem(err)
+		return func() { b.status.warn(problem) }
+	}
+	return then
+}
+
+func (b *browser) leave() {
+	switch last := len(b.trail) - 1; {
+	case last >= 0:
+		previous := b.trail[last]
+		b.remember()
+		b.trail, b.inDetails = b.trail[:last], previous.inDetails
+		b.load(previous)
+	case b.zoomed:
+		b.zoomed = false
+	case b.inDetails:
+		b.inDetails = false
+	case !b.filter.IsZero():
+		b.narrow("", changes.Filter{})
+	case b.chosen != pages.NoTab:
+		b.chosen = pages.NoTab
+		b.follow()
+	}
+}
+
+// copy sends text about the current row to the terminal's clipboard, which also works over SSH.
+func (b *browser) copy(text func(*pages.Book, context.Context, pages.Subject) (string, error)) {
+	const quoted = 60
+	book, s := b.book, b.subject()
+	if fix := b.page.fix(); fix != nil && !b.inDetails {
+		s.Fix = fix
+	}
+	b.work.start(moving, "copying", func(ctx context.Context) func() {
+		copied, err := text(book, ctx, s)
+		return b.unless(book, err, func() {
+			b.work.emit(tea.SetClipboard(copied))
+			first, _, _ := strings.Cut(copied, "\n")
+			b.status.tell("Copied " + look.Text(look.Plain, book.Safe(first)).Cut(quoted).String())
+		})
+	})
+}

@@ -1,0 +1,54 @@
+package tui
+
+import (
+	tea "charm.land/bubbletea/v2"
+
+	"planx/keymap"
+	"planx/tui/look"
+	"planx/tui/prompt"
+)
+
+// dialog takes the keys from the browser, and stands in the footer.
+type dialog interface {
+	mode() keymap.Mode
+	// handle gets a message with the action that it asks for, if any, and reports whether the dialog is over.
+	handle(action keymap.Action, msg tea.Msg) (over bool)
+	// footer returns its lines, and the cursor's column in the last, or -1.
+	footer(keys keymap.Table, width int) ([]look.Line, int)
+}
+
+// confirmation is a question with a yes or a no.
+type confirmation struct {
+	question string
+	yes      func()
+}
+
+func (*confirmation) mode() keymap.Mode { return keymap.Confirming }
+
+func (c *confirmation) handle(action keymap.Action, _ tea.Msg) bool {
+	if action == keymap.Yes {
+		c.yes()
+	}
+	return action != ""
+}
+
+func (c *confirmation) footer(keys keymap.Table, width int) ([]look.Line, int) {
+	return look.Text(look.Warning, c.question).Then("  ", hints(keys, width, keymap.Yes, keymap.No)).Wrap(width, 0), -1
+}
+
+// typing is the part that the dialogs with a prompt share.
+type typing struct {
+	prompt *prompt.Model
+	aside  look.Line // stands at the right, where there is room
+}
+
+func (*typing) mode() keymap.Mode { return keymap.Typing }
+
+func (t *typing) footer(_ keymap.Table, width int) ([]look.Line, int) {
+	line, cursor := t.prompt.View(width)
+	lines := []look.Line{look.Spread(line, t.aside, width)}
+	if menu := t.prompt.Menu(); menu != nil {
+		lines = append([]look.Line{menu}, lines...)
+	}
+	return lines, cursor
+}

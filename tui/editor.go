@@ -1,0 +1,70 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/mattn/go-shellwords"
+
+	"planx/keymap"
+)
+
+type editorClosed struct{ err error }
+
+func (s *session) edit() {
+	b, p := s.browser, s.project
+	book, subject := b.book, b.subject()
+	switch {
+	case p.Options.Files != nil:
+		s.status.warn("The demo has no files on disk.")
+	case p.ReadOnly:
+		s.status.warn("These are the saved plan's own sources. " + s.key(keymap.Reload) + " reads those on disk.")
+	default:
+		s.work.start(moving, "finding the line", func(ctx context.Context) func() {
+			var command *exec.Cmd
+			file, line, err := book.Location(ctx, subject)
+			if err == nil {
+				command, err = editorCommand(cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR")), filepath.Join(p.Options.Dir, file), line)
+			}
+			return b.unless(book, err, func() {
+				s.work.emit(tea.ExecProcess(command, func(err error) tea.Msg { return editorClosed{err} }))
+			})
+		})
+	}
+}
+
+// editorClosed leaves what was saved to the next poll.
+func (s *session) editorClosed(err error) {
+	if err != nil {
+		s.status.warn(s.browser.book.Problem(fmt.Errorf("the editor failed: %w", err)))
+	}
+}
+
+// editorCommand runs no shell, and gives an absolute path, so that no file name can pass for a command or a flag.
+func editorCommand(editor, file string, line int) (*exec.Cmd, error) {
+	words, err := shellwords.Parse(editor)
+	if err != nil || len(words) == 0 {
+		return nil, errors.New("set EDITOR to the command that starts your editor")
+	}
+	if file, err = filepath.Abs(file); err != nil {
+		return nil, err
+	}
+	at := []string{"+" + strconv.Itoa(line), file}
+	switch strings.TrimSuffix(filepath.Base(words[0]), filepath.Ext(words[0])) {
+	case "code", "code-insiders", "codium", "cursor":
+		at = []string{"--goto", file + ":" + strconv.Itoa(line)}
+	case "subl", "zed", "hx":
+		at = []string{file + ":" + strconv.Itoa(line)}
+	case "notepad":
+		at = []string{file}
+	}
+	return exec.Command(words[0], append(words[1:], at...)...), nil
+}

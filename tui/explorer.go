@@ -1,0 +1,45 @@
+// Package tui is the explorer: a tree of the plan beside pages about the row under the cursor.
+//
+// It owns the terminal, the keys and the user's place. What the rows say is for package pages,
+// and all that evaluates or touches the disk runs off the key path, as a job.
+package tui
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
+
+	"planx/eval/project"
+	"planx/keymap"
+)
+
+// Options say what to explore.
+type Options struct {
+	Settings keymap.Settings
+	NoColour bool
+	// Project is what to open, and is closed by Run. With none, the explorer starts by running the engine.
+	Project *project.Project
+	// Inputs and PlanArguments are what the engine's plan is run with.
+	Inputs        project.Options
+	PlanArguments []string
+	// Waiting is called if an engine is still stopping after the terminal has been restored.
+	Waiting func()
+}
+
+// Run shows the explorer until the user quits or ctx ends, and reports whether the last plan had failed.
+// Keys come from the terminal, also when standard input is a pipe.
+func Run(ctx context.Context, o Options) (planFailed bool, err error) {
+	const framesPerSecond = 120 // a key waits for the next frame, so this is half of its time
+	m := newModel(ctx, o)
+	options := []tea.ProgramOption{tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond)}
+	if o.NoColour || os.Getenv("NO_COLOR") != "" {
+		options = append(options, tea.WithColorProfile(colorprofile.ASCII))
+	}
+	_, err = tea.NewProgram(m, options...).Run()
+	m.work.stop()
+	planFailed = m.session.close()
+	return planFailed, errors.Join(err, m.session.failure, m.work.crash())
+}

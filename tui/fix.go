@@ -1,0 +1,92 @@
+package tui
+
+import (
+	"context"
+	"strings"
+
+	"planx/eval/project"
+	"planx/eval/rewrite"
+	"planx/eval/rewrite/edit"
+	"planx/keymap"
+	"planx/tui/pages"
+)
+
+// askToApply offers only a fix that is on the screen.
+func (s *session) askToApply() dialog {
+	b, fix := s.browser, s.browser.page.fix()
+	switch {
+	case b.page.tab != pages.FixTab:
+		b.act(keymap.Fix)
+	case fix == nil || s.replacing():
+		s.status.warn("There is no fix here to apply.")
+	case fix.Upstream:
+		s.status.warn("planx never edits a downloaded module. " + s.key(keymap.CopyValue) + " copies the patch.")
+	case s.project.ReadOnly && s.project.Options.Files == nil:
+		s.status.warn("These are the saved plan's own sources. " + s.key(keymap.Reload) + " reads those on disk, which can be fixed.")
+	default:
+		var files []string
+		for _, change := range fix.Patch {
+			files = append(files, change.Name)
+		}
+		question := "Write this fix (" + string(fix.Safety) + ") to " + b.book.Safe(strings.Join(files, ", ")) + "?"
+		if s.project.ReadOnly {
+			question = "Apply this fix to the demo? Nothing is written."
+		}
+		return &confirmation{question, func() { s.apply(fix) }}
+	}
+	return nil
+}
+
+func (s *session) apply(fix *rewrite.Fix) {
+	var to destination
+	if len(fix.Frees) > 0 {
+		to = rowAt(fix.Frees[0])
+	}
+	s.browser.chosen = pages.NoTab
+	s.write(fix.Patch, to, func(book *pages.Book) {
+		s.applied = append(s.applied, fix.Patch)
+		next := " " + s.key(keymap.Undo) + " takes it back."
+		if !s.project.ReadOnly {
+			next = " " + s.key(keymap.Replan) + " plans again," + next
+		}
+		if book.Blocks(fix.Frees) {
+			s.status.warn("Applied, but something else still blocks this." + next)
+		} else {
+			s.status.tell("Fixed." + next)
+		}
+	})
+}
+
+func (s *session) undo() {
+	last := len(s.applied) - 1
+	if last < 0 || s.replacing() {
+		s.status.warn("There is no fix to take back.")
+		return
+	}
+	s.write(s.applied[last].Reverse(), (*pages.Book).FirstError, func(*pages.Book) {
+		s.applied = s.applied[:last]
+		s.status.tell("Took the fix back.")
+	})
+}
+
+// write applies a patch, which fails if a file is no longer what the patch was made from.
+func (s *session) write(patch edit.Patch, to destination, then func(*pages.Book)) {
+	p := s.project
+	apply := func(ctx context.Context) (*project.Project, error) {
+		if p.Options.Files != nil {
+			sources := map[string][]byte{}
+			for _, change := range patch {
+				sources[change.Name] = change.After
+			}
+			return p.Edited(ctx, sources)
+		}
+		if err := patch.Write(p.Options.Dir); err != nil {
+			return nil, err
+		}
+		return p.Reload(ctx)
+	}
+	s.replace(replacement{slot: writing, label: "applying the change", make: apply, edits: true, to: to, then: func(book *pages.Book) {
+		s.fingerprint = fingerprintOf(s.project)
+		then(book)
+	}})
+}

@@ -1,0 +1,113 @@
+package tui
+
+import (
+	"fmt"
+	"time"
+
+	"planx/eval/present"
+	"planx/keymap"
+	"planx/tui/look"
+	"planx/tui/pages"
+)
+
+// footer returns the screen's last lines, and the column of the cursor in the very last, or -1.
+func (m *model) footer() ([]look.Line, int) {
+	width := m.width - 2
+	var lines []look.Line
+	if m.status.line != nil {
+		lines = m.status.line.Wrap(width, 0)
+	} else if progress := m.progress(); progress != nil {
+		lines = []look.Line{look.Spread(progress, hints(m.settings.Keys, width, keymap.Interrupt), width)}
+	}
+	switch {
+	case m.dialog != nil:
+		own, cursor := m.dialog.footer(m.settings.Keys, width)
+		return append(lines, own...), cursor
+	case lines != nil:
+		return lines, -1
+	case m.browser.tree == nil:
+		return []look.Line{nil}, -1
+	}
+	always := hints(m.settings.Keys, width, keymap.Help, keymap.Quit)
+	return []look.Line{look.Spread(hints(m.settings.Keys, width-always.Width()-2, m.likelyActions()...), always, width)}, -1
+}
+
+// likelyActions lists what is worth doing here, the likeliest first.
+func (m *model) likelyActions() []keymap.Action {
+	b := m.browser
+	var actions []keymap.Action
+	switch {
+	case b.page.tab == pages.HelpTab:
+		return []keymap.Action{keymap.Leave, keymap.Down, keymap.Up, keymap.Search}
+	case b.page.fix() != nil:
+		actions = append(actions, keymap.Apply)
+	case b.page.subject.IsFinding() && b.page.tab != pages.FixTab:
+		actions = append(actions, keymap.Fix)
+	case len(m.session.applied) > 0:
+		actions = append(actions, keymap.Undo)
+	}
+	if actions = append(actions, keymap.Open); b.inDetails || !b.filter.IsZero() {
+		actions = append(actions, keymap.Leave)
+	} else {
+		actions = append(actions, keymap.SwitchPane, keymap.Search)
+	}
+	for _, action := range tabActions[:4] {
+		if tabOf[action] != b.page.tab || b.inDetails && action == keymap.Why {
+			actions = append(actions, action)
+		}
+	}
+	if actions = append(actions, keymap.Console); b.page.tab == pages.DiffTab {
+		actions = append(actions, keymap.Context)
+	}
+	return append(actions, keymap.UsedBy, keymap.Filter, keymap.Edit, keymap.CopyAddress, keymap.Zoom)
+}
+
+// hints names as many actions with their keys as fit.
+func hints(keys keymap.Table, width int, actions ...keymap.Action) look.Line {
+	var line look.Line
+	for _, action := range actions {
+		binding := keys.Binding(action)
+		if len(binding.Keys) == 0 {
+			continue
+		}
+		longer := line.Then("  ", look.Text(look.Accent, binding.Keys[0]).Add(look.Faint, " "+binding.Hint))
+		if longer.Width() > width {
+			break
+		}
+		line = longer
+	}
+	return line
+}
+
+// progress says what is taking long, if anything is.
+func (m *model) progress() look.Line {
+	const spinner = `-\|/`
+	j := m.work.foremost()
+	if j == nil || time.Since(j.started) < progressDelay {
+		return nil
+	}
+	elapsed := time.Since(j.started)
+	line := look.Text(look.Accent, string(spinner[int(elapsed/tickInterval)%len(spinner)])).Add(look.Plain, " "+j.label)
+	if elapsed >= time.Second {
+		line = line.Add(look.Faint, fmt.Sprintf(" %ds", int(elapsed.Seconds())))
+	}
+	if told := m.session.engine.progress.Load(); j.slot == planning && told != nil && m.browser.tree != nil {
+		line = line.Then("  ", look.Text(look.Faint, present.Neutralise(told.String())))
+	}
+	return line
+}
+
+func (m *model) planProgress() []look.Line {
+	told := m.session.engine.progress.Load()
+	if told == nil {
+		return nil
+	}
+	count := func(role look.Role, n int, what string) look.Line {
+		return look.Text(role, fmt.Sprintf("%7d", n)).Add(look.Plain, " "+what)
+	}
+	lines := []look.Line{nil, count(look.Function, told.Refreshed, "refreshed or read"), count(look.Added, told.Planned, "changes planned")}
+	if told.Errors > 0 {
+		lines = append(lines, count(look.Error, told.Errors, "errors"))
+	}
+	return append(lines, nil, look.Text(look.Faint, present.Neutralise(told.Doing)))
+}

@@ -1,0 +1,206 @@
+package tui
+
+import (
+	"context"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
+
+	"planx/keymap"
+	"planx/tui/look"
+	"planx/tui/pages"
+)
+
+// holdLimit is how long keys that were typed ahead wait for the rows that they are meant for.
+const holdLimit = 400 * time.Millisecond
+
+// model routes messages to the explorer's parts.
+type model struct {
+	settings keymap.Settings
+	work     *work
+	status   *status
+	browser  *browser
+	session  *session
+	finder   *finder
+	console  *console
+	dialog   dialog // what has the keys, if the browser does not
+	held     []tea.Msg
+
+	width, height int
+	theme         look.Theme
+	background    look.Background
+	colours       colorprofile.Profile
+}
+
+func newModel(ctx context.Context, o Options) *model {
+	m := &model{settings: o.Settings, status: &status{}}
+	m.work = newWork(ctx, m.status)
+	m.browser = &browser{work: m.work, status: m.status}
+	m.session = &session{options: o, work: m.work, status: m.status, browser: m.browser}
+	m.finder = &finder{browser: m.browser}
+	m.console = &console{browser: m.browser, session: m.session}
+	m.restyle()
+	return m
+}
+
+func (m *model) Init() tea.Cmd {
+	m.work.begin()
+	if m.settings.Theme == keymap.Auto {
+		m.work.emit(tea.RequestBackgroundColor)
+	}
+	m.session.start()
+	return m.work.end()
+}
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	m.work.begin()
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		if action, _ := m.settings.Keys.Lookup(m.mode(), msg.String()); action == keymap.Interrupt {
+			m.interrupt()
+		} else {
+			m.held = append(m.held, msg)
+		}
+	case tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg:
+		m.held = append(m.held, msg)
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case tea.BackgroundColorMsg:
+		if m.background = look.LightBackground; msg.IsDark() {
+			m.background = look.DarkBackground
+		}
+		m.restyle()
+	case tea.ColorProfileMsg:
+		m.colours = msg.Profile
+		m.restyle()
+	case finished:
+		m.work.finish(msg)
+	case tick:
+		m.work.ticking = false
+	case pollDisk:
+		m.session.poll()
+	case editorClosed:
+		m.session.editorClosed(msg.err)
+	}
+	for m.arrange(); len(m.held) > 0 && !m.holdsKeys(); m.arrange() {
+		next := m.held[0]
+		m.held = m.held[1:]
+		m.input(next)
+	}
+	return m, m.work.end()
+}
+
+// holdsKeys reports whether the next key would act on rows that are about to be replaced.
+func (m *model) holdsKeys() bool {
+	if m.browser.tree == nil && !m.work.busy(planning) {
+		return m.work.busy(loading) || m.work.busy(growing)
+	}
+	for _, s := range []slot{loading, writing, growing, moving} {
+		if m.work.younger(s, holdLimit) {
+			return true
+		}
+	}
+	return m.browser.inDetails && m.dialog == nil && m.work.younger(paging, holdLimit)
+}
+
+func (m *model) mode() keymap.Mode {
+	if m.dialog == nil {
+		return keymap.Browsing
+	}
+	return m.dialog.mode()
+}
+
+func (m *model) input(msg tea.Msg) {
+	m.status.clear()
+	var action keymap.Action
+	if key, ok := msg.(tea.KeyPressMsg); ok {
+		action, _ = m.settings.Keys.Lookup(m.mode(), key.String())
+	}
+	mouse, isMouse := msg.(tea.MouseMsg)
+	switch {
+	case action == keymap.Suspend:
+		m.work.emit(tea.Suspend)
+	case action == keymap.Quit:
+		m.work.emit(tea.Quit)
+	case m.browser.tree == nil:
+	case isMouse && m.dialog == nil:
+		m.point(mouse)
+	case m.dialog != nil:
+		if m.dialog.handle(action, msg) {
+			m.dialog = nil
+		}
+	default:
+		m.act(action)
+	}
+}
+
+// act hands an action to the part that it is for.
+func (m *model) act(action keymap.Action) {
+	switch action {
+	case keymap.Search, keymap.SearchValues:
+		m.dialog = m.finder.open(action)
+	case keymap.NextMatch:
+		m.finder.step(1)
+	case keymap.PreviousMatch:
+		m.finder.step(-1)
+	case keymap.Filter:
+		m.dialog = newFilterPrompt(m.browser)
+	case keymap.Console:
+		m.dialog = m.console.open()
+	case keymap.CopyAddress:
+		m.browser.copy((*pages.Book).AddressText)
+	case keymap.CopyValue:
+		m.browser.copy((*pages.Book).ValueText)
+	case keymap.CopyTarget:
+		m.browser.copy((*pages.Book).TargetText)
+	case keymap.Apply:
+		m.dialog = m.session.askToApply()
+	case keymap.Undo:
+		m.session.undo()
+	case keymap.Edit:
+		m.session.edit()
+	case keymap.Reload:
+		m.session.reload("Read the sources again.")
+	case keymap.Replan:
+		m.dialog = m.session.askToPlan()
+	case keymap.Providers:
+		m.dialog = m.session.askForProviders()
+	default:
+		m.browser.act(action)
+	}
+}
+
+// interrupt stops the work in progress, else the typing, else the explorer.
+func (m *model) interrupt() {
+	m.held = nil
+	switch j := m.work.foremost(); {
+	case m.browser.tree == nil:
+		m.work.emit(tea.Quit)
+	case j != nil && j.slot == writing: // it is over in a moment, and the view must follow it
+	case j != nil:
+		if m.work.cancel(j.slot); j.slot == paging {
+			m.browser.abandonPage()
+		}
+		m.status.tell("Stopped " + j.label + ".")
+	case m.dialog != nil:
+		m.dialog.handle(keymap.Cancel, nil)
+		m.dialog = nil
+	default:
+		m.work.emit(tea.Quit)
+	}
+}
+
+// restyle uses shades only where the terminal has them, and has said what they stand on.
+func (m *model) restyle() {
+	background := m.background
+	switch {
+	case m.colours < colorprofile.ANSI256:
+		background = look.AnyBackground
+	case m.settings.Theme == keymap.Light:
+		background = look.LightBackground
+	case m.settings.Theme == keymap.Dark:
+		background = look.DarkBackground
+	}
+	m.theme = look.NewTheme(background, m.settings.ASCII)
+}

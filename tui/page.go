@@ -1,0 +1,86 @@
+package tui
+
+import (
+	"context"
+	"slices"
+
+	"planx/eval/rewrite"
+	"planx/tui/outline"
+	"planx/tui/pages"
+)
+
+// visit is all that is needed to show a page again, also from a later book.
+type visit struct {
+	subject   pages.Subject
+	tab       pages.Tab
+	place     outline.Place
+	inDetails bool
+}
+
+// page is what the details pane shows. While the next one loads, it has that one's subject and the last one's rows.
+type page struct {
+	visit
+	rows  *rows
+	stale bool
+}
+
+func (p *page) here() visit {
+	v := p.visit
+	if p.rows != nil && !p.stale {
+		v.place = p.rows.Place()
+	}
+	return v
+}
+
+func (p *page) scroll(lines int) {
+	if p.rows != nil {
+		p.rows.Scroll(lines)
+	}
+}
+
+// fix returns the rewrite that the page's cursor is on, or nil.
+func (p *page) fix() *rewrite.Fix {
+	if p.stale || p.tab != pages.FixTab || p.rows == nil || p.rows.Current() == nil {
+		return nil
+	}
+	return p.rows.Current().About.Fix
+}
+
+func (b *browser) load(v visit) {
+	b.page.visit, b.page.stale = v, true
+	book, withContext, entries := b.book, b.withContext, b.entries
+	label := "evaluating"
+	if v.tab == pages.FixTab {
+		label = "verifying rewrites"
+	}
+	b.work.start(paging, label, func(ctx context.Context) func() {
+		var roots []*pages.Row
+		if v.tab == pages.ConsoleTab {
+			roots = book.Console(ctx, entries)
+		} else {
+			roots = book.Page(ctx, v.subject, v.tab, withContext)
+		}
+		loaded := outline.New(ctx, roots, v.place)
+		loaded.Columns = true
+		return func() { b.page.rows, b.page.stale = loaded, false }
+	})
+}
+
+// abandonPage follows an interrupt. An expression that ran away is dropped, so that it costs one answer.
+func (b *browser) abandonPage() {
+	if last := len(b.entries) - 1; b.page.tab == pages.ConsoleTab && last >= 0 {
+		b.entries = slices.Clip(b.entries[:last])
+		b.load(b.page.visit)
+	} else {
+		b.page.rows = nil
+	}
+}
+
+// jump shows a page from which esc leads back.
+func (b *browser) jump(s pages.Subject, tab pages.Tab) {
+	b.remember()
+	from := b.page.here()
+	from.inDetails = b.inDetails
+	b.trail, b.inDetails = append(slices.Clip(b.trail), from), true
+	b.load(visit{subject: s, tab: tab})
+}

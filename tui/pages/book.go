@@ -1,0 +1,167 @@
+// Package pages writes what the explorer shows: the tree, and the pages about the row under the cursor.
+//
+// It turns a project into rows, and is the one place in the explorer where outside text meets the presenter.
+// It keeps no cursor and reads no keys. Whatever takes a context may evaluate, and belongs off the key path.
+package pages
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"planx/eval"
+	"planx/eval/changes"
+	"planx/eval/check"
+	"planx/eval/drill"
+	"planx/eval/present"
+	"planx/eval/project"
+	"planx/eval/rewrite"
+	"planx/keymap"
+	"planx/planread/plan"
+	"planx/tui/look"
+	"planx/tui/outline"
+)
+
+// Row is a row of the tree or of a page.
+type Row = outline.Node[Subject]
+
+// Book holds the pages of one project. It is safe for concurrent use.
+type Book struct {
+	project *project.Project
+	words   *present.Presenter
+	keys    keymap.Table
+	edited  bool
+	plan    *plan.Plan // empty where the project has none
+
+	banner    func() []look.Line
+	whole     func() *changes.Tree
+	files     keptBy[string, []look.Line]
+	index     kept[[]entry]
+	diagnosis kept[*diagnosis]
+	advice    keptBy[*check.Cause, rewrite.Advice]
+	answers   keptBy[*Entry, *drill.Item]
+}
+
+// New does no work until a page is asked for. The keys are for pages that name the next one to press.
+// Edited says that the user has changed the sources while exploring.
+func New(p *project.Project, keys keymap.Table, edited bool) *Book {
+	b := &Book{edited: edited, project: p, words: p.Presenter, keys: keys, plan: p.Plan}
+	if b.plan == nil {
+		b.plan = &plan.Plan{}
+	}
+	b.whole = sync.OnceValue(func() *changes.Tree { return changes.New(b.plan, changes.Filter{}) })
+	b.banner = sync.OnceValue(b.writeBanner)
+	return b
+}
+
+// Project returns what the book is about.
+func (b *Book) Project() *project.Project { return b.project }
+
+// Safe makes outside text fit to show on one line.
+func (b *Book) Safe(text string) string { return b.words.Text(text) }
+
+// Problem words an error for the status line.
+func (b *Book) Problem(err error) string {
+	return strings.Join(b.words.Lines(sentence(err.Error())), " ")
+}
+
+// Tab is one way to look at a subject.
+type Tab int
+
+// The tabs. Those after UsedByTab are pages of their own, with no place in the tab bar.
+const (
+	NoTab Tab = iota
+	WhyTab
+	ValuesTab
+	DiffTab
+	SourceTab
+	FixTab
+	UsedByTab
+	ConsoleTab
+	HelpTab
+)
+
+func (t Tab) String() string {
+	return [...]string{"", "Why", "Values", "Diff", "Source", "Fix", "Used by", "Console", "Keys"}[t]
+}
+
+// Page writes one tab of a subject. With context, a diff includes what does not change.
+func (b *Book) Page(ctx context.Context, s Subject, tab Tab, withContext bool) []*Row {
+	d := b.drill(ctx)
+	s = b.resolve(d, s)
+	switch {
+	case tab == HelpTab:
+		return b.help()
+	case tab == DiffTab:
+		return b.diff(d, s, withContext)
+	case tab == ValuesTab:
+		return b.values(d, s)
+	case tab == WhyTab:
+		return b.why(d, s)
+	case d.Query == nil:
+		return b.needsSources()
+	case tab == SourceTab:
+		return b.source(s)
+	case tab == FixTab:
+		return b.fix(d, s)
+	default:
+		return b.usedBy(d, s)
+	}
+}
+
+func (b *Book) drill(ctx context.Context) drill.Drill {
+	var q *eval.Query
+	if b.project.Evaluator != nil {
+		q = b.project.Evaluator.Query(ctx)
+	}
+	return drill.Drill{Query: q, Words: b.words}
+}
+
+// lazy makes the Load of a row whose children need evaluation.
+func (b *Book) lazy(load func(drill.Drill) []*Row) func(context.Context) []*Row {
+	return func(ctx context.Context) []*Row { return load(b.drill(ctx)) }
+}
+
+func (b *Book) needsSources() []*Row {
+	return []*Row{b.prose(look.Plain, sentence(b.project.Unexplained.Error()))}
+}
+
+// prose is a paragraph of outside text.
+func (b *Book) prose(role look.Role, text string) *Row {
+	return paragraph(look.Text(role, strings.Join(b.words.Lines(text), " ")))
+}
+
+func paragraph(text look.Line) *Row { return &Row{Text: text, Wrap: true} }
+
+// signed is a paragraph that hangs from a sign.
+func signed(sign, text look.Line) *Row { return &Row{Sign: sign, Text: text, Wrap: true} }
+
+func blank() *Row { return &Row{} }
+
+// hint names a key and what it does.
+func (b *Book) hint(action keymap.Action, does string) look.Line {
+	return look.Text(look.Accent, b.keys.Key(action)).Add(look.Faint, " "+does)
+}
+
+// empty is a page with nothing to show: it says so, and names a next step.
+func (b *Book) empty(text string, action keymap.Action, does string) []*Row {
+	return []*Row{b.prose(look.Plain, text), blank(), paragraph(b.hint(action, does))}
+}
+
+func sentence(text string) string {
+	if text == "" {
+		return ""
+	}
+	if first, _, _ := strings.Cut(text, " "); !strings.ContainsAny(first, "._[") && first != "planx" && text[0] >= 'a' && text[0] <= 'z' {
+		text = strings.ToUpper(text[:1]) + text[1:]
+	}
+	return strings.TrimSuffix(text, ".") + "."
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,129 @@
+package pages
+
+import (
+	"context"
+	"strconv"
+
+	"planx/eval"
+	"planx/eval/drill"
+	"planx/keymap"
+	"planx/planread/addr"
+	"planx/tui/look"
+)
+
+// Scope is where the console evaluates.
+type Scope struct {
+	// Name is safe to show.
+	Name  string
+	book  *Book
+	inner eval.Scope
+	// address is the module or resource instance, by which the scope is found again in a later book.
+	address string
+}
+
+// ScopeOf returns the scope of a subject: its iteration, else its instance, else its module.
+func (b *Book) ScopeOf(ctx context.Context, s Subject) (Scope, error) {
+	d := b.drill(ctx)
+	if d.Query == nil {
+		return Scope{}, b.project.Unexplained
+	}
+	inner := d.Query.Root().Scope()
+	s = b.resolve(d, s)
+	t, _ := addr.Parse(s.Address) // what has no address lies in the root
+	if m, err := d.Query.FindModule(t.Module); err == nil && (s.item == nil || s.item.Address != "" && t.Kind != addr.KindResource) {
+		inner = m.Scope() // also for a module's row and a variable's, whose expressions stand in the caller
+	} else if s.item != nil && s.item.Scope.Module != nil {
+		inner = s.item.Scope
+	}
+	return b.scope(inner), nil
+}
+
+func (b *Book) scope(inner eval.Scope) Scope {
+	s := Scope{book: b, inner: inner, address: inner.Module.String()}
+	if s.Name = s.address; inner.Instance != nil {
+		if s.Name = inner.Instance.String(); inner.Instance.Block.Resource != nil {
+			s.address = s.Name
+		}
+	}
+	if s.Name = b.words.Address(s.Name); s.Name == "" {
+		s.Name = "root"
+	}
+	if pass := inner.Iteration; pass != nil {
+		name := pass.Names()[0]
+		_, value := inner.Bound(name)
+		s.Name += " " + name + "=" + b.words.Brief(value, crumbWidth)
+	}
+	return s
+}
+
+// Current returns the scope in this book. An iteration does not outlast its book, and gives way to its instance.
+func (b *Book) Current(ctx context.Context, s Scope) (Scope, error) {
+	if s.book == b {
+		return s, nil
+	}
+	return b.ScopeOf(ctx, b.At(s.address))
+}
+
+// Complete returns the last word of an unfinished expression and what it could become.
+func (b *Book) Complete(ctx context.Context, s Scope, text string) (word string, candidates []string) {
+	s, err := b.Current(ctx, s)
+	if err != nil {
+		return "", nil
+	}
+	return b.drill(ctx).Complete(s.inner, text)
+}
+
+// Qualify turns an address that was typed in a scope into one that holds in the root.
+func (s Scope) Qualify(address string) string { return s.inner.Module.Qualify(address) }
+
+// Entry is an expression that was typed at the console.
+type Entry struct {
+	Scope Scope
+	Text  string
+}
+
+// Console evaluates the entries, the latest last and unfolded. Each is a row like any other value's.
+func (b *Book) Console(ctx context.Context, entries []*Entry) []*Row {
+	if len(entries) == 0 {
+		command := func(text, does string) *Row { return &Row{Text: look.Code(text), Side: look.Text(look.Faint, does)} }
+		return []*Row{
+			command("keys(var.tags)", "any expression, in this scope"),
+			command(`assume aws_vpc.main.id = "vpc-1"`, "what if this value were known?"),
+			command("unassume [ADDRESS]", "take one back, or all"),
+			blank(),
+			paragraph(b.hint(keymap.Complete, "completes").Then("   ", b.hint(keymap.Cancel, "leaves the prompt, to open the results"))),
+		}
+	}
+	d := b.drill(ctx)
+	var rows []*Row
+	for i, e := range entries {
+		scope, err := b.Current(ctx, e.Scope)
+		if err != nil {
+			return b.needsSources()
+		}
+		it := b.answers.of(e).get(ctx, func() *drill.Item { return d.Typed(scope.inner, e.Text) })
+		typed := &Row{ID: strconv.Itoa(i), Text: look.Text(look.Faint, "› ").Then("", look.Code(b.words.Text(e.Text))), Wrap: true, Hang: 2}
+		result := b.itemRow(d, it, scope.address)
+		result.ID, result.Text, result.Side, result.Wrap, result.Hang = typed.ID+"=", result.Side, nil, true, 2
+		if it.HasValue() && it.Value.IsKnown() && !it.Diagnostics.HasErrors() {
+			result.Text = result.Text.Then("  ", look.Text(look.Faint, b.typeOf(it)))
+		}
+		if typed.About = result.About; i == len(entries)-1 {
+			result.Start, result.Open = true, it.Diagnostics.HasErrors()
+		}
+		rows = append(rows, typed, result)
+	}
+	return rows
+}
+
+func (b *Book) typeOf(it *drill.Item) string {
+	return look.Text(look.Plain, b.words.Type(it.Value)).Cut(crumbWidth).String()
+}
+
+// assumed shows a value as the evaluator now has it, which is masked if it stands in for a secret.
+func (b *Book) assumed(a eval.Assumption) look.Line {
+	if it, err := b.drill(context.Background()).At(a.Target); err == nil && it.HasValue() && b.words.Hides(it.Value) {
+		return b.brief(it.Value)
+	}
+	return b.brief(a.Value).Cut(crumbWidth)
+}

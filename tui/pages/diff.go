@@ -1,0 +1,261 @@
+package pages
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/changes"
+	"planx/eval/drill"
+	"planx/keymap"
+	"planx/planread/addr"
+	"planx/planread/plan"
+	"planx/tui/look"
+)
+
+const (
+	// diffValueWidth is how much of a value a diff shows, wrapped. The Values page has the rest.
+	diffValueWidth = 600
+	// widestAlignedName is the longest name that the others are padded to.
+	widestAlignedName = 20
+	// manyEntries is how many entries a wholly new or removed value may have and still start unfolded.
+	manyEntries = 40
+)
+
+func (b *Book) diff(d drill.Drill, s Subject, withContext bool) []*Row {
+	switch n := s.node; {
+	case n != nil && n.Check != nil:
+		return b.check(n.Check)
+	case n != nil && n.Change != nil:
+		return b.change(d, n, withContext)
+	case n != nil && (n.Counts.Any() || n.Address == ""):
+		return b.summary(n, withContext)
+	case s.item != nil && s.item.Kind == drill.KindInstance && s.item.Scope.Instance != nil && s.item.Scope.Instance.Block.Resource != nil:
+		return b.predictedChange(d, s, withContext)
+	}
+	return b.empty("The plan has no change for this.", keymap.Values, "shows its values")
+}
+
+func (b *Book) change(d drill.Drill, n *changes.Node, withContext bool) []*Row {
+	c, category, heading := n.Change, changes.CategoryOf(n.Change), b.verb(n)
+	if category == changes.Replace || category == changes.Read {
+		heading = heading.Then("   ", b.hint(keymap.Why, "why"))
+	}
+	rows := append([]*Row{{ID: "heading", Text: heading, Wrap: true}}, b.notes(c)...)
+	if len(c.Before.Data)+len(c.After.Data)+len(c.After.Unknown) == 0 {
+		return append(rows, b.prose(look.Faint, "This input holds no values."))
+	}
+	options := changes.DiffOptions{HoldsSecret: b.words.HoldsSecret}
+	if object := b.objectOf(d, n); object != nil && object.Predicted {
+		rows = append(rows, paragraph(look.Text(look.Warning, "This is the plan, from before your edits and assumptions. ").
+			Then("", b.hint(keymap.Values, "shows what is now predicted"))))
+	} else if object != nil {
+		options.Known = b.knownOf(d, n, object)
+	}
+	root, err := changes.Diff(c, options)
+	if err != nil {
+		return append(rows, b.prose(look.Error, sentence(err.Error())))
+	}
+	return append(rows, diffWriter{b, n.Address, withContext}.top(root)...)
+}
+
+func (b *Book) verb(n *changes.Node) look.Line {
+	verb := changes.Verb(n.Change)
+	if n.Kind == changes.KindDrift {
+		verb = changes.DriftVerb(n.Change)
+	}
+	return look.Text(roleOf(changes.CategoryOf(n.Change)), changes.Symbol(n.Change)+" "+b.words.Text(verb))
+}
+
+func (b *Book) notes(c *plan.Change) []*Row {
+	var rows []*Row
+	for _, note := range changes.Notes(c) {
+		rows = append(rows, b.prose(look.Faint, note))
+	}
+	return rows
+}
+
+// objectOf is the evaluator's view of a planned instance, or nil.
+func (b *Book) objectOf(d drill.Drill, n *changes.Node) *eval.Object {
+	if i := instanceOf(d, n); i != nil {
+		return d.Query.Object(i)
+	}
+	return nil
+}
+
+func instanceOf(d drill.Drill, n *changes.Node) *eval.Instance {
+	if d.Query == nil || n.Kind != changes.KindInstance || n.Change.Deposed != "" || n.Change.Action.Removes() {
+		return nil
+	}
+	s, _ := d.Query.FindScope(addr.Target{Module: n.Module, Kind: addr.KindResource, Resource: n.Resource, Key: n.Change.Key})
+	return s.Instance // nil if the sources no longer have it
+}
+
+// knownOf gives what is known of each unknown: the argument's prefix and length, else the attribute's type.
+// With no schema the attribute's type is a guess, and is left out.
+func (b *Book) knownOf(d drill.Drill, n *changes.Node, object *eval.Object) func(cty.Path) cty.Value {
+	i := instanceOf(d, n)
+	at := func(v cty.Value, path cty.Path) cty.Value {
+		for _, step := range path {
+			var ok bool
+			if bare, _ := v.Unmark(); bare.Type().IsSetType() {
+				return cty.NilVal // its order is not the plan's
+			} else if v, ok = eval.Element(v, eval.StepKey(step)); !ok {
+				return cty.NilVal
+			}
+		}
+		return v
+	}
+	return func(path cty.Path) cty.Value {
+		if v := at(d.Query.Configuration(i).Value, path); !v.IsKnown() && v.Type() != cty.DynamicPseudoType && !d.Query.GuessesTypes() {
+			return v
+		}
+		if d.Query.Schema(i.Block) == nil {
+			return cty.NilVal
+		}
+		return at(object.Value, path)
+	}
+}
+
+func (b *Book) predictedChange(d drill.Drill, s Subject, withContext bool) []*Row {
+	object := d.Query.Object(s.item.Scope.Instance)
+	if !object.Predicted {
+		return b.empty("The plan has no change for this.", keymap.Values, "shows its values")
+	}
+	var before cty.Value
+	if s.node != nil && s.node.Object != nil {
+		before, _ = s.node.Object.Value.Decode(cty.DynamicPseudoType) // one that cannot be read is an unknown
+	}
+	heading := look.Text(look.Unknown, "predicted").Add(look.Faint, ": the plan does not have this instance")
+	root := changes.Compare(before, object.Value, changes.DiffOptions{HoldsSecret: b.words.HoldsSecret})
+	return append([]*Row{{ID: "heading", Text: heading, Wrap: true}}, diffWriter{b, s.item.Address, withContext}.top(root)...)
+}
+
+func (b *Book) check(c *plan.Check) []*Row {
+	status := func(address, status string) *Row {
+		return paragraph(checkSign(status).Add(look.Plain, " "+b.words.Address(address)).Add(look.Faint, "  "+b.words.Text(status)))
+	}
+	if len(c.Instances) == 0 {
+		return []*Row{status(c.Address, c.Status)}
+	}
+	var rows []*Row
+	for _, instance := range c.Instances {
+		rows = append(rows, status(instance.Address, instance.Status))
+		for _, problem := range instance.Problems {
+			rows = append(rows, b.prose(look.Removed, "  "+problem))
+		}
+	}
+	return rows
+}
+
+type diffWriter struct {
+	*Book
+	address     string
+	withContext bool
+}
+
+// top puts first what forces a replacement, and last what only the apply will tell.
+func (w diffWriter) top(root *changes.Entry) []*Row {
+	if root.Shape != changes.Object || root.Document != "" {
+		root.Name = "value"
+		return w.entries([]*changes.Entry{root}, true)
+	}
+	rank := func(e *changes.Entry) int {
+		switch {
+		case forces(e):
+			return 0
+		case e.Shape == changes.Elided:
+			return 3
+		case !e.After.IsKnown():
+			return 2
+		}
+		return 1
+	}
+	shown := slices.Clone(root.Shown(w.withContext))
+	slices.SortStableFunc(shown, func(a, b *changes.Entry) int { return cmp.Compare(rank(a), rank(b)) })
+	return w.entries(shown, true)
+}
+
+func forces(e *changes.Entry) bool { return e.Forces || slices.ContainsFunc(e.Children, forces) }
+
+// entries are addressed unless they lie inside a document, where no address reaches.
+func (w diffWriter) entries(entries []*changes.Entry, addressed bool) []*Row {
+	width := 0
+	for _, e := range entries {
+		if e.Shape == changes.Leaf && len(e.Name) <= widestAlignedName {
+			width = max(width, len(e.Name))
+		}
+	}
+	rows := make([]*Row, len(entries))
+	for i, e := range entries {
+		rows[i] = w.entry(e, width, addressed)
+		if e.Name == "" {
+			rows[i].ID = strconv.Itoa(i)
+		}
+	}
+	return rows
+}
+
+func (w diffWriter) entry(e *changes.Entry, nameWidth int, addressed bool) *Row {
+	role := [...]look.Role{look.Faint, look.Added, look.Removed, look.Changed}[e.Op]
+	name := look.Text(look.Plain, w.words.Text(e.Name))
+	if e.Op == changes.Same {
+		name = name.In(look.Faint)
+	}
+	row := &Row{ID: e.Op.Symbol() + e.Name, Text: look.Text(role, e.Op.Symbol()+" "), Wrap: true, Hang: 4}
+	switch e.Shape {
+	case changes.Elided:
+		row.Text = look.Text(look.Faint, fmt.Sprintf("  %d unchanged", e.Hidden))
+		row.Load = w.lazy(func(drill.Drill) []*Row { return w.entries(e.Children, addressed) })
+		return row
+	case changes.Line:
+		text, _ := w.textOf(e.Value())
+		row.Text = row.Text.Add(role, strings.Join(w.words.Lines(text), " ")).Cut(diffValueWidth)
+		return row
+	case changes.Leaf:
+		row.Text = row.Text.Then("", name.Fit(max(nameWidth, name.Width()))).Then(" = ", w.leaf(e))
+	default:
+		row.Text = row.Text.Then("", name).Then("  ", look.Text(look.Faint, e.Document))
+		row.Open = e.Op == changes.Changed || e.Op != changes.Same && len(e.Children) <= manyEntries
+		row.Load = w.lazy(func(drill.Drill) []*Row { return w.entries(e.Shown(w.withContext), addressed && e.Document == "") })
+	}
+	if row.Text = row.Text.Then("  ", look.Text(look.Faint, e.Note)); e.Forces {
+		row.Text = row.Text.Then("  ", look.Text(look.Error, "forces replacement"))
+	}
+	row.About = w.At(w.address + addr.FormatPath(e.Path))
+	if !addressed || e.Op == changes.Removed {
+		row.About.item = drill.Value(e.Name, "", e.Value())
+	}
+	if e.Shape == changes.Leaf {
+		if row.About.Leads = ValuesTab; e.Forces || !e.After.IsKnown() {
+			row.About.Leads = WhyTab
+		}
+	}
+	return row
+}
+
+func (w diffWriter) leaf(e *changes.Entry) look.Line {
+	value := func(v cty.Value, role look.Role) look.Line {
+		text := w.words.Brief(v, diffValueWidth)
+		if !v.IsKnown() && !w.words.Hides(v) {
+			text = strings.TrimSuffix("(known after apply: "+w.words.Known(v), ": ") + ")"
+			role = look.Unknown
+		}
+		return look.Text(role, text)
+	}
+	switch e.Op {
+	case changes.Changed:
+		return value(e.Before, look.Removed).Then(" → ", value(e.After, look.Added))
+	case changes.Added:
+		return value(e.After, look.Added)
+	case changes.Removed:
+		return value(e.Before, look.Removed)
+	default:
+		return value(e.Value(), look.Faint)
+	}
+}

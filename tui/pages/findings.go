@@ -1,0 +1,167 @@
+package pages
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"planx/eval/check"
+	"planx/tui/look"
+)
+
+// The IDs of the two headings above the tree proper.
+const (
+	errorsID   = "errors"
+	warningsID = "warnings"
+)
+
+// finding is one of a check's findings, with the cause that it belongs to.
+type finding struct {
+	*check.Finding
+	cause *check.Cause
+}
+
+// diagnosis is a check's report, arranged for looking up.
+type diagnosis struct {
+	errors, warnings []*check.Cause
+	at               map[string]*finding // by address: the first there, and so an error if there is one
+	blocked          int
+}
+
+// Diagnose looks for all that stops the plan. It reports whether it finished.
+func (b *Book) Diagnose(ctx context.Context) bool {
+	b.diagnose(ctx)
+	_, done := b.diagnosis.peek()
+	return done
+}
+
+func (b *Book) diagnose(ctx context.Context) *diagnosis {
+	return b.diagnosis.get(ctx, func() *diagnosis {
+		d := &diagnosis{at: map[string]*finding{}}
+		for _, cause := range b.project.Check(ctx).Causes {
+			if cause.Findings[0].Severity == check.Error {
+				d.errors = append(d.errors, cause)
+			} else {
+				d.warnings = append(d.warnings, cause)
+			}
+			for _, f := range cause.Findings {
+				if f.Address != "" && d.at[f.Address] == nil {
+					d.at[f.Address] = &finding{f, cause}
+				}
+				if f.Severity == check.Error && f.Block != nil {
+					d.blocked++
+				}
+			}
+		}
+		return d
+	})
+}
+
+// HasFindings reports whether a finished diagnosis adds rows to the tree.
+func (b *Book) HasFindings() bool {
+	d, _ := b.diagnosis.peek()
+	return d != nil && len(d.errors)+len(d.warnings) > 0
+}
+
+func isFindings(r *Row) bool { return r.ID == errorsID || r.ID == warningsID }
+
+// findingRows are the tree's first rows. They are none until the diagnosis has finished.
+func (b *Book) findingRows() []*Row {
+	d, _ := b.diagnosis.peek()
+	if d == nil {
+		return nil
+	}
+	var rows []*Row
+	add := func(id string, heading look.Line, causes []*check.Cause) {
+		if len(causes) > 0 {
+			row := &Row{ID: id, Text: heading, Open: id == errorsID, About: b.ofFinding(&finding{causes[0].Findings[0], causes[0]})}
+			row.Load = func(context.Context) []*Row { return b.causeRows(causes) }
+			rows = append(rows, row)
+		}
+	}
+	add(errorsID, look.Text(look.Error, "Blocked: "+plural(len(d.errors), "cause")), d.errors)
+	add(warningsID, look.Text(look.Warning, plural(len(d.warnings), "warning")), d.warnings)
+	return rows
+}
+
+// causeRows gives each of several causes one row, with its other findings below. A lone cause needs no such level.
+func (b *Book) causeRows(causes []*check.Cause) []*Row {
+	var rows []*Row
+	for _, cause := range causes {
+		var members []*Row
+		for _, f := range cause.Findings {
+			about := b.ofFinding(&finding{f, cause})
+			members = append(members, &Row{
+				ID: f.Address + " " + f.Argument + " " + f.Message, About: about, KeepEnd: f.Address != "",
+				Sign: severitySign(f), Text: look.Text(look.Plain, about.Name), Side: look.Text(look.Faint, b.words.Text(f.Argument)),
+			})
+		}
+		if len(causes) == 1 {
+			return members
+		}
+		members[0].Open = len(members) <= fewParts
+		rows = append(rows, members[0].With(members[1:]...))
+	}
+	return rows
+}
+
+func (b *Book) ofFinding(f *finding) Subject {
+	s := b.At(f.Address)
+	s.finding, s.at, s.Name = f, f.Range, cmp.Or(s.Name, b.words.Text(f.Message))
+	return s
+}
+
+func severitySign(f *check.Finding) look.Line {
+	if f.Severity == check.Error {
+		return look.Text(look.Error, "✗")
+	}
+	return look.Text(look.Warning, "!")
+}
+
+// markBlocked turns the row of something that the engine refuses into that finding's.
+func (b *Book) markBlocked(row *Row) {
+	d, _ := b.diagnosis.peek()
+	if d == nil {
+		return
+	}
+	if f := d.at[row.About.Address]; f != nil && f.Severity == check.Error {
+		row.Sign, row.Side, row.About.finding = severitySign(f.Finding), look.Text(look.Removed, "blocked"), f
+	}
+}
+
+// findingOf returns the finding that a subject is, or that is about it or about what holds it. It may be nil.
+func (b *Book) findingOf(ctx context.Context, s Subject) *finding {
+	if s.finding != nil {
+		return s.finding
+	}
+	d := b.diagnose(ctx)
+	for address := s.Address; address != ""; address = address[:max(strings.LastIndexAny(address, ".["), 0)] {
+		if f := d.at[address]; f != nil {
+			return f
+		}
+	}
+	return nil
+}
+
+// Blocks reports whether a finished diagnosis has an error at one of some addresses.
+func (b *Book) Blocks(addresses []string) bool {
+	d, _ := b.diagnosis.peek()
+	return d != nil && slices.ContainsFunc(addresses, func(address string) bool {
+		return d.at[address] != nil && d.at[address].Severity == check.Error
+	})
+}
+
+func (b *Book) blockedStatus() look.Line {
+	switch d, _ := b.diagnosis.peek(); {
+	case d == nil:
+	case d.blocked > 0:
+		return look.Text(look.Error, fmt.Sprintf("%d blocked", d.blocked))
+	case len(d.errors) > 0 && !b.project.Failed():
+		return look.Text(look.Error, plural(len(d.errors), "error"))
+	case len(d.errors) == 0 && b.project.Failed():
+		return look.Text(look.Added, "✓ nothing blocked now")
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+package pages
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"planx/eval/check"
+	"planx/eval/drill"
+	"planx/eval/rewrite"
+	"planx/keymap"
+	"planx/tui/look"
+)
+
+func (b *Book) fix(d drill.Drill, s Subject) []*Row {
+	ctx := d.Query.Context()
+	f := b.findingOf(ctx, s)
+	if f == nil {
+		if len(b.diagnose(ctx).errors) > 0 {
+			return b.empty("Nothing blocks this row.", keymap.Top, "goes to the top of the tree, where the causes are")
+		}
+		return b.empty("Nothing blocks this row, so there is nothing to fix.", keymap.Why, "says why it changes")
+	}
+	advice := b.advice.of(f.cause).get(ctx, func() rewrite.Advice { return rewrite.Advice{} })
+	var rows []*Row
+	for i, fix := range advice.Fixes {
+		rows = append(rows, b.fixRows(s, fix, i, len(advice.Fixes))...)
+	}
+	if len(rows) == 0 {
+		text := "planx has no rewrite for this."
+		if advice.NoFix != "" {
+			text = advice.NoFix
+		}
+		rows = append(rows, b.prose(look.Plain, text), blank())
+	}
+	return append(rows, b.otherWays(s, f.cause)...)
+}
+
+func (b *Book) fixRows(s Subject, fix *rewrite.Fix, index, of int) []*Row {
+	title := look.Text(look.Strong, b.words.Text(strings.TrimSuffix(sentence(fix.Title), ".")))
+	if of > 1 {
+		title = look.Text(look.Faint, strconv.Itoa(index+1)+"/"+strconv.Itoa(of)+" ").Then("", title)
+	}
+	promise := look.Text(look.Added, "exact").Add(look.Plain, ": the same instances and values.")
+	if fix.Safety != rewrite.Exact {
+		promise = look.Text(look.Warning, string(fix.Safety)).Add(look.Plain, ": "+b.words.Text(fix.Assumption))
+	}
+	rows := []*Row{paragraph(title), paragraph(promise), blank()}
+	rows = append(rows, b.patchRows(s, fix)...)
+	rows = append(rows, blank(), b.prose(look.Faint, sentence(fix.Checked)))
+	for _, note := range fix.Notes {
+		rows = append(rows, b.prose(look.Faint, note))
+	}
+	if fix.Upstream {
+		rows = append(rows, paragraph(look.Text(look.Changed, "This edits a downloaded module, so it is for that module's authors.").
+			Then(" ", b.hint(keymap.CopyValue, "copies the patch"))))
+	} else {
+		rows = append(rows, paragraph(b.hint(keymap.Apply, "applies it").Then("   ", b.hint(keymap.CopyValue, "copies the patch"))))
+	}
+	rows = append(rows, blank())
+	for i, row := range rows {
+		if row.About.IsZero() {
+			row.About = s
+		}
+		row.ID, row.About.Fix, row.About.Leads = strconv.Itoa(index)+"."+strconv.Itoa(i), fix, NoTab
+	}
+	return rows
+}
+
+// patchRows shows a fix as a unified diff, with a position for each hunk's header.
+func (b *Book) patchRows(s Subject, fix *rewrite.Fix) []*Row {
+	var rows []*Row
+	for i, change := range fix.Patch {
+		_, hunks, _ := strings.Cut(fix.Patch[i:i+1].MaskedDiff(b.words.Mask), "\n@@")
+		for _, line := range b.words.Lines(strings.ReplaceAll(strings.TrimSuffix("@@"+hunks, "\n"), "\r\n", "\n")) {
+			row := &Row{Wrap: true, Hang: 4, About: s}
+			switch sign, text := line[:min(len(line), 1)], line[min(len(line), 1):]; sign {
+			case "@":
+				first, _, _ := strings.Cut(strings.TrimPrefix(line, "@@ -"), " ")
+				first, _, _ = strings.Cut(first, ",")
+				number, _ := strconv.Atoi(first) // a new file starts at none
+				row.Text = look.Text(look.Function, b.position(change.Name, max(number, 1)))
+			case "+":
+				row.Sign, row.Text = look.Text(look.Added, sign), look.Text(look.Added, text)
+			case "-":
+				row.Sign, row.Text = look.Text(look.Removed, sign), look.Text(look.Removed, text)
+			default:
+				row.Sign, row.Text, row.Wrap = look.Text(look.Plain, " "), look.Text(look.Faint, text), false
+			}
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// patchText is a fix as git apply takes it.
+func (b *Book) patchText(fix *rewrite.Fix) (string, error) {
+	text, intact := b.words.Diff(fix.Patch.Diff(b.words.Withholds))
+	if !intact {
+		return "", errors.New("this patch changes a line that holds a secret or a control character, so it cannot be copied")
+	}
+	return text, nil
+}
+
+// otherWays lists what gets past a cause with no edit.
+func (b *Book) otherWays(s Subject, cause *check.Cause) []*Row {
+	var rows []*Row
+	if cause.Upgrade != "" {
+		rows = append(rows, b.prose(look.Plain, cause.Upgrade), blank())
+	}
+	if len(cause.TwoStep) > 0 {
+		rows = append(rows, b.prose(look.Faint, "With no edit: run this first, then plan again."))
+		command := b.prose(look.Function, cause.TwoStep[0])
+		command.About, command.Hang = s, 2
+		command.About.text, command.About.Leads = b.words.Text(cause.TwoStep[0]), NoTab
+		rows = append(rows, command)
+	}
+	return rows
+}

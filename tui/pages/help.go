@@ -1,0 +1,32 @@
+package pages
+
+import (
+	"strings"
+
+	"planx/eval/changes"
+	"planx/tui/look"
+)
+
+func (b *Book) help() []*Row {
+	const keysWidth = 16
+	entry := func(keys look.Line, does string) *Row {
+		return &Row{Text: keys.Fit(max(keysWidth, keys.Width()+1)).Add(look.Plain, does), Wrap: true, Hang: keysWidth}
+	}
+	var rows []*Row
+	for _, section := range b.keys {
+		rows = append(rows, paragraph(look.Text(look.Strong, section.Title)))
+		for _, binding := range section.Bindings {
+			rows = append(rows, entry(look.Text(look.Accent, strings.Join(binding.Keys, " ")), binding.Help))
+		}
+		rows = append(rows, blank())
+	}
+	rows = append(rows, paragraph(look.Text(look.Strong, "Signs")))
+	for c := range changes.Categories {
+		rows = append(rows, entry(sign(c), c.String()))
+	}
+	return append(rows,
+		entry(look.Text(look.Changed, "*"), "changes of several kinds"),
+		entry(look.Text(look.Error, "✗"), "blocked, failed, or dropped by a filter"),
+		entry(look.Text(look.Warning, "●"), "the turning point of an explanation; the marked lines of a source"),
+		entry(look.Text(look.Unknown, "◆"), "the origin of an unknown"))
+}

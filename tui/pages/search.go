@@ -1,0 +1,230 @@
+package pages
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sahilm/fuzzy"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/changes"
+	"planx/eval/depend"
+	"planx/eval/drill"
+	"planx/planread/addr"
+	"planx/planread/plan"
+	"planx/tui/look"
+)
+
+// mostMatches is how many matches a search lists.
+const mostMatches = 200
+
+// MatchCount words the total of a search.
+func MatchCount(total int) string {
+	if total > mostMatches {
+		return fmt.Sprintf("the first %d matches", mostMatches)
+	}
+	return strings.Replace(plural(total, "match"), "matchs", "matches", 1)
+}
+
+// FilterWords lists the words that a filter could have.
+func (b *Book) FilterWords() []string {
+	return slices.DeleteFunc(changes.FilterWords(b.plan), func(word string) bool { return b.words.Text(word) != word })
+}
+
+// entry is something that a search can find. It is matched as it is shown, so a search cannot probe for a secret.
+type entry struct {
+	address, shown, lower string
+	node                  *changes.Node
+}
+
+// PrepareSearch builds the list of addresses, so that the first search need not.
+func (b *Book) PrepareSearch(ctx context.Context) { b.entries(ctx) }
+
+// entries lists the shortest addresses first, which puts a block before its instances.
+func (b *Book) entries(ctx context.Context) []entry {
+	return b.index.get(ctx, func() []entry {
+		var all []entry
+		seen := map[string]bool{"": true}
+		add := func(address string, n *changes.Node) {
+			if !seen[address] {
+				shown := b.words.Address(address)
+				seen[address], all = true, append(all, entry{address, shown, strings.ToLower(shown), n})
+			}
+		}
+		t := b.whole()
+		for _, top := range []*changes.Node{t.Root, t.Outputs, t.Drift, t.Checks} {
+			if top != nil {
+				for n := range top.Walk {
+					add(n.Address, n)
+				}
+			}
+		}
+		if q := b.drill(ctx).Query; q != nil {
+			declared(q, func(address string) { add(address, nil) })
+		}
+		slices.SortStableFunc(all, func(a, b entry) int { return cmp.Compare(len(a.lower), len(b.lower)) })
+		return all
+	})
+}
+
+// declared lists what the sources have in every module instance.
+func declared(q *eval.Query, add func(address string)) {
+	planHasAll := q.PlanSucceeded() && q.PlanIsCurrent()
+	for _, c := range depend.Modules(q.Config.Root) {
+		for _, m := range q.Modules(c) {
+			add(m.String())
+			for kind := range drill.Headings {
+				for _, name := range drill.Names(m, kind) {
+					add(addr.Target{Module: m.Addr, Kind: kind, Name: name}.String())
+				}
+			}
+			for _, block := range q.Blocks(m) {
+				if add(block.String()); planHasAll {
+					continue
+				}
+				instances, _ := q.Instances(block)
+				for _, i := range instances {
+					add(i.String())
+				}
+			}
+		}
+	}
+}
+
+// Search finds the addresses that hold every word of a query. If none does, it matches the letters loosely.
+func (b *Book) Search(ctx context.Context, query string) (rows []*Row, total int) {
+	all, words := b.entries(ctx), strings.Fields(strings.ToLower(query))
+	for _, e := range all {
+		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(e.lower, word) }) {
+			if total++; total <= mostMatches {
+				rows = append(rows, b.match(e, markWords(e.shown, words)))
+			}
+		}
+	}
+	if total > 0 {
+		return rows, total
+	}
+	letters := strings.Join(words, "")
+	var candidates []entry
+	for _, e := range all {
+		if hasInOrder(e.lower, letters) { // far cheaper than scoring
+			if total++; len(candidates) < mostScored {
+				candidates = append(candidates, e)
+			}
+		}
+	}
+	matches := fuzzy.FindFrom(letters, shownText(candidates))
+	for _, m := range matches[:min(len(matches), mostMatches)] {
+		text := look.Text(look.Plain, m.Str)
+		for _, at := range m.MatchedIndexes {
+			if m.Str[at] < 0x80 {
+				text = text.Mark(at, at+1)
+			}
+		}
+		rows = append(rows, b.match(candidates[m.Index], text))
+	}
+	return rows, total
+}
+
+// mostScored bounds the loose matches that are ranked. One more letter narrows them.
+const mostScored = 1000
+
+type shownText []entry
+
+func (s shownText) String(i int) string { return s[i].shown }
+func (s shownText) Len() int            { return len(s) }
+
+func hasInOrder(text, letters string) bool {
+	for i := range len(letters) {
+		at := strings.IndexByte(text, letters[i])
+		if at < 0 {
+			return false
+		}
+		text = text[at+1:]
+	}
+	return true
+}
+
+func markWords(text string, words []string) look.Line {
+	line, lower := look.Text(look.Plain, text), strings.ToLower(text)
+	for _, word := range words {
+		if at := strings.LastIndex(lower, word); at >= 0 && len(lower) == len(text) && strings.EqualFold(text[at:at+len(word)], word) {
+			line = line.Mark(at, at+len(word))
+		}
+	}
+	return line
+}
+
+func (b *Book) match(e entry, text look.Line) *Row {
+	row := &Row{Text: text, KeepEnd: true, About: Subject{book: b, Address: e.address, Name: e.shown, node: e.node}}
+	if e.node != nil {
+		row.Side = Counts(e.node.Counts)
+	}
+	return row
+}
+
+// SearchValues finds the attributes and outputs whose value, before or after, holds a text in any case.
+// It never looks inside a secret.
+func (b *Book) SearchValues(ctx context.Context, query string) (rows []*Row, total int) {
+	query = strings.ToLower(query)
+	if strings.TrimSpace(query) == "" {
+		return nil, 0
+	}
+	// JSON writes these characters as they are, so most objects can be passed over without decoding.
+	literal := []byte(slices.MaxFunc(append(strings.FieldsFunc(query, func(r rune) bool {
+		return r < ' ' || r > '~' || strings.ContainsRune(`"\<>&`, r)
+	}), ""), func(a, b string) int { return cmp.Compare(len(a), len(b)) }))
+	for _, e := range b.entries(ctx) {
+		seen := map[string]bool{}
+		for _, raw := range sidesOf(e.node) {
+			if total > mostMatches || ctx.Err() != nil {
+				return rows[:min(len(rows), mostMatches)], total
+			}
+			if !bytes.Contains(bytes.ToLower(raw.Data), literal) {
+				continue
+			}
+			v, _ := raw.Decode(cty.DynamicPseudoType) // one that cannot be read is an unknown, and holds nothing
+			b.findIn(drill.Value("", e.address, v), query, func(it *drill.Item) {
+				if !seen[it.Address] {
+					seen[it.Address], total = true, total+1
+					row := &Row{Text: look.Text(look.Plain, b.words.Address(it.Address)), KeepEnd: true, About: b.At(it.Address)}
+					row.Side, row.About.node = markWords(b.words.Brief(it.Value, briefWidth), []string{query}), e.node
+					rows = append(rows, row)
+				}
+			})
+		}
+	}
+	return rows[:min(len(rows), mostMatches)], total
+}
+
+func sidesOf(n *changes.Node) []plan.Value {
+	switch {
+	case n != nil && n.Change != nil:
+		return []plan.Value{n.Change.After, n.Change.Before}
+	case n != nil && n.Object != nil:
+		return []plan.Value{n.Object.Value}
+	}
+	return nil
+}
+
+func (b *Book) findIn(it *drill.Item, query string, found func(*drill.Item)) {
+	d := drill.Drill{Words: b.words}
+	if d.HasElements(it) {
+		for _, part := range d.Parts(it) {
+			b.findIn(part, query, found)
+		}
+		return
+	}
+	text, isText := b.textOf(it.Value)
+	if !isText && it.Value.IsKnown() && !it.Value.IsNull() && !b.words.Hides(it.Value) {
+		text = b.words.Value(it.Value)
+	}
+	if strings.Contains(strings.ToLower(b.words.Mask(text)), query) {
+		found(it)
+	}
+}

@@ -1,0 +1,84 @@
+package pages
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"planx/keymap"
+	"planx/tui/look"
+)
+
+// mostMarkedLines is the longest range that is marked character by character. A longer one keeps its colours.
+const mostMarkedLines = 2
+
+func (b *Book) sourceOf(filename string) []byte {
+	if b.project.Config == nil {
+		return nil
+	}
+	if file := b.project.Config.Files[filename]; file != nil {
+		return file.Bytes
+	}
+	return nil
+}
+
+// highlighted returns the safe lines of a file.
+func (b *Book) highlighted(filename string) []look.Line {
+	return b.files.of(filename).get(context.Background(), func() []look.Line {
+		source := b.sourceOf(filename)
+		var texts []string
+		for _, line := range b.words.Excerpt(source, hcl.Range{End: hcl.Pos{Byte: len(source)}}) {
+			texts = append(texts, line.Text)
+		}
+		return look.Code(strings.Join(texts, "\n")).Split()
+	})
+}
+
+func (b *Book) source(s Subject) []*Row {
+	source := b.sourceOf(s.at.Filename)
+	switch {
+	case source == nil && s.missing != nil:
+		return b.empty(sentence(s.missing.Error()), keymap.Diff, "shows what the plan has")
+	case source == nil:
+		return b.empty("This row has no place in the source.", keymap.Down, "goes to the next row")
+	}
+	lines, marked := b.highlighted(s.at.Filename), b.words.Excerpt(source, s.at)
+	digits := len(strconv.Itoa(len(lines)))
+	rows := make([]*Row, len(lines))
+	for i, text := range lines {
+		number := look.Text(look.Faint, fmt.Sprintf("%*d  ", digits, i+1))
+		rows[i] = &Row{ID: strconv.Itoa(i), Wrap: true, Hang: digits + 4, About: s}
+		rows[i].About.Leads, rows[i].About.Fix = NoTab, nil
+		if len(marked) > 0 && i+1 >= marked[0].Number && i+1 < marked[0].Number+len(marked) {
+			number = look.Text(look.Warning, fmt.Sprintf("%*d● ", digits, i+1))
+			if part := marked[i+1-marked[0].Number]; len(marked) <= mostMarkedLines {
+				text = text.Mark(part.Start, part.End)
+			}
+			rows[i].Start = true
+		}
+		rows[i].Text, rows[i].About.line = number.Then("", text), i+1
+	}
+	return rows
+}
+
+// Where names the file and line of a subject, if it knows them without evaluating.
+func (s Subject) Where() string {
+	if s.IsZero() || s.book.sourceOf(s.at.Filename) == nil {
+		return ""
+	}
+	return s.book.position(s.at.Filename, s.lineNumber())
+}
+
+func (s Subject) lineNumber() int {
+	if s.line > 0 {
+		return s.line
+	}
+	return s.at.Start.Line
+}
+
+func (b *Book) position(filename string, line int) string {
+	return b.words.Text(filename) + ":" + strconv.Itoa(line)
+}

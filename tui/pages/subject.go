@@ -1,0 +1,226 @@
+package pages
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/changes"
+	"planx/eval/drill"
+	"planx/eval/rewrite"
+	"planx/planread/addr"
+	"planx/planread/plan"
+)
+
+// Subject is what a row is about. Its address holds for any book; the rest only for the book that made it.
+// The zero value is about nothing: such a row is part of its page's subject.
+type Subject struct {
+	// Address is as the plan has it, and not yet safe to show. For a part of an expression it is that of the whole.
+	Address string
+	// Name is safe, and short enough for a breadcrumb.
+	Name string
+	// Leads is the tab on which enter opens the subject. With NoTab, enter unfolds its row.
+	Leads Tab
+	// Fix is the rewrite that the row shows.
+	Fix *rewrite.Fix
+
+	book    *Book
+	node    *changes.Node
+	item    *drill.Item
+	finding *finding
+	at      hcl.Range
+	line    int    // of the source page, where the cursor may be outside the range
+	text    string // safe; what copying gives, if not a value
+	missing error  // why there is no item
+}
+
+// IsZero reports whether the subject is about nothing.
+func (s Subject) IsZero() bool { return s.book == nil }
+
+// IsFinding reports whether the subject is something that a check found.
+func (s Subject) IsFinding() bool { return s.finding != nil }
+
+// InIteration reports whether the subject lies in a pass through a for expression or a dynamic block.
+func (s Subject) InIteration() bool { return s.item != nil && s.item.Scope.Iteration != nil }
+
+// Is reports whether two subjects would give the same pages.
+func (s Subject) Is(other Subject) bool {
+	return s.Address == other.Address && s.Name == other.Name && s.at == other.at && s.finding == other.finding
+}
+
+// Root is the subject of the whole plan.
+func (b *Book) Root() Subject { return Subject{book: b, Name: "plan"} }
+
+// At is the subject with an address.
+func (b *Book) At(address string) Subject {
+	return Subject{book: b, Address: address, Name: b.words.Address(address)}
+}
+
+func (b *Book) ofItem(it *drill.Item, owner string) Subject {
+	s := Subject{book: b, Address: it.Address, item: it, at: it.Range}
+	if s.Name = b.words.Address(it.Address); it.Address == "" {
+		s.Address, s.Name = owner, b.words.Text(it.Label)
+		if it.Expr != nil && (it.Label == "" || it.Clause) {
+			s.Name = b.code(it).Cut(crumbWidth).String()
+		}
+	}
+	return s
+}
+
+const crumbWidth = 30
+
+// resolve looks up by address whatever the subject lacks, or has from an earlier book.
+func (b *Book) resolve(d drill.Drill, s Subject) Subject {
+	if s.book != b {
+		s = Subject{book: b, Address: s.Address, Name: s.Name}
+	}
+	target, err := addr.Parse(s.Address)
+	if err != nil {
+		s.missing = err
+		return s
+	}
+	if s.node == nil {
+		s.node = b.nodeAt(target)
+	}
+	isHeading := s.Address == "" && (s.node != b.whole().Root || s.finding != nil)
+	if s.item == nil && d.Query != nil && !isHeading {
+		s.item, s.missing = d.At(target)
+	}
+	if s.at.Filename == "" && s.item != nil {
+		s.at = s.item.Range
+	}
+	return s
+}
+
+func (b *Book) nodeAt(t addr.Target) *changes.Node {
+	if outputs := b.whole().Outputs; t.Kind == addr.KindOutput && len(t.Module) == 0 && outputs != nil {
+		for _, n := range outputs.Children() {
+			if n.Label == t.Name {
+				return n
+			}
+		}
+	}
+	return b.whole().Find(t)
+}
+
+// Tab picks the tab on which to show a subject: the user's choice if it has something to say, else its own best.
+func (s Subject) Tab(chosen Tab) Tab {
+	explained := s.book != nil && s.book.project.Evaluator != nil
+	planned := s.node != nil && (s.node.Counts.Any() || s.node.Kind == changes.KindDrift || s.node.Check != nil)
+	switch {
+	case s.finding != nil && (chosen == FixTab || s.Address != "" && chosen != NoTab && chosen != DiffTab):
+		return chosen
+	case s.finding != nil:
+		return WhyTab
+	case s.Address == "" && s.item == nil && chosen != ValuesTab:
+		return DiffTab
+	case chosen == ValuesTab, chosen == DiffTab && s.node != nil, explained && chosen != NoTab && chosen != DiffTab && chosen != FixTab:
+		return chosen
+	case planned && (s.node.Kind != changes.KindBlock && s.node.Kind != changes.KindCall || !explained || s.node.Counts.Objects > 0):
+		return DiffTab
+	}
+	return ValuesTab
+}
+
+// Follow returns where enter leads from a subject: for a reference, its definition.
+func (b *Book) Follow(ctx context.Context, s Subject) (Subject, error) {
+	if s.Leads != ValuesTab || s.book != b || s.item == nil || !drill.IsReference(s.item) {
+		return s, nil
+	}
+	if definition := b.drill(ctx).Definition(s.item); definition != nil {
+		return b.ofItem(definition, s.Address), nil
+	}
+	return s, errors.New("nothing by that name is declared in this module")
+}
+
+// Location returns the file and line of a subject. The name is relative to the configuration's directory.
+func (b *Book) Location(ctx context.Context, s Subject) (file string, line int, err error) {
+	if s = b.resolve(b.drill(ctx), s); b.project.Config == nil {
+		return "", 0, b.project.Unexplained
+	}
+	if b.project.Config.Files[s.at.Filename] == nil {
+		return "", 0, errors.New("this row has no place in the source")
+	}
+	return s.at.Filename, s.lineNumber(), nil
+}
+
+// AddressText returns a subject's address for the clipboard.
+func (b *Book) AddressText(_ context.Context, s Subject) (string, error) {
+	if s.Address == "" {
+		return "", errors.New("this row has no address")
+	}
+	return b.words.Address(s.Address), nil
+}
+
+// TargetText returns the -target flag of the resource or module that holds a subject, quoted for a POSIX shell.
+func (b *Book) TargetText(_ context.Context, s Subject) (string, error) {
+	t, err := addr.Parse(s.Address)
+	address := t.Module.String()
+	if t.Kind == addr.KindResource {
+		address = addr.Instance{Module: t.Module, Resource: t.Resource, Key: t.Key}.String()
+	}
+	address, _, _ = strings.Cut(address, addr.AnyKey.String())
+	if err != nil || address == "" {
+		return "", errors.New("only a resource or a module can be a target")
+	}
+	return "-target='" + strings.ReplaceAll(b.words.Address(address), "'", `'\''`) + "'", nil
+}
+
+// ValueText returns a subject's value for the clipboard: a string as its text, anything else as HCL.
+func (b *Book) ValueText(ctx context.Context, s Subject) (string, error) {
+	const width = 100
+	if s.text != "" {
+		return s.text, nil
+	} else if s.Fix != nil {
+		return b.patchText(s.Fix)
+	}
+	d := b.drill(ctx)
+	s = b.resolve(d, s)
+	it := s.item
+	if it == nil || it.Kind == drill.KindInstance || !it.HasValue() {
+		it = b.planned(s)
+	}
+	switch {
+	case it == nil:
+		return "", errors.New("this row has no value")
+	case b.words.Hides(it.Value):
+		return "", errors.New("this value is sensitive; --show-sensitive shows it")
+	}
+	if text, ok := b.textOf(it.Value); ok {
+		return strings.Join(b.words.Lines(text), "\n"), nil
+	}
+	return strings.Join(b.words.ValueLines(it.Value, width), "\n"), nil
+}
+
+// planned is the value that the plan itself holds for a subject, or nil.
+func (b *Book) planned(s Subject) *drill.Item {
+	var raw plan.Value
+	switch n := s.node; {
+	case n == nil || n.Change == nil && n.Object == nil:
+		return nil
+	case n.Change == nil:
+		raw = n.Object.Value
+	case n.Change.After.IsNull():
+		raw = n.Change.Before
+	default:
+		raw = n.Change.After
+	}
+	v, err := raw.Decode(cty.DynamicPseudoType)
+	if err != nil {
+		return nil
+	}
+	t, _ := addr.Parse(s.Address) // with no path, the whole value is meant
+	return drill.Within(drill.Value(s.node.Label, s.node.Address, v), t.Path)
+}
+
+// textOf returns the text of a string that may be shown.
+func (b *Book) textOf(v cty.Value) (string, bool) {
+	plain, _ := v.Unmark()
+	if b.words.Hides(v) || plain.Type() != cty.String || !plain.IsKnown() || plain.IsNull() {
+		return "", false
+	}
+	return plain.AsString(), true
+}

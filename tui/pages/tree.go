@@ -1,0 +1,232 @@
+package pages
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"planx/eval/changes"
+	"planx/eval/drill"
+	"planx/planread/addr"
+	"planx/tui/look"
+	"planx/tui/outline"
+)
+
+const summaryID = "summary"
+
+// fewChanges is the most changes that a module may hold and still start unfolded.
+const fewChanges = 12
+
+// Tree returns the outermost rows of the tree. It has the causes first, if Diagnose has finished.
+// Under a filter it has only what the plan itself holds.
+func (b *Book) Tree(ctx context.Context, filter changes.Filter) []*Row {
+	b.banner()
+	t, d := b.whole(), b.drill(ctx)
+	w := treeWriter{Book: b, filtered: !filter.IsZero()}
+	if w.filtered {
+		t = changes.New(b.plan, filter)
+	}
+	w.tree = t
+	summary := &Row{ID: summaryID, Text: look.Text(look.Strong, "Summary"), Side: Counts(t.Root.Counts), About: b.Root()}
+	summary.About.node = t.Root
+	rows := append(b.findingRows(), summary)
+	rows = append(rows, w.module(d, nil, t.Root)...)
+	for _, section := range []*changes.Node{t.Drift, t.Checks} {
+		if section != nil {
+			rows = append(rows, w.node(section))
+		}
+	}
+	return rows
+}
+
+// Answer finds the row on which the explorer opens: the first cause of a block, else the first destructive change.
+func (b *Book) Answer(ctx context.Context, tree []*Row) outline.Path[Subject] {
+	if path := b.FirstError(ctx, tree); path != nil {
+		return path
+	}
+	destructive := func(r *Row) bool {
+		n := r.About.node
+		return n != nil && n.Kind != changes.KindSection && r.ID != summaryID && n.Counts.Destructive()
+	}
+	if path := outline.Find(ctx, tree, func(r *Row) bool { return destructive(r) && r.About.node.Change != nil }, destructive); path != nil {
+		return path
+	}
+	return b.Overview(ctx, tree)
+}
+
+// FirstError finds the row of the first thing that the engine refuses, or gives nil.
+func (b *Book) FirstError(ctx context.Context, tree []*Row) outline.Path[Subject] {
+	if len(tree) == 0 || tree[0].ID != errorsID {
+		return nil
+	}
+	return outline.Path[Subject]{tree[0], tree[0].Children(ctx)[0]}
+}
+
+// Overview finds the row of the summary.
+func (b *Book) Overview(ctx context.Context, tree []*Row) outline.Path[Subject] {
+	return outline.Find(ctx, tree, func(r *Row) bool { return r.ID == summaryID }, func(*Row) bool { return false })
+}
+
+// Locate finds the row of the tree with an address, or else the nearest one that holds it.
+func (b *Book) Locate(ctx context.Context, tree []*Row, address string) outline.Path[Subject] {
+	holds := func(r *Row) bool {
+		rest, ok := strings.CutPrefix(address, r.About.Address)
+		return !isFindings(r) && ok && (r.About.Address == "" || strings.HasPrefix(rest, ".") || strings.HasPrefix(rest, "["))
+	}
+	if path := outline.Find(ctx, tree, func(r *Row) bool { return r.About.Address == address && !isFindings(r) }, holds); path != nil {
+		return path
+	}
+	return outline.Find(ctx, tree, func(r *Row) bool { return r.Load == nil && r.About.Address != "" && holds(r) }, holds)
+}
+
+type treeWriter struct {
+	*Book
+	tree     *changes.Tree
+	filtered bool
+}
+
+func (w treeWriter) nodes(nodes []*changes.Node) []*Row {
+	rows := make([]*Row, len(nodes))
+	for i, n := range nodes {
+		rows[i] = w.node(n)
+	}
+	return rows
+}
+
+func (w treeWriter) node(n *changes.Node) *Row {
+	label := w.words.Address(n.Label)
+	row := &Row{ID: n.Label, Text: look.Text(look.Plain, label), Side: Counts(n.Counts), About: w.ofNode(n)}
+	if n.HasChildren() {
+		row.Load = w.lazy(func(d drill.Drill) []*Row { return append(w.nodes(n.Children()), w.unplannedInstances(d, n)...) })
+		row.Open = w.filtered && n.Counts.Changes <= 4*fewChanges
+	}
+	switch n.Kind {
+	case changes.KindModule:
+		row.Load = w.lazy(func(d drill.Drill) []*Row { return w.module(d, n.Module, n) })
+		fallthrough
+	case changes.KindCall:
+		row.Text = look.Text(look.Strong, label)
+		row.Open = row.Open || n.Counts.Any() && w.tree.Root.Counts.Changes-w.tree.Root.Counts.Of(changes.Unchanged) <= fewChanges
+	case changes.KindBlock, changes.KindAlike:
+		row.Sign = blockSign(n.Counts)
+	case changes.KindUnchanged:
+		row.Text = row.Text.In(look.Faint)
+	case changes.KindDataSources:
+		row.Text, row.Side = row.Text.In(look.Faint), look.Text(look.Faint, strconv.Itoa(n.Size))
+	case changes.KindSection:
+		row.Text, row.Side = row.Text.In(look.Faint), w.sectionSide(n)
+	case changes.KindCheck:
+		row.Sign, row.Side, row.KeepEnd = checkSign(n.Check.Status), look.Text(look.Faint, w.words.Text(n.Check.Status)), true
+	default:
+		w.describeObject(row, n)
+	}
+	if n.Kind == changes.KindBlock && n.Counts.Changes == 0 {
+		row.Side = look.Text(look.Faint, strconv.Itoa(n.Size))
+	}
+	w.markBlocked(row)
+	return row
+}
+
+func (b *Book) ofNode(n *changes.Node) Subject {
+	s := b.At(n.Address)
+	if s.node = n; n.Address == "" {
+		s.Name = b.words.Address(n.Label)
+	}
+	return s
+}
+
+func (w treeWriter) describeObject(row *Row, n *changes.Node) {
+	c := n.Change
+	row.KeepEnd = n.Kind == changes.KindDrift
+	switch {
+	case c == nil && n.Resource.Mode == addr.Managed && !w.plan.StateOnly:
+		row.Sign, row.Side = sign(changes.Unchanged), look.Text(look.Faint, "not planned")
+	case c == nil:
+		row.Sign, row.Side = sign(changes.Unchanged), nil
+	default:
+		category := changes.CategoryOf(c)
+		row.Sign, row.Side = sign(category), nil
+		if category != changes.Create && category != changes.Update && category != changes.Unchanged {
+			row.Side = look.Text(roleOf(category), category.String())
+		} else if changed := changes.ChangedAttributes(c); n.Kind == changes.KindInstance {
+			row.Side = look.Text(look.Faint, w.words.Text(strings.Join(changed, ", ")))
+		}
+	}
+}
+
+func (w treeWriter) sectionSide(n *changes.Node) look.Line {
+	failed := 0
+	for _, entry := range n.Children() {
+		if entry.Check != nil && changes.CheckFailed(entry.Check.Status) {
+			failed++
+		}
+	}
+	switch {
+	case failed > 0:
+		return look.Text(look.Error, fmt.Sprintf("%d failed", failed))
+	case n.Counts.Any():
+		return Counts(n.Counts)
+	}
+	return look.Text(look.Faint, strconv.Itoa(n.Size))
+}
+
+func checkSign(status string) look.Line {
+	switch {
+	case changes.CheckFailed(status):
+		return look.Text(look.Error, "✗")
+	case status == "pass":
+		return look.Text(look.Added, "✓")
+	}
+	return look.Text(look.Unknown, "?")
+}
+
+// blockSign is the sign of a block's changes if they are all of one kind.
+func blockSign(n changes.Counts) look.Line {
+	for c := range changes.Categories {
+		if n.Of(c) > 0 && (c == changes.Unchanged || n.Of(c) == n.Changes-n.Of(changes.Unchanged)) && (c != changes.Unchanged || !n.Any()) {
+			return sign(c)
+		}
+	}
+	if n.Any() {
+		return look.Text(look.Changed, "*")
+	}
+	return look.Text(look.Faint, "·")
+}
+
+// sign is one column wide, so that the rows line up.
+func sign(c changes.Category) look.Line {
+	narrow := map[changes.Category]string{changes.Replace: "±", changes.Read: "<", changes.Move: "→", changes.Import: "←", changes.Unchanged: "·"}
+	if symbol, ok := narrow[c]; ok {
+		return look.Text(roleOf(c), symbol)
+	}
+	return look.Text(roleOf(c), c.Symbol())
+}
+
+func roleOf(c changes.Category) look.Role {
+	switch c {
+	case changes.Create:
+		return look.Added
+	case changes.Update:
+		return look.Changed
+	case changes.Replace:
+		return look.Replaced
+	case changes.Delete, changes.Forget:
+		return look.Removed
+	case changes.Unchanged:
+		return look.Faint
+	default:
+		return look.Function
+	}
+}
+
+// Counts is a roll-up in few columns: +14 ~2 ±1.
+func Counts(n changes.Counts) look.Line {
+	var line look.Line
+	for c := range changes.Categories {
+		if c != changes.Unchanged && n.Of(c) > 0 {
+			line = line.Then(" ", sign(c).Add(roleOf(c), strconv.Itoa(n.Of(c))))
+		}
+	}
+	return line
+}

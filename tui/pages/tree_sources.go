@@ -1,0 +1,166 @@
+package pages
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"planx/eval"
+	"planx/eval/changes"
+	"planx/eval/drill"
+	"planx/planread/addr"
+	"planx/tui/look"
+)
+
+// module lists what the plan has in a module instance, and then what only the sources have. Its node may be nil.
+func (w treeWriter) module(d drill.Drill, address addr.Module, n *changes.Node) []*Row {
+	var planned []*Row
+	listed := map[string]bool{}
+	if n != nil {
+		planned = w.nodes(n.Children())
+		noteAddresses(n.Children(), listed)
+	}
+	var outputs []*Row
+	if len(address) == 0 && w.tree.Outputs != nil {
+		outputs = append(outputs, w.node(w.tree.Outputs))
+	}
+	if d.Query == nil || w.filtered {
+		return append(planned, outputs...)
+	}
+	m, err := d.Query.FindModule(address)
+	if err != nil { // it is being destroyed, or is not installed
+		return planned
+	}
+	var unplanned, unused []*Row
+	var unusedBlocks []*eval.Block
+	for _, block := range d.Query.Blocks(m) {
+		if listed[block.String()] {
+			continue
+		}
+		if instances, known := d.Query.Instances(block); known && len(instances) == 0 {
+			unusedBlocks = append(unusedBlocks, block)
+			unused = append(unused, &Row{Text: look.Text(look.Faint, "· "+w.words.Text(block.Name())), About: w.At(block.String())})
+		} else {
+			unplanned = append(unplanned, w.unplannedBlock(d, block))
+		}
+	}
+	rows := slices.Concat(unplanned, planned)
+	if len(unused) > 0 {
+		label := fmt.Sprintf("%d with no instances", len(unused))
+		heading := &Row{ID: "unused", Text: look.Text(look.Faint, label), About: w.ofItem(drill.Expansions(label, m, unusedBlocks), "")}
+		rows = append(rows, heading.With(unused...))
+	}
+	for kind, heading := range drill.Headings {
+		if kind == addr.KindOutput && outputs != nil {
+			rows = append(rows, w.withUnplannedOutputs(outputs[0], m))
+		} else if names := drill.Names(m, kind); len(names) > 0 {
+			rows = append(rows, w.namedGroup(m, kind, heading, names))
+		}
+	}
+	return rows
+}
+
+// noteAddresses looks through the folds.
+func noteAddresses(nodes []*changes.Node, listed map[string]bool) {
+	for _, n := range nodes {
+		if listed[n.Address] = true; n.Address == "" {
+			noteAddresses(n.Children(), listed)
+		}
+	}
+}
+
+func (w treeWriter) namedGroup(m *eval.Module, kind addr.Kind, heading string, names []string) *Row {
+	return &Row{
+		Text: look.Text(look.Faint, heading), Side: look.Text(look.Faint, strconv.Itoa(len(names))),
+		About: w.ofItem(drill.NamedGroup(m, kind, heading), ""),
+		Load:  w.lazy(func(drill.Drill) []*Row { return w.named(m, kind, names) }),
+	}
+}
+
+// named evaluates nothing: a value is worked out when the cursor comes to it.
+func (w treeWriter) named(m *eval.Module, kind addr.Kind, names []string) []*Row {
+	rows := make([]*Row, len(names))
+	for i, name := range names {
+		rows[i] = &Row{ID: name, Text: look.Text(look.Plain, w.words.Text(name)), About: w.At(addr.Target{Module: m.Addr, Kind: kind, Name: name}.String())}
+		w.markBlocked(rows[i])
+	}
+	return rows
+}
+
+func (w treeWriter) withUnplannedOutputs(section *Row, root *eval.Module) *Row {
+	section.Load = w.lazy(func(drill.Drill) []*Row {
+		names := slices.DeleteFunc(drill.Names(root, addr.KindOutput), func(name string) bool { return w.plan.Outputs[name] != nil })
+		unplanned := w.named(root, addr.KindOutput, names)
+		for _, row := range unplanned {
+			row.Sign, row.Side = sign(changes.Unchanged), look.Text(look.Faint, "not planned")
+		}
+		return append(w.nodes(w.tree.Outputs.Children()), unplanned...)
+	})
+	return section
+}
+
+func (w treeWriter) unplannedBlock(d drill.Drill, block *eval.Block) *Row {
+	instances, known := d.Query.Instances(block)
+	if known && !block.Keyed() {
+		return w.unplannedInstance(d, instances[0], block.Name())
+	}
+	row := &Row{ID: block.Name(), Sign: look.Text(look.Unknown, "?"), Text: look.Text(look.Plain, w.words.Text(block.Name())), About: w.At(block.String())}
+	row.Side = look.Text(look.Unknown, "instances not known")
+	if known {
+		row.Sign, row.Side = sign(changes.Unchanged), look.Text(look.Unknown, fmt.Sprintf("%d predicted", len(instances)))
+	}
+	row.Load = w.lazy(func(d drill.Drill) []*Row { return w.instancesBut(d, block, nil) })
+	w.markBlocked(row)
+	return row
+}
+
+// unplannedInstances lists the instances that the sources give a block or a call, and the plan does not.
+func (w treeWriter) unplannedInstances(d drill.Drill, n *changes.Node) []*Row {
+	if d.Query == nil || w.filtered || n.Kind != changes.KindCall && n.Kind != changes.KindBlock {
+		return nil
+	}
+	m, err := d.Query.FindModule(n.Module)
+	if err != nil {
+		return nil
+	}
+	block := m.Resource(n.Resource)
+	if n.Kind == changes.KindCall {
+		block = m.Call(n.Call)
+	}
+	if block == nil {
+		return nil
+	}
+	listed := map[string]bool{}
+	noteAddresses(n.Children(), listed)
+	return w.instancesBut(d, block, listed)
+}
+
+func (w treeWriter) instancesBut(d drill.Drill, block *eval.Block, listed map[string]bool) []*Row {
+	var rows []*Row
+	for _, i := range d.Query.InstancesOrStandIn(block) {
+		if label := i.Key.String(); !listed[i.String()] && label != "" {
+			rows = append(rows, w.unplannedInstance(d, i, label))
+		}
+	}
+	return rows
+}
+
+func (w treeWriter) unplannedInstance(d drill.Drill, i *eval.Instance, label string) *Row {
+	text := w.words.Address(label)
+	row := &Row{ID: label, Sign: sign(changes.Unchanged), Text: look.Text(look.Plain, text), Side: look.Text(look.Unknown, "predicted"), About: w.At(i.String())}
+	switch child := i.Child(); {
+	case child != nil:
+		row.Sign, row.Text = nil, look.Text(look.Strong, text)
+		row.Load = w.lazy(func(d drill.Drill) []*Row { return w.module(d, child.Addr, nil) })
+		if d.Query.PlanSucceeded() && d.Query.PlanIsCurrent() {
+			row.Side = nil
+		}
+	case i.Block.Call != nil:
+		row.Side = look.Text(look.Warning, "not installed")
+	}
+	if i.Key == addr.AnyKey {
+		row.Side = look.Text(look.Unknown, "any instance")
+	}
+	w.markBlocked(row)
+	return row
+}

@@ -1,0 +1,221 @@
+package pages
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/drill"
+	"planx/keymap"
+	"planx/tui/look"
+)
+
+const (
+	// briefWidth is more of a value or an expression than a row can show.
+	briefWidth = 200
+	// shortText is the longest string that a row is sure to show whole. A longer one unfolds into its text.
+	shortText = 24
+	// fewParts is the most rows that a page may have and still start with them unfolded.
+	fewParts = 6
+	// maxShownText bounds the text of one string on a page. Copying gives all of it.
+	maxShownText = 256 << 10
+)
+
+func (b *Book) values(d drill.Drill, s Subject) []*Row {
+	it := s.item
+	if it == nil || s.node != nil && s.node.Change != nil && s.node.Change.Deposed != "" {
+		it = b.planned(s)
+	}
+	switch {
+	case it == nil && s.node != nil && s.node.HasChildren():
+		return b.plannedValues(s.node.Children())
+	case it == nil && s.missing != nil:
+		return b.empty(sentence(s.missing.Error()), keymap.Diff, "shows what the plan has")
+	case it == nil:
+		return b.empty("This row has no values of its own.", keymap.Down, "goes to the next row")
+	case it.Kind != drill.KindExpression && it.Kind != drill.KindValue:
+		return b.unfolded(d, it, s.Address)
+	}
+	heading := &Row{ID: "heading", Text: b.itemText(it, true), Wrap: true, Hang: 2, About: b.itemRow(d, it, s.Address).About}
+	if it.Expr == nil || drill.IsLiteral(it.Expr) {
+		heading.Text = heading.Text.Then("  ", b.itemNote(it))
+	}
+	rows := []*Row{heading}
+	if !d.HasElements(it) {
+		outcome := b.itemRow(d, it.Outcome(), s.Address)
+		outcome.Open = true
+		if rows = append(rows, outcome); !it.HasOutcome() {
+			return rows
+		}
+	}
+	return append(rows, b.partRows(d, it, s.Address)...)
+}
+
+// unfolded lists the parts of a block, an instance or a group, with the small ones open.
+func (b *Book) unfolded(d drill.Drill, it *drill.Item, owner string) []*Row {
+	rows := b.partRows(d, it, owner)
+	for _, row := range rows {
+		part := row.About.item
+		written := part.Expr != nil && drill.IsConstructor(part.Expr)
+		row.Open = part.Label == "each.value" && d.HasElements(part) || len(rows) <= fewParts && it.Kind == drill.KindInstance && written
+	}
+	if len(rows) == 0 {
+		return b.empty("There is nothing to open here.", keymap.Source, "shows the source")
+	}
+	return rows
+}
+
+func (b *Book) partRows(d drill.Drill, it *drill.Item, owner string) []*Row {
+	if it.Address != "" {
+		owner = it.Address
+	}
+	var rows []*Row
+	for i, part := range d.Parts(it) {
+		row := b.itemRow(d, part, owner)
+		if rows = append(rows, row); part.Label == "" || part.Clause {
+			row.ID = strconv.Itoa(i)
+		}
+	}
+	return rows
+}
+
+func (b *Book) itemRow(d drill.Drill, it *drill.Item, owner string) *Row {
+	row := &Row{ID: it.Label, Text: b.itemText(it, false), Side: b.itemSide(it), About: b.ofItem(it, owner)}
+	if d.Query != nil && drill.IsReference(it) {
+		row.About.Leads = ValuesTab
+	}
+	if text, _ := b.textOf(it.Value); d.Opens(it) || len(it.Diagnostics)+len(it.Gaps) > 0 || len(text) > shortText {
+		row.Load = b.lazy(func(d drill.Drill) []*Row {
+			rows := b.problems(it)
+			if len(text) > shortText {
+				rows = append(rows, b.textRows(text)...)
+			}
+			return append(rows, b.partRows(d, it, owner)...)
+		})
+	}
+	return row
+}
+
+func (b *Book) problems(it *drill.Item) []*Row {
+	var rows []*Row
+	for _, problem := range it.Diagnostics {
+		rows = append(rows, b.prose(look.Removed, problem.Summary+": "+problem.Detail))
+	}
+	for _, gap := range it.Gaps {
+		rows = append(rows, b.prose(look.Changed, "Not available to planx: "+gap.Reason+"."))
+	}
+	return rows
+}
+
+func (b *Book) textRows(text string) []*Row {
+	var rows []*Row
+	size := 0
+	for _, line := range b.words.Lines(strings.TrimSuffix(text, "\n")) {
+		if size += len(line) + 1; size > maxShownText {
+			rows = append(rows, paragraph(look.Text(look.String, strings.ToValidUTF8(line[:max(len(line)-(size-maxShownText), 0)], ""))))
+			return append(rows, paragraph(look.Text(look.Faint, "… ").Then("", b.hint(keymap.CopyValue, "copies all of it"))))
+		}
+		rows = append(rows, paragraph(look.Text(look.String, line)))
+	}
+	return rows
+}
+
+// itemText names an item, with its expression where that says more than the value beside it.
+func (b *Book) itemText(it *drill.Item, heading bool) look.Line {
+	label := look.Text(look.Plain, b.words.Text(it.Label))
+	switch {
+	case heading:
+		label = label.In(look.Strong)
+	case it.Clause:
+		label = label.In(look.Keyword)
+	case it.Kind == drill.KindIteration:
+		label = look.Code(label.String())
+	case it.Kind == drill.KindGroup:
+		label = label.In(look.Faint)
+	}
+	if it.Expr != nil && (it.Label == "" || heading || !drill.IsLiteral(it.Expr) && !drill.IsConstructor(it.Expr)) {
+		if it.Clause {
+			label = label.Then(" ", b.code(it))
+		} else {
+			label = label.Then(" = ", b.code(it))
+		}
+	}
+	return verdictSign(it.Verdict).Then(" ", label)
+}
+
+func verdictSign(v drill.Verdict) look.Line {
+	switch v {
+	case drill.Chosen:
+		return look.Text(look.Added, "✓")
+	case drill.Passed:
+		return look.Text(look.Faint, "·")
+	case drill.Rejected:
+		return look.Text(look.Removed, "✗")
+	case drill.Undecided:
+		return look.Text(look.Unknown, "?")
+	case drill.Added:
+		return look.Text(look.Added, "+")
+	case drill.Removed:
+		return look.Text(look.Removed, "-")
+	case drill.Shifted:
+		return look.Text(look.Changed, "~")
+	default:
+		return nil
+	}
+}
+
+func (b *Book) itemNote(it *drill.Item) look.Line {
+	note := look.Text(look.Faint, b.words.Text(it.Note))
+	if sign := verdictSign(it.Verdict); sign != nil {
+		note = note.In(sign[0].Role)
+	}
+	if it.Predicted {
+		return look.Text(look.Unknown, "predicted").Then("  ", note)
+	}
+	return note
+}
+
+func (b *Book) itemSide(it *drill.Item) look.Line {
+	var value look.Line
+	switch {
+	case it.Diagnostics.HasErrors():
+		value = look.Text(look.Error, "error: ").Add(look.Removed, b.words.Text(it.Diagnostics[0].Summary))
+	case len(it.Gaps) > 0 && !it.Value.IsKnown():
+		value = look.Text(look.Changed, "not available: "+b.words.Text(it.Gaps[0].Reason))
+	case it.Kind == drill.KindInstance && it.HasValue():
+		value = look.Text(look.Faint, "each.value = ").Then("", b.brief(it.Value))
+	case it.HasValue():
+		value = b.brief(it.Value)
+	}
+	return b.itemNote(it).Then("  ", value)
+}
+
+func (b *Book) brief(v cty.Value) look.Line { return look.Code(b.words.Brief(v, briefWidth)) }
+
+// code is an item's expression on one line.
+func (b *Book) code(it *drill.Item) look.Line {
+	source := it.Typed
+	if source == nil {
+		source = b.sourceOf(it.Range.Filename)
+	}
+	return b.oneLine(source, it.Expr.Range())
+}
+
+func (b *Book) oneLine(source []byte, at hcl.Range) look.Line {
+	const slack = 4 // for the indentation that is dropped
+	at.End.Byte = min(at.End.Byte, at.Start.Byte+slack*briefWidth)
+	var pieces []string
+	for _, line := range b.words.Excerpt(source, at) {
+		piece := strings.TrimSpace(line.Text[line.Start:line.End])
+		if piece != "" && !strings.HasPrefix(piece, "#") && !strings.HasPrefix(piece, "//") {
+			pieces = append(pieces, piece)
+		}
+	}
+	var joined look.Line
+	for _, line := range look.Code(strings.Join(pieces, "\n")).Split() {
+		joined = joined.Then(" ", line)
+	}
+	return joined.Cut(briefWidth)
+}

@@ -1,0 +1,229 @@
+package pages
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"planx/eval"
+	"planx/eval/changes"
+	"planx/eval/drill"
+	"planx/eval/explain"
+	"planx/keymap"
+	"planx/planread/addr"
+	"planx/tui/look"
+)
+
+func (b *Book) why(d drill.Drill, s Subject) []*Row {
+	w := whyWriter{Book: b, d: d, owner: s.Address}
+	if s.item != nil {
+		w.typed = s.item.Typed
+	}
+	switch it := s.item; {
+	case s.finding != nil:
+		return w.finding(s.finding)
+	case d.Query == nil:
+		return append(b.plansReason(s), b.needsSources()...)
+	case it != nil && it.Address == "" && it.Expr != nil:
+		return w.explanation(explain.WhyExpr(d.Query, it.Scope, it.Expr, string(it.Typed)))
+	case it != nil && it.Address == "" && it.HasValue() && it.Value.IsWhollyKnown():
+		return b.empty("This value is known.", keymap.Values, "shows it")
+	case s.Address == "":
+		return b.empty("Ask this of a block, an instance or a value.", keymap.Down, "goes to the next row")
+	case s.node != nil && s.node.Change != nil && (s.node.Kind == changes.KindDrift || s.node.Change.Deposed != ""):
+		return b.plansReason(s)
+	}
+	x, err := explain.Why(d.Query, s.Address)
+	if err == nil {
+		return w.explanation(x)
+	}
+	if reason := b.plansReason(s); reason != nil {
+		return reason
+	}
+	return b.empty(sentence(err.Error()), keymap.Values, "shows its values")
+}
+
+// plansReason is what the plan itself says of a change, or nil.
+func (b *Book) plansReason(s Subject) []*Row {
+	if s.node == nil || s.node.Change == nil {
+		return nil
+	}
+	rows := append([]*Row{paragraph(b.verb(s.node))}, b.notes(s.node.Change)...)
+	for _, path := range s.node.Change.ReplacePaths() {
+		rows = append(rows, paragraph(look.Text(look.Plain, b.words.Text(changes.PathText(path))).Add(look.Error, "  forces replacement")))
+	}
+	return append(rows, blank())
+}
+
+type whyWriter struct {
+	*Book
+	d     drill.Drill
+	owner string
+	typed []byte // the console's text, if the question is about that
+}
+
+func (w whyWriter) finding(f *finding) []*Row {
+	rows := []*Row{signed(severitySign(f.Finding), look.Text(look.Strong, w.words.Text(sentence(f.Message))))}
+	if f.Detail != "" {
+		rows = append(rows, w.prose(look.Plain, f.Detail))
+	}
+	rows = append(rows, blank())
+	if len(f.Explanation.Lines) == 0 && w.sourceOf(f.Range.Filename) != nil {
+		rows = append(rows, w.quotation(f.Range))
+	}
+	rows = append(rows, w.trail(f.Explanation)...)
+
+	var after []*Row
+	if len(f.Behind) > 0 {
+		after = append(after, w.prose(look.Faint, "The engine reports this only once it gets past "+strings.Join(f.Behind, ", ")+"."))
+	}
+	if others := len(f.cause.Findings) - 1; others > 0 {
+		row := &Row{ID: "others", Text: look.Text(look.Faint, fmt.Sprintf("the same cause, in %d more", others))}
+		after = append(after, row.With(w.otherFindings(f)...))
+	}
+	if f.Logged != nil && f.Logged.Detail != f.Detail {
+		row := &Row{ID: "logged", Text: look.Text(look.Faint, "the engine's own words")}
+		after = append(after, row.With(w.prose(look.Plain, f.Logged.Summary+": "+f.Logged.Detail)))
+	}
+	if w.d.Query != nil {
+		after = append(after, paragraph(w.hint(keymap.Fix, "shows what to change")))
+	}
+	return slices.Concat(rows, []*Row{blank()}, after)
+}
+
+func (w whyWriter) otherFindings(f *finding) []*Row {
+	var rows []*Row
+	for _, other := range f.cause.Findings {
+		if other != f.Finding {
+			about := w.ofFinding(&finding{other, f.cause})
+			about.Leads = WhyTab
+			rows = append(rows, &Row{Sign: severitySign(other), Text: look.Text(look.Plain, about.Name), KeepEnd: true, About: about})
+		}
+	}
+	return rows
+}
+
+func (w whyWriter) explanation(x *explain.Explanation) []*Row {
+	rows := []*Row{w.prose(look.Strong, x.Summary)}
+	if value := drill.Value("", "", x.Value); len(x.Chain) == 0 && value.HasValue() && (x.Value.IsKnown() || w.words.Known(x.Value) != "") {
+		rows = append(rows, signed(look.Text(look.Faint, "="), w.brief(x.Value)))
+	}
+	return slices.Concat(rows, []*Row{blank()}, w.trail(x))
+}
+
+// trail is the way from what was asked to its origin, and then the changes behind that.
+func (w whyWriter) trail(x *explain.Explanation) []*Row {
+	var rows []*Row
+	var end *explain.Step
+	for i, line := range x.Lines {
+		row := w.line(line, x.Verdict == explain.Known)
+		row.ID, end = strconv.Itoa(i), line.Step
+		if rows = append(rows, row); line.Role == explain.Turn {
+			note := look.Text(look.Warning, sentence(line.Step.Loss.Label())).Add(look.Plain, " "+w.words.Text(line.Note))
+			rows = append(rows, signed(look.Text(look.Plain, " "), note))
+			rows[len(rows)-1].About = row.About
+		}
+	}
+	var because []explain.Link
+	if len(x.Chain) > 0 {
+		because = x.Chain[1:]
+	} else if end != nil && end.Origin != nil {
+		because = end.Origin.Because
+	}
+	for _, link := range because {
+		rows = append(rows, w.named(look.Text(look.Faint, "↳"), link.Address, link.Sentence, link.Range))
+	}
+	rows = append(rows, w.otherEnds(x, end)...)
+	for _, note := range x.Notes {
+		rows = append(rows, blank(), w.prose(look.Faint, note))
+	}
+	return rows
+}
+
+// otherEnds lists the origins and the gaps that the trail did not end at.
+func (w whyWriter) otherEnds(x *explain.Explanation, end *explain.Step) []*Row {
+	var origins, gaps, rows []*Row
+	for _, o := range x.Origins {
+		if end == nil || end.Origin == nil || end.Origin.Address != o.Address {
+			origins = append(origins, w.named(look.Text(look.Unknown, "◆"), o.Address, o.Reason, o.Range))
+		}
+	}
+	for _, gap := range x.Gaps {
+		if gap != end {
+			gaps = append(gaps, w.named(look.Text(look.Changed, "?"), gap.Name, gap.Note, gap.Range))
+		}
+	}
+	for _, group := range []struct {
+		heading string
+		members []*Row
+	}{{plural(len(origins), "more origin"), origins}, {plural(len(gaps), "value") + " that planx lacks", gaps}} {
+		if len(group.members) > 0 {
+			row := &Row{Text: look.Text(look.Faint, group.heading), Open: len(group.members) <= fewParts}
+			rows = append(rows, row.With(group.members...))
+		}
+	}
+	return rows
+}
+
+func (w whyWriter) line(line explain.Line, known bool) *Row {
+	step := line.Step
+	if line.Role == explain.End && !known {
+		return w.named(look.Text(look.Unknown, "◆"), line.Expression, line.Note, line.Range)
+	}
+	row := w.named(look.Text(look.Faint, "←"), line.Expression, "", line.Range)
+	row.Text = w.expression(line.Expression)
+	if step != nil && step.Kind == explain.Expression && step.Expr != nil {
+		it := w.d.Expression("", step.Scope, step.Expr)
+		if it.Range.Filename == eval.TypedFile {
+			it.Typed = w.typed
+		}
+		row.About, row.Load = w.ofItem(it, w.owner), w.itemRow(w.d, it, w.owner).Load
+		row.About.Leads = SourceTab
+	}
+	switch line.Role {
+	case explain.Start:
+		row.Sign = look.Text(look.Plain, " ")
+	case explain.Turn:
+		row.Sign = look.Text(look.Warning, "●")
+		return row
+	default:
+	}
+	if known && step != nil && line.Role != explain.Start {
+		row.Text = row.Text.Then(" = ", w.brief(step.Value))
+	}
+	row.Text = row.Text.Then("  ", look.Text(look.Faint, w.words.Text(line.Note)))
+	return row
+}
+
+// named is a sentence that starts with an address, and leads to its place in the source.
+func (w whyWriter) named(sign look.Line, address, rest string, at hcl.Range) *Row {
+	row := signed(sign, w.expression(address).In(look.Strong).Then(" ", look.Text(look.Plain, w.words.Text(rest))))
+	if _, err := addr.Parse(address); err == nil && address != "" {
+		row.About = w.At(address)
+	} else {
+		row.About = w.At(w.owner)
+	}
+	if row.About.Leads = ValuesTab; w.sourceOf(at.Filename) != nil {
+		row.About.at, row.About.Leads = at, SourceTab
+		row.Side = look.Text(look.Faint, row.About.Where())
+	}
+	return row
+}
+
+// quotation is the source at a range, for a finding that has no trail.
+func (w whyWriter) quotation(at hcl.Range) *Row {
+	row := w.named(look.Text(look.Warning, "●"), "", "", at)
+	row.Text = w.oneLine(w.sourceOf(at.Filename), at)
+	return row
+}
+
+// expression makes source or an address one safe line.
+func (b *Book) expression(text string) look.Line {
+	if _, err := addr.Parse(text); err == nil && !strings.Contains(text, "\n") {
+		return look.Code(b.words.Address(text))
+	}
+	return b.oneLine([]byte(text), hcl.Range{End: hcl.Pos{Byte: len(text)}})
+}

@@ -1,0 +1,136 @@
+package tui
+
+import (
+	"context"
+
+	"planx/eval/changes"
+	"planx/tui/outline"
+	"planx/tui/pages"
+)
+
+// mostPlaces is how far back the history reaches.
+const mostPlaces = 100
+
+// place is one entry of the history.
+type place struct {
+	tree  outline.Place
+	page  visit
+	trail []visit
+}
+
+type history struct{ back, forward []place }
+
+func (b *browser) here() place {
+	p := place{tree: b.tree.Place(), page: b.page.here(), trail: b.trail}
+	p.page.inDetails = b.inDetails
+	return p
+}
+
+// remember is called before going somewhere that a single step does not lead back from.
+func (b *browser) remember() {
+	back := append(b.history.back, b.here())
+	b.history = history{back: back[max(len(back)-mostPlaces, 0):]}
+}
+
+func (b *browser) travel(from, to *[]place) {
+	last := len(*from) - 1
+	if last < 0 {
+		b.status.warn("There is no place further that way.")
+		return
+	}
+	target, roots := (*from)[last], b.tree.Roots()
+	b.work.start(moving, "going there", func(ctx context.Context) func() {
+		tree := outline.New(ctx, roots, target.tree)
+		return func() {
+			*from, *to = (*from)[:min(last, len(*from))], append(*to, b.here())
+			b.tree, b.trail, b.inDetails = tree, target.trail, target.page.inDetails
+			b.load(target.page)
+		}
+	})
+}
+
+// destination picks the row to put the cursor on. With no path, the cursor stays.
+type destination func(book *pages.Book, ctx context.Context, tree []*pages.Row) rowsPath
+
+func rowAt(address string) destination {
+	return func(book *pages.Book, ctx context.Context, tree []*pages.Row) rowsPath {
+		return book.Locate(ctx, tree, address)
+	}
+}
+
+// show builds the tree of a book anew, and keeps the user's place unless it is given a destination.
+func (b *browser) show(book *pages.Book, to destination) {
+	var at outline.Place
+	if b.tree != nil {
+		at = b.tree.Place()
+	}
+	filter, actions := b.filter, b.actions
+	b.book = book
+	b.work.start(growing, "building the tree", func(ctx context.Context) func() {
+		roots := book.Tree(ctx, filter)
+		tree := outline.New(ctx, roots, at)
+		var path rowsPath
+		if to != nil {
+			path = to(book, ctx, roots)
+		}
+		return func() {
+			if b.actions != actions { // the user has moved on meanwhile
+				b.show(book, nil)
+				return
+			}
+			b.tree = tree
+			if tree.Reveal(path); path != nil {
+				b.inDetails = b.inDetails && b.page.tab == pages.ConsoleTab
+			}
+			b.refresh(path != nil && !b.inDetails)
+		}
+	})
+}
+
+// refresh writes the page again, for a tree that has been built anew.
+func (b *browser) refresh(moved bool) {
+	v, row := b.page.here(), b.tree.Current()
+	switch {
+	case moved || row != nil && len(b.trail) == 0 && (row.About.Address != v.subject.Address || v.tab == pages.NoTab):
+		b.follow()
+	case row != nil && len(b.trail) == 0:
+		v.subject = row.About
+		b.load(v)
+	default:
+		b.load(v)
+	}
+}
+
+func (b *browser) narrow(text string, filter changes.Filter) {
+	b.filterText, b.filter, b.inDetails = text, filter, false
+	if b.trail = nil; filter.IsZero() && b.subject().Address != "" {
+		b.show(b.book, rowAt(b.subject().Address))
+	} else {
+		b.show(b.book, (*pages.Book).Overview)
+	}
+}
+
+// goTo puts the tree's cursor on the row that holds a subject. What lies inside that row opens in the details.
+func (b *browser) goTo(s pages.Subject) {
+	book, roots, filtered := b.book, b.tree.Roots(), !b.filter.IsZero()
+	b.work.start(moving, "going there", func(ctx context.Context) func() {
+		path := book.Locate(ctx, roots, s.Address)
+		var whole *rows
+		if filtered && (path == nil || path[len(path)-1].About.Address != s.Address) {
+			whole = outline.New(ctx, book.Tree(ctx, changes.Filter{}), outline.Place{})
+			path = book.Locate(ctx, whole.Roots(), s.Address)
+		}
+		return func() {
+			if b.remember(); whole != nil {
+				b.tree, b.filter, b.filterText = whole, changes.Filter{}, ""
+			}
+			b.actions++
+			b.tree.Reveal(path)
+			b.inDetails = false
+			if b.follow(); b.subject().Address != s.Address {
+				b.trail = []visit{b.page.visit}
+				b.load(visit{subject: s, tab: pages.ValuesTab})
+			}
+		}
+	})
+}

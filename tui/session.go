@@ -1,0 +1,242 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"planx/eval/project"
+	"planx/eval/rewrite/edit"
+	"planx/keymap"
+	"planx/tui/pages"
+)
+
+const (
+	// firstDiagnosisPatience is how long the first frame of a failed plan waits, so as to open on the cause.
+	firstDiagnosisPatience = 150 * time.Millisecond
+	pollInterval           = 400 * time.Millisecond
+)
+
+// session owns the project, and replaces it when the sources, the assumptions or the plan change.
+type session struct {
+	options Options
+	work    *work
+	status  *status
+	browser *browser
+
+	project     *project.Project
+	fingerprint string // of the sources on disk, when they were last read
+	edited      bool   // the sources have been read again since the plan
+	applied     []edit.Patch
+	engine      engineRun
+	failure     error // why there was never anything to show
+}
+
+// pollDisk asks for a look at the sources on disk.
+type pollDisk struct{}
+
+// replacement describes the making of a new project.
+type replacement struct {
+	slot  slot
+	label string
+	make  func(context.Context) (*project.Project, error)
+	edits bool        // it reads the sources again
+	to    destination // nil keeps the user's place
+	then  func(*pages.Book)
+}
+
+func (s *session) start() {
+	s.work.after(pollInterval, pollDisk{})
+	p := s.options.Project
+	if p == nil {
+		s.plan()
+		return
+	}
+	s.project = p
+	s.work.start(loading, "reading the plan", func(ctx context.Context) func() {
+		book, fingerprint, diagnosed := pages.New(p, s.options.Settings.Keys, false), fingerprintOf(p), false
+		if p.Failed() || p.Input.Plan == nil {
+			brief, cancel := context.WithTimeout(ctx, firstDiagnosisPatience)
+			defer cancel()
+			diagnosed = book.Diagnose(brief)
+		}
+		return func() {
+			s.fingerprint = fingerprint
+			if s.browser.show(book, (*pages.Book).Answer); !diagnosed {
+				s.diagnose(book)
+			}
+			s.index(book)
+		}
+	})
+}
+
+// diagnose adds the findings to a tree that is already showing, and goes to them if the user has not moved.
+func (s *session) diagnose(book *pages.Book) {
+	s.work.start(diagnosing, "checking", func(ctx context.Context) func() {
+		book.Diagnose(ctx)
+		return func() {
+			switch b := s.browser; {
+			case b.book != book || !book.HasFindings():
+			case b.actions == 0 && b.matches == nil && len(b.trail) == 0:
+				b.show(book, (*pages.Book).Answer)
+			default:
+				b.show(book, nil)
+			}
+		}
+	})
+}
+
+func (s *session) index(book *pages.Book) {
+	s.work.start(indexing, "", func(ctx context.Context) func() {
+		book.PrepareSearch(ctx)
+		return nil
+	})
+}
+
+func fingerprintOf(p *project.Project) string {
+	if p.Config == nil || p.ReadOnly {
+		return ""
+	}
+	return p.Config.Fingerprint()
+}
+
+// replace shows the old project until the new one has been checked, so that the user's place among the findings holds.
+func (s *session) replace(r replacement) {
+	old, book, keys, edited := s.project, s.browser.book, s.options.Settings.Keys, r.slot != planning && (s.edited || r.edits)
+	s.work.start(r.slot, r.label, func(ctx context.Context) func() {
+		next, err := r.make(ctx)
+		switch {
+		case err != nil && old == nil:
+			return func() { s.failure = err; s.work.emit(tea.Quit) }
+		case err != nil:
+			return s.browser.unless(book, err, nil)
+		}
+		keep := context.AfterFunc(ctx, next.Close) // a job that is dropped must not leave providers running
+		fingerprint, book := fingerprintOf(next), pages.New(next, keys, edited)
+		if book.Diagnose(ctx); !keep() {
+			return nil
+		}
+		return func() {
+			s.work.cancel(loading)
+			s.work.cancel(diagnosing)
+			s.project.Close()
+			if old == nil || r.slot == planning {
+				s.fingerprint = fingerprint
+			}
+			s.project, s.edited = next, edited
+			s.browser.show(book, r.to)
+			if s.index(book); r.then != nil {
+				r.then(book)
+			}
+		}
+	})
+}
+
+func (s *session) tell(text string) func(*pages.Book) {
+	return func(*pages.Book) { s.status.tell(text) }
+}
+
+func (s *session) reload(message string) {
+	if s.project.Options.Files != nil {
+		s.status.warn("The demo has no files on disk.")
+		return
+	}
+	s.fingerprint = fingerprintOf(s.project)
+	s.replace(replacement{slot: loading, label: "reading the sources", make: s.project.Reload, edits: true, then: s.tell(message)})
+}
+
+// poll reloads when the sources have changed on disk. Polling also works on network and container mounts.
+func (s *session) poll() {
+	s.work.after(pollInterval, pollDisk{})
+	p := s.project
+	if p == nil || s.fingerprint == "" || s.replacing() {
+		return
+	}
+	s.work.start(watching, "", func(context.Context) func() {
+		now := fingerprintOf(p)
+		return func() {
+			if now != s.fingerprint && now != "" && p == s.project && !s.replacing() {
+				s.reload("The sources changed, and were read again.")
+			}
+		}
+	})
+}
+
+func (s *session) replacing() bool {
+	return s.work.busy(planning) || s.work.busy(loading) || s.work.busy(writing)
+}
+
+// assume takes ADDRESS = EXPR, in place of any earlier assumption about that address.
+func (s *session) assume(text string) {
+	p := s.project
+	s.replace(replacement{slot: loading, label: "assuming", make: func(ctx context.Context) (*project.Project, error) {
+		added, err := p.Evaluator.Query(ctx).ParseAssumption(text)
+		if err != nil {
+			return nil, err
+		}
+		return p.Assuming(ctx, append(assumptionsBut(p, added.Target.String()), text)...)
+	}})
+}
+
+// unassume takes back the assumption about any of some addresses, or all with an empty one.
+func (s *session) unassume(addresses ...string) {
+	p := s.project
+	s.replace(replacement{slot: loading, label: "assuming", make: func(ctx context.Context) (*project.Project, error) {
+		if addresses[0] == "" {
+			return p.Assuming(ctx)
+		}
+		kept := assumptionsBut(p, addresses...)
+		if len(kept) == len(p.Options.Assume) {
+			return nil, errors.New("nothing is assumed about " + addresses[0])
+		}
+		return p.Assuming(ctx, kept...)
+	}})
+}
+
+func assumptionsBut(p *project.Project, addresses ...string) []string {
+	var kept []string
+	for _, a := range p.Evaluator.Assumptions() {
+		if !slices.Contains(addresses, a.Target.String()) {
+			kept = append(kept, strings.TrimSpace(a.Text))
+		}
+	}
+	return kept
+}
+
+func (s *session) askForProviders() dialog {
+	switch p := s.project; {
+	case p.Options.Files != nil || p.Config == nil:
+		s.status.warn("There is no directory here to start providers from.")
+	case p.Options.Providers:
+		s.status.tell("The providers are already in use.")
+	default:
+		return &confirmation{"Run the provider programs that are installed in this directory?", func() {
+			s.replace(replacement{slot: loading, label: "starting providers", make: s.project.WithProviders, then: s.providersStarted})
+		}}
+	}
+	return nil
+}
+
+func (s *session) providersStarted(book *pages.Book) {
+	if s.status.tell("The providers now give their schemas and functions."); s.project.Evaluator != nil {
+		if err := errors.Join(s.project.Evaluator.Schemas.Problems()...); err != nil {
+			s.status.warn(book.Problem(err))
+		}
+	}
+}
+
+func (s *session) key(action keymap.Action) string { return s.options.Settings.Keys.Key(action) }
+
+// close waits for the engine, ends the providers, and reports whether the last plan had failed.
+func (s *session) close() (planFailed bool) {
+	s.engine.wait(s.options.Waiting)
+	if s.project == nil && s.failure == nil {
+		s.failure = errors.New("the plan was interrupted")
+	}
+	defer s.project.Close()
+	return s.project != nil && s.project.Failed()
+}

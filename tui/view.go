@@ -1,0 +1,153 @@
+package tui
+
+import (
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"planx/keymap"
+	"planx/tui/look"
+	"planx/tui/pages"
+)
+
+// tabActions are the tabs of the details, in the order of their bar.
+var tabActions = []keymap.Action{keymap.Why, keymap.Values, keymap.Diff, keymap.Source, keymap.Fix, keymap.UsedBy}
+
+func (m *model) View() tea.View {
+	view := tea.View{AltScreen: true}
+	if m.settings.Mouse {
+		view.MouseMode = tea.MouseModeCellMotion
+	}
+	if m.width < leastWidth || m.height < leastHeight {
+		view.Content = m.theme.Paint(look.Text(look.Warning, "Too small").Cut(m.width))
+		return view
+	}
+	lines := m.screen()
+	footer, cursor := m.footer()
+	footer = footer[max(len(footer)-m.height/2, 0):]
+	lines = lines[:m.height-len(footer)] // a footer of several lines covers the panes, which then stay where they are
+	for _, line := range footer {
+		lines = append(lines, m.margin(line))
+	}
+	if cursor >= 0 {
+		view.Cursor = tea.NewCursor(cursor+1, m.height-1)
+	}
+	view.Content = strings.Join(lines, "\n")
+	return view
+}
+
+func (m *model) margin(line look.Line) string { return " " + m.theme.Paint(line.Cut(m.width-1)) }
+
+// screen paints all but the last line.
+func (m *model) screen() []string {
+	b, header := m.browser, look.Text(look.Accent, "planx")
+	if b.tree == nil {
+		return append([]string{m.margin(header)}, m.waiting()...)
+	}
+	lines := []string{m.margin(header.Then("  ", b.book.Status()))}
+	for _, line := range m.banner() {
+		lines = append(lines, m.margin(line))
+	}
+	l := m.layout()
+	left, right := m.treePane(l.tree), m.detailsPane(l.details)
+	for i := range l.tree.Dy() {
+		lines = append(lines, left[i]+right[i])
+	}
+	return lines
+}
+
+// waiting fills the screen until there is a project.
+func (m *model) waiting() []string {
+	lines := make([]string, m.height-2)
+	if m.work.busy(planning) {
+		text := append([]look.Line{look.Text(look.Strong, "The engine is planning.")}, m.planProgress()...)
+		for i, line := range text[:min(len(text), len(lines)-1)] {
+			lines[i+1] = m.margin(line)
+		}
+	}
+	return lines
+}
+
+func (m *model) treePane(box image.Rectangle) []string {
+	b := m.browser
+	frame, pane := look.Frame{Title: look.Text(look.Strong, "Plan"), Focused: !b.inDetails}, b.tree
+	if b.matches != nil {
+		frame.Title, pane = look.Text(look.Strong, "Matches"), b.matches
+	} else if !b.filter.IsZero() {
+		frame.Title = frame.Title.Then("  ", look.Text(look.Warning, "only "+b.book.Safe(b.filterText)))
+	}
+	return m.pane(frame, pane, box, true)
+}
+
+func (m *model) detailsPane(box image.Rectangle) []string {
+	b := m.browser
+	frame, pane := look.Frame{Title: slices.Concat(m.tabs(box.Dx())...), Caption: m.breadcrumb(), Focused: b.inDetails}, b.page.rows
+	if b.page.stale && !m.work.younger(paging, progressDelay) { // they are about something else
+		pane = nil
+	} else if pane != nil && pane.Current() != nil && (b.inDetails || b.page.tab == pages.SourceTab) {
+		frame.Status = look.Text(look.Faint, pane.Current().About.Where())
+	}
+	return m.pane(frame, pane, box, b.inDetails)
+}
+
+func (m *model) pane(frame look.Frame, pane *rows, box image.Rectangle, showCursor bool) []string {
+	if box.Empty() {
+		return make([]string, m.height)
+	}
+	if pane == nil {
+		return frame.Draw(&m.theme, slices.Repeat([]string{look.Spaces(box.Dx() - 2)}, box.Dy()-2), box.Dx())
+	}
+	if at, of := pane.Position(); pane.Overflows() {
+		frame.Status = frame.Status.Then("  ", look.Text(look.Faint, fmt.Sprintf("%d/%d", at, of)))
+	}
+	return frame.Draw(&m.theme, pane.View(&m.theme, frame.Focused, showCursor), box.Dx())
+}
+
+// tabs returns the bar's pieces, in the order of tabActions. Where all do not fit, it is the current tab alone.
+func (m *model) tabs(width int) []look.Line {
+	current := m.browser.page.tab
+	var bar []look.Line
+	for _, action := range tabActions {
+		if tab := tabOf[action]; tab == current {
+			bar = append(bar, look.Text(look.Tab, " "+tab.String()+" "))
+		} else {
+			bar = append(bar, look.Text(look.Faint, " "+tab.String()))
+			if tab+1 == current {
+				bar[len(bar)-1] = bar[len(bar)-1].Add(look.Plain, " ")
+			}
+		}
+	}
+	if current > pages.UsedByTab || slices.Concat(bar...).Width() > width-2*look.TitleColumn {
+		return []look.Line{look.Text(look.Tab, " "+current.String()+" ")}
+	}
+	return bar
+}
+
+// tabAt returns the action of the tab at a column of the details pane, if there is one.
+func (m *model) tabAt(column, width int) keymap.Action {
+	bar := m.tabs(width)
+	column -= look.TitleColumn
+	for i, tab := range bar {
+		if column >= 0 && column < tab.Width() && len(bar) == len(tabActions) {
+			return tabActions[i]
+		}
+		column -= tab.Width()
+	}
+	return ""
+}
+
+func (m *model) breadcrumb() look.Line {
+	b := m.browser
+	var line look.Line
+	last := ""
+	for _, v := range append(slices.Clip(b.trail), b.page.visit) {
+		if v.subject.Name != last {
+			last = v.subject.Name
+			line = line.In(look.Faint).Then(" › ", look.Text(look.Plain, last))
+		}
+	}
+	return line
+}

@@ -1,0 +1,174 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+)
+
+// slot is a kind of job. A new job takes the place of the one in its slot.
+type slot int
+
+// The slots, with the one whose progress is most worth showing first.
+const (
+	planning slot = iota
+	loading       // a new project
+	writing
+	growing // the tree
+	moving  // the cursor goes somewhere that has to be loaded first
+	paging
+	searching
+	diagnosing
+	indexing
+	watching
+	slotCount
+)
+
+const (
+	// framePatience is how long one key waits for its jobs, so that quick ones make the same frame.
+	framePatience = 5 * time.Millisecond
+	// progressDelay is how long a job runs before it is mentioned.
+	progressDelay = 150 * time.Millisecond
+	tickInterval  = 100 * time.Millisecond
+)
+
+// task runs off the key path, and must touch no state of the explorer. It returns what to do back on that path, or nil.
+type task func(ctx context.Context) func()
+
+type job struct {
+	slot    slot
+	label   string // empty for one that the user need not hear of
+	started time.Time
+	cancel  context.CancelFunc
+}
+
+// finished is the message of a job that outlasted its key.
+type finished struct {
+	job  *job
+	then func()
+}
+
+type tick struct{}
+
+// work runs jobs, and collects the commands that an update gives rise to.
+type work struct {
+	ctx      context.Context
+	stop     context.CancelFunc
+	patience time.Duration
+	deadline time.Time
+	jobs     [slotCount]*job
+	commands []tea.Cmd
+	ticking  bool
+	crashed  atomic.Pointer[error]
+	status   *status
+}
+
+func newWork(ctx context.Context, s *status) *work {
+	w := &work{patience: framePatience, status: s}
+	w.ctx, w.stop = context.WithCancel(ctx)
+	return w
+}
+
+// begin starts an update, and end returns its commands.
+func (w *work) begin() { w.deadline = time.Now().Add(w.patience) }
+
+func (w *work) end() tea.Cmd {
+	if !w.ticking && w.foremost() != nil {
+		w.ticking = true
+		w.after(tickInterval, tick{})
+	}
+	commands := w.commands
+	w.commands = nil
+	return tea.Batch(commands...)
+}
+
+func (w *work) emit(command tea.Cmd) { w.commands = append(w.commands, command) }
+
+func (w *work) after(delay time.Duration, msg tea.Msg) {
+	w.emit(tea.Tick(delay, func(time.Time) tea.Msg { return msg }))
+}
+
+func (w *work) start(s slot, label string, run task) {
+	w.cancel(s)
+	ctx, cancel := context.WithCancel(w.ctx)
+	j, done := &job{slot: s, label: label, started: time.Now(), cancel: cancel}, make(chan finished, 1)
+	w.jobs[s] = j
+	go func() { done <- finished{j, w.guarded(ctx, run)} }()
+
+	patience := time.Until(w.deadline)
+	if s >= diagnosing && w.patience == framePatience { // nobody is waiting for these
+		patience = 0
+	}
+	select {
+	case result := <-done:
+		w.finish(result)
+	case <-time.After(patience):
+		w.emit(func() tea.Msg { return <-done })
+	}
+}
+
+// guarded makes a panic cost one answer. Its report waits until the terminal is restored.
+func (w *work) guarded(ctx context.Context, run task) (then func()) {
+	defer func() {
+		cause := recover()
+		if cause == nil {
+			return
+		}
+		if _, harmless := cause.(runtime.Error); !harmless { // other text could quote a secret
+			cause = fmt.Sprintf("a panic of type %T", cause)
+		}
+		err := fmt.Errorf("this is a bug in planx: %v\n%s", cause, debug.Stack())
+		w.crashed.CompareAndSwap(nil, &err)
+		then = func() { w.status.warn("That met a bug in planx. Its report is printed when you quit.") }
+	}()
+	return run(ctx)
+}
+
+func (w *work) crash() error {
+	if err := w.crashed.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+func (w *work) finish(result finished) {
+	if w.jobs[result.job.slot] != result.job {
+		return
+	}
+	w.cancel(result.job.slot)
+	if result.then != nil {
+		result.then()
+	}
+}
+
+// cancel reports whether the slot had a job. Its result is dropped.
+func (w *work) cancel(s slot) bool {
+	j := w.jobs[s]
+	if j != nil {
+		j.cancel()
+	}
+	w.jobs[s] = nil
+	return j != nil
+}
+
+func (w *work) busy(s slot) bool { return w.jobs[s] != nil }
+
+// younger reports whether a slot has a job that has run for less than a duration.
+func (w *work) younger(s slot, than time.Duration) bool {
+	return w.busy(s) && time.Since(w.jobs[s].started) < than
+}
+
+// foremost returns the job to show progress for, or nil.
+func (w *work) foremost() *job {
+	for _, j := range w.jobs {
+		if j != nil && j.label != "" {
+			return j
+		}
+	}
+	return nil
+}
