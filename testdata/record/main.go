@@ -4,7 +4,7 @@
 //
 //	go run ./testdata/record [NAME...]
 //
-// A name is that of a case, or schemas, large or demo. With none, it records everything.
+// A name is that of a case, or schemas, large, planted or demo. With none, it records everything.
 package main
 
 import (
@@ -20,6 +20,7 @@ import (
 	"planx/testdata/cases"
 	"planx/testdata/large"
 	"planx/testdata/live"
+	"planx/testdata/planted"
 )
 
 // fatal ends the program where a test would fail or skip.
@@ -37,6 +38,7 @@ func main() {
 		"schemas": recordSchemas,
 		"large":   recordLarge,
 		"demo":    recordDemo,
+		"planted": recordPlanted,
 	}
 	for _, c := range cases.All(t) {
 		recorders[c.Name] = func(dir string) { recordCase(dir, c) }
@@ -107,6 +109,15 @@ func recordLarge(parent string) {
 		engine.Init(t, dir)
 		save("testdata/large/"+name, engine.Plan(t, dir).JSON)
 	}
+}
+
+func recordPlanted(dir string) {
+	engine := live.Engine(t, "tofu")
+	engine.Prepare(t, dir, planted.Before(), planted.Config())
+	planned := engine.Plan(t, dir)
+	save("testdata/planted/log.jsonl", planned.Log)
+	save("testdata/planted/plan.json", planned.JSON)
+	save("testdata/planted/state.json", engine.Must(t, dir, "show", "-json"))
 }
 
 func recordDemo(dir string) {
