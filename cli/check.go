@@ -76,7 +76,7 @@ func (a *app) findings(ctx context.Context, page *report.Page, found report.Find
 
 // blocked returns the errors of a plan that failed, or may have. It spares a plan that succeeded the check.
 func blocked(ctx context.Context, p *project.Project) *check.Report {
-	if !p.Failed() && (p.Evaluator == nil || p.Evaluator.PlanSucceeded() || p.Input.Plan == nil && p.Input.Log != nil) {
+	if e := p.Evaluator; !p.Failed() && (e == nil || e.PlanSucceeded() && e.PlanIsCurrent() || p.Input.Log != nil && !e.Stale) {
 		return nil
 	}
 	found := p.Check(ctx)

@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -11,6 +15,7 @@ import (
 
 	"planx/cli/report"
 	"planx/eval"
+	"planx/eval/explain"
 	"planx/eval/project"
 	"planx/planread/addr"
 )
@@ -33,7 +38,7 @@ self have that instance's values.`,
 				return err
 			}
 			return a.askSources(cmd, func(ctx context.Context, p *project.Project, page *report.Page) error {
-				return a.eval(p.Evaluator.Query(ctx), page, target, args[0])
+				return a.eval(ctx, p, page, target, args[0])
 			})
 		},
 	}
@@ -42,7 +47,8 @@ self have that instance's values.`,
 	return cmd
 }
 
-func (a *app) eval(q *eval.Query, page *report.Page, target addr.Target, text string) error {
+func (a *app) eval(ctx context.Context, p *project.Project, page *report.Page, target addr.Target, text string) error {
+	q := p.Evaluator.Query(ctx)
 	expr, diags := eval.ParseExpression(text)
 	if diags.HasErrors() {
 		return diagnosticError(diags)
@@ -52,15 +58,38 @@ func (a *app) eval(q *eval.Query, page *report.Page, target addr.Target, text st
 		return err
 	}
 	result := q.Eval(scope, expr)
-	if result.Diagnostics.HasErrors() || q.Err() != nil {
-		return cmp.Or(q.Err(), diagnosticError(result.Diagnostics))
+	if err := cmp.Or(q.Err(), diagnosticError(result.Diagnostics)); err != nil {
+		return withNearNames(err, q, scope, expr, text)
 	}
-	answer := report.Evaluation{Value: result.Value}
+	answer := &explain.Explanation{Value: result.Value}
+	if !result.Value.IsWhollyKnown() { // it may wait for apply, or be lacking, or have failed further back
+		answer = explain.WhyExpr(q, scope, expr, text)
+		answer.Value = result.Value
+	}
+	if i := slices.IndexFunc(answer.Gaps, func(s *explain.Step) bool { return s.Kind == explain.Failed }); i >= 0 {
+		at := answer.Gaps[i].Range
+		return fmt.Errorf("%s:%d: %s", at.Filename, at.Start.Line, answer.Gaps[i].Note)
+	}
 	if a.format == formatJSON {
 		return page.EvaluationJSON(answer)
 	}
 	page.Evaluation(answer)
-	return nil
+	remarks := bufio.NewWriter(os.Stderr)
+	report.NewPage(remarks, report.Look{Width: page.Width}, p).EvaluationRemarks(answer)
+	_ = a.out.Flush() // so that the remarks follow the value; a failure shows again at the end
+	return remarks.Flush()
+}
+
+// withNearNames adds what the first name in an expression that nothing declares may have meant.
+func withNearNames(err error, q *eval.Query, scope eval.Scope, expr hcl.Expression, text string) error {
+	prefix := scope.Module.Addr.Prefix()
+	for _, reference := range expr.Variables() {
+		_, failure := explain.Why(q, prefix+string(reference.SourceRange().SliceBytes([]byte(text))))
+		if missing, ok := errors.AsType[*eval.NotFoundError](failure); ok && len(missing.Near) > 0 {
+			return fmt.Errorf("%w Did you mean %s?", err, strings.TrimPrefix(missing.Near[0], prefix))
+		}
+	}
+	return err
 }
 
 // diagnosticError words the first error in an expression.

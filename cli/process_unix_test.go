@@ -16,13 +16,6 @@ import (
 	"planx/testdata/live"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestSilentPipeIsAnnouncedAndCanBeInterrupted(t *testing.T) {
 	t.Parallel()
 	cmd := planx(t, t.TempDir(), "show")

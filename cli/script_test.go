@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -15,6 +16,7 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/text/encoding/unicode"
 
 	"planx/cli"
 	"planx/testdata/cases"
@@ -39,7 +41,7 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "case": installCase, "engine": useEngine, "date": date, "json": selectJSON,
+			"exits": exits, "case": installCase, "engine": useEngine, "date": date, "json": selectJSON, "resave": resave,
 		},
 	})
 }
@@ -106,14 +108,46 @@ func useEngine(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func date(ts *testscript.TestScript, _ bool, args []string) {
-	when, err := time.Parse("2006", args[0])
+	year, err := strconv.Atoi(args[0])
 	ts.Check(err)
-	ts.Check(filepath.WalkDir(ts.MkAbs(args[1]), func(name string, entry fs.DirEntry, err error) error {
+	ts.Check(backdate(ts.MkAbs(args[1]), year))
+}
+
+func backdate(root string, year int) error {
+	when := time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC)
+	return filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
 		return os.Chtimes(name, when, when)
-	}))
+	})
+}
+
+// resave writes a file again in each of the named ways, in order.
+func resave(ts *testscript.TestScript, _ bool, args []string) {
+	name := args[len(args)-1]
+	text := ts.ReadFile(name)
+	for _, way := range args[:len(args)-1] {
+		var err error
+		switch way {
+		case "pretty":
+			var indented bytes.Buffer
+			err = json.Indent(&indented, []byte(text), "", "  ")
+			text = indented.String()
+		case "crlf":
+			text = strings.ReplaceAll(text, "\n", "\r\n")
+		case "bom":
+			text = "\ufeff" + text
+		case "utf16":
+			text, err = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+		case "half":
+			text = text[:len(text)/2]
+		default:
+			ts.Fatalf("no way to save is named %q", way)
+		}
+		ts.Check(err)
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(name), []byte(text), 0o644))
 }
 
 func selectJSON(ts *testscript.TestScript, _ bool, args []string) {
@@ -155,4 +189,11 @@ func planx(t *testing.T, dir string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), planxPath(t), args...)
 	cmd.Dir, cmd.Env = dir, isolated(t, t.TempDir())
 	return cmd
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }

@@ -1,29 +1,32 @@
 package report
 
-import "github.com/zclconf/go-cty/cty"
-
-// Evaluation is what `eval` prints.
-type Evaluation struct {
-	Value cty.Value
-}
+import "planx/eval/explain"
 
 // Evaluation writes a value and nothing else, so that a script can use it.
-func (p *Page) Evaluation(e Evaluation) {
-	for _, line := range p.safe.With(e.Value).ValueLines(e.Value, p.Width) {
+func (p *Page) Evaluation(x *explain.Explanation) {
+	for _, line := range p.safe.With(x.Value).ValueLines(x.Value, p.Width) {
 		p.line(line)
 	}
 }
 
+// EvaluationRemarks writes what could mislead whoever reads the value alone.
+func (p *Page) EvaluationRemarks(x *explain.Explanation) {
+	p.notices(true)
+	p.otherEnds(&explain.Explanation{Gaps: x.Gaps}, usualRoom.listed)
+}
+
 // EvaluationJSON writes a value in the shape of a plan's after and after_unknown.
-func (p *Page) EvaluationJSON(e Evaluation) error {
-	safe := p.safe.With(e.Value)
-	data := safe.Data(e.Value)
+func (p *Page) EvaluationJSON(x *explain.Explanation) error {
+	safe := p.safe.With(x.Value)
+	data := safe.Data(x.Value)
 	return p.json(struct {
 		header
-		Known     bool   `json:"known"`
-		Value     any    `json:"value"`
-		Unknown   any    `json:"unknown"`
-		Sensitive any    `json:"sensitive"`
-		Type      string `json:"type"`
-	}{p.header(), data.Unknown == false, data.Value, data.Unknown, data.Sensitive, safe.Type(e.Value)})
+		Known       bool       `json:"known"`
+		Verdict     string     `json:"verdict"`
+		Value       any        `json:"value"`
+		Unknown     any        `json:"unknown"`
+		Sensitive   any        `json:"sensitive"`
+		Type        string     `json:"type"`
+		Unavailable []stepJSON `json:"unavailable"`
+	}{p.header(), data.Unknown == false, verdictName(x.Verdict), data.Value, data.Unknown, data.Sensitive, safe.Type(x.Value), each(x.Gaps, p.gapJSON)})
 }

@@ -68,7 +68,7 @@ func broken(line present.SourceLine, width int) (rows []present.SourceLine) {
 		}
 	}
 	if room := width - len(further); line.Start > done && isMarked(line) &&
-		ansi.StringWidth(line.Text[done:line.End]) > room && ansi.StringWidth(line.Text[line.Start:line.End]) <= room {
+		ansi.StringWidth(line.Text[done:line.End]) > room && ansi.StringWidth(line.Text[line.Start:line.End]) < room {
 		add(line.Start)
 	}
 	add(len(line.Text))

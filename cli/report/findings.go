@@ -8,6 +8,7 @@ import (
 	"planx/eval/check"
 	"planx/eval/explain"
 	"planx/eval/rewrite"
+	"planx/planread/addr"
 )
 
 // Findings is what `check` prints.
@@ -51,7 +52,7 @@ func (p *Page) lacks(f Findings) {
 	most := f.room().listed
 	named := map[string]bool{}
 	for _, finding := range f.Findings() {
-		named[finding.Address] = true
+		named[withoutKeys(finding.Address)] = true
 	}
 	if missing := slices.DeleteFunc(slices.Clone(f.Missing), func(address string) bool { return named[address] }); len(missing) > 0 {
 		p.wrapped(p.paint(strong, "The plan also leaves out:")+" ", "  ", firstOf(each(missing, p.safe.Address), most))
@@ -78,6 +79,14 @@ func (p *Page) lacks(f Findings) {
 		p.line("  and ", plural(len(gaps)-most, "more value"))
 	}
 	p.line()
+}
+
+func withoutKeys(address string) string {
+	target, _ := addr.Parse(address) // what is no address is missing from no plan
+	for i := range target.Module {
+		target.Module[i].Key = addr.Key{}
+	}
+	return target.String()
 }
 
 // inputs writes what a module's caller must have known.

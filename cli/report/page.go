@@ -73,8 +73,8 @@ func (p *Page) wrapped(head, indent, text string) {
 	for word := range strings.SplitSeq(text, " ") {
 		size := ansi.StringWidth(word)
 		switch {
-		case empty:
-		case width+1+size > p.Width && word != "":
+		case empty && (width+size <= p.Width || width <= ansi.StringWidth(indent)):
+		case empty || width+1+size > p.Width && word != "":
 			p.line(strings.TrimRight(line, " "))
 			line, width = indent, ansi.StringWidth(indent)
 		default:
@@ -87,18 +87,22 @@ func (p *Page) wrapped(head, indent, text string) {
 
 // Notices writes what planx had to assume, the most urgent first.
 func (p *Page) Notices() {
-	for _, notice := range p.project.Notices {
-		label := p.paint(strong, "note:")
-		if notice.Urgent {
-			label = p.paint(doubtful, "warning:")
-		}
-		p.wrapped(label+" ", "  ", p.safe.Text(notice.Text))
-	}
+	p.notices(false)
 	for _, assumption := range p.assumptions() {
 		p.wrapped(p.paint(strong, "assuming:")+" ", "  ", assumption)
 	}
 	if len(p.project.Notices)+len(p.project.Options.Assume) > 0 {
 		p.line()
+	}
+}
+
+func (p *Page) notices(onlyUrgent bool) {
+	for _, notice := range p.project.Notices {
+		if notice.Urgent {
+			p.wrapped(p.paint(doubtful, "warning:")+" ", "  ", p.safe.Text(notice.Text))
+		} else if !onlyUrgent {
+			p.wrapped(p.paint(strong, "note:")+" ", "  ", p.safe.Text(notice.Text))
+		}
 	}
 }
 

@@ -172,7 +172,6 @@ func (p *Page) stop(s stop, head, indent string, quoted int) {
 	if len(source) > 1 && s.label != "" { // carets below many lines would point at nothing
 		s.head, s.label = strings.TrimPrefix(s.head+": ", ": ")+p.paint(doubtful, s.label+":"), ""
 	}
-	firstWord, _, _ := strings.Cut(s.head, " ")
 	switch {
 	case s.head == "" && len(source) == 1 && ansi.StringWidth(source[0].Text) <= beside && len(p.carets(source[0], s.label, beside)) == 1:
 		margin := indent + strings.Repeat(" ", width-beside)
@@ -181,11 +180,8 @@ func (p *Page) stop(s stop, head, indent string, quoted int) {
 			head = margin
 		}
 		source = nil
-	case s.head == "" || ansi.StringWidth(firstWord) > beside:
+	case s.head == "":
 		p.line(strings.TrimRight(head, " "))
-		if s.head != "" {
-			p.wrapped(indent, indent, s.head)
-		}
 	default:
 		p.wrapped(head, indent, s.head)
 	}

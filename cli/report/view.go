@@ -56,7 +56,7 @@ func (p *Page) verdict(v View) string {
 func (p *Page) totals(v View) string {
 	switch {
 	case v.Tree == nil && v.Blocked != nil && len(v.Blocked.Causes) > 0:
-		return "One would fail."
+		return "A plan of these sources would fail."
 	case v.Tree == nil:
 		return "To see the changes, run `planx plan`."
 	case p.project.Plan.StateOnly:

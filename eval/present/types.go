@@ -97,7 +97,9 @@ func (p *Presenter) Known(v cty.Value) string {
 		facts = append(facts, "starts with "+p.Value(cty.StringVal(known.StringPrefix())))
 	case ty == cty.Number:
 		facts = appendBound(facts, "at least", "above", known.NumberLowerBound)
-		facts = appendBound(facts, "at most", "below", known.NumberUpperBound)
+		if upper, _ := known.NumberUpperBound(); !upper.RawEquals(cty.NumberIntVal(math.MaxInt)) { // the bound of any length
+			facts = appendBound(facts, "at most", "below", known.NumberUpperBound)
+		}
 	case ty.IsCollectionType():
 		facts = appendLength(facts, known.LengthLowerBound(), known.LengthUpperBound())
 	}
