@@ -129,8 +129,6 @@ func (b *browser) follow() {
 func (b *browser) ask(tab pages.Tab) {
 	s := b.subject()
 	switch {
-	case !b.inDetails && tab == b.page.tab && len(b.trail) == 0:
-		b.inDetails = true
 	case !b.inDetails:
 		b.chosen, b.trail = tab, nil
 		b.load(visit{subject: s, tab: tab})

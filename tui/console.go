@@ -42,7 +42,7 @@ func (c *console) open() dialog {
 		return b.unless(book, err, func() {
 			c.scope = &scope
 			if c.prompt.Relabel(scope.Name + " ›"); b.page.tab != pages.ConsoleTab {
-				b.jump(s, pages.ConsoleTab)
+				b.jump(scope.Subject(), pages.ConsoleTab)
 			}
 		})
 	})

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"planx/eval/present"
@@ -59,7 +60,11 @@ func (m *model) likelyActions() []keymap.Action {
 	if actions = append(actions, keymap.Console); b.page.tab == pages.DiffTab {
 		actions = append(actions, keymap.Context)
 	}
-	return append(actions, keymap.UsedBy, keymap.Filter, keymap.Edit, keymap.CopyAddress, keymap.Zoom)
+	actions = append(actions, keymap.UsedBy, keymap.Filter, keymap.Edit, keymap.CopyAddress, keymap.Zoom)
+	needsSources := []keymap.Action{keymap.Fix, keymap.Source, keymap.Console, keymap.UsedBy, keymap.Edit}
+	return slices.DeleteFunc(actions, func(a keymap.Action) bool {
+		return b.book.Project().Config == nil && slices.Contains(needsSources, a)
+	})
 }
 
 // hints names as many actions with their keys as fit.

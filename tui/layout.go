@@ -12,11 +12,13 @@ import (
 
 const (
 	leastWidth, leastHeight = 20, 6
-	// splitWidth is the least width at which both panes are shown.
-	splitWidth = 60
-	// roomyWidth is the width from which the panes keep their sizes, whichever has the focus.
-	roomyWidth = 120
-	widestTree = 72
+	// besideWidth is the least width at which the panes stand side by side. Addresses and source lines need about half of it.
+	besideWidth = 110
+	widestTree  = 72
+	// stackedHeight is the least height at which one pane stands above the other. On less, only the focused one shows.
+	stackedHeight = 14
+	// glimpse is the height of the tree, with its borders, above details that have the focus.
+	glimpse = 3
 )
 
 // layout is where the panes are, with their borders. One that is not shown is empty.
@@ -24,21 +26,25 @@ type layout struct{ tree, details image.Rectangle }
 
 func (m *model) layout() layout {
 	b := m.browser
-	top := 1 + len(m.banner())
-	split := min(m.width*2/5, widestTree)
-	switch alone := b.zoomed || m.width < splitWidth || b.page.tab == pages.HelpTab && m.width < roomyWidth; {
+	whole := image.Rect(0, 1+len(m.banner()), m.width, m.height-1)
+	l := layout{whole, whole}
+	switch alone := b.zoomed || m.width < besideWidth && (whole.Dy() < stackedHeight || b.inDetails && b.page.tab == pages.HelpTab); {
 	case alone && b.inDetails:
-		split = 0
+		return layout{details: whole}
 	case alone:
-		split = m.width
-	case b.matches != nil:
-		split = m.width * 11 / 20
-	case m.width < roomyWidth && b.inDetails:
-		split = m.width / 4
-	case m.width < roomyWidth:
-		split = m.width * 9 / 20
+		return layout{tree: whole}
+	case m.width >= besideWidth:
+		if l.tree.Max.X = min(m.width*3/8, widestTree); b.matches != nil {
+			l.tree.Max.X = m.width / 2
+		}
+		l.details.Min.X = l.tree.Max.X
+	default:
+		if l.tree.Max.Y = whole.Min.Y + whole.Dy()*5/11; b.inDetails {
+			l.tree.Max.Y = whole.Min.Y + max(glimpse, whole.Dy()/5)
+		}
+		l.details.Min.Y = l.tree.Max.Y
 	}
-	return layout{image.Rect(0, top, split, m.height-1), image.Rect(split, top, m.width, m.height-1)}
+	return l
 }
 
 // banner gives way on a screen that is too low for it.

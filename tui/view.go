@@ -52,9 +52,12 @@ func (m *model) screen() []string {
 		lines = append(lines, m.margin(line))
 	}
 	l := m.layout()
-	left, right := m.treePane(l.tree), m.detailsPane(l.details)
-	for i := range l.tree.Dy() {
-		lines = append(lines, left[i]+right[i])
+	tree, details := m.treePane(l.tree), m.detailsPane(l.details)
+	if l.details.Min.X == 0 {
+		return slices.Concat(lines, tree, details)
+	}
+	for i := range tree {
+		lines = append(lines, tree[i]+details[i])
 	}
 	return lines
 }
@@ -95,7 +98,7 @@ func (m *model) detailsPane(box image.Rectangle) []string {
 
 func (m *model) pane(frame look.Frame, pane *rows, box image.Rectangle, showCursor bool) []string {
 	if box.Empty() {
-		return make([]string, m.height)
+		return nil
 	}
 	if pane == nil {
 		return frame.Draw(&m.theme, slices.Repeat([]string{look.Spaces(box.Dx() - 2)}, box.Dy()-2), box.Dx())
@@ -111,14 +114,11 @@ func (m *model) tabs(width int) []look.Line {
 	current := m.browser.page.tab
 	var bar []look.Line
 	for _, action := range tabActions {
-		if tab := tabOf[action]; tab == current {
-			bar = append(bar, look.Text(look.Tab, " "+tab.String()+" "))
-		} else {
-			bar = append(bar, look.Text(look.Faint, " "+tab.String()))
-			if tab+1 == current {
-				bar[len(bar)-1] = bar[len(bar)-1].Add(look.Plain, " ")
-			}
+		role := look.Faint
+		if tabOf[action] == current {
+			role = look.Tab
 		}
+		bar = append(bar, look.Text(role, " "+tabOf[action].String()+" "))
 	}
 	if current > pages.UsedByTab || slices.Concat(bar...).Width() > width-2*look.TitleColumn {
 		return []look.Line{look.Text(look.Tab, " "+current.String()+" ")}

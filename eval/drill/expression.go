@@ -41,7 +41,11 @@ func (it *Item) HasOutcome() bool {
 
 // Outcome is the item's value, apart from its expression.
 func (it *Item) Outcome() *Item {
-	return &Item{Label: "result", Clause: true, Address: it.Address, Scope: it.Scope, Range: it.Range, Result: it.Result}
+	label := "value"
+	if it.Expr != nil {
+		label = "result"
+	}
+	return &Item{Label: label, Clause: true, Address: it.Address, Scope: it.Scope, Range: it.Range, Result: it.Result}
 }
 
 // Typed evaluates what a user typed.

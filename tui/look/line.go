@@ -133,7 +133,7 @@ func (l Line) Fit(width int) Line {
 
 // Spread puts one line at the left and one at the right end of a width. The right one gives way first.
 func Spread(left, right Line, width int) Line {
-	const gap, leastWorthShowing = 2, 4
+	const gap, leastWorthShowing = 2, 14
 	room := width - left.Width() - gap
 	if right.IsEmpty() || room < min(right.Width(), leastWorthShowing) {
 		return left.Fit(width)

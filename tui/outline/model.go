@@ -68,8 +68,8 @@ func (m *Model[T]) Resize(width, height int) {
 	if rewrap {
 		m.layOut(m.Current())
 	}
-	if first && m.top == 0 && m.cursor >= height-scrollMargin {
-		m.top = m.cursor - height/3
+	if first && m.top == 0 && m.Current() != nil && m.Current().Start {
+		m.top = m.cursor - height/4
 	}
 	m.moveTo(m.cursor)
 }

@@ -7,6 +7,8 @@ const (
 	markerWidth = 2
 	indentWidth = 2
 	sideGap     = 2
+	// shortSide is the widest side that the text makes room for, such as a count.
+	shortSide = 7
 )
 
 // indent is the column at which the text of a row starts. Deep rows stop moving right.
@@ -90,6 +92,8 @@ func (m *Model[T]) line(r row[T], column int) look.Line {
 	switch {
 	case n.Side.IsEmpty():
 		return lead.Then("", cut(n.Text, room))
+	case !m.Columns && n.Side.Width() <= shortSide:
+		return lead.Then("", look.Spread(cut(n.Text, room-n.Side.Width()-sideGap), n.Side, room))
 	case !m.Columns:
 		return lead.Then("", look.Spread(cut(n.Text, room), n.Side, room))
 	}

@@ -56,6 +56,13 @@ func (b *Book) scope(inner eval.Scope) Scope {
 	return s
 }
 
+// Subject is the instance or the module that the scope lies in.
+func (s Scope) Subject() Subject {
+	subject := s.book.At(s.address)
+	subject.Name = s.Name
+	return subject
+}
+
 // Current returns the scope in this book. An iteration does not outlast its book, and gives way to its instance.
 func (b *Book) Current(ctx context.Context, s Scope) (Scope, error) {
 	if s.book == b {

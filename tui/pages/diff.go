@@ -34,7 +34,7 @@ func (b *Book) diff(d drill.Drill, s Subject, withContext bool) []*Row {
 	case n != nil && n.Change != nil:
 		return b.change(d, n, withContext)
 	case n != nil && (n.Counts.Any() || n.Address == ""):
-		return b.summary(n, withContext)
+		return b.summary(s, withContext)
 	case s.item != nil && s.item.Kind == drill.KindInstance && s.item.Scope.Instance != nil && s.item.Scope.Instance.Block.Resource != nil:
 		return b.predictedChange(d, s, withContext)
 	}
@@ -202,6 +202,12 @@ func (w diffWriter) entries(entries []*changes.Entry, addressed bool) []*Row {
 }
 
 func (w diffWriter) entry(e *changes.Entry, nameWidth int, addressed bool) *Row {
+	// A nested block is mostly a list of one object, which is not worth a level of its own.
+	if e.Shape == changes.List && len(e.Children) == 1 && e.Children[0].Shape == changes.Object && e.Children[0].Op == e.Op && e.Document+e.Note == "" {
+		only := *e.Children[0]
+		only.Name, only.Forces = e.Name+only.Name, e.Forces || only.Forces
+		e = &only
+	}
 	role := [...]look.Role{look.Faint, look.Added, look.Removed, look.Changed}[e.Op]
 	name := look.Text(look.Plain, w.words.Text(e.Name))
 	if e.Op == changes.Same {

@@ -29,6 +29,7 @@ type Subject struct {
 
 	book    *Book
 	node    *changes.Node
+	filter  changes.Filter // that the node was counted under
 	item    *drill.Item
 	finding *finding
 	at      hcl.Range

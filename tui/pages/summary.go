@@ -1,17 +1,28 @@
 package pages
 
 import (
+	"cmp"
+	"context"
 	"fmt"
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
 
 	"planx/eval/changes"
 	"planx/eval/drill"
 	"planx/keymap"
+	"planx/planread/addr"
+	"planx/planread/plan"
 	"planx/tui/look"
 )
 
+// manyChanges is the most changes of one kind that a summary lists one by one. More are counted by type.
+const manyChanges = 100
+
 // summary lists the changes below a node by kind, the most harmful first. Each unfolds into its diff.
-func (b *Book) summary(n *changes.Node, withContext bool) []*Row {
+func (b *Book) summary(s Subject, withContext bool) []*Row {
+	n := s.node
 	var rows []*Row
 	if n.Kind == changes.KindModule && n.Address == "" {
 		rows = b.planHeading(n)
@@ -31,12 +42,15 @@ func (b *Book) summary(n *changes.Node, withContext bool) []*Row {
 		showsFirstDiff = false
 		rows = append(rows, &Row{
 			ID: category.String(), Text: sign(category).Add(roleOf(category), fmt.Sprintf(" %s %d", category, count)),
-			Open: count <= manyEntries || opensFirst,
-			Load: b.lazy(func(drill.Drill) []*Row {
-				members := b.changesBelow(n, changes.Filter{Categories: []changes.Category{category}}, withContext)
-				members[0].Open = opensFirst
-				return members
-			}),
+			Open: true,
+			Load: func(context.Context) []*Row {
+				ofCategory := changes.Filter{Categories: []changes.Category{category}}
+				members := changesBelow(b.plan, n, func(c *plan.Change) bool { return ofCategory.Keeps(c) && s.filter.Keeps(c) })
+				if len(members) > manyChanges && n.Resource == (addr.Resource{}) {
+					return b.byType(n, members, withContext)
+				}
+				return b.changeRows(n, members, opensFirst, withContext)
+			},
 		})
 	}
 	if len(rows) == 0 {
@@ -45,24 +59,63 @@ func (b *Book) summary(n *changes.Node, withContext bool) []*Row {
 	return rows
 }
 
-func (b *Book) changesBelow(top *changes.Node, filter changes.Filter, withContext bool) []*Row {
-	var rows []*Row
-	var visit func(n *changes.Node)
-	visit = func(n *changes.Node) {
-		if n.Change != nil && filter.Keeps(n.Change) {
-			rows = append(rows, &Row{
-				ID: n.Address + n.Change.Deposed, Text: look.Text(look.Plain, b.words.Address(strings.TrimPrefix(n.Address, top.Module.Prefix()))),
-				KeepEnd: true, About: b.ofNode(n),
-				Load: b.lazy(func(d drill.Drill) []*Row { return b.change(d, n, withContext) }),
-			})
-		}
-		if n.Counts.Of(filter.Categories[0]) > 0 {
-			for _, child := range n.Children() {
-				visit(child)
+// changesBelow takes a module's changes from the plan's list, which spares building its whole subtree.
+func changesBelow(p *plan.Plan, top *changes.Node, keep func(*plan.Change) bool) []*plan.Change {
+	var found []*plan.Change
+	if top.Kind == changes.KindModule || top.Kind == changes.KindCall {
+		for _, c := range p.Changes {
+			if holds(top.Address, c.Address) && keep(c) {
+				found = append(found, c)
 			}
 		}
+		return found
 	}
-	visit(top)
+	for n := range top.Walk {
+		if n.Change != nil && keep(n.Change) {
+			found = append(found, n.Change)
+		}
+	}
+	return found
+}
+
+// byType counts changes by resource type, the commonest first.
+func (b *Book) byType(top *changes.Node, members []*plan.Change, withContext bool) []*Row {
+	groups := map[string][]*plan.Change{}
+	for _, c := range members {
+		groups[c.Resource.Type] = append(groups[c.Resource.Type], c)
+	}
+	types := slices.Sorted(maps.Keys(groups))
+	slices.SortStableFunc(types, func(a, b string) int { return cmp.Compare(len(groups[b]), len(groups[a])) })
+	rows := make([]*Row, len(types))
+	for i, name := range types {
+		rows[i] = &Row{
+			Text: look.Text(look.Plain, b.words.Text(name)), Side: look.Text(look.Faint, strconv.Itoa(len(groups[name]))),
+			Load: func(context.Context) []*Row { return b.changeRows(top, groups[name], false, withContext) },
+		}
+	}
+	return rows
+}
+
+func (b *Book) changeRows(top *changes.Node, members []*plan.Change, openFirst, withContext bool) []*Row {
+	rows := make([]*Row, len(members))
+	for i, c := range members {
+		s := b.At(c.Address)
+		if top.Kind == changes.KindSection || c.Deposed != "" { // its address would find another entry
+			s.node = &changes.Node{Kind: changes.KindInstance, Address: c.Address, Label: c.Address, Change: c}
+			if top.Kind == changes.KindSection {
+				s.node.Kind = changes.KindDrift
+			}
+		}
+		name := strings.TrimPrefix(c.Address, top.Module.Prefix())
+		if c.Deposed != "" {
+			name += " (deposed)"
+		}
+		rows[i] = &Row{
+			ID: c.Address + c.Deposed, Text: look.Text(look.Plain, b.words.Address(name)),
+			KeepEnd: true, Open: openFirst && i == 0, About: s,
+			Load: b.lazy(func(d drill.Drill) []*Row { return b.diff(d, b.resolve(d, s), withContext) }),
+		}
+	}
 	return rows
 }
 

@@ -23,13 +23,13 @@ const fewChanges = 12
 func (b *Book) Tree(ctx context.Context, filter changes.Filter) []*Row {
 	b.banner()
 	t, d := b.whole(), b.drill(ctx)
-	w := treeWriter{Book: b, filtered: !filter.IsZero()}
-	if w.filtered {
+	w := treeWriter{Book: b, filter: filter}
+	if w.filtered() {
 		t = changes.New(b.plan, filter)
 	}
 	w.tree = t
 	summary := &Row{ID: summaryID, Text: look.Text(look.Strong, "Summary"), Side: Counts(t.Root.Counts), About: b.Root()}
-	summary.About.node = t.Root
+	summary.About.node, summary.About.filter = t.Root, filter
 	rows := append(b.findingRows(), summary)
 	rows = append(rows, w.module(d, nil, t.Root)...)
 	for _, section := range []*changes.Node{t.Drift, t.Checks} {
@@ -70,21 +70,26 @@ func (b *Book) Overview(ctx context.Context, tree []*Row) outline.Path[Subject] 
 
 // Locate finds the row of the tree with an address, or else the nearest one that holds it.
 func (b *Book) Locate(ctx context.Context, tree []*Row, address string) outline.Path[Subject] {
-	holds := func(r *Row) bool {
-		rest, ok := strings.CutPrefix(address, r.About.Address)
-		return !isFindings(r) && ok && (r.About.Address == "" || strings.HasPrefix(rest, ".") || strings.HasPrefix(rest, "["))
-	}
-	if path := outline.Find(ctx, tree, func(r *Row) bool { return r.About.Address == address && !isFindings(r) }, holds); path != nil {
+	mayHold := func(r *Row) bool { return !isFindings(r) && holds(r.About.Address, address) }
+	if path := outline.Find(ctx, tree, func(r *Row) bool { return r.About.Address == address && !isFindings(r) }, mayHold); path != nil {
 		return path
 	}
-	return outline.Find(ctx, tree, func(r *Row) bool { return r.Load == nil && r.About.Address != "" && holds(r) }, holds)
+	return outline.Find(ctx, tree, func(r *Row) bool { return r.Load == nil && r.About.Address != "" && mayHold(r) }, mayHold)
+}
+
+// holds reports whether one address lies inside another. The empty one holds all.
+func holds(outer, inner string) bool {
+	rest, ok := strings.CutPrefix(inner, outer)
+	return ok && (outer == "" || strings.HasPrefix(rest, ".") || strings.HasPrefix(rest, "["))
 }
 
 type treeWriter struct {
 	*Book
-	tree     *changes.Tree
-	filtered bool
+	tree   *changes.Tree
+	filter changes.Filter
 }
+
+func (w treeWriter) filtered() bool { return !w.filter.IsZero() }
 
 func (w treeWriter) nodes(nodes []*changes.Node) []*Row {
 	rows := make([]*Row, len(nodes))
@@ -97,9 +102,9 @@ func (w treeWriter) nodes(nodes []*changes.Node) []*Row {
 func (w treeWriter) node(n *changes.Node) *Row {
 	label := w.words.Address(n.Label)
 	row := &Row{ID: n.Label, Text: look.Text(look.Plain, label), Side: Counts(n.Counts), About: w.ofNode(n)}
-	if n.HasChildren() {
+	if row.About.filter = w.filter; n.HasChildren() {
 		row.Load = w.lazy(func(d drill.Drill) []*Row { return append(w.nodes(n.Children()), w.unplannedInstances(d, n)...) })
-		row.Open = w.filtered && n.Counts.Changes <= 4*fewChanges
+		row.Open = w.filtered() && n.Counts.Changes <= 4*fewChanges
 	}
 	switch n.Kind {
 	case changes.KindModule:

@@ -24,7 +24,7 @@ func (w treeWriter) module(d drill.Drill, address addr.Module, n *changes.Node) 
 	if len(address) == 0 && w.tree.Outputs != nil {
 		outputs = append(outputs, w.node(w.tree.Outputs))
 	}
-	if d.Query == nil || w.filtered {
+	if d.Query == nil || w.filtered() {
 		return append(planned, outputs...)
 	}
 	m, err := d.Query.FindModule(address)
@@ -116,7 +116,7 @@ func (w treeWriter) unplannedBlock(d drill.Drill, block *eval.Block) *Row {
 
 // unplannedInstances lists the instances that the sources give a block or a call, and the plan does not.
 func (w treeWriter) unplannedInstances(d drill.Drill, n *changes.Node) []*Row {
-	if d.Query == nil || w.filtered || n.Kind != changes.KindCall && n.Kind != changes.KindBlock {
+	if d.Query == nil || w.filtered() || n.Kind != changes.KindCall && n.Kind != changes.KindBlock {
 		return nil
 	}
 	m, err := d.Query.FindModule(n.Module)

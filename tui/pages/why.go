@@ -60,17 +60,18 @@ func (b *Book) plansReason(s Subject) []*Row {
 
 type whyWriter struct {
 	*Book
-	d     drill.Drill
-	owner string
-	typed []byte // the console's text, if the question is about that
+	d        drill.Drill
+	owner    string
+	argument string // whose expression the trail starts at, if that is known
+	typed    []byte // the console's text, if the question is about that
 }
 
 func (w whyWriter) finding(f *finding) []*Row {
-	rows := []*Row{signed(severitySign(f.Finding), look.Text(look.Strong, w.words.Text(sentence(f.Message))))}
+	rows := []*Row{signed(severitySign(f.Finding), look.Text(look.Strong, w.words.Text(f.Message)))}
 	if f.Detail != "" {
 		rows = append(rows, w.prose(look.Plain, f.Detail))
 	}
-	rows = append(rows, blank())
+	w.argument = f.Argument
 	if len(f.Explanation.Lines) == 0 && w.sourceOf(f.Range.Filename) != nil {
 		rows = append(rows, w.quotation(f.Range))
 	}
@@ -107,7 +108,7 @@ func (w whyWriter) otherFindings(f *finding) []*Row {
 }
 
 func (w whyWriter) explanation(x *explain.Explanation) []*Row {
-	rows := []*Row{w.prose(look.Strong, x.Summary)}
+	rows := []*Row{paragraph(look.Text(look.Strong, w.short(w.words.Text(x.Summary))))}
 	if value := drill.Value("", "", x.Value); len(x.Chain) == 0 && value.HasValue() && (x.Value.IsKnown() || w.words.Known(x.Value) != "") {
 		rows = append(rows, signed(look.Text(look.Faint, "="), w.brief(x.Value)))
 	}
@@ -118,9 +119,16 @@ func (w whyWriter) explanation(x *explain.Explanation) []*Row {
 func (w whyWriter) trail(x *explain.Explanation) []*Row {
 	var rows []*Row
 	var end *explain.Step
-	for i, line := range x.Lines {
-		row := w.line(line, x.Verdict == explain.Known)
-		row.ID, end = strconv.Itoa(i), line.Step
+	known := x.Verdict == explain.Known
+	for lines := x.Lines; len(lines) > 0; lines = lines[1:] {
+		line := lines[0]
+		row := w.line(line, known)
+		if run := handsOn(lines); run > 1 && !known {
+			row, lines = w.folded(lines[:run]), lines[run-1:]
+		} else if line.Role == explain.Start && w.argument != "" {
+			row.Text = look.Text(look.Plain, w.words.Text(w.argument)).Then(" = ", row.Text)
+		}
+		row.ID, end = strconv.Itoa(len(rows)), line.Step
 		if rows = append(rows, row); line.Role == explain.Turn {
 			note := look.Text(look.Warning, sentence(line.Step.Loss.Label())).Add(look.Plain, " "+w.words.Text(line.Note))
 			rows = append(rows, signed(look.Text(look.Plain, " "), note))
@@ -141,6 +149,30 @@ func (w whyWriter) trail(x *explain.Explanation) []*Row {
 		rows = append(rows, blank(), w.prose(look.Faint, note))
 	}
 	return rows
+}
+
+// handsOn counts the leading lines that only carry the unknown further.
+func handsOn(lines []explain.Line) int {
+	return slices.IndexFunc(append(slices.Clip(lines), explain.Line{Role: explain.End}), func(line explain.Line) bool {
+		return line.Role != explain.Pass && (line.Role != explain.Spread || line.Step.Kind == explain.Blocked)
+	})
+}
+
+// folded is one row that names the definitions of a run, and unfolds into all its steps.
+func (w whyWriter) folded(run []explain.Line) *Row {
+	var names look.Line
+	steps := make([]*Row, len(run))
+	for i, line := range run {
+		if steps[i] = w.line(line, false); line.Role == explain.Pass {
+			names = names.Then(" ← ", steps[i].Text)
+		}
+	}
+	if names == nil {
+		names = look.Text(look.Faint, plural(len(run), "step"))
+	}
+	row := &Row{Sign: look.Text(look.Faint, "←"), Text: names, KeepEnd: true, About: steps[0].About}
+	row.About.Leads = NoTab
+	return row.With(steps...)
 }
 
 // otherEnds lists the origins and the gaps that the trail did not end at.
@@ -200,7 +232,7 @@ func (w whyWriter) line(line explain.Line, known bool) *Row {
 
 // named is a sentence that starts with an address, and leads to its place in the source.
 func (w whyWriter) named(sign look.Line, address, rest string, at hcl.Range) *Row {
-	row := signed(sign, w.expression(address).In(look.Strong).Then(" ", look.Text(look.Plain, w.words.Text(rest))))
+	row := signed(sign, w.expression(address).In(look.Strong).Then(" ", look.Text(look.Plain, w.short(w.words.Text(rest)))))
 	if _, err := addr.Parse(address); err == nil && address != "" {
 		row.About = w.At(address)
 	} else {
@@ -220,10 +252,18 @@ func (w whyWriter) quotation(at hcl.Range) *Row {
 	return row
 }
 
-// expression makes source or an address one safe line.
-func (b *Book) expression(text string) look.Line {
-	if _, err := addr.Parse(text); err == nil && !strings.Contains(text, "\n") {
-		return look.Code(b.words.Address(text))
+// short puts an ellipsis for the module that the question is about, which the breadcrumb names.
+func (w whyWriter) short(safe string) string {
+	if t, err := addr.Parse(w.owner); err == nil && len(t.Module) > 0 {
+		return strings.ReplaceAll(safe, w.words.Address(t.Module.Prefix()), "…")
 	}
-	return b.oneLine([]byte(text), hcl.Range{End: hcl.Pos{Byte: len(text)}})
+	return safe
+}
+
+// expression makes source or an address one safe line.
+func (w whyWriter) expression(text string) look.Line {
+	if _, err := addr.Parse(text); err == nil && !strings.Contains(text, "\n") {
+		return look.Text(look.Plain, w.short(w.words.Address(text)))
+	}
+	return w.oneLine([]byte(text), hcl.Range{End: hcl.Pos{Byte: len(text)}})
 }
