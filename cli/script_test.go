@@ -41,7 +41,7 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "case": installCase, "engine": useEngine, "date": date, "json": selectJSON, "resave": resave,
+			"exits": exits, "case": installCase, "engine": useEngine, "date": date, "json": selectJSON, "resave": resave, "damage": damage,
 		},
 	})
 }
@@ -148,6 +148,15 @@ func resave(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Check(err)
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(name), []byte(text), 0o644))
+}
+
+func damage(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(filepath.WalkDir(ts.MkAbs(args[0]), func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			resave(ts, false, []string{"half", name})
+		}
+		return err
+	}))
 }
 
 func selectJSON(ts *testscript.TestScript, _ bool, args []string) {

@@ -18,6 +18,7 @@ const (
 	OtherSources    NoticeKind = "unusable-sources"
 	NotInstalled    NoticeKind = "modules-not-installed"
 	NoPlan          NoticeKind = "no-plan"
+	EmptyState      NoticeKind = "empty-state"
 	StateOnly       NoticeKind = "state-only"
 	LogOnly         NoticeKind = "log-only"
 	PartialPlan     NoticeKind = "partial-plan"
@@ -54,6 +55,8 @@ func (p *Project) noteInput() {
 	switch in := p.Input; {
 	case p.Plan == nil:
 		p.note(NoPlan, "There is no plan, so planx evaluates the sources as a first apply.")
+	case p.Options.Fresh:
+		p.note(EmptyState, "planx evaluates the sources as if the state were empty.")
 	case p.Plan.StateOnly && p.Evaluator == nil:
 		p.note(StateOnly, "This is a state, not a plan. For a plan, run %s.", getPlan)
 	case p.Plan.StateOnly:
