@@ -8,6 +8,7 @@ package planread
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -88,14 +89,14 @@ func readAll(r io.Reader) ([]byte, error) {
 		return io.ReadAll(io.LimitReader(buffered, enoughToTell))
 	}
 	limited := io.LimitReader(buffered, MaxBytes+1)
-	var data []byte
-	var err error
-	if size > 0 {
-		whole := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-		_, err = whole.ReadFrom(limited)
-		data = whole.Bytes()
-	} else {
-		data, err = io.ReadAll(limited)
+	// Most plans fit this, and so are never copied. The part that stays unused costs no memory.
+	const roomForAPipe = 24 << 20
+	data := make([]byte, cmp.Or(size, roomForAPipe)+1)
+	n, err := io.ReadFull(limited, data)
+	if err == nil {
+		data, err = io.ReadAll(io.MultiReader(bytes.NewReader(data), limited))
+	} else if data = data[:n]; errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = nil
 	}
 	if len(data) > MaxBytes {
 		return nil, errTooLarge
@@ -103,8 +104,11 @@ func readAll(r io.Reader) ([]byte, error) {
 	return data, err
 }
 
-// sizeOf returns the size of a regular file, and 0 for anything else.
+// sizeOf returns the size of a regular file or of bytes in memory, and 0 for anything else.
 func sizeOf(r io.Reader) int64 {
+	if held, ok := r.(interface{ Len() int }); ok {
+		return int64(held.Len())
+	}
 	if file, ok := r.(fs.File); ok {
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 			return info.Size()
@@ -122,10 +126,13 @@ func parse(data []byte) (*Input, error) {
 		}
 		r := rawjson.NewReader(rest)
 		message := r.Raw()
-		if err := r.Err(); err != nil {
+		if isFault(r.Err(), rawjson.CutOff) {
 			return nil, errLogCutOff
 		}
-		if _, err := in.Log.Add(message); err != nil {
+		if _, err := in.Log.Add(message); errors.Is(err, planlog.ErrNotMessage) {
+			line := bytes.Count(data[:len(data)-len(bytes.TrimSpace(rest))], []byte("\n")) + 1
+			return nil, fmt.Errorf("line %d of the log is not as the engine writes it; save or copy the log again", line)
+		} else if err != nil {
 			return nil, err
 		}
 		rest = r.Rest()
@@ -145,11 +152,11 @@ func parse(data []byte) (*Input, error) {
 	return in, nil
 }
 
-// startsWithMessage reports whether the next value has @level among its first keys, as each message of a log has.
+// startsWithMessage reports whether the next value has the key of a log's message, and not that of a plan before it.
 func startsWithMessage(data []byte) bool {
 	r := rawjson.NewReader(data)
 	for key := range r.Fields() {
-		if !bytes.HasPrefix(key, []byte("@")) || string(key) == "@level" {
+		if string(key) == "@level" || string(key) == "format_version" {
 			return string(key) == "@level"
 		}
 	}

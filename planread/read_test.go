@@ -68,7 +68,8 @@ func TestSavedFormsReadTheSame(t *testing.T) {
 		}
 		crlf := strings.ReplaceAll(pretty(t, clean), "\n", "\r\n")
 		for name, text := range map[string]string{
-			"BOM": "\ufeff" + string(clean), "pretty": pretty(t, clean), "CRLF": crlf, "blank lines": "\n\n" + string(clean) + "\n \n",
+			"keys in another order": strings.ReplaceAll(string(clean), `{"@level"`, `{"host":"ci","@level"`),
+			"BOM":                   "\ufeff" + string(clean), "pretty": pretty(t, clean), "CRLF": crlf, "blank lines": "\n\n" + string(clean) + "\n \n",
 			"UTF-16 from PowerShell": utf16(crlf, unicode.LittleEndian, unicode.UseBOM), "UTF-16 BE": utf16(crlf, unicode.BigEndian, unicode.UseBOM),
 		} {
 			if got, err := planread.Read(strings.NewReader(text)); err != nil || digest(got) != digest(want) {
@@ -95,6 +96,8 @@ func TestNearMissesNameTheirCause(t *testing.T) {
 	for _, miss := range []struct{ text, want string }{
 		{" \r\n", "empty"},
 		{plan[:len(plan)/2], "cut off after"},
+		{strings.Replace(log, `"line":`, `"line":NaN`, 1), "of the log is not as the engine writes it"},
+		{firstLine + "\n" + `{"@level":"info",}`, "line 2 of the log"},
 		{firstLine, "the log is cut off"},
 		{log[:len(log)-20], "the log is cut off"},
 		{firstLine + "\n{\"@le", "the log is cut off"},
@@ -125,6 +128,16 @@ func TestNearMissesNameTheirCause(t *testing.T) {
 	} {
 		if _, err := planread.Read(strings.NewReader(miss.text)); err == nil || !strings.Contains(err.Error(), miss.want) {
 			t.Errorf("%.60q: %v; want %q", miss.text, err, miss.want)
+		}
+	}
+}
+
+func TestLongPipeIsReadWhole(t *testing.T) {
+	plan := cases.Get(t, failedCase).Plan
+	for _, padding := range []int{0, 24<<20 - len(plan), 24<<20 - len(plan) + 1, 30 << 20} {
+		in, err := planread.Read(io.MultiReader(strings.NewReader(strings.Repeat(" ", padding)), bytes.NewReader(plan)))
+		if err != nil || !in.Failed() {
+			t.Errorf("after %d spaces: %v", padding, err)
 		}
 	}
 }
