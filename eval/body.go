@@ -11,6 +11,7 @@ import (
 	"planx/eval/depend"
 	"planx/planread/addr"
 	"planx/planread/config"
+	"planx/planread/mark"
 	"planx/planread/schema"
 )
 
@@ -62,7 +63,7 @@ func (q *Query) passes(s Scope, d *config.Dynamic, notes *Result) []*Iteration {
 		problem = q.Profile.String() + " cannot make blocks from a sensitive value."
 	case collection.IsNull():
 		problem = "The for_each of a dynamic block cannot be null."
-	case collection.IsKnown() && !collection.CanIterateElements():
+	case !collection.CanIterateElements() && (collection.IsKnown() || collection.Type().IsPrimitiveType() && !q.guessing):
 		problem = "The for_each of a dynamic block needs a collection, and this is a " + collection.Type().FriendlyName() + "."
 	}
 	if problem != "" {
@@ -85,10 +86,30 @@ func (q *Query) Configuration(i *Instance) Result {
 	return q.result(&i.configuration, i.Block.DeclRange(), func() Result {
 		var r Result
 		r.Value = q.bodyValue(i.Scope(), i.Block.Body(), q.Schema(i.Block), i.Block.DeclRange(), &r)
+		r.Diagnostics = append(r.Diagnostics, q.storedEphemerals(i.Block, r.Value)...)
 		slices.SortStableFunc(r.Diagnostics, func(a, b *hcl.Diagnostic) int { return depend.CompareRanges(subject(a), subject(b)) })
 		slices.SortStableFunc(r.Gaps, func(a, b Gap) int { return depend.CompareRanges(a.Range, b.Range) })
 		return r
 	})
+}
+
+// storedEphemerals refuses an ephemeral value in an argument that is not write-only.
+func (q *Query) storedEphemerals(b *Block, configuration cty.Value) hcl.Diagnostics {
+	shape := q.Schema(b)
+	if shape == nil || b.Resource.Addr.Mode == addr.Ephemeral || !q.Profile.Ephemeral || !mark.Within(configuration, mark.Ephemeral) {
+		return nil
+	}
+	var diags hcl.Diagnostics
+	for name, value := range attributes(shape.Created(configuration)) { // which has no write-only values
+		if mark.Within(value, mark.Ephemeral) {
+			at := b.DeclRange()
+			if argument := b.Body().Attributes[name]; argument != nil {
+				at = argument.Expr.Range()
+			}
+			diags = append(diags, failure(at, ephemeralRefused, "%s is stored in the state, so it cannot hold an ephemeral value.", name)...)
+		}
+	}
+	return diags
 }
 
 // bodyValue adds the errors and gaps that it meets to notes.
@@ -106,6 +127,9 @@ func (q *Query) bodyValue(s Scope, body *config.Body, shape *schema.Block, at hc
 		return cty.ObjectVal(given)
 	}
 	object, err := shape.Object(given)
+	if err != nil && q.guessing {
+		object, err = shape.Object(attributes(withoutGuesses(cty.ObjectVal(given))))
+	}
 	if err != nil {
 		notes.Diagnostics = append(notes.Diagnostics, misfit(body, given, at, err)...)
 	}

@@ -7,7 +7,6 @@ import (
 
 	"planx/eval/depend"
 	"planx/planread/addr"
-	"planx/planread/config"
 	"planx/planread/plan"
 )
 
@@ -51,35 +50,18 @@ const (
 func (q *Query) Deferral(i *Instance) *Deferral {
 	d := &Deferral{UnknownArguments: !q.Configuration(i).Value.IsWhollyKnown()}
 	b := i.Block
-	m, r := b.Module.Config, b.Resource
-	wait := func(link Link, holder *Block, at hcl.Range, nodes []depend.Node) {
-		if pending, ok := q.firstPending(b.Module, nodes); ok {
-			d.Waits = append(d.Waits, Wait{Pending: pending, Link: link, Holder: holder, Range: at})
+	links, _ := q.waits.slot(b.Node(), nil).get(q, func() []dependence { return q.dependences(b.Node()) })
+	for _, link := range links {
+		if link.Link == ByCondition && len(d.Waits) > 0 {
+			break
 		}
-	}
-	for _, t := range r.DependsOn {
-		if n, ok := depend.Named(m, t); ok && n.Kind == depend.Resource {
-			wait(ByDependsOn, b, t.SourceRange(), []depend.Node{n})
-		} else if ok {
-			wait(ByDependsOn, b, t.SourceRange(), q.Graph.Upstream(n))
-		}
-	}
-	for _, expr := range b.Node().Expressions() {
-		for _, t := range expr.Variables() {
-			if n, ok := depend.Named(m, t); ok && n.Kind == depend.Resource {
-				wait(ByReference, b, t.SourceRange(), []depend.Node{n})
+		if pending, ok := q.firstPending(b.Module, link.resources); ok {
+			holder := b
+			for range link.callsUp {
+				holder = holder.Module.Caller.Block
 			}
+			d.Waits = append(d.Waits, Wait{Pending: pending, Link: link.Link, Holder: holder, Range: link.at})
 		}
-	}
-	for caller := b.Module.Caller; caller != nil; caller = caller.Block.Module.Caller {
-		for _, t := range caller.Block.Call.DependsOn {
-			if n, ok := depend.Named(caller.Block.Module.Config, t); ok {
-				wait(ByModuleDependsOn, caller.Block, t.SourceRange(), q.Graph.Upstream(n))
-			}
-		}
-	}
-	if len(r.Conditions) > 0 && len(d.Waits) == 0 {
-		wait(ByCondition, b, r.Conditions[0].DeclRange, q.Graph.Upstream(b.Node()))
 	}
 	if !d.UnknownArguments && len(d.Waits) == 0 {
 		return nil
@@ -87,12 +69,53 @@ func (q *Query) Deferral(i *Instance) *Deferral {
 	return d
 }
 
+// dependence is a way in which all instances of a data source would wait for changes to some managed resources.
+type dependence struct {
+	Link
+	callsUp   int // from the data source to the block that has the link
+	at        hcl.Range
+	resources []depend.Node
+}
+
+func (q *Query) dependences(data depend.Node) []dependence {
+	var all []dependence
+	add := func(link Link, callsUp int, at hcl.Range, nodes ...depend.Node) {
+		managed := slices.DeleteFunc(nodes, func(n depend.Node) bool { return n.Kind != depend.Resource || n.Resource.Mode != addr.Managed })
+		if len(managed) > 0 {
+			all = append(all, dependence{link, callsUp, at, managed})
+		}
+	}
+	m, r := data.Module, data.Module.Resources[data.Resource]
+	for _, t := range r.DependsOn {
+		if n, ok := depend.Named(m, t); ok && n.Kind == depend.Resource {
+			add(ByDependsOn, 0, t.SourceRange(), n)
+		} else if ok {
+			add(ByDependsOn, 0, t.SourceRange(), q.Graph.Upstream(n)...)
+		}
+	}
+	for _, expr := range data.Expressions() {
+		for _, t := range expr.Variables() {
+			if n, ok := depend.Named(m, t); ok {
+				add(ByReference, 0, t.SourceRange(), n)
+			}
+		}
+	}
+	for inner, callsUp := m, 1; inner.Call != nil; inner, callsUp = inner.Parent, callsUp+1 {
+		for _, t := range inner.Call.DependsOn {
+			if n, ok := depend.Named(inner.Parent, t); ok {
+				add(ByModuleDependsOn, callsUp, t.SourceRange(), q.Graph.Upstream(n)...)
+			}
+		}
+	}
+	if len(r.Conditions) > 0 {
+		add(ByCondition, 0, r.Conditions[0].DeclRange, q.Graph.Upstream(data)...)
+	}
+	return all
+}
+
 // firstPending prefers a change that is certain to one in a block whose instances are not known.
 func (q *Query) firstPending(from *Module, nodes []depend.Node) (found Pending, ok bool) {
 	for _, n := range nodes {
-		if n.Kind != depend.Resource || n.Resource.Mode != addr.Managed {
-			continue
-		}
 		modules := []*Module{from} // changes in other instances of the same module do not count
 		if n.Module != from.Config {
 			modules = q.Modules(n.Module)
@@ -114,15 +137,19 @@ func (q *Query) Pending(b *Block) (Pending, bool) {
 	found, _ := b.pending.get(q, func() Pending {
 		if q.HasPlan() {
 			for _, change := range q.Plan.Block(b.Module.address, b.Resource.Addr).Changes {
-				if change.Action != plan.NoOp {
-					return Pending{Address: change.Address, Action: change.Action, Instance: q.Instance(b, change.Key)}
+				i, action := q.Instance(b, change.Key), change.Action
+				if q.planned != nil && i != nil && change.Deposed == "" {
+					action = q.Object(i).Action
+				}
+				if action != plan.NoOp {
+					return Pending{Address: change.Address, Action: action, Instance: i}
 				}
 			}
 		}
 		for _, i := range q.InstancesOrStandIn(b) {
 			switch change, prior := q.recorded(i); {
 			case change != nil:
-			case prior == nil:
+			case prior == nil && !q.imported(i):
 				return Pending{Address: i.String(), Action: plan.Create, Instance: i}
 			case q.Object(i).Action != plan.NoOp:
 				return Pending{Address: i.String(), Action: q.Object(i).Action, Instance: i}
@@ -131,48 +158,4 @@ func (q *Query) Pending(b *Block) (Pending, bool) {
 		return Pending{}
 	})
 	return found, found.Address != ""
-}
-
-// Skipped reports whether a failed plan stopped before it reached a node, or at it.
-// What the state holds of such a data source is left over from an earlier run.
-func (q *Query) Skipped(n depend.Node) bool {
-	if !q.HasPlan() || q.PlanSucceeded() {
-		return false
-	}
-	skipped, _ := q.skipped.slot(n, nil).get(q, func() bool {
-		return slices.ContainsFunc(q.Graph.Needs(n), q.Skipped) || q.stopsThePlan(n)
-	})
-	return skipped
-}
-
-func (q *Query) stopsThePlan(n depend.Node) bool {
-	var repetition config.Repetition
-	switch n.Kind {
-	case depend.Resource:
-		repetition = n.Module.Resources[n.Resource].Repetition
-	case depend.Call:
-		repetition = n.Module.Calls[n.Name].Repetition
-	default:
-		return false
-	}
-	if _, expr := RepeatedBy(repetition); expr == nil && n.Kind == depend.Call {
-		return false
-	}
-	stops := false
-	for _, m := range q.Modules(n.Module) {
-		b := m.Block(n)
-		if n.Kind == depend.Call {
-			if len(q.Plan.ModuleKeys(m.address, n.Name)) > 0 {
-				return false
-			}
-			stops = stops || q.Expansion(b).Status != Expanded
-			continue
-		}
-		if slices.ContainsFunc(q.Plan.Block(m.address, n.Resource).Changes, remains) {
-			return false
-		}
-		x := q.Expansion(b)
-		stops = stops || x.Status != Expanded || (n.Resource.Mode == addr.Managed && len(x.Keys) > 0)
-	}
-	return stops
 }

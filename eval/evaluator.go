@@ -7,7 +7,6 @@ package eval
 
 import (
 	"context"
-	"maps"
 	"sync"
 
 	"github.com/zclconf/go-cty/cty/function"
@@ -53,18 +52,31 @@ type Evaluator struct {
 	root        *Module
 	compiler    *dialect.Compiler
 	guessing    bool
-	base        *Evaluator // the snapshot that the plan was made from, if this is a variation of it
+	base        *Evaluator // the snapshot that New made, if this is a variation of it
+	planned     *Evaluator // the snapshot that the plan was made from, if this is another
 	assumptions []Assumption
 	supply      Supplier
 
 	shapes    table[*config.Module, cell[[]depend.Node]]
 	modules   table[*config.Module, cell[[]*Module]]
 	skipped   table[depend.Node, cell[bool]]
+	gaps      table[depend.Node, cell[string]]
+	waits     table[depend.Node, cell[[]dependence]]
+	imports   table[*config.Import, cell[map[string]bool]]
 	attrNames func() *attributeNames
 }
 
 // New makes a snapshot. It evaluates nothing yet.
 func New(in Inputs) *Evaluator {
+	e := snapshot(in)
+	if planned, differs := asPlanned(in); differs {
+		e.planned = snapshot(planned)
+		e.planned.Graph, e.planned.compiler = e.Graph, e.compiler
+	}
+	return e
+}
+
+func snapshot(in Inputs) *Evaluator {
 	e := &Evaluator{Inputs: in, Graph: &depend.Graph{}}
 	if e.Workspace == "" {
 		e.Workspace = "default"
@@ -83,7 +95,7 @@ func New(in Inputs) *Evaluator {
 func lacksSchemas(in Inputs) bool {
 	asked := map[string]bool{}
 	for m := range in.Config.Root.All() {
-		for r := range maps.Values(m.Resources) {
+		for _, r := range m.Resources {
 			if !asked[r.ProviderSource] && in.Schemas.Resource(r.ProviderSource, r.Addr) == nil {
 				return true
 			}
@@ -91,41 +103,6 @@ func lacksSchemas(in Inputs) bool {
 		}
 	}
 	return false
-}
-
-// vary makes a snapshot that differs from e, and so from what the plan was made from.
-func (e *Evaluator) vary(in Inputs) *Evaluator {
-	next := New(in)
-	next.base, next.assumptions, next.supply = e.Base(), e.assumptions, e.supply
-	if in.Config == e.Config {
-		next.Graph = e.Graph
-	}
-	if in.Profile == e.Profile && next.guessing == e.guessing {
-		next.compiler = e.compiler
-	}
-	return next
-}
-
-// Base is the snapshot before any edit, assumption or change of engine.
-func (e *Evaluator) Base() *Evaluator {
-	if e.base != nil {
-		return e.base
-	}
-	return e
-}
-
-// WithConfig evaluates edited sources over the same plan. Arguments that the edit changes become predictions.
-func (e *Evaluator) WithConfig(c *config.Config) *Evaluator {
-	in := e.Inputs
-	in.Config = c
-	return e.vary(in)
-}
-
-// WithProfile evaluates the same sources as another engine would.
-func (e *Evaluator) WithProfile(p *profile.Profile) *Evaluator {
-	in := e.Inputs
-	in.Profile = p
-	return e.vary(in)
 }
 
 // Root is the root module's only instance.
@@ -141,7 +118,7 @@ func (e *Evaluator) GuessesTypes() bool { return e.guessing }
 func (e *Evaluator) HasPlan() bool { return e.Plan != nil && !e.Plan.StateOnly && !e.Fresh }
 
 // PlanIsCurrent reports whether the plan was made from just what this snapshot evaluates.
-func (e *Evaluator) PlanIsCurrent() bool { return e.HasPlan() && !e.Stale && e.base == nil }
+func (e *Evaluator) PlanIsCurrent() bool { return e.HasPlan() && !e.Stale && e.planned == nil }
 
 // PlanSucceeded reports whether the plan is known not to have failed. Some engines do not say.
 func (e *Evaluator) PlanSucceeded() bool {

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"math/big"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -80,7 +81,8 @@ func (q *Query) Expand(s Scope, argument string, expr hclsyntax.Expression) *Exp
 	case argument == "count":
 		q.expandCount(x)
 	case argument == "for_each":
-		q.expandForEach(x)
+		q.expandForEach(s.Module.Config, x)
+		slices.SortFunc(x.Keys, addr.Key.Compare)
 	default:
 		q.expandEnabled(x)
 	}
@@ -129,8 +131,13 @@ func wholeNumber(v cty.Value) (int, bool) {
 	return int(n), accuracy == big.Exact
 }
 
-func (q *Query) expandForEach(x *Expansion) {
+func (q *Query) expandForEach(m *config.Module, x *Expansion) {
 	value, marks := x.Value.Unmark()
+	if value.Type().IsTupleType() && q.mayBeASet(m, x.Expr) {
+		if set, err := convert.Convert(value, cty.Set(cty.String)); err == nil {
+			value, marks = set.WithMarks(marks).Unmark()
+		}
+	}
 	ty := value.Type()
 	keyed := ty.IsMapType() || ty.IsObjectType()
 	guessed := q.guessing && !value.IsKnown() && ty == cty.String

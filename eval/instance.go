@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/eval/depend"
 	"planx/planread/addr"
 	"planx/planread/plan"
 )
@@ -111,7 +112,7 @@ func (q *Query) Instance(b *Block, key addr.Key) *Instance {
 
 func (q *Query) keys(b *Block) ([]addr.Key, bool) {
 	x := q.Expansion(b)
-	own := slices.SortedFunc(slices.Values(x.Keys), addr.Key.Compare)
+	own := x.Keys
 	if x.Expr == nil || (x.Status == Expanded && !q.PlanIsCurrent()) {
 		return own, true
 	}
@@ -128,8 +129,19 @@ func (q *Query) keys(b *Block) ([]addr.Key, bool) {
 		}
 		return own, true
 	}
-	whole := q.PlanSucceeded() && b.Resource != nil && b.Resource.Addr.Mode != addr.Ephemeral && (q.Plan.Complete == nil || *q.Plan.Complete)
-	return planned, len(planned) > 0 || whole
+	return planned, len(planned) > 0 || q.plannedEmpty(b, x)
+}
+
+// plannedEmpty reports whether a block is missing from the plan because it has no instances, and not because the plan left it out.
+func (q *Query) plannedEmpty(b *Block, x *Expansion) bool {
+	switch {
+	case !q.PlanSucceeded() || b.Resource == nil || b.Resource.Addr.Mode == addr.Ephemeral:
+		return false
+	case q.Plan.Complete != nil:
+		return *q.Plan.Complete
+	}
+	// This engine does not say whether the plan was targeted, which is how users get past an unknown count.
+	return x.Status == Undecided && q.mayLack(x.Result, depend.Referenced(b.Module.Config, x.Expr))
 }
 
 // planSpeaksFor reports whether the plan's instances of a block hold for this snapshot.
@@ -137,7 +149,7 @@ func (q *Query) planSpeaksFor(b *Block, x *Expansion) bool {
 	if !q.HasPlan() || q.Stale || b.Module.StandsIn() {
 		return false
 	}
-	if q.base == nil {
+	if q.planned == nil {
 		return true
 	}
 	before := q.original().SameBlock(b)

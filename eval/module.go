@@ -43,6 +43,13 @@ func (m *Module) Qualify(name string) string {
 // Scope is where the module's locals and outputs are evaluated.
 func (m *Module) Scope() Scope { return Scope{Module: m} }
 
+func (m *Module) parent() *Module {
+	if m.Caller == nil {
+		return nil
+	}
+	return m.Caller.Block.Module
+}
+
 // StandsIn reports whether the module stands in for instances whose keys are not known, or lies inside one that does.
 func (m *Module) StandsIn() bool { return m.Caller != nil && m.Caller.StandsIn() }
 
@@ -66,9 +73,42 @@ func (q *Query) Output(m *Module, name string) Result {
 				return failed(failure(decl.Expr.Range(), "Invalid output value", "The value does not fit the output's type: %s.", err))
 			}
 		}
+		r.Diagnostics = append(r.Diagnostics, q.undeclaredMarks(m, decl, r)...)
 		r.Value = withMarks(r.Value, decl.Sensitive, decl.Ephemeral)
 		return r
 	})
+}
+
+const ephemeralRefused = "Ephemeral value not allowed"
+
+// undeclaredMarks refuses an output that holds a kind of secret without saying so.
+func (q *Query) undeclaredMarks(m *Module, decl *config.Output, r Result) hcl.Diagnostics {
+	var diags hcl.Diagnostics
+	switch {
+	case !decl.Ephemeral && q.Profile.Ephemeral && mark.Within(r.Value, mark.Ephemeral):
+		diags = failure(decl.Expr.Range(), ephemeralRefused, "This output is not declared ephemeral, so it cannot hold an ephemeral value.")
+	case !decl.Sensitive && m.Caller == nil && mark.Within(r.Value, mark.Sensitive):
+		diags = failure(decl.DeclRange, "Output refers to sensitive values", "An output of the root module that holds a sensitive value needs sensitive = true.")
+	}
+	// An unknown has the marks of all that it may become.
+	if diags != nil && !r.Value.IsWhollyKnown() && (q.UnknownInputs || q.mayLack(r, depend.Referenced(m.Config, decl.Expr))) {
+		return nil
+	}
+	return diags
+}
+
+// declared evaluates a variable, a local or an output. Any other node has no value of its own.
+func (q *Query) declared(m *Module, n depend.Node) Result {
+	switch n.Kind {
+	case depend.Variable:
+		return q.Variable(m, n.Name)
+	case depend.Local:
+		return q.Local(m, n.Name)
+	case depend.Output:
+		return q.Output(m, n.Name)
+	default:
+		return Result{}
+	}
 }
 
 func conform(v cty.Value, ty cty.Type, defaults *typeexpr.Defaults) (cty.Value, error) {

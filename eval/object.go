@@ -4,7 +4,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/planread/addr"
-	"planx/planread/mark"
 	"planx/planread/plan"
 	"planx/planread/schema"
 )
@@ -46,28 +45,60 @@ func (q *Query) recorded(i *Instance) (*plan.Change, *plan.Object) {
 	if change != nil && (!remains(change) || q.Fresh) {
 		change = nil
 	}
-	return change, block.Object(i.Key)
+	prior := block.Object(i.Key)
+	if prior == nil && r.Mode == addr.Managed && len(q.Plan.Prior) > 0 && !q.PlanIsCurrent() && (change == nil || q.planned != nil) {
+		if prior = q.movedObject(i); prior != nil {
+			change = nil
+		}
+	}
+	return change, prior
 }
 
 func (q *Query) findObject(i *Instance) *Object {
 	change, prior := q.recorded(i)
-	data := i.Block.Resource.Addr.Mode == addr.Data
+	if i.Block.Resource.Addr.Mode != addr.Managed {
+		return q.findRead(i, change, prior)
+	}
 	switch {
-	case change != nil && data && q.base != nil && !i.Block.Resource.InCheck && q.Deferral(i) == nil:
-		return q.predictRead(i, nil)
 	case change != nil:
-		return q.fromPlan(i, &Object{Action: change.Action, Change: change}, change.After)
-	case i.Block.Resource.Addr.Mode != addr.Managed:
-		if prior != nil && !q.Fresh && !q.Skipped(i.Block.Node()) {
-			return q.fromPlan(i, &Object{Action: plan.NoOp}, prior.Value)
+		if edited := q.editedArguments(i); len(edited) > 0 {
+			return q.revised(i, change, prior, edited)
 		}
-		return q.predictRead(i, prior)
+		return q.fromPlan(i, &Object{Action: change.Action, Change: change}, change.After)
+	case prior == nil && q.imported(i):
+		return &Object{Value: q.newObject(i), Action: plan.NoOp, Predicted: true, Gap: "the engine imports it while planning, and planx does not have the result"}
 	case prior == nil:
 		return q.predictCreate(i)
 	case q.Plan.StateOnly:
 		return q.fromPlan(i, &Object{Action: plan.NoOp}, prior.Value)
 	}
 	return q.predictUpdate(i, prior)
+}
+
+// findRead is findObject for a data source or an ephemeral resource.
+func (q *Query) findRead(i *Instance, change *plan.Change, prior *plan.Object) *Object {
+	edited := q.editedArguments(i)
+	switch {
+	case change == nil && prior != nil && q.Plan.StateOnly && len(edited) == 0:
+		return q.fromPlan(i, &Object{Action: plan.NoOp}, prior.Value)
+	case change == nil:
+		if prior == nil || q.Fresh || q.Skipped(i.Block.Node()) || len(edited) > 0 || q.newlyDeferred(i) {
+			return q.predictRead(i, prior)
+		}
+		return q.fromPlan(i, &Object{Action: plan.NoOp}, prior.Value)
+	case len(edited) > 0, q.planned != nil && !i.Block.Resource.InCheck && q.Deferral(i) == nil:
+		return q.predictRead(i, nil)
+	}
+	return q.fromPlan(i, &Object{Action: change.Action, Change: change}, change.After)
+}
+
+// newlyDeferred reports whether this variation makes a read wait that the plan did.
+func (q *Query) newlyDeferred(i *Instance) bool {
+	if q.planned == nil || q.Deferral(i) == nil {
+		return false
+	}
+	old := q.original().SameInstance(i)
+	return old == nil || q.original().Deferral(old) == nil // else planx lacks an argument that the engine had
 }
 
 func (q *Query) decode(i *Instance, raw plan.Value) (cty.Value, error) {
@@ -89,9 +120,6 @@ func (q *Query) fromPlan(i *Instance, object *Object, raw plan.Value) *Object {
 	}
 	all := attributes(value)
 	q.restoreTypes(i, q.Schema(i.Block), all)
-	if q.base != nil {
-		object.Predicted = q.overlayEdits(i, all)
-	}
 	if isBuiltinData(i) {
 		q.completeBuiltin(all)
 	}
@@ -105,18 +133,46 @@ func (q *Query) restoreTypes(i *Instance, shape *schema.Block, all map[string]ct
 	if shape == nil {
 		return
 	}
-	var configured map[string]cty.Value
+	var predicted map[string]cty.Value
 	for name, ty := range shape.ImpliedType().AttributeTypes() {
 		if planned, ok := all[name]; !ok || !ty.HasDynamicTypes() || !i.Block.Sets(name) || isKnownScalar(planned) {
 			continue
 		}
-		if configured == nil {
-			configured = attributes(q.Configuration(i).Value)
+		if predicted == nil {
+			predicted = attributes(q.newObject(i))
 		}
-		if value, ok := configured[name]; ok && sameData(value, all[name]) {
-			all[name] = withMarks(value, mark.Within(all[name], mark.Sensitive) && !mark.Within(value, mark.Sensitive), false)
+		if value, ok := predicted[name]; ok {
+			all[name] = restored(all[name], value)
 		}
 	}
+}
+
+// restored replaces the parts of a planned value that a predicted one has alike.
+func restored(planned, predicted cty.Value) cty.Value {
+	bare, marks := planned.Unmark()
+	if sameData(predicted, bare) && (!bare.ContainsMarked() || predicted.ContainsMarked()) {
+		return predicted.WithMarks(marks)
+	}
+	if !bare.IsKnown() || bare.IsNull() || !bare.CanIterateElements() || bare.Type().IsSetType() {
+		return planned
+	}
+	if IsMapping(bare.Type()) {
+		entries := bare.AsValueMap()
+		for name, entry := range entries {
+			if like, ok := Element(predicted, cty.StringVal(name)); ok {
+				entries[name] = restored(entry, like)
+			}
+		}
+		return reshaped(cty.ObjectVal(entries), bare.Type()).WithMarks(marks)
+	}
+	like, _ := predicted.Unmark()
+	elements := bare.AsValueSlice()
+	if like.IsKnown() && !like.IsNull() && IsSequence(like.Type()) {
+		for n, other := range like.AsValueSlice()[:min(like.LengthInt(), len(elements))] {
+			elements[n] = restored(elements[n], other)
+		}
+	}
+	return reshaped(cty.TupleVal(elements), bare.Type()).WithMarks(marks)
 }
 
 func isKnownScalar(v cty.Value) bool { return v.IsKnown() && v.Type().IsPrimitiveType() }
@@ -130,24 +186,4 @@ func (b *Block) Sets(name string) bool {
 		}
 	}
 	return body.Attributes[name] != nil
-}
-
-// overlayEdits replaces the planned attributes whose arguments evaluate otherwise than when the plan was made.
-func (q *Query) overlayEdits(i *Instance, all map[string]cty.Value) (changed bool) {
-	var before map[string]cty.Value
-	if old := q.original().SameInstance(i); old != nil {
-		before = attributes(q.original().Configuration(old).Value)
-	}
-	for name, value := range attributes(q.Configuration(i).Value) {
-		old, wasSet := before[name]
-		if !i.Block.Sets(name) || value.IsNull() || (wasSet && old.RawEquals(value)) {
-			continue
-		}
-		planned, exists := all[name]
-		if exists && (q.ignores(i, name) || fulfils(planned, value)) {
-			continue
-		}
-		all[name], changed = withMarks(value, exists && planned.HasMark(mark.Sensitive), false), true
-	}
-	return changed
 }

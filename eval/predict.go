@@ -1,9 +1,12 @@
 package eval
 
 import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval/ref"
+	"planx/eval/depend"
 	"planx/planread/addr"
 	"planx/planread/mark"
 	"planx/planread/plan"
@@ -12,6 +15,9 @@ import (
 // newObject is the instance before its provider has answered: arguments as configured, the rest unknown.
 func (q *Query) newObject(i *Instance) cty.Value {
 	configuration := q.Configuration(i).Value
+	if i.Block.Resource.Addr.Mode == addr.Managed && !isBuiltinData(i) {
+		configuration = unrefined(configuration) // the providers' libraries do not hand refinements back
+	}
 	if shape := q.Schema(i.Block); shape != nil {
 		return shape.MarkSensitive(shape.Created(configuration))
 	}
@@ -28,6 +34,19 @@ func (q *Query) newObject(i *Instance) cty.Value {
 		all["id"] = cty.UnknownVal(cty.String).WithSameMarks(id)
 	}
 	return cty.ObjectVal(all)
+}
+
+func unrefined(v cty.Value) cty.Value {
+	if v.IsWhollyKnown() {
+		return v
+	}
+	v, _ = cty.Transform(v, func(_ cty.Path, part cty.Value) (cty.Value, error) {
+		if !part.IsKnown() {
+			part = cty.UnknownVal(part.Type()).WithSameMarks(part)
+		}
+		return part, nil
+	})
+	return v
 }
 
 func (q *Query) predictCreate(i *Instance) *Object {
@@ -75,27 +94,31 @@ func (q *Query) predictUpdate(i *Instance, prior *plan.Object) *Object {
 	if object.Gap != "" {
 		return object
 	}
-	all := attributes(object.Value)
+	all, changed := attributes(object.Value), map[string]bool{}
 	stored, _ := q.decode(i, prior.Value)
-	existing, changed := attributes(stored), map[string]bool{}
+	existing := attributes(stored)
 	for name, value := range attributes(q.Configuration(i).Value) {
 		old, exists := existing[name]
-		same := exists && fulfils(old, value)
+		if exists {
+			value = keepIgnored(i.Block.Resource, name, old, value)
+		}
+		same := exists && (!i.Block.Sets(name) || fulfils(old, value))
 		if isBuiltinData(i) && (name == "input" || name == "triggers_replace") {
 			same = exists && value.IsWhollyKnown() && sameData(old, value)
 		}
-		if !same && !q.ignores(i, name) {
+		if !same {
 			all[name], changed[name] = value, true
 		}
 	}
 	switch {
+	case prior.Tainted || q.triggered(i) || isBuiltinData(i) && changed["triggers_replace"]:
+		object = q.predictCreate(i)
+		object.Action = plan.DeleteThenCreate
+		return object
 	case len(changed) == 0:
 		return object
 	case isBuiltinData(i):
-		object.Action = plan.Update
-		if all["output"] = cty.DynamicVal; changed["triggers_replace"] {
-			object.Action, all["id"] = plan.DeleteThenCreate, cty.UnknownVal(cty.String)
-		}
+		object.Action, all["output"] = plan.Update, cty.DynamicVal
 		q.completeBuiltin(all)
 	default:
 		object.Action, object.Gap = plan.Update, "its arguments change, and only its provider can say what follows"
@@ -109,18 +132,21 @@ func (q *Query) predictUpdate(i *Instance, prior *plan.Object) *Object {
 	return object
 }
 
-// ignores reports whether ignore_changes keeps an existing object's whole argument as it is.
-func (q *Query) ignores(i *Instance, name string) bool {
-	change, prior := q.recorded(i)
-	if prior == nil || (change != nil && change.Action.Replaces()) {
-		return false
-	}
-	for _, t := range i.Block.Resource.IgnoreChanges {
-		if len(t) == 1 && (t.IsRelative() && ref.StepKey(t[0]).RawEquals(cty.StringVal(name)) || !t.IsRelative() && t.RootName() == name) {
-			return true
+// triggered reports whether replace_triggered_by names a whole block that is updated or replaced.
+// An entry that names one instance or attribute is not followed.
+func (q *Query) triggered(i *Instance) bool {
+	m := i.Block.Module
+	return slices.ContainsFunc(i.Block.Resource.ReplaceTriggeredBy, func(entry hclsyntax.Expression) bool {
+		whole, ok := entry.(*hclsyntax.ScopeTraversalExpr)
+		if !ok || len(whole.Traversal) != 2 {
+			return false
 		}
-	}
-	return i.Block.Resource.IgnoreAll
+		n, ok := depend.Named(m.Config, whole.Traversal)
+		return ok && n.Kind == depend.Resource && slices.ContainsFunc(q.InstancesOrStandIn(m.Block(n)), func(other *Instance) bool {
+			object := q.Object(other)
+			return object.Gap == "" && (object.Action == plan.Update || object.Action.Replaces())
+		})
+	})
 }
 
 func isBuiltinData(i *Instance) bool {

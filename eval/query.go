@@ -21,9 +21,9 @@ const (
 // Once its context is done, every answer is unknown and nothing more is kept: check Err before using one.
 type Query struct {
 	*Evaluator
-	ctx       context.Context
-	computing map[any]struct{}
-	baseQuery *Query
+	ctx          context.Context
+	computing    map[any]struct{}
+	plannedQuery *Query
 }
 
 // Query starts a series of questions that ctx can cancel.
@@ -36,13 +36,6 @@ func (q *Query) Context() context.Context { return q.ctx }
 
 // Err is not nil once the query is cancelled.
 func (q *Query) Err() error { return q.ctx.Err() }
-
-func (q *Query) original() *Query {
-	if q.baseQuery == nil {
-		q.baseQuery = q.base.Query(q.ctx)
-	}
-	return q.baseQuery
-}
 
 // Result is the value of one expression or named object.
 type Result struct {
@@ -57,12 +50,6 @@ type Result struct {
 func (r *Result) add(part Result) cty.Value {
 	r.Diagnostics, r.Gaps = append(r.Diagnostics, part.Diagnostics...), append(r.Gaps, part.Gaps...)
 	return part.Value
-}
-
-// Gap is a value that is not available to planx.
-type Gap struct {
-	Range  hcl.Range
-	Reason string
 }
 
 // detailsLeftOut stands for the text of a conversion's error, which may quote keys.

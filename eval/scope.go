@@ -4,6 +4,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/eval/depend"
 	"planx/planread/config"
 )
 
@@ -112,4 +113,32 @@ func unknownEntry(collection cty.Type) (key, element cty.Value) {
 		key = cty.UnknownVal(cty.String)
 	}
 	return key, element
+}
+
+// Scopes lists the scopes in which the expressions of a node are evaluated within one module instance.
+func (q *Query) Scopes(m *Module, n depend.Node) []Scope {
+	if n.Kind == depend.Provider {
+		return q.Repeated(m.Scope(), n.ProviderBlock().ForEach)
+	}
+	b := m.Block(n)
+	if b == nil {
+		return []Scope{m.Scope()}
+	}
+	var scopes []Scope
+	for _, i := range q.InstancesOrStandIn(b) {
+		scopes = append(scopes, i.Scope())
+	}
+	return scopes
+}
+
+// Repeated lists the scopes of a provider or import block, which bind each if it has a for_each. That may be nil.
+func (q *Query) Repeated(s Scope, forEach hclsyntax.Expression) []Scope {
+	if forEach == nil {
+		return []Scope{s}
+	}
+	var scopes []Scope
+	for _, pass := range iterate(Iteration{Dynamic: &config.Dynamic{ForEach: forEach, Iterator: "each"}, Outer: s}, q.Eval(s, forEach).Value) {
+		scopes = append(scopes, pass.Scope())
+	}
+	return scopes
 }

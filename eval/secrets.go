@@ -1,6 +1,9 @@
 package eval
 
 import (
+	"bytes"
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -8,6 +11,7 @@ import (
 	"planx/eval/depend"
 	"planx/planread/config"
 	"planx/planread/mark"
+	"planx/planread/schema"
 )
 
 // Secrets lists the values that the configuration itself makes sensitive or ephemeral: by a variable, an output,
@@ -16,8 +20,9 @@ import (
 func (q *Query) Secrets() []cty.Value {
 	var secrets []cty.Value
 	for c := range q.Config.Root.All() {
+		mayMark := mentionsSensitive(c)
 		for _, n := range q.Nodes(c) {
-			for _, find := range q.secretsOf(n) {
+			for _, find := range q.secretsOf(n, mayMark) {
 				for _, m := range q.Modules(c) {
 					secrets = append(secrets, find(m)...)
 				}
@@ -53,18 +58,31 @@ func (q *Query) writtenSecrets(c *config.Module, v *config.Variable) []cty.Value
 
 type secretFinder func(*Module) []cty.Value
 
-func (q *Query) secretsOf(n depend.Node) []secretFinder {
+func (q *Query) secretsOf(n depend.Node, mayMark bool) []secretFinder {
 	var finders []secretFinder
 	one := func(get func(*Module, string) Result) {
 		finders = append(finders, func(m *Module) []cty.Value { return []cty.Value{get(m, n.Name).Value} })
 	}
-	inEachScope := func(expr hclsyntax.Expression, marked bool) {
+	inEachScope := func(expr hclsyntax.Expression) {
 		finders = append(finders, func(m *Module) (values []cty.Value) {
 			for _, s := range q.Scopes(m, n) {
-				values = append(values, withMarks(q.Eval(s, expr).Value, marked, false))
+				values = append(values, q.Eval(s, expr).Value)
 			}
 			return values
 		})
+	}
+	marking := false
+	if mayMark {
+		for _, expr := range n.Expressions() {
+			_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
+				if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && (call.Name == "sensitive" || call.Name == "core::sensitive") {
+					marking = true
+					inEachScope(call)
+					inEachScope(expr) // the call may use the variables of a for around it
+				}
+				return nil
+			})
+		}
 	}
 	switch c := n.Module; n.Kind {
 	case depend.Variable:
@@ -76,41 +94,47 @@ func (q *Query) secretsOf(n depend.Node) []secretFinder {
 			one(q.Output)
 		}
 	case depend.Resource:
-		// A plan marks these itself, but only for the blocks that it reached.
+		// A plan marks these itself, but only for the blocks that it reached, and it holds no write-only argument.
 		r := c.Resources[n.Resource]
-		if q.PlanSucceeded() && q.PlanIsCurrent() {
-			break
-		}
-		if shape := q.Schemas.Resource(r.ProviderSource, r.Addr); shape != nil {
-			for name, argument := range r.Body.Attributes {
-				if attribute := shape.Attributes[name]; attribute != nil && (attribute.Sensitive || attribute.WriteOnly) {
-					inEachScope(argument.Expr, true)
+		shape := q.Schemas.Resource(r.ProviderSource, r.Addr)
+		if marking || shape != nil && setsSecret(r.Body, shape, !q.PlanSucceeded() || !q.PlanIsCurrent()) {
+			finders = append(finders, func(m *Module) (values []cty.Value) {
+				for _, i := range q.InstancesOrStandIn(m.Block(n)) {
+					value := q.Configuration(i).Value
+					if shape != nil {
+						value = shape.MarkSecret(value)
+					}
+					values = append(values, value)
 				}
-			}
+				return values
+			})
 		}
 	default:
-	}
-	for _, expr := range n.Expressions() {
-		_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
-			if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && (call.Name == "sensitive" || call.Name == "core::sensitive") {
-				inEachScope(call, false)
-				inEachScope(expr, false) // the call may use the variables of a for around it
-			}
-			return nil
-		})
 	}
 	return finders
 }
 
-// Scopes lists the scopes in which the expressions of a node are evaluated within one module instance.
-func (q *Query) Scopes(m *Module, n depend.Node) []Scope {
-	b := m.Block(n)
-	if b == nil {
-		return []Scope{m.Scope()}
+// setsSecret reports whether a body sets a write-only attribute or, if those count, a sensitive one.
+func setsSecret(body *config.Body, shape *schema.Block, sensitive bool) bool {
+	for name := range body.Attributes {
+		if a := shape.Attributes[name]; a == nil || a.Nested != nil || a.WriteOnly || a.Sensitive && sensitive { // nil for a block in a JSON file
+			return true
+		}
 	}
-	var scopes []Scope
-	for _, i := range q.InstancesOrStandIn(b) {
-		scopes = append(scopes, i.Scope())
-	}
-	return scopes
+	return slices.ContainsFunc(body.Blocks, func(block *config.Block) bool {
+		nested := shape.Blocks[block.Type]
+		return nested != nil && setsSecret(block.Body, &nested.Block, sensitive)
+	})
+}
+
+// mentionsSensitive is false for most modules, and far cheaper than a walk of their expressions.
+func mentionsSensitive(m *config.Module) bool {
+	return slices.ContainsFunc(m.Files, func(f *config.File) bool {
+		for rest, found := f.Bytes, true; found; {
+			if _, rest, found = bytes.Cut(rest, []byte("sensitive")); found && !bytes.HasPrefix(bytes.TrimLeft(rest, " "), []byte("=")) {
+				return true
+			}
+		}
+		return f.JSON // which may spell it with escapes
+	})
 }

@@ -2,10 +2,12 @@ package eval
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"planx/eval/dialect"
 	"planx/planread/mark"
 )
 
@@ -99,11 +101,18 @@ func matches(a, b cty.Value, onlyWhatIsSet bool) bool {
 			return false
 		}
 		for n := range left {
-			if !matches(left[n], right[n], onlyWhatIsSet) {
+			like := func(other cty.Value) bool { return matches(left[n], other, onlyWhatIsSet) }
+			// What a provider fills in changes the order of a set.
+			if !like(right[n]) && (!onlyWhatIsSet || !a.Type().IsSetType() || !slices.ContainsFunc(right, like)) {
 				return false
 			}
 		}
 		return true
+	}
+	if onlyWhatIsSet && a.Type().IsPrimitiveType() { // with no schema, nothing has converted the argument
+		if converted, err := convert.Convert(a, b.Type()); err == nil {
+			a = converted
+		}
 	}
 	return a.RawEquals(b)
 }
@@ -117,31 +126,43 @@ func replaceAt(v cty.Value, path cty.Path, with cty.Value) cty.Value {
 		}
 		return withMarks(with, mark.Within(v, mark.Sensitive), false)
 	}
-	bare, marks := v.Unmark()
+	bare, _ := v.Unmark()
 	key := StepKey(path[0])
 	old, exists := Element(bare, key)
 	if !exists {
-		old = cty.DynamicVal
-	}
-	element := replaceAt(old, path[1:], with)
-	var rebuilt cty.Value
-	if key.Type() == cty.String {
-		entries := attributes(bare)
-		entries[key.AsString()] = element
-		rebuilt = cty.ObjectVal(entries)
-	} else {
-		if !exists {
+		if key.Type() != cty.String {
 			return v
 		}
-		position, _ := wholeNumber(key)
+		old = cty.DynamicVal
+	}
+	return withElement(v, key, replaceAt(old, path[1:], with))
+}
+
+// withElement sets an entry of a mapping, or drops it for cty.NilVal, or sets an element that a sequence has.
+func withElement(container, key, element cty.Value) cty.Value {
+	bare, marks := container.Unmark()
+	var rebuilt cty.Value
+	if position, whole := wholeNumber(key); whole && IsSequence(bare.Type()) && bare.IsKnown() && !bare.IsNull() {
 		elements := bare.AsValueSlice()
 		elements[position] = element
 		rebuilt = cty.TupleVal(elements)
+	} else {
+		name, _ := convert.Convert(key, cty.String)
+		entries := attributes(bare)
+		if entries[name.AsString()] = element; element == cty.NilVal {
+			delete(entries, name.AsString())
+		}
+		rebuilt = cty.ObjectVal(entries)
 	}
-	if bare.Type().IsCollectionType() {
-		if converted, err := convert.Convert(rebuilt, bare.Type()); err == nil {
-			rebuilt = converted
+	return reshaped(rebuilt, bare.Type()).WithMarks(marks)
+}
+
+// reshaped turns a tuple or an object back into the collection that it was taken from, where that changes no element's type.
+func reshaped(v cty.Value, was cty.Type) cty.Value {
+	if was.IsCollectionType() && !was.HasDynamicTypes() {
+		if converted, err := dialect.Convert(v, was); err == nil {
+			return converted
 		}
 	}
-	return rebuilt.WithMarks(marks)
+	return v
 }

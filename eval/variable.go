@@ -6,6 +6,8 @@ import (
 
 	"planx/planread/addr"
 	"planx/planread/config"
+	"planx/planread/mark"
+	"planx/planread/plan"
 )
 
 // Variable gives the final value of a variable that the module declares: defaulted, converted and marked.
@@ -18,6 +20,12 @@ func (q *Query) Variable(m *Module, name string) Result {
 			at = arg.Expr.Range()
 		}
 		value, diags := finalValue(decl, r.Value, at)
+		if diags.HasErrors() && q.guessing && r.Value != cty.NilVal {
+			value, diags = finalValue(decl, withoutGuesses(r.Value), at)
+		}
+		if !decl.Ephemeral && q.Profile.Ephemeral && mark.Within(value, mark.Ephemeral) {
+			diags = append(diags, failure(at, ephemeralRefused, "%q takes an ephemeral value only if it is declared with ephemeral = true.", decl.Name)...)
+		}
 		r.Value, r.Diagnostics = withMarks(value, decl.Sensitive, decl.Ephemeral), append(r.Diagnostics, diags...)
 		return r
 	})
@@ -51,12 +59,14 @@ func (q *Query) rootInput(decl *config.Variable) Result {
 	}
 	assigned, isAssigned := q.Variables[decl.Name]
 	if q.Plan != nil && !decl.Ephemeral && !assigned.Explicit {
-		if planned, ok := q.Plan.Variables[decl.Name]; ok && !q.editedDefault(decl, isAssigned) {
+		if planned, ok := q.Plan.Variables[decl.Name]; ok {
 			value, err := planned.Decode(cty.DynamicPseudoType)
 			if err != nil {
 				return lacking("its value in the plan cannot be read")
 			}
-			return Result{Value: q.retyped(decl, value, assigned.Value)}
+			if isAssigned || !q.editedDefault(decl, value) {
+				return Result{Value: retyped(decl, value, assigned.Value)}
+			}
 		}
 	}
 	switch {
@@ -71,17 +81,17 @@ func (q *Query) rootInput(decl *config.Variable) Result {
 }
 
 // editedDefault reports whether the plan's value of a variable is only a default that has since been edited.
-func (q *Query) editedDefault(decl *config.Variable, isAssigned bool) bool {
-	if q.base == nil || isAssigned || decl.Default == cty.NilVal {
+func (q *Query) editedDefault(decl *config.Variable, planned cty.Value) bool {
+	if q.PlanIsCurrent() || decl.Default == cty.NilVal || q.Plan.Configuration == nil {
 		return false
 	}
-	old := q.base.Config.Root.Variables[decl.Name]
-	return old != nil && old.Default != cty.NilVal && !old.Default.RawEquals(decl.Default) &&
-		sameData(old.Default, q.original().Variable(q.base.root, decl.Name).Value)
+	raw := q.Plan.Configuration.Variables[decl.Name].Default
+	old, err := plan.Value{Data: raw}.Decode(cty.DynamicPseudoType)
+	return len(raw) > 0 && err == nil && sameData(old, planned) && !sameData(old, decl.Default)
 }
 
 // retyped gives back the types that JSON lost, where a file or the default holds the same data.
-func (q *Query) retyped(decl *config.Variable, planned, assigned cty.Value) cty.Value {
+func retyped(decl *config.Variable, planned, assigned cty.Value) cty.Value {
 	if decl.Type.HasDynamicTypes() {
 		for _, candidate := range []cty.Value{assigned, decl.Default} {
 			if candidate != cty.NilVal && sameData(candidate, planned) {

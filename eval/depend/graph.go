@@ -163,19 +163,22 @@ func resourceNeeds(n Node) []Node {
 	if !slices.Contains(Referenced(m, append(BodyExpressions(r.Body), r.Count, r.ForEach, r.Enabled)...), n) {
 		needs = slices.DeleteFunc(needs, func(other Node) bool { return other == n })
 	}
-	for owner := m; owner != nil; owner = owner.Parent {
-		p := Node{Module: owner, Kind: Provider, Name: providerName(r.Provider.LocalName, r.Provider.Alias)}
-		if p.provider() != nil {
-			return append(needs, p)
-		}
-		if passesProviders(owner.Call) {
-			break
-		}
+	if p, ok := providerOf(m, r.Provider); ok {
+		needs = append(needs, p)
 	}
 	return needs
 }
 
-// passesProviders reports whether a call picks the module's providers itself, so that none is inherited by name.
-func passesProviders(call *config.ModuleCall) bool {
-	return call != nil && call.Syntax != nil && call.Syntax.Body.Attributes["providers"] != nil
+// providerOf finds the block of the provider configuration that a module knows by that name: its own, a passed one or an inherited one.
+func providerOf(m *config.Module, name config.ProviderRef) (Node, bool) {
+	if m.Call != nil {
+		if passed, ok := m.Call.Providers[name.String()]; ok {
+			return providerOf(m.Parent, passed)
+		}
+	}
+	own := Node{Module: m, Kind: Provider, Name: name.String()}
+	if own.Declared() || m.Call == nil || m.Call.Providers != nil || name.Alias != "" {
+		return own, own.Declared()
+	}
+	return providerOf(m.Parent, name)
 }

@@ -52,7 +52,7 @@ func (n Node) String() string {
 	if n.Kind == Resource {
 		return prefix.String() + n.Resource.String()
 	}
-	words := map[Kind]string{Variable: "var.", Local: "local.", Call: "module.", CallEnd: "module.", Output: "output.", Provider: "provider."}
+	words := [...]string{Variable: "var.", Local: "local.", Call: "module.", CallEnd: "module.", Output: "output.", Provider: "provider."}
 	return prefix.String() + words[n.Kind] + n.Name
 }
 
@@ -70,15 +70,32 @@ func (n Node) Range() hcl.Range {
 	case Output:
 		return m.Outputs[n.Name].DeclRange
 	default:
-		return n.provider().DeclRange
+		return n.ProviderBlock().DeclRange
 	}
 }
 
-func providerName(name, alias string) string { return strings.TrimSuffix(name+"."+alias, ".") }
+// Declared reports whether the node's module has it.
+func (n Node) Declared() bool {
+	switch m := n.Module; n.Kind {
+	case Variable:
+		return m.Variables[n.Name] != nil
+	case Local:
+		return m.Locals[n.Name] != nil
+	case Resource:
+		return m.Resources[n.Resource] != nil
+	case Call, CallEnd:
+		return m.Calls[n.Name] != nil
+	case Output:
+		return m.Outputs[n.Name] != nil
+	default:
+		return n.ProviderBlock() != nil
+	}
+}
 
-func (n Node) provider() *config.Provider {
+// ProviderBlock is the declaration of a Provider node.
+func (n Node) ProviderBlock() *config.Provider {
 	for _, p := range n.Module.Providers {
-		if providerName(p.Name, p.Alias) == n.Name {
+		if p.Ref().String() == n.Name {
 			return p
 		}
 	}
@@ -98,7 +115,7 @@ func Nodes(m *config.Module) []Node {
 	add(Call, slices.Collect(maps.Keys(m.Calls)))
 	add(Output, slices.Collect(maps.Keys(m.Outputs)))
 	for _, p := range m.Providers {
-		add(Provider, []string{providerName(p.Name, p.Alias)})
+		add(Provider, []string{p.Ref().String()})
 	}
 	for r := range m.Resources {
 		nodes = append(nodes, OfResource(m, r))
@@ -142,8 +159,8 @@ func (n Node) Expressions() []hclsyntax.Expression {
 	case Output:
 		list.add(m.Outputs[n.Name].Expr)
 	case Provider:
-		list.add(n.provider().ForEach)
-		list.body(n.provider().Body)
+		list.add(n.ProviderBlock().ForEach)
+		list.body(n.ProviderBlock().Body)
 	case Variable, CallEnd:
 	}
 	for _, c := range n.Conditions() {

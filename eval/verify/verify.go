@@ -48,8 +48,7 @@ func keepsInstance(c *plan.Change) bool {
 type run struct {
 	ctx       context.Context
 	evaluator *eval.Evaluator
-	partial   bool // the plan says that it left things out
-	gaps      gaps
+	partial   bool     // the plan says that it left things out
 	removed   sync.Map // *config.Resource to the result of removedArguments
 	helpers   errgroup.Group
 
@@ -156,17 +155,6 @@ func (w *worker) unexpanded(b *eval.Block, x *eval.Expansion, planned int) {
 		entry.Reason = refusal(x.Diagnostics)
 	}
 	w.found.Differences = append(w.found.Differences, entry)
-}
-
-// gap says what planx lacked for an expression in m that refers to the nodes, or gives "".
-func (w *worker) gap(own []eval.Gap, m *eval.Module, nodes []depend.Node) string {
-	if len(own) > 0 {
-		return own[0].Reason
-	}
-	if m.Caller != nil {
-		nodes = append(nodes, m.Caller.Block.Node())
-	}
-	return w.gaps.upstream(w.q, nodes)
 }
 
 // mayLack reports whether the plan may have stopped short of some of the block's instances.

@@ -106,6 +106,28 @@ func (d *decoder) providerRef(expr Expr, resourceType string) ProviderRef {
 	return ref
 }
 
+func (d *decoder) passedProviders(expr Expr) map[string]ProviderRef {
+	object, ok := expr.(*hclsyntax.ObjectConsExpr)
+	if !ok {
+		return nil
+	}
+	passed := map[string]ProviderRef{}
+	for _, item := range object.Items {
+		// A JSON file, like the oldest syntax, has both sides as strings.
+		inner, outer := constantString(item.KeyExpr), ProviderRef{}
+		if name, diags := hcl.AbsTraversalForExpr(item.KeyExpr); !diags.HasErrors() && len(name) == 2 {
+			inner = d.providerRef(item.KeyExpr, "").String()
+		}
+		if text := constantString(item.ValueExpr); text != "" {
+			outer.LocalName, outer.Alias, _ = strings.Cut(text, ".")
+		} else {
+			outer = d.providerRef(item.ValueExpr, "")
+		}
+		passed[inner] = outer
+	}
+	return passed
+}
+
 func (d *decoder) call(declared *declaration) *ModuleCall {
 	body := declared.merged
 	content := d.body(body, []string{"source", "version", "count", "for_each", "providers", "depends_on"}, []string{"lifecycle"})
@@ -118,6 +140,7 @@ func (d *decoder) call(declared *declaration) *ModuleCall {
 		Version:       constantString(argument(body, "version")),
 		Repetition:    d.repetition(declared),
 		Arguments:     content.Attributes,
+		Providers:     d.passedProviders(argument(body, "providers")),
 		DependsOn:     d.traversals(argument(body, "depends_on")),
 		DependsOnAttr: newAttribute(body.Attributes["depends_on"]),
 		DeclRange:     declared.DefRange(),

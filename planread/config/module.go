@@ -123,6 +123,7 @@ type ModuleCall struct {
 	Name, Source, Version string // Source is "" if it is not a constant
 	Repetition
 	Arguments        map[string]*Attribute
+	Providers        map[string]ProviderRef // by the module's own name for each; nil if it inherits them
 	DependsOn        []hcl.Traversal
 	DependsOnAttr    *Attribute
 	Module           *Module // nil if it could not be loaded
@@ -235,3 +236,14 @@ type Check struct {
 	Asserts   []*Condition
 	DeclRange hcl.Range
 }
+
+// String gives the name without its key: aws, or aws.west.
+func (r ProviderRef) String() string {
+	if r.Alias == "" {
+		return r.LocalName
+	}
+	return r.LocalName + "." + r.Alias
+}
+
+// Ref is how a resource names the configuration.
+func (p *Provider) Ref() ProviderRef { return ProviderRef{LocalName: p.Name, Alias: p.Alias} }

@@ -35,6 +35,16 @@ func (b *Block) MarkSensitive(v cty.Value) cty.Value {
 	})
 }
 
+// MarkSecret is MarkSensitive for a configuration value, where write-only attributes have values to hide as well.
+func (b *Block) MarkSecret(v cty.Value) cty.Value {
+	return b.transform(v, func(attr *Attribute, v cty.Value) cty.Value {
+		if attr.Sensitive || attr.WriteOnly {
+			return v.Mark(mark.Sensitive)
+		}
+		return v
+	})
+}
+
 // transform replaces each attribute of an object, innermost first. The change
 // must keep the type, so that collections stay of one type.
 func (b *Block) transform(marked cty.Value, change func(*Attribute, cty.Value) cty.Value) cty.Value {

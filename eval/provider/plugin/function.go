@@ -29,19 +29,14 @@ func (s Signature) Param(position int) function.Parameter {
 
 // Functions asks for the provider's functions, by name.
 func (c *Client) Functions(ctx context.Context) (map[string]Signature, error) {
-	const functions, diagnostics = 1, 2
+	const functions = 7
 	const parameters, variadic, result, resultType = 1, 2, 3, 1
+	// GetFunctions would be quicker, but after it a provider that combines several servers refuses every call as a duplicate.
+	response, err := c.describe(ctx)
+	if err != nil {
+		return nil, err
+	}
 	all := map[string]Signature{}
-	response, err := c.invoke(ctx, "GetFunctions", nil)
-	switch {
-	case errors.Is(err, errors.ErrUnsupported): // the provider is older than functions
-		return all, nil
-	case err != nil:
-		return nil, err
-	}
-	if err := response.failure(diagnostics); err != nil {
-		return nil, err
-	}
 	var types typeReader
 	for name, m := range response.entries(functions) {
 		s := Signature{Name: name, Returns: types.read(m.get(result).get(resultType))}

@@ -9,10 +9,9 @@ import (
 	"planx/planread/schema"
 )
 
-// Schema asks for every resource, data source and ephemeral resource type.
-func (c *Client) Schema(ctx context.Context) ([]schema.Type, error) {
-	const resources, dataSources, diagnostics, ephemerals = 2, 3, 4, 8
-	const block = 2
+// describe asks for all that the provider offers.
+func (c *Client) describe(ctx context.Context) (message, error) {
+	const diagnostics = 4
 	method := "GetProviderSchema"
 	if c.protocol == 5 {
 		method = "GetSchema"
@@ -21,7 +20,15 @@ func (c *Client) Schema(ctx context.Context) ([]schema.Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := response.failure(diagnostics); err != nil {
+	return response, response.failure(diagnostics)
+}
+
+// Schema asks for every resource, data source and ephemeral resource type.
+func (c *Client) Schema(ctx context.Context) ([]schema.Type, error) {
+	const resources, dataSources, ephemerals = 2, 3, 8
+	const block = 2
+	response, err := c.describe(ctx)
+	if err != nil {
 		return nil, err
 	}
 	r := schemaReader{protocol: c.protocol}

@@ -1,0 +1,59 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"planx/eval/depend"
+)
+
+// Gap is a value that is not available to planx.
+type Gap struct {
+	Range  hcl.Range
+	Reason string
+}
+
+// GapAt says what planx lacks for a node itself, in any of its instances, or gives "".
+func (q *Query) GapAt(n depend.Node) string {
+	gap, _ := q.gaps.slot(n, nil).get(q, func() string {
+		for _, m := range q.Modules(n.Module) {
+			if b := m.Block(n); b != nil {
+				if gap := q.blockGap(b); gap != "" {
+					return gap
+				}
+			} else if gaps := q.declared(m, n).Gaps; len(gaps) > 0 {
+				return gaps[0].Reason
+			}
+		}
+		return ""
+	})
+	return gap
+}
+
+func (q *Query) blockGap(b *Block) string {
+	switch gaps := q.Expansion(b).Gaps; {
+	case len(gaps) > 0:
+		return gaps[0].Reason
+	case b.Call != nil && b.Call.Module == nil:
+		return "it is not installed"
+	case b.Call != nil:
+		return ""
+	}
+	for _, i := range q.InstancesOrStandIn(b) {
+		object := q.Object(i)
+		if object.Gap != "" {
+			return object.Gap
+		}
+		if object.Predicted && len(q.Configuration(i).Gaps) > 0 {
+			return q.Configuration(i).Gaps[0].Reason
+		}
+	}
+	return ""
+}
+
+// mayLack reports whether a result that refers to the nodes may be unknown only to planx.
+// It goes by blocks and not by instances, so it errs towards yes.
+func (q *Query) mayLack(r Result, nodes []depend.Node) bool {
+	return len(r.Gaps) > 0 || slices.ContainsFunc(q.Graph.Upstream(nodes...), func(n depend.Node) bool { return q.GapAt(n) != "" })
+}

@@ -1,0 +1,47 @@
+package eval
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/ref"
+	"planx/planread/config"
+)
+
+// keepIgnored gives an argument of an existing object as its provider gets it: with the existing value wherever ignore_changes says so.
+func keepIgnored(r *config.Resource, name string, existing, configured cty.Value) cty.Value {
+	if r.IgnoreAll {
+		return existing
+	}
+	for _, t := range r.IgnoreChanges {
+		if ref.StepKey(t[0]).AsString() != name {
+			continue
+		}
+		var path cty.Path
+		for _, step := range t[1:] {
+			path = path.Index(ref.StepKey(step))
+		}
+		configured = keepAt(path, existing, configured)
+	}
+	return configured
+}
+
+// keepAt changes nothing where either value lacks the path, except that the last step may add or drop an element of a map.
+func keepAt(path cty.Path, existing, configured cty.Value) cty.Value {
+	if len(path) == 0 {
+		return existing
+	}
+	key := StepKey(path[0])
+	old, existed := Element(existing, key)
+	now, set := Element(configured, key)
+	switch {
+	case existed && set:
+		return withElement(configured, key, keepAt(path[1:], old, now))
+	case len(path) > 1, key.Type() != cty.String, !configured.IsKnown(), !configured.Type().IsMapType():
+		return configured
+	case existed:
+		return withElement(configured, key, old)
+	case set:
+		return withElement(configured, key, cty.NilVal)
+	}
+	return configured
+}
