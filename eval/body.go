@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -87,7 +88,9 @@ func (q *Query) Configuration(i *Instance) Result {
 		var r Result
 		r.Value = q.bodyValue(i.Scope(), i.Block.Body(), q.Schema(i.Block), i.Block.DeclRange(), &r)
 		r.Diagnostics = append(r.Diagnostics, q.storedEphemerals(i.Block, r.Value)...)
-		slices.SortStableFunc(r.Diagnostics, func(a, b *hcl.Diagnostic) int { return depend.CompareRanges(subject(a), subject(b)) })
+		slices.SortStableFunc(r.Diagnostics, func(a, b *hcl.Diagnostic) int {
+			return cmp.Or(depend.CompareRanges(subject(a), subject(b)), cmp.Compare(a.Detail, b.Detail))
+		})
 		slices.SortStableFunc(r.Gaps, func(a, b Gap) int { return depend.CompareRanges(a.Range, b.Range) })
 		return r
 	})
@@ -125,6 +128,11 @@ func (q *Query) bodyValue(s Scope, body *config.Body, shape *schema.Block, at hc
 	}
 	if shape == nil {
 		return cty.ObjectVal(given)
+	}
+	for name, attribute := range shape.Attributes {
+		if attribute.Required && given[name] == cty.NilVal {
+			notes.Diagnostics = append(notes.Diagnostics, failure(at, "Missing required argument", "This block has to set %q.", name)...)
+		}
 	}
 	object, err := shape.Object(given)
 	if err != nil && q.guessing {

@@ -53,6 +53,9 @@ func (q *Query) predictCreate(i *Instance) *Object {
 	value := q.newObject(i)
 	if isBuiltinData(i) && value.IsKnown() {
 		all := attributes(value)
+		if all["input"].IsNull() {
+			all["output"] = cty.NullVal(cty.DynamicPseudoType)
+		}
 		q.completeBuiltin(all)
 		value = cty.ObjectVal(all)
 	}
@@ -168,8 +171,6 @@ func (q *Query) completeBuiltin(all map[string]cty.Value) {
 		if sameData(bare, output) && !output.ContainsMarked() {
 			all["output"] = bare
 		}
-	case bare.IsNull():
-		all["output"] = bare
 	default:
 		all["output"] = cty.UnknownVal(bare.Type()).WithSameMarks(output)
 	}

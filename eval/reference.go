@@ -37,10 +37,8 @@ func (q *Query) resolve(s Scope, t hcl.Traversal) (cty.Value, hcl.Traversal, hcl
 		}
 	case ref.Resource:
 		if b := m.Resource(r.Resource); b != nil {
-			if len(r.Rest) > 0 && b.Repetition().Count != nil {
-				if _, attribute := r.Rest[0].(hcl.TraverseAttr); attribute {
-					return cty.NilVal, nil, failure(r.Range, "Missing resource instance key", "%s has count, so an index has to come before its attributes.", r.Resource)
-				}
+			if diags := q.misreads(b, r); diags != nil {
+				return cty.NilVal, nil, diags
 			}
 			value, rest := q.withinBlock(b, r.Rest)
 			return value, rest, nil
@@ -52,6 +50,27 @@ func (q *Query) resolve(s Scope, t hcl.Traversal) (cty.Value, hcl.Traversal, hcl
 	}
 	summary, detail := Undeclared(r)
 	return cty.NilVal, nil, failure(r.Range, summary, "%s", detail)
+}
+
+// misreads finds what is wrong with a reference to a resource whatever its instances are.
+func (q *Query) misreads(b *Block, r ref.Ref) hcl.Diagnostics {
+	rest := r.Rest
+	if len(rest) > 0 && b.Keyed() {
+		_, indexed := rest[0].(hcl.TraverseIndex)
+		if !indexed && b.Repetition().Count != nil {
+			return failure(r.Range, "Missing resource instance key", "%s has count, so an index has to come before its attributes.", r.Resource)
+		}
+		rest = rest[1:]
+	}
+	if len(rest) == 0 || q.PlanSucceeded() && q.PlanIsCurrent() { // then it is the schema that is of another release
+		return nil
+	}
+	if step, ok := rest[0].(hcl.TraverseAttr); ok {
+		if shape := q.Schema(b); shape != nil && !shape.ImpliedType().HasAttribute(step.Name) {
+			return failure(step.SrcRange, "Unsupported attribute", "%s has no attribute %q.", r.Resource.Type, step.Name)
+		}
+	}
+	return nil
 }
 
 func named(result Result, r ref.Ref) (cty.Value, hcl.Traversal, hcl.Diagnostics) {

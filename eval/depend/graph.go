@@ -45,17 +45,22 @@ func (g *Graph) Upstream(from ...Node) []Node {
 	return found
 }
 
-// Cycles lists the reference cycles under root, each in the order of its references.
+// Cycles lists the reference cycles under root, each in the order of its references. Of cycles that share a node it gives the first.
 func (g *Graph) Cycles(root *config.Module) [][]Node {
 	var cycles [][]Node
 	var path []Node
 	const open, closed = 1, 2
-	state := map[Node]int{}
+	state, listed := map[Node]int{}, map[Node]bool{}
 	var visit func(Node)
 	visit = func(n Node) {
 		switch state[n] {
 		case open:
-			cycles = append(cycles, slices.Clone(path[slices.Index(path, n):]))
+			if cycle := path[slices.Index(path, n):]; !slices.ContainsFunc(cycle, func(n Node) bool { return listed[n] }) {
+				cycles = append(cycles, slices.Clone(cycle))
+				for _, n := range cycle {
+					listed[n] = true
+				}
+			}
 		case 0:
 			state[n], path = open, append(path, n)
 			for _, next := range g.Needs(n) {

@@ -38,7 +38,7 @@ func (w *walker) whyAt(file string, line int) (*Explanation, error) {
 	}
 	covers := func(r hcl.Range) bool { return r.Filename == file && r.Start.Line <= line && line <= r.End.Line }
 	var first *Explanation
-	for _, c := range depend.Modules(w.Config.Root) {
+	for c := range w.Config.Root.All() {
 		for _, n := range w.Nodes(c) {
 			if !covers(extent(n)) {
 				continue
@@ -117,7 +117,7 @@ func argumentAt(body *config.Body, covers func(hcl.Range) bool) string {
 // Near lists the declared addresses that a mistyped one may have meant.
 func Near(q *eval.Query, address string) []string {
 	var declared []string
-	for _, c := range depend.Modules(q.Config.Root) {
+	for c := range q.Config.Root.All() {
 		prefix := ""
 		if modules := q.Modules(c); len(modules) > 0 {
 			// Stay in the instance that was named, if one was.

@@ -151,6 +151,9 @@ func (l *loader) fill(module *Module) (children []*Module) {
 	filled.Parent, filled.Call = module.Parent, module.Call
 	filled.Calls = make(map[string]*ModuleCall, len(dir.declared.Calls))
 	*module = filled
+	if module.Call != nil && !dir.diagnostics.HasErrors() {
+		l.checkArguments(module)
+	}
 	for _, name := range slices.Sorted(maps.Keys(dir.declared.Calls)) {
 		call := *dir.declared.Calls[name]
 		module.Calls[name] = &call
@@ -186,9 +189,23 @@ func (l *loader) admit(module *Module) *hcl.Diagnostic {
 	return nil
 }
 
-// refuse leaves a call without its module. A fault that many call paths share is reported once.
+// checkArguments refuses the arguments of a call that its module has no variable for.
+func (l *loader) checkArguments(module *Module) {
+	for _, name := range slices.Sorted(maps.Keys(module.Call.Arguments)) {
+		if module.Variables[name] == nil {
+			l.report(errorAt(module.Call.Arguments[name].NameRange, "Unsupported argument", fmt.Sprintf("The module in %s has no variable %q.", module.Dir, name)))
+		}
+	}
+}
+
+// refuse leaves a call without its module.
 func (l *loader) refuse(call *ModuleCall, problem *hcl.Diagnostic) {
 	call.Module, call.Missing = nil, problem.Detail
+	l.report(problem)
+}
+
+// report notes a fault once, however many call paths share it.
+func (l *loader) report(problem *hcl.Diagnostic) {
 	if !slices.ContainsFunc(l.config.Diagnostics, func(d *hcl.Diagnostic) bool {
 		return d.Summary == problem.Summary && *d.Subject == *problem.Subject
 	}) {
