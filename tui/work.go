@@ -57,10 +57,12 @@ type tick struct{}
 
 // work runs jobs, and collects the commands that an update gives rise to.
 type work struct {
-	ctx      context.Context
-	stop     context.CancelFunc
-	patience time.Duration
-	deadline time.Time
+	ctx  context.Context
+	stop context.CancelFunc
+	// How long an update waits for the jobs that it starts. A first frame does not wait for those from diagnosing on.
+	patience, backgroundPatience time.Duration
+
+	began    time.Time
 	jobs     [slotCount]*job
 	commands []tea.Cmd
 	ticking  bool
@@ -75,7 +77,7 @@ func newWork(ctx context.Context, s *status) *work {
 }
 
 // begin starts an update, and end returns its commands.
-func (w *work) begin() { w.deadline = time.Now().Add(w.patience) }
+func (w *work) begin() { w.began = time.Now() }
 
 func (w *work) end() tea.Cmd {
 	if !w.ticking && w.foremost() != nil {
@@ -100,14 +102,14 @@ func (w *work) start(s slot, label string, run task) {
 	w.jobs[s] = j
 	go func() { done <- finished{j, w.guarded(ctx, run)} }()
 
-	patience := time.Until(w.deadline)
-	if s >= diagnosing && w.patience == framePatience { // nobody is waiting for these
-		patience = 0
+	patience := w.patience
+	if s >= diagnosing {
+		patience = w.backgroundPatience
 	}
 	select {
 	case result := <-done:
 		w.finish(result)
-	case <-time.After(patience):
+	case <-time.After(patience - time.Since(w.began)):
 		w.emit(func() tea.Msg { return <-done })
 	}
 }

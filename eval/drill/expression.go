@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -62,13 +63,22 @@ func (d Drill) Typed(s eval.Scope, text string) *Item {
 	return it
 }
 
-// readsUnmarkedSecret finds copies of secrets that have lost their mark. The presenter would know
+// readsUnmarkedSecret finds secrets that have lost their mark, or lose it here. The presenter would know
 // such text as it is, but not what a function makes of it.
 func (d Drill) readsUnmarkedSecret(s eval.Scope, e hclsyntax.Expression) bool {
+	unmarks := false
+	_ = hclsyntax.VisitAll(e, func(node hclsyntax.Node) hcl.Diagnostics {
+		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && strings.TrimPrefix(call.Name, "core::") == "nonsensitive" {
+			unmarks = true
+		}
+		return nil
+	})
 	var holds func(v cty.Value) bool
 	holds = func(v cty.Value) bool {
 		switch {
-		case v.IsMarked() || !v.IsKnown() || v.IsNull():
+		case v.IsMarked():
+			return unmarks
+		case !v.IsKnown() || v.IsNull():
 		case v.Type() == cty.String:
 			return d.Words.HoldsSecret(v.AsString())
 		case v.CanIterateElements():

@@ -7,6 +7,8 @@
 package drill
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -98,14 +100,31 @@ func (d Drill) Parts(it *Item) []*Item {
 	}
 	parts := it.parts(d)
 	for _, part := range parts {
-		if part.Typed == nil && part.Range.Filename == eval.TypedFile {
-			part.Typed = it.Typed
-		}
-		if it.veiled {
-			part.veil()
-		}
+		it.Adopt(part)
 	}
 	return parts
+}
+
+// Adopt makes a new item a part of this one, so that it is as secret, and returns it.
+func (it *Item) Adopt(part *Item) *Item {
+	if part.Typed == nil && part.Range.Filename == eval.TypedFile {
+		part.Typed = it.Typed
+	}
+	if it.veiled {
+		part.veil()
+	}
+	return part
+}
+
+// PathText writes a path as the end of an address. A secret key gets quotes, which is where the presenter looks for one.
+func (d Drill) PathText(path cty.Path) string {
+	path = slices.Clone(path)
+	for i, step := range path {
+		if attribute, ok := step.(cty.GetAttrStep); ok && d.Words.HoldsSecret(attribute.Name) {
+			path[i] = cty.IndexStep{Key: cty.StringVal(attribute.Name)}
+		}
+	}
+	return addr.FormatPath(path)
 }
 
 func (it *Item) veil() *Item {
@@ -135,7 +154,7 @@ func (d Drill) elements(it *Item) []*Item {
 		}
 		item := Value(label, "", element.WithMarks(marks))
 		if it.Address != "" && !v.Type().IsSetType() {
-			item.Address = it.Address + addr.FormatPath(cty.Path{step})
+			item.Address = it.Address + d.PathText(cty.Path{step})
 		}
 		item.Scope, item.Predicted = it.Scope, it.Predicted
 		items = append(items, item)

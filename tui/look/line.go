@@ -103,6 +103,20 @@ func (l Line) Mark(start, end int) Line {
 	return slices.Concat(l.Slice(0, start), l.Slice(start, end).In(Marked), l.Slice(end, len(l.String())))
 }
 
+// fitting is the length in bytes of as much of a text as fits in a width.
+// ansi.TruncateWc will not do: it lets joined emoji pass at their joined width, which the renderer does not use.
+func fitting(text string, width int) int {
+	length := 0
+	for length < len(text) {
+		cluster, columns := ansi.FirstGraphemeCluster(text[length:], ansi.WcWidth)
+		if width -= columns; width < 0 {
+			break
+		}
+		length += len(cluster)
+	}
+	return length
+}
+
 // Cut shortens the line to a width, and ends it with an ellipsis if that loses text.
 func (l Line) Cut(width int) Line {
 	switch {
@@ -111,7 +125,7 @@ func (l Line) Cut(width int) Line {
 	case l.Width() <= width:
 		return l
 	}
-	return l.Slice(0, len(ansi.TruncateWc(l.String(), width-1, ""))).Add(Faint, "…")
+	return l.Slice(0, fitting(l.String(), width-1)).Add(Faint, "…")
 }
 
 // CutLeft is Cut for a line whose end matters most, such as an address.
@@ -121,8 +135,9 @@ func (l Line) CutLeft(width int) Line {
 		return l.Cut(width)
 	}
 	text := l.String()
-	kept := ansi.TruncateLeftWc(text, excess+1, "")
-	return Text(Faint, "…").Then("", l.Slice(len(text)-len(kept), len(text))).Cut(width)
+	start := fitting(text, excess)
+	straddling, _ := ansi.FirstGraphemeCluster(text[start:], ansi.WcWidth)
+	return Text(Faint, "…").Then("", l.Slice(start+len(straddling), len(text))).Cut(width)
 }
 
 // Fit cuts or pads the line to exactly a width.
@@ -154,9 +169,7 @@ func (l Line) Wrap(width, hang int) []Line {
 	hang = min(hang, width/2)
 	var rows []Line
 	for start, indent := 0, 0; start < len(text); indent = hang {
-		const mostBytesPerColumn = 32 // bounds the work for a row; a longer cluster only ends its row early
-		window := text[start:min(len(text), start+width*mostBytesPerColumn)]
-		length := len(ansi.TruncateWc(window, width-indent, ""))
+		length := fitting(text[start:], width-indent)
 		if start+length < len(text) {
 			if space := strings.LastIndexByte(text[start:start+length+1], ' '); space > length/2 {
 				length = space

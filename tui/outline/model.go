@@ -131,8 +131,10 @@ func (m *Model[T]) page(rows int) {
 
 // Scroll moves the view, and the cursor only as far as it must.
 func (m *Model[T]) Scroll(rows int) {
-	m.top = max(min(m.top+rows, len(m.rows)-m.height), 0)
-	m.cursor = max(min(m.cursor, m.top+m.height-1), m.top)
+	if m.height > 0 { // it has none before it is first shown
+		m.top = max(min(m.top+rows, len(m.rows)-m.height), 0)
+		m.cursor = max(min(m.cursor, m.top+m.height-1), m.top)
+	}
 }
 
 // Click puts the cursor on a line of the box. It reports whether the cursor was already there.

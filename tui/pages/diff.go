@@ -231,9 +231,9 @@ func (w diffWriter) entry(e *changes.Entry, nameWidth int, addressed bool) *Row 
 		row.Load = w.lazy(func(drill.Drill) []*Row { return w.entries(e.Shown(w.withContext), addressed && e.Document == "") })
 	}
 	if row.Text = row.Text.Then("  ", look.Text(look.Faint, e.Note)); e.Forces {
-		row.Text = row.Text.Then("  ", look.Text(look.Error, "forces replacement"))
+		row.Text = row.Text.Then("  ", look.Text(look.Error, "forces\u00a0replacement")) // it must not be broken
 	}
-	row.About = w.At(w.address + addr.FormatPath(e.Path))
+	row.About = w.At(w.address + drill.Drill{Words: w.words}.PathText(e.Path))
 	if !addressed || e.Op == changes.Removed {
 		row.About.item = drill.Value(e.Name, "", e.Value())
 	}

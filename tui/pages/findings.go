@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -27,6 +28,7 @@ type finding struct {
 type diagnosis struct {
 	errors, warnings []*check.Cause
 	at               map[string]*finding // by address: the first there, and so an error if there is one
+	around           map[string]bool     // the addresses that hold an error
 	blocked          int
 }
 
@@ -39,7 +41,7 @@ func (b *Book) Diagnose(ctx context.Context) bool {
 
 func (b *Book) diagnose(ctx context.Context) *diagnosis {
 	return b.diagnosis.get(ctx, func() *diagnosis {
-		d := &diagnosis{at: map[string]*finding{}}
+		d := &diagnosis{at: map[string]*finding{}, around: map[string]bool{}}
 		for _, cause := range b.project.Check(ctx).Causes {
 			if cause.Findings[0].Severity == check.Error {
 				d.errors = append(d.errors, cause)
@@ -52,6 +54,9 @@ func (b *Book) diagnose(ctx context.Context) *diagnosis {
 				}
 				if f.Severity == check.Error && f.Block != nil {
 					d.blocked++
+				}
+				for address := range outwards(f.Address) {
+					d.around[address] = d.around[address] || f.Severity == check.Error
 				}
 			}
 		}
@@ -128,6 +133,8 @@ func (b *Book) markBlocked(row *Row) {
 	}
 	if f := d.at[row.About.Address]; f != nil && f.Severity == check.Error {
 		row.Sign, row.Side, row.About.finding = severitySign(f.Finding), look.Text(look.Removed, "blocked"), f
+	} else if d.around[row.About.Address] {
+		row.Side = row.Side.Then(" ", look.Text(look.Error, "✗"))
 	}
 }
 
@@ -137,12 +144,21 @@ func (b *Book) findingOf(ctx context.Context, s Subject) *finding {
 		return s.finding
 	}
 	d := b.diagnose(ctx)
-	for address := s.Address; address != ""; address = address[:max(strings.LastIndexAny(address, ".["), 0)] {
+	for address := range outwards(s.Address) {
 		if f := d.at[address]; f != nil {
 			return f
 		}
 	}
 	return nil
+}
+
+// outwards yields an address, and then ever shorter starts of it, among which are all that hold it.
+func outwards(address string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for address != "" && yield(address) {
+			address = address[:max(strings.LastIndexAny(address, ".["), 0)]
+		}
+	}
 }
 
 // Blocks reports whether a finished diagnosis has an error at one of some addresses.

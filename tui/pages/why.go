@@ -1,14 +1,15 @@
 package pages
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval"
 	"planx/eval/changes"
 	"planx/eval/drill"
 	"planx/eval/explain"
@@ -18,10 +19,7 @@ import (
 )
 
 func (b *Book) why(d drill.Drill, s Subject) []*Row {
-	w := whyWriter{Book: b, d: d, owner: s.Address}
-	if s.item != nil {
-		w.typed = s.item.Typed
-	}
+	w := whyWriter{Book: b, d: d, owner: s.Address, asked: cmp.Or(s.item, &drill.Item{})}
 	switch it := s.item; {
 	case s.finding != nil:
 		return w.finding(s.finding)
@@ -63,7 +61,7 @@ type whyWriter struct {
 	d        drill.Drill
 	owner    string
 	argument string // whose expression the trail starts at, if that is known
-	typed    []byte // the console's text, if the question is about that
+	asked    *drill.Item
 }
 
 func (w whyWriter) finding(f *finding) []*Row {
@@ -110,9 +108,13 @@ func (w whyWriter) otherFindings(f *finding) []*Row {
 func (w whyWriter) explanation(x *explain.Explanation) []*Row {
 	rows := []*Row{paragraph(look.Text(look.Strong, w.short(w.words.Text(x.Summary))))}
 	if value := drill.Value("", "", x.Value); len(x.Chain) == 0 && value.HasValue() && (x.Value.IsKnown() || w.words.Known(x.Value) != "") {
-		rows = append(rows, signed(look.Text(look.Faint, "="), w.brief(x.Value)))
+		rows = append(rows, signed(look.Text(look.Faint, "="), w.value(x.Value)))
 	}
 	return slices.Concat(rows, []*Row{blank()}, w.trail(x))
+}
+
+func (w whyWriter) value(v cty.Value) look.Line {
+	return w.brief(w.asked.Adopt(drill.Value("", "", v)).Value)
 }
 
 // trail is the way from what was asked to its origin, and then the changes behind that.
@@ -208,10 +210,7 @@ func (w whyWriter) line(line explain.Line, known bool) *Row {
 	row := w.named(look.Text(look.Faint, "←"), line.Expression, "", line.Range)
 	row.Text = w.expression(line.Expression)
 	if step != nil && step.Kind == explain.Expression && step.Expr != nil {
-		it := w.d.Expression("", step.Scope, step.Expr)
-		if it.Range.Filename == eval.TypedFile {
-			it.Typed = w.typed
-		}
+		it := w.asked.Adopt(w.d.Expression("", step.Scope, step.Expr))
 		row.About, row.Load = w.ofItem(it, w.owner), w.itemRow(w.d, it, w.owner).Load
 		row.About.Leads = SourceTab
 	}
@@ -224,7 +223,7 @@ func (w whyWriter) line(line explain.Line, known bool) *Row {
 	default:
 	}
 	if known && step != nil && line.Role != explain.Start {
-		row.Text = row.Text.Then(" = ", w.brief(step.Value))
+		row.Text = row.Text.Then(" = ", w.value(step.Value))
 	}
 	row.Text = row.Text.Then("  ", look.Text(look.Faint, w.words.Text(line.Note)))
 	return row
