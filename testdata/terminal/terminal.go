@@ -2,6 +2,7 @@
 package terminal
 
 import (
+	"cmp"
 	"encoding/base64"
 	"io"
 	"os"
@@ -32,13 +33,12 @@ type Terminal struct {
 	cmd     *exec.Cmd
 	device  *os.File
 	palette palette
-	changed chan struct{}
+	changed chan time.Time
 	ended   chan struct{}
 
 	mutex     sync.Mutex
 	emulator  *vt.Emulator
 	output    []byte
-	heard     time.Time
 	clipboard string
 }
 
@@ -50,7 +50,7 @@ func Start(t live.T, cmd *exec.Cmd, o Options) *Terminal {
 	}
 	term := &Terminal{
 		t: t, cmd: cmd, palette: dark, emulator: vt.NewEmulator(o.Width, o.Height),
-		changed: make(chan struct{}, 1), ended: make(chan struct{}),
+		changed: make(chan time.Time, 1), ended: make(chan struct{}),
 	}
 	if o.Light {
 		term.palette = light
@@ -84,16 +84,17 @@ func (term *Terminal) listen() {
 	buffer := make([]byte, 64<<10)
 	for {
 		n, err := term.device.Read(buffer)
+		heard := time.Now()
 		if err != nil {
 			_ = term.cmd.Wait() // the status is in its ProcessState
 			return
 		}
 		term.mutex.Lock()
-		term.heard, term.output = time.Now(), append(term.output, buffer[:n]...)
+		term.output = append(term.output, buffer[:n]...)
 		_, _ = term.emulator.Write(buffer[:n]) // it takes any bytes
 		term.mutex.Unlock()
 		select {
-		case term.changed <- struct{}{}:
+		case term.changed <- heard:
 		default:
 		}
 	}
@@ -156,11 +157,6 @@ func (term *Terminal) Clipboard() string {
 // Output returns every byte that the program has written.
 func (term *Terminal) Output() []byte { return locked(term, func() []byte { return term.output }) }
 
-// LastHeard returns when the program last wrote.
-func (term *Terminal) LastHeard() time.Time {
-	return locked(term, func() time.Time { return term.heard })
-}
-
 // Until waits for a condition.
 func (term *Terminal) Until(what string, holds func() bool) {
 	term.t.Helper()
@@ -188,13 +184,15 @@ func (term *Terminal) Shows(texts ...string) {
 	})
 }
 
-// Rest waits until the program has written nothing for a while. It is for pictures and benchmarks: a test waits for a condition.
-func (term *Terminal) Rest(quiet time.Duration) {
+// Rest waits until the program has written nothing for a while, and returns when it first and last wrote.
+// It is for pictures and benchmarks: a test waits for a condition.
+func (term *Terminal) Rest(quiet time.Duration) (first, last time.Time) {
 	for {
 		select {
-		case <-term.changed:
+		case last = <-term.changed:
+			first = cmp.Or(first, last)
 		case <-time.After(quiet):
-			return
+			return first, last
 		}
 	}
 }

@@ -1,0 +1,204 @@
+package tui
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"planx/eval/project"
+	"planx/testdata/cases"
+	"planx/testdata/large"
+	"planx/testdata/live"
+)
+
+const everyChange = "../eval/changes/testdata/every-change/"
+
+func onSources(t *testing.T, source string) driver {
+	t.Helper()
+	return drive(t, project.Options{Dir: live.Dir(t, map[string]string{"main.tf": source}), Engine: "tofu@1.11.5"})
+}
+
+func TestInstancesOpenInNestedModules(t *testing.T) {
+	t.Parallel()
+	dir, root := t.TempDir(), large.Root{Instances: 1000}
+	if err := root.Write(dir); err != nil {
+		t.Fatal(err)
+	}
+	d := drive(t, project.Options{Dir: dir, Stdin: bytes.NewReader(root.Plan())})
+	d.shows("+1001", "terraform_data 1001")
+	d.goTo("0007 terraform_data.rule").press("v").shows("for_each = local.rules", `["a-8443"] each.value = { port = 8443, zone = "a" }`)
+	d.goTo(`0007 rule["b-8443"]`).shows(`each.key "b-8443"`, "port = each.value.port 8443", "subnet = terraform_data.subnet[")
+	d.goTo("0007 terraform_data.subnet[3]").shows("count.index 3", "cidr = cidrsubnet(var.cidr, 3, count.index)", `.96/27"`)
+	d.goTo("0007 alarm[2].terraform_data.this").shows("name = upper(var.name)", `0007-2"`)
+}
+
+func TestEveryBlockedCaseOpensOnABlockedAddress(t *testing.T) {
+	t.Parallel()
+	for _, c := range cases.All(t) {
+		if len(c.Blocked) > 0 {
+			d := drive(t, project.Options{Dir: c.Dir(t), Stdin: bytes.NewReader(c.Input()), Engine: c.EngineFlag()})
+			d.shows("Blocked: ", "f fix")
+			if first := d.browser.subject().Address; !slices.ContainsFunc(c.Blocked, func(b cases.Blocked) bool { return b.Address == first }) {
+				t.Errorf("%s opens on %s", c.Name, first)
+			}
+		}
+	}
+}
+
+func TestAPlanAloneOpensOnItsFirstDestructiveChange(t *testing.T) {
+	t.Parallel()
+	d := drive(t, project.Options{Dir: everyChange, PlanFile: "plan.json"})
+	d.shows("plan alone", "-/+ replace: destroy, then create", "changed outside the engine", "checks 1 failed").lacks(": console")
+	d.goTo("東京 host").press("v").shows(`module.site["東京"].terraform_data.host`)
+	d.press("s").shows("needs the plan's sources")
+	d.press(":").shows("needs the plan's sources", "--chdir")
+}
+
+func TestAFailedPlanAloneDoesNotLookClean(t *testing.T) {
+	t.Parallel()
+	o := demoOptions()
+	o.Files, o.Dir = nil, t.TempDir()
+	drive(t, o).shows("✗ plan failed", "Blocked: 1 cause")
+}
+
+func TestDiffsShowWhatChangesAndTheRestOnDemand(t *testing.T) {
+	t.Parallel()
+	d := drive(t, demoOptions())
+	d.goTo("terraform_data.database").shows("size_gb = 50 → 100", "2 unchanged").lacks(`engine = "postgres" │`)
+	d.press("c").shows(`engine = "postgres" │`, "password = (sensitive)").lacks("2 unchanged")
+	d.press("c").goTo("assets_policy").shows("input JSON", `"search"`)
+	d.goTo("server[1]").shows("forces replacement").press("tab", "j", "j", "enter").shows("random_id.release.hex is set anew")
+}
+
+func TestExpressionsOpenIntoTheirParts(t *testing.T) {
+	t.Parallel()
+	d := onSources(t, `
+locals {
+  sizes  = { small = 1 }
+  chosen = local.sizes.small > 0 ? "some" : "none"
+  tried  = try(local.sizes.large, local.sizes.small, 0)
+  odd    = [for n in [1, 2, 3] : n * 10 if n % 2 == 1]
+}
+resource "tls_cert_request" "site" {
+  dynamic "subject" {
+    for_each = ["a.example"]
+    content { common_name = upper(subject.value) }
+  }
+}`)
+	d.goTo("local.chosen").shows(`✓ then taken "some"`, `· else not taken "none"`)
+	d.goTo("local.tried").shows("✗ local.sizes.large failed error: Unsupported attribute", "✓ local.sizes.small won 1", "not reached")
+	d.goTo("local.odd").shows("✓ n = 1 kept 10", "✗ n = 2 dropped")
+	d.press("tab", "/", "dropped", "enter", "l").shows("if n % 2 == 1 false")
+	d.press(":", "n + 40", "enter").shows("n=2 ›", "42 number").press("esc", "esc", "esc")
+	d.goTo("site").press("v", "tab", "l", "j", "j", "l").shows("subject.key = 0", `common_name = upper(subject.value) "A.EXAMPLE"`)
+}
+
+func TestReferencesLeadAcrossModulesAndBack(t *testing.T) {
+	t.Parallel()
+	d := drive(t, demoOptions())
+	d.goTo("checkout server[0]").press("v", "tab", "/", "var.image", "enter", "enter").shows("var.image = each.value.image", "server[0] › module.service")
+	d.press("enter").shows("for_each = local.active_services")
+	d.press("[", "[").shows("count.index 0").press("]").shows("var.image = each.value.image")
+	d.press("esc").shows("count.index 0").press("esc")
+	d.goTo("local.first_is_primary").press("u").shows("is used in 1 place", "All that it reaches", "terraform_data.gateway.for_each")
+	d.press("s").shows("8● first_is_primary", "gateways.tf:8")
+}
+
+func TestSearchAndFilter(t *testing.T) {
+	t.Parallel()
+	d := drive(t, demoOptions())
+	d.press("/", "asbkt").shows("terraform_data.assets_bucket").press("esc").shows("the keys of for_each")
+	d.press("/", "zzz", "enter").shows("Nothing matches", "the keys of for_each")
+	d.goTo("server[0]").press("n").shows("Match 2 of 3").press("N", "N").shows("Match 3 of 3")
+	d.press("ctrl+f", "10.20.1.").shows("terraform_data.subnet[1].input.cidr").press("enter").shows(`"10.20.1.0/24"`)
+	d.press("F", "repl", "tab", "enter").shows("only replace", "replace 3").lacks("create 5", "assets_policy")
+	d.goTo("assets_policy").lacks("only replace").shows("update in place")
+	d.press("F", "explode", "enter").shows("explode").lacks("only explode")
+	d.press("ctrl+u", "create module:alarm", "enter", "g", "j", "j", "j").shows("create 2").lacks("server").press("esc").lacks("only create")
+}
+
+func TestAssumptionsStayInSightAndCanBeTakenBack(t *testing.T) {
+	t.Parallel()
+	d := drive(t, demoOptions())
+	d.press(":", "assume random_integer.primary_zone.result = 1", "enter", "local.failover_order[0]", "enter")
+	d.shows("assuming (1) random_integer.primary_zone.result = 1", `"eu-west-1b" string`).lacks("Blocked")
+	d.press("up", "up", "ctrl+w", "0", "enter").shows("assuming (1)", "result = 0", `"eu-west-1a" string`)
+	d.press("unassume local.zones", "enter").shows("Nothing is assumed about local.zones")
+	d.press("unassume random_integer.primary_zone.result", "enter").shows("Blocked: 1 cause").lacks("assuming")
+}
+
+func TestARunawayExpressionCostsOneAnswer(t *testing.T) {
+	t.Parallel()
+	d := drive(t, demoOptions()).press(":", "1 + 1", "enter")
+	d.work.patience = 0
+	d.press("length([for a in range(1000) : [for b in range(1000) : [for c in range(1000) : bcrypt(c)]]])", "enter")
+	d.work.patience = time.Hour
+	d.press("ctrl+c").shows("Stopped evaluating", "2 number").lacks("bcrypt")
+	d.press("2 + 2", "enter").shows("4 number")
+}
+
+func TestTheMouseSelectsRowsAndTabs(t *testing.T) {
+	t.Parallel()
+	d := drive(t, demoOptions())
+	click := func(text string) {
+		for y, line := range strings.Split(d.text(), "\n") {
+			if before, _, found := strings.Cut(line, text); found {
+				d.Update(tea.MouseClickMsg{X: len([]rune(before)), Y: y, Button: tea.MouseLeft})
+				return
+			}
+		}
+	}
+	click("terraform_data.database")
+	d.shows("size_gb = 50 → 100")
+	click("Source")
+	d.shows(`resource "terraform_data" "database"`)
+	click("3 with no change")
+	click("3 with no change")
+	d.shows("terraform_data.network")
+}
+
+func TestABrokenEditKeepsTheExplorerOpen(t *testing.T) {
+	t.Parallel()
+	d := onSources(t, `locals { a = 1 }`).goTo("local.a")
+	save := func(text string) {
+		if err := os.WriteFile(filepath.Join(d.session.project.Options.Dir, "main.tf"), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		d.Update(pollDisk{})
+	}
+	save("locals { a = ")
+	d.shows("Blocked: 1 cause")
+	save(`locals { a = "mended" }`)
+	d.lacks("Blocked").goTo("local.a").shows(`"mended"`)
+}
+
+func TestEditorCommands(t *testing.T) {
+	t.Parallel()
+	file, _ := filepath.Abs("-a b.tf")
+	for editor, want := range map[string][]string{
+		"vim":                      {"vim", "+7", file},
+		`"/opt/my editor/code" -w`: {"/opt/my editor/code", "-w", "--goto", file + ":7"},
+		"hx":                       {"hx", file + ":7"},
+	} {
+		if command, err := editorCommand(editor, "-a b.tf", 7); err != nil || !slices.Equal(command.Args, want) {
+			t.Errorf("%s: got %v, %v", editor, command, err)
+		}
+	}
+	if _, err := editorCommand("", "main.tf", 1); err == nil || !strings.Contains(err.Error(), "EDITOR") {
+		t.Errorf("with no editor: %v", err)
+	}
+}
+
+func TestTheQuestionBeforePlanningShowsNoVariablesValue(t *testing.T) {
+	t.Parallel()
+	got := strings.Join(withoutValues([]string{"-var", "a=secret", "--var=b=secret", "-var-file=x", "-target=y"}), " ")
+	if want := "-var a=… --var=b=… -var-file=x -target=y"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
