@@ -104,9 +104,13 @@ func (w treeWriter) counts(n *changes.Node) string {
 
 // instances gives a block or a fold one line if all of it is simply created, updated or read.
 func (w treeWriter) instances(indent, label string, n *changes.Node) {
+	if only := n.Children(); len(only) == 1 && n.Kind == changes.KindBlock && only[0].Kind == changes.KindInstance {
+		w.object(indent, label+w.safe.Address(only[0].Label), only[0])
+		return
+	}
 	category, alone := soleCategory(n.Counts)
 	symbol := ""
-	if alone {
+	if alone && category != changes.Replace { // each instance has its own order
 		symbol = category.Symbol()
 	}
 	remarks := w.counts(n)

@@ -61,7 +61,7 @@ type Project struct {
 	Config      *config.Config
 	Evaluator   *eval.Evaluator
 	Unexplained error
-	// ReadOnly says that Config holds other sources than the disk does, so no edit to it can be written.
+	// ReadOnly says that Config is only a copy of the user's sources, so no edit to it is written.
 	ReadOnly bool
 
 	Profile   *profile.Profile

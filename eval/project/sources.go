@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -55,7 +56,7 @@ func (o Options) dataDir() (dir string) {
 func (p *Project) chooseSources(sources loader) (*config.Config, error) {
 	o := p.Options
 	disk, diskErr := sources(p.Profile.TofuFiles)
-	p.ReadOnly = o.Files != nil
+	p.ReadOnly = o.Files != nil || inTerragruntCache(o.Dir)
 	if p.Input.Saved == nil {
 		return disk, diskErr
 	}
@@ -76,6 +77,12 @@ func (p *Project) chooseSources(sources loader) (*config.Config, error) {
 	}
 	p.ReadOnly = true
 	return p.planned, nil
+}
+
+// inTerragruntCache reports whether a directory is a copy that Terragrunt overwrites on its next run.
+func inTerragruntCache(dir string) bool {
+	absolute, _ := filepath.Abs(dir) // it fails only where no sources can be read either
+	return slices.Contains(strings.Split(filepath.ToSlash(absolute), "/"), ".terragrunt-cache")
 }
 
 // differing names the files that two configurations do not have alike.
