@@ -15,6 +15,7 @@ import (
 
 	"planx/cli/report"
 	"planx/eval"
+	"planx/eval/drill"
 	"planx/eval/explain"
 	"planx/eval/project"
 	"planx/planread/addr"
@@ -57,7 +58,7 @@ func (a *app) eval(ctx context.Context, p *project.Project, page *report.Page, t
 	if err != nil {
 		return err
 	}
-	result := q.Eval(scope, expr)
+	result := drill.Drill{Query: q, Words: p.Presenter}.Typed(scope, text).Result // as the explorer's console does
 	if err := cmp.Or(q.Err(), diagnosticError(result.Diagnostics)); err != nil {
 		return withNearNames(err, q, scope, expr, text)
 	}

@@ -41,6 +41,8 @@ var questions = [][]string{
 	{"eval", "[terraform_data.echo, local_sensitive_file.fed, random_password.admin, random_id.named]"},
 	{"eval", "[keys(var.accounts), [for k, v in var.accounts : k], { for k, v in var.accounts : v => k }]"},
 	{"eval", "nonsensitive(var.token)"}, {"eval", "var.secret", "--scope", "module.vault"},
+	{"eval", "base64encode(terraform_data.echo.input.token)"},
+	{"eval", "strrev(var.plain)"}, {"eval", "tonumber(strrev(var.plain))"},
 	// Errors like to quote their arguments.
 	{"eval", "tonumber(local.reversed)"}, {"eval", "file(local.reversed)"}, {"eval", "regex(local.reversed, \"\")"},
 	{"eval", "cidrhost(local.shouted, 1)"}, {"eval", "lookup({}, local.shouted)"}, {"eval", "{}[local.shouted]"},

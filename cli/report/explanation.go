@@ -50,7 +50,7 @@ func linksAfterTrail(x *explain.Explanation) []explain.Link {
 		return links[1:]
 	}
 	if len(links) > 0 && strings.HasPrefix(end.Address, links[0].Address+".") {
-		links[0].Address = "it"
+		links[0].Address = ""
 	}
 	return links
 }

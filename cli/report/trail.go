@@ -202,7 +202,11 @@ func (p *Page) chain(links []explain.Link, most int) {
 			}
 			continue
 		}
-		p.wrapped("  "+p.paint(faint, "because")+" ", "    ", p.safe.Address(link.Address)+" "+p.safe.Text(link.Sentence)+p.aside(p.position(link.Range)))
+		subject := "It" // the one that was named last
+		if link.Address != "" {
+			subject = p.paint(faint, "because") + " " + p.safe.Address(link.Address)
+		}
+		p.wrapped("  ", "    ", subject+" "+p.safe.Text(link.Sentence)+p.aside(p.position(link.Range)))
 	}
 }
 

@@ -61,6 +61,8 @@ func (p *Page) totals(v View) string {
 		return "To see the changes, run `planx plan`."
 	case p.project.Plan.StateOnly:
 		return plural(v.Tree.Root.Counts.Objects, "object") + "."
+	case v.Failed && v.Focus != nil:
+		return ""
 	case v.Failed && v.Tree.Root.Counts.Changes == 0:
 		return "Nothing was planned."
 	case v.Failed:

@@ -59,6 +59,9 @@ func (d Drill) Typed(s eval.Scope, text string) *Item {
 	it.Typed = []byte(text)
 	if _, plain := bare(e).(*hclsyntax.ScopeTraversalExpr); !plain && d.readsUnmarkedSecret(s, e) {
 		it.veil()
+		for i, d := range it.Diagnostics { // an error may quote what was made of the secret
+			it.Diagnostics[i] = &hcl.Diagnostic{Severity: d.Severity, Summary: d.Summary, Subject: d.Subject, Detail: "The details are hidden, since the expression reads a secret."}
+		}
 	}
 	return it
 }
