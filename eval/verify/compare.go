@@ -46,6 +46,8 @@ type comparer struct {
 	shape *schema.Block
 	// ignored reports whether ignore_changes covers a path. It is nil where that has no effect.
 	ignored func(cty.Path) bool
+	// outline is the block as the plan was made with it.
+	outline outline
 }
 
 // compare takes unmarked values. The planned one has the shapes of JSON: tuples, objects and untyped nulls.
@@ -97,6 +99,9 @@ func (c comparer) rewriteOf(evaluated, planned cty.Value, at place) (Rewrite, bo
 		if !evaluated.IsNull() && c.writeOnly(at) {
 			return WriteOnly, true
 		}
+		if len(at.path) == 1 && evaluated.IsKnown() && !evaluated.IsNull() && evaluated.Type().IsPrimitiveType() && !isZero(evaluated) {
+			return Suppressed, c.outline.sets(eval.StepKey(at.path[0]).AsString())
+		}
 		return EmptyToNull, evaluated.IsKnown() && !evaluated.IsNull() && isZero(evaluated)
 	case !evaluated.IsKnown():
 		return 0, false
@@ -109,7 +114,14 @@ func (c comparer) rewriteOf(evaluated, planned cty.Value, at place) (Rewrite, bo
 	case at.bodies != nil && eval.IsSequence(evaluated.Type()) && isZero(evaluated):
 		return Defaulted, !isZero(planned) // a dynamic block that made none
 	case evaluated.Type() == cty.String && planned.Type() == cty.String:
-		return JSONEncoded, evaluated.AsString() != planned.AsString() && sameJSON(evaluated.AsString(), planned.AsString())
+		text, plannedText := evaluated.AsString(), planned.AsString()
+		if text == plannedText {
+			break
+		}
+		if strings.ToLower(text) == plannedText || strings.ToUpper(text) == plannedText {
+			return LetterCase, true
+		}
+		return JSONEncoded, sameJSON(text, plannedText)
 	}
 	return 0, false
 }

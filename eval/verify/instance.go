@@ -1,8 +1,6 @@
 package verify
 
 import (
-	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 
@@ -23,7 +21,7 @@ func (w *worker) resource(i *eval.Instance) {
 	b := i.Block
 	recorded := w.q.Plan.Block(b.Module.String(), b.Resource.Addr)
 	change, read := recorded.Change(i.Key), recorded.Object(i.Key)
-	rules := comparer{exact: b.Resource.ProviderSource == config.BuiltinProvider && b.Resource.Addr.Mode == addr.Managed, shape: w.q.Schema(b)}
+	rules := comparer{exact: b.Resource.ProviderSource == config.BuiltinProvider && b.Resource.Addr.Mode == addr.Managed, shape: w.q.Schema(b), outline: w.outlineOf(b)}
 	switch {
 	case change != nil && keepsInstance(change):
 		w.accounted = append(w.accounted, change.Address)
@@ -95,7 +93,10 @@ func (w *worker) arguments(i *eval.Instance, raw plan.Value, rules comparer) {
 		gap := func() string { return w.gap(configuration.Gaps, i.Block.Module, needs(i.Block, name)) }
 		w.compare(argument{address, root.entry(name), at, attribute(configuration.Value, name), attribute(planned, name), gap}, rules)
 	}
-	for _, name := range w.removedArguments(i.Block) {
+	for name := range rules.outline {
+		if i.Block.Sets(name) {
+			continue
+		}
 		if value := attribute(planned, name); !value.IsNull() {
 			w.found.Differences = append(w.found.Differences, Entry{
 				Address: address + "." + name, Range: i.Block.DeclRange(), Planned: value, Reason: "the plan was made with this argument, but the sources lack it",
@@ -145,29 +146,6 @@ func needs(b *eval.Block, name string) []depend.Node {
 		only.Attributes = map[string]*config.Attribute{name: a}
 	}
 	return depend.Referenced(b.Module.Config, append(depend.BodyExpressions(only), b.Repetition().ForEach)...)
-}
-
-// removedArguments lists the arguments that the plan's outline of the block has, and the sources do not.
-func (w *worker) removedArguments(b *eval.Block) []string {
-	if known, ok := w.removed.Load(b.Resource); ok {
-		return known.([]string)
-	}
-	var removed []string
-	outline := w.q.Plan.Configuration
-	for _, call := range b.Module.Config.Path {
-		if outline != nil {
-			outline = outline.Calls[call].Module
-		}
-	}
-	if outline != nil {
-		if n := slices.IndexFunc(outline.Resources, func(r plan.Resource) bool { return r.Addr == b.Resource.Addr }); n >= 0 {
-			var expressions map[string]json.RawMessage
-			_ = json.Unmarshal(outline.Resources[n].Expressions, &expressions) // a block with no arguments has none
-			removed = slices.DeleteFunc(slices.Collect(maps.Keys(expressions)), b.Sets)
-		}
-	}
-	w.removed.Store(b.Resource, removed)
-	return removed
 }
 
 func (w *worker) outputs() {

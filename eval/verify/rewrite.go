@@ -2,7 +2,9 @@ package verify
 
 import (
 	"encoding/json"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -17,6 +19,8 @@ const (
 	NullToZero
 	EmptyToNull
 	Defaulted
+	Suppressed
+	LetterCase
 	SetOrder
 	LessKnown
 	WriteOnly
@@ -28,6 +32,8 @@ var rewriteWords = [...]struct{ name, doc string }{
 	NullToZero:  {"null-to-zero", "null became a zero value"},
 	EmptyToNull: {"empty-to-null", "an empty value became null, or a null element was dropped"},
 	Defaulted:   {"default", "the provider filled in what was null or not written"},
+	Suppressed:  {"suppressed", "the provider left out an argument that does not apply"},
+	LetterCase:  {"case", "the text was put in lower or upper case"},
 	SetOrder:    {"set-order", "the elements were ordered, and repeats dropped, as in a set"},
 	LessKnown:   {"less-known", "the plan knows less than the argument"},
 	WriteOnly:   {"write-only", "the argument is write-only, so the plan holds null"},
@@ -81,6 +87,43 @@ func decodeJSON(text string) (v any, ok bool) {
 	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
 		return nil, false
 	}
-	err := json.Unmarshal([]byte(text), &v)
-	return v, err == nil
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	if err := decoder.Decode(&v); err != nil || decoder.More() {
+		return nil, false
+	}
+	return normalJSON(v), true
+}
+
+// normalJSON leaves out what a provider loses by decoding into its API's own types: the case of keys,
+// nulls, and the order of a list of names and values.
+func normalJSON(v any) any {
+	switch v := v.(type) {
+	case map[string]any:
+		normal := make(map[string]any, len(v))
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			folded := strings.ToLower(key)
+			if _, taken := normal[folded]; taken {
+				folded = "\x00" + key
+			}
+			if v[key] != nil {
+				normal[folded] = normalJSON(v[key])
+			}
+		}
+		return normal
+	case []any:
+		for n := range v {
+			v[n] = normalJSON(v[n])
+		}
+		if !slices.ContainsFunc(v, func(element any) bool { return nameOf(element) == "" }) {
+			slices.SortStableFunc(v, func(a, b any) int { return strings.Compare(nameOf(a), nameOf(b)) })
+		}
+	}
+	return v
+}
+
+func nameOf(element any) string {
+	object, _ := element.(map[string]any)
+	name, _ := object["name"].(string)
+	return name
 }

@@ -49,7 +49,7 @@ type run struct {
 	ctx       context.Context
 	evaluator *eval.Evaluator
 	partial   bool     // the plan says that it left things out
-	removed   sync.Map // *config.Resource to the result of removedArguments
+	outlines  sync.Map // *config.Resource to outline
 	helpers   errgroup.Group
 
 	mu          sync.Mutex

@@ -159,7 +159,6 @@ func TestEachRewriteIsShownOnTheEngine(t *testing.T) {
 			t.Errorf("%s\n%s", listed(r.Differences), listed(r.Unevaluated))
 		}
 		for _, e := range r.Rewritten {
-			t.Log(e.Address, e.Rewrites)
 			for _, rewrite := range e.Rewrites {
 				seen[rewrite] = true
 			}
@@ -180,6 +179,10 @@ func TestEditIsNotTakenForARewrite(t *testing.T) {
 		{`["udp-b", "udp-a", "udp-a"]`, `["udp-b"]`, "aws_security_group.rules.ingress"},
 		{`from_port   = 22`, `from_port   = 23`, "aws_security_group.rules.ingress"},
 		{`team = "net", `, ``, `aws_security_group.rules.tags["team"]`},
+		{`"Mon:00:00-`, `"Tue:00:00-`, "maintenance_window"},
+		{`value = "2"`, `value = "3"`, "container_definitions"},
+		{`subnets                          =`, "dns_record_client_routing_policy = \"any_availability_zone\"\nsubnets =", "dns_record_client_routing_policy"},
+		{`sdb = []`, `sdb = [1]`, "aws_launch_template.nested_dynamic.block_device_mappings[1].ebs"},
 		{`volume_size = 20`, `volume_size = 21`, "aws_launch_template.blocks.block_device_mappings[0].ebs[0].volume_size"},
 	} {
 		for _, withSchemas := range []bool{true, false} {
