@@ -40,6 +40,9 @@ The exit status is 1 when there is an error.`,
 			}
 			return ask(cmd, func(ctx context.Context, p *project.Project, page *report.Page) error {
 				found := report.Findings{Report: p.Check(ctx), Full: full}
+				if !noFixes {
+					found.Advice = advise(ctx, p, found.Causes)
+				}
 				if found.Count(check.Error)+found.Count(check.Severity(failOn)) > 0 {
 					a.status = exitBlocked
 				}

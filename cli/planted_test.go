@@ -28,7 +28,7 @@ var viewings = [][]string{
 }
 
 var questions = [][]string{
-	{"check", "--fresh"}, {"check", "--inputs"}, {"verify", "--list"},
+	{"check", "--fresh"}, {"check", "--inputs"}, {"fix"}, {"verify", "--list"},
 	{"verify", "--list", "--var", "token=hush-from-a-flag"},
 	{"check", "--assume", "random_integer.coin.result=var.pin"},
 	{"check", "--assume", "random_integer.coin.result=var.token"},

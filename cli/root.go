@@ -58,7 +58,7 @@ the job.`,
 		}
 	})
 	a.declare(root)
-	root.AddCommand(a.planCommand(), a.showCommand(), a.checkCommand(), a.whyCommand(), a.evalCommand(), a.verifyCommand())
+	root.AddCommand(a.planCommand(), a.showCommand(), a.checkCommand(), a.whyCommand(), a.evalCommand(), a.fixCommand(), a.verifyCommand())
 	return root
 }
 

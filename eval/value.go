@@ -47,6 +47,17 @@ func Element(container, key cty.Value) (cty.Value, bool) {
 	return cty.NilVal, false
 }
 
+// ValueAt is Element for a whole path.
+func ValueAt(v cty.Value, path cty.Path) (cty.Value, bool) {
+	for _, step := range path {
+		var ok bool
+		if v, ok = Element(v, StepKey(step)); !ok {
+			return cty.NilVal, false
+		}
+	}
+	return v, true
+}
+
 // StepKey gives the attribute name or the index that a step selects.
 func StepKey(step cty.PathStep) cty.Value {
 	if attribute, ok := step.(cty.GetAttrStep); ok {

@@ -20,9 +20,19 @@ func (c *checker) evaluationErrors() {
 		seen[e.Range] = true
 	}
 	var doubtful []*entry
+	var edits *depend.Changes
+	base := c.Base().Query(c.Context())
+	if base.PlanIsCurrent() && base.Config != c.Config && len(c.Assumptions()) == 0 {
+		edits = depend.Compare(base.Config, c.Config, c.Graph)
+	}
 	for n := range c.nodes() {
 		if n.Kind == depend.Provider || slices.ContainsFunc(errors, func(e *entry) bool { return e.early && e.node == n }) {
 			continue
+		}
+		if edits != nil && !edits.Affects(n) {
+			if planned, _ := edits.Before(n); !base.Skipped(planned) {
+				continue // the plan vouches for it
+			}
 		}
 		for _, m := range c.Modules(n.Module) {
 			if m.StandsIn() {
@@ -122,5 +132,6 @@ func (c *checker) errorsOf(m *eval.Module, n depend.Node) (found []*entry) {
 			}
 		}
 	}
+	note(address, "", c.FailedConditions(m, n))
 	return found
 }

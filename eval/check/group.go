@@ -78,7 +78,10 @@ func (c *checker) group() {
 		}
 		return min(1, len(e.Behind))
 	}
-	slices.SortStableFunc(c.found, func(a, b *entry) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(c.found, func(a, b *entry) int {
+		// A replacement comes before those that follow from it.
+		return cmp.Or(rank(a)-rank(b), len(a.Explanation.Chain)-len(b.Explanation.Chain))
+	})
 	byCause := map[string]*Cause{}
 	for _, e := range c.found {
 		cause := byCause[e.cause]

@@ -43,7 +43,7 @@ func (c *checker) replacement(change *plan.Change) {
 	}
 	f := &Finding{
 		Severity: Warning, Kind: ReplacedByUnknown, Address: change.Address, Argument: paths[0], Range: x.Chain[0].Range,
-		Message: "it is replaced only because " + paths[0] + " is not known until apply", Explanation: x, Block: s.Instance.Block, Scope: s,
+		Message: "an instance is replaced only because " + paths[0] + " is not known until apply", Explanation: x, Block: s.Instance.Block, Scope: s,
 	}
 	if argument := f.Block.Body().Attributes[f.Argument]; argument != nil {
 		f.Expr, f.Range = argument.Expr, argument.Expr.Range()

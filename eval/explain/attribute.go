@@ -213,7 +213,9 @@ func (w *walker) bornIn(i *eval.Instance, at spot) *Step {
 	case object.Gap != "":
 		return lacking(i.Scope(), decl, address, object.Gap)
 	case asksType, unplanned && i.Block.Sets(name) && i.Block.Body().Attributes[name] == nil:
-		return lacking(i.Scope(), decl, address, "its type is in the provider's schema, which planx does not have (--providers or --schema gives it)")
+		gap := lacking(i.Scope(), decl, address, "its type is in the provider's schema, which planx does not have (--providers or --schema gives it)")
+		gap.LacksType = true
+		return gap
 	}
 	origin := &Origin{Address: address, Instance: i, Path: at.path, Range: decl}
 	if gap := w.classify(origin, object); gap != nil {

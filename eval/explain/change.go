@@ -66,17 +66,7 @@ func (w *walker) changedArguments(i *eval.Instance, change *plan.Change) string 
 	if len(names) == 0 {
 		return ""
 	}
-	return ", because " + listed(names) + " changed" + w.shift(i, change, paths)
-}
-
-func valueAt(v cty.Value, path cty.Path) (cty.Value, bool) {
-	for _, step := range path {
-		var ok bool
-		if v, ok = eval.Element(v, eval.StepKey(step)); !ok {
-			return cty.NilVal, false
-		}
-	}
-	return v, true
+	return ", because " + Listed(names) + " changed" + w.shift(i, change, paths)
 }
 
 // shift notices an instance of a count that takes over the values of a neighbour, and says so as the end of a sentence.
@@ -95,8 +85,8 @@ func (w *walker) shift(i *eval.Instance, change *plan.Change, paths []cty.Path) 
 			}
 			before := decoded(neighbour.Before)
 			if slices.ContainsFunc(paths, func(path cty.Path) bool {
-				old, had := valueAt(before, path)
-				now, has := valueAt(after, path)
+				old, had := eval.ValueAt(before, path)
+				now, has := eval.ValueAt(after, path)
 				return !had || !has || !sameValue(old, now)
 			}) {
 				continue

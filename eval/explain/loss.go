@@ -70,6 +70,9 @@ func (k LossKind) traits() lossTraits {
 	}[k]
 }
 
+// Inherent reports whether what is lost really depends on the unknown, and was not just dropped on the way.
+func (k LossKind) Inherent() bool { return k.traits().rank < 2 || k == Membership }
+
 // Label says in a few words what happens at the step.
 func (l *Loss) Label() string {
 	if l.Kind == EqualChoice && strings.HasPrefix(l.Sentence, "Both arms have the same keys") {

@@ -55,6 +55,8 @@ const (
 // Link is one sentence in a chain of changes, each caused by the next.
 type Link struct {
 	Address string
+	// Instance is nil for a function, and for an object that is no longer configured.
+	Instance *eval.Instance
 	// Sentence continues the address.
 	Sentence string
 	Range    hcl.Range
@@ -133,7 +135,7 @@ func (w *walker) chain(i *eval.Instance) []Link {
 		return links
 	}
 	w.chains[i] = nil
-	link := Link{Address: i.String(), Range: i.Block.DeclRange()}
+	link := Link{Address: i.String(), Instance: i, Range: i.Block.DeclRange()}
 	var next []Link
 	switch object := w.Object(i); {
 	case object.Action == plan.Read:
@@ -232,7 +234,7 @@ func (w *walker) whyReplaced(i *eval.Instance, object *eval.Object, link *Link) 
 		}
 	}
 	if len(changed) > 0 {
-		link.Sentence = "is replaced because " + listed(changed) + " changed" + w.shift(i, object.Change, paths)
+		link.Sentence = "is replaced because " + Listed(changed) + " changed" + w.shift(i, object.Change, paths)
 		return nil
 	}
 	link.Sentence = "is replaced, and the plan does not say which argument forces it"
@@ -273,8 +275,8 @@ func questionAt(path cty.Path) Question {
 
 func pathText(path cty.Path) string { return strings.TrimPrefix(addr.FormatPath(path), ".") }
 
-// listed joins names for a sentence, and counts those past the first few.
-func listed(names []string) string {
+// Listed joins names for a sentence, and counts those past the first few.
+func Listed(names []string) string {
 	const shown = 3
 	switch last := len(names) - 1; {
 	case last > shown:

@@ -29,6 +29,8 @@ type Step struct {
 	Origin *Origin
 	// Note says why a step of kind Lacking, Failed or MarkSource is one.
 	Note string
+	// LacksType says that what a Lacking step lacks is only the type of a value that does wait for apply.
+	LacksType bool
 	// Variable is set for the Definition of an input variable, whose Scope is then the module that declares it.
 	Variable string
 

@@ -269,5 +269,14 @@ func (t Tracer) Ask(s eval.Scope, e hclsyntax.Expression, question Question) *Ex
 	return t.w.explain("", t.w.result(s, e).Value, t.w.ask(s, e, question), false)
 }
 
+// Argument asks an instance's configuration for the whole of what it sets at a path.
+func (t Tracer) Argument(i *eval.Instance, path cty.Path) *Explanation {
+	value, _ := eval.ValueAt(t.w.Configuration(i).Value, path)
+	if value == cty.NilVal {
+		value = cty.DynamicVal
+	}
+	return t.w.explain(i.String()+addr.FormatPath(path), value, t.w.arguments(i, questionAt(path)), false)
+}
+
 // Change says why a resource instance changes.
 func (t Tracer) Change(i *eval.Instance) *Explanation { return t.w.whyChanged(i) }

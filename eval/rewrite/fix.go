@@ -4,21 +4,20 @@
 package rewrite
 
 import (
+	"planx/eval"
 	"planx/eval/check"
 	"planx/eval/rewrite/edit"
+	"planx/eval/rewrite/rule"
 )
 
-// Safety is what a rewrite promises. The values are part of the JSON format.
-type Safety string
+// Safety is what a rewrite promises.
+type Safety = rule.Safety
 
-// The safety levels, the safest first.
+// The safety levels, the safest first. A fix that rekeys comes with moved blocks for the state in the plan.
 const (
-	// Exact keeps instances, values, sensitivity and ordering, whatever the unknowns and the inputs turn out to be.
-	Exact Safety = "exact"
-	// Assumes is Exact, given the fix's assumption.
-	Assumes Safety = "assumes"
-	// Rekeys changes instance keys, and comes with moved blocks for the state in the plan.
-	Rekeys Safety = "rekeys"
+	Exact   = rule.Exact
+	Assumes = rule.Assumes
+	Rekeys  = rule.Rekeys
 )
 
 // Fix is one verified rewrite.
@@ -39,6 +38,11 @@ type Fix struct {
 	Upstream bool
 	// Frees lists the addresses of the findings that it cures.
 	Frees []string
+
+	// result is the snapshot after the patch, and report is what a check finds there.
+	result    *eval.Query
+	report    *check.Report
+	firstRule string
 }
 
 // Advice is what can be done about one cause.

@@ -1,0 +1,83 @@
+package depend
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"planx/planread/config"
+)
+
+// Changes tells which nodes of an edited configuration may evaluate otherwise than before. It is for one goroutine.
+type Changes struct {
+	before, after *config.Config
+	graph         *Graph
+	affected      map[Node]bool
+}
+
+// Compare starts a comparison. graph is that of after.
+func Compare(before, after *config.Config, graph *Graph) *Changes {
+	return &Changes{before, after, graph, map[Node]bool{}}
+}
+
+// Affects reports whether a node of the edited configuration was edited, or waits for one that was.
+func (c *Changes) Affects(n Node) bool {
+	affected, known := c.affected[n]
+	if !known {
+		c.affected[n] = false // a cycle adds nothing
+		affected = c.Edited(n)
+		for _, need := range c.graph.Needs(n) {
+			affected = affected || c.Affects(need)
+		}
+		c.affected[n] = affected
+	}
+	return affected
+}
+
+// Edited reports whether a node is new, or is written otherwise than before.
+func (c *Changes) Edited(n Node) bool {
+	old, ok := c.Before(n)
+	return !ok || written(c.before, old) != written(c.after, n)
+}
+
+// Before gives the node with the same address in the earlier configuration.
+func (c *Changes) Before(n Node) (Node, bool) {
+	m := c.before.Root
+	for _, name := range n.Module.Path {
+		if m.Calls[name] == nil || m.Calls[name].Module == nil {
+			return Node{}, false
+		}
+		m = m.Calls[name].Module
+	}
+	n.Module = m
+	return n, n.Declared()
+}
+
+// written is the source that decides a node. The arguments of a call count as its variables'.
+func written(c *config.Config, n Node) string {
+	var list expressions
+	var dependsOn *config.Attribute
+	switch m := n.Module; n.Kind {
+	case Variable:
+		list.add(m.Variables[n.Name].TypeExpr, m.Variables[n.Name].DefaultExpr)
+		if m.Call != nil && m.Call.Arguments[n.Name] != nil {
+			list.add(m.Call.Arguments[n.Name].Expr)
+		}
+	case Call:
+		call := m.Calls[n.Name]
+		list.add(call.Count, call.ForEach, call.Enabled)
+		dependsOn = call.DependsOnAttr
+	case Resource:
+		list, dependsOn = n.Expressions(), m.Resources[n.Resource].DependsOnAttr
+	default:
+		list = n.Expressions()
+	}
+	if dependsOn != nil {
+		list.add(dependsOn.Expr)
+	}
+	var text strings.Builder
+	for _, e := range []hclsyntax.Expression(list) {
+		text.WriteString(c.Text(e.Range()) + "\n")
+	}
+	return text.String()
+}

@@ -1,0 +1,72 @@
+package rewrite
+
+import (
+	"slices"
+
+	"planx/eval"
+	"planx/eval/check"
+	"planx/eval/explain"
+	"planx/eval/rewrite/rule"
+)
+
+// mostAlternatives is how many fixes Advise gives for one cause, beside one for a downloaded module.
+const mostAlternatives = 3
+
+// Advise finds the fixes for one cause of a check of q.
+func Advise(q *eval.Query, cause *check.Cause) Advice {
+	return advise(q, cause, nil, func(found []*Fix) bool { return len(found) >= mostAlternatives })
+}
+
+// advise verifies candidates, the best first, until it has enough that can be written.
+func advise(q *eval.Query, cause *check.Cause, lengths rule.Lengths, enough func([]*Fix) bool) Advice {
+	first := cause.Findings[0]
+	switch first.Kind {
+	case check.EngineError, check.InvalidConfiguration, check.UnexplainedFailure:
+		return Advice{}
+	default:
+	}
+	s := &search{start: q, findings: cause.Findings, lengths: lengths}
+	var own, upstream []*Fix
+	var objection error
+	for _, c := range s.run() {
+		if (c.upstream && len(upstream) > 0) || (!c.upstream && (enough(own) || repeats(own, c))) {
+			continue
+		}
+		switch fix, err := s.verify(c); {
+		case err == nil && c.upstream:
+			upstream = append(upstream, fix)
+		case err == nil:
+			own = append(own, fix)
+		case objection == nil:
+			objection = err
+		}
+	}
+	// Verifying may have weakened one.
+	slices.SortStableFunc(own, func(a, b *Fix) int { return a.Safety.Rank() - b.Safety.Rank() })
+	advice := Advice{Fixes: append(own, upstream...)}
+	if len(advice.Fixes) == 0 {
+		advice.NoFix = noFix(first, objection)
+	}
+	return advice
+}
+
+// repeats reports whether a candidate starts with the rule that one of the fixes starts with, and so is no real alternative.
+func repeats(fixes []*Fix, c *candidate) bool {
+	return slices.ContainsFunc(fixes, func(fix *Fix) bool { return fix.firstRule == c.proposals[0].Rule })
+}
+
+func noFix(f *check.Finding, objection error) string {
+	x := f.Explanation
+	switch {
+	case objection != nil:
+		return "planx found a rewrite, but its own check refuted it: " + objection.Error() + "."
+	case f.Kind == check.ReplacedByUnknown:
+		return "No rewrite makes " + f.Argument + " known and the same as in the state."
+	case f.Kind != check.UnknownInstances:
+	case x.Turning != nil && x.Turning.Loss.Kind == explain.OpaqueAttribute && len(x.Origins) == 1:
+		return "No rewrite exists while nothing tells the keys or length of " + x.Origins[0].Address + ". For a list whose length you know, give `planx fix` an example with --assume."
+	case x.Turning == nil || x.Turning.Loss.Kind.Inherent():
+		return "No rewrite exists: which instances there are really hangs on the apply."
+	}
+	return "planx knows no rewrite for this."
+}

@@ -1,0 +1,204 @@
+package rule
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/explain"
+	"planx/planread/addr"
+)
+
+// filterKnownPart takes compact, distinct and sort off the elements that hold unknowns, and keeps them on the others.
+func filterKnownPart(s *site) []*Proposal {
+	filters := []string{"compact", "distinct", "sort"}
+	outer := s.step.Call(filters...)
+	if outer == nil || outer.ExpandFinal {
+		return nil
+	}
+	p := exact("")
+	var names []string
+	list := expression(outer)
+	for call := outer; call != nil && len(call.Args) == 1; call = callOf(list, filters...) {
+		names, list = append(names, explain.FunctionName(call)), call.Args[0]
+	}
+	if !s.everywhere(list, isOrdered) {
+		return nil
+	}
+	subject := s.name(list, "the list")
+	var runs []string
+	filtered := 0
+	for _, part := range s.partsOf(list) {
+		if part.known && !slices.Contains(names, "sort") {
+			part.text, filtered = strings.Join(names, "(")+"("+part.text+strings.Repeat(")", len(names)), filtered+1
+		}
+		runs = append(runs, part.text)
+	}
+	called := strings.Join(names, "() and ") + "()"
+	if p.Title, p.Edits = "drop "+called, unwrap(outer, list, "tolist(", ")"); s.everywhere(list, func(v cty.Value) bool { return v.Type().IsListType() }) {
+		p.Edits = unwrap(outer, list, "", "")
+	}
+	if filtered > 0 {
+		p.Title, subject = "apply "+called+" before the unknowns join", "the rest of the list"
+		p.Edits = append(p.Edits[:0], replace(outer.Range(), "tolist(concat("+strings.Join(runs, ", ")+"))"))
+	}
+	if slices.Contains(names, "compact") {
+		p.assuming(Nulls|Empties, "no element of %s is null or empty", subject)
+	}
+	if slices.Contains(names, "distinct") {
+		p.assuming(Duplicates|Nulls|Empties, "no element of %s equals another", subject)
+	}
+	if slices.Contains(names, "sort") {
+		p.assuming(Nulls, "the order of %s does not matter", subject)
+	}
+	return only(p)
+}
+
+type part struct {
+	text  string
+	known bool
+}
+
+// partsOf cuts a list that is written out or concatenated into parts that are known in every instance, and parts that are not.
+func (s *site) partsOf(list expression) (parts []part) {
+	known := func(e expression) bool { return s.everywhere(e, cty.Value.IsWhollyKnown) }
+	list = definition(s.module(), list)
+	if call := callOf(list, "concat"); call != nil {
+		for _, arg := range call.Args {
+			if known(arg) {
+				parts = append(parts, part{s.text(arg), true})
+			} else if inner := s.partsOf(arg); slices.ContainsFunc(inner, func(p part) bool { return p.known }) {
+				parts = append(parts, inner...)
+			} else {
+				parts = append(parts, part{s.text(arg), false})
+			}
+		}
+		return parts
+	}
+	tuple, ok := list.(*hclsyntax.TupleConsExpr)
+	if !ok {
+		return nil
+	}
+	for _, element := range tuple.Exprs {
+		if last := len(parts) - 1; last >= 0 && parts[last].known == known(element) {
+			parts[last].text = strings.TrimSuffix(parts[last].text, "]") + ", " + s.text(element) + "]"
+		} else {
+			parts = append(parts, part{"[" + s.text(element) + "]", known(element)})
+		}
+	}
+	return parts
+}
+
+// distinctByKnown keeps the first of the objects that agree in all their known attributes.
+func distinctByKnown(s *site) []*Proposal {
+	call := s.step.Call("distinct")
+	if call == nil || call.ExpandFinal || len(call.Args) != 1 || impure(call) {
+		return nil
+	}
+	names := s.knownAttributes(call.Args[0])
+	if len(names) == 0 {
+		return nil
+	}
+	list := s.text(call.Args[0])
+	item, other, position := freeVariable("item", list), freeVariable("other", list), freeVariable("position", list)
+	identity := func(of string) string { return "[" + strings.Join(selecting(of, names), ", ") + "]" }
+	text := fmt.Sprintf("tolist([for %s, %s in %s : %s if index([for %s in %s : %s], %s) == %s])",
+		position, item, list, item, other, list, identity(other), identity(item), position)
+	p := exact("tell duplicates by their known attributes", replace(call.Range(), text))
+	return only(p.assuming(Nulls, "elements that agree in %s are equal", strings.Join(names, " and ")))
+}
+
+func selecting(subject string, names []string) (texts []string) {
+	for _, name := range names {
+		if hclsyntax.ValidIdentifier(name) {
+			texts = append(texts, subject+"."+name)
+		} else {
+			texts = append(texts, subject+"["+addr.Quote(name)+"]")
+		}
+	}
+	return texts
+}
+
+// knownAttributes lists the attributes that every element of a collection has, known and unmarked, at every step.
+func (s *site) knownAttributes(collection expression) []string {
+	have, elements := map[string]int{}, 0
+	for _, step := range s.steps {
+		v := s.Eval(step.Scope, collection).Value
+		if v.IsMarked() || !isContainer(v) {
+			return nil
+		}
+		for _, element := range v.Elements() {
+			if element.IsMarked() || !isContainer(element) || !eval.IsMapping(element.Type()) {
+				return nil
+			}
+			elements++
+			for name, attribute := range element.AsValueMap() {
+				if attribute.IsWhollyKnown() && !attribute.ContainsMarked() {
+					have[name]++
+				}
+			}
+		}
+	}
+	maps.DeleteFunc(have, func(_ string, n int) bool { return n < elements })
+	return slices.Sorted(maps.Keys(have))
+}
+
+// skipSet works because a for expression can go through a set that holds unknowns, and a list of them has a length.
+func skipSet(s *site) []*Proposal {
+	call := s.step.Call("tolist", "toset")
+	if call == nil || call.ExpandFinal || len(call.Args) != 1 || !isContainer(s.value(call.Args[0])) {
+		return nil
+	}
+	inner, name := call.Args[0], explain.FunctionName(call)
+	if (name == "tolist") != s.value(inner).Type().IsSetType() {
+		return nil
+	}
+	p := exact("do without "+name+"()", unwrap(call, inner, "", "")...)
+	if isOperation(s.text(inner)) {
+		p.Edits = append(p.Edits[:0], s.replaceWithOperation(call, s.text(inner)))
+	}
+	return only(p.assuming(Duplicates|Nulls|Empties, "no two elements of %s turn out equal, and their order does not matter", s.name(inner, "the collection")))
+}
+
+// listVariable moves the conversion to a set from a variable's type to its uses, where other rules can get at it.
+func listVariable(s *site) []*Proposal {
+	if s.step.Variable == "" {
+		return nil
+	}
+	decl := s.module().Variables[s.step.Variable]
+	if decl.TypeExpr == nil || callOf(decl.TypeExpr, "set") == nil || decl.Type.HasDynamicTypes() {
+		return nil
+	}
+	p := exact("let var."+decl.Name+" take a list", replace(callOf(decl.TypeExpr, "set").NameRange, "list"))
+	for _, use := range s.referencesTo(s.module(), "var", decl.Name) {
+		p.Edits = append(p.Edits, wrap(use.around[len(use.around)-1], "toset(", ")")...)
+	}
+	return only(p)
+}
+
+// statedLength spells out the elements of an unknown list.
+func statedLength(s *site) []*Proposal {
+	if s.step.Expr == nil || len(s.step.Causes) != 1 || s.value(s.step.Expr).IsKnown() {
+		return nil
+	}
+	reference, ok := s.step.Expr.(*hclsyntax.ScopeTraversalExpr)
+	length, stated := s.lengths[s.step.Causes[0].Name]
+	if !ok || !stated {
+		return nil
+	}
+	list := s.text(reference)
+	text := fmt.Sprintf("tolist([for position in range(%d) : %s[position]])", length, list)
+	switch {
+	case s.value(reference).Type().IsSetType():
+		text = fmt.Sprintf("tolist([for position in range(%d) : tolist(%s)[position]])", length, list)
+	case s.Profile.AssumeFunctions && s.value(reference).Type().IsListType():
+		text = fmt.Sprintf("assumelistlength(%s, %d, %d)", list, length, length)
+	}
+	p := exact("index "+list+" by position", replace(reference.Range(), text))
+	return only(p.assuming(Nulls|Empties, "%s always has %s", list, explain.Counted(length, "element")))
+}

@@ -1,0 +1,145 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+
+	"planx/eval/rewrite/edit"
+	"planx/planread/addr"
+	"planx/planread/config"
+)
+
+func exact(title string, edits ...edit.Edit) *Proposal {
+	return &Proposal{Title: title, Safety: Exact, Edits: edits}
+}
+
+// assuming weakens a proposal by an assumption, which rules out some cases.
+func (p *Proposal) assuming(excluded Case, clause string, args ...any) *Proposal {
+	if p.Safety == Exact {
+		p.Safety = Assumes
+	}
+	p.Excluded, p.Assumption = p.Excluded|excluded, JoinClauses(p.Assumption, fmt.Sprintf(clause, args...))
+	return p
+}
+
+// JoinClauses adds a clause to an assumption, unless it has it already.
+func JoinClauses(first, second string) string {
+	switch {
+	case strings.Contains(first, second):
+		return first
+	case first == "":
+		return second
+	}
+	return first + ", and " + second
+}
+
+func only(p *Proposal) []*Proposal { return []*Proposal{p} }
+
+func replace(at hcl.Range, text string) edit.Edit {
+	return edit.Edit{File: at.Filename, Start: at.Start.Byte, End: at.End.Byte, Text: text}
+}
+
+func before(at hcl.Range, text string) edit.Edit {
+	return edit.Edit{File: at.Filename, Start: at.Start.Byte, End: at.Start.Byte, Text: text}
+}
+
+func after(at hcl.Range, text string) edit.Edit {
+	return edit.Edit{File: at.Filename, Start: at.End.Byte, End: at.End.Byte, Text: text}
+}
+
+// wrap puts text around an expression, whose own bytes stay as they are.
+func wrap(e hclsyntax.Expression, opening, closing string) []edit.Edit {
+	return []edit.Edit{before(e.Range(), opening), after(e.Range(), closing)}
+}
+
+// unwrap leaves only inner of outer.
+func unwrap(outer, inner hclsyntax.Expression, opening, closing string) []edit.Edit {
+	head, tail := outer.Range(), outer.Range()
+	head.End, tail.Start = inner.Range().Start, inner.Range().End
+	return []edit.Edit{replace(head, opening), replace(tail, closing)}
+}
+
+// addBlock puts a top-level block after what ends at a place.
+func (s *site) addBlock(at hcl.Range, block string) edit.Edit {
+	source := s.Config.Source(at.Filename)
+	for at.End.Byte < len(source) && source[at.End.Byte] != '\n' && source[at.End.Byte] != '\r' {
+		at.End.Byte++ // past a comment on the same line
+	}
+	return after(at, "\n\n"+string(hclwrite.Format([]byte(block))))
+}
+
+// enclosing is the range of the top-level block around a place.
+func (s *site) enclosing(at hcl.Range) hcl.Range {
+	if file := s.Config.Files[at.Filename]; file != nil && file.Body != nil {
+		for _, block := range file.Body.Blocks {
+			if block.Range().Overlaps(at) {
+				return block.Range()
+			}
+		}
+	}
+	return at
+}
+
+// addLocal declares a local after the block around a place, and gives the reference to it.
+func (s *site) addLocal(m *config.Module, near hcl.Range, name, value string) (edit.Edit, string) {
+	name = freeName(name, func(name string) bool { return m.Locals[name] != nil })
+	return s.addBlock(s.enclosing(near), fmt.Sprintf("locals {\n%s = %s\n}", name, value)), "local." + name
+}
+
+// addArgument puts an argument at the end of a block's own, which is after the last of them.
+func (s *site) addArgument(block *hclsyntax.Block, name, value string) []edit.Edit {
+	last := block.OpenBraceRange
+	for _, attribute := range block.Body.Attributes {
+		if attribute.SrcRange.End.Byte > last.End.Byte {
+			last = attribute.SrcRange
+		}
+	}
+	indent := strings.Repeat(" ", block.TypeRange.Start.Column-1)
+	line := "\n" + indent + "  " + name + " = " + value
+	if block.OpenBraceRange.End.Line == block.CloseBraceRange.Start.Line {
+		inside := hcl.Range{Filename: last.Filename, Start: block.OpenBraceRange.End, End: block.CloseBraceRange.Start}
+		if text := strings.TrimSpace(s.Config.Text(inside)); text != "" {
+			line = "\n" + indent + "  " + text + line
+		}
+		return []edit.Edit{replace(inside, line+"\n"+indent)}
+	}
+	e := s.addBlock(last, "")
+	e.Text = line
+	return []edit.Edit{e}
+}
+
+func freeName(name string, taken func(string) bool) string {
+	free := name
+	for n := 2; taken(free); n++ {
+		free = fmt.Sprintf("%s_%d", name, n)
+	}
+	return free
+}
+
+// freeVariable gives a name for a for expression to bind, which none of the texts holds as a word.
+func freeVariable(name string, texts ...string) string {
+	return freeName(name, func(name string) bool {
+		return slices.ContainsFunc(texts, func(text string) bool {
+			tokens, _ := hclsyntax.LexExpression([]byte(text), "", hcl.InitialPos)
+			for n, token := range tokens {
+				if token.Type == hclsyntax.TokenIdent && string(token.Bytes) == name && (n == 0 || tokens[n-1].Type != hclsyntax.TokenDot) {
+					return true
+				}
+			}
+			return false
+		})
+	})
+}
+
+// attributeKey writes a name as the key of an object.
+func attributeKey(name string) string {
+	if hclsyntax.ValidIdentifier(name) && !slices.Contains([]string{"for", "null", "true", "false"}, name) {
+		return name
+	}
+	return addr.Quote(name)
+}

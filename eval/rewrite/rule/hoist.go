@@ -1,0 +1,176 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/check"
+	"planx/eval/explain"
+	"planx/eval/rewrite/edit"
+	"planx/planread/addr"
+	"planx/planread/config"
+)
+
+// level is something that repeats around an expression: its block, or a dynamic block.
+type level struct {
+	// name is each, count or an iterator. It is empty for enabled.
+	name       string
+	collection expression
+	// encoded says that the keys are not strings or numbers.
+	encoded bool
+}
+
+// hoist moves an expression into a local, where the engine offers provider functions.
+func hoist(s *site) []*Proposal {
+	f := s.finding
+	if f.Kind != check.ProviderFunctionScope || f.Scope.Module == nil || undeclaredProvider(f) != "" {
+		return nil
+	}
+	s.step = &explain.Step{Scope: f.Scope}
+	if outer, ok := f.Expr.(*hclsyntax.ParenthesesExpr); ok && !strings.HasPrefix(f.Argument, "dynamic.") && f.Argument != "id" {
+		inner := unparenthesised(outer)
+		if _, diags := config.ParseExpression([]byte(s.text(inner)), ""); !diags.HasErrors() && !strings.Contains(s.text(outer), "\n") {
+			return only(exact("drop the parentheses", unwrap(outer, inner, "", "")...))
+		}
+		return only(exact("put brackets around the parentheses", wrap(outer, "[", "][0]")...))
+	}
+	name := "import_id"
+	if f.Block != nil {
+		name = f.Block.Resource.Addr.Name + "_" + strings.Split(f.Argument, ".")[1]
+	}
+	value, index := s.hoisted(f.Expr, s.levelsAround(f))
+	local, reference := s.addLocal(s.module(), f.Range, name, value)
+	return only(exact("call the function in a local", local, replace(f.Expr.Range(), reference+index)))
+}
+
+// levelsAround lists what repeats around a finding's expression, outermost first.
+func (s *site) levelsAround(f *check.Finding) (levels []level) {
+	if f.Block == nil {
+		for _, imported := range s.module().Imports {
+			if imported.ID == f.Expr && imported.ForEach != nil {
+				levels = append(levels, level{name: "each", collection: imported.ForEach})
+			}
+		}
+		return levels
+	}
+	if argument, e := eval.RepeatedBy(f.Block.Repetition()); e != nil {
+		levels = append(levels, level{name: map[string]string{"count": "count", "for_each": "each"}[argument], collection: e})
+	}
+	var descend func(body *config.Body, scope eval.Scope) ([]level, bool)
+	descend = func(body *config.Body, scope eval.Scope) ([]level, bool) {
+		for _, block := range body.Blocks {
+			d, inner := block.Dynamic, scope
+			var own []level
+			if d != nil && d.ForEach == f.Expr {
+				return nil, true
+			} else if d != nil {
+				ty := s.Eval(scope, d.ForEach).Value.Type()
+				own = []level{{d.Iterator, d.ForEach, ty == cty.DynamicPseudoType || (ty.IsSetType() && !ty.ElementType().IsPrimitiveType())}}
+				if passes, _ := s.Passes(scope, d); len(passes) > 0 {
+					inner = passes[0].Scope()
+				}
+			}
+			if below, found := descend(block.Body, inner); found {
+				return append(own, below...), true
+			}
+		}
+		return nil, false
+	}
+	below, _ := descend(f.Block.Body(), f.Scope)
+	return append(levels, below...)
+}
+
+// hoisted writes an expression for the module's scope, with a table for each level that it depends on.
+// It is evaluated only where it was before, so it cannot fail where a block has no instances.
+func (s *site) hoisted(e expression, levels []level) (value, index string) {
+	whole := s.Config.Text(s.enclosing(e.Range()))
+	variable := func(name, part string) string { return freeVariable(name+"_"+part, whole) }
+	rebind := func(t hcl.Traversal) (string, int) {
+		name := t.RootName()
+		if !slices.ContainsFunc(levels, func(l level) bool { return l.name == name }) {
+			return "", 0
+		}
+		for _, part := range []string{"key", "value", "index"} {
+			if startsWith(t, name, part) {
+				return variable(name, part), 2
+			}
+		}
+		return fmt.Sprintf("{ key = %s, value = %s }", variable(name, "key"), variable(name, "value")), 1
+	}
+	value = s.substituted(e, rebind)
+	if _, wrapped := e.(*hclsyntax.ParenthesesExpr); wrapped && len(levels) == 0 {
+		value = "[" + value + "][0]"
+	}
+	inside := []expression{e}
+	for _, l := range slices.Backward(levels) {
+		collection := s.substituted(l.collection, rebind)
+		used := slices.ContainsFunc(inside, func(e expression) bool { return mentions(e, l.name) })
+		key, lookup := variable(l.name, "key"), l.name+".key"
+		if l.encoded {
+			key, lookup = "jsonencode("+key+")", "jsonencode("+lookup+")"
+		}
+		switch {
+		case l.name == "":
+			value = fmt.Sprintf("(%s) ? (%s) : null", collection, value)
+		case l.name == "count" && used:
+			value, index = fmt.Sprintf("[for %s in range(%s) : %s]", variable("count", "index"), collection, value), "[count.index]"+index
+		case l.name == "count":
+			value = fmt.Sprintf("(%s) > 0 ? (%s) : null", collection, value)
+		case used:
+			value = fmt.Sprintf("{ for %s, %s in %s : %s => %s }", variable(l.name, "key"), variable(l.name, "value"), collection, key, value)
+			index = "[" + lookup + "]" + index
+		default:
+			value = fmt.Sprintf("length(%s) > 0 ? (%s) : null", collection, value)
+		}
+		inside = append(inside, l.collection)
+	}
+	return value, index
+}
+
+// undeclaredProvider is the local name that a finding's call uses, if required_providers lacks it.
+func undeclaredProvider(f *check.Finding) string {
+	lines := f.Explanation.Lines
+	if name, ok := eval.ParseProviderFunction(lines[len(lines)-1].Expression); ok && f.Scope.Module.Config.RequiredProviders[name.Provider] == nil {
+		return name.Provider
+	}
+	return ""
+}
+
+func requireProvider(s *site) []*Proposal {
+	f := s.finding
+	if f.Kind != check.ProviderFunctionScope || f.Scope.Module == nil || undeclaredProvider(f) == "" {
+		return nil
+	}
+	m, name := f.Scope.Module.Config, undeclaredProvider(f)
+	p := exact("declare the provider " + name)
+	source, evident := m.ProviderSource(name), name == "terraform"
+	for _, r := range m.Resources {
+		evident = evident || r.Provider.LocalName == name
+	}
+	for parent := m.Parent; parent != nil && !evident; parent = parent.Parent {
+		if required := parent.RequiredProviders[name]; required != nil {
+			source, evident = required.Source, true
+		}
+	}
+	if !evident {
+		p.assuming(0, "%s means %s", name, source)
+		p.Notes = append(p.Notes, "Run "+s.Profile.Command()+" init to install it.")
+	}
+	entry := "{ source = " + addr.Quote(source) + " }"
+	for _, settings := range m.Settings {
+		for _, block := range settings.Body.Blocks {
+			if block.Type == "required_providers" {
+				p.Edits = s.addArgument(block, name, entry)
+				return only(p)
+			}
+		}
+	}
+	p.Edits = []edit.Edit{s.addBlock(s.enclosing(f.Range), fmt.Sprintf("terraform {\nrequired_providers {\n%s = %s\n}\n}", name, entry))}
+	return only(p)
+}

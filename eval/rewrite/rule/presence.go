@@ -1,0 +1,213 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/explain"
+	"planx/eval/ref"
+	"planx/eval/rewrite/edit"
+)
+
+// refine works because coalesce never gives null, and the engine knows that of its unknown result too.
+func refine(s *site) []*Proposal {
+	e := s.step.Expr
+	asksNull := slices.ContainsFunc(s.steps, func(step *explain.Step) bool {
+		return step.Question.Aspect == explain.Null && len(step.Question.Path) == 0
+	})
+	if e == nil || !asksNull || !s.Profile.Refinements || !s.readsAttribute() || s.value(e).Type() == cty.DynamicPseudoType {
+		return nil
+	}
+	subject := s.name(e, "the value")
+	if s.Profile.AssumeFunctions {
+		return only(exact("mark "+subject+" as not null", wrap(e, "assumenotnull(", ")")...).assuming(Nulls, "%s is never null", subject))
+	}
+	return only(exact("mark "+subject+" as not null", wrap(e, "coalesce(", ")")...).assuming(Nulls|Empties, "%s is never null or empty", subject))
+}
+
+// readsAttribute reports whether the step only selects an attribute of a resource, or an output of a downloaded module.
+func (s *site) readsAttribute() bool {
+	step := s.step
+	for len(step.Causes) == 1 && step.Kind == explain.Expression {
+		switch step.Expr.(type) {
+		case *hclsyntax.ScopeTraversalExpr, *hclsyntax.RelativeTraversalExpr, *hclsyntax.IndexExpr:
+			step = step.Causes[0]
+		default:
+			return false
+		}
+	}
+	ofResource := step.Kind == explain.Definition && step.Scope.Instance != nil
+	return step.Kind == explain.Born || ofResource || (step.Scope.Module.Config.Downloaded && !s.module().Downloaded)
+}
+
+// presenceTest is a comparison that asks only whether a value was given.
+type presenceTest struct {
+	operand expression
+	// whenGiven is the answer for a value that is.
+	whenGiven bool
+	// never says what the operand is assumed not to be.
+	never string
+}
+
+func (s *site) presenceTest() (presenceTest, bool) {
+	e, ok := s.step.Expr.(*hclsyntax.BinaryOpExpr)
+	if !ok || s.step.Value.Type() != cty.Bool || s.step.Loss == nil {
+		return presenceTest{}, false
+	}
+	operand, other := e.LHS, s.value(e.RHS)
+	if !other.IsKnown() {
+		operand, other = e.RHS, s.value(e.LHS)
+	}
+	test := presenceTest{operand: operand, whenGiven: e.Op == hclsyntax.OpNotEqual}
+	length := callOf(operand, "length")
+	switch {
+	case s.lost(explain.NullTest):
+		test.never = "null"
+	case s.lost(explain.EmptyTest) && other.Type() == cty.String:
+		test.never = "empty"
+	case s.lost(explain.SentinelTest) && s.isSentinel(other):
+		test.never = s.name(map[bool]expression{true: e.RHS, false: e.LHS}[operand == e.LHS], "the placeholder")
+	case length != nil && len(length.Args) == 1 && other.IsKnown() && other.Type() == cty.Number && !other.IsNull():
+		// It is a test for presence if it tells none from one, and one from no larger number.
+		answer := func(n int64) bool {
+			args := []cty.Value{cty.NumberIntVal(n), other}
+			if operand == e.RHS {
+				slices.Reverse(args)
+			}
+			v, err := e.Op.Impl.Call(args)
+			return err == nil && v.RawEquals(cty.True)
+		}
+		test = presenceTest{length.Args[0], answer(1), "empty"}
+		return test, answer(0) != answer(1) && answer(1) == answer(2) && answer(1) == answer(1<<40) && s.isSeldomEmpty(length.Args[0])
+	default:
+		return test, false
+	}
+	return test, true
+}
+
+// isSentinel reports whether a text stands for "not given" on the way of the tested value: as a default, or as a fallback.
+func (s *site) isSentinel(text cty.Value) bool {
+	return s.step.Find(func(step *explain.Step) bool {
+		if step.Variable != "" {
+			fallback := step.Scope.Module.Config.Variables[step.Variable].Default
+			return fallback != cty.NilVal && fallback.RawEquals(text)
+		}
+		call := step.Call("coalesce", "lookup", "try")
+		return call != nil && len(call.Args) > 1 && s.Eval(step.Scope, call.Args[len(call.Args)-1]).Value.RawEquals(text)
+	}) != nil
+}
+
+// isSeldomEmpty is false for a collection that a lookup returns: whether that finds anything is a real question.
+func (s *site) isSeldomEmpty(e expression) bool {
+	split := s.step.Find(func(step *explain.Step) bool { return step.Call("split") != nil }) != nil
+	filtered := s.step.Find(func(step *explain.Step) bool {
+		return step.Call("regexall", "matchkeys", "setintersection", "setsubtract", "range") != nil
+	}) != nil
+	read := slices.ContainsFunc(origins(s.step), func(o *explain.Origin) bool { return o.Kind == explain.Deferred })
+	return !filtered && (split || !read || (s.value(e).Type() == cty.String && !s.GuessesTypes()))
+}
+
+// hangsOnAChoice reports whether an unknown picks what is tested, so that the answer really waits for apply.
+func hangsOnAChoice(test *explain.Step) bool {
+	return test.Find(func(step *explain.Step) bool {
+		if choice, ok := step.Expr.(*hclsyntax.ConditionalExpr); ok {
+			return slices.ContainsFunc(step.Causes, func(cause *explain.Step) bool { return cause.Expr == choice.Condition })
+		}
+		return step != test && step.Loss != nil && (step.Loss.Kind == explain.UnknownFilter || step.Loss.Kind == explain.UnknownIndex)
+	}) != nil
+}
+
+// knownSwitch lets whoever supplies an unknown say that it is given. Where nobody else supplies it, the test just goes.
+func knownSwitch(s *site) []*Proposal {
+	test, ok := s.presenceTest()
+	if !ok || slices.ContainsFunc(s.steps, hangsOnAChoice) {
+		return nil
+	}
+	r := &relay{site: s, suffix: "_is_set", source: s.isGiven,
+		declaration: "description = \"Set this where %s is given, but not known until apply.\"\ntype = bool\ndefault = false",
+		onlyIf: func(condition, carried string) string {
+			if carried == "true" {
+				return condition
+			}
+			return "(" + condition + ") && " + carried
+		}}
+	flag, subject := "true", s.name(test.operand, "the tested value")
+	if it := s.step.Scope.Iteration; it == nil || !mentions(test.operand, it.Names()...) {
+		if flag, ok = r.toAll(s.steps); !ok {
+			return nil
+		}
+	}
+	if flag == "true" {
+		p := exact("drop the test of "+subject, s.decided(test.whenGiven))
+		return only(p.assuming(Nulls|Empties, "%s is never %s", subject, test.never))
+	}
+	if isOperation(flag) {
+		flag = "(" + flag + ")"
+	}
+	form := map[bool]string{true: "%s || %s", false: "!%s && %s"}[test.whenGiven]
+	if !s.Profile.ShortCircuit {
+		form = "%s ? " + fmt.Sprint(test.whenGiven) + " : %s"
+	}
+	p := exact("answer the test of "+subject+" with "+flag, append(r.edits, s.replaceWithOperation(s.step.Expr, fmt.Sprintf(form, flag, s.text(s.step.Expr))))...)
+	if r.threaded {
+		p.Title = "add a switch that says " + subject + " is given"
+	}
+	return only(p.assuming(Nulls|Empties, "%s is never %s where %s holds", subject, test.never, flag))
+}
+
+// isGiven is the flag for a step at which an unknown is born, or is read from a block that may have no instances.
+func (s *site) isGiven(step *explain.Step) (string, bool) {
+	if reference, ok := step.Expr.(*hclsyntax.ScopeTraversalExpr); ok {
+		r, problem := ref.Parse(reference.Traversal)
+		if resource := step.Scope.Module.Config.Resources[r.Resource]; problem == nil && r.Kind == ref.Resource && resource != nil {
+			if resource.Count == nil {
+				return "true", true
+			}
+			if _, fixed := constant(resource.Count); !fixed {
+				return "length(" + s.Config.Text(r.Range) + ") > 0", true
+			}
+			return "true", true
+		}
+	}
+	return "true", step.Kind == explain.Born || (step.Scope.Module.Config.Downloaded && !s.module().Downloaded)
+}
+
+// decided replaces the site's test by its answer, and with it the operators and the conditional that this settles.
+func (s *site) decided(answer bool) edit.Edit {
+	around := s.placementOf(s.module(), s.step.Expr).around
+	e := s.step.Expr
+	for _, parent := range slices.Backward(around[:len(around)-1]) {
+		switch parent := parent.(type) {
+		case *hclsyntax.ParenthesesExpr:
+		case *hclsyntax.UnaryOpExpr:
+			answer = !answer
+		case *hclsyntax.BinaryOpExpr:
+			other := map[bool]expression{true: parent.RHS, false: parent.LHS}[parent.LHS == e]
+			neutral := (parent.Op == hclsyntax.OpLogicalAnd && answer) || (parent.Op == hclsyntax.OpLogicalOr && !answer)
+			if neutral && staticType(s.module(), other).Equals(cty.Bool) {
+				return replace(parent.Range(), s.text(other))
+			}
+			return replace(e.Range(), fmt.Sprint(answer))
+		case *hclsyntax.ConditionalExpr:
+			first, second := staticType(s.module(), parent.TrueResult), staticType(s.module(), parent.FalseResult)
+			if parent.Condition == e && first != cty.NilType && first.Equals(second) {
+				return replace(parent.Range(), s.text(map[bool]expression{true: parent.TrueResult, false: parent.FalseResult}[answer]))
+			}
+			return replace(e.Range(), fmt.Sprint(answer))
+		case *hclsyntax.ForExpr:
+			if parent.CondExpr == e && answer && !parent.Group {
+				filter := e.Range()
+				filter.Start = parent.ValExpr.Range().End
+				return replace(filter, "")
+			}
+			return replace(e.Range(), fmt.Sprint(answer))
+		default:
+			return replace(e.Range(), fmt.Sprint(answer))
+		}
+		e = parent
+	}
+	return replace(e.Range(), fmt.Sprint(answer))
+}

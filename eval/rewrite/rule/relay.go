@@ -1,0 +1,139 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"planx/eval"
+	"planx/eval/explain"
+	"planx/eval/rewrite/edit"
+	"planx/planread/addr"
+	"planx/planread/config"
+)
+
+// relay carries something known along the way that an unknown takes: through a new variable beside each
+// variable on that way, and a new output beside each output. The variables have defaults, so other callers stay as they are.
+type relay struct {
+	*site
+	// suffix ends the new names.
+	suffix string
+	// declaration is the body of a new variable block. %s in it is the name of the variable that it stands beside.
+	declaration string
+	// source gives what is carried, in the scope of the step at which it is to be had.
+	source func(*explain.Step) (string, bool)
+	// onlyIf, if set, makes what is carried depend on a known condition on the way.
+	onlyIf func(condition, carried string) string
+
+	edits []edit.Edit
+	// threaded says that a variable was added.
+	threaded bool
+}
+
+func (r *relay) add(edits ...edit.Edit) {
+	for _, e := range edits {
+		if !slices.Contains(r.edits, e) {
+			r.edits = append(r.edits, e)
+		}
+	}
+}
+
+// from gives the carried expression in a step's scope. It is false if the source is not below the step.
+func (r *relay) from(step *explain.Step) (string, bool) {
+	if text, ok := r.source(step); ok {
+		return text, true
+	}
+	for _, cause := range step.Causes {
+		if cause.Kind == explain.Blocked || cause.Find(func(s *explain.Step) bool { _, ok := r.source(s); return ok }) == nil {
+			continue
+		}
+		text, ok := r.from(cause)
+		switch {
+		case !ok:
+			return "", false
+		case step.Variable != "":
+			return r.throughVariable(step, text)
+		case step.Kind == explain.Expression && cause.Scope.Module != step.Scope.Module:
+			return r.throughOutput(step, cause, text)
+		}
+		if choice, isChoice := step.Expr.(*hclsyntax.ConditionalExpr); isChoice && r.onlyIf != nil && step.Scope.Iteration == nil {
+			switch cause.Expr {
+			case choice.TrueResult:
+				text = r.onlyIf(r.clause(choice.Condition), text)
+			case choice.FalseResult:
+				text = r.onlyIf("!"+r.operand(choice.Condition), text)
+			}
+		}
+		return text, true
+	}
+	return "", false
+}
+
+// added reports whether an earlier edit of the same fix declared a name.
+func (r *relay) added(m *config.Module, has func(*config.Module) bool) bool {
+	for original := range r.Base().Config.Root.All() {
+		if original.Dir == m.Dir {
+			return has(m) && !has(original)
+		}
+	}
+	return false
+}
+
+func (r *relay) throughVariable(step *explain.Step, text string) (string, bool) {
+	m := step.Scope.Module.Config
+	if m.Call.Syntax == nil {
+		return "", false
+	}
+	name := step.Variable
+	for _, key := range step.Question.Path {
+		if key.IsKnown() && key.Type().FriendlyName() == "string" && hclsyntax.ValidIdentifier(key.AsString()) {
+			name += "_" + key.AsString()
+		}
+	}
+	name += r.suffix
+	if !r.added(m, func(m *config.Module) bool { return m.Variables[name] != nil }) {
+		name = freeName(name, func(name string) bool { return m.Variables[name] != nil })
+		block := fmt.Sprintf("variable %s {\n%s\n}", addr.Quote(name), fmt.Sprintf(r.declaration, step.Variable))
+		r.add(r.addBlock(m.Variables[step.Variable].Range, block))
+	}
+	if edits := r.addArgument(m.Call.Syntax, name, text); m.Call.Arguments[name] == nil &&
+		!slices.ContainsFunc(r.edits, func(e edit.Edit) bool { return e.File == edits[0].File && e.Start == edits[0].Start }) {
+		r.add(edits...)
+	}
+	r.threaded = true
+	return "var." + name, true
+}
+
+func (r *relay) throughOutput(reference, output *explain.Step, text string) (string, bool) {
+	if e, diags := eval.ParseExpression(text); !diags.HasErrors() {
+		if _, ok := constant(e); ok {
+			return text, true
+		}
+	}
+	m, old := output.Scope.Module.Config, output.Name[strings.LastIndex(output.Name, ".")+1:]
+	head, found := strings.CutSuffix(r.text(reference.Expr), "."+old)
+	if !found {
+		head = "module." + m.Call.Name
+	}
+	if m.Outputs[old] == nil || (!found && output.Scope.Module.Caller.Block.Keyed()) {
+		return "", false
+	}
+	name := old + r.suffix
+	if !r.added(m, func(m *config.Module) bool { return m.Outputs[name] != nil }) {
+		name = freeName(name, func(name string) bool { return m.Outputs[name] != nil })
+		r.add(r.addBlock(m.Outputs[old].Range, fmt.Sprintf("output %s {\nvalue = %s\n}", addr.Quote(name), text)))
+	}
+	return head + "." + name, true
+}
+
+// toAll relays to every step of the site, each of which may be reached through other calls.
+func (r *relay) toAll(steps []*explain.Step) (text string, ok bool) {
+	for _, step := range steps {
+		if reached, found := r.from(step); found && !ok {
+			text, ok = reached, true
+		}
+	}
+	return text, ok
+}

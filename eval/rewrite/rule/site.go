@@ -1,0 +1,188 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/check"
+	"planx/eval/explain"
+	"planx/eval/rewrite/edit"
+	"planx/planread/config"
+)
+
+// site is one place in the sources that the traces of some findings lead through.
+type site struct {
+	*eval.Query
+	finding *check.Finding
+	// step is the first of steps, which has one for each instance and pass that was asked there.
+	step    *explain.Step
+	steps   []*explain.Step
+	lengths Lengths
+}
+
+// Lengths holds, by address, the lengths that the user has stated for unknown lists.
+type Lengths map[string]int
+
+// Propose asks every rule about every place behind the findings, which belong to one cause.
+func Propose(q *eval.Query, findings []*check.Finding, lengths Lengths) []*Proposal {
+	var proposals []*Proposal
+	sites := sitesOf(q, findings, lengths)
+	for _, r := range All() {
+		var own []*Proposal
+		ask := func(s *site, at hcl.Range, propose func(*site) []*Proposal) {
+			for n, p := range propose(s) {
+				if p != nil && editable(q.Config, p.Edits) {
+					p.Rule, p.Site = r.Name, fmt.Sprint(r.Name, n, at.Filename, q.Config.Text(at))
+					proposals = append(proposals, p)
+					if n == 0 {
+						own = append(own, p)
+					}
+				}
+			}
+		}
+		if r.atFinding != nil {
+			ask(&site{Query: q, finding: findings[0]}, findings[0].Range, r.atFinding)
+		}
+		for _, s := range sites {
+			if r.atStep != nil {
+				ask(s, s.step.Range, r.atStep)
+			}
+		}
+		if all := combined(q.Config, own); all != nil {
+			proposals = append(proposals, all)
+		}
+	}
+	return proposals
+}
+
+func sitesOf(q *eval.Query, findings []*check.Finding, lengths Lengths) []*site {
+	type place struct {
+		kind explain.StepKind
+		at   hcl.Range
+	}
+	var sites []*site
+	byPlace, seen := map[place]*site{}, map[*explain.Step]bool{}
+	for _, f := range findings {
+		f.Explanation.Trace.Walk(func(step *explain.Step) bool {
+			if seen[step] || step.Kind == explain.Blocked {
+				return false
+			}
+			seen[step] = true
+			s := byPlace[place{step.Kind, step.Range}]
+			if s == nil {
+				s = &site{Query: q, finding: f, step: step, lengths: lengths}
+				byPlace[place{step.Kind, step.Range}], sites = s, append(sites, s)
+			} else if s.step.Loss == nil && step.Loss != nil {
+				s.finding, s.step = f, step
+			}
+			s.steps = append(s.steps, step)
+			return true
+		})
+	}
+	return sites
+}
+
+// editable is false for JSON, where an expression is not written as planx would write it.
+func editable(c *config.Config, edits []edit.Edit) bool {
+	return len(edits) > 0 && !slices.ContainsFunc(edits, func(e edit.Edit) bool { return c.Files[e.File] == nil || c.Files[e.File].JSON })
+}
+
+// Upstream reports whether a proposal edits a downloaded module.
+func (p *Proposal) Upstream(c *config.Config) bool {
+	return slices.ContainsFunc(p.Edits, func(e edit.Edit) bool { return c.Files[e.File].Downloaded })
+}
+
+// combined makes one rule's proposals for several places at once, as far as they do not overlap.
+func combined(c *config.Config, proposals []*Proposal) *Proposal {
+	var all *Proposal
+	places := 0
+	for _, p := range proposals {
+		if p.Upstream(c) {
+			continue
+		}
+		if all == nil {
+			first := *p
+			all, places = &first, 1
+			continue
+		}
+		edits := slices.Clone(all.Edits)
+		for _, e := range p.Edits {
+			if !slices.Contains(edits, e) {
+				edits = append(edits, e)
+			}
+		}
+		if len(edits) == len(all.Edits) || overlap(edits) {
+			continue
+		}
+		places++
+		all.Edits, all.Excluded, all.Site = edits, all.Excluded|p.Excluded, all.Site+"+"+p.Site
+		all.Assumption, all.Notes = JoinClauses(all.Assumption, p.Assumption), slices.Compact(slices.Concat(all.Notes, p.Notes))
+		if p.Safety.Rank() > all.Safety.Rank() {
+			all.Safety = p.Safety
+		}
+	}
+	if places < 2 {
+		return nil
+	}
+	all.Title += fmt.Sprintf(", and likewise in %s", explain.Counted(places-1, "more place"))
+	return all
+}
+
+func overlap(edits []edit.Edit) bool {
+	for n, a := range edits {
+		for _, b := range edits[:n] {
+			if a.File == b.File && a.Start < b.End && b.Start < a.End {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (s *site) module() *config.Module { return s.step.Scope.Module.Config }
+
+// lost reports whether the step is a loss of one of the kinds.
+func (s *site) lost(kinds ...explain.LossKind) bool {
+	return s.step.Loss != nil && slices.Contains(kinds, s.step.Loss.Kind)
+}
+
+// value is an expression's value at the first step, without its outermost marks.
+func (s *site) value(e hclsyntax.Expression) cty.Value {
+	v, _ := s.Eval(s.step.Scope, e).Value.Unmark()
+	return v
+}
+
+// everywhere reports whether an expression's value passes a test at every step.
+func (s *site) everywhere(e hclsyntax.Expression, test func(cty.Value) bool) bool {
+	return !slices.ContainsFunc(s.steps, func(step *explain.Step) bool {
+		r := s.Eval(step.Scope, e)
+		v, _ := r.Value.UnmarkDeep()
+		return r.Diagnostics.HasErrors() || !test(v)
+	})
+}
+
+func (s *site) fails(e hclsyntax.Expression) bool {
+	return s.Eval(s.step.Scope, e).Diagnostics.HasErrors()
+}
+
+func isContainer(v cty.Value) bool { return v.IsKnown() && !v.IsNull() && v.CanIterateElements() }
+
+func isOrdered(v cty.Value) bool {
+	return isContainer(v) && (v.Type().IsListType() || v.Type().IsTupleType())
+}
+
+// origins lists where the unknowns below a step are born.
+func origins(step *explain.Step) (found []*explain.Origin) {
+	step.Walk(func(s *explain.Step) bool {
+		if s.Origin != nil {
+			found = append(found, s.Origin)
+		}
+		return s.Kind != explain.Blocked
+	})
+	return found
+}

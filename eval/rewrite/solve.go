@@ -1,0 +1,127 @@
+package rewrite
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"planx/eval"
+	"planx/eval/check"
+	"planx/eval/explain"
+	"planx/eval/rewrite/edit"
+	"planx/eval/rewrite/rule"
+	"planx/planread/addr"
+)
+
+// mostRounds is how many fixes one solution may be made of.
+const mostRounds = 200
+
+// Solve applies the best accepted fix to one cause after another, also to those that a fix uncovers, until none is left.
+func Solve(q *eval.Query, report *check.Report, o Options) (*Solution, error) {
+	q, lengths, restated := withoutExamples(q)
+	if restated {
+		report = check.Run(q, nil)
+	}
+	wanted, err := o.chooser(report)
+	if err != nil {
+		return nil, err
+	}
+	solution := &Solution{Remaining: report}
+	original, sources := q.Config.Source, map[string][]byte{}
+	for progress := true; progress && len(solution.Applied) < mostRounds; {
+		progress, solution.Skipped, solution.Advice = false, nil, map[*check.Cause]Advice{}
+		for _, cause := range solution.Remaining.Causes {
+			if !wanted(cause) {
+				continue
+			}
+			advice := advise(q, cause, lengths, func(found []*Fix) bool {
+				return slices.ContainsFunc(found, o.accepts) || len(found) >= mostAlternatives
+			})
+			solution.Advice[cause] = advice
+			n := slices.IndexFunc(advice.Fixes, o.accepts)
+			if n < 0 {
+				solution.Skipped = append(solution.Skipped, firstOfEachSort(advice.Fixes)...)
+				continue
+			}
+			fix := advice.Fixes[n]
+			for _, change := range fix.Patch {
+				sources[change.Name] = change.After
+			}
+			solution.Applied, solution.Remaining, q = append(solution.Applied, fix), carriedOver(solution.Remaining, fix), fix.result
+			progress = true
+			break
+		}
+	}
+	solution.Patch = edit.NewPatch(original, sources)
+	return solution, q.Err()
+}
+
+func (o Options) accepts(fix *Fix) bool {
+	return !fix.Upstream && (fix.Safety == Exact || slices.Contains(o.Accept, fix.Safety))
+}
+
+// firstOfEachSort keeps the best fix that can be written, and the one for a downloaded module.
+func firstOfEachSort(fixes []*Fix) []*Fix {
+	return slices.CompactFunc(slices.Clone(fixes), func(a, b *Fix) bool { return a.Upstream == b.Upstream })
+}
+
+// chooser tells which causes to work on: all errors, or those with a finding at or under the address.
+func (o Options) chooser(report *check.Report) (func(*check.Cause) bool, error) {
+	if o.Address == "" {
+		return func(cause *check.Cause) bool { return cause.Findings[0].Severity == check.Error }, nil
+	}
+	under := func(address, prefix string) bool {
+		return address == prefix || strings.HasPrefix(address, prefix+".") || strings.HasPrefix(address, prefix+"[")
+	}
+	wanted := func(cause *check.Cause) bool {
+		return slices.ContainsFunc(cause.Findings, func(f *check.Finding) bool {
+			return under(f.Address+"."+f.Argument, o.Address) || fmt.Sprintf("%s:%d", f.Range.Filename, f.Range.Start.Line) == o.Address
+		})
+	}
+	if !slices.ContainsFunc(report.Causes, wanted) {
+		return nil, fmt.Errorf("nothing at %s is blocked or needlessly replaced; `planx check` lists what is", o.Address)
+	}
+	return wanted, nil
+}
+
+// carriedOver is the report after a fix. It keeps the engine's own errors, which a check of edited sources cannot know.
+func carriedOver(before *check.Report, fix *Fix) *check.Report {
+	after := *fix.report
+	after.Causes = slices.DeleteFunc(slices.Clone(after.Causes), func(cause *check.Cause) bool {
+		// The plan still has the replacements that the fix does away with.
+		return cause.Findings[0].Kind == check.ReplacedByUnknown && (slices.Contains(fix.Frees, cause.Findings[0].Address) ||
+			!slices.ContainsFunc(before.Findings(), func(f *check.Finding) bool { return f.Address == cause.Findings[0].Address }))
+	})
+	for _, cause := range before.Causes {
+		if kind := cause.Findings[0].Kind; kind == check.EngineError || kind == check.UnexplainedFailure {
+			after.Causes = append(after.Causes, cause)
+		}
+	}
+	return &after
+}
+
+// withoutExamples drops the assumptions about what only an apply can supply, since the engine will not have them.
+// Of a list, it keeps the length as the user's word.
+func withoutExamples(q *eval.Query) (_ *eval.Query, lengths rule.Lengths, restated bool) {
+	if len(q.Assumptions()) == 0 {
+		return q, nil, false
+	}
+	lengths = rule.Lengths{}
+	plain := q.Base().Query(q.Context())
+	kept := slices.DeleteFunc(slices.Clone(q.Assumptions()), func(a eval.Assumption) bool {
+		x, err := explain.Why(plain, a.Target.String())
+		if err != nil || x.Verdict != explain.Unknown {
+			return false
+		}
+		if v, _ := a.Value.Unmark(); v.IsKnown() && !v.IsNull() && eval.IsSequence(v.Type()) {
+			if t := a.Target; t.Kind == addr.KindResource || len(t.Path) == 0 {
+				lengths[t.String()] = v.LengthInt()
+			}
+		}
+		return true
+	})
+	if len(kept) == 0 {
+		return plain, lengths, true
+	}
+	return q.Assuming(kept...).Query(q.Context()), lengths, true
+}

@@ -1,0 +1,101 @@
+package trial
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"planx/eval"
+	"planx/eval/explain"
+	"planx/planread/addr"
+)
+
+// Move takes an instance of the state to its new key. Both addresses are absolute.
+type Move struct{ From, To string }
+
+// findMoves lists the moves that keep every object of the state. It fails where it cannot tell them.
+func (w *worlds) findMoves() error {
+	if w.before.Plan == nil {
+		return nil
+	}
+	for _, n := range w.affected {
+		for _, m := range w.new.Modules(n.Module) {
+			if b := m.Block(n); b != nil && b.Repetition().ForEach != nil && (b.Call != nil || n.Resource.Mode == addr.Managed) {
+				if err := w.moveBlock(b); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (w *worlds) moveBlock(b *eval.Block) error {
+	p := w.pair(b)
+	if p.original == nil {
+		p = &pairing{original: b}
+	}
+	stored := w.storedKeys(p.original)
+	instances, known := w.new.Instances(b)
+	if len(stored) == 0 || !known {
+		return nil
+	}
+	if p.partners == nil {
+		return fmt.Errorf("planx cannot tell which new key each instance of %s in the state should get", b)
+	}
+	rekeyed := false
+	for _, i := range instances {
+		old := p.partners[i]
+		rekeyed = rekeyed || old.Key != i.Key
+		if !stored[old.Key] {
+			continue
+		}
+		delete(stored, old.Key)
+		text, _ := old.Key.Text()
+		switch {
+		case old.Key == i.Key:
+		case w.new.Instance(b, old.Key) != nil || p.original.String() != b.String():
+			return fmt.Errorf("the old and the new addresses of %s overlap, which moved blocks cannot say", b)
+		case w.holdsSecret(text):
+			return fmt.Errorf("an old key of %s holds a sensitive value, which must not go into a moved block", b)
+		default:
+			w.outcome.Moves = append(w.outcome.Moves, Move{old.String(), i.String()})
+		}
+	}
+	for key := range stored {
+		if rekeyed && (w.new.Instance(b, key) != nil || w.oldKeysMayReturn()) {
+			return fmt.Errorf("planx cannot tell which new key %s%s should get", b, key)
+		} else if rekeyed {
+			w.outcome.Orphans = append(w.outcome.Orphans, b.String()+key.String())
+		}
+	}
+	slices.Sort(w.outcome.Orphans)
+	return nil
+}
+
+// oldKeysMayReturn reports whether an unknown key might turn out to be one that the state has, though no sample shows which.
+func (w *worlds) oldKeysMayReturn() bool {
+	movedEarlier := len(w.before.Config.Root.Moved) > len(w.before.Base().Config.Root.Moved)
+	return movedEarlier || slices.ContainsFunc(w.Traces, func(trace *explain.Step) bool {
+		return trace.Find(func(s *explain.Step) bool { return s.Origin != nil && s.Origin.Kind == explain.Deferred }) != nil
+	})
+}
+
+// storedKeys gives the keys under which the state has something of a block.
+func (w *worlds) storedKeys(b *eval.Block) map[addr.Key]bool {
+	keys := map[addr.Key]bool{}
+	if b.Resource != nil {
+		for _, object := range w.before.Plan.Block(b.Module.String(), b.Resource.Addr).Prior {
+			keys[object.Key] = true
+		}
+		return keys
+	}
+	for _, object := range w.before.Plan.Prior {
+		if object.Resource.Mode == addr.Managed && strings.HasPrefix(object.ModuleAddress, b.String()+"[") {
+			if module, err := addr.ParseModule(object.ModuleAddress); err == nil {
+				keys[module[len(b.Module.Addr)].Key] = true
+			}
+		}
+	}
+	return keys
+}

@@ -1,0 +1,177 @@
+package trial
+
+import (
+	"fmt"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"planx/eval"
+	"planx/eval/explain"
+	"planx/eval/rewrite/rule"
+	"planx/planread/addr"
+)
+
+// style is one way to make up values for the unknowns.
+type style struct {
+	name string
+	// unless is the case that, once assumed away, makes the style unfit.
+	unless rule.Case
+	// text and number get the serial number of the unknown. With no text, the unknown is null.
+	text   func(n int) string
+	number func(n int) int
+	length int
+}
+
+func styles() []style {
+	return []style{
+		{"plain values", 0, func(n int) string { return fmt.Sprintf("a%04d", n) }, func(n int) int { return n + 1 }, 2},
+		{"another order", 0, func(n int) string { return fmt.Sprintf("z%07d", 9_999_999-n) }, func(n int) int { return 9_999_999 - n }, 3},
+		{"numerals", rule.Numerals, func(n int) string { return fmt.Sprint(n + 1) }, func(n int) int { return 2*n + 5 }, 1},
+		{"duplicates", rule.Duplicates, func(int) string { return "same" }, func(int) int { return 1 }, 2},
+		{"empty values", rule.Empties, func(int) string { return "" }, func(int) int { return 0 }, 0},
+		{"nulls", rule.Nulls, nil, nil, 0},
+	}
+}
+
+// sample makes up one value for each unknown, and keeps to it.
+type sample struct {
+	style
+	*trial
+	values map[string]cty.Value
+	serial int
+}
+
+func (s *sample) supply(i *eval.Instance, path cty.Path, unknown cty.Value) (cty.Value, bool) {
+	address := i.String() + addr.FormatPath(path)
+	v, ok := s.values[address]
+	if !ok {
+		v = s.makeUp(i, path, address, unknown)
+		s.values[address] = v
+	}
+	return v, true
+}
+
+func (s *sample) makeUp(i *eval.Instance, path cty.Path, address string, unknown cty.Value) cty.Value {
+	if argument, ok := rule.Echoed(i, eval.StepKey(path[0]).AsString()); ok && s.Excluded&rule.BrokenEchoes != 0 {
+		if v, ok := eval.Element(s.before.Configuration(i).Value, cty.StringVal(argument)); ok && v.IsWhollyKnown() {
+			return v
+		}
+	}
+	// What the state has is the likeliest value, and gives the keys that the instances there have.
+	if v, ok := s.stored(i, path, unknown.Type()); ok && s.name == styles()[0].name {
+		return v
+	}
+	if s.text == nil && !unknown.Range().DefinitelyNotNull() {
+		return cty.NullVal(unknown.Type())
+	}
+	length, stated := s.Lengths[address]
+	if !stated {
+		length = s.length
+	}
+	v := s.valueOf(unknown.Type(), s.asked[address], length)
+	if v.Type() == cty.String && unknown.Type() == cty.String {
+		return cty.StringVal(unknown.Range().StringPrefix() + v.AsString())
+	}
+	return v
+}
+
+func (s *sample) stored(i *eval.Instance, path cty.Path, ty cty.Type) (cty.Value, bool) {
+	if s.before.Plan == nil {
+		return cty.NilVal, false
+	}
+	object := s.before.Plan.Block(i.Block.Module.String(), i.Block.Resource.Addr).Object(i.Key)
+	if object == nil {
+		return cty.NilVal, false
+	}
+	v, err := object.Value.Decode(cty.DynamicPseudoType)
+	if err != nil {
+		return cty.NilVal, false
+	}
+	v, ok := eval.ValueAt(v, path)
+	if !ok || v.IsNull() {
+		return cty.NilVal, false
+	}
+	v, _ = v.UnmarkDeep()
+	if converted, err := convert.Convert(v, ty); err == nil {
+		return converted, true
+	}
+	return v, true
+}
+
+// valueOf makes up a value of a type. Where the type does not say, what was asked of the unknown gives its shape and keys.
+func (s *sample) valueOf(ty cty.Type, asked []explain.Question, length int) cty.Value {
+	var keys []string
+	var inner []explain.Question
+	sequence := false
+	for _, q := range asked {
+		if len(q.Path) == 0 {
+			sequence = sequence || q.Aspect == explain.Length || q.Aspect == explain.Shape
+			continue
+		}
+		if key := q.Path[0]; key.IsKnown() && key.Type() == cty.String {
+			keys = append(keys, key.AsString())
+		} else {
+			sequence = sequence || key.Type() != cty.Number || key.IsKnown()
+		}
+		inner = append(inner, explain.Question{Path: q.Path[1:], Aspect: q.Aspect})
+	}
+	if ty == cty.DynamicPseudoType && len(keys) > 0 {
+		ty = cty.Map(cty.String)
+	} else if ty == cty.DynamicPseudoType && sequence {
+		ty = cty.List(cty.String)
+	}
+	switch {
+	case ty.IsObjectType():
+		attributes := map[string]cty.Value{}
+		for name, attribute := range ty.AttributeTypes() {
+			attributes[name] = s.valueOf(attribute, nil, s.length)
+		}
+		return cty.ObjectVal(attributes)
+	case ty.IsTupleType():
+		var elements []cty.Value
+		for _, element := range ty.TupleElementTypes() {
+			elements = append(elements, s.valueOf(element, nil, s.length))
+		}
+		return cty.TupleVal(elements)
+	case ty.IsCollectionType():
+		return s.collection(ty, keys, inner, length)
+	}
+	return s.scalar(ty)
+}
+
+func (s *sample) collection(ty cty.Type, keys []string, asked []explain.Question, length int) cty.Value {
+	var elements []cty.Value
+	entries := map[string]cty.Value{}
+	for n := range max(length, len(keys)) {
+		key := fmt.Sprint("key", n)
+		if n < len(keys) {
+			key = keys[n]
+		}
+		entries[key] = s.valueOf(ty.ElementType(), asked, s.length)
+		elements = append(elements, entries[key])
+	}
+	v := cty.TupleVal(elements)
+	if ty.IsMapType() {
+		v = cty.ObjectVal(entries)
+	}
+	if converted, err := convert.Convert(v, ty); err == nil {
+		return converted
+	}
+	return v
+}
+
+func (s *sample) scalar(ty cty.Type) cty.Value {
+	style := s.style
+	if style.text == nil {
+		style = styles()[0]
+	}
+	s.serial++
+	switch ty {
+	case cty.Number:
+		return cty.NumberIntVal(int64(style.number(s.serial)))
+	case cty.Bool:
+		return cty.BoolVal(style.number(s.serial)%2 == 1)
+	}
+	return cty.StringVal(style.text(s.serial))
+}

@@ -1,0 +1,50 @@
+package trial
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/rewrite/rule"
+)
+
+// keepsSecrets refuses keys that show a sensitive value.
+func (t *trial) keepsSecrets(blocked []*eval.Block) error {
+	if t.Excluded&rule.SecretKeys == 0 {
+		return nil
+	}
+	for _, b := range blocked {
+		for _, key := range t.after.Expansion(b).Keys {
+			if text, ok := key.Text(); ok && t.holdsSecret(text) {
+				return fmt.Errorf("a key of %s would show a sensitive value", b)
+			}
+		}
+	}
+	return nil
+}
+
+func (t *trial) holdsSecret(text string) (found bool) {
+	const shortest = 6 // shorter texts turn up in too much that is not secret, so they have to match in full
+	if t.secrets == nil {
+		t.secrets = append([]cty.Value{}, t.before.Secrets()...)
+	}
+	var visit func(v cty.Value, marked bool)
+	visit = func(v cty.Value, marked bool) {
+		v, marks := v.Unmark()
+		switch marked = marked || len(marks) > 0; {
+		case !v.IsKnown() || v.IsNull():
+		case v.Type() == cty.String && marked:
+			found = found || v.AsString() == text || (len(v.AsString()) >= shortest && strings.Contains(text, v.AsString()))
+		case v.CanIterateElements():
+			for _, element := range v.Elements() {
+				visit(element, marked)
+			}
+		}
+	}
+	for _, secret := range t.secrets {
+		visit(secret, false)
+	}
+	return found
+}

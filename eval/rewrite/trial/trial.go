@@ -1,0 +1,185 @@
+// Package trial tries to refute a rewrite: it evaluates the sources before and after it, with samples put in for the
+// unknowns, and compares every instance and argument that the edit can reach.
+//
+// It proves nothing. A rewrite that passes has only failed to show a difference.
+package trial
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/eval/explain"
+	"planx/eval/rewrite/rule"
+)
+
+// Terms are what a rewrite does not promise.
+type Terms struct {
+	Rekeys   bool
+	Excluded rule.Case
+	Lengths  rule.Lengths
+	// Traces are those of the findings that the rewrite is for.
+	Traces []*explain.Step
+}
+
+// Outcome is what a trial found, short of a refutation.
+type Outcome struct {
+	// Samples names the kinds of value with which the blocked blocks could be compared.
+	Samples []string
+	// LostOrder is a clause, set if something no longer waits for what it did.
+	LostOrder string
+	// Outputs lists the root outputs that new keys change.
+	Outputs []string
+	Moves   []Move
+	// Orphans lists the objects of the state that have no instance any more, with the rewrite or without it.
+	Orphans []string
+}
+
+type trial struct {
+	Terms
+	before, after *eval.Query
+	changes       *depend.Changes
+	affected      []depend.Node
+	// asked holds what the traces want of each unknown.
+	asked   map[string][]explain.Question
+	secrets []cty.Value
+	outcome *Outcome
+}
+
+// Run compares two snapshots. blocked are the blocks, in after, that the rewrite frees. An error says what differs.
+func Run(before, after *eval.Query, blocked []*eval.Block, terms Terms) (*Outcome, error) {
+	t := &trial{Terms: terms, before: before, after: after, asked: map[string][]explain.Question{}, outcome: &Outcome{}}
+	t.changes = depend.Compare(before.Config, after.Config, after.Graph)
+	for m := range after.Config.Root.All() {
+		t.affected = append(t.affected, slices.DeleteFunc(slices.Clone(after.Nodes(m)), func(n depend.Node) bool { return !t.changes.Affects(n) })...)
+	}
+	for _, trace := range terms.Traces {
+		trace.Walk(func(s *explain.Step) bool {
+			if s.Kind == explain.Born {
+				t.asked[s.Name] = append(t.asked[s.Name], s.Question)
+			}
+			return true
+		})
+	}
+	if err := t.keepsSecrets(blocked); err != nil {
+		return nil, err
+	}
+	for n, style := range styles() {
+		if terms.Excluded&style.unless != 0 {
+			continue
+		}
+		w := t.worlds(style)
+		if err := w.compare(); err != nil {
+			return nil, fmt.Errorf("with %s for the unknowns, %w", style.name, err)
+		}
+		if !slices.ContainsFunc(blocked, func(b *eval.Block) bool { return !w.compared(b) }) {
+			t.outcome.Samples = append(t.outcome.Samples, style.name)
+		}
+		if n == 0 && terms.Rekeys {
+			if err := w.findMoves(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if terms.Rekeys && len(t.outcome.Samples) == 0 && terms.Excluded&rule.SecretKeys == 0 {
+		return nil, errors.New("no sample gives the old instances, so the new ones cannot be compared with them")
+	}
+	t.compareOrder()
+	return t.outcome, after.Err()
+}
+
+func (w *worlds) compared(b *eval.Block) bool {
+	same := w.new.SameBlock(b)
+	return same != nil && w.pair(same).partners != nil
+}
+
+func (w *worlds) compare() error {
+	for _, n := range w.affected {
+		if _, existed := w.changes.Before(n); !existed {
+			continue
+		}
+		for _, m := range w.new.Modules(n.Module) {
+			if err := w.compareNode(m, n); err != nil {
+				return err
+			}
+		}
+	}
+	return w.new.Err()
+}
+
+func (w *worlds) compareNode(m *eval.Module, n depend.Node) error {
+	if b := m.Block(n); b != nil {
+		return w.compareBlock(b)
+	}
+	original := w.partnerModule(m)
+	if original == nil || m.StandsIn() {
+		return nil
+	}
+	var old, now eval.Result
+	switch n.Kind {
+	case depend.Variable:
+		old, now = w.old.Variable(original, n.Name), w.new.Variable(m, n.Name)
+	case depend.Local:
+		old, now = w.old.Local(original, n.Name), w.new.Local(m, n.Name)
+	case depend.Output:
+		old, now = w.old.Output(original, n.Name), w.new.Output(m, n.Name)
+	default:
+		return w.compareProvider(original, m, n)
+	}
+	if now.Diagnostics.HasErrors() && old.Value.IsWhollyKnown() {
+		return fmt.Errorf("%s fails: %s", n, now.Diagnostics[0].Summary)
+	}
+	if n.Kind != depend.Output || m.Caller != nil || (strictness{types: true, marks: w.Excluded&rule.SecretKeys == 0}).same(old.Value, now.Value) {
+		return nil
+	}
+	if !w.Rekeys {
+		return fmt.Errorf("%s changes", n)
+	}
+	if !slices.Contains(w.outcome.Outputs, n.String()) {
+		w.outcome.Outputs = append(w.outcome.Outputs, n.String())
+	}
+	return nil
+}
+
+func (w *worlds) compareProvider(original, m *eval.Module, n depend.Node) error {
+	earlier, _ := w.changes.Before(n)
+	old, now := earlier.Expressions(), n.Expressions()
+	for k := range min(len(old), len(now)) {
+		if !(strictness{}).same(w.old.Eval(original.Scope(), old[k]).Value, w.new.Eval(m.Scope(), now[k]).Value) {
+			return fmt.Errorf("an argument of %s changes", n)
+		}
+	}
+	return nil
+}
+
+func (w *worlds) compareBlock(b *eval.Block) error {
+	p := w.pair(b)
+	if p.err != nil {
+		return p.err
+	}
+	instances, known := w.new.Instances(b)
+	planned := w.after.SameBlock(b)
+	if planned != nil && known {
+		if keys := w.after.Expansion(planned); keys.Status == eval.Expanded && len(keys.Keys) != len(instances) {
+			return fmt.Errorf("%s has other instances during apply than in the plan", b)
+		}
+	}
+	if b.Resource == nil {
+		return nil
+	}
+	for _, i := range instances {
+		if old := p.partners[i]; old != nil && !w.sameArguments(old, i) {
+			return fmt.Errorf("an argument of %s changes", i)
+		}
+		// The engine stops an apply in which an argument that was known turns out otherwise.
+		applied := w.new.Configuration(i)
+		if early := w.after.SameInstance(i); early != nil && applied.Value.IsWhollyKnown() && !(strictness{}).same(w.after.Configuration(early).Value, applied.Value) {
+			return fmt.Errorf("an argument of %s is not the same during apply as in the plan", i)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,165 @@
+package rewrite
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"planx/eval"
+	"planx/eval/check"
+	"planx/eval/explain"
+	"planx/eval/rewrite/edit"
+	"planx/eval/rewrite/rule"
+	"planx/eval/rewrite/trial"
+)
+
+// verify turns a candidate into a fix, or says what speaks against it.
+func (s *search) verify(c *candidate) (*Fix, error) {
+	fix := &Fix{Safety: c.safety(), Upstream: c.upstream, result: c.result, firstRule: c.proposals[0].Rule}
+	terms := trial.Terms{Rekeys: fix.Safety == Rekeys, Lengths: s.lengths}
+	var rules, titles []string
+	for _, p := range c.proposals {
+		rules, titles, fix.Notes = append(rules, p.Rule), append(titles, p.Title), append(fix.Notes, p.Notes...)
+		fix.Assumption, terms.Excluded = rule.JoinClauses(fix.Assumption, p.Assumption), terms.Excluded|p.Excluded
+	}
+	fix.Rule, fix.Title = strings.Join(slices.Compact(rules), "+"), strings.Join(slices.Compact(titles), ", then ")
+	var blocks []*eval.Block
+	for _, f := range c.freed {
+		fix.Frees, terms.Traces = append(fix.Frees, f.Address), append(terms.Traces, f.Explanation.Trace)
+		if f.Block != nil && c.result.SameBlock(f.Block) != nil {
+			blocks = append(blocks, c.result.SameBlock(f.Block))
+		}
+	}
+	outcome, err := trial.Run(s.start, c.result, blocks, terms)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.addMoves(fix, c, outcome); err != nil {
+		return nil, err
+	}
+	fix.report = check.Run(fix.result, nil)
+	if f := s.newlyBroken(fix.report); f != nil {
+		return nil, fmt.Errorf("%s: %s", f.Address, f.Message)
+	}
+	if outcome.LostOrder != "" {
+		fix.Assumption = rule.JoinClauses(fix.Assumption, outcome.LostOrder)
+		if fix.Safety == Exact {
+			fix.Safety = Assumes
+		}
+	}
+	if fix.Assumption != "" {
+		fix.Assumption = "It assumes that " + fix.Assumption + "."
+	}
+	if len(c.gaps) > 0 {
+		fix.Notes = append(fix.Notes, "The engine can work out "+explain.Listed(c.gaps)+" while planning, but planx cannot, so it has not seen what follows from that.")
+	}
+	fix.Patch, fix.Checked = edit.NewPatch(s.start.Config.Source, c.sources), s.checked(c, blocks, outcome)
+	return fix, s.start.Err()
+}
+
+// newlyBroken finds an error that the edit brings about. A blocked block whose instances were not known before either was only uncovered.
+func (s *search) newlyBroken(after *check.Report) *check.Finding {
+	var known map[identity]bool
+	for _, f := range after.Findings() {
+		if f.Kind == check.UnknownInstances || f.Kind == check.SensitiveInstances {
+			if earlier := s.start.SameBlock(f.Block); earlier == nil || s.start.Expansion(earlier).Status != eval.Expanded {
+				continue
+			}
+		} else if f.Kind == check.ReplacedByUnknown {
+			continue
+		}
+		if known == nil {
+			known = map[identity]bool{}
+			for _, earlier := range check.Run(s.start.WithConfig(s.start.Config).Query(s.start.Context()), nil).Findings() {
+				known[identityOf(earlier)] = true
+			}
+		}
+		if !known[identityOf(f)] {
+			return f
+		}
+	}
+	return nil
+}
+
+// addMoves puts the moved blocks in the root module, since they hold for this state alone.
+func (s *search) addMoves(fix *Fix, c *candidate, outcome *trial.Outcome) error {
+	if fix.Safety != Rekeys {
+		return nil
+	}
+	switch {
+	case s.start.Plan == nil:
+		fix.Notes = append(fix.Notes, "With no plan, planx knows no state: each state that has the old keys needs moved blocks, or loses those objects.")
+	case len(outcome.Moves) == 0:
+		fix.Notes = append(fix.Notes, "This state has nothing under the old keys. Other states that do need their own moved blocks.")
+	default:
+		fix.Notes = append(fix.Notes, "The moved blocks are for the state in this plan. Other states need their own.")
+	}
+	if len(outcome.Outputs) > 0 {
+		fix.Notes = append(fix.Notes, "The new keys, or their order, show in "+explain.Listed(outcome.Outputs)+".")
+	}
+	if len(outcome.Orphans) > 0 {
+		fix.Notes = append(fix.Notes, "No element is left for "+explain.Listed(outcome.Orphans)+", so a plan destroys that, with this fix or without it.")
+	}
+	if len(outcome.Moves) == 0 {
+		return nil
+	}
+	name := "moved.tf"
+	if c.result.Config.Files["moved.tofu"] != nil {
+		name = "moved.tofu" // it would hide the other
+	}
+	var blocks []string
+	for _, move := range outcome.Moves {
+		blocks = append(blocks, fmt.Sprintf("moved {\n  from = %s\n  to   = %s\n}\n", move.From, move.To))
+	}
+	source, text := c.result.Config.Source(name), strings.Join(blocks, "\n")
+	if len(source) > 0 {
+		text = "\n" + text
+	}
+	edited, err := edit.Apply(c.result.Config.Source, []edit.Edit{{File: name, Start: len(source), End: len(source), Text: text}})
+	if err != nil {
+		return err
+	}
+	cfg, err := c.result.Config.WithSources(edited)
+	if err != nil {
+		return err
+	}
+	maps.Copy(c.sources, edited)
+	fix.result = c.result.WithConfig(cfg).Query(s.start.Context())
+	return nil
+}
+
+func (s *search) checked(c *candidate, blocks []*eval.Block, outcome *trial.Outcome) string {
+	text := "checked for " + s.start.Profile.String() + ": "
+	switch c.freed[0].Kind {
+	case check.ReplacedByUnknown:
+		text += "no unknown forces " + explain.Counted(len(c.freed), "replacement")
+	case check.UnknownInstances, check.SensitiveInstances:
+		text += explain.Counted(len(c.freed), "block") + " unblocked" + instanceCounts(c.result, blocks)
+	default:
+		text += explain.Counted(len(c.freed), "error") + " gone"
+	}
+	switch last := len(outcome.Samples) - 1; {
+	case last > 0:
+		text += "; the same with " + strings.Join(outcome.Samples[:last], ", ") + " and " + outcome.Samples[last]
+	case last == 0:
+		text += "; the same with " + outcome.Samples[0]
+	}
+	return text
+}
+
+func instanceCounts(q *eval.Query, blocks []*eval.Block) string {
+	var counts []int
+	total := 0
+	for _, b := range blocks {
+		x := q.Expansion(b)
+		if x.Status != eval.Expanded {
+			return ""
+		}
+		counts, total = append(counts, len(x.Keys)), total+len(x.Keys)
+	}
+	if len(counts) > 1 && slices.Min(counts) == slices.Max(counts) {
+		return ", " + explain.Counted(counts[0], "instance") + " each"
+	}
+	return ", " + explain.Counted(total, "instance")
+}
