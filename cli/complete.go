@@ -55,15 +55,15 @@ func (a *app) completeFlagAddress(cmd *cobra.Command, _ []string, typed string) 
 
 // declaredAddresses lists the root module's names, and those of each module that typed has entered.
 func declaredAddresses(root *config.Module, typed string) []string {
-	addresses, prefix, module := namesIn(root, ""), "", root
+	addresses, module := namesIn(root, ""), root
 	entered, _ := addr.ParseModule(typed[:max(modulePathEnd(typed), 0)]) // what does not parse has entered none
 	for i, step := range entered {
 		call := module.Calls[step.Name]
 		if call == nil || call.Module == nil {
 			break
 		}
-		module, prefix = call.Module, entered[:i+1].Prefix()
-		addresses = append(addresses, namesIn(module, prefix)...)
+		module = call.Module
+		addresses = append(addresses, namesIn(module, entered[:i+1].Prefix())...)
 	}
 	return addresses
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"os/signal"
 
 	"github.com/spf13/cobra"
 
@@ -70,6 +71,8 @@ func (a *app) askSources(cmd *cobra.Command, q question) error {
 
 func (a *app) answer(ctx context.Context, p *project.Project, q question) error {
 	defer p.Close()
+	// Nothing is left to clean up, so a second interrupt may end at once what cannot be cancelled.
+	defer context.AfterFunc(ctx, func() { signal.Reset(os.Interrupt) })()
 	err := q(ctx, p, report.NewPage(a.out, a.look(), p))
 	if p.Evaluator != nil && ctx.Err() == nil {
 		for _, problem := range p.Evaluator.Schemas.Problems() {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"planx/testdata/large"
 	"planx/testdata/live"
@@ -31,6 +32,27 @@ func TestSilentPipeIsAnnouncedAndCanBeInterrupted(t *testing.T) {
 	_ = cmd.Wait()
 	if !strings.Contains(waiting, "waiting for a plan") || !strings.Contains(waiting, "--no-plan") || last != "planx: interrupted\n" || cmd.ProcessState.ExitCode() != 2 {
 		t.Errorf("said %q, then %q, and ended with %v", waiting, last, cmd.ProcessState)
+	}
+}
+
+func TestRunawayEvaluationCanBeInterrupted(t *testing.T) {
+	t.Parallel()
+	dir := live.Dir(t, map[string]string{"main.tf": `resource "terraform_data" "slow" {
+  count = 100000
+  input = [for a in range(1000) : [for b in range(1000) : count.index if false]]
+}`})
+	// The variable file is a pipe, so that planx is known to be running once it has been written.
+	variables := filepath.Join(dir, "started.tfvars")
+	must(t, syscall.Mkfifo(variables, 0o600))
+	var output bytes.Buffer
+	cmd := planx(t, dir, "eval", "--no-plan", "--var-file", variables, "terraform_data.slow[*].input")
+	cmd.Stdout, cmd.Stderr = &output, &output
+	must(t, cmd.Start())
+	must(t, os.WriteFile(variables, []byte("\n"), 0o600))
+	time.Sleep(200 * time.Millisecond) // sooner is only a weaker test
+	must(t, cmd.Process.Signal(os.Interrupt))
+	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 2 || output.String() != "planx: interrupted\n" {
+		t.Errorf("%v: %s", cmd.ProcessState, &output)
 	}
 }
 

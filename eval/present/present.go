@@ -105,9 +105,10 @@ func withinQuotes(text string, spans []span) (kept []span) {
 	quoted, i := false, 0
 	for _, s := range spans {
 		for ; i < s.start; i++ {
-			if text[i] == '\\' {
+			switch text[i] {
+			case '\\':
 				i++
-			} else if text[i] == '"' {
+			case '"':
 				quoted = !quoted
 			}
 		}
