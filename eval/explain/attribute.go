@@ -3,6 +3,7 @@ package explain
 import (
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -41,10 +42,7 @@ func (w *walker) attributes(step *Step, i *eval.Instance, q Question) {
 }
 
 func (w *walker) attribute(i *eval.Instance, name string, value cty.Value, q Question) *Step {
-	address, at := i.String()+"."+name, i.Block.DeclRange()
-	if argument := i.Block.Body().Attributes[name]; argument != nil {
-		at = argument.Range
-	}
+	address, at := i.String()+"."+name, writtenAt(i.Block, name)
 	return w.once(asked{name: address, question: q.id()}, at, func() *Step {
 		step := &Step{Kind: Definition, Scope: i.Scope(), Name: address, Range: at, Question: q, Value: value}
 		if q.Aspect.aboutMarks() {
@@ -65,6 +63,21 @@ func (w *walker) attribute(i *eval.Instance, name string, value cty.Value, q Que
 		}
 		return step
 	})
+}
+
+// writtenAt is where a block sets an attribute, or else its header.
+func writtenAt(b *eval.Block, name string) hcl.Range {
+	if argument := b.Body().Attributes[name]; argument != nil {
+		return argument.Range
+	}
+	for _, block := range b.Body().Blocks {
+		if block.Type == name && block.Dynamic != nil {
+			return block.Dynamic.ForEach.Range()
+		} else if block.Type == name {
+			return block.DeclRange
+		}
+	}
+	return b.DeclRange()
 }
 
 // spot is an unknown inside an attribute, with the part of the question that is left when it is reached.
@@ -230,7 +243,7 @@ func (w *walker) bornIn(i *eval.Instance, at spot) *Step {
 	}
 	step := born(i.Scope(), origin, at.value)
 	step.Question = at.left
-	if at.left.structural() && at.left.Aspect != Null && !at.value.Type().IsPrimitiveType() {
+	if at.left.Aspect != Whole && at.left.Aspect != Null && !at.value.Type().IsPrimitiveType() {
 		step.lose(OpaqueAttribute, "The provider plans %s as one unknown, with no keys or length.", name)
 	}
 	return step

@@ -179,9 +179,9 @@ func (c *call) describeAttempt(arg hclsyntax.Expression) {
 	case c.name == "can" && value.IsKnown():
 		c.step.lose(Try, "can() is unknown when its argument holds any unknown, even though %sexists.", c.w.subject(arg, "the value"))
 	case c.name == "can":
-		c.step.lose(SentinelTest, "can() is unknown whenever its argument is, since the real value might still make it fail.")
+		c.step.lose(SentinelTest, "can() is unknown whenever its argument is, since the real value might still make it fail.").label = "can() waits"
 	case value.IsKnown():
-		c.step.lose(Try, "try() returns a wholly unknown value when its argument holds any unknown, so the known parts of %sare lost.", c.w.subject(arg, "it"))
+		c.step.lose(Try, "try() returns a wholly unknown value when its argument holds any unknown, so what is known of %sis lost.", c.w.subject(arg, "that"))
 	case q.structural() && !q.Open(value):
 		c.step.lose(Try, "try() around an unknown drops all that was known of it, such as its type and that it is not null.")
 	}

@@ -48,6 +48,36 @@ func changedPaths(i *eval.Instance, change *plan.Change) []cty.Path {
 	return paths
 }
 
+// differsAlready reports whether the known parts of a planned value are enough to set it apart from the stored one.
+func differsAlready(change *plan.Change, path cty.Path) bool {
+	if change == nil {
+		return false
+	}
+	old, had := eval.ValueAt(decoded(change.Before), path)
+	now, has := eval.ValueAt(decoded(change.After), path)
+	return had && has && !mayEqual(old, now)
+}
+
+// mayEqual takes a sequence with unknowns for a set, whose elements may yet move or merge.
+func mayEqual(old, now cty.Value) bool {
+	switch old, now = bare(old), bare(now); {
+	case !now.IsKnown():
+		return true
+	case now.IsWhollyKnown():
+		return sameValue(old, now)
+	case old.IsNull() || !old.CanIterateElements() || eval.IsMapping(old.Type()) != eval.IsMapping(now.Type()):
+		return false
+	case eval.IsMapping(now.Type()):
+		return old.LengthInt() == now.LengthInt() && !slices.ContainsFunc(entries(now), func(e entry) bool {
+			previous, ok := eval.Element(old, e.key)
+			return !ok || !mayEqual(previous, e.value)
+		})
+	}
+	return old.LengthInt() <= now.LengthInt() && !slices.ContainsFunc(entries(now), func(e entry) bool {
+		return !slices.ContainsFunc(entries(old), func(previous entry) bool { return mayEqual(previous.value, e.value) })
+	})
+}
+
 func sameValue(a, b cty.Value) bool {
 	a, _ = a.UnmarkDeep()
 	b, _ = b.UnmarkDeep()

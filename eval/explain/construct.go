@@ -168,7 +168,7 @@ func (w *walker) object(step *Step, e *hclsyntax.ObjectConsExpr) {
 		item := e.Items[n]
 		name, known := textOf(w.value(s, item.KeyExpr))
 		if !known && step.add(w.ask(s, item.KeyExpr, Question{})) != nil {
-			step.lose(UnknownKey, "The key %sis unknown, and one unknown key hides all the keys of an object.", w.quoted(item.KeyExpr, " "))
+			step.lose(UnknownKey, "The key %sis unknown, and one unknown key hides all the keys of an object.", w.quoted(item.KeyExpr, " ")).At = item.KeyExpr
 		}
 		if deeper && (!known || (!overridden[name] && (!specific || name == wanted))) {
 			step.add(w.ask(s, item.ValueExpr, rest))

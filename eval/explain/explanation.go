@@ -204,6 +204,14 @@ func (w *walker) layOut(x *Explanation, r *route) {
 		} else if s.Kind == Definition {
 			line.Expression += knownPathText(s.Question)
 		}
+		if s.Loss != nil && s.Loss.At != nil && at != r || s == x.Turning && s.Loss.At != nil {
+			line.Range, line.Expression = s.Loss.At.Range(), w.text(s.Loss.At)
+		}
+		if s == x.Turning && s.Variable != "" && s.Scope.Module.Argument(s.Variable) != nil {
+			x.Lines = append(x.Lines, Line{Role: Turn, Expression: line.Expression, Range: line.Range, Note: s.Loss.Sentence, Step: s},
+				Line{Role: Pass, Expression: line.Expression, Range: s.Scope.Module.Argument(s.Variable).Range, Step: s})
+			continue
+		}
 		switch {
 		case s == x.Turning:
 			line.Role, line.Note = Turn, s.Loss.Sentence

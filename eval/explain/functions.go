@@ -75,7 +75,7 @@ func (c *call) conversion() {
 func (c *call) length() {
 	if c.args[0].value.Type() == cty.String {
 		c.need(0, Whole)
-		c.step.lose(EmptyTest, "The length of an unknown string is unknown, whatever text it starts with.")
+		c.step.lose(EmptyTest, "The length of an unknown string is unknown, whatever text it starts with.").label = "the length waits"
 		return
 	}
 	c.need(0, Length)

@@ -94,11 +94,11 @@ func (w *walker) loopShape(step *Step, e *hclsyntax.ForExpr, l *loop) {
 				step.guard(filter)
 			}
 			if step.add(filter) != nil && real {
-				step.lose(UnknownFilter, "The filter %scannot be decided for every element, so which ones are kept is unknown.", w.quoted(e.CondExpr, " "))
+				step.lose(UnknownFilter, "The filter %scannot be decided for every element, so which ones are kept is unknown.", w.quoted(e.CondExpr, " ")).At = e.CondExpr
 			}
 		}
 		if e.KeyExpr != nil && !w.fails(inner, e.KeyExpr) && step.add(w.ask(inner, e.KeyExpr, Question{})) != nil && real {
-			step.lose(UnknownKey, "The key %sis unknown, and one unknown key hides all the keys of the result.", w.quoted(e.KeyExpr, " "))
+			step.lose(UnknownKey, "The key %sis unknown, and one unknown key hides all the keys of the result.", w.quoted(e.KeyExpr, " ")).At = e.KeyExpr
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,10 @@ import (
 type Loss struct {
 	Kind     LossKind
 	Sentence string
+	// At is the part of the step's expression to point at, if not all of it.
+	At hclsyntax.Expression
+	// label is set where the kind's own would mislead.
+	label string
 }
 
 // LossKind is a way in which an unknown value spreads.
@@ -62,7 +67,7 @@ func (k LossKind) traits() lossTraits {
 		OpaqueAttribute: {1, "keys and length are unknown"}, UnequalChoice: {1, "the choice waits"}, UnknownFilter: {1, "the filter waits"},
 		Membership: {2, "the search waits"}, NullTest: {2, "the null test waits"}, EmptyTest: {2, "the empty test waits"},
 		SentinelTest: {2, "the comparison waits"}, SensitivityTest: {2, "the test waits"}, NoShortCircuit: {3, "the known answer is lost"},
-		EqualChoice: {3, "the shape is lost"}, UnknownKey: {3, "the keys are lost"}, SetConversion: {3, "the keys are lost"},
+		EqualChoice: {3, "the length is lost"}, UnknownKey: {3, "the keys are lost"}, SetConversion: {3, "the keys are lost"},
 		SetOrder: {3, "the length is lost"}, Collapse: {3, "the shape is lost"}, UntypedElement: {3, "the length is lost"},
 		RoundTrip: {3, "the structure is lost"}, Try: {3, "the known parts are lost"}, ProviderBlur: {3, "the known parts are lost"},
 		ProviderFunction: {3, "the known parts are lost"}, MarkedKeys: {3, "the mark spreads"}, MarkedCondition: {3, "the mark spreads"},
@@ -74,19 +79,15 @@ func (k LossKind) traits() lossTraits {
 func (k LossKind) Inherent() bool { return k.traits().rank < 2 || k == Membership }
 
 // Label says in a few words what happens at the step.
-func (l *Loss) Label() string {
-	if l.Kind == EqualChoice && strings.HasPrefix(l.Sentence, "Both arms have the same keys") {
-		return "the keys are lost"
-	} else if l.Kind == EqualChoice {
-		return "the length is lost"
-	}
-	return l.Kind.traits().label
-}
+func (l *Loss) Label() string { return cmp.Or(l.label, l.Kind.traits().label) }
 
-func (s *Step) lose(kind LossKind, sentence string, args ...any) {
+// lose notes a loss, unless the step has one of the same rank or higher. Details may be set on the result either way.
+func (s *Step) lose(kind LossKind, sentence string, args ...any) *Loss {
+	loss := &Loss{Kind: kind, Sentence: fmt.Sprintf(sentence, args...)}
 	if s.Loss == nil || kind.traits().rank > s.Loss.Kind.traits().rank {
-		s.Loss = &Loss{Kind: kind, Sentence: fmt.Sprintf(sentence, args...)}
+		s.Loss = loss
 	}
+	return loss
 }
 
 func (w *walker) source(r hcl.Range) string {
@@ -148,7 +149,7 @@ func (w *walker) describeChoice(step *Step, e *hclsyntax.ConditionalExpr) {
 	case a.LengthInt() != b.LengthInt():
 		step.lose(UnequalChoice, "One arm has %s and the other %d, so the length really depends on the unknown condition.", Counted(a.LengthInt(), "element"), b.LengthInt())
 	case eval.IsMapping(a.Type()):
-		step.lose(EqualChoice, "Both arms have the same keys, but an unknown condition makes the whole result unknown, keys included.")
+		step.lose(EqualChoice, "Both arms have the same keys, but an unknown condition makes the whole result unknown, keys included.").label = "the keys are lost"
 	case bare(step.Value).IsKnown():
 	case !w.Profile.Refinements:
 		step.lose(EqualChoice, "Both arms have %s, but %s keeps nothing of the arms when the condition is unknown.", Counted(a.LengthInt(), "element"), w.Profile)
@@ -164,6 +165,9 @@ func (w *walker) describeChoice(step *Step, e *hclsyntax.ConditionalExpr) {
 // describeTest words an == or != whose side is unknown.
 func (w *walker) describeTest(step *Step, side hclsyntax.Expression, other cty.Value) {
 	subject := w.subject(side, "The tested value")
+	if reference, ok := side.(*hclsyntax.ScopeTraversalExpr); ok && len(reference.Traversal) == 1 {
+		subject = "In one pass, " + subject
+	}
 	switch {
 	case other.IsNull() && !w.Profile.Refinements:
 		step.lose(NullTest, "%sis unknown, and on %s any unknown may turn out to be null.", subject, w.Profile)

@@ -75,9 +75,9 @@ func (w *walker) classify(origin *Origin, object *eval.Object) *Step {
 	i := origin.Instance
 	switch {
 	case object.Action == plan.Read:
-		origin.Kind, origin.Reason = Deferred, "is not known, because that data source is read only during apply"
+		origin.Kind, origin.Reason = Deferred, "comes from a data source that is not read until apply"
 		if i.Block.Resource.Addr.Mode == addr.Ephemeral {
-			origin.Reason = "is not known, because that ephemeral resource is opened only during apply"
+			origin.Reason = "comes from an ephemeral resource that is not opened until apply"
 		}
 		if object.Change == nil {
 			return w.doubtDeferral(i)
@@ -121,7 +121,11 @@ func (w *walker) merelyPossible(i *eval.Instance) bool {
 // arguments asks an instance's configuration.
 func (w *walker) arguments(i *eval.Instance, q Question) *Step {
 	return w.once(asked{name: i.String(), question: "arguments " + q.id()}, i.Block.DeclRange(), func() *Step {
-		step := &Step{Kind: Definition, Scope: i.Scope(), Name: i.String() + q.PathText(), Range: i.Block.DeclRange(), Question: q, Value: w.Configuration(i).Value}
+		step := &Step{Kind: Definition, Scope: i.Scope(), Name: i.String(), Range: i.Block.DeclRange(), Question: q, Value: w.Configuration(i).Value}
+		if len(q.Path) > 0 {
+			name, _ := textOf(q.Path[0])
+			step.Range = writtenAt(i.Block, name)
+		}
 		if w.body(step, i.Scope(), i.Block.Body(), w.Schema(i.Block), q); len(step.Causes) == 0 {
 			return nil
 		}
@@ -180,18 +184,18 @@ func (w *walker) whyDeferred(i *eval.Instance, object *eval.Object, link *Link) 
 		return nil
 	}
 	if d != nil && d.UnknownArguments && (object.Change == nil || object.Change.Reason != "read_because_dependency_pending") {
-		if next, ok := w.fromUnknown(link, w.arguments(i, Question{}), "is read only during apply: an argument is"); ok {
+		if next, ok := w.fromUnknown(link, w.arguments(i, Question{}), "waits because an argument is"); ok {
 			return next
 		}
 	}
 	if d == nil || len(d.Waits) == 0 {
-		link.Sentence = "is read only during apply, for a reason that planx cannot find in the sources"
+		link.Sentence = "is not read until apply, for a reason that planx cannot find in the sources"
 		return nil
 	}
 	wait := &d.Waits[0]
 	pending := wait.Pending
 	link.Wait, link.Range = wait, wait.Range
-	link.Sentence = "is read only during apply: " + describeWait(wait, w.source(wait.Range))
+	link.Sentence = "waits because " + describeWait(wait, w.source(wait.Range))
 	if pending.Instance == nil || pending.Action == plan.Delete || pending.Action == plan.Forget {
 		return []Link{{Address: pending.Address, Sentence: "is removed"}}
 	}
@@ -206,9 +210,9 @@ func describeWait(wait *eval.Wait, entry string) string {
 	case eval.ByModuleDependsOn:
 		return fmt.Sprintf("%s has depends_on = [%s], which defers every read inside it while %s has a change pending", wait.Holder.Name(), entry, pending)
 	case eval.ByCondition:
-		return fmt.Sprintf("with a precondition or postcondition it waits for all that it depends on, and %s has a change pending", pending)
+		return fmt.Sprintf("it has a precondition or postcondition, so all that it depends on counts, and %s has a change pending", pending)
 	default:
-		return fmt.Sprintf("it refers directly to a resource, so it waits for a change to any instance, and %s has one pending", pending)
+		return fmt.Sprintf("it refers directly to a resource, so a change to any instance counts, and %s has one pending", pending)
 	}
 }
 
@@ -229,7 +233,7 @@ func (w *walker) whyReplaced(i *eval.Instance, object *eval.Object, link *Link) 
 	}
 	var changed []string
 	for _, path := range paths {
-		if !questionAt(path).Open(object.Value) {
+		if !questionAt(path).Open(object.Value) || differsAlready(object.Change, path) {
 			changed = append(changed, pathText(path))
 		}
 	}

@@ -3,6 +3,8 @@ package rewrite
 import (
 	"slices"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"planx/eval"
 	"planx/eval/check"
 	"planx/eval/explain"
@@ -65,8 +67,18 @@ func noFix(f *check.Finding, objection error) string {
 	case f.Kind != check.UnknownInstances:
 	case x.Turning != nil && x.Turning.Loss.Kind == explain.OpaqueAttribute && len(x.Origins) == 1:
 		return "No rewrite exists while nothing tells the keys or length of " + x.Origins[0].Address + ". For a list whose length you know, give `planx fix` an example with --assume."
-	case x.Turning == nil || x.Turning.Loss.Kind.Inherent():
+	case x.Turning == nil || x.Turning.Loss.Kind.Inherent() || groupsByUnknown(x.Turning) || parsesUnknown(x.Turning):
 		return "No rewrite exists: which instances there are really hangs on the apply."
 	}
 	return "planx knows no rewrite for this."
+}
+
+func groupsByUnknown(turning *explain.Step) bool {
+	loop, ok := turning.Expr.(*hclsyntax.ForExpr)
+	return ok && loop.Group
+}
+
+// parsesUnknown reports whether the shape comes out of a text that no expression made.
+func parsesUnknown(turning *explain.Step) bool {
+	return turning.Loss.Kind == explain.Collapse && turning.Call("split", "jsondecode", "yamldecode", "csvdecode") != nil
 }

@@ -252,5 +252,5 @@ func planTimeMark(s *site) []*Proposal {
 		return nil
 	}
 	p := exact("ask issensitive() about the mark alone", replace(call.Args[0].Range(), "true ? null : "+s.clause(call.Args[0])))
-	return only(p.assuming(0, "%s is sensitive during apply just if it is while planning", s.name(call.Args[0], "the value")))
+	return only(p.assuming(0, "what is not sensitive while planning does not become so during apply"))
 }

@@ -75,7 +75,7 @@ type newKey struct{ by, text string }
 // keysFor lists the keys that a for expression could use, the most lasting first. index is the name of its key variable.
 func (s *site) keysFor(loop *hclsyntax.ForExpr, index string) (keys []newKey) {
 	if s.everywhere(loop.CollExpr, func(v cty.Value) bool { return isContainer(v) && eval.IsMapping(v.Type()) }) {
-		return []newKey{{"the keys of " + s.name(loop.CollExpr, "the collection"), index}}
+		return []newKey{{"their keys in " + s.name(loop.CollExpr, "the collection"), index}}
 	}
 	candidates := []newKey{{"the elements of " + s.name(loop.CollExpr, "the collection"), loop.ValVar}}
 	names := s.knownAttributes(loop.CollExpr)
@@ -274,7 +274,7 @@ func (s *site) keyedElements(list expression) (by, text string) {
 			source := s.text(values.Args[0])
 			name, item := freeVariable("name", source), freeVariable("item", source)
 			each := s.Config.Text(hcl.Range{Filename: list.SrcRange.Filename, Start: list.MarkerRange.End, End: list.SrcRange.End})
-			return "the keys of " + source, fmt.Sprintf("{ for %s, %s in %s : %s => %s%s }", name, item, source, name, item, each)
+			return "their keys in " + source, fmt.Sprintf("{ for %s, %s in %s : %s => %s%s }", name, item, source, name, item, each)
 		}
 	}
 	return "", ""

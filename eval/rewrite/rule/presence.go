@@ -3,6 +3,7 @@ package rule
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -132,9 +133,16 @@ func knownSwitch(s *site) []*Proposal {
 			if carried == "true" {
 				return condition
 			}
-			return "(" + condition + ") && " + carried
+			if strings.Contains(condition, "||") {
+				condition = "(" + condition + ")"
+			}
+			return condition + " && " + carried
 		}}
 	flag, subject := "true", s.name(test.operand, "the tested value")
+	if call := callOf(test.operand, "coalesce"); call != nil && len(call.Args) == 2 {
+		subject = s.name(call.Args[0], subject)
+		test.never = "null, empty or " + test.never
+	}
 	if it := s.step.Scope.Iteration; it == nil || !mentions(test.operand, it.Names()...) {
 		if flag, ok = r.toAll(s.steps); !ok {
 			return nil

@@ -104,8 +104,7 @@ func decodeFirst(s *site) []*Proposal {
 	local, reference := s.addLocal(s.module(), decoder.Range(), name+"_outline", skeleton)
 	p := exact("decode the template first, and put the unknowns in after")
 	p.Edits = []edit.Edit{local, replace(decoder.Range(), filledIn(reference, value, unknowns))}
-	return only(p.assuming(Nulls|Empties|Numerals, "%s is plain text that the decoder takes as it is, and the template keeps it in the same places",
-		strings.Join(slices.Sorted(maps.Values(unknowns)), " and ")))
+	return only(p.assuming(Nulls|Empties|Numerals, "what is put in is plain text that needs no escaping, and the template keeps it in the same places"))
 }
 
 // withPlaceholders rewrites a template or a call that renders one. It also gives, for each placeholder, what it stands for.

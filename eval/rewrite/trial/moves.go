@@ -14,10 +14,9 @@ import (
 type Move struct{ From, To string }
 
 // findMoves lists the moves that keep every object of the state. It fails where it cannot tell them.
-func (w *worlds) findMoves() error {
-	if w.before.Plan == nil {
-		return nil
-	}
+func (t *trial) findMoves(style style) error {
+	style.fromState = true
+	w := t.worlds(style)
 	for _, n := range w.affected {
 		for _, m := range w.new.Modules(n.Module) {
 			if b := m.Block(n); b != nil && b.Repetition().ForEach != nil && (b.Call != nil || n.Resource.Mode == addr.Managed) {
@@ -37,10 +36,10 @@ func (w *worlds) moveBlock(b *eval.Block) error {
 	}
 	stored := w.storedKeys(p.original)
 	instances, known := w.new.Instances(b)
-	if len(stored) == 0 || !known {
+	if len(stored) == 0 || (!known && w.after.SameBlock(b) != nil && w.after.Expansion(w.after.SameBlock(b)).Status != eval.Expanded) {
 		return nil
 	}
-	if p.partners == nil {
+	if p.partners == nil || p.err != nil {
 		return fmt.Errorf("planx cannot tell which new key each instance of %s in the state should get", b)
 	}
 	rekeyed := false
@@ -77,7 +76,9 @@ func (w *worlds) moveBlock(b *eval.Block) error {
 func (w *worlds) oldKeysMayReturn() bool {
 	movedEarlier := len(w.before.Config.Root.Moved) > len(w.before.Base().Config.Root.Moved)
 	return movedEarlier || slices.ContainsFunc(w.Traces, func(trace *explain.Step) bool {
-		return trace.Find(func(s *explain.Step) bool { return s.Origin != nil && s.Origin.Kind == explain.Deferred }) != nil
+		return trace.Find(func(s *explain.Step) bool {
+			return s.Kind == explain.Lacking || (s.Origin != nil && s.Origin.Kind == explain.Deferred)
+		}) != nil
 	})
 }
 

@@ -2,6 +2,7 @@ package trial
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -21,16 +22,21 @@ type style struct {
 	text   func(n int) string
 	number func(n int) int
 	length int
+	// fromState takes what the state has instead, which gives the keys that the instances there have.
+	fromState bool
 }
 
 func styles() []style {
+	small, large := func(n int) int { return n }, func(n int) int { return 9_999_999 - n }
 	return []style{
-		{"plain values", 0, func(n int) string { return fmt.Sprintf("a%04d", n) }, func(n int) int { return n + 1 }, 2},
-		{"another order", 0, func(n int) string { return fmt.Sprintf("z%07d", 9_999_999-n) }, func(n int) int { return 9_999_999 - n }, 3},
-		{"numerals", rule.Numerals, func(n int) string { return fmt.Sprint(n + 1) }, func(n int) int { return 2*n + 5 }, 1},
-		{"duplicates", rule.Duplicates, func(int) string { return "same" }, func(int) int { return 1 }, 2},
-		{"empty values", rule.Empties, func(int) string { return "" }, func(int) int { return 0 }, 0},
-		{"nulls", rule.Nulls, nil, nil, 0},
+		{name: "plain values", text: func(n int) string { return fmt.Sprintf("a%04d", n) }, number: small, length: 2},
+		{name: "another order", text: func(n int) string { return fmt.Sprint("z", large(n)) }, number: large, length: 3},
+		// Without a schema, an unknown string may be a number.
+		{name: "numerals", unless: rule.Numerals, text: strconv.Itoa, number: func(n int) int { return 2*n + 3 }, length: 1},
+		{name: "numerals", unless: rule.Numerals, text: func(n int) string { return strconv.Itoa(large(n)) }, number: func(n int) int { return 50 * n }, length: 2},
+		{name: "duplicates", unless: rule.Duplicates, text: func(int) string { return "same" }, number: func(int) int { return 1 }, length: 2},
+		{name: "empty values", unless: rule.Empties, text: func(int) string { return "" }, number: func(int) int { return 0 }},
+		{name: "nulls", unless: rule.Nulls},
 	}
 }
 
@@ -58,8 +64,7 @@ func (s *sample) makeUp(i *eval.Instance, path cty.Path, address string, unknown
 			return v
 		}
 	}
-	// What the state has is the likeliest value, and gives the keys that the instances there have.
-	if v, ok := s.stored(i, path, unknown.Type()); ok && s.name == styles()[0].name {
+	if v, ok := s.stored(i, path, unknown.Type()); ok {
 		return v
 	}
 	if s.text == nil && !unknown.Range().DefinitelyNotNull() {
@@ -77,7 +82,7 @@ func (s *sample) makeUp(i *eval.Instance, path cty.Path, address string, unknown
 }
 
 func (s *sample) stored(i *eval.Instance, path cty.Path, ty cty.Type) (cty.Value, bool) {
-	if s.before.Plan == nil {
+	if !s.fromState {
 		return cty.NilVal, false
 	}
 	object := s.before.Plan.Block(i.Block.Module.String(), i.Block.Resource.Addr).Object(i.Key)

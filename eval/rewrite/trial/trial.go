@@ -68,7 +68,8 @@ func Run(before, after *eval.Query, blocked []*eval.Block, terms Terms) (*Outcom
 	if err := t.keepsSecrets(blocked); err != nil {
 		return nil, err
 	}
-	for n, style := range styles() {
+	moved := !terms.Rekeys || before.Plan == nil
+	for _, style := range styles() {
 		if terms.Excluded&style.unless != 0 {
 			continue
 		}
@@ -76,13 +77,20 @@ func Run(before, after *eval.Query, blocked []*eval.Block, terms Terms) (*Outcom
 		if err := w.compare(); err != nil {
 			return nil, fmt.Errorf("with %s for the unknowns, %w", style.name, err)
 		}
-		if !slices.ContainsFunc(blocked, func(b *eval.Block) bool { return !w.compared(b) }) {
-			t.outcome.Samples = append(t.outcome.Samples, style.name)
+		if slices.ContainsFunc(blocked, func(b *eval.Block) bool { return !w.compared(b) }) {
+			continue
 		}
-		if n == 0 && terms.Rekeys {
-			if err := w.findMoves(); err != nil {
+		t.outcome.Samples = slices.Compact(append(t.outcome.Samples, style.name))
+		if !moved {
+			if err := t.findMoves(style); err != nil {
 				return nil, err
 			}
+			moved = true
+		}
+	}
+	if !moved {
+		if err := t.findMoves(styles()[0]); err != nil {
+			return nil, err
 		}
 	}
 	if terms.Rekeys && len(t.outcome.Samples) == 0 && terms.Excluded&rule.SecretKeys == 0 {
