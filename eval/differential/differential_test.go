@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -39,20 +38,13 @@ func eachEngine(t *testing.T, test func(*testing.T, *live.Runner, *profile.Profi
 	}
 }
 
-func setting(name string, usual int) int {
-	if n, err := strconv.Atoi(os.Getenv(name)); err == nil {
-		return n
-	}
-	return usual
-}
-
 func TestGeneratedExpressionsAgree(t *testing.T) {
 	count := 400
 	if live.Full() {
 		count = 5500
 	}
 	eachEngine(t, func(t *testing.T, engine *live.Runner, p *profile.Profile) {
-		compare(t, engine, p, generate(p, uint64(setting("PLANX_SEED", 1)), setting("PLANX_EXPRESSIONS", count)))
+		compare(t, engine, p, generate(p, uint64(live.Setting("PLANX_SEED", 1)), live.Setting("PLANX_EXPRESSIONS", count)))
 	})
 }
 

@@ -37,12 +37,14 @@ func (l *Library) addFiles(t table) {
 	t["fileset"] = define(returning(cty.Set(cty.String), params(path, param("pattern", cty.String, marked)), l.fileSet))
 
 	// Package dialect renders templates. These check and mark the arguments.
-	unrendered := func([]cty.Value) (cty.Value, error) { return cty.DynamicVal, nil }
-	t["templatefile"] = define(unrefined(returning(cty.DynamicPseudoType, params(path, value("vars", 0)), unrendered)))
+	unrendered := func(args []cty.Value) (cty.Value, error) { return cty.DynamicVal.WithSameMarks(args[0]), nil }
+	vars := value("vars", 0)
+	vars.AllowUnknown = l.profile.OwnFunctionsMarkUnknowns
+	t["templatefile"] = define(unrefined(returning(cty.DynamicPseudoType, params(path, vars), unrendered)))
 	template := params(param("template", cty.String, marked), value("vars", marked))
 	t["templatestring"] = define(unrefined(returning(cty.DynamicPseudoType, template, unrendered)))
 	if l.profile.TemplateStringGivesString {
-		template = params(param("template", cty.String, unknowns|marked|dynamic), value("vars", 0))
+		template = params(value("template", anything), value("vars", 0)) // it is looked at only when it is rendered
 		t["templatestring"] = define(returning(cty.String, template, func([]cty.Value) (cty.Value, error) {
 			return cty.UnknownVal(cty.String), nil
 		}))

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"testing"
 )
 
@@ -21,6 +22,14 @@ type T interface {
 
 // Full reports whether the long form of tests was asked for, with PLANX_FULL=1.
 func Full() bool { return os.Getenv("PLANX_FULL") == "1" }
+
+// Setting returns the number in an environment variable, such as PLANX_SEED, or else the usual one.
+func Setting(name string, usual int) int {
+	if n, err := strconv.Atoi(os.Getenv(name)); err == nil {
+		return n
+	}
+	return usual
+}
 
 // Missing ends a test that cannot run here: it skips, or fails if PLANX_LIVE=required.
 func Missing(t T, what string) {
