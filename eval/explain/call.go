@@ -9,7 +9,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
-	"planx/eval/dialect"
 )
 
 // FunctionName is the name of a called function, without core::.
@@ -151,52 +150,6 @@ func (c *call) describeOpaque() {
 	default:
 		step.lose(OpaqueAttribute, "How many elements %s() gives depends on the value of an unknown argument.", c.name)
 	}
-}
-
-// attempt is the rule for try and can, which give up on the first argument that might still fail.
-func (c *call) attempt() {
-	w, s := c.w, c.step.Scope
-	for _, arg := range c.expr.Args {
-		if w.Profile.TryNeedsKnownReferences && c.unknownReferences(arg) {
-			return
-		}
-		if w.fails(s, arg) {
-			continue
-		}
-		if w.Profile.TryNeedsKnownReferences {
-			c.step.add(w.ask(s, arg, c.step.Question))
-			return
-		}
-		c.step.add(w.ask(s, arg, Question{}))
-		c.describeAttempt(arg)
-		return
-	}
-}
-
-func (c *call) describeAttempt(arg hclsyntax.Expression) {
-	value, q := c.w.value(c.step.Scope, arg), c.step.Question
-	switch {
-	case c.name == "can" && value.IsKnown():
-		c.step.lose(Try, "can() is unknown when its argument holds any unknown, even though %sexists.", c.w.subject(arg, "the value"))
-	case c.name == "can":
-		c.step.lose(SentinelTest, "can() is unknown whenever its argument is, since the real value might still make it fail.").label = "can() waits"
-	case value.IsKnown():
-		c.step.lose(Try, "try() returns a wholly unknown value when its argument holds any unknown, so what is known of %sis lost.", c.w.subject(arg, "that"))
-	case q.structural() && !q.Open(value):
-		c.step.lose(Try, "try() around an unknown drops all that was known of it, such as its type and that it is not null.")
-	}
-}
-
-func (c *call) unknownReferences(arg hclsyntax.Expression) bool {
-	found := false
-	for _, reference := range dialect.References(arg) {
-		if !c.w.fails(c.step.Scope, reference) && c.step.add(c.w.ask(c.step.Scope, reference, Question{})) != nil {
-			found = true
-			c.step.lose(Try, "On %s, %s() is unknown as soon as its argument refers to a value with any unknown in it, as %sdoes. An unknown that is made inside the argument does not count.",
-				c.w.Profile, c.name, c.w.subject(reference, "this one"))
-		}
-	}
-	return found
 }
 
 // template asks only for the variables that the template uses.

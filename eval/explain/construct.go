@@ -20,37 +20,48 @@ func (w *walker) index(step *Step, e *hclsyntax.IndexExpr) {
 
 func (w *walker) splat(step *Step, e *hclsyntax.SplatExpr) {
 	s, source := step.Scope, w.value(step.Scope, e.Source)
-	if mayBeSequence(source) {
-		step.add(w.ask(s, e.Source, w.throughSplat(step, e, step.Question)))
-		return
-	}
-	// A single value splats to one element, or to none if it is null.
-	if step.add(w.ask(s, e.Source, Question{Aspect: Null})) != nil {
+	if !mayBeSequence(source) && step.add(w.ask(s, e.Source, Question{Aspect: Null})) != nil {
 		step.lose(NullTest, "[*] gives no element for a null and one for anything else, and this unknown may be null.")
 	}
-	if _, rest, ok := step.Question.inner(); ok {
-		step.add(w.ask(s, e.Source, w.throughEach(step, e.Each, rest)))
-	}
+	step.add(w.ask(s, e.Source, w.throughSplat(step, e, source, step.Question)))
 }
 
 // throughSplat turns a question about a splat's result into one about its source.
-func (w *walker) throughSplat(step *Step, e *hclsyntax.SplatExpr, q Question) Question {
-	key, rest, ok := q.inner()
-	if !ok {
-		return Question{Aspect: Shape}
+func (w *walker) throughSplat(step *Step, e *hclsyntax.SplatExpr, source cty.Value, q Question) Question {
+	key, rest, deeper := q.inner()
+	switch single := !mayBeSequence(source); {
+	case single && deeper: // it splats to one element, or to none if it is null
+		return w.throughEach(step, e.Each, source, rest)
+	case single:
+		return Question{Aspect: Null}
+	case deeper:
+		return w.throughEach(step, e.Each, anyElement(source), rest).under(key)
 	}
-	return w.throughEach(step, e.Each, rest).under(key)
+	return Question{Aspect: Shape}
 }
 
-func (w *walker) throughEach(step *Step, each hclsyntax.Expression, q Question) Question {
+// anyElement stands for the elements of a sequence.
+func anyElement(v cty.Value) cty.Value {
+	switch ty := v.Type(); {
+	case ty.IsCollectionType():
+		return cty.UnknownVal(ty.ElementType())
+	case ty.IsTupleType() && ty.Length() > 0:
+		return cty.UnknownVal(ty.TupleElementType(0))
+	}
+	return cty.DynamicVal
+}
+
+// throughEach turns a question about what a splat makes of an item into one about the item.
+func (w *walker) throughEach(step *Step, each hclsyntax.Expression, item cty.Value, q Question) Question {
 	switch e := each.(type) {
 	case *hclsyntax.RelativeTraversalExpr:
-		return w.throughEach(step, e.Source, q.underTraversal(e.Traversal))
+		return w.throughEach(step, e.Source, item, q.underTraversal(e.Traversal))
 	case *hclsyntax.IndexExpr:
 		step.add(w.ask(step.Scope, e.Key, Question{}))
-		return w.throughEach(step, e.Collection, q.under(w.value(step.Scope, e.Key)))
+		return w.throughEach(step, e.Collection, item, q.under(w.value(step.Scope, e.Key)))
 	case *hclsyntax.SplatExpr:
-		return w.throughEach(step, e.Source, w.throughSplat(step, e, q))
+		source := cty.UnknownVal(typeAt(item.Type(), w.throughEach(step, e.Source, item, Question{}).Path))
+		return w.throughEach(step, e.Source, item, w.throughSplat(step, e, source, q))
 	}
 	return q
 }
@@ -67,7 +78,12 @@ func (w *walker) conditional(step *Step, e *hclsyntax.ConditionalExpr) {
 	}
 	step.guard(w.ask(s, e.Condition, Question{}))
 	for _, arm := range []hclsyntax.Expression{e.TrueResult, e.FalseResult} {
-		if !w.fails(s, arm) {
+		if w.fails(s, arm) {
+			continue
+		}
+		if q.Aspect == Length && !w.Profile.Refinements && !w.value(s, arm).Type().Equals(step.Value.Type()) {
+			step.add(w.ask(s, arm, Question{q.Path, Keys})) // an unknown tuple loses its length as it becomes a list
+		} else {
 			step.add(w.ask(s, arm, q))
 		}
 	}

@@ -50,6 +50,8 @@ func ruleFor(name string) rule {
 		return rule{(*call).slice, 3, false}
 	case "reverse":
 		return rule{(*call).reverse, 1, false}
+	case "sort":
+		return rule{(*call).sort, 1, false}
 	case "chunklist":
 		return rule{(*call).chunklist, 2, false}
 	case "zipmap":
@@ -139,13 +141,18 @@ func (c *call) merge() {
 	c.elements(func(key cty.Value, rest Question) {
 		taken := map[string]bool{}
 		for n, arg := range slices.Backward(c.args) {
-			if !arg.value.IsKnown() {
+			value := arg.value
+			if !value.IsKnown() && value.Type().IsObjectType() {
+				value = withUnknownAttributes(value.Type())
+			} else if !value.IsKnown() {
 				c.ask(n, rest.under(key))
 			}
-			for _, e := range selected(arg.value, key) {
+			for _, e := range selected(value, key) {
 				if name, _ := textOf(e.key); !taken[name] {
-					taken[name] = true
 					c.ask(n, rest.under(e.key))
+					if arg.value.IsKnown() { // an unknown may be null
+						taken[name] = true
+					}
 				}
 			}
 			if key.IsKnown() && len(taken) > 0 {
@@ -153,6 +160,14 @@ func (c *call) merge() {
 			}
 		}
 	})
+}
+
+func withUnknownAttributes(ty cty.Type) cty.Value {
+	attributes := map[string]cty.Value{}
+	for name, attribute := range ty.AttributeTypes() {
+		attributes[name] = cty.UnknownVal(attribute)
+	}
+	return cty.ObjectVal(attributes)
 }
 
 func (c *call) concat() {
@@ -269,6 +284,15 @@ func (c *call) slice() {
 
 func (c *call) reverse() {
 	c.moved(func(n int) int { return c.args[0].value.LengthInt() - 1 - n })
+}
+
+// sort keeps the length of what it cannot sort, where the release has refinements.
+func (c *call) sort() {
+	if q := c.step.Question; c.w.Profile.Refinements && len(q.Path) == 0 && q.structural() {
+		if c.need(0, Length) && c.args[0].value.IsKnown() {
+			c.step.lose(SetOrder, "sort() takes a list, and a set has no length while it holds an unknown.")
+		}
+	}
 }
 
 func (c *call) chunklist() {

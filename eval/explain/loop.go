@@ -1,7 +1,9 @@
 package explain
 
 import (
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
 	"planx/eval/ref"
@@ -51,8 +53,8 @@ func (w *walker) forExpression(step *Step, e *hclsyntax.ForExpr) {
 	passes := l.kept
 	if name, ok := textOf(key); ok && e.KeyExpr != nil {
 		passes = w.passesWithKey(e, l, name, settled)
-	} else if n, ok := indexOf(key); ok && settled && n >= 0 && n < len(passes) {
-		passes = passes[n : n+1]
+	} else if n, ok := indexOf(key); ok && n >= 0 && e.KeyExpr == nil {
+		passes = w.passesAt(e, l, n, settled)
 	}
 	if e.Group {
 		if key, rest, deeper = rest.inner(); !deeper {
@@ -69,6 +71,23 @@ func (w *walker) forExpression(step *Step, e *hclsyntax.ForExpr) {
 	}
 }
 
+// passesAt lists the passes that give element n, or might, depending on what the filter drops before them.
+func (w *walker) passesAt(e *hclsyntax.ForExpr, l *loop, n int, settled bool) []*eval.Iteration {
+	if len(l.kept) == 1 && l.kept[0].Position < 0 {
+		return l.kept
+	}
+	end := n + 1
+	if !settled && e.CondExpr != nil {
+		end = 0
+		for certain := 0; certain <= n && end < len(l.kept); end++ {
+			if _, known := Truth(w.value(l.kept[end].Scope(), e.CondExpr)); known {
+				certain++
+			}
+		}
+	}
+	return l.kept[min(n, len(l.kept)):min(max(n, end), len(l.kept))]
+}
+
 // passesWithKey lists the passes that give a key, or might.
 func (w *walker) passesWithKey(e *hclsyntax.ForExpr, l *loop, name string, settled bool) []*eval.Iteration {
 	if settled {
@@ -76,6 +95,11 @@ func (w *walker) passesWithKey(e *hclsyntax.ForExpr, l *loop, name string, settl
 	}
 	var passes []*eval.Iteration
 	for _, pass := range l.kept {
+		if pass.Position < 0 && e.KeyVar != "" && hcl.ExprAsKeyword(e.KeyExpr) == e.KeyVar && !eval.IsSequence(w.value(pass.Outer, e.CollExpr).Type()) {
+			named := *pass // the keys are handed on, so only the element of that name can give it
+			named.Key = cty.StringVal(name)
+			pass = &named
+		}
 		if key, known := textOf(w.value(pass.Scope(), e.KeyExpr)); !known || key == name {
 			passes = append(passes, pass)
 		}
@@ -117,7 +141,7 @@ func (w *walker) bound(step *Step, e *hclsyntax.ScopeTraversalExpr, it *eval.Ite
 	case wantsKey && !isSet && !q.Aspect.aboutMarks():
 		step.add(w.ask(it.Outer, collection, Question{Aspect: Keys}))
 		return
-	case it.Position < 0:
+	case it.Position < 0 && !key.IsKnown():
 		key = anyKey
 	case isSet:
 		key = position(it.Position)

@@ -139,7 +139,10 @@ func (a Aspect) open(v cty.Value) bool {
 	case Keys:
 		return !v.IsKnown() || (ty.IsSetType() && !v.IsWhollyKnown())
 	case Length:
-		return !ty.IsTupleType() && !ty.IsObjectType() && (!v.IsKnown() || (ty.IsSetType() && !v.IsNull() && !v.Length().IsKnown()))
+		if ty.IsCollectionType() && !v.IsNull() {
+			return !v.Length().IsKnown()
+		}
+		return !ty.IsTupleType() && !ty.IsObjectType() && !v.IsKnown()
 	case Null:
 		return !v.IsKnown() && !v.Range().DefinitelyNotNull()
 	case Type:
