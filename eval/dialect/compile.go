@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/funcs"
+	"planx/eval/funcs/coerce"
 )
 
 // scope is a place in a tree that is being copied.
@@ -84,6 +85,11 @@ func (s scope) wrap(expr hclsyntax.Expression) hclsyntax.Expression {
 	case *hclsyntax.TemplateExpr:
 		copied := *e
 		copied.Parts = s.compileAll(e.Parts)
+		for i, part := range copied.Parts {
+			if _, literal := part.(*hclsyntax.LiteralValueExpr); !literal {
+				copied.Parts[i] = interpolated{part}
+			}
+		}
 		return built(&copied, copied.Parts)
 	case *hclsyntax.TemplateJoinExpr:
 		return &hclsyntax.TemplateJoinExpr{Tuple: s.compile(e.Tuple)}
@@ -136,6 +142,15 @@ type measured struct{ hclsyntax.Expression }
 func (e measured) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	value, diags := e.Expression.Value(ctx)
 	charge(funcs.Size(value), e.Expression, ctx)
+	return value, diags
+}
+
+// interpolated is a part of a template, which spares HCL the slow way to write a number.
+type interpolated struct{ hclsyntax.Expression }
+
+func (e interpolated) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	value, diags := e.Expression.Value(ctx)
+	value, _ = coerce.Digits(value)
 	return value, diags
 }
 

@@ -7,7 +7,9 @@ package coerce
 
 import (
 	"iter"
+	"math/big"
 	"slices"
+	"strconv"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -18,10 +20,30 @@ func Convert(v cty.Value, want cty.Type) (cty.Value, error) {
 	if want == cty.DynamicPseudoType || v.Type().Equals(want) {
 		return v, nil
 	}
+	if want == cty.String {
+		if text, ok := Digits(v); ok {
+			return text, nil
+		}
+	}
 	if converted, ok := byElement(v, want); ok {
 		return converted, nil
 	}
 	return convert.Convert(v, want)
+}
+
+// Digits converts a small whole number to text. cty searches for its shortest
+// form among 512 bits, which is many times as slow.
+func Digits(v cty.Value) (cty.Value, bool) {
+	if v.Type() != cty.Number || !v.IsKnown() || v.IsNull() || v.IsMarked() {
+		return v, false
+	}
+	const exact = 1 << 53 // in every precision that cty uses
+	number := v.AsBigFloat()
+	n, accuracy := number.Int64()
+	if accuracy != big.Exact || number.Signbit() || n >= exact {
+		return v, false
+	}
+	return cty.StringVal(strconv.FormatInt(n, 10)), true
 }
 
 // byElement converts a known value one element at a time. It gives up on any

@@ -16,6 +16,7 @@ func randomValue(r *rand.Rand, depth int) cty.Value {
 	leaves := []cty.Value{
 		cty.StringVal("1"), cty.StringVal("a"), cty.NumberIntVal(1), cty.True, cty.NullVal(cty.DynamicPseudoType), cty.NullVal(cty.String),
 		cty.UnknownVal(cty.String).RefineNotNull(), cty.DynamicVal, cty.StringVal("a").Mark(mark.Sensitive), cty.ListValEmpty(cty.String),
+		cty.NumberFloatVal(1<<53 - 1), cty.NumberFloatVal(1 << 62), cty.NumberFloatVal(0.5), cty.Zero, cty.Zero.Negate(), cty.NumberIntVal(-3),
 	}
 	if depth == 0 {
 		return leaves[r.IntN(1+r.IntN(len(leaves)))]
