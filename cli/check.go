@@ -39,7 +39,7 @@ The exit status is 1 when there is an error.`,
 				ask = a.askSources
 			}
 			return ask(cmd, func(ctx context.Context, p *project.Project, page *report.Page) error {
-				found := report.Findings{Report: p.Check(ctx), Full: full}
+				found := report.Findings{Report: p.Check(ctx), Freed: p.Freed(ctx), Full: full}
 				if !noFixes {
 					found.Advice = advise(ctx, p, found.Causes)
 				}

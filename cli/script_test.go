@@ -41,7 +41,7 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "case": installCase, "engine": useEngine, "date": date, "json": selectJSON, "resave": resave, "damage": damage,
+			"exits": exits, "case": installCase, "engine": useEngine, "date": date, "json": selectJSON, "resave": resave, "damage": damage, "git": git,
 		},
 	})
 }
@@ -105,6 +105,10 @@ func useEngine(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.MkdirAll(bin, 0o755))
 	ts.Check(os.Symlink(engine.Path, filepath.Join(bin, engine.Product)))
 	ts.Setenv("PATH", bin+string(filepath.ListSeparator)+ts.Getenv("PATH"))
+}
+
+func git(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(ts.Exec(live.Program(testOf(ts), "git"), args...))
 }
 
 func date(ts *testscript.TestScript, _ bool, args []string) {

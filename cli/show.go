@@ -18,7 +18,7 @@ func (a *app) showCommand() *cobra.Command {
 	var detail report.Detail
 	cmd := &cobra.Command{
 		Use:   "show [ADDRESS]",
-		Short: "Print the plan's summary, or one object with its instances and diff",
+		Short: "Print the plan's summary, or one object with its diffs",
 		Long: `Print what the plan changes, after whatever blocks it. With an ADDRESS, print
 that module, resource, instance or output with its diffs.
 

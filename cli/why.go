@@ -14,7 +14,7 @@ func (a *app) whyCommand() *cobra.Command {
 	var full bool
 	cmd := &cobra.Command{
 		Use:   "why ADDRESS",
-		Short: "Say why a value is unknown, a block is blocked or an instance is replaced",
+		Short: "Say why something is unknown, blocked or replaced",
 		Long: `Follow a value back to the attributes that only an apply can supply, and show the
 expression that spread them. For a known value, show what it is made from.
 

@@ -16,7 +16,8 @@ type room struct {
 	listed  int  // entries of one list
 	patched int  // lines of a fix
 	folded  bool // steps that only hand a value on share a line
-	bare    bool // those steps are left out
+	terse   bool // a fix comes without its notes and alternatives
+	bare    bool // steps that only hand a value on are left out
 }
 
 var (
@@ -36,11 +37,12 @@ func (p *Page) fitted(full bool, draw func(*Page, room)) {
 	var text string
 	for _, r := range []room{
 		usualRoom,
-		{quoted: 4, listed: 3, patched: 8, folded: true},
-		{quoted: 2, listed: 2, patched: 4, folded: true},
-		{quoted: 2, listed: 2, folded: true},
-		{quoted: 2, listed: 2, folded: true, bare: true},
-		{quoted: 1, listed: 1, folded: true, bare: true},
+		{quoted: 4, listed: 3, patched: 14, folded: true, terse: true},
+		{quoted: 2, listed: 2, patched: 14, folded: true, terse: true},
+		{quoted: 4, listed: 3, folded: true, terse: true},
+		{quoted: 2, listed: 2, folded: true, terse: true},
+		{quoted: 2, listed: 2, folded: true, terse: true, bare: true},
+		{quoted: 1, listed: 1, folded: true, terse: true, bare: true},
 	} {
 		if text = p.drawn(p.Look, func(p *Page) { draw(p, r) }); strings.Count(text, "\n") <= causeLines {
 			break
@@ -129,15 +131,16 @@ func (p *Page) remedies(c *check.Cause, advice rewrite.Advice, r room) {
 	for _, fix := range shown {
 		p.fix(fix, r)
 	}
-	if rest := advice.Fixes[len(shown):]; len(rest) > 0 && !r.bare {
+	if rest := advice.Fixes[len(shown):]; !r.terse {
 		p.names("other fixes, in --full:", each(rest, func(f *rewrite.Fix) string { return f.Rule + " (" + fixLevel(f) + ")" }), r.listed)
 	}
-	if advice.NoFix != "" {
-		p.wrapped(p.paint(strong, "no fix:")+" ", "  ", p.safe.Text(advice.NoFix))
+	if advice.NoFix != "" && len(c.Findings[0].Behind) == 0 { // behind another cause, too much is unknown to tell
+		p.wrapped("", "  ", p.safe.Text(advice.NoFix))
 	}
-	exact := slices.ContainsFunc(advice.Fixes, func(f *rewrite.Fix) bool { return f.Safety == rewrite.Exact && !f.Upstream })
+	// Two steps are the last resort. Beside a fix that is as good, or when room is short, they are left out.
+	spared := slices.ContainsFunc(advice.Fixes, func(f *rewrite.Fix) bool { return !f.Upstream && (f.Safety == rewrite.Exact || r.terse) })
 	for i, command := range c.TwoStep {
-		if r.folded && (i > 0 || exact) {
+		if r.folded && (i > 0 || spared) {
 			break
 		}
 		label := "in two steps, first run:"

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,8 +28,16 @@ func (p *Page) source(r hcl.Range) []present.SourceLine {
 	if p.project.Config == nil || p.project.Config.Source(r.Filename) == nil {
 		return nil
 	}
-	return dedented(p.safe.Excerpt(p.project.Config.Source(r.Filename), r))
+	lines := dedented(p.safe.Excerpt(p.project.Config.Source(r.Filename), r))
+	if len(lines) == 1 { // alone, an argument need not line up with its neighbours
+		if name := alignedName.FindStringSubmatch(lines[0].Text); name != nil && lines[0].Start >= len(name[0]) {
+			lines[0] = partOf(lines[0], len(name[0]), len(lines[0].Text), name[1]+" =")
+		}
+	}
+	return lines
 }
+
+var alignedName = regexp.MustCompile(`^([\w-]+)  +=`)
 
 func dedented(lines []present.SourceLine) []present.SourceLine {
 	common := math.MaxInt

@@ -7,6 +7,7 @@ import (
 
 	"planx/eval/check"
 	"planx/eval/explain"
+	"planx/eval/project"
 	"planx/eval/rewrite"
 	"planx/planread/addr"
 )
@@ -16,6 +17,7 @@ type Findings struct {
 	*check.Report
 	// Advice is nil where no fixes were looked for.
 	Advice map[*check.Cause]rewrite.Advice
+	Freed  []project.Freed
 	Full   bool // fold and shorten nothing
 }
 
@@ -29,10 +31,11 @@ func (f Findings) room() room {
 // Findings writes each cause with its remedies, and then the totals.
 func (p *Page) Findings(f Findings) {
 	p.Notices()
+	p.freed(f)
 	p.causes(f)
 	p.lacks(f)
 	p.inputs(f)
-	p.wrapped("", "  ", p.paint(strong, p.tally(f.Report))+" "+p.nextStep(f))
+	p.wrapped("", "  ", p.paint(strong, p.tally(f.Report))+nextStep(f))
 }
 
 func (p *Page) causes(f Findings) {
@@ -43,6 +46,18 @@ func (p *Page) causes(f Findings) {
 				_, _ = p.out.WriteString("\n" + text)
 			}
 		})
+		p.line()
+	}
+}
+
+// freed writes the instances that follow from the assumptions.
+func (p *Page) freed(f Findings) {
+	for _, block := range f.Freed {
+		keys := each(block.Instances, func(instance string) string { return p.safe.Address(strings.TrimPrefix(instance, block.Address)) })
+		p.wrapped(p.paint(added, "then:")+" ", "  ",
+			p.safe.Address(block.Address)+" has "+plural(len(keys), "instance")+" "+firstOf(keys, f.room().listed))
+	}
+	if len(f.Freed) > 0 {
 		p.line()
 	}
 }
@@ -154,18 +169,16 @@ func (p *Page) tally(r *check.Report) string {
 	return fmt.Sprintf("%s (%s).", text, p.engine())
 }
 
-func (p *Page) nextStep(f Findings) string {
-	for _, c := range f.Causes {
-		fixes := f.Advice[c].Fixes
-		switch first := c.Findings[0]; {
-		case len(fixes) == 0:
-		case first.Kind == check.ReplacedByUnknown:
-			return "`planx fix ADDRESS` prints the patch for a replacement."
-		default:
-			return "`planx fix` prints the patch."
-		}
+func nextStep(f Findings) string {
+	i := slices.IndexFunc(f.Causes, func(c *check.Cause) bool { return len(f.Advice[c].Fixes) > 0 })
+	switch {
+	case i < 0:
+		return ""
+	case f.Causes[i].Findings[0].Kind == check.ReplacedByUnknown:
+		return replacementHint(f.Report)
+	default:
+		return " `planx fix` prints the patch."
 	}
-	return ""
 }
 
 // FindingsMarkdown writes the findings as a comment for a pull request.
@@ -173,6 +186,7 @@ func (p *Page) FindingsMarkdown(f Findings) {
 	doc := p.markdown("planx: " + strings.TrimSuffix(p.tally(f.Report), "."))
 	doc.causes(f)
 	doc.listing(func(p *Page) {
+		p.freed(f)
 		p.lacks(f)
 		p.inputs(f)
 	})
@@ -198,7 +212,7 @@ func (d *document) causes(f Findings) {
 			d.fenced("diff", strings.TrimSuffix(strings.ReplaceAll(p.patch(fix.Patch).text, "\r\n", "\n"), "\n"))
 		}
 		if advice.NoFix != "" {
-			d.add("**No fix:** " + prose(p.safe.Text(advice.NoFix)))
+			d.paragraph(p.safe.Text(advice.NoFix))
 		}
 		if len(c.TwoStep) > 0 && len(advice.Fixes) == 0 {
 			d.add("In two steps, first run " + code(p.safe.Text(c.TwoStep[0])))

@@ -3,6 +3,7 @@ package report
 import (
 	"planx/eval/check"
 	"planx/eval/explain"
+	"planx/eval/project"
 	"planx/eval/rewrite"
 )
 
@@ -27,6 +28,11 @@ type undecidedJSON struct {
 	Address  string   `json:"address"`
 	Argument string   `json:"argument"`
 	Lacks    stepJSON `json:"lacks"`
+}
+
+type freedJSON struct {
+	Address   string   `json:"address"`
+	Instances []string `json:"instances"`
 }
 
 type inputJSON struct {
@@ -56,9 +62,12 @@ func (p *Page) FindingsJSON(f Findings) error {
 		Missing   []string        `json:"missing"`
 		Undecided []undecidedJSON `json:"undecided"`
 		Inputs    []inputJSON     `json:"inputs,omitzero"`
+		Freed     []freedJSON     `json:"freed,omitempty"`
 	}{p.header(), p.findingsJSON(f), each(f.Missing, p.safe.Address), each(f.Undecided, func(u check.Undecided) undecidedJSON {
 		return undecidedJSON{p.safe.Address(u.Address), p.safe.Text(u.Argument), p.gapJSON(u.Gap)}
-	}), inputs})
+	}), inputs, each(f.Freed, func(block project.Freed) freedJSON {
+		return freedJSON{p.safe.Address(block.Address), each(block.Instances, p.safe.Address)}
+	})})
 }
 
 func partName(part explain.Aspect) string {

@@ -40,31 +40,36 @@ func fixLevel(f *rewrite.Fix) string {
 
 // fixSentences says what a fix does, what it promises and what was checked.
 func (p *Page) fixSentences(f *rewrite.Fix) []string {
-	return each(slices.Concat([]string{"(" + fixLevel(f) + "; " + f.Checked + "): " + f.Title + "."}, caveats(f)), p.safe.Text)
-}
-
-func caveats(f *rewrite.Fix) []string {
-	return slices.DeleteFunc(append([]string{f.Assumption}, f.Notes...), func(text string) bool { return text == "" })
+	sentences := slices.Concat([]string{"(" + fixLevel(f) + "): " + f.Title + ".", f.Assumption}, f.Notes, []string{sentence(f.Checked) + "."})
+	return each(slices.DeleteFunc(sentences, func(text string) bool { return text == "" }), p.safe.Text)
 }
 
 // fix writes one fix with the lines that it changes, if there is room for all of them.
 func (p *Page) fix(f *rewrite.Fix, r room) {
-	sentences := p.fixSentences(f)
-	p.wrapped(p.paint(added, "fix")+" ", "  ", sentences[0])
-	if lines := p.changedLines(f.Patch); len(lines) <= r.patched {
-		for _, line := range lines {
-			p.line("  ", line)
-		}
+	if r.terse {
+		brief := *f
+		brief.Notes = nil
+		brief.Checked, _, _ = strings.Cut(f.Checked, "; ") // the samples that were tried
+		f = &brief
 	}
-	if r.bare && f.Assumption != "" {
-		sentences = sentences[:2]
+	sentences := p.fixSentences(f)
+	lines := p.changedLines(f.Patch)
+	if len(lines) > r.patched {
+		lines = nil
+	} else if len(f.Patch) == 1 {
+		sentences[0] = strings.TrimSuffix(sentences[0], ".") + p.aside(present.Neutralise(f.Patch[0].Name))
+	}
+	p.wrapped(p.paint(added, "fix")+" ", "  ", sentences[0])
+	for _, line := range lines {
+		p.line("  ", line)
 	}
 	for _, text := range sentences[1:] {
 		p.wrapped("  ", "  ", text)
 	}
 }
 
-// changedLines lays out a patch for reading: without context, and with file names only where there are several.
+// changedLines lays out a patch for reading: without context or lines that are only aligned anew, and with
+// file names only where there are several.
 func (p *Page) changedLines(patch edit.Patch) (lines []string) {
 	for _, change := range patch {
 		if len(patch) > 1 {
@@ -73,10 +78,8 @@ func (p *Page) changedLines(patch edit.Patch) (lines []string) {
 		_, hunks, _ := strings.Cut(p.maskedDiff(edit.Patch{change}), "\n@@")
 		var signs []byte
 		var source []present.SourceLine
-		for _, line := range p.safe.Lines(hunks) {
-			if strings.HasPrefix(line, "-") || strings.HasPrefix(line, "+") {
-				signs, source = append(signs, line[0]), append(source, present.SourceLine{Text: line[1:]})
-			}
+		for _, line := range withoutRealigned(p.safe.Lines(hunks)) {
+			signs, source = append(signs, line[0]), append(source, present.SourceLine{Text: line[1:]})
 		}
 		for i, line := range dedented(source) {
 			margin := string(signs[i]) + "  "
@@ -86,6 +89,26 @@ func (p *Page) changedLines(patch edit.Patch) (lines []string) {
 		}
 	}
 	return lines
+}
+
+// withoutRealigned returns the changed lines of a diff, less each pair in one run that differs only in spaces.
+func withoutRealigned(diff []string) (kept []string) {
+	run := 0 // where the present run of changes starts in kept
+	for _, line := range diff {
+		if !strings.HasPrefix(line, "-") && !strings.HasPrefix(line, "+") {
+			run = len(kept)
+			continue
+		}
+		twin := slices.IndexFunc(kept[run:], func(other string) bool {
+			return other[0] != line[0] && slices.Equal(strings.Fields(other[1:]), strings.Fields(line[1:]))
+		})
+		if twin >= 0 {
+			kept = slices.Delete(kept, run+twin, run+twin+1)
+		} else {
+			kept = append(kept, line)
+		}
+	}
+	return kept
 }
 
 func signTone(sign byte) role {

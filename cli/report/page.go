@@ -6,6 +6,7 @@ package report
 
 import (
 	"bufio"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -66,11 +67,14 @@ func (p *Page) line(parts ...string) {
 	_ = p.out.WriteByte('\n')
 }
 
+var wordOrCommand = regexp.MustCompile("(?:`[^`]{1,74}`)?[^ ]* ")
+
 // wrapped writes safe text after a head, breaking it at spaces. Further lines start with indent.
-// A word is never broken, so that an address or a path can be copied.
+// A word or a command in backticks is never broken, so that it can be copied.
 func (p *Page) wrapped(head, indent, text string) {
 	line, width, empty := head, ansi.StringWidth(head), true
-	for word := range strings.SplitSeq(text, " ") {
+	for _, word := range wordOrCommand.FindAllString(text+" ", -1) {
+		word = strings.TrimSuffix(word, " ")
 		size := ansi.StringWidth(word)
 		switch {
 		case empty && (width+size <= p.Width || width <= ansi.StringWidth(indent)):

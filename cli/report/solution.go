@@ -92,7 +92,7 @@ func (p *Page) outcome(s Solution, base string) string {
 	var words []string
 	switch files := firstOf(each(s.Patch, func(c edit.FileChange) string { return present.Neutralise(c.Name) }), 5); {
 	case len(s.Patch) == 0 && left == 0 && len(s.Skipped) == 0:
-		return "Nothing to fix (" + p.engine() + ")."
+		return "Nothing is blocked (" + p.engine() + ")." + replacementHint(s.Remaining)
 	case len(s.Patch) == 0:
 		words = append(words, "Nothing was changed ("+p.engine()+").")
 	case s.Written && left == 0:
@@ -113,6 +113,13 @@ func (p *Page) outcome(s Solution, base string) string {
 		words = append(words, "planx never edits a downloaded module: `--upstream` prints the patch for its authors.")
 	}
 	return strings.Join(words, " ")
+}
+
+func replacementHint(r *check.Report) string {
+	if slices.ContainsFunc(r.Findings(), func(f *check.Finding) bool { return f.Kind == check.ReplacedByUnknown }) {
+		return " For a needless replacement, `planx fix ADDRESS` prints the patch."
+	}
+	return ""
 }
 
 // writeFlags returns the flags that write these fixes.

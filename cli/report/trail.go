@@ -29,7 +29,7 @@ type stop struct {
 // stopsOf turns an explanation's lines into stops. Names are written as the first stop's module has them,
 // until the trail leaves that module.
 func (p *Page) stopsOf(subject string, x *explain.Explanation, r room) (stops []stop) {
-	for lines := withLocalNames(x.Lines); len(lines) > 0; lines = lines[1:] {
+	for lines := withLocalNames(x.Lines, x.Verdict == explain.Known); len(lines) > 0; lines = lines[1:] {
 		line := lines[0]
 		if run := foldable(lines); run > 0 && r.folded && x.Verdict != explain.Known {
 			if !r.bare {
@@ -63,14 +63,17 @@ func (p *Page) stopsOf(subject string, x *explain.Explanation, r room) (stops []
 	return withoutRepeats(stops)
 }
 
-func withLocalNames(lines []explain.Line) []explain.Line {
+func withLocalNames(lines []explain.Line, known bool) []explain.Line {
 	if len(lines) == 0 || lines[0].Step == nil || lines[0].Step.Scope.Module == nil {
 		return lines
 	}
 	prefix := lines[0].Step.Scope.Module.Addr.Prefix()
 	lines = slices.Clone(lines)
 	for i := range lines {
-		if lines[i].Role != explain.Pass {
+		if known && i > 0 { // a derivation lists what the first stop reads
+			lines[i].Expression = strings.TrimPrefix(lines[i].Expression, prefix)
+		}
+		if known || lines[i].Role != explain.Pass {
 			continue
 		}
 		name, inside := strings.CutPrefix(lines[i].Expression, prefix)

@@ -32,7 +32,7 @@ func (p *Page) View(v View) {
 	}
 	p.wrapped("", "  ", p.paint(tone, p.verdict(v))+" "+p.totals(v))
 	p.listing(v)
-	if v.Blocked != nil && len(v.Blocked.Causes) > 0 && p.project.Evaluator != nil {
+	if v.Blocked != nil && slices.ContainsFunc(v.Blocked.Findings(), func(f *check.Finding) bool { return len(f.Explanation.Lines) > 0 }) {
 		p.line()
 		p.line("`planx check` looks for fixes.")
 	}

@@ -13,3 +13,34 @@ func (p *Project) Check(ctx context.Context) *check.Report {
 	}
 	return check.Run(p.Evaluator.Query(ctx), p.Input.Log)
 }
+
+// Freed is a block that is blocked without the assumptions, with the instances that they give it.
+type Freed struct {
+	Address   string
+	Instances []string
+}
+
+// Freed lists the blocks that the assumptions free.
+func (p *Project) Freed(ctx context.Context) (freed []Freed) {
+	if len(p.Options.Assume) == 0 {
+		return nil
+	}
+	q := p.Evaluator.Query(ctx)
+	for _, f := range check.Run(p.unassumed.Query(ctx), nil).Findings() {
+		if f.Kind != check.UnknownInstances || f.Block == nil {
+			continue
+		}
+		block := q.SameBlock(f.Block)
+		if block == nil {
+			continue
+		}
+		if instances, known := q.Instances(block); known {
+			entry := Freed{Address: block.String()}
+			for _, instance := range instances {
+				entry.Instances = append(entry.Instances, instance.String())
+			}
+			freed = append(freed, entry)
+		}
+	}
+	return freed
+}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"planx/planread/config"
 )
 
@@ -17,6 +19,7 @@ const (
 	SnapshotDiffers NoticeKind = "snapshot-differs"
 	OtherSources    NoticeKind = "unusable-sources"
 	NotInstalled    NoticeKind = "modules-not-installed"
+	BrokenSources   NoticeKind = "broken-sources"
 	NoPlan          NoticeKind = "no-plan"
 	EmptyState      NoticeKind = "empty-state"
 	StateOnly       NoticeKind = "state-only"
@@ -78,6 +81,12 @@ func (p *Project) noteSources() {
 	}
 	if calls := p.NotInstalled(); len(calls) > 0 {
 		p.warn(NotInstalled, "planx cannot look inside %s: not installed. Run `%s init`.", listed(calls), p.Profile.Command())
+	}
+	if i := slices.IndexFunc(p.Config.Diagnostics, func(d *hcl.Diagnostic) bool {
+		return d.Severity == hcl.DiagError && d.Subject != nil && !config.NeedsInit(d)
+	}); i >= 0 {
+		at := p.Config.Diagnostics[i].Subject
+		p.warn(BrokenSources, "The sources have an error at %s:%d, so planx may have read only a part of them.", at.Filename, at.Start.Line)
 	}
 	var skipped []string
 	for _, block := range p.Config.Skipped {
