@@ -17,7 +17,7 @@ type room struct {
 	patched int  // lines of a fix
 	folded  bool // steps that only hand a value on share a line
 	terse   bool // a fix comes without its notes and alternatives
-	bare    bool // steps that only hand a value on are left out
+	bare    bool // steps that only hand a value on are left out, and so is what a fix was checked for
 }
 
 var (

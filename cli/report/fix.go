@@ -53,6 +53,9 @@ func (p *Page) fix(f *rewrite.Fix, r room) {
 		f = &brief
 	}
 	sentences := p.fixSentences(f)
+	if r.bare {
+		sentences = sentences[:len(sentences)-1]
+	}
 	lines := p.changedLines(f.Patch)
 	if len(lines) > r.patched {
 		lines = nil

@@ -102,7 +102,7 @@ func (p *Page) outcome(s Solution, base string) string {
 	default:
 		words = append(words, "Nothing was changed. To write this patch, add `"+writeFlags(s.Applied)+"`.")
 		if base != "." {
-			words = append(words, "Its paths start at "+base+".")
+			words = append(words, "Its paths start at `"+base+"`, so git applies it there.")
 		}
 	}
 	own := slices.DeleteFunc(slices.Clone(s.Skipped), func(f *rewrite.Fix) bool { return f.Upstream })
