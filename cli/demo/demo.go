@@ -1,5 +1,4 @@
-// Package demo holds the example that --demo opens: a configuration, and the failed plan and the
-// schemas that OpenTofu gave for it.
+// Package demo holds the example that --demo opens: a configuration, and the failed plan that OpenTofu gave for it.
 //
 // It holds no answers; planx evaluates the example like any other input. The plan is made on the
 // state that the before directory leaves, by "go run ./testdata/record demo".
@@ -15,8 +14,6 @@ var (
 	files embed.FS
 	//go:embed plan.json
 	plan string
-	//go:embed schemas.json
-	schemas string
 )
 
 // Files returns the root module's directory.
@@ -27,6 +24,3 @@ func Files() fs.FS {
 
 // Plan returns the output of show -json.
 func Plan() []byte { return []byte(plan) }
-
-// Schemas returns the output of providers schema -json.
-func Schemas() []byte { return []byte(schemas) }

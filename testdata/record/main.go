@@ -23,14 +23,7 @@ import (
 	"planx/testdata/planted"
 )
 
-// fatal ends the program where a test would fail or skip.
-type fatal struct{}
-
-func (fatal) Helper()                           {}
-func (fatal) Fatalf(format string, args ...any) { log.Fatalf(format, args...) }
-func (fatal) Skipf(format string, args ...any)  { log.Fatalf(format, args...) }
-
-var t fatal
+var t live.Fatal
 
 func main() {
 	log.SetFlags(0)
@@ -124,5 +117,4 @@ func recordDemo(dir string) {
 	engine := live.Engine(t, "tofu")
 	engine.Prepare(t, dir, os.DirFS("cli/demo/before"), os.DirFS("cli/demo/shop"))
 	save("cli/demo/plan.json", engine.Plan(t, dir).JSON)
-	save("cli/demo/schemas.json", engine.Must(t, dir, "providers", "schema", "-json"))
 }
