@@ -34,6 +34,7 @@ func TestInstancesOpenInNestedModules(t *testing.T) {
 	d.shows("+1001", "terraform_data 1001")
 	d.goTo("0007 terraform_data.rule").press("v").shows("for_each = local.rules", `["a-8443"] each.value = { port = 8443, zone = "a" }`)
 	d.goTo(`0007 rule["b-8443"]`).shows(`each.key "b-8443"`, "port = each.value.port 8443", "subnet = terraform_data.subnet[")
+	d.goTo("0007 terraform_data.subnet").shows("count = length(local.zones) 5", "[4] count.index = 4")
 	d.goTo("0007 terraform_data.subnet[3]").shows("count.index 3", "cidr = cidrsubnet(var.cidr, 3, count.index)", `.96/27"`)
 	d.goTo("0007 alarm[2].terraform_data.this").shows("name = upper(var.name)", `0007-2"`)
 }

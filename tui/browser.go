@@ -129,11 +129,15 @@ func (b *browser) follow() {
 func (b *browser) ask(tab pages.Tab) {
 	s := b.subject()
 	switch {
+	case tab == pages.FixTab && b.page.tab == tab:
+		b.inDetails = true
+	case tab == pages.FixTab && b.page.subject.IsFinding(): // a fix takes the focus, for room and to choose among several
+		b.jump(b.page.subject, tab)
+	case tab == pages.FixTab:
+		b.jump(s, tab)
 	case !b.inDetails:
 		b.chosen, b.trail = tab, nil
 		b.load(visit{subject: s, tab: tab})
-	case tab == pages.FixTab && b.page.subject.IsFinding():
-		b.load(visit{subject: b.page.subject, tab: tab})
 	case s.Is(b.page.subject) && b.page.tab != pages.ConsoleTab:
 		b.load(visit{subject: s, tab: tab})
 	default:

@@ -17,6 +17,8 @@ import (
 	"planx/keymap"
 )
 
+const noFilesInDemo = "The demo has no files on disk."
+
 type editorClosed struct{ err error }
 
 func (s *session) edit() {
@@ -24,7 +26,7 @@ func (s *session) edit() {
 	book, subject := b.book, b.subject()
 	switch {
 	case p.Options.Files != nil:
-		s.status.warn("The demo has no files on disk.")
+		s.status.warn(noFilesInDemo)
 	case p.ReadOnly:
 		s.status.warn("These are the saved plan's own sources. " + s.key(keymap.Reload) + " reads those on disk.")
 	default:

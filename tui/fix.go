@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"planx/eval/project"
@@ -28,9 +29,9 @@ func (s *session) askToApply() dialog {
 		for _, change := range fix.Patch {
 			files = append(files, change.Name)
 		}
-		question := "Write this fix (" + string(fix.Safety) + ") to " + b.book.Safe(strings.Join(files, ", ")) + "?"
+		question := b.book.Safe(fmt.Sprintf("Write to %s: %s (%s)?", strings.Join(files, ", "), fix.Title, fix.Safety))
 		if s.project.ReadOnly {
-			question = "Apply this fix to the demo? Nothing is written."
+			question = fmt.Sprintf("In the demo's memory: %s (%s)?", fix.Title, fix.Safety)
 		}
 		return &confirmation{question, func() { s.apply(fix) }}
 	}
@@ -72,7 +73,9 @@ func (s *session) undo() {
 // write applies a patch, which fails if a file is no longer what the patch was made from.
 func (s *session) write(patch edit.Patch, to destination, then func(*pages.Book)) {
 	p := s.project
+	s.unfinished.Add(1)
 	apply := func(ctx context.Context) (*project.Project, error) {
+		defer s.unfinished.Done()
 		if p.Options.Files != nil {
 			sources := map[string][]byte{}
 			for _, change := range patch {
@@ -85,8 +88,5 @@ func (s *session) write(patch edit.Patch, to destination, then func(*pages.Book)
 		}
 		return p.Reload(ctx)
 	}
-	s.replace(replacement{slot: writing, label: "applying the change", make: apply, edits: true, to: to, then: func(book *pages.Book) {
-		s.fingerprint = fingerprintOf(s.project)
-		then(book)
-	}})
+	s.replace(replacement{slot: writing, label: "applying the change", make: apply, edits: true, to: to, then: then})
 }

@@ -1,11 +1,11 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"planx/eval/project"
 	"planx/planread/engine"
@@ -14,23 +14,14 @@ import (
 
 // engineRun keeps track of the engine, which outlives an interrupted job while it releases its lock.
 type engineRun struct {
-	running  sync.WaitGroup
 	turn     sync.Mutex
 	progress atomic.Pointer[engine.Progress]
-}
-
-// wait returns when no engine is left, and calls waiting if that is not at once.
-func (e *engineRun) wait(waiting func()) {
-	if waiting != nil {
-		defer time.AfterFunc(progressDelay, waiting).Stop()
-	}
-	e.running.Wait()
 }
 
 func (s *session) askToPlan() dialog {
 	switch p := s.project; {
 	case p.Options.Files != nil:
-		s.status.warn("The demo has no files for an engine to plan.")
+		s.status.warn(noFilesInDemo)
 	case s.work.busy(planning):
 		s.status.warn("The engine is still planning.")
 	default:
@@ -62,19 +53,38 @@ func withoutValues(args []string) []string {
 }
 
 func (s *session) plan() {
-	inputs, run := s.options.Inputs, &s.engine
-	r := replacement{slot: planning, label: "planning", to: (*pages.Book).Answer}
-	if s.project != nil {
-		inputs.Providers, inputs.Assume = s.project.Options.Providers, s.project.Options.Assume
-		r.to, r.then = (*pages.Book).FirstError, s.tell("This is the new plan.")
+	inputs, assumed, run := s.options.Inputs, s.options.Inputs.Assume, &s.engine
+	inputs.Assume = nil
+	var unfit error
+	again := s.project != nil
+	r := replacement{slot: planning, label: "planning", to: (*pages.Book).Answer, then: func(book *pages.Book) {
+		if unfit != nil {
+			s.status.warn("The assumptions do not fit this plan, and are dropped. " + book.Problem(unfit))
+		} else if again {
+			s.status.tell("This is the new plan.")
+		}
+	}}
+	if again {
+		inputs.Engine = cmp.Or(inputs.Engine, s.project.Profile.Command())
+		inputs.Providers, assumed = s.project.Options.Providers, s.project.Options.Assume
+		r.to = (*pages.Book).FirstError
 	}
 	run.progress.Store(nil)
-	run.running.Add(1)
+	s.unfinished.Add(1)
 	r.make = func(ctx context.Context) (*project.Project, error) {
-		defer run.running.Done()
+		defer s.unfinished.Done()
 		run.turn.Lock()
 		defer run.turn.Unlock()
-		return project.Plan(ctx, inputs, s.options.PlanArguments, func(p engine.Progress) { run.progress.Store(&p) })
+		p, err := project.Plan(ctx, inputs, s.options.PlanArguments, func(p engine.Progress) { run.progress.Store(&p) })
+		if err != nil || len(assumed) == 0 {
+			return p, err
+		}
+		assuming, err := p.Assuming(ctx, assumed...)
+		if unfit = err; err != nil { // a plan takes too long to lose over that
+			return p, nil
+		}
+		p.Close()
+		return assuming, nil
 	}
 	s.replace(r)
 }

@@ -3,8 +3,7 @@ package tui
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
+	"sync"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -15,11 +14,8 @@ import (
 	"planx/tui/pages"
 )
 
-const (
-	// firstDiagnosisPatience is how long the first frame of a failed plan waits, so as to open on the cause.
-	firstDiagnosisPatience = 150 * time.Millisecond
-	pollInterval           = 400 * time.Millisecond
-)
+// firstDiagnosisPatience is how long the first frame of a failed plan waits, so as to open on the cause.
+const firstDiagnosisPatience = 150 * time.Millisecond
 
 // session owns the project, and replaces it when the sources, the assumptions or the plan change.
 type session struct {
@@ -28,16 +24,15 @@ type session struct {
 	status  *status
 	browser *browser
 
-	project     *project.Project
-	fingerprint string // of the sources on disk, when they were last read
-	edited      bool   // the sources have been read again since the plan
-	applied     []edit.Patch
-	engine      engineRun
-	failure     error // why there was never anything to show
+	project *project.Project
+	watched watched
+	// unfinished counts what must not be cut off when the explorer ends: an engine, a write.
+	unfinished sync.WaitGroup
+	edited     bool // the sources have been read again since the plan
+	applied    []edit.Patch
+	engine     engineRun
+	failure    error // why there was never anything to show
 }
-
-// pollDisk asks for a look at the sources on disk.
-type pollDisk struct{}
 
 // replacement describes the making of a new project.
 type replacement struct {
@@ -58,14 +53,13 @@ func (s *session) start() {
 	}
 	s.project = p
 	s.work.start(loading, "reading the plan", func(ctx context.Context) func() {
-		book, fingerprint, diagnosed := pages.New(p, s.options.Settings.Keys, false), fingerprintOf(p), false
+		book, diagnosed := pages.New(p, s.options.Settings.Keys, false), false
 		if p.Failed() || p.Input.Plan == nil {
 			brief, cancel := context.WithTimeout(ctx, firstDiagnosisPatience)
 			defer cancel()
 			diagnosed = book.Diagnose(brief)
 		}
 		return func() {
-			s.fingerprint = fingerprint
 			if s.browser.show(book, (*pages.Book).Answer); !diagnosed {
 				s.diagnose(book)
 			}
@@ -97,13 +91,6 @@ func (s *session) index(book *pages.Book) {
 	})
 }
 
-func fingerprintOf(p *project.Project) string {
-	if p.Config == nil || p.ReadOnly {
-		return ""
-	}
-	return p.Config.Fingerprint()
-}
-
 // replace shows the old project until the new one has been checked, so that the user's place among the findings holds.
 func (s *session) replace(r replacement) {
 	old, book, keys, edited := s.project, s.browser.book, s.options.Settings.Keys, r.slot != planning && (s.edited || r.edits)
@@ -116,7 +103,7 @@ func (s *session) replace(r replacement) {
 			return s.browser.unless(book, err, nil)
 		}
 		keep := context.AfterFunc(ctx, next.Close) // a job that is dropped must not leave providers running
-		fingerprint, book := fingerprintOf(next), pages.New(next, keys, edited)
+		book := pages.New(next, keys, edited)
 		if book.Diagnose(ctx); !keep() {
 			return nil
 		}
@@ -124,8 +111,8 @@ func (s *session) replace(r replacement) {
 			s.work.cancel(loading)
 			s.work.cancel(diagnosing)
 			s.project.Close()
-			if old == nil || r.slot == planning {
-				s.fingerprint = fingerprint
+			if r.slot != loading {
+				s.watched.fingerprint = ""
 			}
 			s.project, s.edited = next, edited
 			s.browser.show(book, r.to)
@@ -140,71 +127,8 @@ func (s *session) tell(text string) func(*pages.Book) {
 	return func(*pages.Book) { s.status.tell(text) }
 }
 
-func (s *session) reload(message string) {
-	if s.project.Options.Files != nil {
-		s.status.warn("The demo has no files on disk.")
-		return
-	}
-	s.fingerprint = fingerprintOf(s.project)
-	s.replace(replacement{slot: loading, label: "reading the sources", make: s.project.Reload, edits: true, then: s.tell(message)})
-}
-
-// poll reloads when the sources have changed on disk. Polling also works on network and container mounts.
-func (s *session) poll() {
-	s.work.after(pollInterval, pollDisk{})
-	p := s.project
-	if p == nil || s.fingerprint == "" || s.replacing() {
-		return
-	}
-	s.work.start(watching, "", func(context.Context) func() {
-		now := fingerprintOf(p)
-		return func() {
-			if now != s.fingerprint && now != "" && p == s.project && !s.replacing() {
-				s.reload("The sources changed, and were read again.")
-			}
-		}
-	})
-}
-
 func (s *session) replacing() bool {
 	return s.work.busy(planning) || s.work.busy(loading) || s.work.busy(writing)
-}
-
-// assume takes ADDRESS = EXPR, in place of any earlier assumption about that address.
-func (s *session) assume(text string) {
-	p := s.project
-	s.replace(replacement{slot: loading, label: "assuming", make: func(ctx context.Context) (*project.Project, error) {
-		added, err := p.Evaluator.Query(ctx).ParseAssumption(text)
-		if err != nil {
-			return nil, err
-		}
-		return p.Assuming(ctx, append(assumptionsBut(p, added.Target.String()), text)...)
-	}})
-}
-
-// unassume takes back the assumption about any of some addresses, or all with an empty one.
-func (s *session) unassume(addresses ...string) {
-	p := s.project
-	s.replace(replacement{slot: loading, label: "assuming", make: func(ctx context.Context) (*project.Project, error) {
-		if addresses[0] == "" {
-			return p.Assuming(ctx)
-		}
-		kept := assumptionsBut(p, addresses...)
-		if len(kept) == len(p.Options.Assume) {
-			return nil, errors.New("nothing is assumed about " + addresses[0])
-		}
-		return p.Assuming(ctx, kept...)
-	}})
-}
-
-func assumptionsBut(p *project.Project, addresses ...string) []string {
-	var kept []string
-	for _, a := range p.Evaluator.Assumptions() {
-		if !slices.Contains(addresses, a.Target.String()) {
-			kept = append(kept, strings.TrimSpace(a.Text))
-		}
-	}
-	return kept
 }
 
 func (s *session) askForProviders() dialog {
@@ -233,7 +157,10 @@ func (s *session) key(action keymap.Action) string { return s.options.Settings.K
 
 // close waits for the engine, ends the providers, and reports whether the last plan had failed.
 func (s *session) close() (planFailed bool) {
-	s.engine.wait(s.options.Waiting)
+	if s.options.Waiting != nil {
+		defer time.AfterFunc(progressDelay, s.options.Waiting).Stop()
+	}
+	s.unfinished.Wait()
 	if s.project == nil && s.failure == nil {
 		s.failure = errors.New("the plan was interrupted")
 	}

@@ -31,7 +31,7 @@ const (
 
 const (
 	// framePatience is how long one key waits for its jobs, so that quick ones make the same frame.
-	framePatience = 5 * time.Millisecond
+	framePatience = 3 * time.Millisecond
 	// progressDelay is how long a job runs before it is mentioned.
 	progressDelay = 150 * time.Millisecond
 	tickInterval  = 100 * time.Millisecond

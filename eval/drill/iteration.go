@@ -5,6 +5,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/eval/explain"
 	"planx/planread/config"
 )
 
@@ -86,14 +87,17 @@ func scoped(s eval.Scope, it *Item) *Item {
 
 func (d Drill) dynamic(s eval.Scope, block *config.Block) *Item {
 	item := &Item{Kind: KindGroup, Label: "dynamic " + block.Type, Scope: s, Range: block.DeclRange}
-	item.parts = func(d Drill) []*Item {
-		collection := d.Expression("for_each", s, block.Dynamic.ForEach)
-		items := []*Item{collection}
-		if d.Words.Hides(collection.Value) {
-			return items
+	collection := d.Expression("for_each", s, block.Dynamic.ForEach)
+	var passes []*eval.Iteration
+	if !d.Words.Hides(collection.Value) {
+		passes, collection.Diagnostics = d.Query.Passes(s, block.Dynamic)
+		if item.Note = explain.Counted(len(passes), "block"); len(passes) == 1 && passes[0].Position < 0 {
+			item.Note = "blocks not known"
 		}
-		passes, problems := d.Query.Passes(s, block.Dynamic)
-		collection.Diagnostics = problems
+	}
+	item.parts = func(d Drill) []*Item {
+		own := *collection // its parent may veil it
+		items := []*Item{&own}
 		for _, pass := range passes {
 			items = append(items, d.iteration(pass, func(d Drill) []*Item { return d.body(pass.Scope(), block.Body) }))
 			items[len(items)-1].Range = block.DeclRange

@@ -6,7 +6,6 @@ package pages
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"sync"
 
@@ -18,6 +17,7 @@ import (
 	"planx/eval/project"
 	"planx/eval/rewrite"
 	"planx/keymap"
+	"planx/planread/addr"
 	"planx/planread/plan"
 	"planx/tui/look"
 	"planx/tui/outline"
@@ -34,13 +34,14 @@ type Book struct {
 	edited  bool
 	plan    *plan.Plan // empty where the project has none
 
-	banner    func() []look.Line
-	whole     func() *changes.Tree
-	files     keptBy[string, []look.Line]
-	index     kept[[]entry]
-	diagnosis kept[*diagnosis]
-	advice    keptBy[*check.Cause, rewrite.Advice]
-	answers   keptBy[*Entry, *drill.Item]
+	banner      func() []look.Line
+	whole       func() *changes.Tree
+	files       keptBy[string, []look.Line]
+	index       kept[[]entry]
+	lowerValues func() [][]byte
+	diagnosis   kept[*diagnosis]
+	advice      keptBy[*check.Cause, rewrite.Advice]
+	answers     keptBy[*Entry, *drill.Item]
 }
 
 // New does no work until a page is asked for. The keys are for pages that name the next one to press.
@@ -51,7 +52,7 @@ func New(p *project.Project, keys keymap.Table, edited bool) *Book {
 		b.plan = &plan.Plan{}
 	}
 	b.whole = sync.OnceValue(func() *changes.Tree { return changes.New(b.plan, changes.Filter{}) })
-	b.banner = sync.OnceValue(b.writeBanner)
+	b.banner, b.lowerValues = sync.OnceValue(b.writeBanner), sync.OnceValue(b.writeLowerValues)
 	return b
 }
 
@@ -127,6 +128,14 @@ func (b *Book) needsSources() []*Row {
 	return []*Row{b.prose(look.Plain, sentence(b.project.Unexplained.Error()))}
 }
 
+// within puts an ellipsis for the module that holds a page's subject, which the breadcrumb names.
+func (b *Book) within(subject, safe string) string {
+	if t, err := addr.Parse(subject); err == nil && len(t.Module) > 0 {
+		return strings.ReplaceAll(safe, b.words.Address(t.Module.Prefix()), "…")
+	}
+	return safe
+}
+
 // prose is a paragraph of outside text.
 func (b *Book) prose(role look.Role, text string) *Row {
 	return paragraph(look.Text(role, strings.Join(b.words.Lines(text), " ")))
@@ -157,11 +166,4 @@ func sentence(text string) string {
 		text = strings.ToUpper(text[:1]) + text[1:]
 	}
 	return strings.TrimSuffix(text, ".") + "."
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -1,9 +1,13 @@
 package pages
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/hashicorp/hcl/v2"
 
 	"planx/eval/check"
 	"planx/eval/drill"
@@ -21,7 +25,7 @@ func (b *Book) fix(d drill.Drill, s Subject) []*Row {
 		}
 		return b.empty("Nothing blocks this row, so there is nothing to fix.", keymap.Why, "says why it changes")
 	}
-	advice := b.advice.of(f.cause).get(ctx, func() rewrite.Advice { return rewrite.Advice{} })
+	advice := b.advice.of(f.cause).get(ctx, func() rewrite.Advice { return rewrite.Advise(d.Query, f.cause) })
 	var rows []*Row
 	for i, fix := range advice.Fixes {
 		rows = append(rows, b.fixRows(s, fix, i, len(advice.Fixes))...)
@@ -67,27 +71,34 @@ func (b *Book) fixRows(s Subject, fix *rewrite.Fix, index, of int) []*Row {
 	return rows
 }
 
-// patchRows shows a fix as a unified diff, with a position for each hunk's header.
+// patchRows shows a fix as a diff with one line of context, since it must fit a low pane.
 func (b *Book) patchRows(s Subject, fix *rewrite.Fix) []*Row {
 	var rows []*Row
 	for i, change := range fix.Patch {
 		_, hunks, _ := strings.Cut(fix.Patch[i:i+1].MaskedDiff(b.words.Mask), "\n@@")
-		for _, line := range b.words.Lines(strings.ReplaceAll(strings.TrimSuffix("@@"+hunks, "\n"), "\r\n", "\n")) {
-			row := &Row{Wrap: true, Hang: 4, About: s}
-			switch sign, text := line[:min(len(line), 1)], line[min(len(line), 1):]; sign {
-			case "@":
-				first, _, _ := strings.Cut(strings.TrimPrefix(line, "@@ -"), " ")
-				first, _, _ = strings.Cut(first, ",")
-				number, _ := strconv.Atoi(first) // a new file starts at none
-				row.Text = look.Text(look.Function, b.position(change.Name, max(number, 1)))
-			case "+":
-				row.Sign, row.Text = look.Text(look.Added, sign), look.Text(look.Added, text)
-			case "-":
-				row.Sign, row.Text = look.Text(look.Removed, sign), look.Text(look.Removed, text)
-			default:
-				row.Sign, row.Text, row.Wrap = look.Text(look.Plain, " "), look.Text(look.Faint, text), false
+		lines := b.words.Lines(strings.ReplaceAll(strings.TrimSuffix("@@"+hunks, "\n"), "\r\n", "\n"))
+		isChange := func(at int) bool { return at >= 0 && at < len(lines) && strings.IndexAny(lines[at], "+-") == 0 }
+		number, continues := 0, false
+		for at, line := range lines {
+			sign, text := line[:min(len(line), 1)], line[min(len(line), 1):]
+			if sign == "@" {
+				_, _ = fmt.Sscanf(line, "@@ -%d", &number) // it stays as it was if the header is masked
+				continues = false
+				continue
 			}
-			rows = append(rows, row)
+			shown := isChange(at-1) || isChange(at) || isChange(at+1)
+			if shown && !continues {
+				rows = append(rows, paragraph(look.Text(look.Function, b.position(change.Name, max(number, 1)))))
+			}
+			if continues = shown; shown {
+				role := map[string]look.Role{"+": look.Added, "-": look.Removed}[sign]
+				row := &Row{Sign: look.Text(role, sign), Text: look.Text(cmp.Or(role, look.Faint), text), Wrap: isChange(at), Hang: 4, About: s}
+				row.About.at, row.About.line = hcl.Range{Filename: change.Name}, max(number, 1)
+				rows = append(rows, row)
+			}
+			if sign != "+" {
+				number++
+			}
 		}
 	}
 	return rows

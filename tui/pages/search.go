@@ -13,7 +13,6 @@ import (
 
 	"planx/eval"
 	"planx/eval/changes"
-	"planx/eval/depend"
 	"planx/eval/drill"
 	"planx/planread/addr"
 	"planx/planread/plan"
@@ -26,9 +25,9 @@ const mostMatches = 200
 // MatchCount words the total of a search.
 func MatchCount(total int) string {
 	if total > mostMatches {
-		return fmt.Sprintf("the first %d matches", mostMatches)
+		return fmt.Sprintf("over %d found", mostMatches)
 	}
-	return strings.Replace(plural(total, "match"), "matchs", "matches", 1)
+	return fmt.Sprintf("%d found", total)
 }
 
 // FilterWords lists the words that a filter could have.
@@ -75,7 +74,7 @@ func (b *Book) entries(ctx context.Context) []entry {
 // declared lists what the sources have in every module instance.
 func declared(q *eval.Query, add func(address string)) {
 	planHasAll := q.PlanSucceeded() && q.PlanIsCurrent()
-	for _, c := range depend.Modules(q.Config.Root) {
+	for c := range q.Config.Root.All() {
 		for _, m := range q.Modules(c) {
 			add(m.String())
 			for kind := range drill.Headings {
@@ -171,7 +170,7 @@ func (b *Book) match(e entry, text look.Line) *Row {
 // SearchValues finds the attributes and outputs whose value, before or after, holds a text in any case.
 // It never looks inside a secret.
 func (b *Book) SearchValues(ctx context.Context, query string) (rows []*Row, total int) {
-	query = strings.ToLower(query)
+	query, lower := strings.ToLower(query), b.lowerValues()
 	if strings.TrimSpace(query) == "" {
 		return nil, 0
 	}
@@ -179,15 +178,14 @@ func (b *Book) SearchValues(ctx context.Context, query string) (rows []*Row, tot
 	literal := []byte(slices.MaxFunc(append(strings.FieldsFunc(query, func(r rune) bool {
 		return r < ' ' || r > '~' || strings.ContainsRune(`"\<>&`, r)
 	}), ""), func(a, b string) int { return cmp.Compare(len(a), len(b)) }))
-	for _, e := range b.entries(ctx) {
+	for i, e := range b.entries(ctx) {
+		if total > mostMatches || ctx.Err() != nil {
+			break
+		} else if !bytes.Contains(lower[i], literal) {
+			continue
+		}
 		seen := map[string]bool{}
 		for _, raw := range sidesOf(e.node) {
-			if total > mostMatches || ctx.Err() != nil {
-				return rows[:min(len(rows), mostMatches)], total
-			}
-			if !bytes.Contains(bytes.ToLower(raw.Data), literal) {
-				continue
-			}
 			v, _ := raw.Decode(cty.DynamicPseudoType) // one that cannot be read is an unknown, and holds nothing
 			b.findIn(drill.Value("", e.address, v), query, func(it *drill.Item) {
 				if !seen[it.Address] {
@@ -200,6 +198,18 @@ func (b *Book) SearchValues(ctx context.Context, query string) (rows []*Row, tot
 		}
 	}
 	return rows[:min(len(rows), mostMatches)], total
+}
+
+// writeLowerValues gives the JSON of each entry's values, in lower case. Each key of a search would cancel it, so none can.
+func (b *Book) writeLowerValues() [][]byte {
+	entries := b.entries(context.Background())
+	lower := make([][]byte, len(entries))
+	for i, e := range entries {
+		for _, raw := range sidesOf(e.node) {
+			lower[i] = append(lower[i], bytes.ToLower(raw.Data)...)
+		}
+	}
+	return lower
 }
 
 func sidesOf(n *changes.Node) []plan.Value {

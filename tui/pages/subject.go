@@ -112,13 +112,13 @@ func (s Subject) Tab(chosen Tab) Tab {
 	explained := s.book != nil && s.book.project.Evaluator != nil
 	planned := s.node != nil && (s.node.Counts.Any() || s.node.Kind == changes.KindDrift || s.node.Check != nil)
 	switch {
-	case s.finding != nil && (chosen == FixTab || s.Address != "" && chosen != NoTab && chosen != DiffTab):
+	case s.finding != nil && s.Address != "" && chosen != NoTab && chosen != DiffTab:
 		return chosen
 	case s.finding != nil:
 		return WhyTab
 	case s.Address == "" && s.item == nil && chosen != ValuesTab:
 		return DiffTab
-	case chosen == ValuesTab, chosen == DiffTab && s.node != nil, explained && chosen != NoTab && chosen != DiffTab && chosen != FixTab:
+	case chosen == ValuesTab, chosen == DiffTab && s.node != nil, explained && chosen != NoTab && chosen != DiffTab:
 		return chosen
 	case planned && (s.node.Kind != changes.KindBlock && s.node.Kind != changes.KindCall || !explained || s.node.Counts.Objects > 0):
 		return DiffTab

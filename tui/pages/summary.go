@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -11,8 +12,10 @@ import (
 
 	"planx/eval/changes"
 	"planx/eval/drill"
+	"planx/eval/explain"
 	"planx/keymap"
 	"planx/planread/addr"
+	"planx/planread/config"
 	"planx/planread/plan"
 	"planx/tui/look"
 )
@@ -126,7 +129,7 @@ func (b *Book) planHeading(root *changes.Node) []*Row {
 	}
 	switch {
 	case b.plan.StateOnly:
-		rows = append(rows, b.prose(look.Strong, "A state with "+plural(root.Counts.Objects, "object")+"."))
+		rows = append(rows, b.prose(look.Strong, "A state with "+explain.Counted(root.Counts.Objects, "object")+"."))
 	case b.project.Plan != nil:
 		rows = append(rows, b.prose(look.Strong, sentence(root.Counts.String())))
 	}
@@ -171,13 +174,15 @@ func (b *Book) writeBanner() []look.Line {
 		lines = append(lines, line)
 	}
 	switch ev, notices := b.project.Evaluator, b.project.Notices; {
-	case b.edited && ev != nil && ev.HasPlan() && (ev.Stale || ev.Config != ev.Base().Config):
+	case b.edited && ev != nil && ev.HasPlan() && (ev.Stale || !maps.EqualFunc(ev.Config.Files, ev.Base().Config.Files, sameBytes)):
 		lines = append(lines, look.Text(look.Warning, "! ").Add(look.Changed, "Edited since the plan: what differs from it is predicted, not planned."))
 	case len(notices) > 0 && notices[0].Urgent:
 		lines = append(lines, look.Text(look.Warning, "! ").Add(look.Changed, b.words.Text(notices[0].Text)))
 	}
 	return lines
 }
+
+func sameBytes(a, b *config.File) bool { return bytes.Equal(a.Bytes, b.Bytes) }
 
 // Status says in a few words what the input is and what it does. It is quick once Tree has returned.
 func (b *Book) Status() look.Line {

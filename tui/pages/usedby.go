@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"planx/eval/drill"
+	"planx/eval/explain"
 	"planx/keymap"
 	"planx/planread/addr"
 	"planx/tui/look"
@@ -28,22 +29,22 @@ func (b *Book) usedBy(d drill.Drill, s Subject) []*Row {
 	if len(uses) == 0 {
 		return b.empty("No local, output or argument refers to "+s.Address+".", keymap.Values, "shows its values")
 	}
-	heading := look.Text(look.Strong, name).Add(look.Plain, " is used in "+plural(len(uses), "place"))
-	rows := append([]*Row{paragraph(heading)}, b.useRows(uses, true)...)
+	heading := look.Text(look.Strong, name).Add(look.Plain, " is used in "+explain.Counted(len(uses), "place"))
+	rows := append([]*Row{paragraph(heading)}, b.useRows(s, uses, true)...)
 	if it == nil || it.Kind != drill.KindInstance && it.HasValue() && it.Value.IsWhollyKnown() {
 		return rows
 	}
 	if reached := d.Reach(uses); len(reached) > 0 {
 		all := &Row{ID: "reach", Text: look.Text(look.Unknown, fmt.Sprintf("All that it reaches and is not known: %d", len(reached))), Open: true}
-		rows = append(rows, blank(), all.With(b.useRows(reached, false)...))
+		rows = append(rows, blank(), all.With(b.useRows(s, reached, false)...))
 	}
 	return rows
 }
 
-func (b *Book) useRows(uses []*drill.Use, unfold bool) []*Row {
+func (b *Book) useRows(s Subject, uses []*drill.Use, unfold bool) []*Row {
 	rows := make([]*Row, len(uses))
 	for i, u := range uses {
-		row := &Row{Text: look.Text(look.Plain, b.words.Address(u.Address)), Side: b.itemSide(u.Item), KeepEnd: true, About: b.At(u.Address)}
+		row := &Row{Text: look.Text(look.Plain, b.within(s.Address, b.words.Address(u.Address))), Side: b.itemSide(u.Item), KeepEnd: true, About: b.At(u.Address)}
 		row.About.Leads, row.About.at = ValuesTab, u.Range
 		if u.Instances > 1 {
 			row.Side = look.Text(look.Faint, fmt.Sprintf("and %d more", u.Instances-1)).Then("  ", row.Side)
@@ -51,7 +52,7 @@ func (b *Book) useRows(uses []*drill.Use, unfold bool) []*Row {
 		if unfold {
 			row.Load = b.lazy(func(d drill.Drill) []*Row {
 				if onward := d.Onward(u); len(onward) > 0 {
-					return b.useRows(onward, true)
+					return b.useRows(s, onward, true)
 				}
 				return []*Row{b.prose(look.Faint, "nothing uses this")}
 			})

@@ -186,6 +186,8 @@ func (b *Book) itemSide(it *drill.Item) look.Line {
 		value = look.Text(look.Changed, "not available: "+b.words.Text(it.Gaps[0].Reason))
 	case it.Kind == drill.KindInstance && it.HasValue():
 		value = look.Text(look.Faint, "each.value = ").Then("", b.brief(it.Value))
+	case it.Kind == drill.KindInstance && it.Scope.Instance != nil && it.Scope.Instance.Block.Repetition().Count != nil:
+		value = look.Text(look.Faint, "count.index = ").Then("", b.brief(it.Scope.Instance.Key.Value()))
 	case it.HasValue():
 		value = b.brief(it.Value)
 	}
@@ -209,7 +211,16 @@ func (b *Book) oneLine(source []byte, at hcl.Range) look.Line {
 	var pieces []string
 	for _, line := range b.words.Excerpt(source, at) {
 		piece := strings.TrimSpace(line.Text[line.Start:line.End])
-		if piece != "" && !strings.HasPrefix(piece, "#") && !strings.HasPrefix(piece, "//") {
+		last := len(pieces) - 1
+		switch {
+		case piece == "" || strings.HasPrefix(piece, "#") || strings.HasPrefix(piece, "//"):
+		case last < 0 || strings.Contains(pieces[last], "#") || strings.Contains(pieces[last], "//"): // a comment would take in the piece
+			pieces = append(pieces, piece)
+		case strings.ContainsAny(piece[:1], ")]"):
+			pieces[last] = strings.TrimSuffix(pieces[last], ",") + piece
+		case strings.HasSuffix(pieces[last], "(") || strings.HasSuffix(pieces[last], "["):
+			pieces[last] += piece
+		default:
 			pieces = append(pieces, piece)
 		}
 	}

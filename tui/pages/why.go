@@ -170,7 +170,7 @@ func (w whyWriter) folded(run []explain.Line) *Row {
 		}
 	}
 	if names == nil {
-		names = look.Text(look.Faint, plural(len(run), "step"))
+		names = look.Text(look.Faint, explain.Counted(len(run), "step"))
 	}
 	row := &Row{Sign: look.Text(look.Faint, "←"), Text: names, KeepEnd: true, About: steps[0].About}
 	row.About.Leads = NoTab
@@ -193,7 +193,7 @@ func (w whyWriter) otherEnds(x *explain.Explanation, end *explain.Step) []*Row {
 	for _, group := range []struct {
 		heading string
 		members []*Row
-	}{{plural(len(origins), "more origin"), origins}, {plural(len(gaps), "value") + " that planx lacks", gaps}} {
+	}{{explain.Counted(len(origins), "more origin"), origins}, {explain.Counted(len(gaps), "value") + " that planx lacks", gaps}} {
 		if len(group.members) > 0 {
 			row := &Row{Text: look.Text(look.Faint, group.heading), Open: len(group.members) <= fewParts}
 			rows = append(rows, row.With(group.members...))
@@ -251,13 +251,7 @@ func (w whyWriter) quotation(at hcl.Range) *Row {
 	return row
 }
 
-// short puts an ellipsis for the module that the question is about, which the breadcrumb names.
-func (w whyWriter) short(safe string) string {
-	if t, err := addr.Parse(w.owner); err == nil && len(t.Module) > 0 {
-		return strings.ReplaceAll(safe, w.words.Address(t.Module.Prefix()), "…")
-	}
-	return safe
-}
+func (w whyWriter) short(safe string) string { return w.within(w.owner, safe) }
 
 // expression makes source or an address one safe line.
 func (w whyWriter) expression(text string) look.Line {

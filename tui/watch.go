@@ -1,0 +1,54 @@
+package tui
+
+import (
+	"context"
+	"time"
+
+	"planx/planread/config"
+)
+
+const pollInterval = 400 * time.Millisecond
+
+// pollDisk asks for a look at the sources on disk. Unlike notifications, that also works on network and container mounts.
+type pollDisk struct{}
+
+// watched are the sources to look at. They outlast a project that has lost its own, so that it can get them back.
+type watched struct {
+	config *config.Config
+	// fingerprint is from before they were last read. With none, their contents are compared.
+	fingerprint string
+}
+
+func (s *session) poll() {
+	s.work.after(pollInterval, pollDisk{})
+	p := s.project
+	if p == nil || p.ReadOnly || s.replacing() || s.work.busy(watching) {
+		return
+	} else if p.Config != nil {
+		s.watched.config = p.Config
+	}
+	last := s.watched
+	if last.config == nil {
+		return
+	}
+	s.work.start(watching, "", func(context.Context) func() {
+		now := last.config.Fingerprint()
+		changed := now != last.fingerprint && (last.fingerprint != "" || len(last.config.ChangedOnDisk()) > 0)
+		return func() {
+			if p != s.project || s.replacing() {
+				return
+			}
+			if s.watched.fingerprint = now; changed {
+				s.reload("The sources changed, and were read again.")
+			}
+		}
+	})
+}
+
+func (s *session) reload(message string) {
+	if s.project.Options.Files != nil {
+		s.status.warn(noFilesInDemo)
+		return
+	}
+	s.replace(replacement{slot: loading, label: "reading the sources", make: s.project.Reload, edits: true, then: s.tell(message)})
+}
