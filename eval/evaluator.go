@@ -60,6 +60,7 @@ type Evaluator struct {
 	shapes    table[*config.Module, cell[[]depend.Node]]
 	modules   table[*config.Module, cell[[]*Module]]
 	skipped   table[depend.Node, cell[bool]]
+	passed    cell[map[depend.Node]bool]
 	gaps      table[depend.Node, cell[string]]
 	waits     table[depend.Node, cell[[]dependence]]
 	imports   table[*config.Import, cell[map[string]bool]]

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"slices"
+	"strings"
 
 	"planx/eval/depend"
 	"planx/planread/addr"
@@ -19,14 +20,53 @@ func (q *Query) Skipped(n depend.Node) bool {
 		return !existed || q.original().Skipped(old)
 	}
 	skipped, _ := q.skipped.slot(n, nil).get(q, func() bool {
-		return slices.ContainsFunc(q.Graph.Needs(n), q.Skipped) || q.stopsThePlan(n)
+		return !q.Passed(n) && (slices.ContainsFunc(q.Graph.Needs(n), q.Skipped) || q.stopsThePlan(n))
 	})
 	return skipped
+}
+
+// Passed reports whether the plan holds something that waits for a node, which shows that the engine got past it.
+func (q *Query) Passed(n depend.Node) bool {
+	passed, _ := q.passed.get(q, func() map[depend.Node]bool {
+		var needs []depend.Node
+		for c := range q.Config.Root.All() {
+			for _, n := range q.Nodes(c) {
+				if q.inPlan(n) {
+					needs = append(needs, q.Graph.Needs(n)...)
+				}
+			}
+		}
+		passed := map[depend.Node]bool{}
+		for _, n := range q.Graph.Upstream(needs...) {
+			passed[n] = true
+		}
+		return passed
+	})
+	return q.PlanIsCurrent() && passed[n]
+}
+
+func (q *Query) inPlan(n depend.Node) bool {
+	if !q.PlanIsCurrent() || n.Kind != depend.Resource {
+		return false
+	}
+	var holds func(instance string, calls []string) bool
+	holds = func(instance string, calls []string) bool {
+		if len(calls) == 0 {
+			return slices.ContainsFunc(q.Plan.Block(instance, n.Resource).Changes, remains)
+		}
+		return slices.ContainsFunc(q.Plan.ModuleKeys(instance, calls[0]), func(key addr.Key) bool {
+			return holds(strings.TrimPrefix(instance+".module."+calls[0]+key.String(), "."), calls[1:])
+		})
+	}
+	return holds("", n.Module.Path)
 }
 
 func (q *Query) stopsThePlan(n depend.Node) bool {
 	if n.Kind == depend.CallEnd || n.Kind == depend.Provider {
 		return false
+	}
+	if q.inPlan(n) {
+		return q.failedInPlan(n)
 	}
 	reached, missing := false, false
 	for _, m := range q.Modules(n.Module) {

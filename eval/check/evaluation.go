@@ -12,7 +12,7 @@ import (
 // evaluationErrors evaluates all that the plan does not vouch for, and reports the errors that the engine would meet too.
 func (c *checker) evaluationErrors() {
 	errors := c.errors()
-	if c.UnknownInputs || slices.ContainsFunc(errors, func(e *entry) bool { return e.Kind == InvalidConfiguration }) || c.failureIsExplained(errors) {
+	if c.UnknownInputs || slices.ContainsFunc(errors, func(e *entry) bool { return e.Kind == InvalidConfiguration }) {
 		return
 	}
 	seen := map[hcl.Range]bool{}
@@ -20,19 +20,9 @@ func (c *checker) evaluationErrors() {
 		seen[e.Range] = true
 	}
 	var doubtful []*entry
-	var edits *depend.Changes
-	base := c.Base().Query(c.Context())
-	if base.PlanIsCurrent() && base.Config != c.Config && len(c.Assumptions()) == 0 {
-		edits = depend.Compare(base.Config, c.Config, c.Graph)
-	}
 	for n := range c.nodes() {
-		if n.Kind == depend.Provider || slices.ContainsFunc(errors, func(e *entry) bool { return e.early && e.node == n }) {
+		if n.Kind == depend.Provider || c.settled(n) || slices.ContainsFunc(errors, func(e *entry) bool { return e.early && e.node == n }) {
 			continue
-		}
-		if edits != nil && !edits.Affects(n) {
-			if planned, _ := edits.Before(n); !base.Skipped(planned) {
-				continue // the plan vouches for it
-			}
 		}
 		for _, m := range c.Modules(n.Module) {
 			if m.StandsIn() {
@@ -63,30 +53,20 @@ func (c *checker) evaluationErrors() {
 	}
 }
 
-// failureIsExplained reports whether all that a failed plan lacks follows from the given errors.
-func (c *checker) failureIsExplained(errors []*entry) bool {
-	if !c.PlanIsCurrent() || len(errors) == 0 {
+// settled reports whether evaluating a node can show no error of its own that the engine has met, or that an edit has made.
+func (c *checker) settled(n depend.Node) bool {
+	if c.edits != nil {
+		return !c.edits.Affects(n)
+	}
+	if !c.PlanIsCurrent() {
 		return false
 	}
-	failing := nodesOf(errors)
-	for n := range c.nodes() {
-		lacking := c.Skipped(n) && !slices.ContainsFunc(c.Graph.Needs(n), c.Skipped)
-		if n.Kind == depend.Output && n.Module.Parent == nil {
-			lacking = c.Plan.Outputs[n.Name] == nil && !n.Module.Outputs[n.Name].Ephemeral && !c.Skipped(n)
-		}
-		if lacking && !failing[n] {
-			return false
-		}
-	}
-	return true
+	// Looking for single instances that failed costs as much as planning, so that waits until nothing else explains the failure.
+	return c.Passed(n) || c.behindAnError(n) || (n.Kind == depend.Resource && len(c.errors()) > 0 && !c.Skipped(n))
 }
 
-func nodesOf(entries []*entry) map[depend.Node]bool {
-	nodes := map[depend.Node]bool{}
-	for _, e := range entries {
-		nodes[e.node] = true
-	}
-	return nodes
+func (c *checker) behindAnError(n depend.Node) bool {
+	return slices.ContainsFunc(c.found, func(e *entry) bool { return e.Severity == Error && c.upstream(n)[e.node] })
 }
 
 func (c *checker) readsResources(n depend.Node) bool {

@@ -10,7 +10,7 @@ import (
 func (c *checker) instances() {
 	needs := inputNeeds{}
 	for n := range c.nodes() {
-		if !repeats(n) {
+		if !repeats(n) || c.asPlanned(n) {
 			continue
 		}
 		for _, m := range c.Modules(n.Module) {

@@ -19,6 +19,9 @@ type checker struct {
 	report *Report
 	found  []*entry
 	above  map[depend.Node]map[depend.Node]bool
+	// base and edits are set where the sources are an edit of those that the plan was made from.
+	base  *eval.Query
+	edits *depend.Changes
 }
 
 // entry is a finding with what grouping and ordering need to know of it.
@@ -38,6 +41,9 @@ func Run(q *eval.Query, log *planlog.Log) *Report {
 	c := &checker{Query: q, tracer: explain.NewTracer(q), log: log, report: &Report{}, above: map[depend.Node]map[depend.Node]bool{}}
 	if q.Base() != q.Evaluator || q.Fresh || q.UnknownInputs {
 		c.log = nil // it speaks of another run
+	}
+	if base := q.Base(); base.PlanIsCurrent() && base.Config != q.Config && len(q.Assumptions()) == 0 {
+		c.base, c.edits = base.Query(q.Context()), depend.Compare(base.Config, q.Config, q.Graph)
 	}
 	if !q.PlanIsCurrent() { // a plan shows that validation passed
 		c.validate()
@@ -75,6 +81,15 @@ func WithoutSources(p *plan.Plan, log *planlog.Log) *Report {
 }
 
 func (c *checker) provenToPlan() bool { return c.PlanIsCurrent() && c.PlanSucceeded() }
+
+// asPlanned reports whether an edit leaves a node as it was when the engine got past it.
+func (c *checker) asPlanned(n depend.Node) bool {
+	if c.edits == nil || c.edits.Affects(n) {
+		return false
+	}
+	planned, _ := c.edits.Before(n)
+	return !c.base.Skipped(planned)
+}
 
 func (c *checker) add(e *entry) {
 	if e.Explanation == nil {

@@ -27,7 +27,9 @@ func (c *Changes) Affects(n Node) bool {
 		c.affected[n] = false // a cycle adds nothing
 		affected = c.Edited(n)
 		for _, need := range c.graph.Needs(n) {
-			affected = affected || c.Affects(need)
+			// Of all that a module waits for, only its outputs are part of its value.
+			inside := n.Kind == CallEnd && need.Module != n.Module && need.Kind != Output && need.Module != n.Module.Parent
+			affected = affected || (!inside && c.Affects(need))
 		}
 		c.affected[n] = affected
 	}

@@ -84,7 +84,7 @@ func (o Options) chooser(report *check.Report) (func(*check.Cause) bool, error) 
 	return wanted, nil
 }
 
-// carriedOver is the report after a fix. It keeps the engine's own errors, which a check of edited sources cannot know.
+// carriedOver is the report after a fix. It keeps the errors that no fix is for, since a check of an edit looks only at what that can reach.
 func carriedOver(before *check.Report, fix *Fix) *check.Report {
 	after := *fix.report
 	after.Causes = slices.DeleteFunc(slices.Clone(after.Causes), func(cause *check.Cause) bool {
@@ -93,7 +93,8 @@ func carriedOver(before *check.Report, fix *Fix) *check.Report {
 			!slices.ContainsFunc(before.Findings(), func(f *check.Finding) bool { return f.Address == cause.Findings[0].Address }))
 	})
 	for _, cause := range before.Causes {
-		if kind := cause.Findings[0].Kind; kind == check.EngineError || kind == check.UnexplainedFailure {
+		if kind := cause.Findings[0].Kind; (kind == check.EngineError || kind == check.UnexplainedFailure || kind == check.InvalidConfiguration) &&
+			!slices.ContainsFunc(after.Findings(), func(f *check.Finding) bool { return identityOf(f) == identityOf(cause.Findings[0]) }) {
 			after.Causes = append(after.Causes, cause)
 		}
 	}

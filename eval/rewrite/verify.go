@@ -51,10 +51,15 @@ func (s *search) verify(c *candidate) (*Fix, error) {
 	if fix.Assumption != "" {
 		fix.Assumption = "It assumes that " + fix.Assumption + "."
 	}
+	if len(outcome.Samples) > 0 {
+		fix.Notes = append(fix.Notes, "Instances and arguments are as before with these put in for the unknowns: "+strings.Join(outcome.Samples, ", ")+".")
+	} else if c.freed[0].Kind == check.UnknownInstances {
+		fix.Notes = append(fix.Notes, "No sample gives the original's instances, so they could not be compared.")
+	}
 	if len(c.gaps) > 0 {
 		fix.Notes = append(fix.Notes, "The engine can work out "+explain.Listed(c.gaps)+" while planning, but planx cannot, so it has not seen what follows from that.")
 	}
-	fix.Patch, fix.Checked = edit.NewPatch(s.start.Config.Source, c.sources), s.checked(c, blocks, outcome)
+	fix.Patch, fix.Checked = edit.NewPatch(s.start.Config.Source, c.sources), s.checked(c, blocks)
 	return fix, s.start.Err()
 }
 
@@ -129,7 +134,7 @@ func (s *search) addMoves(fix *Fix, c *candidate, outcome *trial.Outcome) error 
 	return nil
 }
 
-func (s *search) checked(c *candidate, blocks []*eval.Block, outcome *trial.Outcome) string {
+func (s *search) checked(c *candidate, blocks []*eval.Block) string {
 	text := "checked for " + s.start.Profile.String() + ": "
 	switch c.freed[0].Kind {
 	case check.ReplacedByUnknown:
@@ -138,12 +143,6 @@ func (s *search) checked(c *candidate, blocks []*eval.Block, outcome *trial.Outc
 		text += explain.Counted(len(c.freed), "block") + " unblocked" + instanceCounts(c.result, blocks)
 	default:
 		text += explain.Counted(len(c.freed), "error") + " gone"
-	}
-	switch last := len(outcome.Samples) - 1; {
-	case last > 0:
-		text += "; the same with " + strings.Join(outcome.Samples[:last], ", ") + " and " + outcome.Samples[last]
-	case last == 0:
-		text += "; the same with " + outcome.Samples[0]
 	}
 	return text
 }

@@ -6,12 +6,9 @@ import (
 	"embed"
 	"encoding/json"
 	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"testing"
-	"time"
 
 	"planx/testdata/live"
 )
@@ -108,13 +105,7 @@ func (c *Case) Dir(t testing.TB) string {
 	t.Helper()
 	dir := t.TempDir()
 	live.Install(t, dir, c.Config)
-	err := filepath.WalkDir(dir, func(name string, _ fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		return os.Chtimes(name, time.Time{}, time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC))
-	})
-	if err != nil {
+	if err := live.Backdate(dir); err != nil {
 		t.Fatal(err)
 	}
 	return dir

@@ -13,7 +13,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
 	"strings"
+
+	"planx/testdata/live"
 )
 
 var (
@@ -55,7 +58,10 @@ func (r Root) Write(dir string) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(dir, "terraform.tfvars.json"), variables, 0o644)
+	if err := os.WriteFile(filepath.Join(dir, "terraform.tfvars.json"), variables, 0o644); err != nil {
+		return err
+	}
+	return live.Backdate(dir)
 }
 
 func settings(subnet, tag string, peer bool) map[string]any {

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"testing"
+	"time"
 )
 
 // T is the part of testing.TB that this package needs, so that the recorder can use it too.
@@ -93,4 +94,14 @@ func Install(t T, dir string, files fs.FS) {
 	if err := os.CopyFS(dir, files); err != nil {
 		t.Fatalf("%v", err)
 	}
+}
+
+// Backdate dates all that is in dir before any recording, as a user's sources would be before their plan.
+func Backdate(dir string) error {
+	return filepath.WalkDir(dir, func(name string, _ fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		return os.Chtimes(name, time.Time{}, time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC))
+	})
 }
