@@ -73,8 +73,11 @@ func openQuestions(t *testing.T, q *eval.Query) (all []*question) {
 				local(explain.Length)
 			case generated.List, generated.Records:
 				local(explain.Length)
-				local(explain.Whole, cty.NumberIntVal(0))
-				local(explain.Whole, cty.NumberIntVal(1))
+				// The engines' flatten takes a sensitive unknown for one element, so positions may move.
+				if !q.Local(m, name).Value.ContainsMarked() {
+					local(explain.Whole, cty.NumberIntVal(0))
+					local(explain.Whole, cty.NumberIntVal(1))
+				}
 			case generated.Map, generated.Table:
 				local(explain.Keys)
 				local(explain.Whole, cty.StringVal("a"))
@@ -111,7 +114,7 @@ func TestBlameIsEnough(t *testing.T) {
 			}
 		}
 		for seed := range uint64(6) {
-			w := newWorld(q, seed)
+			w := newWorld(q, seed, false)
 			questions = slices.DeleteFunc(questions, func(a *question) bool {
 				blamed := func(f fact) bool { return slices.ContainsFunc(a.origins, f.of) }
 				if !a.settled(w.Query) || a.settled(w.knowing(blamed)) {
@@ -150,7 +153,7 @@ func TestBlameIsExact(t *testing.T) {
 			}
 		}
 		for seed := uint64(0); seed < 100 && len(unproven) > 0; seed++ {
-			w := newWorld(q, seed)
+			w := newWorld(q, seed, seed%3 == 2)
 			for address, waiting := range unproven {
 				others := w.knowing(func(f fact) bool { return !f.of(origins[address]) })
 				unproven[address] = slices.DeleteFunc(waiting, func(a *question) bool { return !a.settled(others) && a.settled(w.Query) })

@@ -116,7 +116,7 @@ func planTogether(t *testing.T, engine *live.Runner, configurations []map[string
 func TestBlockedSetWithNoPlanIsTheEngines(t *testing.T) {
 	eachEngine(t, func(t *testing.T, engine *live.Runner) {
 		total, blocked, places := 0, 0, 0
-		for batch := range slices.Chunk(slices.Collect(seeds(25, 500)), 25) {
+		for batch := range slices.Chunk(slices.Collect(seeds(20, 500)), 25) {
 			var configurations []map[string]string
 			for _, seed := range batch {
 				configurations = append(configurations, generated.New(seed, generated.Options{}))

@@ -51,16 +51,16 @@ func sample(r *rand.Rand, ty cty.Type) cty.Value {
 	return cty.StringVal([]string{"a", "a", "b", "c", "", "a-b"}[r.IntN(6)])
 }
 
-// outcome is the value that an attribute gets in one world.
-func outcome(seed uint64, i *eval.Instance, attribute string, planned cty.Value) cty.Value {
+// outcome is the value that an attribute gets in this world.
+func (w *world) outcome(i *eval.Instance, attribute string, planned cty.Value) cty.Value {
 	planned, _ = planned.Unmark()
 	hash := fnv.New64()
 	hash.Write([]byte(i.String() + attribute))
-	r := rand.New(rand.NewPCG(seed, hash.Sum64()))
+	r := rand.New(rand.NewPCG(w.seed, hash.Sum64()))
 	switch kind := generated.KindOf(i.Block.Resource.Addr.Name); {
 	case planned.IsKnown():
 		return planned
-	case seed%3 == 2 && planned.Range().CouldBeNull() && r.IntN(6) == 0: // which only a try can bear
+	case w.strayNulls && planned.Range().CouldBeNull() && r.IntN(6) == 0:
 		return cty.NullVal(planned.Type())
 	case kind == generated.Text && attribute == "outputs":
 		return cty.MapVal(map[string]cty.Value{"a": sample(r, cty.String)})
@@ -74,6 +74,9 @@ func outcome(seed uint64, i *eval.Instance, attribute string, planned cty.Value)
 type world struct {
 	*eval.Query // with every attribute known
 	facts       []fact
+	seed        uint64
+	// strayNulls puts nulls where they are errors, so that the fallback of a try is taken.
+	strayNulls bool
 }
 
 // fact is the value that an attribute gets.
@@ -86,8 +89,8 @@ type fact struct {
 var attributes = []string{"id", "output", "outputs", "result"}
 
 // newWorld adds facts for as long as they bring new instances to light.
-func newWorld(q *eval.Query, seed uint64) *world {
-	w, seen := &world{Query: q}, map[string]bool{}
+func newWorld(q *eval.Query, seed uint64, strayNulls bool) *world {
+	w, seen := &world{Query: q, seed: seed, strayNulls: strayNulls}, map[string]bool{}
 	for known := -1; known < len(w.facts); w.Query = w.knowing(func(fact) bool { return true }) {
 		known = len(w.facts)
 		for _, b := range blocks(w.Query) {
@@ -99,7 +102,7 @@ func newWorld(q *eval.Query, seed uint64) *world {
 						continue
 					}
 					target := addr.Target{Module: b.Module.Addr, Kind: addr.KindResource, Resource: b.Resource.Addr, Key: i.Key, Path: cty.GetAttrPath(name)}
-					w.facts = append(w.facts, fact{eval.Assumption{Target: target, Value: outcome(seed, i, name, value)}, i})
+					w.facts = append(w.facts, fact{eval.Assumption{Target: target, Value: w.outcome(i, name, value)}, i})
 					seen[i.String()+name] = true
 				}
 			}

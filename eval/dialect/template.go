@@ -15,13 +15,10 @@ const maxTemplateDepth = 1024
 
 // Template is the parsed template of a templatefile or templatestring call.
 type Template struct {
-	// Expr refers to the template's variables by their bare names.
-	Expr hclsyntax.Expression
-	// Source is the text that the ranges in Expr point into.
-	Source string
+	// References start with the bare names of the template's variables.
+	References []*hclsyntax.ScopeTraversalExpr
 
-	compiled   hclsyntax.Expression
-	references []*hclsyntax.ScopeTraversalExpr
+	compiled hclsyntax.Expression
 }
 
 type templateKey struct {
@@ -52,7 +49,7 @@ func (c *Compiler) Template(name string, argument cty.Value) (*Template, error) 
 	if diags.HasErrors() {
 		return nil, diags
 	}
-	kept, _ := c.templates.LoadOrStore(key, &Template{expr, source, scope{Compiler: c, inTemplate: true}.compile(expr), References(expr)})
+	kept, _ := c.templates.LoadOrStore(key, &Template{References(expr), scope{Compiler: c, inTemplate: true}.compile(expr)})
 	return kept.(*Template), nil
 }
 
@@ -175,7 +172,7 @@ func (t *Template) bind(variables cty.Value) (map[string]cty.Value, error) {
 			return nil, fmt.Errorf("invalid template variable name %q", name)
 		}
 	}
-	for _, ref := range t.references {
+	for _, ref := range t.References {
 		if _, given := named[ref.Traversal.RootName()]; !given {
 			return nil, fmt.Errorf("vars map does not contain key %q, referenced at %s", ref.Traversal.RootName(), ref.Range())
 		}

@@ -74,6 +74,12 @@ func TestFallbackOfTryIsBlamedOnlyIfItMayBeTaken(t *testing.T) {
 	}
 }
 
+func TestTemplateNeedsOnlyWhatItUses(t *testing.T) {
+	expectBlame(t, "tofu", map[string]string{
+		`templatestring("$${one.x}", { one = { x = local.a, y = local.b }, other = { x = local.c } })`: "a",
+	})
+}
+
 func TestNestedSplatOfSingleValues(t *testing.T) {
 	expectBlame(t, "tofu", map[string]string{
 		`[{ name = local.a, tags = [local.b] }][*][*].tags`:              "b",

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -158,20 +157,13 @@ func (c *call) template() {
 		c.need(1, Whole)
 		return
 	}
-	text := c.args[0].value
-	if c.name == "templatefile" {
-		text, _ = c.w.Compiler().Call("file", []cty.Value{text})
-	}
-	source, ok := "", text != cty.NilVal
-	if ok {
-		source, ok = textOf(text)
-	}
-	parsed, diags := hclsyntax.ParseTemplate([]byte(source), "", hcl.InitialPos)
-	if !ok || diags.HasErrors() {
+	template, err := c.w.Compiler().Template(c.name, c.args[0].value)
+	if err != nil {
 		return
 	}
 	c.need(1, Shape)
-	for _, t := range parsed.Variables() {
+	for _, reference := range template.References {
+		t := reference.Traversal
 		c.ask(1, Question{}.underTraversal(t[1:]).under(cty.StringVal(t.RootName())))
 	}
 }

@@ -39,7 +39,7 @@ var (
 )
 
 // anyKind holds the forms that give the kind of their operands, written «».
-const anyKind = `(«flag» ? «» : «») | («flag» ? «» : «») | try(«», «»)`
+const anyKind = `(«flag» ? «» : «») | («flag» ? «» : «») | try(«», «») | nonsensitive(sensitive(«»))`
 
 // besideBystander holds the forms that give back their operand.
 const besideBystander = `[«», «bystander»][0] | { a = «bystander», b = «» }.b | lookup({ a = «», b = «bystander» }, "a") |
@@ -53,7 +53,8 @@ var grammar = map[Kind]production{
 		`"p-${«text»}" | "${«text»}-${«number»}" | lower(«text») | format("%s%s", «text», «text») | join("", «list») |
 		"%{ for v in «list» }${v}%{ endfor }" | "%{ if «flag» }${«text»}%{ endif }" | md5(jsonencode(«map»)) |
 		coalesce(«maybe», "d") | coalesce(«text», «text», "d") | element(concat(«list», ["z"]), «number») | one([«text»]) |
-		(true ? «text» : «bystander») |
+		(true ? «text» : «bystander») | tostring(«number») |
+		templatefile("${path.module}/text.tftpl", { one = { used = «text», unused = «bystander» }, all = «list», unused = «bystander» }) |
 		lookup(«map», "a", «text») | lookup(«map», «text», "d") | try(«map».a, «text») | try(«map»[«text»], "d") |
 		try(«list»[0], «text») | try(«list»[«number»], "d") | «record».name | try(«table».a.name, "d") | try(«records»[1].name, "d")`},
 	Maybe: {"string", `null | "a"`,

@@ -24,6 +24,9 @@ func (g *generator) module(dir string, depth int) *module {
 }
 
 func (m *module) finish() {
+	if strings.Contains(m.source.String(), "text.tftpl") {
+		m.files[path.Join(m.dir, "text.tftpl")] = "${one.used}%{ for v in all }${v}%{ endfor }"
+	}
 	m.files[path.Join(m.dir, "main.tf")] = string(hclwrite.Format([]byte(strings.TrimSuffix(m.source.String(), "\n"))))
 }
 
