@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -21,6 +23,7 @@ type Block struct {
 	value     cell[cty.Value]
 	pending   cell[Pending]
 	instances table[addr.Key, Instance]
+	common    table[*config.Attribute, cell[Result]] // the arguments that are the same in all instances
 }
 
 type blockName struct {
@@ -100,6 +103,22 @@ func (b *Block) Body() *config.Body {
 func (b *Block) Keyed() bool {
 	r := b.Repetition()
 	return r.Count != nil || r.ForEach != nil
+}
+
+// perInstance computes what follows from one of the block's arguments: only once, if that cannot tell the instances apart.
+func (q *Query) perInstance(b *Block, argument *config.Attribute, compute func() Result) Result {
+	if !b.Keyed() {
+		return compute()
+	}
+	varies, _ := q.varies.slot(argument, nil).get(q, func() bool {
+		return slices.ContainsFunc(argument.Expr.Variables(), func(t hcl.Traversal) bool {
+			return t.RootName() == "each" || t.RootName() == "count" || t.RootName() == "self"
+		})
+	})
+	if varies {
+		return compute()
+	}
+	return q.result(b.common.slot(argument, nil), argument.Range, compute)
 }
 
 // KeyOf gives the instance key that an index into the block's value selects.

@@ -119,7 +119,11 @@ func (q *Query) storedEphemerals(b *Block, configuration cty.Value) hcl.Diagnost
 func (q *Query) bodyValue(s Scope, body *config.Body, shape *schema.Block, at hcl.Range, notes *Result) cty.Value {
 	given := make(map[string]cty.Value, len(body.Attributes)+len(body.Blocks))
 	for name, attribute := range body.Attributes {
-		given[name] = notes.add(q.Eval(s, attribute.Expr))
+		if s.Iteration == nil {
+			given[name] = notes.add(q.perInstance(s.Instance.Block, attribute, func() Result { return q.Eval(s, attribute.Expr) }))
+		} else {
+			given[name] = notes.add(q.Eval(s, attribute.Expr))
+		}
 	}
 	for _, block := range body.Blocks {
 		if _, done := given[block.Type]; !done {

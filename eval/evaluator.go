@@ -64,6 +64,7 @@ type Evaluator struct {
 	gaps      table[depend.Node, cell[string]]
 	waits     table[depend.Node, cell[[]dependence]]
 	imports   table[*config.Import, cell[map[string]bool]]
+	varies    table[*config.Attribute, cell[bool]]
 	attrNames func() *attributeNames
 }
 

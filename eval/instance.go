@@ -58,11 +58,11 @@ func (i *Instance) keyValue(ty cty.Type) cty.Value {
 func (q *Query) EachValue(i *Instance) cty.Value {
 	collection, marks := q.Expansion(i.Block).Value.Unmark()
 	ty := collection.Type()
-	key, real := i.Key.Text()
+	key, isText := i.Key.Text()
 	switch {
-	case real && (ty.IsSetType() || ty.IsTupleType()): // a set reads as a tuple where its schema is missing
+	case isText && (ty.IsSetType() || ty.IsTupleType()): // a set reads as a tuple where its schema is missing
 		return cty.StringVal(key).WithMarks(marks)
-	case real && collection.IsKnown() && !collection.IsNull():
+	case isText && collection.IsKnown() && !collection.IsNull():
 		if value, ok := Element(collection, cty.StringVal(key)); ok {
 			return value.WithMarks(marks)
 		}

@@ -91,7 +91,7 @@ func TestCancelledQueryStopsAndLeavesNothingBehind(t *testing.T) {
 	if r := result(q, "length(terraform_data.x)"); r.Value.IsKnown() || q.Err() == nil {
 		t.Errorf("got %#v", r)
 	}
-	allErrors(q)
+	_ = allErrors(q) // its answers mean nothing now, but it must end
 	q.Secrets()
 	wantValues(t, e, "length(terraform_data.x)", "1")
 }

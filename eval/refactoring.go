@@ -20,7 +20,7 @@ const formerAddressLimit = 1000
 // Only a state, or a plan of other sources, has it at its old address.
 func (q *Query) movedObject(i *Instance) *plan.Object {
 	addresses := []string{i.String()}
-	for n := 0; n < min(len(addresses), formerAddressLimit); n++ {
+	for n := 0; n < min(len(addresses), formerAddressLimit); n++ { //nolint:intrange // the list grows
 		if t, err := addr.Parse(addresses[n]); err == nil && t.Resource.Type == i.Block.Resource.Addr.Type {
 			block := q.Plan.Block(t.Module.String(), t.Resource)
 			if object := block.Object(t.Key); object != nil {

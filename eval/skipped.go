@@ -73,7 +73,8 @@ func (q *Query) stopsThePlan(n depend.Node) bool {
 		b := m.Block(n)
 		switch {
 		case b == nil:
-			if q.declared(m, n).Diagnostics.HasErrors() {
+			// Older plans do not list failed validations.
+			if q.declared(m, n).Diagnostics.HasErrors() || n.Kind == depend.Variable && q.FailedConditions(m, n).HasErrors() {
 				return true
 			}
 		case b.Call != nil:

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
@@ -14,21 +16,22 @@ import (
 func (q *Query) Variable(m *Module, name string) Result {
 	decl := m.Config.Variables[name]
 	return q.named(m, addr.KindVariable, name, decl.DeclRange, func() Result {
-		r := q.Given(m, name)
-		at := decl.DeclRange
 		if arg := m.Argument(name); arg != nil {
-			at = arg.Expr.Range()
+			return q.perInstance(m.Caller.Block, arg, func() Result { return q.accept(decl, q.Given(m, name), arg.Expr.Range()) })
 		}
-		value, diags := finalValue(decl, r.Value, at)
-		if diags.HasErrors() && q.guessing && r.Value != cty.NilVal {
-			value, diags = finalValue(decl, withoutGuesses(r.Value), at)
-		}
-		if !decl.Ephemeral && q.Profile.Ephemeral && mark.Within(value, mark.Ephemeral) {
-			diags = append(diags, failure(at, ephemeralRefused, "%q takes an ephemeral value only if it is declared with ephemeral = true.", decl.Name)...)
-		}
-		r.Value, r.Diagnostics = withMarks(value, decl.Sensitive, decl.Ephemeral), append(r.Diagnostics, diags...)
-		return r
+		return q.accept(decl, q.Given(m, name), decl.DeclRange)
 	})
+}
+
+func (q *Query) accept(decl *config.Variable, given Result, at hcl.Range) Result {
+	value, diags := finalValue(decl, given.Value, at)
+	if diags.HasErrors() && q.guessing && given.Value != cty.NilVal {
+		value, diags = finalValue(decl, withoutGuesses(given.Value), at)
+	}
+	if !decl.Ephemeral && q.Profile.Ephemeral && given.Value != cty.NilVal && mark.Within(value, mark.Ephemeral) {
+		diags = append(diags, failure(at, ephemeralRefused, "%q takes an ephemeral value only if it is declared with ephemeral = true.", decl.Name)...)
+	}
+	return Result{Value: withMarks(value, decl.Sensitive, decl.Ephemeral), Diagnostics: slices.Concat(given.Diagnostics, diags), Gaps: given.Gaps}
 }
 
 // Argument is what the module's call sets a variable to, or nil.
@@ -108,7 +111,9 @@ func finalValue(decl *config.Variable, given cty.Value, at hcl.Range) (cty.Value
 		if decl.Default == cty.NilVal {
 			return unusable, failure(at, "Missing required argument", "The module call does not set %q, which has no default.", decl.Name)
 		}
-		given = decl.Default
+		if given = decl.Default; decl.Defaults == nil {
+			return given, nil // loading has converted it
+		}
 	}
 	value, err := conform(given, decl.Type, decl.Defaults)
 	if err != nil {

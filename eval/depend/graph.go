@@ -39,7 +39,7 @@ func (g *Graph) Upstream(from ...Node) []Node {
 		}
 	}
 	visit(from)
-	for i := 0; i < len(found); i++ {
+	for i := 0; i < len(found); i++ { //nolint:intrange // the list grows
 		visit(g.Needs(found[i]))
 	}
 	return found

@@ -48,7 +48,7 @@ func encodeExpr(v cty.Value) (cty.Value, error) {
 }
 
 func encodeTfvars(v cty.Value, engine *profile.Profile) (cty.Value, error) {
-	if accepted := v.Type().IsObjectType() || v.Type().IsMapType() && engine.Product == profile.Terraform; !accepted {
+	if accepted := v.Type().IsObjectType() || v.Type().IsMapType() && engine.BuiltinProviderEncodesMaps; !accepted {
 		return cty.NilVal, function.NewArgErrorf(0, "must be an object, not a %s", v.Type().FriendlyName())
 	}
 	file := hclwrite.NewEmptyFile()

@@ -72,7 +72,7 @@ func asEngineCalls(s plugin.Signature, engine *profile.Profile, skipUnknowns boo
 	spec.Impl = func(marked []cty.Value, _ cty.Type) (cty.Value, error) {
 		all, marks := cty.TupleVal(marked).UnmarkDeep()
 		args := all.AsValueSlice()
-		if engine.Product == profile.OpenTofu && slices.ContainsFunc(args, untyped) {
+		if !engine.ProviderFunctionsTakeUntyped && slices.ContainsFunc(args, untyped) {
 			return cty.DynamicVal.WithMarks(marks), nil
 		}
 		for i, arg := range args {

@@ -63,12 +63,12 @@ func (s rewriteSet) list() []Rewrite {
 
 // isZero is for a known, unmarked value that is not null.
 func isZero(v cty.Value) bool {
-	switch ty := v.Type(); {
-	case ty == cty.String:
+	switch v.Type() {
+	case cty.String:
 		return v.AsString() == ""
-	case ty == cty.Bool:
+	case cty.Bool:
 		return v.False()
-	case ty == cty.Number:
+	case cty.Number:
 		return v.AsBigFloat().Sign() == 0
 	default:
 		return v.CanIterateElements() && v.LengthInt() == 0
