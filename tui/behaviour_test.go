@@ -61,6 +61,58 @@ func TestAPlanAloneOpensOnItsFirstDestructiveChange(t *testing.T) {
 	d.press(":").shows("needs the plan's sources", "--chdir")
 }
 
+func TestInstancesAreComparedWithTheState(t *testing.T) {
+	t.Parallel()
+	d := drive(t, project.Options{Dir: everyChange + "after", PlanFile: "../plan.json"})
+	d.goTo("fleet").press("l").shows("alike")
+	d.press("v").shows("- terraform_data.fleet[7] removed").lacks("shifted", "added")
+
+	c := cases.Get(t, "new-tenant-replaces-grants-of-the-others")
+	d = drive(t, project.Options{Dir: c.Dir(t), Stdin: bytes.NewReader(c.Plan)})
+	d.goTo("module.grant").press("v").shows(`+ ["cedar"] added`).lacks(`["birch"] added`)
+}
+
+func TestAnElementThatLeavesACountedListShiftsTheRest(t *testing.T) {
+	t.Parallel()
+	engine := live.Engine(t, "tofu")
+	dir := live.Dir(t, map[string]string{"main.tf": `
+variable "names" {
+  type    = list(string)
+  default = ["a", "b", "c"]
+}
+resource "terraform_data" "user" {
+  count = length(var.names)
+  input = var.names[count.index]
+}`})
+	engine.Init(t, dir)
+	engine.Apply(t, dir)
+	d := drive(t, project.Options{Dir: dir, Stdin: bytes.NewReader(engine.Plan(t, dir, `-var=names=["a","c"]`).JSON)})
+	d.goTo("terraform_data.user").press("v").shows("~ [1] shifted from [2]", "[2] removed")
+}
+
+func TestAFixIsNotWrittenOverANewerEdit(t *testing.T) {
+	t.Parallel()
+	c := cases.Get(t, "core-unknown-choice-of-equal-length-tuples")
+	dir := c.Dir(t)
+	d := drive(t, project.Options{Dir: dir, Stdin: bytes.NewReader(c.Plan)}).press("f", "a").shows("Write to main.tf")
+	live.Write(t, dir, map[string]string{"main.tf": "# mine\n"})
+	d.press("y").shows("has changed since planx read it").press("U").shows("no fix to take back")
+	if text, _ := os.ReadFile(filepath.Join(dir, "main.tf")); string(text) != "# mine\n" {
+		t.Errorf("the file is now %q", text)
+	}
+}
+
+func TestProvidersStartOnlyAfterAYes(t *testing.T) {
+	t.Parallel()
+	d := onSources(t, `locals { a = 1 }`)
+	if d.press("P").shows("Run the provider programs").press("n"); d.session.project.Options.Providers {
+		t.Error("providers are allowed after a no")
+	}
+	if d.press("P", "y"); !d.session.project.Options.Providers {
+		t.Errorf("providers are not allowed after a yes:\n%s", d.text())
+	}
+}
+
 func TestAFailedPlanAloneDoesNotLookClean(t *testing.T) {
 	t.Parallel()
 	o := demoOptions()
@@ -139,6 +191,8 @@ func TestARunawayExpressionCostsOneAnswer(t *testing.T) {
 	d := drive(t, demoOptions()).press(":", "1 + 1", "enter")
 	d.work.patience = 0
 	d.press("length([for a in range(1000) : [for b in range(1000) : [for c in range(1000) : bcrypt(c)]]])", "enter")
+	time.Sleep(progressDelay)
+	d.shows("evaluating", "ctrl+c stop").press("typing goes on").shows("typing goes on").press("ctrl+u")
 	d.work.patience = time.Hour
 	d.press("ctrl+c").shows("Stopped evaluating", "2 number").lacks("bcrypt")
 	d.press("2 + 2", "enter").shows("4 number")

@@ -167,10 +167,10 @@ func fingerprint(v cty.Value) string {
 
 func writeFingerprint(b *strings.Builder, v cty.Value) {
 	v, _ = v.Unmark()
-	switch shape := shapeOf(v); {
-	case shape == Text:
+	switch shape := shapeOf(v); shape {
+	case Text:
 		b.WriteString(strconv.Quote(v.AsString()))
-	case shape == Object || shape == List:
+	case Object, List:
 		b.WriteByte('(')
 		for key, element := range v.Elements() {
 			if shape == Object {

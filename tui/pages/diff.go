@@ -12,6 +12,7 @@ import (
 	"planx/eval"
 	"planx/eval/changes"
 	"planx/eval/drill"
+	"planx/eval/explain"
 	"planx/keymap"
 	"planx/planread/addr"
 	"planx/planread/plan"
@@ -228,6 +229,10 @@ func (w diffWriter) entry(e *changes.Entry, nameWidth int, addressed bool) *Row 
 	default:
 		row.Text = row.Text.Then("", name).Then("  ", look.Text(look.Faint, e.Document))
 		row.Open = e.Op == changes.Changed || e.Op != changes.Same && len(e.Children) <= manyEntries
+		if !row.Open {
+			noun := map[changes.Shape]string{changes.Text: "line", changes.List: "element", changes.Object: "attribute"}[e.Shape]
+			row.Side = look.Text(look.Faint, explain.Counted(len(e.Children), noun))
+		}
 		row.Load = w.lazy(func(drill.Drill) []*Row { return w.entries(e.Shown(w.withContext), addressed && e.Document == "") })
 	}
 	if row.Text = row.Text.Then("  ", look.Text(look.Faint, e.Note)); e.Forces {

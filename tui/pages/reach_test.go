@@ -96,7 +96,7 @@ func totalsDiffer(t *testing.T, b *Book, log []byte) string {
 		shown[figure[1]] = must(strconv.Atoi(figure[2]))
 	}
 	if shown["+"]+shown["±"] != engine["add"] || shown["~"] != engine["change"] || shown["-"]+shown["±"] != engine["destroy"] ||
-		shown["←"] != engine["import"] || shown["."] != engine["forget"] {
+		shown["↓"] != engine["import"] || shown["."] != engine["forget"] {
 		return fmt.Sprintf("the tree says %s, and the engine %s", summary.Side, closing)
 	}
 	return ""

@@ -201,7 +201,7 @@ func blockSign(n changes.Counts) look.Line {
 
 // sign is one column wide, so that the rows line up.
 func sign(c changes.Category) look.Line {
-	narrow := map[changes.Category]string{changes.Replace: "±", changes.Read: "<", changes.Move: "→", changes.Import: "←", changes.Unchanged: "·"}
+	narrow := map[changes.Category]string{changes.Replace: "±", changes.Read: "<", changes.Move: "→", changes.Import: "↓", changes.Unchanged: "·"}
 	if symbol, ok := narrow[c]; ok {
 		return look.Text(roleOf(c), symbol)
 	}
