@@ -82,16 +82,22 @@ func (q *Query) assumable(t addr.Target) (addr.Target, error) {
 			t.Kind, t.Name, t.Path = addr.KindOutput, name.Name, t.Path[1:]
 		}
 	}
-	declared := false
+	declared, value := false, cty.DynamicVal
 	switch t.Kind {
 	case addr.KindModule:
 		return t, fmt.Errorf("%s is a module: assume one of its outputs or variables", t)
 	case addr.KindLocal:
-		declared = m.Config.Locals[t.Name] != nil
+		if declared = m.Config.Locals[t.Name] != nil; declared {
+			value = q.Local(m, t.Name).Value
+		}
 	case addr.KindVariable:
-		declared = m.Config.Variables[t.Name] != nil
+		if declared = m.Config.Variables[t.Name] != nil; declared {
+			value = q.Variable(m, t.Name).Value
+		}
 	case addr.KindOutput:
-		declared = m.Config.Outputs[t.Name] != nil
+		if declared = m.Config.Outputs[t.Name] != nil; declared {
+			value = q.Output(m, t.Name).Value
+		}
 	case addr.KindResource:
 		s, err := q.FindScope(t)
 		if err != nil {
@@ -100,11 +106,14 @@ func (q *Query) assumable(t addr.Target) (addr.Target, error) {
 		if len(t.Path) == 0 {
 			return t, fmt.Errorf("%s is a whole object: assume one of its attributes", t)
 		}
-		t.Key = s.Instance.Key
-		_, declared = Element(q.Object(s.Instance).Value, StepKey(t.Path[0]))
+		t.Key, value = s.Instance.Key, q.Object(s.Instance).Value
+		_, declared = Element(value, StepKey(t.Path[0]))
 	}
 	if !declared {
 		return t, &NotFoundError{Address: t.String()}
+	}
+	if !hasRoom(value, t.Path) {
+		return t, fmt.Errorf("%s is not a part of a known list or of an object: assume the whole value", t)
 	}
 	return t, nil
 }

@@ -141,12 +141,33 @@ func replaceAt(v cty.Value, path cty.Path, with cty.Value) cty.Value {
 	key := StepKey(path[0])
 	old, exists := Element(bare, key)
 	if !exists {
-		if key.Type() != cty.String {
+		if !canGain(bare, key) {
 			return v
 		}
 		old = cty.DynamicVal
 	}
 	return withElement(v, key, replaceAt(old, path[1:], with))
+}
+
+// canGain reports whether an entry of that key can be added to a value, or to what an unknown becomes.
+func canGain(container, key cty.Value) bool {
+	ty := container.Type()
+	return key.Type() == cty.String && (IsMapping(ty) || ty == cty.DynamicPseudoType || !container.IsKnown() && ty == cty.String)
+}
+
+// hasRoom reports whether replaceAt can put a value at the path.
+func hasRoom(v cty.Value, path cty.Path) bool {
+	for _, step := range path {
+		element, exists := Element(v, StepKey(step))
+		if !exists {
+			if !canGain(v, StepKey(step)) {
+				return false
+			}
+			element = cty.DynamicVal
+		}
+		v = element
+	}
+	return true
 }
 
 // withElement sets an entry of a mapping, or drops it for cty.NilVal, or sets an element that a sequence has.

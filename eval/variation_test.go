@@ -33,14 +33,16 @@ func TestAssumptionsFlowThroughPlannedInstances(t *testing.T) {
 func TestBadAssumptions(t *testing.T) {
 	q := opened(t, "instances").Query(t.Context())
 	for text, want := range map[string]string{
-		`nothing`:                           "ADDRESS=EXPR",
-		`local.nope=1`:                      "has no local.nope",
-		`terraform_data.counted[0].nope=1`:  "has no terraform_data.counted[0].nope",
-		`terraform_data.counted.id="a"`:     "there are terraform_data.counted[0], terraform_data.counted[1]",
-		`terraform_data.none.id="a"`:        "has no instances",
-		`terraform_data.counted[0]=1`:       "whole object",
-		`module.counted[0]=1`:               "is a module",
-		`terraform_data.counted[0].id=vpc1`: "needs double quotes",
+		`nothing`:                              "ADDRESS=EXPR",
+		`local.nope=1`:                         "has no local.nope",
+		`terraform_data.counted[0].nope=1`:     "has no terraform_data.counted[0].nope",
+		`terraform_data.counted.id="a"`:        "there are terraform_data.counted[0], terraform_data.counted[1]",
+		`terraform_data.none.id="a"`:           "has no instances",
+		`terraform_data.counted[0]=1`:          "whole object",
+		`terraform_data.set["a"].input["5"]=1`: "assume the whole value",
+		`output.splat[0]=1`:                    "assume the whole value",
+		`module.counted[0]=1`:                  "is a module",
+		`terraform_data.counted[0].id=vpc1`:    "needs double quotes",
 	} {
 		if _, err := q.ParseAssumption(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", text, err, want)

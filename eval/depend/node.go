@@ -129,17 +129,6 @@ func CompareRanges(a, b hcl.Range) int {
 	return cmp.Or(cmp.Compare(a.Filename, b.Filename), cmp.Compare(a.Start.Byte, b.Start.Byte))
 }
 
-// Modules lists a module and all that it calls, callers first.
-func Modules(m *config.Module) []*config.Module {
-	all := []*config.Module{m}
-	for _, name := range slices.Sorted(maps.Keys(m.Calls)) {
-		if child := m.Calls[name].Module; child != nil {
-			all = append(all, Modules(child)...)
-		}
-	}
-	return all
-}
-
 // Expressions lists what is written in the node's own block. A call's arguments count as the call's.
 func (n Node) Expressions() []hclsyntax.Expression {
 	var list expressions

@@ -217,3 +217,27 @@ provider "google" {
 		t.Errorf("the engine's region is %#v, %v", region, err)
 	}
 }
+
+func TestFunctionNamesResolveInTheCallingModule(t *testing.T) {
+	eachProtocol(t, []string{"tofu", "terraform"}, func(t *testing.T, engine *live.Runner, name string) {
+		expressions := []string{"module.child.n"}
+		if engine.Product == "tofu" {
+			expressions = append(expressions, `provider::p::second::arity("a")`)
+		}
+		dir := initialised(t, engine, name, `provider "p" { alias = "second" }`)
+		child := fmt.Sprintf("terraform {\n required_providers {\n q = { source = %q }\n}\n}\n", testprovider.Source(name))
+		live.Write(t, dir, map[string]string{
+			"calls.tf":      outputs(expressions) + `module "child" { source = "./child" }`,
+			"child/main.tf": child + `output "n" { value = provider::q::arity("a", "b") }`,
+		})
+		engine.Must(t, dir, "get")
+		wantAgreement(t, engine, dir, expressions)
+
+		live.Write(t, dir, map[string]string{"child/main.tf": child + `output "n" { value = provider::p::arity() }`})
+		q := evaluator(t, engine, dir, nil)
+		inner := q.Modules(q.Config.Root.Calls["child"].Module)[0]
+		if r := q.Output(inner, "n"); !r.Diagnostics.HasErrors() || !engine.Plan(t, dir).Failed {
+			t.Errorf("with the caller's name for the provider: got %#v", r)
+		}
+	})
+}
