@@ -1,6 +1,7 @@
 package check
 
 import (
+	"bytes"
 	"path"
 	"path/filepath"
 	"slices"
@@ -17,7 +18,7 @@ import (
 func (c *checker) compareWithLog() {
 	if c.log != nil {
 		for _, e := range engineErrors(c.log, c.found) {
-			if !c.Stale || c.stillThere(e.Logged) {
+			if !c.Stale || c.outlivesEdit(e.Finding) {
 				e.Address = c.addressAt(e.Address, e.Range)
 				c.add(e)
 			}
@@ -77,13 +78,27 @@ func (e *entry) confirmedBy(logged *Finding) bool {
 	return true
 }
 
-// stillThere reports whether the source that an error quotes is unchanged. An error with no source may stand too.
-func (c *checker) stillThere(d *planlog.Diagnostic) bool {
-	if d.Range == nil || d.Snippet == nil {
+// outlivesEdit reports whether a logged error may still stand in edited sources, and moves it to where its source now is.
+func (c *checker) outlivesEdit(f *Finding) bool {
+	d, source := f.Logged, c.Config.Source(f.Range.Filename)
+	// planx judges these itself, and has not found them again.
+	if slices.Contains([]string{"Invalid count argument", "Invalid for_each argument", "Invalid enabled argument", "Invalid import id argument", "Call to unknown function"}, d.Summary) {
+		return false
+	}
+	if d.Snippet == nil || source == nil {
 		return true
 	}
-	source := c.Config.Source(path.Clean(filepath.ToSlash(d.Range.Filename)))
-	return source == nil || strings.Contains(string(source), strings.TrimSpace(d.Snippet.Code))
+	at := bytes.Index(source, []byte(d.Snippet.Code))
+	if at < 0 {
+		return false
+	}
+	if bytes.Count(source, []byte(d.Snippet.Code)) == 1 {
+		shift, lines := at+d.Snippet.Start-f.Range.Start.Byte, 1+bytes.Count(source[:at], []byte("\n"))-d.Snippet.StartLine
+		for _, pos := range []*hcl.Pos{&f.Range.Start, &f.Range.End} {
+			pos.Byte, pos.Line = pos.Byte+shift, pos.Line+lines
+		}
+	}
+	return true
 }
 
 // addressAt names the declaration at a place, where the engine gave no address.

@@ -65,12 +65,18 @@ func noFix(f *check.Finding, objection error) string {
 	case f.Kind == check.ReplacedByUnknown:
 		return "No rewrite makes " + f.Argument + " known and the same as in the state."
 	case f.Kind != check.UnknownInstances:
-	case x.Turning != nil && x.Turning.Loss.Kind == explain.OpaqueAttribute && len(x.Origins) == 1:
-		return "No rewrite exists while nothing tells the keys or length of " + x.Origins[0].Address + ". For a list whose length you know, give `planx fix` an example with --assume."
-	case x.Turning == nil || x.Turning.Loss.Kind.Inherent() || groupsByUnknown(x.Turning) || parsesUnknown(x.Turning):
+	case x.Turning != nil && x.Turning.Kind == explain.Born:
+		return "No rewrite exists while nothing tells the keys or length of " + x.Turning.Name + ". For a list whose length you know, give `planx fix` an example with --assume."
+	case slices.ContainsFunc(x.Origins, waitsForOrder):
+	case x.Turning == nil || (x.Turning.Loss.Kind.Inherent() && x.Turning.Call("setunion", "setsubtract", "setintersection") == nil) || groupsByUnknown(x.Turning) || parsesUnknown(x.Turning):
 		return "No rewrite exists: which instances there are really hangs on the apply."
 	}
 	return "planx knows no rewrite for this."
+}
+
+// waitsForOrder reports whether only an ordering defers the read that an unknown comes from.
+func waitsForOrder(o *explain.Origin) bool {
+	return slices.ContainsFunc(o.Because, func(link explain.Link) bool { return link.Wait != nil })
 }
 
 func groupsByUnknown(turning *explain.Step) bool {

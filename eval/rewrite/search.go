@@ -19,6 +19,8 @@ const (
 	mostTries = 120
 	// mostUpstreamTries is the same for downloaded modules, which are large.
 	mostUpstreamTries = 12
+	// fragility is how many more bytes of edit it is worth to avoid a fragile proposal.
+	fragility = 300
 )
 
 // candidate is a series of proposals, each made on the result of those before it.
@@ -41,7 +43,9 @@ func (c *candidate) safety() Safety {
 
 func (c *candidate) size() (size int) {
 	for _, p := range c.proposals {
-		size += p.Size()
+		if size += p.Size(); p.Fragile {
+			size += fragility
+		}
 	}
 	return size
 }

@@ -150,6 +150,18 @@ func (s *site) knownAttributes(collection expression) []string {
 
 // skipSet works because a for expression can go through a set that holds unknowns, and a list of them has a length.
 func skipSet(s *site) []*Proposal {
+	if union := s.step.Call("setunion"); union != nil && !union.ExpandFinal {
+		// This frees nothing, but leaves a toset that other rules can get at.
+		p := exact("write setunion() as toset(concat())", replace(union.NameRange, "toset(concat"), after(union.Range(), ")"))
+		for _, arg := range union.Args {
+			if call := callOf(arg, "toset"); call != nil && len(call.Args) == 1 && isOrdered(s.value(call.Args[0])) {
+				p.Edits = append(p.Edits, unwrap(call, call.Args[0], "", "")...)
+			} else if !isOrdered(s.value(arg)) {
+				p.Edits = append(p.Edits, wrap(arg, "tolist(", ")")...)
+			}
+		}
+		return only(p)
+	}
 	call := s.step.Call("tolist", "toset")
 	if call == nil || call.ExpandFinal || len(call.Args) != 1 || !isContainer(s.value(call.Args[0])) {
 		return nil

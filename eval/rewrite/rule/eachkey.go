@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,37 +13,61 @@ import (
 	"planx/eval/rewrite/edit"
 )
 
+// reach is how far a change of keys goes.
+type reach int
+
+const (
+	// inPlace changes the collection where it stands.
+	inPlace reach = iota
+	// withLoops also gives the old keys to the for expressions over the rekeyed blocks.
+	withLoops
+	// copied gives the blocks the new collection as their own for_each, and leaves the old one to all else.
+	copied
+)
+
 // rekeyed completes a keying: each block that takes the new keys goes on using the old ones as values.
-// With copied, those blocks get the new collection as their own for_each.
-func (s *site) rekeyed(k keying, copied bool) *Proposal {
-	p := &Proposal{Title: "key the instances by " + k.by, Safety: Rekeys, Edits: k.edits}
-	if copied {
+func (s *site) rekeyed(k keying, how reach) *Proposal {
+	p := &Proposal{Title: "key the instances by " + k.by, Safety: Rekeys, Edits: slices.Clone(k.edits), Fragile: k.by == "position"}
+	if how == copied {
 		p.Edits = nil
 	}
 	direct, chained := s.takers()
 	all := slices.Concat(direct, chained)
-	lookup := ""
+	table, reached := "", true
+	lookup := func(key string) string {
+		if table == "" && reached {
+			table, reached = s.oldKeyTable(k, p)
+		}
+		return fmt.Sprintf("lookup(%s, %s, %s)", table, key, key)
+	}
 	for _, b := range all {
 		oldKey := k.oldKey
 		if !slices.Contains(direct, b) {
 			oldKey = ""
-		} else if copied {
+		} else if how == copied {
 			p.Edits = append(p.Edits, replace(b.Repetition().ForEach.Range(), k.text))
 		}
 		if oldKey == "" && len(s.rewriteEachKey(b, "", all)) > 0 {
-			if lookup == "" {
-				if lookup = s.oldKeyLookup(k, p); lookup == "" {
-					return nil
-				}
-			}
-			oldKey = lookup
+			oldKey = lookup("each.key")
 		}
 		p.Edits = append(p.Edits, s.rewriteEachKey(b, oldKey, all)...)
+	}
+	if how == withLoops {
+		edits := s.rewriteLoopKeys(all, lookup)
+		if p.Edits = append(p.Edits, edits...); len(edits) == 0 {
+			return nil
+		}
+	}
+	if !reached {
+		return nil
+	}
+	if s.hasSecretKeys() {
+		return p.assuming(SecretKeys, "the new keys all differ")
 	}
 	if k.by == "position" {
 		p.Notes = append(p.Notes, "With positions as keys, removing an element from the middle shifts the instances after it.")
 	}
-	return p.assuming(Duplicates|Nulls|Empties, "the old keys all differ")
+	return p.assuming(Duplicates|Nulls|Empties, "the old keys all differ, and so do the new")
 }
 
 // takers lists the blocks of the finding's module that have its for_each, and those that have one of them as theirs.
@@ -63,10 +88,10 @@ func (s *site) takers() (direct, chained []*eval.Block) {
 	return direct, chained
 }
 
-// oldKeyLookup brings the table of old keys to the finding's module, and gives the expression that reads it.
-func (s *site) oldKeyLookup(k keying, p *Proposal) string {
+// oldKeyTable brings the table of old keys to the finding's module, and gives the reference to it.
+func (s *site) oldKeyTable(k keying, p *Proposal) (string, bool) {
 	if s.step.Scope.Iteration != nil {
-		return ""
+		return "", false
 	}
 	r := &relay{site: s, suffix: "_keys", source: func(step *explain.Step) (string, bool) {
 		return k.oldKeys, step.Range == s.step.Range && step.Expr != nil
@@ -74,7 +99,7 @@ func (s *site) oldKeyLookup(k keying, p *Proposal) string {
 		declaration: "description = \"What some keys of %s stand for, where that is not known until apply.\"\ntype = map(string)\ndefault = {}"}
 	table, ok := r.from(s.finding.Explanation.Trace)
 	if !ok {
-		return ""
+		return "", false
 	}
 	if b := s.finding.Block; table == k.oldKeys {
 		var local edit.Edit
@@ -82,7 +107,7 @@ func (s *site) oldKeyLookup(k keying, p *Proposal) string {
 		r.add(local)
 	}
 	p.Edits = append(p.Edits, r.edits...)
-	return "lookup(" + table + ", each.key, each.key)"
+	return table, true
 }
 
 // rewriteEachKey replaces each.key in a block, except where it picks an instance of a block that gets the same new keys.
@@ -103,6 +128,28 @@ func (s *site) rewriteEachKey(b *eval.Block, oldKey string, sameKeys []*eval.Blo
 			case name == "value" && picks && oldKey != "":
 				edits = append(edits, replace(e.Range(), "each.key"))
 			}
+		}
+	}
+	return edits
+}
+
+// rewriteLoopKeys replaces the key variable of each for expression over one of the blocks.
+func (s *site) rewriteLoopKeys(blocks []*eval.Block, oldKey func(string) string) (edits []edit.Edit) {
+	for _, place := range s.placements(s.finding.Block.Module.Config, func(e expression) bool {
+		loop, ok := e.(*hclsyntax.ForExpr)
+		return ok && loop.KeyVar != "" && slices.ContainsFunc(blocks, func(b *eval.Block) bool { return s.text(loop.CollExpr) == b.Name() })
+	}) {
+		loop := place.around[len(place.around)-1].(*hclsyntax.ForExpr)
+		for _, part := range []expression{loop.KeyExpr, loop.ValExpr, loop.CondExpr} {
+			if part == nil {
+				continue
+			}
+			edits = append(edits, substitutions(part, func(t hcl.Traversal) (string, int) {
+				if t.RootName() != loop.KeyVar {
+					return "", 0
+				}
+				return oldKey(loop.KeyVar), 1
+			})...)
 		}
 	}
 	return edits

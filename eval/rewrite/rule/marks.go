@@ -2,9 +2,12 @@ package rule
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/hashicorp/hcl/v2"
 
 	"planx/eval"
 	"planx/eval/check"
@@ -23,7 +26,9 @@ func unmarkDecision(s *site) []*Proposal {
 	case *hclsyntax.ConditionalExpr:
 		predicate = e.Condition
 	case *hclsyntax.ForExpr:
-		predicate = e.CondExpr
+		if predicate = e.CondExpr; s.lost(explain.MarkedKeys) {
+			return s.unmarkNames(e)
+		}
 	}
 	switch {
 	case predicate != nil && s.lost(explain.MarkedCondition):
@@ -37,6 +42,41 @@ func unmarkDecision(s *site) []*Proposal {
 	}
 	p := exact("unmark the condition", s.unmarked(predicate)...)
 	return only(p.assuming(SecretKeys, "it is no secret whether %s holds", s.name(predicate, "the condition")))
+}
+
+// unmarkNames goes through a sensitive collection without taking on its mark, and unmarks the name that keys each element.
+func (s *site) unmarkNames(loop *hclsyntax.ForExpr) []*Proposal {
+	key, _ := loop.KeyExpr.(*hclsyntax.ScopeTraversalExpr)
+	if key == nil || len(key.Traversal) != 2 || key.Traversal.RootName() != loop.ValVar || impure(loop.CollExpr) {
+		return nil
+	}
+	// Anything but a name may be what the mark is there for.
+	attribute, ok := key.Traversal[1].(hcl.TraverseAttr)
+	if !ok || (!strings.HasSuffix(attribute.Name, "name") && attribute.Name != "label") {
+		return nil
+	}
+	p := exact("unmark the names, and leave the elements marked", s.unmarked(key)...)
+	if loop.CondExpr != nil {
+		p.Edits = append(p.Edits, s.unmarked(loop.CondExpr)...)
+		p.assuming(0, "it is no secret which elements the filter keeps")
+	}
+	list := s.operand(loop.CollExpr)
+	switch position := freeVariable("position", list); {
+	case !s.Eval(s.step.Scope, loop.CollExpr).Value.IsMarked():
+	case isOrdered(s.value(loop.CollExpr)):
+		p.Edits = append(p.Edits, replace(loop.CollExpr.Range(), fmt.Sprintf("[for %s in range(%s) : %s[%s]]", position, s.unmarking("length("+list+")"), list, position)))
+	case eval.IsMapping(s.value(loop.CollExpr).Type()):
+		p.Edits = append(p.Edits, replace(loop.CollExpr.Range(), s.withUnmarkedKeys(loop.CollExpr)))
+	default:
+		return nil
+	}
+	return only(p.assuming(SecretKeys|SecretNames, "the %s of each element of %s is not secret", attribute.Name, s.name(loop.CollExpr, "the collection")))
+}
+
+// withUnmarkedKeys writes a sensitive map with the mark on each element instead.
+func (s *site) withUnmarkedKeys(e expression) string {
+	key := freeVariable("key", s.text(e))
+	return fmt.Sprintf("{ for %s in %s : %s => %s[%s] }", key, s.unmarking("keys("+s.text(e)+")"), key, s.operand(e), key)
 }
 
 // unmarkers surround a value so that it is not sensitive. Older engines refuse to unmark what has no mark.
@@ -82,7 +122,7 @@ func unmarkKeys(s *site) []*Proposal {
 	collection, subject := s.operand(f.Expr), s.name(f.Expr, "the for_each value")
 	key := freeVariable("key", collection)
 	if eval.IsMapping(value.Type()) && !keysAreSecrets(s.step) {
-		text := fmt.Sprintf("{ for %s in %s : %s => %s[%s] }", key, s.unmarking("keys("+s.text(f.Expr)+")"), key, collection, key)
+		text := s.withUnmarkedKeys(f.Expr)
 		return only(exact("unmark the keys, and leave the values marked", replace(f.Expr.Range(), text)).assuming(SecretKeys, "the keys of %s are not secret", subject))
 	}
 	if !value.Type().Equals(cty.Set(cty.String)) {

@@ -127,7 +127,11 @@ func knownSwitch(s *site) []*Proposal {
 	if !ok || slices.ContainsFunc(s.steps, hangsOnAChoice) {
 		return nil
 	}
-	r := &relay{site: s, suffix: "_is_set", source: s.isGiven,
+	return []*Proposal{s.switched(test, false), s.switched(test, true)}
+}
+
+func (s *site) switched(test presenceTest, byKey bool) *Proposal {
+	r := &relay{site: s, suffix: "_is_set", source: s.isGiven, byKey: byKey,
 		declaration: "description = \"Set this where %s is given, but not known until apply.\"\ntype = bool\ndefault = false",
 		onlyIf: func(condition, carried string) string {
 			if carried == "true" {
@@ -144,13 +148,14 @@ func knownSwitch(s *site) []*Proposal {
 		test.never = "null, empty or " + test.never
 	}
 	if it := s.step.Scope.Iteration; it == nil || !mentions(test.operand, it.Names()...) {
+		var ok bool
 		if flag, ok = r.toAll(s.steps); !ok {
 			return nil
 		}
 	}
 	if flag == "true" {
 		p := exact("drop the test of "+subject, s.decided(test.whenGiven))
-		return only(p.assuming(Nulls|Empties, "%s is never %s", subject, test.never))
+		return p.assuming(Nulls|Empties, "%s is never %s", subject, test.never)
 	}
 	if isOperation(flag) {
 		flag = "(" + flag + ")"
@@ -163,7 +168,7 @@ func knownSwitch(s *site) []*Proposal {
 	if r.threaded {
 		p.Title = "add a switch that says " + subject + " is given"
 	}
-	return only(p.assuming(Nulls|Empties, "%s is never %s where %s holds", subject, test.never, flag))
+	return p.assuming(Nulls|Empties, "%s is never %s where %s holds", subject, test.never, flag)
 }
 
 // isGiven is the flag for a step at which an unknown is born, or is read from a block that may have no instances.

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,6 +27,8 @@ type relay struct {
 	source func(*explain.Step) (string, bool)
 	// onlyIf, if set, makes what is carried depend on a known condition on the way.
 	onlyIf func(condition, carried string) string
+	// byKey makes it depend on the instance too, where the unknown comes through each.value.
+	byKey bool
 
 	edits []edit.Edit
 	// threaded says that a variable was added.
@@ -58,17 +61,50 @@ func (r *relay) from(step *explain.Step) (string, bool) {
 		case step.Kind == explain.Expression && cause.Scope.Module != step.Scope.Module:
 			return r.throughOutput(step, cause, text)
 		}
-		if choice, isChoice := step.Expr.(*hclsyntax.ConditionalExpr); isChoice && r.onlyIf != nil && step.Scope.Iteration == nil {
-			switch cause.Expr {
-			case choice.TrueResult:
-				text = r.onlyIf(r.clause(choice.Condition), text)
-			case choice.FalseResult:
-				text = r.onlyIf("!"+r.operand(choice.Condition), text)
+		if r.onlyIf != nil && step.Scope.Iteration == nil {
+			if condition := r.takenWhen(step, cause); condition != "" {
+				text = r.onlyIf(condition, text)
 			}
 		}
 		return text, true
 	}
 	return "", false
+}
+
+// takenWhen gives the known condition under which a step has its value from a cause, or "" if it always does.
+func (r *relay) takenWhen(step, cause *explain.Step) string {
+	if choice, ok := step.Expr.(*hclsyntax.ConditionalExpr); ok {
+		return map[expression]string{choice.TrueResult: r.clause(choice.Condition), choice.FalseResult: "!" + r.operand(choice.Condition)}[cause.Expr]
+	}
+	if call := step.Call("lookup"); call != nil && len(call.Args) == 3 && cause.Expr == call.Args[0] {
+		return fmt.Sprintf("contains(keys(%s), %s)", r.text(call.Args[0]), r.text(call.Args[1]))
+	}
+	if call := step.Call("try"); call != nil && cause.Expr == call.Args[0] && !r.Profile.TryNeedsKnownReferences {
+		at := &site{Query: r.Query, step: step}
+		if a := at.accessOf(cause.Expr); len(a.steps) > 0 && a.repetition == nil && a.steps[len(a.steps)-1].attribute {
+			return fmt.Sprintf("try(contains(keys(%s), %s), false)", a.upTo(len(a.steps)-1), a.steps[len(a.steps)-1].key)
+		}
+	}
+	if reference, ok := step.Expr.(*hclsyntax.ScopeTraversalExpr); ok && r.byKey && startsWith(reference.Traversal, "each", "value") {
+		return r.unknownIn(step.Scope.Instance.Block, step)
+	}
+	return ""
+}
+
+// unknownIn lists the instances of a call in which a reference to each.value leaves a step's question open.
+// It is a condition that never holds if one of their keys is not written in the sources, where planned values must not go.
+func (r *relay) unknownIn(b *eval.Block, step *explain.Step) string {
+	var keys []string
+	instances, _ := r.Instances(b)
+	for _, i := range instances {
+		if key, _ := i.Key.Text(); !r.Eval(i.Scope(), step.Expr).Value.IsWhollyKnown() {
+			if !slices.ContainsFunc(b.Module.Config.Files, func(f *config.File) bool { return bytes.Contains(f.Bytes, []byte(key)) }) {
+				return "false"
+			}
+			keys = append(keys, addr.Quote(key))
+		}
+	}
+	return "contains([" + strings.Join(keys, ", ") + "], each.key)"
 }
 
 // added reports whether an earlier edit of the same fix declared a name.

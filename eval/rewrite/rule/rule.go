@@ -75,6 +75,8 @@ type Proposal struct {
 	Excluded Case
 	Notes    []string
 	Edits    []edit.Edit
+	// Fragile says that a later change to the inputs could make this do harm that an alternative would not.
+	Fragile bool
 	// Site tells proposals apart, and stays the same when other edits move the source.
 	Site string
 }
@@ -94,6 +96,8 @@ const (
 	BrokenEchoes
 	// SecretKeys are keys and predicates that were sensitive for a reason.
 	SecretKeys
+	// SecretNames are names that are secret themselves, and not just part of a sensitive value.
+	SecretNames
 	// FreshValues are the new results that an impure function gives on every run.
 	FreshValues
 	// LostOrder is a need for an ordering that the edit gives up.

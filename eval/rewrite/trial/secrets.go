@@ -12,7 +12,7 @@ import (
 
 // keepsSecrets refuses keys that show a sensitive value.
 func (t *trial) keepsSecrets(blocked []*eval.Block) error {
-	if t.Excluded&rule.SecretKeys == 0 {
+	if t.Excluded&rule.SecretKeys == 0 || t.Excluded&rule.SecretNames != 0 {
 		return nil
 	}
 	for _, b := range blocked {

@@ -1,0 +1,118 @@
+package rewrite_test
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"planx/eval/check"
+	"planx/eval/project"
+	"planx/eval/rewrite"
+	"planx/eval/rewrite/rule"
+	"planx/testdata/live"
+	"planx/testdata/opened"
+)
+
+// documented is a rule's section of the manual.
+type documented struct {
+	rule          string
+	safety        rewrite.Safety
+	before, after map[string]string
+	engine        live.Release
+	assume        []string
+}
+
+func side(diff string, sign byte) string {
+	var source strings.Builder
+	for line := range strings.Lines(diff) {
+		if line[0] == ' ' || line[0] == sign {
+			source.WriteString(line[1:])
+		}
+	}
+	return source.String()
+}
+
+func release(name string) live.Release {
+	return live.Releases()[slices.IndexFunc(live.Releases(), func(r live.Release) bool { return r.Name == name })]
+}
+
+func manual(t *testing.T) (all []documented) {
+	prelude, examples := opened.Examples(t, "../../docs/rewrites.md")
+	for _, example := range examples {
+		name, safety, _ := strings.Cut(strings.TrimSuffix(example.Heading, ")"), " (")
+		d := documented{rule: name, safety: rewrite.Safety(safety), engine: release("tofu")}
+		d.before, d.after = opened.Files(side(example.Code, '-')), opened.Files(side(example.Code, '+'))
+		d.before["common.tf"], d.after["common.tf"] = prelude, prelude
+		if strings.Contains(example.Prose, "OpenTofu 1.7.0 to") {
+			d.engine = release("tofu-1.9.1")
+		}
+		if assumption := regexp.MustCompile(`--assume '([^']*)'`).FindStringSubmatch(example.Prose); assumption != nil {
+			d.assume = assumption[1:]
+		}
+		all = append(all, d)
+	}
+	return all
+}
+
+func TestManualListsEachRule(t *testing.T) {
+	var documented, rules []string
+	for _, d := range manual(t) {
+		documented = append(documented, d.rule)
+	}
+	for _, r := range rule.All() {
+		rules = append(rules, r.Name)
+	}
+	if diff := cmp.Diff(rules, documented); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func patched(files map[string]string, fix *rewrite.Fix) map[string]string {
+	files = maps.Clone(files)
+	for _, change := range fix.Patch {
+		files[change.Name] = string(change.After)
+	}
+	return files
+}
+
+func TestManualShowsWhatEachRuleWrites(t *testing.T) {
+	for _, d := range manual(t) {
+		t.Run(d.rule, func(t *testing.T) {
+			p := opened.With(t, project.Options{Dir: live.Dir(t, d.before), Engine: d.engine.Flag(), SchemaFile: opened.SchemaFile(t), Assume: d.assume})
+			fixes := solve(t, p, acceptAll).Applied
+			if q := p.Evaluator.Query(t.Context()); d.assume == nil {
+				fixes = rewrite.Advise(q, check.Run(q, nil).Causes[0]).Fixes
+			}
+			n := slices.IndexFunc(fixes, func(fix *rewrite.Fix) bool { return strings.HasPrefix(fix.Rule+"+", d.rule+"+") })
+			if n < 0 {
+				t.Fatalf("the rule is not among the %d fixes", len(fixes))
+			}
+			if fixes[n].Rule == d.rule && fixes[n].Safety != d.safety {
+				t.Errorf("it is %s. %s", fixes[n].Safety, fixes[n].Assumption)
+			}
+			if diff := cmp.Diff(d.after, patched(d.before, fixes[n])); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+func TestEngineRefusesEachExampleAndAppliesItsRewrite(t *testing.T) {
+	for _, d := range manual(t) {
+		t.Run(d.rule, func(t *testing.T) {
+			t.Parallel()
+			engine, dir := live.Engine(t, d.engine.Name), live.Dir(t, d.before)
+			live.Providers(t, "random", "null", "time", "tls")
+			engine.Init(t, dir)
+			if !engine.Plan(t, dir).Failed {
+				t.Error("the original plans")
+			}
+			live.Write(t, dir, d.after)
+			engine.Apply(t, dir)
+		})
+	}
+}

@@ -1,0 +1,134 @@
+package rewrite_test
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"testing"
+
+	"planx/eval/check"
+	"planx/eval/project"
+	"planx/eval/rewrite"
+	"planx/testdata/live"
+	"planx/testdata/opened"
+)
+
+const unknowns = `
+resource "random_id" "a" { byte_length = 4 }
+resource "random_id" "b" { byte_length = 4 }
+resource "random_integer" "n" {
+  min = 1
+  max = 9
+}
+locals {
+  a    = random_id.a.hex
+  b    = random_id.b.hex
+  flag = random_integer.n.result > 4
+}
+`
+
+// source writes locals, and a block with each of the given bodies.
+func source(locals string, bodies ...string) string {
+	text := "locals {\n" + strings.ReplaceAll(locals, "; ", "\n") + "\n}\n"
+	for n, body := range bodies {
+		text += `resource "terraform_data" "` + string(rune('p'+n)) + "\" {\n" + strings.ReplaceAll(body, "; ", "\n") + "\n}\n"
+	}
+	return text
+}
+
+func open(t *testing.T, engine, text string, assume ...string) *project.Project {
+	files := opened.Files(text)
+	files["unknowns.tf"] = unknowns
+	return opened.With(t, project.Options{Dir: live.Dir(t, files), Engine: cmp.Or(engine, "tofu@1.11.5"), SchemaFile: opened.SchemaFile(t), Assume: assume})
+}
+
+func fixesFor(t *testing.T, engine, text string) rewrite.Advice {
+	q := open(t, engine, text).Evaluator.Query(t.Context())
+	report := check.Run(q, nil)
+	if report.Count(check.Error) == 0 || report.Causes[0].Findings[0].Kind == check.InvalidConfiguration {
+		t.Fatalf("the example is not blocked: %+v", report.Findings())
+	}
+	return rewrite.Advise(q, report.Causes[0])
+}
+
+func TestNearMisses(t *testing.T) {
+	const choice = `zones = local.flag ? ["a"] : ["b"]`
+	const counted = `count = length([for z in local.zones : z])`
+	const lookup = `data "null_data_source" "d" {
+  inputs     = { id = local.a }
+  depends_on = [random_id.b]
+}
+`
+	for name, c := range map[string]struct {
+		rule string
+		// at is the safety that the rule must have, or "" if it must not be offered.
+		at             rewrite.Safety
+		engine, source string
+	}{
+		"a list that reaches triggers_replace": {rule: "tolist", source: source(choice, counted, `triggers_replace = local.zones`)},
+		"a list that reaches ==":               {rule: "tolist", source: source(choice, counted, `input = local.zones == ["a"]`)},
+		"a list that reaches a root output":    {rule: "tolist", source: source(choice, counted) + `output "z" { value = { all = local.zones } }`},
+		"a list that reaches == under other inputs": {rule: "tolist", at: rewrite.Assumes,
+			source: source(choice, counted, `count = var.on ? 1 : 0; input = local.zones == ["a"]`) + `variable "on" { default = false }`},
+		"a list that reaches a module's dynamic argument": {rule: "tolist",
+			source: source(choice, counted) + "module \"m\" {\nsource = \"./m\"\nv = [local.zones]\n}\n# m/main.tf\nvariable \"v\" {}\n" + source("", `input = var.v[0]`)},
+		"a list that a typed variable converts anyway": {rule: "tolist", at: rewrite.Exact,
+			source: source(choice, counted) + "module \"m\" {\nsource = \"./m\"\nv = local.zones\n}\n# m/main.tf\nvariable \"v\" { type = list(string) }\n" + source("", `input = var.v`)},
+		"elements that tolist would convert":     {rule: "tolist", source: source(`zones = local.flag ? ["a", 1] : ["b", 2]`, counted+`; input = local.zones[1]`)},
+		"tolist with no refinements":             {rule: "tolist", engine: "terraform@1.5.7", source: source(choice, counted)},
+		"pushing where a tuple has to stay":      {rule: "push-conditional", at: rewrite.Exact, source: source(choice, counted, `triggers_replace = local.zones`)},
+		"pushing into arms with other keys":      {rule: "push-conditional", source: source("", `for_each = local.flag ? { a = 1 } : { b = 1 }`)},
+		"pushing into arms that inputs give":     {rule: "push-conditional", at: rewrite.Assumes, source: source("", `for_each = local.flag ? var.x : var.y`) + "variable \"x\" { default = { k = 1 } }\nvariable \"y\" { default = { k = 2 } }"},
+		"pushing an impure condition":            {rule: "push-conditional", source: source("", `for_each = uuid() == "" ? { a = 1, b = 1 } : { a = 2, b = 2 }`)},
+		"a known side that does not decide":      {rule: "known-side-first", source: source("", `count = alltrue([local.flag, true]) ? 1 : 0`)},
+		"a known side on an old engine":          {rule: "known-side-first", at: rewrite.Exact, engine: "tofu@1.9.1", source: source("", `count = local.flag && false ? 1 : 0`)},
+		"lookup on what inputs may make null":    {rule: "narrow-try", at: rewrite.Assumes, source: source(`spec = { env = { k = local.a } }`, `for_each = try(local.spec.env, {})`)},
+		"can of what really may fail":            {rule: "narrow-try", source: source("", `count = can(regex("^a", local.a)) ? 1 : 0`)},
+		"try of what really may fail":            {rule: "drop-try", source: source("", `count = try(tonumber(local.a), 0)`)},
+		"a try that another instance needs":      {rule: "drop-try", source: source(`sizes = [for v in [[local.a], null] : length(try(concat(v, v), []))]`, `count = sum(local.sizes)`)},
+		"an echo of what is unknown too":         {rule: "read-source", source: source("", `for_each = terraform_data.q.output`, `input = { (local.a) = 1 }`)},
+		"the result of a data source is no echo": {rule: "read-source", source: source("", `for_each = data.null_data_source.d.outputs`) + lookup},
+		"a compact that a known element needs": {rule: "filter-known-part",
+			source: source(`ids = [for v in ["", local.a] : v]`, `count = length(compact(local.ids))`)},
+		"a sort whose order shows":                 {rule: "filter-known-part", source: source(`ids = sort(distinct([local.a, local.b]))`, `count = length(local.ids); input = local.ids[count.index]`)},
+		"objects that differ only in the unknown":  {rule: "distinct-by-known", source: source("", `count = length(distinct([{ k = 1, id = local.a }, { k = 1, id = local.b }]))`)},
+		"a set with known duplicates":              {rule: "skip-set", source: source("", `count = length(toset(["x", "x", local.a]))`)},
+		"numbering a set fails during apply":       {rule: "skip-set", source: source(`ids = [for v in tolist(toset(["m", local.a])) : v]`, `count = length(local.ids); input = local.ids[count.index]`)},
+		"a set variable that is known":             {rule: "list-variable", source: "module \"m\" {\nsource = \"./m\"\nv = [\"a\"]\nn = random_integer.n.result\n}\n# m/main.tf\nvariable \"v\" { type = set(string) }\nvariable \"n\" {}\n" + source("", `count = length(var.v) + var.n`)},
+		"split at another separator":               {rule: "skip-round-trip", source: source("", `count = length(split(";", join(",", [local.a, local.b])))`)},
+		"split of more than was joined":            {rule: "skip-round-trip", source: source("", `count = length(split(",", "x,${join(",", [local.a, local.b])}"))`)},
+		"a round trip that changes a stored type":  {rule: "skip-round-trip", source: source(`doc = jsondecode(jsonencode({ n = 1, ids = tolist([local.a]) }))`, `count = local.doc.n; input = local.doc`)},
+		"an unknown that becomes a key":            {rule: "decode-first", source: source(`doc = yamldecode("{'${local.a}': 1}")`, `for_each = local.doc`)},
+		"a list whose length nobody states":        {rule: "stated-length", source: source("", `count = length(random_shuffle.s.result)`) + `resource "random_shuffle" "s" { input = ["a"] }`},
+		"refining on an engine that forgets it":    {rule: "refine", engine: "terraform@1.5.7", source: source("", `count = local.a != null ? 1 : 0`)},
+		"refining what an unknown choice may null": {rule: "refine", source: source(`id = local.flag ? local.a : null`, `count = local.id != null ? 1 : 0`)},
+		"a null that an unknown choice gives":      {rule: "known-switch", source: source(`id = local.flag ? local.a : null`, `count = local.id != null ? 1 : 0`)},
+		"a comparison with a real value":           {rule: "known-switch", source: source("", `count = local.a == "cafe" ? 1 : 0`)},
+		"a test of how many there are":             {rule: "known-switch", source: source("", `count = length(split("-", local.a)) > 1 ? 1 : 0`)},
+		"a test of whether a lookup finds any":     {rule: "known-switch", source: source("", `count = length(data.null_data_source.d.outputs) > 0 ? 1 : 0`) + lookup},
+		"a test of whether a pattern matches":      {rule: "known-switch", source: source("", `count = length(regexall("a", local.a)) > 0 ? 1 : 0`)},
+		"issensitive that is known":                {rule: "plan-time-mark", engine: "tofu@1.9.1", source: source("", `count = issensitive(local.a) || local.flag ? 1 : 0`)},
+		"a read with an unknown argument too":      {rule: "drop-depends-on", source: source("", `for_each = data.null_data_source.d.outputs`) + lookup},
+		"a reference whose value is unknown":       {rule: "read-through-local", source: source("", `for_each = data.null_data_source.d.outputs`) + `data "null_data_source" "d" { inputs = { id = random_id.a.hex } }`},
+		"keys that are secrets":                    {rule: "nonsensitive", source: source(`m = { (sensitive("hunter2")) = 1 }`, `for_each = toset(keys(local.m))`)},
+		"keys that are made from secrets":          {rule: "nonsensitive-keys", source: source("", `for_each = { for v in sensitive(["hunter2"]) : upper(v) => 1 }`)},
+		"the elements of a sensitive set":          {rule: "nonsensitive-keys", at: rewrite.Rekeys, source: source("", `for_each = toset(sensitive(["hunter2"]))`)},
+		"plantimestamp before it existed":          {rule: "pure-function", engine: "terraform@1.4.7", source: source("", `count = timestamp() == "" ? 1 : 0`)},
+		"groups by an unknown key":                 {rule: "static-keys", source: source("", `for_each = { for v in [local.a, local.b] : v => v... }`)},
+		"positions in a set":                       {rule: "static-keys", source: source("", `for_each = { for v in setsubtract([local.a, "m"], []) : v => v }; input = each.key`)},
+		"keys that another block reads as values":  {rule: "static-keys", source: source("", `for_each = toset([local.a, local.b])`, `input = keys(terraform_data.p)`)},
+		"a function where the engine has it":       {rule: "hoist", source: source("", `count = provider::time::rfc3339_parse(local.a).year`) + "terraform {\nrequired_providers {\ntime = { source = \"hashicorp/time\" }\n}\n}"},
+		"a provider that nothing else names":       {rule: "required-provider", at: rewrite.Assumes, source: source(`y = provider::time::rfc3339_parse("")`)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			fixes := fixesFor(t, c.engine, c.source).Fixes
+			n := slices.IndexFunc(fixes, func(fix *rewrite.Fix) bool { return slices.Contains(strings.Split(fix.Rule, "+"), c.rule) })
+			switch {
+			case n < 0 && c.at != "":
+				t.Errorf("%s is not offered", c.rule)
+			case n >= 0 && fixes[n].Safety != c.at:
+				t.Errorf("%s is offered as %s. %s\n%s", fixes[n].Rule, fixes[n].Safety, fixes[n].Assumption, fixes[n].Patch.Diff(nil))
+			}
+		})
+	}
+}

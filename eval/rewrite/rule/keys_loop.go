@@ -1,0 +1,141 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/explain"
+	"planx/eval/rewrite/edit"
+)
+
+// knownDistinct reports whether an expression in a for expression's body gives another known, plain key in each pass, at every step.
+func (s *site) knownDistinct(loop *hclsyntax.ForExpr, key string) bool {
+	parsed, diags := eval.ParseExpression(key)
+	return !diags.HasErrors() && !slices.ContainsFunc(s.steps, func(step *explain.Step) bool {
+		seen := map[string]bool{}
+		for _, pass := range s.Iterations(step.Scope, loop) {
+			v := s.Eval(pass.Scope(), parsed).Value
+			if !v.IsKnown() || v.IsMarked() || v.IsNull() || !v.Type().IsPrimitiveType() || seen[v.GoString()] {
+				return true
+			}
+			seen[v.GoString()] = true
+		}
+		return false
+	})
+}
+
+type newKey struct{ by, text string }
+
+// keysFor lists the keys that a for expression could use, the most lasting first. index is the name of its key variable.
+func (s *site) keysFor(loop *hclsyntax.ForExpr, index string) (keys []newKey) {
+	if s.everywhere(loop.CollExpr, func(v cty.Value) bool { return isContainer(v) && eval.IsMapping(v.Type()) }) {
+		return []newKey{{"their keys in " + s.name(loop.CollExpr, "the collection"), index}}
+	}
+	candidates := []newKey{{"the elements of " + s.name(loop.CollExpr, "the collection"), loop.ValVar}}
+	names := s.knownAttributes(loop.CollExpr)
+	slices.SortStableFunc(names, func(a, b string) int { return nameLikeness(b) - nameLikeness(a) })
+	for _, name := range names {
+		if nameLikeness(name) > 0 {
+			candidates = append(candidates, newKey{"their " + name, selecting(loop.ValVar, []string{name})[0]})
+		}
+	}
+	if template, ok := loop.KeyExpr.(*hclsyntax.TemplateExpr); ok {
+		var parts []string
+		for _, part := range template.Parts {
+			if _, literal := constant(part); !literal && s.knownInEveryPass(loop, part) {
+				parts = append(parts, "${"+s.text(part)+"}")
+			}
+		}
+		if len(parts) > 0 {
+			candidates = append(candidates, newKey{"the known parts of the old keys", `"` + strings.Join(parts, "/") + `"`})
+		}
+	}
+	if n := slices.IndexFunc(candidates, func(key newKey) bool { return s.knownDistinct(loop, key.text) }); n >= 0 {
+		return candidates[n : n+1]
+	}
+	if s.everywhere(loop.CollExpr, isOrdered) && !s.isSorted() {
+		keys = append(keys, newKey{"position", index})
+	}
+	return keys
+}
+
+// isSorted reports whether the unknowns decide the order, so that a new element could shift all the others.
+func (s *site) isSorted() bool {
+	return s.step.Find(func(step *explain.Step) bool { return step.Call("sort") != nil }) != nil
+}
+
+// nameLikeness is above zero for an attribute that is likely to identify its object, now and later.
+func nameLikeness(attribute string) int {
+	return slices.IndexFunc([]string{"id", "label", "key", "name"}, func(word string) bool { return strings.HasSuffix(attribute, word) }) + 1
+}
+
+func (s *site) knownInEveryPass(loop *hclsyntax.ForExpr, e expression) bool {
+	return !slices.ContainsFunc(s.steps, func(step *explain.Step) bool {
+		return slices.ContainsFunc(s.Iterations(step.Scope, loop), func(pass *eval.Iteration) bool { return !s.Eval(pass.Scope(), e).Value.IsKnown() })
+	})
+}
+
+// loopText writes a for expression over the same collection, with the same filter, that gives an object.
+func (s *site) loopText(loop *hclsyntax.ForExpr, index, key, value string) string {
+	variables, filter := loop.ValVar, ""
+	if loop.KeyVar != "" || key == index || strings.Contains(key, "${"+index+"}") {
+		variables = index + ", " + variables
+	}
+	if loop.CondExpr != nil {
+		filter = " if " + s.text(loop.CondExpr)
+	}
+	return fmt.Sprintf("{ for %s in %s : %s => %s%s }", variables, s.text(loop.CollExpr), key, value, filter)
+}
+
+func (s *site) indexName(loop *hclsyntax.ForExpr) string {
+	switch {
+	case loop.KeyVar != "" && loop.KeyVar != "_":
+		return loop.KeyVar
+	case isOrdered(s.value(loop.CollExpr)):
+		return freeVariable("position", s.text(loop))
+	}
+	return freeVariable("name", s.text(loop))
+}
+
+func (s *site) rekeyLoop(loop *hclsyntax.ForExpr) (keyings []keying) {
+	if loop.Group || loop.KeyExpr == nil {
+		return nil // how many groups there are really waits for the keys
+	}
+	index := s.indexName(loop)
+	// The results of several passes of an outer for expression may be merged, so their keys have to differ.
+	prefix, ok := s.outerKeys()
+	if !ok {
+		return nil
+	}
+	for _, key := range s.keysFor(loop, index) {
+		needsIndex := key.text == index && index != loop.KeyVar
+		if prefix != "" {
+			key.text = `"` + prefix + interpolated(key.text) + `"`
+		}
+		k := keying{by: key.by, text: s.loopText(loop, index, key.text, s.text(loop.ValExpr)), oldKeys: s.loopText(loop, index, key.text, s.text(loop.KeyExpr))}
+		// Editing just the header and the key keeps the layout and the comments.
+		k.edits = []edit.Edit{replace(loop.KeyExpr.Range(), key.text)}
+		if needsIndex {
+			header := hcl.Range{Filename: loop.OpenRange.Filename, Start: loop.OpenRange.End, End: loop.CollExpr.Range().Start}
+			lead := s.Config.Text(header)
+			k.edits = append(k.edits, replace(header, fmt.Sprintf("%sfor %s, %s in ", lead[:len(lead)-len(strings.TrimLeft(lead, " \t\r\n"))], index, loop.ValVar)))
+		}
+		if s.text(loop.ValExpr) == s.text(loop.KeyExpr) {
+			k.oldKey = "each.value"
+		} else if s.text(loop.ValExpr) == loop.ValVar && s.mentionsOnly(loop.KeyExpr, loop.ValVar) {
+			k.oldKey = s.substituted(loop.KeyExpr, func(hcl.Traversal) (string, int) { return "each.value", 1 })
+		}
+		keyings = append(keyings, k)
+	}
+	return keyings
+}
+
+func (s *site) mentionsOnly(e expression, name string) bool {
+	return !isOperation(s.text(e)) && !impure(e) && !slices.ContainsFunc(e.Variables(), func(t hcl.Traversal) bool { return t.RootName() != name })
+}

@@ -1,0 +1,107 @@
+package rule
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/explain"
+)
+
+func (s *site) rekeyCall(call *hclsyntax.FunctionCallExpr) []keying {
+	if call.ExpandFinal || impure(call) || len(call.Args) == 0 || s.step.Scope.Iteration != nil || !s.everywhere(call.Args[0], isOrdered) {
+		return nil
+	}
+	list, whole := call.Args[0], s.text(call)
+	position, item := freeVariable("position", whole), freeVariable("item", whole)
+	numbered := func(value string) string {
+		return fmt.Sprintf("{ for %s, %s in %s : %s => %s }", position, item, s.text(list), position, value)
+	}
+	switch explain.FunctionName(call) {
+	case "zipmap":
+		return []keying{{by: "position", text: numbered(s.operand(call.Args[1]) + "[" + position + "]"), oldKeys: numbered(item)}}
+	case "toset":
+		k := keying{by: "position", text: numbered(item), oldKey: "each.value"}
+		var keyings []keying
+		if by, text := s.keyedElements(definition(s.module(), list)); text != "" {
+			keyings = append(keyings, keying{by: by, text: text, oldKey: k.oldKey, oldKeys: text})
+		}
+		if k.oldKeys = k.text; !s.isSorted() {
+			keyings = append(keyings, k)
+		}
+		return keyings
+	}
+	return nil
+}
+
+// keyedElements writes a list as a map, where its source has keys or names for the elements.
+func (s *site) keyedElements(list expression) (by, text string) {
+	switch list := list.(type) {
+	case *hclsyntax.FunctionCallExpr:
+		if callOf(list, "sort", "tolist", "reverse") != nil && len(list.Args) == 1 {
+			return s.keyedElements(definition(s.module(), list.Args[0]))
+		}
+		if callOf(list, "concat") != nil {
+			return s.keyedParts(list.Args)
+		}
+	case *hclsyntax.TupleConsExpr:
+		taken := map[string]bool{}
+		var items []string
+		for _, element := range list.Exprs {
+			if v, ok := constant(element); ok && v.Type() == cty.String {
+				taken[v.AsString()] = true
+			}
+		}
+		for _, element := range list.Exprs {
+			key := "(" + s.text(element) + ")"
+			if v, ok := constant(element); ok && v.Type() == cty.String {
+				key = attributeKey(v.AsString())
+			} else if !s.everywhere(element, cty.Value.IsKnown) {
+				key = attributeKey(s.nameFor(element, taken))
+			}
+			items = append(items, key+" = "+s.text(element))
+		}
+		return "names", s.object(s.step.Expr, items)
+	case *hclsyntax.ForExpr:
+		index := s.indexName(list)
+		if keys := s.keysFor(list, index); len(keys) > 0 {
+			return keys[0].by, s.loopText(list, index, keys[0].text, s.text(list.ValExpr))
+		}
+	case *hclsyntax.SplatExpr:
+		if values := callOf(list.Source, "values"); values != nil && len(values.Args) == 1 {
+			source := s.text(values.Args[0])
+			name, item := freeVariable("name", source), freeVariable("item", source)
+			each := s.Config.Text(hcl.Range{Filename: list.SrcRange.Filename, Start: list.MarkerRange.End, End: list.SrcRange.End})
+			return "their keys in " + source, fmt.Sprintf("{ for %s, %s in %s : %s => %s%s }", name, item, source, name, item, each)
+		}
+	}
+	return "", ""
+}
+
+// keyedParts keys each part of a list in its own way. What is known keeps its key.
+func (s *site) keyedParts(parts []expression) (by, text string) {
+	var maps []string
+	by, taken := "names", map[string]bool{}
+	for _, part := range parts {
+		how, keyed := s.keyedElements(definition(s.module(), part))
+		_, written := definition(s.module(), part).(*hclsyntax.TupleConsExpr)
+		switch name := s.nameFor(part, taken); {
+		case s.everywhere(part, cty.Value.IsWhollyKnown):
+			keyed = s.keyedByThemselves(s.text(part))
+		case written:
+		case s.isSorted() && keyed == "":
+			return "", ""
+		default:
+			if keyed == "" || how == "position" {
+				keyed, by = s.text(part), "position"
+			}
+			key, item := freeVariable("key", keyed), freeVariable("item", keyed)
+			keyed = fmt.Sprintf(`{ for %s, %s in %s : "%s-${%s}" => %s }`, key, item, keyed, name, key, item)
+		}
+		maps = append(maps, keyed)
+	}
+	return by, "merge(" + strings.Join(maps, ", ") + ")"
+}
