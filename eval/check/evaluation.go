@@ -115,3 +115,19 @@ func (c *checker) errorsOf(m *eval.Module, n depend.Node) (found []*entry) {
 	note(address, "", c.FailedConditions(m, n))
 	return found
 }
+
+// assertions warns of the check blocks that fail, as the engine does.
+func (c *checker) assertions() {
+	for declared := range c.Config.Root.All() {
+		if len(declared.Checks) == 0 || c.edits != nil {
+			continue
+		}
+		for _, m := range c.Modules(declared) {
+			for _, d := range c.FailedAsserts(m) {
+				f := invalid(m.String(), d)
+				f.Severity, f.Kind = Warning, FailedAssertion
+				c.add(&entry{Finding: f})
+			}
+		}
+	}
+}

@@ -83,6 +83,7 @@ const (
 	UnknownImport         Kind = "unknown-import"
 	ReplacedByUnknown     Kind = "replaced-by-unknown"
 	InvalidConfiguration  Kind = "invalid-configuration"
+	FailedAssertion       Kind = "failed-assertion"
 	EngineError           Kind = "engine-error"
 	UnexplainedFailure    Kind = "unexplained-failure"
 )
@@ -96,6 +97,7 @@ func Kinds() []KindInfo {
 		{UnknownImport, "The id or for_each of an import block is not known until apply."},
 		{ReplacedByUnknown, "An instance is replaced only because an argument is not known until apply."},
 		{InvalidConfiguration, "The sources have an error that planx finds itself."},
+		{FailedAssertion, "An assertion of a check block does not hold."},
 		{EngineError, "The engine's log has an error of another kind."},
 		{UnexplainedFailure, "The plan failed, and planx cannot tell why."},
 	}

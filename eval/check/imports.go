@@ -20,12 +20,7 @@ func (c *checker) imports() {
 			if c.unknownImport(imported, scopes[0], "for_each", imported.ForEach, question) {
 				continue
 			}
-			// An import binds each just as a dynamic block binds its iterator.
-			passes, _ := c.Passes(scopes[0], &config.Dynamic{ForEach: imported.ForEach, Iterator: "each"})
-			scopes = nil
-			for _, pass := range passes {
-				scopes = append(scopes, pass.Scope())
-			}
+			scopes = c.Repeated(scopes[0], imported.ForEach)
 		}
 		argument, expr := "id", imported.ID
 		if expr == nil {

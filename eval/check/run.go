@@ -54,6 +54,7 @@ func Run(q *eval.Query, log *planlog.Log) *Report {
 		c.imports()
 		c.evaluationErrors()
 	}
+	c.assertions()
 	c.markHidden()
 	c.compareWithLog()
 	c.replacements()

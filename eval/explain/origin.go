@@ -79,7 +79,7 @@ func (w *walker) classify(origin *Origin, object *eval.Object) *Step {
 		if i.Block.Resource.Addr.Mode == addr.Ephemeral {
 			origin.Reason = "comes from an ephemeral resource that is not opened until apply"
 		}
-		if object.Change == nil {
+		if object.Change == nil || w.Base() != w.Evaluator {
 			return w.doubtDeferral(i)
 		}
 	case object.Action.Replaces():

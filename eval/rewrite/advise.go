@@ -23,7 +23,7 @@ func Advise(q *eval.Query, cause *check.Cause) Advice {
 func advise(q *eval.Query, cause *check.Cause, lengths rule.Lengths, enough func([]*Fix) bool) Advice {
 	first := cause.Findings[0]
 	switch first.Kind {
-	case check.EngineError, check.InvalidConfiguration, check.UnexplainedFailure:
+	case check.EngineError, check.InvalidConfiguration, check.UnexplainedFailure, check.FailedAssertion:
 		return Advice{}
 	default:
 	}

@@ -90,7 +90,7 @@ func TestNearMisses(t *testing.T) {
 		"the result of a data source is no echo": {rule: "read-source", source: source("", `for_each = data.null_data_source.d.outputs`) + lookup},
 		"a compact that a known element needs": {rule: "filter-known-part",
 			source: source(`ids = [for v in ["", local.a] : v]`, `count = length(compact(local.ids))`)},
-		"a sort whose order shows":                 {rule: "filter-known-part", source: source(`ids = sort(distinct([local.a, local.b]))`, `count = length(local.ids); input = local.ids[count.index]`)},
+		"a sort whose order shows":                 {rule: "filter-known-part", engine: "terraform@1.5.7", source: source(`ids = sort([local.a, local.b])`, `count = length(local.ids); input = local.ids[count.index]`)},
 		"objects that differ only in the unknown":  {rule: "distinct-by-known", source: source("", `count = length(distinct([{ k = 1, id = local.a }, { k = 1, id = local.b }]))`)},
 		"a set with known duplicates":              {rule: "skip-set", source: source("", `count = length(toset(["x", "x", local.a]))`)},
 		"numbering a set fails during apply":       {rule: "skip-set", source: source(`ids = [for v in tolist(toset(["m", local.a])) : v]`, `count = length(local.ids); input = local.ids[count.index]`)},

@@ -71,7 +71,7 @@ func (s *search) newlyBroken(after *check.Report) *check.Finding {
 			if earlier := s.start.SameBlock(f.Block); earlier == nil || s.start.Expansion(earlier).Status != eval.Expanded {
 				continue
 			}
-		} else if f.Kind == check.ReplacedByUnknown {
+		} else if f.Kind == check.ReplacedByUnknown || f.Kind == check.FailedAssertion {
 			continue
 		}
 		if known == nil {
