@@ -13,6 +13,7 @@ import (
 	"planx/testdata/cases"
 	"planx/testdata/generated"
 	"planx/testdata/live"
+	"planx/testdata/opened"
 )
 
 // runAsTyped has a shell split a suggested command, and the engine run it.
@@ -80,8 +81,9 @@ func TestTwoStepCommandsOfTheCasesWork(t *testing.T) {
 	t.Logf("%d commands", commands)
 }
 
-// Following planx's commands brings a configuration up. Its state then hides what a first plan
-// met, and Fresh must find just that again.
+// Following planx's commands brings a configuration up. On the way, planx must read each failed plan
+// as the engine does, with and without schemas. In the end the state hides what the first plan met,
+// and Fresh must find just that again.
 func TestTwoStepCommandsBringUpWhatFreshThenWarnsOf(t *testing.T) {
 	live.Providers(t, generated.Providers()...)
 	engines, commands, hidden := live.Engines(t), 0, 0
@@ -94,6 +96,9 @@ func TestTwoStepCommandsBringUpWhatFreshThenWarnsOf(t *testing.T) {
 			a := plan(t, engine, dir)
 			first := refusedIn(t, a.Log)
 			for steps := 0; a.Failed; steps++ {
+				sameRefusals(t, refusedIn(t, a.Log), predicted(a.report.Findings()))
+				bare := opened.With(t, project.Options{Dir: a.dir, Engine: engine.Flag(), Stdin: bytes.NewReader(a.Input())})
+				sameRefusals(t, refusedIn(t, a.Log), predicted(check.Run(bare.Evaluator.Query(t.Context()), nil).Findings()))
 				after := tryCommands(t, engine, a)
 				if len(after) == 0 || steps == 20 {
 					t.Fatalf("after %d steps, no command helps with %q", steps, refusedIn(t, a.Log))

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -21,6 +22,9 @@ func (c *call) attempt() {
 		case w.fails(s, arg):
 			continue
 		case waits:
+			if inner := w.ask(s, arg, c.step.Question); inner.Find(func(s *Step) bool { return s.Kind == Born && s.Range.Overlaps(arg.Range()) }) != nil {
+				c.step.add(inner) // no reference leads to a uuid() in the argument
+			}
 		case w.Profile.TryNeedsKnownReferences:
 			c.step.add(w.ask(s, arg, c.step.Question))
 		case c.step.add(w.ask(s, arg, Question{})) != nil && first:
@@ -62,7 +66,8 @@ func (w *walker) risks(s eval.Scope, e hclsyntax.Expression) bool {
 		name := FunctionName(e)
 		_, provided := eval.ParseProviderFunction(name)
 		return provided || refusesSomeValues(name, len(e.Args)) && slices.ContainsFunc(e.Args, unknown) ||
-			!takesNull(name) && slices.ContainsFunc(e.Args, mayBeNull)
+			!takesNull(name) && slices.ContainsFunc(e.Args, mayBeNull) ||
+			strings.HasPrefix(name, "to") && Type.open(w.value(s, e.Args[0]))
 	case *hclsyntax.BinaryOpExpr:
 		return e.Op != hclsyntax.OpEqual && e.Op != hclsyntax.OpNotEqual && slices.ContainsFunc(Operands(e), mayBeNull)
 	case *hclsyntax.ConditionalExpr:
@@ -78,12 +83,12 @@ func (w *walker) risks(s eval.Scope, e hclsyntax.Expression) bool {
 // refusesSomeValues reports whether a function fails on values of the right type.
 func refusesSomeValues(name string, arguments int) bool {
 	switch name {
-	case "base64decode", "base64gunzip", "cidrcontains", "cidrhost", "cidrnetmask", "cidrsubnet", "cidrsubnets", "coalesce", "coalescelist",
-		"convert", "csvdecode", "element", "file", "formatdate", "index", "jsondecode", "one", "parseint", "regex", "slice", "sum", "templatefile",
-		"templatestring", "textdecodebase64", "timeadd", "timecmp", "tobool", "tonumber", "urldecode", "yamldecode", "zipmap":
+	case "base64decode", "base64gunzip", "chunklist", "coalesce", "coalescelist", "convert", "csvdecode", "element", "formatdate", "formatlist",
+		"index", "jsondecode", "matchkeys", "one", "parseint", "range", "regex", "rsadecrypt", "slice", "sum", "templatefile", "templatestring",
+		"textdecodebase64", "textencodebase64", "timeadd", "timecmp", "tobool", "tonumber", "urldecode", "yamldecode", "zipmap":
 		return true
 	}
-	return name == "lookup" && arguments == 2
+	return strings.HasPrefix(name, "cidr") || strings.HasPrefix(name, "file") || name == "lookup" && arguments == 2
 }
 
 func takesNull(name string) bool {

@@ -64,6 +64,7 @@ func TestFallbackOfTryIsBlamedOnlyIfItMayBeTaken(t *testing.T) {
 			`try([local.object][*].name, local.b)`:         "b object",
 			`try(upper(local.maybe), local.b)`:             "b maybe",
 			`try(tonumber(local.a), local.b)`:              "a b",
+			`try(toset(jsondecode(local.a)), local.b)`:     "a b",
 			`try(local.list[0], local.a, local.b)`:         "a list",
 			`try(local.maybe, local.b)`:                    "maybe",
 			`try({ k = [local.maybe] }, local.b)`:          "maybe",
@@ -78,6 +79,14 @@ func TestTemplateNeedsOnlyWhatItUses(t *testing.T) {
 	expectBlame(t, "tofu", map[string]string{
 		`templatestring("$${one.x}", { one = { x = local.a, y = local.b }, other = { x = local.c } })`: "a",
 	})
+}
+
+func TestFormatOfUntypedNullIsAnOriginOnEarlyReleases(t *testing.T) {
+	dir := live.Dir(t, map[string]string{"main.tf": `locals { asked = format("%v", null) }`})
+	x, err := explain.Why(opened.With(t, project.Options{Dir: dir, Engine: "tofu@1.9.1"}).Evaluator.Query(t.Context()), "local.asked")
+	if err != nil || len(x.Origins) != 1 || x.Origins[0].Address != "format()" || !x.Origins[0].Recurs() {
+		t.Errorf("%+v, %v", x, err)
+	}
 }
 
 func TestNestedSplatOfSingleValues(t *testing.T) {

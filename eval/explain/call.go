@@ -49,6 +49,10 @@ func (w *walker) call(step *Step, e *hclsyntax.FunctionCallExpr) {
 			step.add(lacking(step.Scope, gap.Range, e.Name+"()", gap.Reason))
 		}
 	}
+	untypedNull := func(a argument) bool { return a.value.IsNull() && a.value.Type() == cty.DynamicPseudoType }
+	if !w.Profile.FormatTakesUntyped && step.Call("format", "formatlist") != nil && slices.ContainsFunc(c.args, untypedNull) {
+		c.recurring("is unknown for a null of no type on " + w.Profile.String() + ", even during apply; tostring(null) has a type")
+	}
 }
 
 // gather is false when the number of arguments is itself unknown.
@@ -168,7 +172,10 @@ func (c *call) template() {
 	}
 }
 
-func (c *call) impure() {
-	origin := &Origin{Kind: Impure, Address: c.name + "()", Range: c.step.Range, Reason: "gives a new value on every run, so it has none until apply"}
+func (c *call) impure() { c.recurring("gives a new value on every run, so it has none until apply") }
+
+// recurring blames the call itself, for an unknown that no apply settles.
+func (c *call) recurring(reason string) {
+	origin := &Origin{Kind: Impure, Address: c.name + "()", Range: c.step.Range, Reason: reason}
 	c.step.add(born(c.step.Scope, origin, c.step.Value))
 }
