@@ -6,17 +6,26 @@ import (
 	"slices"
 
 	"planx/eval/project"
+	"planx/tui/pages"
 )
 
 // assume takes ADDRESS = EXPR, in place of any earlier assumption about that address.
-func (s *session) assume(text string) {
+// The address is the scope's if that has it, else the root's.
+func (s *session) assume(scope pages.Scope, typed string) {
 	p := s.project
 	s.replace(replacement{slot: loading, label: "assuming", make: func(ctx context.Context) (*project.Project, error) {
-		added, err := p.Evaluator.Query(ctx).ParseAssumption(text)
+		if p.Evaluator == nil {
+			return nil, p.Unexplained
+		}
+		q := p.Evaluator.Query(ctx)
+		added, err := q.ParseAssumption(scope.Qualify(typed))
+		if err != nil {
+			added, err = q.ParseAssumption(typed)
+		}
 		if err != nil {
 			return nil, err
 		}
-		return p.Assuming(ctx, append(assumptionsBut(p, added.Target.String()), text)...)
+		return p.Assuming(ctx, append(assumptionsBut(p, added.Target.String()), added.Text)...)
 	}})
 }
 
@@ -24,7 +33,7 @@ func (s *session) assume(text string) {
 func (s *session) unassume(addresses ...string) {
 	p := s.project
 	s.replace(replacement{slot: loading, label: "assuming", make: func(ctx context.Context) (*project.Project, error) {
-		if addresses[0] == "" {
+		if addresses[0] == "" || p.Evaluator == nil {
 			return p.Assuming(ctx)
 		}
 		kept := assumptionsBut(p, addresses...)

@@ -184,6 +184,8 @@ func TestAssumptionsStayInSightAndCanBeTakenBack(t *testing.T) {
 	d.press("up", "up", "ctrl+w", "0", "enter").shows("assuming (1)", "result = 0", `"eu-west-1a" string`)
 	d.press("unassume local.zones", "enter").shows("Nothing is assumed about local.zones")
 	d.press("unassume random_integer.primary_zone.result", "enter").shows("Blocked: 1 cause").lacks("assuming")
+	d.press("esc", "esc").goTo("checkout server[0]").press(":", `assume random_id.release.hex = "ff"`, "enter", "local.prefix", "enter").shows(`"checkout-ff"`)
+	d.press("assume random_integer.primary_zone.result = 1", "enter").shows("assuming (2)", `module.service["checkout"].random_id.release.hex = "ff"`)
 }
 
 func TestARunawayExpressionCostsOneAnswer(t *testing.T) {

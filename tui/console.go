@@ -76,7 +76,7 @@ func (c *console) run(text string) {
 	b := c.browser
 	switch command, rest, _ := strings.Cut(text, " "); {
 	case command == "assume" && rest != "":
-		c.session.assume(c.scope.Qualify(strings.TrimSpace(rest)))
+		c.session.assume(*c.scope, strings.TrimSpace(rest))
 	case command == "unassume" && rest == "":
 		c.session.unassume("")
 	case command == "unassume":

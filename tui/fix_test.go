@@ -74,7 +74,7 @@ func TestPlanningFixingAndPlanningAgain(t *testing.T) {
 		term.Press("f")
 		term.Shows("tolist([null])")
 		term.Press("a", "y")
-		term.Shows("R plans again")
+		term.Shows("Fixed.")
 		term.Press("R")
 		term.Shows("plan -lock=false` here?")
 		term.Press("y")

@@ -114,10 +114,14 @@ func (m *Model[T]) Update(action keymap.Action) (unloaded *Node[T]) {
 	return nil
 }
 
-// step moves the cursor by one row, and on past blank ones.
+// step moves the cursor to the next node that is not blank. Inside a tall one it stops every few lines, and at the very end.
 func (m *Model[T]) step(direction int) {
-	for i := m.cursor + direction; i >= 0 && i < len(m.rows); i += direction {
-		if n := m.rows[i].node; !n.Text.IsEmpty() || !n.Side.IsEmpty() {
+	for i, moved := m.cursor+direction, 1; i >= 0 && i < len(m.rows); i, moved = i+direction, moved+1 {
+		r := m.rows[i]
+		if r.later && moved <= 2*scrollMargin && i < len(m.rows)-1 {
+			continue
+		}
+		if !r.node.Text.IsEmpty() || !r.node.Side.IsEmpty() {
 			m.moveTo(i)
 			return
 		}

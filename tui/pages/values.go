@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -135,7 +136,8 @@ func (b *Book) itemText(it *drill.Item, heading bool) look.Line {
 	case it.Kind == drill.KindGroup:
 		label = label.In(look.Faint)
 	}
-	if it.Expr != nil && (it.Label == "" || heading || !drill.IsLiteral(it.Expr) && !drill.IsConstructor(it.Expr)) {
+	spelledOutBelow := it.Expr != nil && drill.IsConstructor(it.Expr) && it.Range.End.Line > it.Range.Start.Line
+	if it.Expr != nil && (it.Label == "" || heading && !spelledOutBelow || !drill.IsLiteral(it.Expr) && !drill.IsConstructor(it.Expr)) {
 		if it.Clause {
 			label = label.Then(" ", b.code(it))
 		} else {
@@ -205,6 +207,8 @@ func (b *Book) code(it *drill.Item) look.Line {
 	return b.oneLine(source, it.Expr.Range())
 }
 
+var alignment = regexp.MustCompile(`  +`)
+
 func (b *Book) oneLine(source []byte, at hcl.Range) look.Line {
 	const slack = 4 // for the indentation that is dropped
 	at.End.Byte = min(at.End.Byte, at.Start.Byte+slack*briefWidth)
@@ -226,6 +230,11 @@ func (b *Book) oneLine(source []byte, at hcl.Range) look.Line {
 	}
 	var joined look.Line
 	for _, line := range look.Code(strings.Join(pieces, "\n")).Split() {
+		for i, span := range line {
+			if span.Role == look.Plain {
+				line[i].Text = alignment.ReplaceAllString(span.Text, " ")
+			}
+		}
 		joined = joined.Then(" ", line)
 	}
 	return joined.Cut(briefWidth)
