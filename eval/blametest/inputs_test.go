@@ -194,8 +194,8 @@ func TestInputsOfGeneratedModules(t *testing.T) {
 			unproven += len(confirm(t, engine, subjects))
 		}
 		// As with origins, some needs stand where no values lead.
-		if t.Logf("%d inputs, of which %d are cleared; %d needs, of which %d were not shown", inputs, cleared, needs, unproven); unproven*5 > needs {
-			t.Error("that is more than a fifth")
+		if t.Logf("%d inputs, of which %d are cleared; %d needs, of which %d were not shown", inputs, cleared, needs, unproven); unproven*10 > needs {
+			t.Error("that is more than a tenth")
 		}
 	})
 }

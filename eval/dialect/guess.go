@@ -184,7 +184,7 @@ func membersOf(v cty.Value) []cty.Value {
 func callGuessing(name string, call func([]cty.Value) (cty.Value, error), args []cty.Value) (cty.Value, error) {
 	result, err := call(args)
 	compares := name == "contains" || name == "index"
-	if err == nil && !(compares && result.IsKnown()) && !stringifiesByGuess(name, args) {
+	if err == nil && (!compares || !result.IsKnown()) && !stringifiesByGuess(name, args) {
 		return result, nil
 	}
 	loose, changed := loosenAll(args)

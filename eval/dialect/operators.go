@@ -60,7 +60,7 @@ func isBool(e evaluated) bool {
 // dropsMarks reports whether cty answers with a bare unknown instead of applying op.
 func (c *Compiler) dropsMarks(op *hclsyntax.Operation, operands ...cty.Value) bool {
 	for i, param := range op.Impl.Params() {
-		if !operands[i].IsKnown() && !(param.AllowUnknown && c.profile.Refinements) {
+		if !operands[i].IsKnown() && (!param.AllowUnknown || !c.profile.Refinements) {
 			return param.AllowMarked || !c.profile.SkippedCallsKeepMarks
 		}
 	}

@@ -33,7 +33,9 @@ func (c *call) attempt() {
 		if !w.mayFail(s, arg) {
 			return
 		}
-		c.step.guards = slices.Clone(c.step.Causes)
+		if first && c.step.Find(func(s *Step) bool { return s.Kind == Born }) == nil {
+			c.step.guards = slices.Clone(c.step.Causes) // the engine knows whether it fails, and planx does not
+		}
 	}
 }
 

@@ -75,6 +75,19 @@ func TestFallbackOfTryIsBlamedOnlyIfItMayBeTaken(t *testing.T) {
 	}
 }
 
+func TestTryOverWhatPlanxLacks(t *testing.T) {
+	for source, want := range map[string]explain.Verdict{
+		`try(jsondecode(file("absent")).k, local.a)`:       explain.Possibly,
+		`try(local.list[0], jsondecode(file("absent")).k)`: explain.Unknown,
+		`try(jsondecode(file("absent")).k, "x")`:           explain.Unavailable,
+	} {
+		p := opened.Sources(t, map[string]string{"main.tf": unknowns + "locals { asked = " + source + " }"})
+		if x, err := explain.Why(p.Evaluator.Query(t.Context()), "local.asked"); err != nil || x.Verdict != want {
+			t.Errorf("%s: %+v, %v", source, x, err)
+		}
+	}
+}
+
 func TestTemplateNeedsOnlyWhatItUses(t *testing.T) {
 	expectBlame(t, "tofu", map[string]string{
 		`templatestring("$${one.x}", { one = { x = local.a, y = local.b }, other = { x = local.c } })`: "a",

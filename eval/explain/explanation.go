@@ -199,10 +199,12 @@ func (w *walker) layOut(x *Explanation, r *route) {
 	for at := r; at != nil; at = at.next {
 		s := at.step
 		line := Line{Role: Pass, Expression: s.Name, Range: s.Range, Step: s}
-		if s.Kind == Expression {
+		switch s.Kind {
+		case Expression:
 			line.Expression = w.source(s.Range)
-		} else if s.Kind == Definition {
+		case Definition:
 			line.Expression += knownPathText(s.Question)
+		default:
 		}
 		if s.Loss != nil && s.Loss.At != nil && at != r || s == x.Turning && s.Loss.At != nil {
 			line.Range, line.Expression = s.Loss.At.Range(), w.text(s.Loss.At)

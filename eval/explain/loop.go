@@ -111,17 +111,17 @@ func (w *walker) passesWithKey(e *hclsyntax.ForExpr, l *loop, name string, settl
 func (w *walker) loopShape(step *Step, e *hclsyntax.ForExpr, l *loop) {
 	step.guard(w.ask(step.Scope, e.CollExpr, Question{Aspect: Shape}))
 	for _, pass := range l.kept {
-		inner, real := pass.Scope(), pass.Position >= 0
+		inner, listed := pass.Scope(), pass.Position >= 0
 		if e.CondExpr != nil && !w.fails(inner, e.CondExpr) {
 			filter := w.ask(inner, e.CondExpr, Question{})
 			if len(l.kept) == 1 {
 				step.guard(filter)
 			}
-			if step.add(filter) != nil && real {
+			if step.add(filter) != nil && listed {
 				step.lose(UnknownFilter, "The filter %scannot be decided for every element, so which ones are kept is unknown.", w.quoted(e.CondExpr, " ")).At = e.CondExpr
 			}
 		}
-		if e.KeyExpr != nil && !w.fails(inner, e.KeyExpr) && step.add(w.ask(inner, e.KeyExpr, Question{})) != nil && real {
+		if e.KeyExpr != nil && !w.fails(inner, e.KeyExpr) && step.add(w.ask(inner, e.KeyExpr, Question{})) != nil && listed {
 			step.lose(UnknownKey, "The key %sis unknown, and one unknown key hides all the keys of the result.", w.quoted(e.KeyExpr, " ")).At = e.KeyExpr
 		}
 	}

@@ -169,7 +169,7 @@ func define(spec function.Spec) *Function {
 	}
 	return f.with(func(args []cty.Value) (cty.Value, error) {
 		for i, arg := range args {
-			if p := f.Parameter(i); !arg.IsKnown() || arg.IsNull() && !(p.AllowNull && p.AllowDynamicType) {
+			if p := f.Parameter(i); !arg.IsKnown() || arg.IsNull() && (!p.AllowNull || !p.AllowDynamicType) {
 				return cty.NilVal, nil
 			}
 		}
