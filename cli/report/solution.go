@@ -80,7 +80,7 @@ func (p *Page) remaining(s Solution) {
 		if first.Severity != check.Error {
 			continue
 		}
-		p.wrapped(p.paint(bad, "still blocked:")+" ", "  ", firstOf(each(c.Findings, p.subject), 3)+": "+p.safe.Text(first.Message))
+		p.wrapped(p.paint(bad, "still blocked:")+" ", "  ", strings.TrimPrefix(firstOf(each(c.Findings, p.subject), 3)+": ", ": ")+p.safe.Text(first.Message))
 		p.remedies(c, s.Advice[c], room{listed: 3, patched: usualRoom.patched, folded: true})
 		p.line()
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -13,14 +12,6 @@ import (
 	"planx/eval/explain"
 )
 
-// providerCall is a call of a provider's function.
-type providerCall struct {
-	*hclsyntax.FunctionCallExpr
-	eval.ProviderFunctionName
-	// caught says that a try or a can around it would swallow its error.
-	caught bool
-}
-
 // providerFunctions finds the calls that stand where the engine does not offer them.
 func (c *checker) providerFunctions() {
 	if !c.Profile.ProviderFunctions {
@@ -28,7 +19,7 @@ func (c *checker) providerFunctions() {
 	}
 	p := c.Profile
 	for n := range c.nodes() {
-		if c.undeclaredProviders(n) {
+		if c.gotPast(n) || c.undeclaredProviders(n) {
 			continue
 		}
 		if !p.ProviderFunctionsInDynamic {
@@ -46,11 +37,16 @@ func (c *checker) providerFunctions() {
 	}
 	for _, imported := range c.Config.Root.Imports {
 		if imported.ID != nil && !p.ProviderFunctionsInImportID {
-			if e := c.outOfScope(depend.Node{}, "id", imported.ID, "the id of an import", &p.ProviderFunctionsInImportID); e != nil {
+			for _, e := range c.outOfScope(depend.Node{}, "id", imported.ID, "the id of an import", &p.ProviderFunctionsInImportID) {
 				e.Address = c.Config.Text(imported.To.Range())
 			}
 		}
 	}
+}
+
+// gotPast reports whether a failed plan shows that the engine evaluated a node.
+func (c *checker) gotPast(n depend.Node) bool {
+	return c.PlanIsCurrent() && (c.Passed(n) || (n.Kind == depend.Resource && !c.Skipped(n)))
 }
 
 // standingAlone gives the expressions of a node that the engine evaluates one by one, not as part of a body.
@@ -75,26 +71,36 @@ func standingAlone(n depend.Node) map[string]hclsyntax.Expression {
 	return alone
 }
 
-// scopeOf gives a scope for a node, in its module's first instance. It is false if there is none.
-func (c *checker) scopeOf(n depend.Node) (eval.Scope, *eval.Block, bool) {
+// scopesOf lists the scopes in which the engine evaluates a node while planning. An import has no node, and is in the root.
+func (c *checker) scopesOf(n depend.Node) (scopes []eval.Scope) {
 	if n.Module == nil {
-		return c.Root().Scope(), nil, true
+		return []eval.Scope{c.Root().Scope()}
 	}
-	modules := c.Modules(n.Module)
-	if len(modules) == 0 {
-		return eval.Scope{}, nil, false
+	for _, m := range c.Modules(n.Module) {
+		scopes = append(scopes, c.Scopes(m, n)...)
 	}
-	if scopes := c.Scopes(modules[0], n); len(scopes) > 0 {
-		return scopes[0], modules[0].Block(n), true
-	}
-	b := modules[0].Block(n)
-	return b.StandIn().Scope(), b, true
+	return scopes
 }
 
-func (c *checker) scopeFinding(n depend.Node, argument string, expr hclsyntax.Expression, call providerCall, note string) *entry {
-	e := &entry{early: true, node: n, Finding: &Finding{Severity: Error, Kind: ProviderFunctionScope, Argument: argument, Range: call.Range(), Expr: expr}}
-	if e.Scope, e.Block, _ = c.scopeOf(n); e.Block != nil {
-		e.Address = e.Block.String()
+// anyScope gives a scope for a node even where it has no instances. It has no module where its module has none.
+func (c *checker) anyScope(n depend.Node) eval.Scope {
+	if scopes := c.scopesOf(n); len(scopes) > 0 {
+		return scopes[0]
+	}
+	for _, m := range c.Modules(n.Module) {
+		if b := m.Block(n); b != nil {
+			return b.StandIn().Scope()
+		}
+	}
+	return eval.Scope{}
+}
+
+func (c *checker) scopeFinding(n depend.Node, s eval.Scope, argument string, expr hclsyntax.Expression, call providerCall, note string) *entry {
+	e := &entry{early: !c.PlanIsCurrent(), node: n, cause: call.Range().String(), Finding: &Finding{
+		Severity: Error, Kind: ProviderFunctionScope, Argument: argument, Range: call.Range(), Scope: s, Expr: expr,
+	}}
+	if s.Instance != nil {
+		e.Block, e.Address = s.Instance.Block, s.Instance.Block.String()
 	} else if n.Module != nil {
 		e.Address = n.String()
 	}
@@ -107,30 +113,37 @@ func (c *checker) scopeFinding(n depend.Node, argument string, expr hclsyntax.Ex
 	return e
 }
 
-func (c *checker) outOfScope(n depend.Node, argument string, expr hclsyntax.Expression, place string, behaviour *bool) *entry {
-	if len(providerCalls(expr, nil)) == 0 {
+// outOfScope reports the calls in an expression that the engine reaches, once for each block that has them.
+func (c *checker) outOfScope(n depend.Node, argument string, expr hclsyntax.Expression, place string, behaviour *bool) (found []*entry) {
+	written := providerCalls(expr, nil)
+	if len(written) == 0 {
 		return nil
 	}
-	s, _, _ := c.scopeOf(n)
-	calls := providerCalls(expr, func(condition hclsyntax.Expression) cty.Value {
-		if s.Module == nil {
-			return cty.DynamicVal
+	report := func(s eval.Scope, calls []providerCall) {
+		call := calls[max(0, slices.IndexFunc(calls, func(call providerCall) bool { return !call.caught }))]
+		history := c.Profile.History(behaviour)
+		e := c.scopeFinding(n, s, argument, expr, call, "is unknown to the engine here, though it works in a local")
+		e.Message, e.early = "provider functions are missing in "+place, e.early && !call.guarded
+		e.Detail = fmt.Sprintf("This is a fault of %s.", history.Lacking())
+		e.upgrade = fmt.Sprintf("An upgrade alone would do: this is fixed in %s.", history.Since())
+		if call.caught {
+			e.Severity, e.Detail = Warning, e.Detail+" The try or can around the call hides the error, and silently gives its fallback."
 		}
-		return c.Eval(s, condition).Value
-	})
-	if len(calls) == 0 {
-		return nil
+		found = append(found, e)
 	}
-	call := calls[max(0, slices.IndexFunc(calls, func(call providerCall) bool { return !call.caught }))]
-	history := c.Profile.History(behaviour)
-	e := c.scopeFinding(n, argument, expr, call, "is unknown to the engine here, though it works in a local")
-	e.Message = "provider functions are missing in " + place
-	e.Detail = fmt.Sprintf("This is a fault of %s.", history.Lacking())
-	e.upgrade = fmt.Sprintf("An upgrade alone would do: this is fixed in %s.", history.Since())
-	if call.caught {
-		e.Severity, e.Detail = Warning, e.Detail+" The try or can around the call hides the error, and silently gives its fallback."
+	reported := map[*eval.Module]bool{}
+	for _, s := range c.scopesOf(n) {
+		calls := providerCalls(expr, func(e hclsyntax.Expression) cty.Value { return c.Eval(s, e).Value })
+		if len(calls) > 0 && !reported[s.Module] {
+			reported[s.Module] = true
+			report(s, calls)
+		}
 	}
-	return e
+	// Validation evaluates a block that has no instances too.
+	if plain := slices.DeleteFunc(written, func(call providerCall) bool { return call.guarded }); len(found) == 0 && len(plain) > 0 && !c.PlanIsCurrent() {
+		report(c.anyScope(n), plain)
+	}
+	return found
 }
 
 func (c *checker) undeclaredProviders(n depend.Node) (found bool) {
@@ -139,7 +152,7 @@ func (c *checker) undeclaredProviders(n depend.Node) (found bool) {
 			if n.Module.RequiredProviders[call.Provider] != nil || (call.caught && c.Profile.TryCatchesUndeclaredProviders) {
 				continue
 			}
-			e := c.scopeFinding(n, argumentOf(n, expr), expr, call, fmt.Sprintf("needs an entry %q in this module's required_providers", call.Provider))
+			e := c.scopeFinding(n, c.anyScope(n), argumentOf(n, expr), expr, call, fmt.Sprintf("needs an entry %q in this module's required_providers", call.Provider))
 			e.Message = "the provider of a function is not in required_providers"
 			e.Detail = "The entry has to be in the module that calls the function: one in a parent module does not count, nor does using the provider's resources."
 			e.cause, found = "required_providers "+n.Module.Dir+" "+call.Provider, true
@@ -169,33 +182,4 @@ func argumentOf(n depend.Node, expr hclsyntax.Expression) string {
 		}
 	}
 	return ""
-}
-
-// providerCalls lists the calls in an expression. Given decide, it leaves out the arm that a known condition does not take.
-func providerCalls(expr hclsyntax.Expression, decide func(condition hclsyntax.Expression) cty.Value) (calls []providerCall) {
-	var caught, untaken []hcl.Range
-	within := func(ranges []hcl.Range, node hclsyntax.Node) bool {
-		return slices.ContainsFunc(ranges, node.Range().Overlaps)
-	}
-	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
-		switch node := node.(type) {
-		case *hclsyntax.ConditionalExpr:
-			if decide == nil {
-				break
-			}
-			if holds, known := explain.Truth(decide(node.Condition)); known && holds {
-				untaken = append(untaken, node.FalseResult.Range())
-			} else if known {
-				untaken = append(untaken, node.TrueResult.Range())
-			}
-		case *hclsyntax.FunctionCallExpr:
-			if name, ok := eval.ParseProviderFunction(node.Name); ok && !within(untaken, node) {
-				calls = append(calls, providerCall{node, name, within(caught, node)})
-			} else if name := explain.FunctionName(node); name == "try" || name == "can" {
-				caught = append(caught, node.Range())
-			}
-		}
-		return nil
-	})
-	return calls
 }

@@ -47,10 +47,10 @@ func Run(q *eval.Query, log *planlog.Log) *Report {
 	}
 	if !q.PlanIsCurrent() { // a plan shows that validation passed
 		c.validate()
-		c.providerFunctions()
 	}
 	c.instances()
 	if !c.provenToPlan() {
+		c.providerFunctions()
 		c.imports()
 		c.evaluationErrors()
 	}

@@ -64,10 +64,9 @@ func noFix(f *check.Finding, objection error) string {
 		return "planx found a rewrite, but its own check refuted it: " + objection.Error() + "."
 	case f.Kind == check.ReplacedByUnknown:
 		return "No rewrite makes " + f.Argument + " known and the same as in the state."
-	case f.Kind != check.UnknownInstances:
+	case f.Kind != check.UnknownInstances, slices.ContainsFunc(x.Origins, waitsForOrder):
 	case x.Turning != nil && x.Turning.Kind == explain.Born:
 		return "No rewrite exists while nothing tells the keys or length of " + x.Turning.Name + ". For a list whose length you know, give `planx fix` an example with --assume."
-	case slices.ContainsFunc(x.Origins, waitsForOrder):
 	case x.Turning == nil || (x.Turning.Loss.Kind.Inherent() && x.Turning.Call("setunion", "setsubtract", "setintersection") == nil) || groupsByUnknown(x.Turning) || parsesUnknown(x.Turning):
 		return "No rewrite exists: which instances there are really hangs on the apply."
 	}

@@ -2,7 +2,9 @@ package rule
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -106,6 +108,9 @@ func (a access) provenByFirstStep() bool {
 // narrowAttempt replaces try or can, which give up on any unknown, by a test for just the absence that they guard against.
 func narrowAttempt(s *site) []*Proposal {
 	if call := s.step.Call("can"); call != nil && len(call.Args) == 1 && !s.fails(call.Args[0]) {
+		if p := s.prefixTest(call); p != nil {
+			return only(p)
+		}
 		return s.narrowCan(call, s.accessOf(call.Args[0]))
 	}
 	call := s.step.Call("try")
@@ -195,6 +200,28 @@ func (s *site) argueIndexed(a access, first expression, rest []expression, p *Pr
 	if len(rest) > 1 || !sameType {
 		p.assuming(0, "the fallback has the type of %s", s.name(first, "the first argument"))
 	}
+}
+
+// prefixTest replaces a pattern that only asks for a prefix, which an unknown string may be known to have.
+func (s *site) prefixTest(can *hclsyntax.FunctionCallExpr) *Proposal {
+	match := callOf(can.Args[0], "regex")
+	if match == nil || len(match.Args) != 2 || !s.Profile.Refinements {
+		return nil
+	}
+	pattern, ok := constant(match.Args[0])
+	if !ok || pattern.Type() != cty.String {
+		return nil
+	}
+	rest, anchored := strings.CutPrefix(strings.TrimSuffix(pattern.AsString(), ".*"), "^")
+	compiled, err := regexp.Compile(rest)
+	if !anchored || err != nil {
+		return nil
+	}
+	prefix, whole := compiled.LiteralPrefix()
+	if !whole || strings.ContainsAny(rest, "^$") {
+		return nil
+	}
+	return exact("test for the prefix with startswith()", replace(can.Range(), fmt.Sprintf("try(startswith(%s, %s), false)", s.text(match.Args[1]), addr.Quote(prefix))))
 }
 
 func (s *site) narrowCan(call *hclsyntax.FunctionCallExpr, a access) []*Proposal {

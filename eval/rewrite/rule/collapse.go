@@ -9,7 +9,10 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"planx/eval"
+	"planx/eval/depend"
 	"planx/eval/explain"
 	"planx/planread/addr"
 )
@@ -183,14 +186,33 @@ func listVariable(s *site) []*Proposal {
 		return nil
 	}
 	decl := s.module().Variables[s.step.Variable]
-	if decl.TypeExpr == nil || callOf(decl.TypeExpr, "set") == nil || decl.Type.HasDynamicTypes() {
+	if decl.TypeExpr == nil || decl.Type.HasDynamicTypes() {
 		return nil
 	}
-	p := exact("let var."+decl.Name+" take a list", replace(callOf(decl.TypeExpr, "set").NameRange, "list"))
+	p := exact("let var." + decl.Name + " take a list")
+	_ = hclsyntax.VisitAll(decl.TypeExpr, func(node hclsyntax.Node) hcl.Diagnostics {
+		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && call.Name == "set" {
+			p.Edits = append(p.Edits, replace(call.NameRange, "list"))
+		}
+		return nil
+	})
+	if len(p.Edits) == 0 {
+		return nil
+	}
+	if len(p.Edits) > 1 || !decl.Type.IsSetType() {
+		p.assuming(Duplicates|Nulls|Empties, "no list in var.%s has duplicates, and their order does not matter", decl.Name)
+	}
 	for _, use := range s.referencesTo(s.module(), "var", decl.Name) {
-		p.Edits = append(p.Edits, wrap(use.around[len(use.around)-1], "toset(", ")")...)
+		if reference := use.around[len(use.around)-1]; s.value(reference).Type().IsSetType() && (p.Safety == Exact || !s.isPassedOn(use)) {
+			p.Edits = append(p.Edits, wrap(reference, "toset(", ")")...)
+		}
 	}
 	return only(p)
+}
+
+// isPassedOn reports whether a reference is a whole argument of a module call, other than its for_each.
+func (s *site) isPassedOn(use placement) bool {
+	return use.node.Kind == depend.Call && use.parent() == nil && s.module().Calls[use.node.Name].ForEach != use.around[0]
 }
 
 // statedLength spells out the elements of an unknown list.

@@ -107,6 +107,9 @@ func (s *site) rekeyLoop(loop *hclsyntax.ForExpr) (keyings []keying) {
 	if loop.Group || loop.KeyExpr == nil {
 		return nil // how many groups there are really waits for the keys
 	}
+	if set := callOf(loop.CollExpr, "toset"); set != nil && slices.Contains([]string{loop.KeyVar, loop.ValVar}, s.text(loop.KeyExpr)) {
+		return s.rekeyLoopOverSet(loop, set)
+	}
 	index := s.indexName(loop)
 	// The results of several passes of an outer for expression may be merged, so their keys have to differ.
 	prefix, ok := s.outerKeys()
@@ -138,4 +141,29 @@ func (s *site) rekeyLoop(loop *hclsyntax.ForExpr) (keyings []keying) {
 
 func (s *site) mentionsOnly(e expression, name string) bool {
 	return !isOperation(s.text(e)) && !impure(e) && !slices.ContainsFunc(e.Variables(), func(t hcl.Traversal) bool { return t.RootName() != name })
+}
+
+// rekeyLoopOverSet gives keys to the set itself, where a for expression only hands its elements on as keys.
+func (s *site) rekeyLoopOverSet(loop *hclsyntax.ForExpr, set *hclsyntax.FunctionCallExpr) (keyings []keying) {
+	name := freeVariable("name", s.text(loop))
+	// In a set, the key variable holds the element too.
+	body := func(e expression) string {
+		return s.substituted(e, func(t hcl.Traversal) (string, int) {
+			if t.RootName() == loop.KeyVar {
+				return loop.ValVar, 1
+			}
+			return "", 0
+		})
+	}
+	for _, k := range s.rekeyCall(set) {
+		filter := ""
+		if loop.CondExpr != nil {
+			filter = " if " + body(loop.CondExpr)
+		}
+		if k.text = fmt.Sprintf("{ for %s, %s in %s : %s => %s%s }", name, loop.ValVar, k.text, name, body(loop.ValExpr), filter); body(loop.ValExpr) != loop.ValVar {
+			k.oldKey = ""
+		}
+		keyings = append(keyings, k)
+	}
+	return keyings
 }

@@ -108,7 +108,7 @@ func (s *site) isSeldomEmpty(e expression) bool {
 		return step.Call("regexall", "matchkeys", "setintersection", "setsubtract", "range") != nil
 	}) != nil
 	read := slices.ContainsFunc(origins(s.step), func(o *explain.Origin) bool { return o.Kind == explain.Deferred })
-	return !filtered && (split || !read || (s.value(e).Type() == cty.String && !s.GuessesTypes()))
+	return !filtered && (split || !read || (s.value(e).Type() == cty.String && (!s.GuessesTypes() || staticType(s.module(), e) == cty.String)))
 }
 
 // hangsOnAChoice reports whether an unknown picks what is tested, so that the answer really waits for apply.
@@ -127,7 +127,36 @@ func knownSwitch(s *site) []*Proposal {
 	if !ok || slices.ContainsFunc(s.steps, hangsOnAChoice) {
 		return nil
 	}
-	return []*Proposal{s.switched(test, false), s.switched(test, true)}
+	return []*Proposal{s.switched(test, false), s.switched(test, true), s.filterKnownOnly(test)}
+}
+
+// filterKnownOnly keeps a filter for the known parts of a list, and takes the other parts as they are.
+func (s *site) filterKnownOnly(test presenceTest) *Proposal {
+	it := s.step.Scope.Iteration
+	if it == nil || it.For == nil || it.For.KeyVar != "" || it.For.KeyExpr != nil || unparenthesised(it.For.CondExpr) != s.step.Expr || !test.whenGiven {
+		return nil
+	}
+	loop, outer := it.For, &site{Query: s.Query}
+	for _, step := range s.steps {
+		outer.steps = append(outer.steps, &explain.Step{Scope: step.Scope.Iteration.Outer})
+	}
+	outer.step = outer.steps[0]
+	var texts []string
+	for _, part := range outer.partsOf(loop.CollExpr) {
+		switch body := fmt.Sprintf("[for %s in %s : %s", loop.ValVar, part.text, s.text(loop.ValExpr)); {
+		case part.known:
+			texts = append(texts, body+" if "+s.text(loop.CondExpr)+"]")
+		case s.text(loop.ValExpr) == loop.ValVar && strings.HasPrefix(part.text, "["):
+			texts = append(texts, part.text)
+		default:
+			texts = append(texts, body+"]")
+		}
+	}
+	if len(texts) < 2 {
+		return nil
+	}
+	p := exact("filter only the elements that are known", replace(loop.Range(), "concat("+strings.Join(texts, ", ")+")"))
+	return p.assuming(Nulls|Empties, "the other elements are never %s", test.never)
 }
 
 func (s *site) switched(test presenceTest, byKey bool) *Proposal {
