@@ -38,6 +38,11 @@ func (s *search) verify(c *candidate) (*Fix, error) {
 	if err := s.addMoves(fix, c, outcome); err != nil {
 		return nil, err
 	}
+	if fix.Safety == Rekeys {
+		if err := trial.KeepsObjects(s.start, fix.result, terms); err != nil {
+			return nil, err
+		}
+	}
 	fix.report = check.Run(fix.result, nil)
 	if f := s.newlyBroken(fix.report); f != nil {
 		return nil, fmt.Errorf("%s: %s", f.Address, f.Message)

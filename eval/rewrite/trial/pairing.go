@@ -27,7 +27,7 @@ type pairing struct {
 
 func (t *trial) worlds(style style) *worlds {
 	w := &worlds{trial: t, pairings: map[*eval.Block]*pairing{}}
-	s := &sample{style: style, trial: t, values: map[string]cty.Value{}}
+	s := t.sample(style)
 	w.old = t.before.Supplying(s.supply).Query(t.before.Context())
 	// An instance under a new key is still the same object, and has the attributes that it had.
 	w.new = t.after.Supplying(func(i *eval.Instance, path cty.Path, unknown cty.Value) (cty.Value, bool) {

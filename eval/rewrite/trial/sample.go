@@ -2,6 +2,7 @@ package trial
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/zclconf/go-cty/cty"
@@ -38,6 +39,15 @@ func styles() []style {
 		{name: "empty values", unless: rule.Empties, text: func(int) string { return "" }, number: func(int) int { return 0 }},
 		{name: "nulls", unless: rule.Nulls},
 	}
+}
+
+// styles lists those that the rewrite's assumption leaves.
+func (t *trial) styles() []style {
+	return slices.DeleteFunc(styles(), func(s style) bool { return t.Excluded&s.unless != 0 })
+}
+
+func (t *trial) sample(style style) *sample {
+	return &sample{style: style, trial: t, values: map[string]cty.Value{}}
 }
 
 // sample makes up one value for each unknown, and keeps to it.

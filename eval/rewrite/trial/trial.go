@@ -50,8 +50,7 @@ type trial struct {
 	outcome *Outcome
 }
 
-// Run compares two snapshots. blocked are the blocks, in after, that the rewrite frees. An error says what differs.
-func Run(before, after *eval.Query, blocked []*eval.Block, terms Terms) (*Outcome, error) {
+func newTrial(before, after *eval.Query, terms Terms) *trial {
 	t := &trial{Terms: terms, before: before, after: after, asked: map[string][]explain.Question{}, outcome: &Outcome{}}
 	t.changes = depend.Compare(before.Config, after.Config, after.Graph)
 	for m := range after.Config.Root.All() {
@@ -65,14 +64,17 @@ func Run(before, after *eval.Query, blocked []*eval.Block, terms Terms) (*Outcom
 			return true
 		})
 	}
+	return t
+}
+
+// Run compares two snapshots. blocked are the blocks, in after, that the rewrite frees. An error says what differs.
+func Run(before, after *eval.Query, blocked []*eval.Block, terms Terms) (*Outcome, error) {
+	t := newTrial(before, after, terms)
 	if err := t.keepsSecrets(blocked); err != nil {
 		return nil, err
 	}
 	moved := !terms.Rekeys || before.Plan == nil
-	for _, style := range styles() {
-		if terms.Excluded&style.unless != 0 {
-			continue
-		}
+	for _, style := range t.styles() {
 		w := t.worlds(style)
 		if err := w.compare(); err != nil {
 			return nil, fmt.Errorf("with %s for the unknowns, %w", style.name, err)
