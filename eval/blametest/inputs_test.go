@@ -101,11 +101,15 @@ func (s *subject) blockedBy(t *testing.T, need check.Need) map[string]string {
 			steps, related := beyond(need, address)
 			return related && steps == 0
 		})
-		if check.Run(query(t, project.Options{Dir: live.Dir(t, files), Engine: s.engine}), nil).Count(check.Error) > 0 {
+		if s.blocked(t, files) {
 			return files
 		}
 	}
 	return nil
+}
+
+func (s *subject) blocked(t *testing.T, caller map[string]string) bool {
+	return check.Run(query(t, project.Options{Dir: live.Dir(t, caller), Engine: s.engine}), nil).Count(check.Error) > 0
 }
 
 // confirm has the engine plan each module with all that is cleared unknown, and refuse it with each
@@ -184,6 +188,9 @@ func TestInputsOfGeneratedModules(t *testing.T) {
 			var subjects []*subject
 			for _, seed := range batch {
 				s := newSubject(t, engine, generated.New(seed, generated.Options{Inputs: true}))
+				if s.blocked(t, s.caller(0, func(string) bool { return false })) {
+					continue // by its own resources, whatever the inputs
+				}
 				for name := range s.types {
 					if inputs++; s.cleared("var." + name) {
 						cleared++

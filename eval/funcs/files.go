@@ -40,7 +40,13 @@ func (l *Library) addFiles(t table) {
 	unrendered := func(args []cty.Value) (cty.Value, error) { return cty.DynamicVal.WithSameMarks(args[0]), nil }
 	vars := value("vars", 0)
 	vars.AllowUnknown = l.profile.OwnFunctionsMarkUnknowns
-	t["templatefile"] = define(unrefined(returning(cty.DynamicPseudoType, params(path, vars), unrendered)))
+	t["templatefile"] = define(unrefined(returning(cty.DynamicPseudoType, params(path, vars), unrendered))).
+		with(func(args []cty.Value) (cty.Value, error) {
+			if vars.AllowUnknown && untyped(args[1]) && !args[1].IsKnown() && !args[0].IsNull() {
+				return cty.DynamicVal, nil // cty skips the call, and leaves all marks to it
+			}
+			return cty.NilVal, nil
+		})
 	template := params(param("template", cty.String, marked), value("vars", marked))
 	t["templatestring"] = define(unrefined(returning(cty.DynamicPseudoType, template, unrendered)))
 	if l.profile.TemplateStringGivesString {
