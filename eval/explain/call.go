@@ -124,7 +124,7 @@ func (c *call) describeOpaque() {
 	_, provided := eval.ParseProviderFunction(c.name)
 	switch {
 	case provided:
-		step.lose(ProviderFunction, "A provider function is not called while any part of an argument is unknown, and its result is then a bare unknown, maybe null or empty.")
+		step.lose(ProviderFunction, "A provider function gives nothing while any part of an argument is unknown, so its whole result is unknown.")
 	case result.IsKnown():
 	case c.name == "split" && encoder("join") != nil:
 		step.lose(RoundTrip, "join() turned a list into one unknown string, and split() cannot tell how many parts that has.")

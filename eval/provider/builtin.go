@@ -33,14 +33,33 @@ func builtinFunction(name string, engine *profile.Profile) (function.Function, e
 	default:
 		return function.Function{}, noSuchFunction(config.BuiltinProvider, name)
 	}
+	refines := engine.BuiltinProviderSkipsUnknowns && returns == cty.String
+	param.AllowUnknown = refines
 	s := plugin.Signature{Name: name, Params: []function.Parameter{param}, Returns: returns}
 	return asEngineCalls(s, engine, engine.BuiltinProviderSkipsUnknowns, func(args []cty.Value) (plugin.Answer, error) {
-		if !args[0].IsWhollyKnown() {
+		if !args[0].IsWhollyKnown() && refines {
+			return plugin.Answer{Value: unknownText(name, args[0])}, nil
+		} else if !args[0].IsWhollyKnown() {
 			return plugin.Answer{}, function.NewArgError(0, errPartlyUnknown)
 		}
 		v, err := compute(args[0])
 		return plugin.Answer{Value: v, Refusal: err}, nil
 	}), nil
+}
+
+// unknownText is what Terraform knows of an encoder's result: that it is not null and, for an expression, how it starts.
+func unknownText(function string, v cty.Value) cty.Value {
+	text := cty.UnknownVal(cty.String).Refine().NotNull()
+	switch ty := v.Type(); {
+	case function != "encode_expr" || !v.Range().DefinitelyNotNull():
+	case ty.IsMapType() || ty.IsObjectType():
+		text.StringPrefixFull("{")
+	case ty.IsCollectionType() || ty.IsTupleType():
+		text.StringPrefixFull("[")
+	case ty == cty.String:
+		text.StringPrefixFull(`"`)
+	}
+	return text.NewValue()
 }
 
 func encodeExpr(v cty.Value) (cty.Value, error) {

@@ -161,6 +161,7 @@ func TestFunctionsMatchEngines(t *testing.T) {
 		`provider::terraform::decode_tfvars("a = 1 + 1\nb = [\"x\"]")`,
 		`try(provider::terraform::encode_tfvars(tomap({ a = 1 })), "refused")`, `try(provider::terraform::encode_tfvars({ "a b" = 1 }), "refused")`,
 		`try(provider::terraform::decode_tfvars("a = upper(\"x\")"), "refused")`, `try(provider::terraform::encode_expr(null), "refused")`,
+		`try(provider::terraform::encode_expr([local.u]) != "", "refused")`, `try(provider::terraform::encode_tfvars({ a = local.u }) != null, "refused")`,
 		`try(provider::terraform::encode_expr({ a = local.u }), "refused")`, `try(provider::terraform::encode_tfvars({ a = local.u }), "refused")`,
 	}
 	eachProtocol(t, []string{"tofu", "tofu-1.9.1", "terraform"}, func(t *testing.T, engine *live.Runner, name string) {

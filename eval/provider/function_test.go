@@ -142,7 +142,7 @@ func TestBuiltinFunctionsNeedNoPool(t *testing.T) {
 		{"tofu", "decode_tfvars", args(secret), cty.NilVal, "message is hidden"},
 		{"tofu", "encode_expr", args(secret), cty.StringVal(`"hunter2"`).Mark(mark.Sensitive), ""},
 		{"tofu", "encode_expr", args(partly), cty.NilVal, "not wholly known"},
-		{"terraform", "encode_expr", args(partly), unknown, ""},
+		{"terraform", "encode_expr", args(partly), unknown.Refine().NotNull().StringPrefixFull("[").NewValue(), ""},
 		{"tofu@1.9.1", "encode_expr", args(a), cty.NilVal, "has no functions"},
 	} {
 		c.check(t, nil, config.BuiltinProvider)

@@ -14,6 +14,7 @@ import (
 	"planx/eval/project"
 	"planx/eval/rewrite"
 	"planx/planread/plan"
+	"planx/planread/planlog"
 	"planx/testdata/generated"
 	"planx/testdata/live"
 	"planx/testdata/opened"
@@ -75,14 +76,11 @@ func (b batch) bringUp() {
 
 // changes lists what a plan would do to each configuration.
 func (b batch) changes(planned live.Planned) map[string][]string {
-	if planned.Failed {
-		b.Fatalf("the plan fails:\n%s", errorLines(planned.Log))
-	}
 	p, err := plan.Parse(planned.JSON)
 	if err != nil {
-		b.Fatal(err)
+		b.Fatalf("%v: %q", err, planned.Errors)
 	}
-	changes := map[string][]string{}
+	changes := b.errors(planned)
 	for _, change := range p.Changes {
 		if name := strings.Split(change.Address, ".")[1]; change.Action != plan.NoOp {
 			changes[name] = append(changes[name], change.Action.String()+" "+change.Address)
@@ -96,8 +94,23 @@ func (b batch) changes(planned live.Planned) map[string][]string {
 	return changes
 }
 
-func errorLines(log []byte) string {
-	return strings.Join(slices.DeleteFunc(strings.Split(string(log), "\n"), func(line string) bool { return !strings.Contains(line, `"@level":"error"`) }), "\n")
+// errors lists, for each configuration, the summaries of its errors with the headers of their blocks.
+func (b batch) errors(planned live.Planned) map[string][]string {
+	log, errors := &planlog.Log{}, map[string][]string{}
+	for line := range bytes.Lines(planned.Log) {
+		if _, err := log.Add(line); err != nil {
+			b.Fatal(err)
+		}
+	}
+	for _, d := range log.Diagnostics {
+		if d.IsError() && (d.Range == nil || d.Snippet == nil) {
+			b.Fatal(d.Summary, d.Detail)
+		} else if d.IsError() {
+			name, _, _ := strings.Cut(d.Range.Filename, "/")
+			errors[name] = append(errors[name], d.Summary+" in "+d.Snippet.Context)
+		}
+	}
+	return errors
 }
 
 // offered is a blocked configuration with all that planx offers for it.
@@ -153,8 +166,9 @@ func TestFixesOfGeneratedConfigurationsHoldOnTheEngine(t *testing.T) {
 				engine.Apply(t, newBatch(t, engine, solved).dir) // in one step, from nothing
 			}
 			b := newBatch(t, engine, originals)
+			b.eachFix(all, b.errors, b.freesItsBlocks)
 			b.bringUp()
-			b.tryEachFix(all, tally)
+			b.eachFix(all, b.changes, func(o offered, fix *rewrite.Fix, changed []string) { b.changesNothing(o, fix, changed, tally) })
 		})
 	}
 	if t.Log(tally); tally[string(rewrite.Exact)]+tally[string(rewrite.Assumes)] == 0 {
@@ -162,30 +176,49 @@ func TestFixesOfGeneratedConfigurationsHoldOnTheEngine(t *testing.T) {
 	}
 }
 
-// tryEachFix plans the first fix of every configuration, then the second, and so on, on the state of the originals.
-func (b batch) tryEachFix(all []offered, tally map[string]int) {
-	for round := 0; slices.ContainsFunc(all, func(o offered) bool { return round < len(o.fixes) }); round++ {
+// eachFix plans the first fix of every configuration, then the second, and so on, and has each outcome judged.
+func (b batch) eachFix(all []offered, read func(live.Planned) map[string][]string, judge func(offered, *rewrite.Fix, []string)) {
+	for round := 0; ; round++ {
 		for n, o := range all {
 			if b.write(n, o.files); round < len(o.fixes) {
 				b.write(n, patched(o.files, o.fixes[round]))
 			}
 		}
-		changes := b.changes(b.engine.Plan(b, b.dir))
+		if !slices.ContainsFunc(all, func(o offered) bool { return round < len(o.fixes) }) {
+			return
+		}
+		outcomes := read(b.engine.Plan(b, b.dir))
 		for n, o := range all {
-			if round >= len(o.fixes) {
-				continue
-			}
-			fix, changed := o.fixes[round], changes[fmt.Sprint("c", n)]
-			switch tally[string(fix.Safety)]++; {
-			case len(changed) == 0 || fix.Safety == rewrite.Rekeys:
-			case fix.Safety == rewrite.Exact:
-				b.Errorf("seed %d: an exact fix plans %q\n%s", o.seed, changed, fix.Patch.Diff(nil))
-			default:
-				// Generated values do break assumptions: two small numbers may well be equal.
-				tally["assumption broken"]++
-				b.Logf("seed %d: %s plans %q. %s\n%s", o.seed, fix.Rule, changed, fix.Assumption, fix.Patch.Diff(nil))
+			if round < len(o.fixes) {
+				judge(o, o.fixes[round], outcomes[fmt.Sprint("c", n)])
 			}
 		}
+	}
+}
+
+// freesItsBlocks judges a plan from nothing, in which other blocks may still be blocked.
+func (b batch) freesItsBlocks(o offered, fix *rewrite.Fix, errors []string) {
+	for _, text := range errors {
+		// The log does not say in which module instance an error is.
+		freed := slices.ContainsFunc(fix.Frees, func(address string) bool {
+			return !strings.Contains(address, "[") && strings.HasSuffix(text, `"`+address[strings.LastIndex(address, ".")+1:]+`"`)
+		})
+		if freed || !(strings.HasPrefix(text, "Invalid count argument") || strings.HasPrefix(text, "Invalid for_each argument")) {
+			b.Errorf("seed %d: after %s, the engine says: %s\n%s", o.seed, fix.Rule, text, fix.Patch.Diff(nil))
+		}
+	}
+}
+
+// changesNothing judges a plan on the state of the original. A fix that rekeys was made with no state, so it has no moved blocks.
+func (b batch) changesNothing(o offered, fix *rewrite.Fix, changed []string, tally map[string]int) {
+	switch tally[string(fix.Safety)]++; {
+	case len(changed) == 0 || fix.Safety == rewrite.Rekeys:
+	case fix.Safety == rewrite.Exact:
+		b.Errorf("seed %d: an exact fix plans %q\n%s", o.seed, changed, fix.Patch.Diff(nil))
+	default:
+		// Generated values do break assumptions: a data source may well return a duplicate.
+		tally["assumption broken"]++
+		b.Logf("seed %d: %s plans %q. %s\n%s", o.seed, fix.Rule, changed, fix.Assumption, fix.Patch.Diff(nil))
 	}
 }
 
