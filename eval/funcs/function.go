@@ -82,6 +82,13 @@ func (f *Function) Call(given []cty.Value) (cty.Value, error) {
 		result = unmarked(result)
 	case f.own && f.profile.OwnFunctionsMarkUnknowns && !result.IsKnown() && f.skips(args):
 		result = result.WithSameMarks(f.seen(args)...)
+	case !f.profile.Refinements && untyped(result) && !result.IsKnown() && !f.skips(args):
+		// Early cty did not skip a call for an untyped argument, so the function passed its marks on.
+		for i, arg := range args {
+			if untyped(arg) && !f.Parameter(i).AllowDynamicType {
+				result = result.WithSameMarks(arg)
+			}
+		}
 	}
 	return result, nil
 }
