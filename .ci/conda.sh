@@ -2,7 +2,7 @@
 
 planx_tools=${PLANX_ENGINES:-${XDG_CACHE_HOME:-$HOME/.cache}/planx-engines}
 
-# conda_prefix PACKAGE=VERSION installs the package once, and prints the directory that holds it.
+# conda_prefix PACKAGE=VERSION [DEPENDENCY...] installs the package once, and prints the directory that holds it.
 conda_prefix() {
   local prefix=$planx_tools/pkg/${1/=/-}
   if [[ ! -e $prefix.done ]]; then
@@ -11,7 +11,7 @@ conda_prefix() {
       return 1
     fi
     rm -rf "$prefix"
-    micromamba create -q -y -p "$prefix" -c conda-forge --no-deps "$1" >&2 || return
+    micromamba create -q -y -p "$prefix" -c conda-forge --no-deps "$@" >&2 || return
     touch "$prefix.done"
   fi
   echo "$prefix"

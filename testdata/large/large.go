@@ -13,7 +13,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-
 	"strings"
 
 	"planx/testdata/live"
@@ -75,15 +74,19 @@ func settings(subnet, tag string, peer bool) map[string]any {
 
 // Plan returns the plan JSON of a first apply.
 func (r Root) Plan() []byte {
+	if r.Blocked {
+		return Multiply(recordedBlocked, r.services())
+	}
+	return Multiply(recorded, r.services())
+}
+
+// Multiply turns valid JSON that speaks of the service svc0000 into the same for n services.
+func Multiply(forOne []byte, n int) []byte {
 	m := multiplier{}
-	for i := range r.services() {
+	for i := range n {
 		m.copies = append(m.copies, service(i).fromFirst())
 	}
-	if r.Blocked {
-		m.value(recordedBlocked)
-	} else {
-		m.value(recorded)
-	}
+	m.value(forOne)
 	return m.out.Bytes()
 }
 

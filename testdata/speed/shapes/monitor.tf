@@ -1,0 +1,3 @@
+resource "terraform_data" "monitor" {
+  input = length(terraform_data.host)
+}

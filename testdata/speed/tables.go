@@ -1,0 +1,129 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// comparison sets a command against its peer. The goal is how many times as fast it should be at 10,000 instances.
+type comparison struct {
+	command, peer string
+	goal          float64
+}
+
+var comparisons = []comparison{
+	{frame, fx, 2}, {show, jq, 4}, {piped, jq, 4},
+	{checking, planning, 100}, {why, planning, 100}, {fix, planning, 20}, {verify, planning, 20}, {evaluate, console, 0},
+}
+
+const (
+	cleanRoot, blockedRoot = "services, 10000", "one service blocked, 10000"
+
+	mostMegabytes = 115 // for check and why on the blocked root
+	mostGrowth    = 12
+	longestStart  = 20 * time.Millisecond
+)
+
+func printTables(rows []*row, startUp time.Duration) {
+	printGoals(rows, startUp)
+	var commands, against []string
+	for _, c := range comparisons {
+		commands, against = append(commands, c.command), append(against, c.command+" / "+c.peer)
+	}
+	peers := []string{fx, jq, planning, console}
+	printTable("Milliseconds / peak megabytes", slices.Concat(commands, peers), rows, func(r *row, column int) string {
+		if c := r.costs[slices.Concat(commands, peers)[column]]; c.time > 0 {
+			return fmt.Sprintf("%.0f / %d", c.time.Seconds()*1000, c.megabytes)
+		}
+		return ""
+	})
+	printTable("Times as fast as the peer", against, rows, func(r *row, column int) string {
+		return figure(r.lead(comparisons[column]))
+	})
+	printTable("Growth of time / memory, from a tenth of the size", commands, rows, func(r *row, column int) string {
+		if r.smaller == nil {
+			return ""
+		}
+		slower, larger := r.growth(commands[column])
+		return figure(slower) + " / " + figure(larger)
+	})
+}
+
+func (r *row) lead(c comparison) float64 {
+	return float64(r.costs[c.peer].time) / float64(r.costs[c.command].time)
+}
+
+func (r *row) growth(command string) (slower, larger float64) {
+	now, before := r.costs[command], r.smaller.costs[command]
+	return float64(now.time) / float64(before.time), float64(now.megabytes) / float64(before.megabytes)
+}
+
+func printGoals(rows []*row, startUp time.Duration) {
+	printHead("Goals", "What", "Root", "Goal", "Measured", "Met")
+	goal := func(what, root, goal, measured string, met bool) {
+		printLine(what, root, goal, measured, map[bool]string{true: "yes", false: "**no**"}[met])
+	}
+	for _, c := range comparisons {
+		for _, r := range rows {
+			ofFindings := c.command == checking || c.command == why || c.command == fix
+			if c.goal == 0 || r.lead(c) == 0 || r.name != blockedRoot && (r.name != cleanRoot || ofFindings) {
+				continue
+			}
+			goal(c.command, r.name, figure(c.goal)+" times as fast as "+c.peer, figure(r.lead(c)), r.lead(c) >= c.goal)
+			if peak := r.costs[c.command].megabytes; c.command == checking || c.command == why {
+				goal(c.command, r.name, fmt.Sprint("at most ", mostMegabytes, " MB"), fmt.Sprint(peak), peak <= mostMegabytes)
+			}
+		}
+	}
+	for _, c := range comparisons {
+		worst, where := 0.0, ""
+		for _, r := range rows {
+			if r.smaller == nil {
+				continue
+			}
+			if slower, larger := r.growth(c.command); max(slower, larger) > worst {
+				worst, where = max(slower, larger), r.name
+			}
+		}
+		if where != "" {
+			goal(c.command, where+" (the worst)", fmt.Sprint("time and memory grow at most ", mostGrowth, " times"), figure(worst), worst <= mostGrowth)
+		}
+	}
+	goal("`--version`", "", fmt.Sprint("under ", longestStart.Milliseconds(), " ms"), figure(startUp.Seconds()*1000), startUp < longestStart)
+}
+
+// printTable leaves out the rows that have no figure.
+func printTable(title string, columns []string, rows []*row, cell func(r *row, column int) string) {
+	printHead(title, append([]string{"Root"}, columns...)...)
+	for _, r := range rows {
+		cells := []string{r.name}
+		for column := range columns {
+			cells = append(cells, cell(r, column))
+		}
+		if strings.Join(cells, "") != r.name {
+			printLine(cells...)
+		}
+	}
+}
+
+func printHead(title string, columns ...string) {
+	fmt.Printf("\n## %s\n\n", title)
+	printLine(columns...)
+	fmt.Println(strings.Repeat("|---", len(columns)) + "|")
+}
+
+func printLine(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }
+
+func figure(x float64) string {
+	switch {
+	case x == 0:
+		return ""
+	case x < 20:
+		return fmt.Sprintf("%.1f", x)
+	}
+	return fmt.Sprintf("%.0f", x)
+}
