@@ -36,10 +36,18 @@ func (p *Page) Solution(s Solution) {
 // Upstream writes the diffs of the fixes that only a downloaded module's authors can make.
 func (p *Page) Upstream(fixes []*rewrite.Fix) {
 	for _, f := range fixes {
-		patch, home := inPackage(f.Patch)
+		downloaded := func(c edit.FileChange) bool {
+			return p.project.Config.Files[c.Name] != nil && p.project.Config.Files[c.Name].Downloaded
+		}
+		own := slices.DeleteFunc(slices.Clone(f.Patch), downloaded)
+		patch, home := inPackage(slices.DeleteFunc(slices.Clone(f.Patch), func(c edit.FileChange) bool { return !downloaded(c) }))
 		p.commented(func(p *Page) {
 			p.fix(f, room{})
-			p.wrapped("", "  ", "Apply this in your own copy of the module that is downloaded to "+present.Neutralise(home)+".")
+			if len(own) > 0 {
+				p.wrapped("", "  ", "Once the module has the patch, your own sources need this:")
+				p.unifiedDiff(p.maskedDiff(own))
+			}
+			p.wrapped("", "  ", "Apply the patch in your own copy of "+present.Neutralise(home)+".")
 		})
 		p.unifiedDiff(p.maskedDiff(patch))
 	}
@@ -54,7 +62,7 @@ func inPackage(patch edit.Patch) (renamed edit.Patch, home string) {
 	for i := range renamed {
 		var inside bool
 		if renamed[i].Name, inside = strings.CutPrefix(patch[i].Name, home+"/"); !inside {
-			return patch, "."
+			return patch, "this directory"
 		}
 	}
 	return renamed, home

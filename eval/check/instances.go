@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"planx/eval"
 	"planx/eval/depend"
 	"planx/eval/explain"
@@ -67,7 +69,10 @@ func (c *checker) expansion(b *eval.Block, needs inputNeeds) {
 	case x.Status == eval.Marked:
 		e.Kind = SensitiveInstances
 	case needs.note(b, e.Explanation.Origins):
-		return
+		if !slices.ContainsFunc(e.Explanation.Origins, func(o *explain.Origin) bool { return o.Kind != explain.Input }) {
+			return
+		}
+		e.Severity, e.Detail = Warning, "Knowing the inputs is not enough here, unless their values decide otherwise."
 	case verdict == explain.Possibly:
 		e.Severity, e.Detail = Warning, "That holds unless a value that planx lacks decides otherwise."
 	case verdict != explain.Unknown:
