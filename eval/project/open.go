@@ -116,7 +116,7 @@ func (p *Project) inputs(sources loader) (eval.Inputs, error) {
 	in := eval.Inputs{Profile: p.Profile, Plan: p.Input.Plan, Workspace: o.Workspace, Fresh: o.Fresh, UnknownInputs: o.UnknownInputs}
 	var err error
 	if in.Config, err = p.chooseSources(sources); err == nil {
-		if in.Variables, err = in.Config.Assignments(o.Environ, o.Variables); err != nil && len(o.Variables) > 0 && p.Input.Log == nil {
+		if in.Variables, err = sources.assignments(in.Config); err != nil && len(o.Variables) > 0 && p.Input.Log == nil {
 			return in, err
 		}
 	}

@@ -17,26 +17,49 @@ import (
 	"planx/planread/plan"
 )
 
-// loader returns the sources on disk, with or without the files that only OpenTofu reads.
-type loader func(tofuFiles bool) (*config.Config, error)
+// loader reads the sources on disk, and the values given for their variables, while the plan is being read.
+type loader struct {
+	o         Options
+	sources   func() (*config.Config, error)
+	variables func() (map[string]config.Assignment, error)
+}
 
-// loadAhead starts to load the sources before the engine is known. That matters only where there are .tofu files.
+// loadAhead starts before the engine is known. That matters only where there are .tofu files.
 func loadAhead(o Options) loader {
-	load := func(tofuFiles bool) (*config.Config, error) {
-		return config.Load(o.Dir, config.Options{OpenTofuFiles: tofuFiles, DataDir: o.dataDir(), FS: o.Files})
-	}
-	ahead := sync.OnceValues(func() (*config.Config, error) { return load(true) })
+	l := loader{o: o}
+	l.sources = sync.OnceValues(func() (*config.Config, error) { return o.load(true) })
+	l.variables = sync.OnceValues(func() (map[string]config.Assignment, error) {
+		c, err := l.sources()
+		if err != nil {
+			return nil, err
+		}
+		return c.Assignments(o.Environ, o.Variables)
+	})
 	go func() {
 		defer func() { _ = recover() }() // a panic is raised again for whoever asks for the result
-		_, _ = ahead()
+		_, _ = l.variables()
 	}()
-	return func(tofuFiles bool) (*config.Config, error) {
-		c, err := ahead()
-		if err == nil && !tofuFiles && slices.ContainsFunc(slices.Collect(maps.Keys(c.Files)), isTofuFile) {
-			return load(false)
-		}
-		return c, err
+	return l
+}
+
+func (o Options) load(tofuFiles bool) (*config.Config, error) {
+	return config.Load(o.Dir, config.Options{OpenTofuFiles: tofuFiles, DataDir: o.dataDir(), FS: o.Files})
+}
+
+// config returns the sources, with or without the files that only OpenTofu reads.
+func (l loader) config(tofuFiles bool) (*config.Config, error) {
+	c, err := l.sources()
+	if err == nil && !tofuFiles && slices.ContainsFunc(slices.Collect(maps.Keys(c.Files)), isTofuFile) {
+		return l.o.load(false)
 	}
+	return c, err
+}
+
+func (l loader) assignments(c *config.Config) (map[string]config.Assignment, error) {
+	if ahead, _ := l.sources(); c == ahead {
+		return l.variables()
+	}
+	return c.Assignments(l.o.Environ, l.o.Variables)
 }
 
 func isTofuFile(name string) bool {
@@ -55,7 +78,7 @@ func (o Options) dataDir() (dir string) {
 // chooseSources picks between the sources on disk and those inside a saved plan.
 func (p *Project) chooseSources(sources loader) (*config.Config, error) {
 	o := p.Options
-	disk, diskErr := sources(p.Profile.TofuFiles)
+	disk, diskErr := sources.config(p.Profile.TofuFiles)
 	p.ReadOnly = o.Files != nil || inTerragruntCache(o.Dir)
 	if p.Input.Saved == nil {
 		return disk, diskErr

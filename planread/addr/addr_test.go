@@ -1,6 +1,7 @@
 package addr_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,8 +52,15 @@ func FuzzParse(f *testing.F) {
 	for text := range wellFormed {
 		f.Add(text)
 	}
+	for _, text := range []string{`module.a-b[""].module._[007]`, `module.a["$${x}"]`, `module.a[9999999999]`, `module.a.`, `module.a[0]module.b`} {
+		f.Add(text)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		first, err := addr.Parse(text)
+		isModule := err == nil && first.Kind == addr.KindModule && len(first.Path) == 0
+		if module, err := addr.ParseModule(text); (err == nil) != isModule || isModule && !slices.Equal(module, first.Module) {
+			t.Errorf("%q reads as the module %s, %v, and as the address %s", text, module, err, first)
+		}
 		if err != nil {
 			return
 		}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -52,11 +54,36 @@ func Parse(text string) (Target, error) {
 
 // ParseModule reads the address of a module instance, and nothing else.
 func ParseModule(text string) (Module, error) {
+	if module, ok := plainModule(text); ok {
+		return module, nil
+	}
 	target, err := Parse(text)
 	if err == nil && (target.Kind != KindModule || len(target.Path) > 0) {
 		return nil, fmt.Errorf("%s is not the address of a module", text)
 	}
 	return target.Module, err
+}
+
+// plainStep is a module step with an ASCII name, and a key that has no escape or template in it.
+var plainStep = regexp.MustCompile(`^\.module\.([A-Za-z_][\w-]*)(?:\[(\d{1,9})\]|\[("[\w ./:@-]*")\])?`)
+
+// plainModule spares HCL's lexer the addresses that a plan holds by the thousand.
+func plainModule(text string) (module Module, ok bool) {
+	for rest := "." + text; rest != ""; {
+		parts := plainStep.FindStringSubmatch(rest)
+		if parts == nil {
+			return nil, false
+		}
+		step := ModuleStep{Name: parts[1]}
+		if parts[2] != "" {
+			n, _ := strconv.Atoi(parts[2]) // nine digits fit
+			step.Key = IntKey(n)
+		} else if parts[3] != "" {
+			step.Key = StringKey(strings.Trim(parts[3], `"`))
+		}
+		module, rest = append(module, step), rest[len(parts[0]):]
+	}
+	return module, true
 }
 
 func syntaxAdvice(text string) string {
