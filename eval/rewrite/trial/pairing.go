@@ -84,24 +84,16 @@ func (w *worlds) pair(b *eval.Block) *pairing {
 		p.err = fmt.Errorf("%s gets another number of instances", b)
 		return p
 	}
-	partners, left := map[*eval.Instance]*eval.Instance{}, slices.Clone(old)
-	sameKeys := slices.EqualFunc(old, instances, func(a, b *eval.Instance) bool { return a.Key == b.Key })
-	for n, i := range instances {
-		if sameKeys && (!w.Rekeys || b.Repetition().ForEach == nil || w.sameElement(old[n], i)) {
-			partners[i], left[n] = old[n], nil
+	partners := map[*eval.Instance]*eval.Instance{}
+	if slices.EqualFunc(old, instances, func(a, b *eval.Instance) bool { return a.Key == b.Key }) {
+		for n, i := range instances {
+			if !w.Rekeys || b.Repetition().ForEach == nil || w.sameElement(old[n], i) {
+				partners[i] = old[n]
+			}
 		}
 	}
-	for _, match := range []func(old, i *eval.Instance) bool{
-		func(old, i *eval.Instance) bool { return w.sameElement(old, i) && w.sameArguments(old, i) }, w.sameArguments, w.sameElement,
-	} {
-		for _, i := range instances {
-			if partners[i] != nil || !w.Rekeys {
-				continue
-			}
-			if n := slices.IndexFunc(left, func(old *eval.Instance) bool { return old != nil && match(old, i) }); n >= 0 {
-				partners[i], left[n] = left[n], nil
-			}
-		}
+	if w.Rekeys && len(partners) < len(instances) {
+		w.match(old, instances, partners)
 	}
 	if p.partners = partners; len(partners) < len(instances) {
 		p.err = fmt.Errorf("%s gets other instances", b)

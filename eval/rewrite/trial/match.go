@@ -1,0 +1,92 @@
+package trial
+
+import (
+	"hash/maphash"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+)
+
+// likeness is one way to tell that an instance under a new key is an original one.
+type likeness struct {
+	// digest is the same for instances that are alike, so that only those need to be compared.
+	digest func(*eval.Query, *eval.Instance) uint64
+	holds  func(old, i *eval.Instance) bool
+}
+
+// match gives each instance that has no partner yet the first free original that is like it, the closest likeness first.
+func (w *worlds) match(originals, instances []*eval.Instance, partners map[*eval.Instance]*eval.Instance) {
+	taken := map[*eval.Instance]bool{}
+	for _, old := range partners {
+		taken[old] = true
+	}
+	element := func(q *eval.Query, i *eval.Instance) uint64 { return digest(q.EachValue(i)) }
+	for _, like := range []likeness{
+		{element, func(old, i *eval.Instance) bool { return w.sameElement(old, i) && w.sameArguments(old, i) }},
+		{w.argumentDigest(originals), w.sameArguments},
+		{element, w.sameElement},
+	} {
+		if len(partners) == len(instances) {
+			return
+		}
+		free := map[uint64][]*eval.Instance{}
+		for _, old := range originals {
+			if !taken[old] {
+				d := like.digest(w.old, old)
+				free[d] = append(free[d], old)
+			}
+		}
+		for _, i := range instances {
+			if partners[i] != nil {
+				continue
+			}
+			d := like.digest(w.new, i)
+			if n := slices.IndexFunc(free[d], func(old *eval.Instance) bool { return like.holds(old, i) }); n >= 0 {
+				partners[i], taken[free[d][n]] = free[d][n], true
+				free[d] = slices.Delete(free[d], n, n+1)
+			}
+		}
+	}
+}
+
+// argumentDigest goes by the arguments that are wholly known in every original, since an unknown is like anything.
+func (w *worlds) argumentDigest(originals []*eval.Instance) func(*eval.Query, *eval.Instance) uint64 {
+	var names []cty.Value
+	for name := range originals[0].Block.Body().Attributes {
+		if !slices.ContainsFunc(originals, func(old *eval.Instance) bool {
+			v, ok := eval.Element(w.old.Configuration(old).Value, cty.StringVal(name))
+			return !ok || !v.IsWhollyKnown()
+		}) {
+			names = append(names, cty.StringVal(name))
+		}
+	}
+	return func(q *eval.Query, i *eval.Instance) (sum uint64) {
+		for _, name := range names {
+			if v, ok := eval.Element(q.Configuration(i).Value, name); ok {
+				sum += digest(v)
+			}
+		}
+		return sum
+	}
+}
+
+var seed = maphash.MakeSeed()
+
+// digest adds up the hashes of the strings and numbers in a value, whatever their places, types and marks.
+func digest(v cty.Value) (sum uint64) {
+	switch v, _ = v.Unmark(); {
+	case !v.IsKnown() || v.IsNull():
+	case v.Type() == cty.String:
+		return maphash.String(seed, v.AsString())
+	case v.Type() == cty.Number:
+		number, _ := v.AsBigFloat().Float64()
+		return maphash.Comparable(seed, number)
+	case v.CanIterateElements():
+		for _, element := range v.Elements() {
+			sum += digest(element)
+		}
+	}
+	return sum
+}
