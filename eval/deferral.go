@@ -80,9 +80,8 @@ type dependence struct {
 func (q *Query) dependences(data depend.Node) []dependence {
 	var all []dependence
 	add := func(link Link, callsUp int, at hcl.Range, nodes ...depend.Node) {
-		managed := slices.DeleteFunc(nodes, func(n depend.Node) bool { return n.Kind != depend.Resource || n.Resource.Mode != addr.Managed })
-		if len(managed) > 0 {
-			all = append(all, dependence{link, callsUp, at, managed})
+		if slices.ContainsFunc(nodes, isManaged) {
+			all = append(all, dependence{link, callsUp, at, nodes})
 		}
 	}
 	m, r := data.Module, data.Module.Resources[data.Resource]
@@ -90,7 +89,7 @@ func (q *Query) dependences(data depend.Node) []dependence {
 		if n, ok := depend.Named(m, t); ok && n.Kind == depend.Resource {
 			add(ByDependsOn, 0, t.SourceRange(), n)
 		} else if ok {
-			add(ByDependsOn, 0, t.SourceRange(), q.Graph.Upstream(n)...)
+			add(ByDependsOn, 0, t.SourceRange(), q.managedUpstream(n)...)
 		}
 	}
 	for _, expr := range data.Expressions() {
@@ -103,14 +102,26 @@ func (q *Query) dependences(data depend.Node) []dependence {
 	for inner, callsUp := m, 1; inner.Call != nil; inner, callsUp = inner.Parent, callsUp+1 {
 		for _, t := range inner.Call.DependsOn {
 			if n, ok := depend.Named(inner.Parent, t); ok {
-				add(ByModuleDependsOn, callsUp, t.SourceRange(), q.Graph.Upstream(n)...)
+				add(ByModuleDependsOn, callsUp, t.SourceRange(), q.managedUpstream(n)...)
 			}
 		}
 	}
 	if len(r.Conditions) > 0 {
-		add(ByCondition, 0, r.Conditions[0].DeclRange, q.Graph.Upstream(data)...)
+		add(ByCondition, 0, r.Conditions[0].DeclRange, q.managedUpstream(data)...)
 	}
 	return all
+}
+
+func isManaged(n depend.Node) bool {
+	return n.Kind == depend.Resource && n.Resource.Mode == addr.Managed
+}
+
+// managedUpstream is kept, since every data source under a call with depends_on asks for the same.
+func (q *Query) managedUpstream(n depend.Node) []depend.Node {
+	managed, _ := q.managed.slot(n, nil).get(q, func() []depend.Node {
+		return slices.DeleteFunc(q.Graph.Upstream(n), func(n depend.Node) bool { return !isManaged(n) })
+	})
+	return managed
 }
 
 // firstPending prefers a change that is certain to one in a block whose instances are not known.

@@ -63,6 +63,7 @@ type Evaluator struct {
 	passed    cell[map[depend.Node]bool]
 	gaps      table[depend.Node, cell[string]]
 	waits     table[depend.Node, cell[[]dependence]]
+	managed   table[depend.Node, cell[[]depend.Node]]
 	imports   table[*config.Import, cell[map[string]bool]]
 	varies    table[*config.Attribute, cell[bool]]
 	attrNames func() *attributeNames

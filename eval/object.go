@@ -64,7 +64,7 @@ func (q *Query) findObject(i *Instance) *Object {
 		if edited := q.editedArguments(i); len(edited) > 0 {
 			return q.revised(i, change, prior, edited)
 		}
-		return q.fromPlan(i, &Object{Action: change.Action, Change: change}, change.After)
+		return q.unedited(i, change)
 	case prior == nil && q.imported(i):
 		return &Object{Value: q.newObject(i), Action: plan.NoOp, Predicted: true, Gap: "the engine imports it while planning, and planx does not have the result"}
 	case prior == nil:
@@ -73,6 +73,16 @@ func (q *Query) findObject(i *Instance) *Object {
 		return q.fromPlan(i, &Object{Action: plan.NoOp}, prior.Value)
 	}
 	return q.predictUpdate(i, prior)
+}
+
+// unedited is an instance whose arguments are as they were planned. All variations share the work of reading it.
+func (q *Query) unedited(i *Instance, change *plan.Change) *Object {
+	if q.planned != nil && q.planned.Profile == q.Profile {
+		if old := q.original().SameInstance(i); old != nil {
+			return new(*q.original().Object(old))
+		}
+	}
+	return q.fromPlan(i, &Object{Action: change.Action, Change: change}, change.After)
 }
 
 // findRead is findObject for a data source or an ephemeral resource.
