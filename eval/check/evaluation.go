@@ -66,16 +66,11 @@ func (c *checker) settled(n depend.Node) bool {
 }
 
 func (c *checker) behindAnError(n depend.Node) bool {
-	return slices.ContainsFunc(c.found, func(e *entry) bool { return e.Severity == Error && c.upstream(n)[e.node] })
+	return slices.ContainsFunc(c.found, func(e *entry) bool { return e.Severity == Error && c.waitsFor(n, e.node) })
 }
 
 func (c *checker) readsResources(n depend.Node) bool {
-	for other := range c.upstream(n) {
-		if other.Kind == depend.Resource {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(c.Graph.Upstream(c.Graph.Needs(n)...), func(other depend.Node) bool { return other.Kind == depend.Resource })
 }
 
 // errorsOf lists the errors of one declaration in one module instance.

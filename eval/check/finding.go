@@ -23,6 +23,8 @@ type Report struct {
 	Undecided []Undecided
 	// Inputs is set when the evaluator has UnknownInputs: what each root variable must have known, in name order.
 	Inputs []Input
+
+	waysAround func()
 }
 
 // Cause is a group of findings that one change could cure. The first finding is the one to read.

@@ -48,7 +48,7 @@ func (c *checker) markHidden() {
 		}
 		e.Behind = slices.Clone(early)
 		for _, n := range nodes {
-			if c.upstream(e.node)[n] {
+			if c.waitsFor(e.node, n) {
 				e.Behind = append(e.Behind, nearest(byNode[n], e).Address)
 			}
 		}
@@ -91,6 +91,17 @@ func (c *checker) group() {
 		}
 		cause.Findings = append(cause.Findings, e.Finding)
 	}
+}
+
+// AddWaysAround completes the report of a Survey, on the goroutine of its query. It does nothing to any other.
+func (r *Report) AddWaysAround() {
+	if r.waysAround != nil {
+		r.waysAround()
+		r.waysAround = nil
+	}
+}
+
+func (c *checker) waysAround() {
 	for _, cause := range c.report.Causes {
 		if first := cause.Findings[0]; first.Kind == UnknownInstances || first.Kind == UnknownImport {
 			cause.Upgrade, cause.TwoStep = c.upgrade(cause), c.twoStep(cause)

@@ -18,7 +18,7 @@ type checker struct {
 	log    *planlog.Log
 	report *Report
 	found  []*entry
-	above  map[depend.Node]map[depend.Node]bool
+	below  map[depend.Node]map[depend.Node]bool
 	// base and edits are set where the sources are an edit of those that the plan was made from.
 	base  *eval.Query
 	edits *depend.Changes
@@ -38,7 +38,14 @@ type entry struct {
 
 // Run checks the configuration that q evaluates. log is the engine's, and may be nil.
 func Run(q *eval.Query, log *planlog.Log) *Report {
-	c := &checker{Query: q, tracer: explain.NewTracer(q), log: log, report: &Report{}, above: map[depend.Node]map[depend.Node]bool{}}
+	report := Survey(q, log)
+	report.AddWaysAround()
+	return report
+}
+
+// Survey is Run without each cause's Upgrade and TwoStep, which may cost more than all the rest.
+func Survey(q *eval.Query, log *planlog.Log) *Report {
+	c := &checker{Query: q, tracer: explain.NewTracer(q), log: log, report: &Report{}, below: map[depend.Node]map[depend.Node]bool{}}
 	if q.Base() != q.Evaluator || q.Fresh || q.UnknownInputs {
 		c.log = nil // it speaks of another run
 	}
@@ -60,6 +67,7 @@ func Run(q *eval.Query, log *planlog.Log) *Report {
 	c.replacements()
 	c.listMissing()
 	c.group()
+	c.report.waysAround = c.waysAround
 	return c.report
 }
 
@@ -115,17 +123,15 @@ func (c *checker) nodes() iter.Seq[depend.Node] {
 	}
 }
 
-// upstream gives all that a node waits for, without the node itself.
-func (c *checker) upstream(n depend.Node) map[depend.Node]bool {
-	if c.above[n] == nil {
-		c.above[n] = map[depend.Node]bool{}
-		if n.Module != nil {
-			for _, other := range c.Graph.Upstream(c.Graph.Needs(n)...) {
-				c.above[n][other] = other != n
-			}
+// waitsFor reports whether a node waits for another, which is that of a finding.
+func (c *checker) waitsFor(n, other depend.Node) bool {
+	if c.below[other] == nil && other.Module != nil {
+		c.below[other] = map[depend.Node]bool{}
+		for _, waiting := range c.Graph.Downstream(other)[1:] {
+			c.below[other][waiting] = true
 		}
 	}
-	return c.above[n]
+	return c.below[other][n]
 }
 
 func (c *checker) errors() []*entry {

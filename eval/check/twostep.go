@@ -57,7 +57,7 @@ func (c *checker) appliable(cause *Cause) (instances []*eval.Instance, ok bool) 
 	}
 	for _, e := range c.errors() {
 		for n := range blocks {
-			ok = ok && !e.early && e.node != n && !c.upstream(n)[e.node]
+			ok = ok && !e.early && e.node != n && !c.waitsFor(n, e.node)
 		}
 	}
 	return instances, ok && len(instances) > 0

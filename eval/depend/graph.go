@@ -14,6 +14,9 @@ import (
 // Graph finds each node's edges when they are first asked for. The zero value is ready, and safe for concurrent use.
 type Graph struct {
 	edges sync.Map // Node to []Node
+
+	reverse  sync.Once
+	neededBy map[Node][]Node
 }
 
 // Needs lists the nodes that n waits for directly.
@@ -27,7 +30,30 @@ func (g *Graph) Needs(n Node) []Node {
 }
 
 // Upstream lists the given nodes and all that they wait for, nearest first.
-func (g *Graph) Upstream(from ...Node) []Node {
+func (g *Graph) Upstream(from ...Node) []Node { return reach(from, g.Needs) }
+
+// Downstream lists a node and all that waits for it, nearest first.
+func (g *Graph) Downstream(from Node) []Node {
+	g.reverse.Do(func() {
+		root := from.Module
+		for root.Parent != nil {
+			root = root.Parent
+		}
+		var all []Node
+		for m := range root.All() {
+			all = append(all, Nodes(m)...)
+		}
+		g.neededBy = map[Node][]Node{}
+		for _, n := range g.Upstream(all...) {
+			for _, need := range g.Needs(n) {
+				g.neededBy[need] = append(g.neededBy[need], n)
+			}
+		}
+	})
+	return reach([]Node{from}, func(n Node) []Node { return g.neededBy[n] })
+}
+
+func reach(from []Node, next func(Node) []Node) []Node {
 	var found []Node
 	seen := map[Node]bool{}
 	visit := func(nodes []Node) {
@@ -40,7 +66,7 @@ func (g *Graph) Upstream(from ...Node) []Node {
 	}
 	visit(from)
 	for i := 0; i < len(found); i++ { //nolint:intrange // the list grows
-		visit(g.Needs(found[i]))
+		visit(next(found[i]))
 	}
 	return found
 }

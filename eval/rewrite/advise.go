@@ -16,7 +16,11 @@ const mostAlternatives = 3
 
 // Advise finds the fixes for one cause of a check of q.
 func Advise(q *eval.Query, cause *check.Cause) Advice {
-	return advise(q, cause, nil, func(found []*Fix) bool { return len(found) >= mostAlternatives })
+	advice := advise(q, cause, nil, func(found []*Fix) bool { return len(found) >= mostAlternatives })
+	for _, fix := range advice.Fixes {
+		fix.result, fix.report = nil, nil // only Solve goes on from them, and they hold a whole evaluation
+	}
+	return advice
 }
 
 // advise verifies candidates, the best first, until it has enough that can be written.

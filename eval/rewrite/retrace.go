@@ -33,7 +33,7 @@ func (c *candidate) retrace(findings []*check.Finding) bool {
 			outcome = c.replacementFate(tracer, &now)
 		default:
 			if report == nil {
-				report = check.Run(c.result, nil)
+				report = check.Survey(c.result, nil)
 			}
 			// One block may have several such findings, so the first counts as freed once there are fewer.
 			like := func(other *check.Finding) bool { return identityOf(other) != identityOf(f) }

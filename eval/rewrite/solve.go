@@ -52,6 +52,7 @@ func Solve(q *eval.Query, report *check.Report, o Options) (*Solution, error) {
 			break
 		}
 	}
+	solution.Remaining.AddWaysAround()
 	solution.Patch = edit.NewPatch(original, sources)
 	return solution, q.Err()
 }

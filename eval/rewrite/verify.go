@@ -43,7 +43,7 @@ func (s *search) verify(c *candidate) (*Fix, error) {
 			return nil, err
 		}
 	}
-	fix.report = check.Run(fix.result, nil)
+	fix.report = check.Survey(fix.result, nil)
 	if f := s.newlyBroken(fix.report); f != nil {
 		return nil, fmt.Errorf("%s: %s", f.Address, f.Message)
 	}
@@ -81,7 +81,7 @@ func (s *search) newlyBroken(after *check.Report) *check.Finding {
 		}
 		if known == nil {
 			known = map[identity]bool{}
-			for _, earlier := range check.Run(s.start.WithConfig(s.start.Config).Query(s.start.Context()), nil).Findings() {
+			for _, earlier := range check.Survey(s.start.WithConfig(s.start.Config).Query(s.start.Context()), nil).Findings() {
 				known[identityOf(earlier)] = true
 			}
 		}

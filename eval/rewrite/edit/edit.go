@@ -40,8 +40,10 @@ func Apply(sources func(name string) []byte, edits []Edit) (map[string][]byte, e
 		if err != nil {
 			return nil, fmt.Errorf("editing %s: %w", name, err)
 		}
-		if !strings.HasSuffix(name, ".json") && bytes.Equal(format(before), before) {
-			after = format(after)
+		if !strings.HasSuffix(name, ".json") {
+			if formatted := format(after); !bytes.Equal(formatted, after) && bytes.Equal(format(before), before) {
+				after = formatted
+			}
 		}
 		edited[name] = after
 	}

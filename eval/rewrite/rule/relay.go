@@ -33,6 +33,7 @@ type relay struct {
 	edits []edit.Edit
 	// threaded says that a variable was added.
 	threaded bool
+	reached  map[*explain.Step]bool
 }
 
 func (r *relay) add(edits ...edit.Edit) {
@@ -49,7 +50,7 @@ func (r *relay) from(step *explain.Step) (string, bool) {
 		return text, true
 	}
 	for _, cause := range step.Causes {
-		if cause.Kind == explain.Blocked || cause.Find(func(s *explain.Step) bool { _, ok := r.source(s); return ok }) == nil {
+		if cause.Kind == explain.Blocked || !r.reaches(cause) {
 			continue
 		}
 		text, ok := r.from(cause)
@@ -69,6 +70,18 @@ func (r *relay) from(step *explain.Step) (string, bool) {
 		return text, true
 	}
 	return "", false
+}
+
+// reaches reports whether the source is at a step or below it.
+func (r *relay) reaches(step *explain.Step) bool {
+	if r.reached == nil {
+		r.reached = map[*explain.Step]bool{}
+	}
+	if _, asked := r.reached[step]; !asked {
+		_, here := r.source(step)
+		r.reached[step] = here || slices.ContainsFunc(step.Causes, r.reaches)
+	}
+	return r.reached[step]
 }
 
 // takenWhen gives the known condition under which a step has its value from a cause, or "" if it always does.
