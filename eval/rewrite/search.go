@@ -100,7 +100,7 @@ func (s *search) try(base, c *candidate) bool {
 	if s.start.Err() != nil || s.tries[c.upstream] >= map[bool]int{false: mostTries, true: mostUpstreamTries}[c.upstream] {
 		return false
 	}
-	edited, err := edit.Apply(base.result.Config.Source, c.proposals[len(c.proposals)-1].Edits)
+	edited, err := edit.Splice(base.result.Config.Source, c.proposals[len(c.proposals)-1].Edits)
 	if err != nil {
 		return false
 	}

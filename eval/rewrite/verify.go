@@ -15,7 +15,10 @@ import (
 )
 
 // verify turns a candidate into a fix, or says what speaks against it.
-func (s *search) verify(c *candidate) (*Fix, error) {
+func (s *search) verify(c *candidate) (_ *Fix, err error) {
+	if c.result, err = c.with(edit.Reformat(s.start.Config.Source, c.sources)); err != nil {
+		return nil, err
+	}
 	fix := &Fix{Safety: c.safety(), Upstream: c.upstream, result: c.result, firstRule: c.proposals[0].Rule}
 	terms := trial.Terms{Rekeys: fix.Safety == Rekeys, Lengths: s.lengths}
 	var rules, titles []string
@@ -130,13 +133,21 @@ func (s *search) addMoves(fix *Fix, c *candidate, outcome *trial.Outcome) error 
 	if err != nil {
 		return err
 	}
+	fix.result, err = c.with(edited)
+	return err
+}
+
+// with adds edited files to the candidate's sources, and gives its result with them.
+func (c *candidate) with(edited map[string][]byte) (*eval.Query, error) {
+	if len(edited) == 0 {
+		return c.result, nil
+	}
 	cfg, err := c.result.Config.WithSources(edited)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	maps.Copy(c.sources, edited)
-	fix.result = c.result.WithConfig(cfg).Query(s.start.Context())
-	return nil
+	return c.result.WithConfig(cfg).Query(c.result.Context()), nil
 }
 
 func (s *search) checked(c *candidate, blocks []*eval.Block) string {

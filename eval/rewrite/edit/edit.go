@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -29,21 +30,36 @@ type Edit struct {
 // file's line ends. A file that was in the canonical format is formatted again, and in any other
 // only the edited bytes change.
 func Apply(sources func(name string) []byte, edits []Edit) (map[string][]byte, error) {
+	edited, err := Splice(sources, edits)
+	maps.Copy(edited, Reformat(sources, edited))
+	return edited, err
+}
+
+// Reformat returns, formatted, those edited files that were in the canonical format and no longer are.
+func Reformat(sources func(name string) []byte, edited map[string][]byte) map[string][]byte {
+	changed := map[string][]byte{}
+	for name, after := range edited {
+		if strings.HasSuffix(name, ".json") {
+			continue
+		}
+		if before, formatted := sources(name), format(after); !bytes.Equal(formatted, after) && bytes.Equal(format(before), before) {
+			changed[name] = formatted
+		}
+	}
+	return changed
+}
+
+// Splice is Apply without the formatting, which costs more than parsing a file.
+func Splice(sources func(name string) []byte, edits []Edit) (map[string][]byte, error) {
 	byFile := map[string][]Edit{}
 	for _, e := range edits {
 		byFile[e.File] = append(byFile[e.File], e)
 	}
 	edited := make(map[string][]byte, len(byFile))
 	for name, edits := range byFile {
-		before := sources(name)
-		after, err := splice(before, edits)
+		after, err := splice(sources(name), edits)
 		if err != nil {
 			return nil, fmt.Errorf("editing %s: %w", name, err)
-		}
-		if !strings.HasSuffix(name, ".json") {
-			if formatted := format(after); !bytes.Equal(formatted, after) && bytes.Equal(format(before), before) {
-				after = formatted
-			}
 		}
 		edited[name] = after
 	}
