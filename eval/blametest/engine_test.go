@@ -28,6 +28,12 @@ func eachEngine(t *testing.T, test func(*testing.T, *live.Runner)) {
 // refusals holds the places at which a plan fails, as FILE:LINE, with the reason where that is not an unknown.
 type refusals map[string]string
 
+// invalid reports whether there is an error of another kind. Validation sees the output of a
+// terraform_data with no type, which now and then makes the arms of a conditional inconsistent.
+func (r refusals) invalid() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(r)), func(reason string) bool { return reason != "" })
+}
+
 func place(at hcl.Range) string { return fmt.Sprint(at.Filename, ":", at.Start.Line) }
 
 func refusedIn(t *testing.T, log []byte) refusals {
@@ -115,13 +121,17 @@ func planTogether(t *testing.T, engine *live.Runner, configurations []map[string
 
 func TestBlockedSetWithNoPlanIsTheEngines(t *testing.T) {
 	eachEngine(t, func(t *testing.T, engine *live.Runner) {
-		total, blocked, places := 0, 0, 0
-		for batch := range slices.Chunk(slices.Collect(seeds(20, 500)), 25) {
+		total, blocked, places, invalid := 0, 0, 0, 0
+		for batch := range slices.Chunk(slices.Collect(seeds(20, 525)), 25) {
 			var configurations []map[string]string
 			for _, seed := range batch {
 				configurations = append(configurations, generated.New(seed, generated.Options{}))
 			}
 			for n, refused := range planTogether(t, engine, configurations) {
+				if refused.invalid() {
+					invalid++
+					continue
+				}
 				total, blocked, places = total+1, blocked+min(1, len(refused)), places+len(refused)
 				t.Run(fmt.Sprint(batch[n]), func(t *testing.T) {
 					showOnFailure(t, configurations[n])
@@ -130,6 +140,9 @@ func TestBlockedSetWithNoPlanIsTheEngines(t *testing.T) {
 				})
 			}
 		}
-		t.Logf("%d configurations, of which %d are blocked, in %d places", total, blocked, places)
+		t.Logf("%d configurations, of which %d are blocked, in %d places; %d more are invalid", total, blocked, places, invalid)
+		if invalid > 1+total/50 {
+			t.Error("too many are invalid")
+		}
 	})
 }

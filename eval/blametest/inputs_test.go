@@ -130,7 +130,7 @@ func confirm(t *testing.T, engine *live.Runner, subjects []*subject) (unproven [
 		}
 	}
 	for n, refused := range planTogether(t, engine, callers) {
-		if reasons := strings.Join(slices.Collect(maps.Values(refused)), ""); reasons != "" || blocked[n] != (len(refused) > 0) {
+		if refused.invalid() || blocked[n] != (len(refused) > 0) {
 			t.Run("caller", func(t *testing.T) {
 				showOnFailure(t, callers[n])
 				t.Errorf("the engine refuses %q; by the inputs, blocked should be %t", refused, blocked[n])

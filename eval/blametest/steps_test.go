@@ -95,6 +95,9 @@ func TestTwoStepCommandsBringUpWhatFreshThenWarnsOf(t *testing.T) {
 			engine.Init(t, dir)
 			a := plan(t, engine, dir)
 			first := refusedIn(t, a.Log)
+			if first.invalid() {
+				t.Skip(first)
+			}
 			for steps := 0; a.Failed; steps++ {
 				sameRefusals(t, refusedIn(t, a.Log), predicted(a.report.Findings()))
 				bare := opened.With(t, project.Options{Dir: a.dir, Engine: engine.Flag(), Stdin: bytes.NewReader(a.Input())})

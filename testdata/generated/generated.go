@@ -1,7 +1,8 @@
 // Package generated writes seeded configurations of several modules, in which unknown values
 // meet the constructs that real modules use. Some of their blocks are blocked and some are not.
 //
-// Each needs only the null and random providers, and can be applied, if need be in several steps.
+// Each needs only the null and random providers, and can be applied, if need be in several steps,
+// but for about 1 in 200 that the engines' validation refuses for the types of a conditional.
 // It reads only its own directories, so it can also be called as a module.
 package generated
 
