@@ -36,7 +36,7 @@ func (e binary) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		return left.value.Or(right.value), nil
 	}
 	value, diags := e.apply(left, right, ctx)
-	if !e.profile.OperatorsKeepMarks && value.IsMarked() && (diags.HasErrors() || e.dropsMarks(e.Op, left.value, right.value)) {
+	if !e.profile.OperatorsKeepMarks && value.IsMarked() && e.dropsMarks(e.Op, left.value, right.value) {
 		value = unmarked(value)
 	}
 	return value, diags
@@ -45,6 +45,9 @@ func (e binary) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 func (e binary) apply(left, right evaluated, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	stock := hclsyntax.BinaryOpExpr{LHS: left, Op: e.op, RHS: right, SrcRange: e.SrcRange}
 	value, diags := stock.Value(ctx)
+	if diags.HasErrors() && !e.profile.OperatorsKeepMarks {
+		value = unmarked(value) // it still counts in an arm whose errors are dropped
+	}
 	for _, diag := range diags {
 		if diag.Summary == "Operation failed" && diag.EvalContext == ctx {
 			diag.Detail = "The operator has no result for these values." // in place of a stack trace

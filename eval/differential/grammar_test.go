@@ -19,7 +19,7 @@ var grammar = map[string]kind{
 			abspath(«file») | basename(«file») | dirname(«file») | pathexpand(«s») |
 			base64decode(«base64») | base64encode(«s») | base64gzip(«s») | base64gunzip(base64gzip(«s»)) | base64gunzip(«base64») |
 			base64sha256(«s») | base64sha512(«s») | md5(«s») | sha1(«s») | sha256(«s») | sha512(«s») |
-			bcrypt(«s») | bcrypt(«s», «n») | uuid() | timestamp() | substr(plantimestamp(), 0, «i») | uuidv5(«namespace», «s») | rsadecrypt(«base64», «s») |
+			bcrypt(«s») | bcrypt(«s», «n») | uuid() | timestamp() | substr(plantimestamp(), 0, min(abs(«i»), 3)) | uuidv5(«namespace», «s») | rsadecrypt(«base64», «s») |
 			chomp(«s») | lower(«s») | upper(«s») | title(«s») | strrev(«s») | trimspace(«s») | indent(«i», «s») |
 			trim(«s», «s») | trimprefix(«s», «s») | trimsuffix(«s», «s») | substr(«s», «n», «n») | replace(«s», «old», «s») |
 			cidrhost(«cidr», «n») | cidrnetmask(«cidr») | cidrsubnet(«cidr», «i», «n») |
