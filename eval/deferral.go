@@ -160,7 +160,7 @@ func (q *Query) Pending(b *Block) (Pending, bool) {
 		for _, i := range q.InstancesOrStandIn(b) {
 			switch change, prior := q.recorded(i); {
 			case change != nil:
-			case prior == nil && !q.imported(i):
+			case prior == nil && !q.imported(i) && !q.IsLogged(i):
 				return Pending{Address: i.String(), Action: plan.Create, Instance: i}
 			case q.Object(i).Action != plan.NoOp:
 				return Pending{Address: i.String(), Action: q.Object(i).Action, Instance: i}

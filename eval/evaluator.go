@@ -30,6 +30,8 @@ type Inputs struct {
 	Config  *config.Config
 	Profile *profile.Profile
 	Plan    *plan.Plan
+	// Logged says, where there is a log but no plan, what the engine does to each instance that it reached.
+	Logged map[string]plan.Action
 	// Variables are the root's, from files, flags and the environment. The plan's win over all but explicit ones.
 	Variables map[string]config.Assignment
 	Workspace string

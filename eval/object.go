@@ -65,6 +65,8 @@ func (q *Query) findObject(i *Instance) *Object {
 			return q.revised(i, change, prior, edited)
 		}
 		return q.unedited(i, change)
+	case q.IsLogged(i):
+		return q.predictLogged(i)
 	case prior == nil && q.imported(i):
 		return &Object{Value: q.newObject(i), Action: plan.NoOp, Predicted: true, Gap: "the engine imports it while planning, and planx does not have the result"}
 	case prior == nil:

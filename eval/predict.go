@@ -62,6 +62,25 @@ func (q *Query) predictCreate(i *Instance) *Object {
 	return &Object{Value: value, Action: plan.Create, Predicted: true}
 }
 
+// IsLogged reports whether a log is all that planx has on what happens to an instance.
+func (q *Query) IsLogged(i *Instance) bool {
+	if q.Logged == nil || q.Fresh {
+		return false
+	}
+	_, logged := q.Logged[i.String()]
+	return logged
+}
+
+func (q *Query) predictLogged(i *Instance) *Object {
+	object := q.predictCreate(i)
+	if action := q.Logged[i.String()]; action.Replaces() {
+		object.Action = action
+	} else if action == plan.NoOp || action == plan.Update {
+		object.Action, object.Gap = action, "it exists already, and a log has no values"
+	}
+	return object
+}
+
 // predictRead is for a data source or ephemeral resource whose fresh result the plan lacks.
 func (q *Query) predictRead(i *Instance, prior *plan.Object) *Object {
 	object := &Object{Value: q.newObject(i), Action: plan.Read, Predicted: true}

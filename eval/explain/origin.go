@@ -217,6 +217,10 @@ func describeWait(wait *eval.Wait, entry string) string {
 }
 
 func (w *walker) whyReplaced(i *eval.Instance, object *eval.Object, link *Link) []Link {
+	if w.IsLogged(i) {
+		link.Sentence = "is replaced, and a log does not say which argument forces it"
+		return nil
+	}
 	paths := []cty.Path{cty.GetAttrPath("triggers_replace")} // the only replacement that planx predicts
 	if change := object.Change; change != nil {
 		paths = change.ReplacePaths()

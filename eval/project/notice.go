@@ -69,7 +69,7 @@ func (p *Project) noteInput() {
 	case in.Plan == nil && in.Log.Summary == "":
 		p.note(LogOnly, "The engine stopped before it made a plan, so planx evaluates the sources as a first apply.")
 	case in.Plan == nil:
-		p.note(LogOnly, "A log has no values, so planx evaluates the sources as a first apply. For the plan's values, run %s.", getPlan)
+		p.note(LogOnly, "A log says which objects change, but has no values. For those, run %s.", getPlan)
 	case in.Plan.Complete != nil && !*in.Plan.Complete && !in.Failed():
 		p.note(PartialPlan, "The engine says that this plan is not complete, as after -target.")
 	}

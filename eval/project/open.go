@@ -114,6 +114,9 @@ func (p *Project) assemble(ctx context.Context, sources loader, shared *provider
 func (p *Project) inputs(sources loader) (eval.Inputs, error) {
 	o := p.Options
 	in := eval.Inputs{Profile: p.Profile, Plan: p.Input.Plan, Workspace: o.Workspace, Fresh: o.Fresh, UnknownInputs: o.UnknownInputs}
+	if in.Plan == nil && p.Input.Log != nil {
+		in.Logged = p.Input.Log.Actions()
+	}
 	var err error
 	if in.Config, err = p.chooseSources(sources); err == nil {
 		if in.Variables, err = sources.assignments(in.Config); err != nil && len(o.Variables) > 0 && p.Input.Log == nil {

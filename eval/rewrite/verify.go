@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"planx/eval/rewrite/edit"
 	"planx/eval/rewrite/rule"
 	"planx/eval/rewrite/trial"
+	"planx/planread/plan"
 )
 
 // verify turns a candidate into a fix, or says what speaks against it.
@@ -99,6 +101,11 @@ func (s *search) newlyBroken(after *check.Report) *check.Finding {
 func (s *search) addMoves(fix *Fix, c *candidate, outcome *trial.Outcome) error {
 	if fix.Safety != Rekeys {
 		return nil
+	}
+	for _, action := range s.start.Logged {
+		if action != plan.Create && action != plan.Read {
+			return errors.New("it changes keys, and a log does not say which ones the state has; the saved plan does")
+		}
 	}
 	switch {
 	case s.start.Plan == nil:

@@ -78,6 +78,8 @@ func (l *Log) Add(text []byte) (Event, error) {
 		l.start(m)
 	case m.Diagnostic != nil:
 		l.Diagnostics = append(l.Diagnostics, Diagnostic(*m.Diagnostic))
+	case m.Type == "refresh_complete":
+		l.Refreshed = append(l.Refreshed, m.Hook.Resource.Address)
 	case m.Type == "change_summary":
 		l.Summary = m.Text
 	case m.Type == "planned_change" && m.Change != nil:

@@ -19,6 +19,7 @@ type Log struct {
 	Started          time.Time
 	Diagnostics      []Diagnostic   // exact repeats are kept: there is one for each failing module instance
 	Changes, Drift   []*plan.Change // with no values
+	Refreshed        []string       // the addresses of the objects that were in the state
 	Summary          string         // the engine's closing line; empty if it did not get that far
 }
 
@@ -56,4 +57,19 @@ func (l *Log) Finished() bool { return l.Summary != "" || l.Failed() }
 // Listing returns the log's changes in the form of a plan, for viewing. It has no values to evaluate over.
 func (l *Log) Listing() *plan.Plan {
 	return &plan.Plan{Errored: l.Failed(), EngineVersion: l.Version, Timestamp: l.Started, Changes: l.Changes, Drift: l.Drift}
+}
+
+// Actions gives, by address, what the plan does to each instance that the log names. It is nil if the engine made no plan.
+func (l *Log) Actions() map[string]plan.Action {
+	if l.Summary == "" {
+		return nil
+	}
+	actions := map[string]plan.Action{}
+	for _, address := range l.Refreshed {
+		actions[address] = plan.NoOp
+	}
+	for _, change := range l.Changes {
+		actions[change.Address] = change.Action
+	}
+	return actions
 }

@@ -35,11 +35,11 @@ func (w Way) String() string {
 	return string(w.Input)
 }
 
-// Ways lists those in which a case's labels hold. Only a plan knows the state.
+// Ways lists those in which a case's labels hold. Only a plan and a log know of the state.
 func Ways(c *cases.Case) []Way {
-	ways := []Way{{Plan, false}, {Plan, true}}
+	ways := []Way{{Plan, false}, {Plan, true}, {Log, true}}
 	if c.Before == nil {
-		ways = append(ways, Way{Log, true}, Way{Nothing, false}, Way{Nothing, true})
+		ways = append(ways, Way{Nothing, false}, Way{Nothing, true})
 	}
 	return ways
 }
