@@ -140,6 +140,26 @@ func offer(t *testing.T, engine *live.Runner, seed uint64) offered {
 	return o
 }
 
+// onlyValid drops the few originals that the engine's validation refuses, as it sees no types where a plan does.
+func onlyValid(t *testing.T, engine *live.Runner, all []offered) (valid []offered) {
+	var originals []map[string]string
+	for _, o := range all {
+		originals = append(originals, o.files)
+	}
+	b := newBatch(t, engine, originals)
+	errors := b.errors(engine.Plan(t, b.dir))
+	for n, o := range all {
+		if !slices.ContainsFunc(errors[fmt.Sprint("c", n)], isOtherError) {
+			valid = append(valid, o)
+		}
+	}
+	return valid
+}
+
+func isOtherError(text string) bool {
+	return !strings.HasPrefix(text, "Invalid count argument") && !strings.HasPrefix(text, "Invalid for_each argument")
+}
+
 func TestFixesOfGeneratedConfigurationsHoldOnTheEngine(t *testing.T) {
 	live.Providers(t, generated.Providers()...)
 	engines, size := live.Engines(t), 4
@@ -151,13 +171,16 @@ func TestFixesOfGeneratedConfigurationsHoldOnTheEngine(t *testing.T) {
 	for n, engine := range batches {
 		t.Run(fmt.Sprint(n, "-", engine.Name), func(t *testing.T) {
 			var all []offered
-			var originals, solved []map[string]string
 			for ; len(all) < size; seed++ {
 				if o := offer(t, engine, seed); len(o.fixes) > 0 {
-					all, originals = append(all, o), append(originals, o.files)
-					if o.solved != nil {
-						solved = append(solved, o.solved)
-					}
+					all = append(all, o)
+				}
+			}
+			all = onlyValid(t, engine, all)
+			var originals, solved []map[string]string
+			for _, o := range all {
+				if originals = append(originals, o.files); o.solved != nil {
+					solved = append(solved, o.solved)
 				}
 			}
 			tally["configurations"] += len(all)
@@ -203,7 +226,7 @@ func (b batch) freesItsBlocks(o offered, fix *rewrite.Fix, errors []string) {
 		freed := slices.ContainsFunc(fix.Frees, func(address string) bool {
 			return !strings.Contains(address, "[") && strings.HasSuffix(text, `"`+address[strings.LastIndex(address, ".")+1:]+`"`)
 		})
-		if freed || !(strings.HasPrefix(text, "Invalid count argument") || strings.HasPrefix(text, "Invalid for_each argument")) {
+		if freed || isOtherError(text) {
 			b.Errorf("seed %d: after %s, the engine says: %s\n%s", o.seed, fix.Rule, text, fix.Patch.Diff(nil))
 		}
 	}
