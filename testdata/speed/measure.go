@@ -140,5 +140,5 @@ func toFrame(cmd *exec.Cmd, text string) cost {
 }
 
 func peakOf(cmd *exec.Cmd) int64 {
-	return int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) >> 10
+	return cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
 }
