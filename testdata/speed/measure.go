@@ -28,7 +28,7 @@ type bench struct {
 // cost is what one run of a program took. It is zero for what was not run.
 type cost struct {
 	time      time.Duration
-	megabytes int64
+	megabytes int
 }
 
 // row has the costs on one root, by the name of a command or of a peer.
@@ -58,24 +58,25 @@ func (b bench) measure(name, dir string, withEngine bool) *row {
 		return cmd
 	}
 	planx := func(args ...string) func() cost {
-		return func() cost { return toEnd(command(b.planx, append(args, "--plan", planFile)...)) }
+		return func() cost { return toEnd(command(b.planx, append(args, "--plan", planFile)...), 0, 1) }
 	}
 	programs := map[string]func() cost{
 		frame: func() cost { return toFrame(command(b.planx, planFile), s.useful) },
-		piped: func() cost { return toEnd(command("sh", "-c", `cat "$1" | "$0" show`, b.planx, planFile)) },
+		piped: func() cost { return toEnd(command("sh", "-c", `cat "$1" | "$0" show`, b.planx, planFile), 0) },
 		show:  planx("show"), checking: planx("check"), why: planx("why", s.address), fix: planx("fix"),
 		verify: planx("verify"), evaluate: planx("eval", s.expression),
 		fx: func() cost { return toFrame(command(b.fx, planFile), "format_version") },
-		jq: func() cost { return toEnd(command(b.jq, "empty", planFile)) },
+		jq: func() cost { return toEnd(command(b.jq, "empty", planFile), 0) },
 	}
 	if withEngine {
-		programs[planning] = func() cost { return toEnd(b.engine.Command(context.Background(), dir, "plan", "-lock=false")) }
+		status := map[bool]int{false: 0, true: 1}[s.blocked]
+		programs[planning] = func() cost { return toEnd(b.engine.Command(context.Background(), dir, "plan", "-lock=false"), status) }
 	}
 	if withEngine && !s.blocked { // else the console only repeats the plan's errors
 		programs[console] = func() cost {
 			cmd := b.engine.Command(context.Background(), dir, "console")
 			cmd.Stdin = strings.NewReader(s.expression + "\n")
-			return toEnd(cmd)
+			return toEnd(cmd, 0)
 		}
 	}
 	return &row{name: name, costs: medians(programs)}
@@ -84,8 +85,8 @@ func (b bench) measure(name, dir string, withEngine bool) *row {
 // startUp is the time that `planx --version` takes beyond that of a program that does nothing.
 func (b bench) startUp() time.Duration {
 	costs := medians(map[string]func() cost{
-		"planx": func() cost { return toEnd(exec.Command(b.planx, "--version")) },
-		"true":  func() cost { return toEnd(exec.Command("true")) },
+		"planx": func() cost { return toEnd(exec.Command(b.planx, "--version"), 0) },
+		"true":  func() cost { return toEnd(exec.Command("true"), 0) },
 	})
 	return costs["planx"].time - costs["true"].time
 }
@@ -116,14 +117,14 @@ func forgetOwnPeak() {
 	check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
 }
 
-// toEnd takes the status 1 for an answer, since that is how planx and the engine say that a plan is blocked.
-func toEnd(cmd *exec.Cmd) cost {
+// toEnd times a command, which must end with one of the statuses: a failure may be quick.
+func toEnd(cmd *exec.Cmd, statuses ...int) cost {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	began := time.Now()
 	err := cmd.Run()
 	took := time.Since(began)
-	if err != nil && cmd.ProcessState.ExitCode() != 1 {
+	if !slices.Contains(statuses, cmd.ProcessState.ExitCode()) {
 		log.Fatalf("%s in %s: %v\n%s", cmd, cmd.Dir, err, &stderr)
 	}
 	return cost{took, peakOf(cmd)}
@@ -139,6 +140,6 @@ func toFrame(cmd *exec.Cmd, text string) cost {
 	return cost{took, peakOf(cmd)}
 }
 
-func peakOf(cmd *exec.Cmd) int64 {
-	return cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
+func peakOf(cmd *exec.Cmd) int {
+	return int(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10)
 }

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,12 +45,17 @@ func printTables(rows []*row, startUp time.Duration) {
 	printTable("Times as fast as the peer", against, rows, func(r *row, column int) string {
 		return figure(r.lead(comparisons[column]))
 	})
-	printTable("Growth of time / memory, from a tenth of the size", commands, rows, func(r *row, column int) string {
+	title := fmt.Sprintf("Growth from a tenth of the size, in the command that grows most (goal: at most %d times)", mostGrowth)
+	printTable(title, []string{"Time", "Memory"}, rows, func(r *row, column int) string {
 		if r.smaller == nil {
 			return ""
 		}
-		slower, larger := r.growth(commands[column])
-		return figure(slower) + " / " + figure(larger)
+		growth := func(command string) float64 { return r.growth(command)[column] }
+		worst := slices.MaxFunc(commands, func(a, b string) int { return cmp.Compare(growth(a), growth(b)) })
+		if growth(worst) > mostGrowth {
+			return "**" + figure(growth(worst)) + "** " + worst
+		}
+		return figure(growth(worst)) + " " + worst
 	})
 }
 
@@ -57,9 +63,10 @@ func (r *row) lead(c comparison) float64 {
 	return float64(r.costs[c.peer].time) / float64(r.costs[c.command].time)
 }
 
-func (r *row) growth(command string) (slower, larger float64) {
+// growth is that of time, and that of memory.
+func (r *row) growth(command string) []float64 {
 	now, before := r.costs[command], r.smaller.costs[command]
-	return float64(now.time) / float64(before.time), float64(now.megabytes) / float64(before.megabytes)
+	return []float64{float64(now.time) / float64(before.time), float64(now.megabytes) / float64(before.megabytes)}
 }
 
 func printGoals(rows []*row, startUp time.Duration) {
@@ -73,24 +80,10 @@ func printGoals(rows []*row, startUp time.Duration) {
 			if c.goal == 0 || r.lead(c) == 0 || r.name != blockedRoot && (r.name != cleanRoot || ofFindings) {
 				continue
 			}
-			goal(c.command, r.name, figure(c.goal)+" times as fast as "+c.peer, figure(r.lead(c)), r.lead(c) >= c.goal)
+			goal(c.command, r.name, fmt.Sprint(c.goal, " times as fast as ", c.peer), figure(r.lead(c)), r.lead(c) >= c.goal)
 			if peak := r.costs[c.command].megabytes; c.command == checking || c.command == why {
 				goal(c.command, r.name, fmt.Sprint("at most ", mostMegabytes, " MB"), fmt.Sprint(peak), peak <= mostMegabytes)
 			}
-		}
-	}
-	for _, c := range comparisons {
-		worst, where := 0.0, ""
-		for _, r := range rows {
-			if r.smaller == nil {
-				continue
-			}
-			if slower, larger := r.growth(c.command); max(slower, larger) > worst {
-				worst, where = max(slower, larger), r.name
-			}
-		}
-		if where != "" {
-			goal(c.command, where+" (the worst)", fmt.Sprint("time and memory grow at most ", mostGrowth, " times"), figure(worst), worst <= mostGrowth)
 		}
 	}
 	goal("`--version`", "", fmt.Sprint("under ", longestStart.Milliseconds(), " ms"), figure(startUp.Seconds()*1000), startUp < longestStart)
@@ -122,6 +115,8 @@ func figure(x float64) string {
 	switch {
 	case x == 0:
 		return ""
+	case x < 1:
+		return fmt.Sprintf("%.2f", x)
 	case x < 20:
 		return fmt.Sprintf("%.1f", x)
 	}
