@@ -91,7 +91,7 @@ func readAll(r io.Reader) ([]byte, error) {
 	limited := io.LimitReader(buffered, MaxBytes+1)
 	// Most plans fit this, and so are never copied. The part that stays unused costs no memory.
 	const roomForAPipe = 24 << 20
-	data := make([]byte, cmp.Or(size, roomForAPipe)+1)
+	data := newBuffer(cmp.Or(size, roomForAPipe) + 1)
 	n, err := io.ReadFull(limited, data)
 	if err == nil {
 		data, err = io.ReadAll(io.MultiReader(bytes.NewReader(data), limited))
