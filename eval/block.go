@@ -110,15 +110,15 @@ func (q *Query) perInstance(b *Block, argument *config.Attribute, compute func()
 	if !b.Keyed() {
 		return compute()
 	}
-	varies, _ := q.varies.slot(argument, nil).get(q, func() bool {
-		return slices.ContainsFunc(argument.Expr.Variables(), func(t hcl.Traversal) bool {
-			return t.RootName() == "each" || t.RootName() == "count" || t.RootName() == "self"
-		})
-	})
+	varies, _ := q.varies.slot(argument, nil).get(q, func() bool { return slices.ContainsFunc(argument.Expr.Variables(), namesInstance) })
 	if varies {
 		return compute()
 	}
 	return q.result(b.common.slot(argument, nil), argument.Range, compute)
+}
+
+func namesInstance(t hcl.Traversal) bool {
+	return t.RootName() == "each" || t.RootName() == "count" || t.RootName() == "self"
 }
 
 // KeyOf gives the instance key that an index into the block's value selects.

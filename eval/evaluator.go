@@ -59,14 +59,20 @@ type Evaluator struct {
 	assumptions []Assumption
 	supply      Supplier
 
+	*fromSources
+	modules table[*config.Module, cell[[]*Module]]
+	skipped table[depend.Node, cell[bool]]
+	passed  cell[map[depend.Node]bool]
+	gaps    table[depend.Node, cell[string]]
+	imports table[*config.Import, cell[map[string]bool]]
+	parts   sync.Map // part to cty.Value
+}
+
+// fromSources is what follows from the sources alone, and so is shared by all snapshots of the same ones.
+type fromSources struct {
 	shapes    table[*config.Module, cell[[]depend.Node]]
-	modules   table[*config.Module, cell[[]*Module]]
-	skipped   table[depend.Node, cell[bool]]
-	passed    cell[map[depend.Node]bool]
-	gaps      table[depend.Node, cell[string]]
 	waits     table[depend.Node, cell[[]dependence]]
 	managed   table[depend.Node, cell[[]depend.Node]]
-	imports   table[*config.Import, cell[map[string]bool]]
 	varies    table[*config.Attribute, cell[bool]]
 	attrNames func() *attributeNames
 }
@@ -82,7 +88,7 @@ func New(in Inputs) *Evaluator {
 }
 
 func snapshot(in Inputs) *Evaluator {
-	e := &Evaluator{Inputs: in, Graph: &depend.Graph{}}
+	e := &Evaluator{Inputs: in, Graph: &depend.Graph{}, fromSources: &fromSources{}}
 	if e.Workspace == "" {
 		e.Workspace = "default"
 	}

@@ -37,10 +37,36 @@ type evaluation struct {
 	work  int
 	// refused is the first error that the engine finds before it evaluates, and so whatever try or a conditional does.
 	refused hcl.Diagnostics
+	// particular counts the answers that hold for this scope alone, or that leave more behind than a value.
+	particular int
+}
+
+// part is a node of an expression in one module instance.
+type part struct {
+	module *Module
+	node   hclsyntax.Expression
+}
+
+// Kept spares each instance of a block the work that is the same in all, such as the splat in element(a[*].id, count.index).
+func (e *evaluation) Kept(node hclsyntax.Expression, compute func() (cty.Value, hcl.Diagnostics)) (cty.Value, hcl.Diagnostics) {
+	const worthKeeping = 8 // work
+	key := part{e.scope.Module, node}
+	if value, ok := e.q.parts.Load(key); ok {
+		return value.(cty.Value), nil
+	}
+	work, particular := e.work, e.particular
+	value, diags := compute()
+	if e.work-work >= worthKeeping && e.particular == particular && len(diags) == 0 && e.q.Err() == nil {
+		e.q.parts.Store(key, value)
+	}
+	return value, diags
 }
 
 func (e *evaluation) Resolve(node *hclsyntax.ScopeTraversalExpr) (cty.Value, hcl.Diagnostics) {
 	value, rest, diags := e.q.resolve(e.scope, node.Traversal)
+	if it, _ := e.scope.Bound(node.Traversal.RootName()); it != nil || namesInstance(node.Traversal) || diags != nil {
+		e.particular++
+	}
 	if diags == nil {
 		return e.q.compiler.Traverse(value, rest)
 	}
@@ -51,6 +77,7 @@ func (e *evaluation) Resolve(node *hclsyntax.ScopeTraversalExpr) (cty.Value, hcl
 }
 
 func (e *evaluation) Unavailable(call *hclsyntax.FunctionCallExpr, reason string) {
+	e.particular++
 	if gap := (Gap{Range: call.Range(), Reason: reason}); len(e.gaps) == 0 || e.gaps[len(e.gaps)-1] != gap {
 		e.gaps = append(e.gaps, gap)
 	}
@@ -62,6 +89,7 @@ func (e *evaluation) Spend(work int) bool {
 }
 
 func (e *evaluation) ProviderFunction(call *hclsyntax.FunctionCallExpr) (function.Function, error) {
+	e.particular++
 	name, ok := ParseProviderFunction(call.Name)
 	if !ok || (name.Alias != "" && !e.q.Profile.ProviderFunctionAliases) || !e.q.Profile.ProviderFunctions {
 		return function.Function{}, fmt.Errorf("%s has no function by such a name", e.q.Profile)

@@ -124,3 +124,29 @@ func TestConcurrentQueriesAgree(t *testing.T) {
 	}
 	group.Wait()
 }
+
+func TestInstancesShareOnlyWhatIsTheSameInAll(t *testing.T) {
+	q := withSource(t, `
+locals { rows = [for i in range(20) : { cells = [for j in range(20) : { n = 100 * i + j }] }] }
+resource "terraform_data" "x" {
+  count = 3
+  input = [
+    element(local.rows[*].cells[0].n, count.index),
+    element(local.rows[*].cells[*].n, count.index)[1],
+    [for row in local.rows : row.cells[count.index].n][1],
+    [for row in local.rows : sum(row.cells[*].n)][count.index],
+  ]
+}`)
+	wantValues(t, q.Evaluator, "terraform_data.x[*].input", "[[0 1 100 190] [100 101 101 2190] [200 201 102 4190]]")
+}
+
+func TestASplatIsNotBuiltForEachInstance(t *testing.T) {
+	allocations := func(count int) float64 {
+		in := withSource(t, fmt.Sprintf(`resource "terraform_data" "a" { count = %d }`, count)+"\n"+
+			thing(fmt.Sprintf("count = %d\ninput = element(terraform_data.a[*].id, count.index)", count))).Inputs
+		return testing.AllocsPerRun(1, func() { _ = allErrors(eval.New(in).Query(t.Context())) })
+	}
+	if few, many := allocations(100), allocations(1000); many > 12*few {
+		t.Errorf("ten times the instances take %.0f times the allocations", many/few)
+	}
+}

@@ -39,7 +39,7 @@ func (e *Evaluator) vary(in Inputs) *Evaluator {
 		next.planned = e
 	}
 	if in.Config == e.Config {
-		next.Graph, next.attrNames = e.Graph, e.attrNames
+		next.Graph, next.fromSources = e.Graph, e.fromSources
 	}
 	if in.Profile == e.Profile && next.guessing == e.guessing {
 		next.compiler = e.compiler

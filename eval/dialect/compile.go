@@ -15,6 +15,7 @@ import (
 type scope struct {
 	*Compiler
 	bound      []string // by enclosing for expressions
+	inSplat    bool     // after its star
 	inTemplate bool     // where every name is bound
 	onValues   bool     // in Call, where arguments have no syntax
 }
@@ -60,9 +61,11 @@ func (s scope) wrap(expr hclsyntax.Expression) hclsyntax.Expression {
 	case *hclsyntax.IndexExpr:
 		return indexing{e, s.Compiler, s.compile(e.Collection), s.compile(e.Key)}
 	case *hclsyntax.SplatExpr:
-		return splat{e, s.Compiler, s.compile(e.Source), s.compile(e.Each)}
+		inner := s
+		inner.inSplat = true
+		return s.keepable(e, splat{e, s.Compiler, s.compile(e.Source), inner.compile(e.Each)})
 	case *hclsyntax.FunctionCallExpr:
-		return s.call(e)
+		return s.keepable(e, s.call(e))
 	case *hclsyntax.ConditionalExpr:
 		return conditional{e, s.Compiler, s.compile(e.Condition), s.compile(e.TrueResult), s.compile(e.FalseResult)}
 	case *hclsyntax.BinaryOpExpr:
@@ -70,7 +73,7 @@ func (s scope) wrap(expr hclsyntax.Expression) hclsyntax.Expression {
 	case *hclsyntax.UnaryOpExpr:
 		return unary{e, s.Compiler, s.compile(e.Val)}
 	case *hclsyntax.ForExpr:
-		return s.loop(e)
+		return s.keepable(e, s.loop(e))
 	case *hclsyntax.TupleConsExpr:
 		copied := *e
 		copied.Exprs = s.compileAll(e.Exprs)
