@@ -8,7 +8,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
+	"planx/eval/changes"
 	"planx/planread"
 	"planx/planread/addr"
 	"planx/planread/plan"
@@ -28,8 +30,10 @@ type subject struct {
 func describe(planx, dir string) subject {
 	file := must(os.Open(filepath.Join(dir, planFile)))
 	defer file.Close()
-	s := subject{expression: "path.root", useful: " to create"}
-	for _, change := range must(planread.Read(file)).Plan.Changes {
+	planned := must(planread.Read(file)).Plan
+	var s subject
+	s.useful, _, _ = strings.Cut(changes.New(planned, changes.Filter{}).Root.Counts.String(), ",")
+	for _, change := range planned.Changes {
 		if change.Action == plan.NoOp {
 			continue
 		}
@@ -48,6 +52,9 @@ func describe(planx, dir string) subject {
 	check(json.Unmarshal(out, &report))
 	if len(report.Findings) > 0 && report.Findings[0].Severity == "error" {
 		s.blocked, s.address, s.useful = true, report.Findings[0].Address, "Blocked: "
+	}
+	if s.expression == "" {
+		t.Fatalf("the plan in %s changes no resource, so there is nothing to ask of it", dir)
 	}
 	return s
 }
