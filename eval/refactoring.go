@@ -46,10 +46,38 @@ var impliedMoves = map[addr.Key]addr.Key{addr.NoKey: addr.IntKey(0), addr.IntKey
 
 // undo gives the address that a move, written in the module with that prefix, takes to this one.
 func undo(move *config.Moved, prefix, address string) (string, bool) {
-	from, to := prefix+spell(move.From), prefix+spell(move.To)
-	rest, ok := strings.CutPrefix(address, to)
+	return relocate(address, prefix+spell(move.To), prefix+spell(move.From))
+}
+
+func relocate(address, from, to string) (string, bool) {
+	rest, ok := strings.CutPrefix(address, from)
 	wholeBlock := !strings.HasSuffix(from, "]") && !strings.HasSuffix(to, "]")
-	return from + rest, ok && (rest == "" || rest[0] == '.' || rest[0] == '[' && wholeBlock)
+	return to + rest, ok && (rest == "" || rest[0] == '.' || rest[0] == '[' && wholeBlock)
+}
+
+// Mover gives a function that follows the moved blocks of the root module from the address of an object to where it ends up.
+func (q *Query) Mover() func(address string) string {
+	var moves [][2]string
+	for _, move := range q.Config.Root.Moved {
+		moves = append(moves, [2]string{spell(move.From), spell(move.To)})
+	}
+	return func(address string) string {
+		used := map[int]bool{}
+		for n := 0; n < len(moves); n++ {
+			if moved, ok := relocate(address, moves[n][0], moves[n][1]); ok && !used[n] {
+				address, used[n], n = moved, true, -1
+			}
+		}
+		return address
+	}
+}
+
+// ImportsInto reports whether an import block names an instance of a resource, or something in an instance of a module call.
+func (q *Query) ImportsInto(b *Block) bool {
+	return slices.ContainsFunc(q.Config.Root.Imports, func(block *config.Import) bool {
+		written, _ := spellTarget(block.To, nil)
+		return strings.HasPrefix(written+".", b.Node().String()+".")
+	})
 }
 
 func spell(t hcl.Traversal) string {

@@ -318,3 +318,43 @@ func TestRekeyingAGrownStateDestroysNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestASecondRekeyingFindsWhatTheFirstMoved(t *testing.T) {
+	const root = `
+resource "random_id" "r" {
+  for_each    = toset(local.names)
+  byte_length = 8
+}
+module "m" {
+  source   = "./m"
+  for_each = toset(values(random_id.r)[*].hex)
+  names    = local.names
+}
+`
+	const inner = `
+variable "names" {}
+resource "random_id" "r" {
+  for_each    = toset(var.names)
+  byte_length = 8
+}
+resource "terraform_data" "x" {
+  for_each         = toset(values(random_id.r)[*].hex)
+  triggers_replace = each.key
+}
+`
+	live.Providers(t, "random")
+	withNames := func(names string) map[string]string {
+		return map[string]string{"main.tf": root + "locals { names = " + names + " }\n", "m/main.tf": inner}
+	}
+	b := newBatch(t, live.Engine(t, "tofu"), []map[string]string{withNames(`["b"]`)})
+	b.bringUp()
+	b.write(0, withNames(`["a", "b"]`))
+	solution := solve(t, b.open(b.engine.Plan(t, b.dir)), acceptAll)
+	if err := solution.Patch.Write(b.dir); err != nil {
+		t.Fatal(err)
+	}
+	changed := b.changes(b.engine.Plan(t, b.dir))["c0"]
+	if len(changed) == 0 || slices.ContainsFunc(changed, func(change string) bool { return !strings.HasPrefix(change, "create ") }) {
+		t.Errorf("the engine plans %q\n%s", changed, describe(solution))
+	}
+}

@@ -1,6 +1,7 @@
 package rewrite_test
 
 import (
+	"bytes"
 	"maps"
 	"regexp"
 	"slices"
@@ -58,6 +59,8 @@ func manual(t *testing.T) (all []documented) {
 	return all
 }
 
+func (d documented) needsAWS() bool { return strings.Contains(d.before["main.tf"], `"aws_`) }
+
 func TestManualListsEachRule(t *testing.T) {
 	var documented, rules []string
 	for _, d := range manual(t) {
@@ -80,7 +83,7 @@ func patched(files map[string]string, fix *rewrite.Fix) map[string]string {
 }
 
 func TestManualShowsWhatEachRuleWrites(t *testing.T) {
-	for _, d := range manual(t) {
+	for _, d := range slices.DeleteFunc(manual(t), documented.needsAWS) {
 		t.Run(d.rule, func(t *testing.T) {
 			p := opened.With(t, project.Options{Dir: live.Dir(t, d.before), Engine: d.engine.Flag(), SchemaFile: opened.SchemaFile(t), Assume: d.assume})
 			fixes := solve(t, p, acceptAll).Applied
@@ -102,7 +105,7 @@ func TestManualShowsWhatEachRuleWrites(t *testing.T) {
 }
 
 func TestEngineRefusesEachExampleAndAppliesItsRewrite(t *testing.T) {
-	for _, d := range manual(t) {
+	for _, d := range slices.DeleteFunc(manual(t), documented.needsAWS) {
 		t.Run(d.rule, func(t *testing.T) {
 			t.Parallel()
 			engine, dir := live.Engine(t, d.engine.Name), live.Dir(t, d.before)
@@ -114,5 +117,37 @@ func TestEngineRefusesEachExampleAndAppliesItsRewrite(t *testing.T) {
 			live.Write(t, dir, d.after)
 			engine.Apply(t, dir)
 		})
+	}
+}
+
+func TestEnginePlansTheRewriteOfABlurredAttribute(t *testing.T) {
+	if !live.Full() {
+		t.Skip("the AWS provider is large, so this needs PLANX_FULL=1")
+	}
+	const provider = `provider "aws" {
+  region                      = "eu-west-1"
+  access_key                  = "mock"
+  secret_key                  = "mock"
+  skip_credentials_validation = true
+  skip_requesting_account_id  = true
+  skip_metadata_api_check     = true
+}
+`
+	// Reading the argument does not help where the unknown itself is asked for.
+	const nearMiss = `resource "terraform_data" "y" { count = aws_vpc.v.tags["Name"] == "cafe" ? 1 : 0 }`
+	live.Providers(t, "aws", "random")
+	all := manual(t)
+	d := all[slices.IndexFunc(all, documented.needsAWS)]
+	d.before["provider.tf"], d.after["provider.tf"] = provider+nearMiss, provider+nearMiss
+	engine, dir := live.Engine(t, "tofu").Offline(t), live.Dir(t, d.before)
+	engine.Init(t, dir)
+	solution := solve(t, opened.With(t, project.Options{Dir: dir, Engine: engine.Flag(), Stdin: bytes.NewReader(engine.Plan(t, dir).Input())}), acceptAll)
+	if diff := cmp.Diff(d.after, patched(d.before, &rewrite.Fix{Patch: solution.Patch})); diff != "" {
+		t.Fatal(diff)
+	}
+	d.after["provider.tf"] = provider
+	live.Write(t, dir, d.after)
+	if planned := engine.Plan(t, dir); planned.Failed {
+		t.Error(planned.Errors)
 	}
 }

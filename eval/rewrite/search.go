@@ -63,12 +63,13 @@ type search struct {
 	findings []*check.Finding
 	lengths  rule.Lengths
 	seen     map[[sha256.Size]byte]bool
-	tries    map[bool]int // by whether they are upstream
+	// own and upstream are how many more edited configurations may be evaluated.
+	own, upstream int
 }
 
 // run gives the candidates that free the first finding, the best first.
 func (s *search) run() []*candidate {
-	s.seen, s.tries = map[[sha256.Size]byte]bool{}, map[bool]int{}
+	s.seen, s.own, s.upstream = map[[sha256.Size]byte]bool{}, mostTries, mostUpstreamTries
 	var found []*candidate
 	level := []*candidate{{result: s.start, standing: s.findings}}
 	for range mostEdits {
@@ -97,7 +98,11 @@ func (s *search) run() []*candidate {
 
 // try evaluates a candidate's last proposal on top of base. It is false if that was tried before, or is no use.
 func (s *search) try(base, c *candidate) bool {
-	if s.start.Err() != nil || s.tries[c.upstream] >= map[bool]int{false: mostTries, true: mostUpstreamTries}[c.upstream] {
+	triesLeft := &s.own
+	if c.upstream {
+		triesLeft = &s.upstream
+	}
+	if s.start.Err() != nil || *triesLeft == 0 {
 		return false
 	}
 	edited, err := edit.Splice(base.result.Config.Source, c.proposals[len(c.proposals)-1].Edits)
@@ -116,7 +121,7 @@ func (s *search) try(base, c *candidate) bool {
 		return false
 	}
 	s.seen[id] = true
-	s.tries[c.upstream]++
+	*triesLeft--
 	cfg, err := base.result.Config.WithSources(edited)
 	if err != nil || len(cfg.Diagnostics.Errs()) > len(base.result.Config.Diagnostics.Errs()) {
 		return false

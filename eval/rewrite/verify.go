@@ -58,6 +58,12 @@ func (s *search) verify(c *candidate) (_ *Fix, err error) {
 			fix.Safety = Assumes
 		}
 	}
+	// What is switched off could tell a change that the rule does not argue away.
+	if unseen := explain.Listed(outcome.Unseen); len(outcome.Unseen) > 0 && fix.Safety == Rekeys {
+		fix.Assumption = rule.JoinClauses(fix.Assumption, "nothing in "+unseen+", which these inputs switch off, goes by the old keys or their order")
+	} else if len(outcome.Unseen) > 0 && fix.Safety == Assumes {
+		fix.Notes = append(fix.Notes, "These inputs switch off "+unseen+", so that could not be compared.")
+	}
 	if fix.Assumption != "" {
 		fix.Assumption = "It assumes that " + fix.Assumption + "."
 	}

@@ -80,7 +80,7 @@ func (d *decoder) fail(at hcl.Range, summary, format string, args ...any) {
 
 // gather takes in a file. Named blocks are only noted, since a later file may override them.
 func (d *decoder) gather(file *File) {
-	override := isOverride(path.Base(file.Name))
+	override := IsOverride(path.Base(file.Name))
 	for _, attribute := range inSourceOrder(file.syntax.Attributes) {
 		d.fail(attribute.NameRange, "Unsupported argument", "An argument named %q is not expected outside a block.", attribute.Name)
 	}

@@ -15,7 +15,8 @@ func splitSuffix(name string) (stem, suffix string) {
 	return name, ""
 }
 
-func isOverride(baseName string) bool {
+// IsOverride reports whether the blocks of a file are merged into those of the others.
+func IsOverride(baseName string) bool {
 	stem, _ := splitSuffix(baseName)
 	return stem == "override" || strings.HasSuffix(stem, "_override")
 }
@@ -33,7 +34,7 @@ func configurationFiles(names []string, openTofu bool) []string {
 		_, shadowed := slices.BinarySearch(names, stem+".tofu"+form)
 		switch {
 		case !isShared && !openTofu, isShared && openTofu && shadowed:
-		case isOverride(name):
+		case IsOverride(name):
 			overrides = append(overrides, name)
 		default:
 			primary = append(primary, name)

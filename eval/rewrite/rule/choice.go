@@ -11,7 +11,6 @@ import (
 	"planx/eval"
 	"planx/eval/explain"
 	"planx/eval/ref"
-	"planx/eval/rewrite/edit"
 	"planx/planread/config"
 )
 
@@ -146,9 +145,8 @@ func (s *site) object(near expression, items []string) string {
 	if line := strings.Join(items, ", "); len(line) <= 60 && !strings.Contains(line, "\n") {
 		return "{ " + line + " }"
 	}
-	source, start := s.Config.Source(near.Range().Filename), near.Range().Start.Byte
-	line := string(source[strings.LastIndexByte(string(source[:start]), '\n')+1 : start])
-	indent := "\n" + line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+	_, indent := lineOf(s.Config.Source(near.Range().Filename), near.Range().Start.Byte)
+	indent = "\n" + indent
 	return "{" + indent + "  " + strings.Join(items, indent+"  ") + indent + "}"
 }
 
@@ -160,11 +158,11 @@ func literalItems(e expression) (names []string, values map[string]expression) {
 	}
 	values = map[string]expression{}
 	for _, item := range object.Items {
-		key, ok := constant(item.KeyExpr)
-		if !ok || key.Type() != cty.String || values[key.AsString()] != nil {
+		key, ok := constantText(item.KeyExpr)
+		if !ok || values[key] != nil {
 			return nil, nil
 		}
-		names, values[key.AsString()] = append(names, key.AsString()), item.ValueExpr
+		names, values[key] = append(names, key), item.ValueExpr
 	}
 	return names, values
 }
@@ -188,14 +186,18 @@ func knownSideFirst(s *site) []*Proposal {
 		if !staticType(s.module(), unknown).Equals(cty.Bool) {
 			other = "tobool(" + s.text(unknown) + ")" // the operator converted it
 		}
-		return only(exact(title, s.replaceWithOperation(e, fmt.Sprintf(form, s.clause(known), other))))
+		p := exact(title, s.replaceWithOperation(e, fmt.Sprintf(form, s.clause(known), other)))
+		if s.errorsAreCaught(e) {
+			p.assuming(Nulls, "%s neither fails nor is null", s.name(unknown, "the other side"))
+		}
+		return only(p)
 	}
 	call := s.step.Call("alltrue")
 	if call == nil || call.ExpandFinal {
 		return nil
 	}
 	list, ok := definition(s.module(), call.Args[0]).(*hclsyntax.TupleConsExpr)
-	if !ok {
+	if !ok || impure(list) {
 		// anytrue looks at all its elements before it gives up.
 		flag := freeVariable("flag", s.text(call))
 		text := fmt.Sprintf("!anytrue([for %s in %s : !%s])", flag, s.text(call.Args[0]), flag)
@@ -209,5 +211,5 @@ func knownSideFirst(s *site) []*Proposal {
 			unknown = append(unknown, s.text(element))
 		}
 	}
-	return only(&Proposal{Title: title, Safety: Exact, Edits: []edit.Edit{replace(call.Args[0].Range(), "["+strings.Join(append(known, unknown...), ", ")+"]")}})
+	return only(exact(title, replace(call.Args[0].Range(), "["+strings.Join(append(known, unknown...), ", ")+"]")))
 }

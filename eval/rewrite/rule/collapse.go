@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-
-	"github.com/hashicorp/hcl/v2"
 
 	"planx/eval"
 	"planx/eval/depend"
@@ -24,7 +23,6 @@ func filterKnownPart(s *site) []*Proposal {
 	if outer == nil || outer.ExpandFinal {
 		return nil
 	}
-	p := exact("")
 	var names []string
 	list := expression(outer)
 	for call := outer; call != nil && len(call.Args) == 1; call = callOf(list, filters...) {
@@ -33,28 +31,32 @@ func filterKnownPart(s *site) []*Proposal {
 	if !s.everywhere(list, isOrdered) {
 		return nil
 	}
-	subject := s.name(list, "the list")
-	var runs []string
-	filtered := 0
+	var all, unfiltered []string
 	for _, part := range s.partsOf(list) {
 		if part.known && !slices.Contains(names, "sort") {
-			part.text, filtered = strings.Join(names, "(")+"("+part.text+strings.Repeat(")", len(names)), filtered+1
+			part.text = strings.Join(names, "(") + "(" + part.text + strings.Repeat(")", len(names))
+		} else {
+			unfiltered = append(unfiltered, part.text)
 		}
-		runs = append(runs, part.text)
+		all = append(all, part.text)
 	}
-	called := strings.Join(names, "() and ") + "()"
-	if p.Title, p.Edits = "drop "+called, unwrap(outer, list, "tolist(", ")"); s.everywhere(list, func(v cty.Value) bool { return v.Type().IsListType() }) {
-		p.Edits = unwrap(outer, list, "", "")
-	}
-	if filtered > 0 {
-		p.Title, subject = "apply "+called+" before the unknowns join", "the rest of the list"
-		p.Edits = append(p.Edits[:0], replace(outer.Range(), "tolist(concat("+strings.Join(runs, ", ")+"))"))
+	called, subject := strings.Join(names, "() and ")+"()", s.name(list, "the list")
+	p := exact("drop "+called, unwrap(outer, list, "tolist(", ")")...)
+	switch {
+	case len(unfiltered) < len(all):
+		p = exact("apply "+called+" before the unknowns join", replace(outer.Range(), "tolist(concat("+strings.Join(all, ", ")+"))"))
+		subject = brief(strings.Join(unfiltered, " or "), "the parts that hold unknowns")
+	case s.everywhere(list, func(v cty.Value) bool { return v.Type().IsListType() }):
+		p.Edits = s.replaceWithArgument(outer, list)
 	}
 	if slices.Contains(names, "compact") {
 		p.assuming(Nulls|Empties, "no element of %s is null or empty", subject)
 	}
 	if slices.Contains(names, "distinct") {
-		p.assuming(Duplicates|Nulls|Empties, "no element of %s equals another", subject)
+		p.assuming(Duplicates|Nulls|Empties, "no element of %s is in the list twice", subject)
+		if len(all)-len(unfiltered) > 1 {
+			p.assuming(0, "the known parts before and after that have no element in common")
+		}
 	}
 	if slices.Contains(names, "sort") {
 		p.assuming(Nulls, "the order of %s does not matter", subject)
@@ -81,7 +83,7 @@ func (s *site) partsOf(list expression) (parts []part) {
 				parts = append(parts, part{s.text(arg), false})
 			}
 		}
-		return parts
+		return joinKnown(parts)
 	}
 	tuple, ok := list.(*hclsyntax.TupleConsExpr)
 	if !ok {
@@ -95,6 +97,25 @@ func (s *site) partsOf(list expression) (parts []part) {
 		}
 	}
 	return parts
+}
+
+// joinKnown makes one part of the known ones that follow each other.
+func joinKnown(parts []part) (joined []part) {
+	for len(parts) > 0 {
+		var run []string
+		for ; len(parts) > 0 && parts[0].known; parts = parts[1:] {
+			run = append(run, parts[0].text)
+		}
+		switch len(run) {
+		case 0:
+			joined, parts = append(joined, parts[0]), parts[1:]
+		case 1:
+			joined = append(joined, part{run[0], true})
+		default:
+			joined = append(joined, part{"concat(" + strings.Join(run, ", ") + ")", true})
+		}
+	}
+	return joined
 }
 
 // distinctByKnown keeps the first of the objects that agree in all their known attributes.
@@ -173,10 +194,7 @@ func skipSet(s *site) []*Proposal {
 	if (name == "tolist") != s.value(inner).Type().IsSetType() {
 		return nil
 	}
-	p := exact("do without "+name+"()", unwrap(call, inner, "", "")...)
-	if isOperation(s.text(inner)) {
-		p.Edits = append(p.Edits[:0], s.replaceWithOperation(call, s.text(inner)))
-	}
+	p := exact("do without "+name+"()", s.replaceWithArgument(call, inner)...)
 	return only(p.assuming(Duplicates|Nulls|Empties, "no two elements of %s turn out equal, and their order does not matter", s.name(inner, "the collection")))
 }
 
@@ -200,10 +218,10 @@ func listVariable(s *site) []*Proposal {
 		return nil
 	}
 	if len(p.Edits) > 1 || !decl.Type.IsSetType() {
-		p.assuming(Duplicates|Nulls|Empties, "no list in var.%s has duplicates, and their order does not matter", decl.Name)
+		p.assuming(Duplicates|Nulls|Empties, "no list in var.%s has duplicates, their order does not matter, and nothing else needs them to be sets", decl.Name)
 	}
 	for _, use := range s.referencesTo(s.module(), "var", decl.Name) {
-		if reference := use.around[len(use.around)-1]; s.value(reference).Type().IsSetType() && (p.Safety == Exact || !s.isPassedOn(use)) {
+		if reference := use.expression(); s.value(reference).Type().IsSetType() && (p.Safety == Exact || !s.isPassedOn(use)) {
 			p.Edits = append(p.Edits, wrap(reference, "toset(", ")")...)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"planx/eval"
 	"planx/eval/depend"
 	"planx/eval/rewrite/edit"
+	"planx/planread/addr"
 	"planx/planread/config"
 )
 
@@ -45,7 +46,7 @@ func dropDependsOn(s *site) []*Proposal {
 		attribute = holder.Resource.DependsOnAttr
 	}
 	list, ok := attribute.Expr.(*hclsyntax.TupleConsExpr)
-	if !ok {
+	if !ok || inJSON(s.Config, attribute.Range.Filename) {
 		return nil
 	}
 	var kept, dropped []string
@@ -118,7 +119,7 @@ func readThroughLocal(s *site) []*Proposal {
 		_, ok := e.(*hclsyntax.ScopeTraversalExpr)
 		return ok && slices.ContainsFunc(waits, func(wait eval.Wait) bool { return wait.Holder == holder && wait.Range == e.Range() })
 	}) {
-		reference := use.around[len(use.around)-1].(*hclsyntax.ScopeTraversalExpr)
+		reference := use.expression().(*hclsyntax.ScopeTraversalExpr)
 		// An index could fail in a local where the data source has no instances.
 		t := reference.Traversal
 		if n := slices.IndexFunc(t, func(step hcl.Traverser) bool { _, index := step.(hcl.TraverseIndex); return index }); n >= 0 {
@@ -133,4 +134,40 @@ func readThroughLocal(s *site) []*Proposal {
 		p.Edits = append(p.Edits, replace(t.SourceRange(), locals[text]))
 	}
 	return only(p.assuming(0, "what %s reads is the same before and after the change to %s", holder.Name(), waits[0].Pending.Address))
+}
+
+// moveCondition works because only a data source with conditions of its own waits for what it depends on indirectly.
+// The engine checks the precondition of an output that nothing reads, and stores no null output.
+func moveCondition(s *site) []*Proposal {
+	waits := s.waits(eval.ByCondition)
+	if len(waits) == 0 {
+		return nil
+	}
+	holder := waits[0].Holder
+	r, m := holder.Resource, holder.Module.Config
+	if _, repeated := eval.RepeatedBy(r.Repetition); repeated != nil || r.Syntax == nil || r.InCheck {
+		return nil
+	}
+	n := slices.IndexFunc(r.Syntax.Body.Blocks, func(block *hclsyntax.Block) bool { return block.Type == "lifecycle" })
+	if n < 0 || len(r.Syntax.Body.Blocks[n].Body.Attributes) > 0 || len(r.Syntax.Body.Blocks[n].Body.Blocks) != len(r.Conditions) {
+		return nil
+	}
+	lifecycle := r.Syntax.Body.Blocks[n]
+	name := freeName(r.Addr.Name+"_conditions", func(name string) bool { return m.Outputs[name] != nil })
+	output := fmt.Sprintf("output %s {\nvalue = null\n", addr.Quote(name))
+	for _, condition := range lifecycle.Body.Blocks {
+		output += "\nprecondition " + s.withoutSelf(condition, holder.Name()) + "\n"
+	}
+	p := exact("check the conditions of "+holder.Name()+" in an output", s.removeLines(lifecycle.Range()), s.addBlock(r.Syntax.Range(), output+"}"))
+	p.assuming(0, "what %s reads is the same before and after the change to %s", holder.Name(), waits[0].Pending.Address)
+	return only(p.assuming(LostOrder, "it is enough that a failed condition fails the run, though it no longer holds back the read or what uses it"))
+}
+
+// withoutSelf is the body of a block, with its braces, and with an address for self.
+func (s *site) withoutSelf(block *hclsyntax.Block, address string) string {
+	var edits []edit.Edit
+	for _, attribute := range block.Body.Attributes {
+		edits = append(edits, substitutions(attribute.Expr, renaming("self", address))...)
+	}
+	return s.spliced(hcl.RangeBetween(block.OpenBraceRange, block.CloseBraceRange), edits)
 }

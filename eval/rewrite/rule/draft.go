@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -64,13 +65,18 @@ func unwrap(outer, inner hclsyntax.Expression, opening, closing string) []edit.E
 	return []edit.Edit{replace(head, opening), replace(tail, closing)}
 }
 
-// addBlock puts a top-level block after what ends at a place.
-func (s *site) addBlock(at hcl.Range, block string) edit.Edit {
+// afterLine adds text past any comment on the line where a place ends.
+func (s *site) afterLine(at hcl.Range, text string) edit.Edit {
 	source := s.Config.Source(at.Filename)
 	for at.End.Byte < len(source) && source[at.End.Byte] != '\n' && source[at.End.Byte] != '\r' {
-		at.End.Byte++ // past a comment on the same line
+		at.End.Byte++
 	}
-	return after(at, "\n\n"+string(hclwrite.Format([]byte(block))))
+	return after(at, text)
+}
+
+// addBlock puts a top-level block after what ends at a place.
+func (s *site) addBlock(at hcl.Range, block string) edit.Edit {
+	return s.afterLine(at, "\n\n"+string(hclwrite.Format([]byte(block))))
 }
 
 // enclosing is the range of the top-level block around a place.
@@ -108,9 +114,7 @@ func (s *site) addArgument(block *hclsyntax.Block, name, value string) []edit.Ed
 		}
 		return []edit.Edit{replace(inside, line+"\n"+indent)}
 	}
-	e := s.addBlock(last, "")
-	e.Text = line
-	return []edit.Edit{e}
+	return []edit.Edit{s.afterLine(last, line)}
 }
 
 func freeName(name string, taken func(string) bool) string {
@@ -142,4 +146,11 @@ func attributeKey(name string) string {
 		return name
 	}
 	return addr.Quote(name)
+}
+
+// lineOf gives where the line around an offset starts, and its indentation.
+func lineOf(source []byte, offset int) (start int, indent string) {
+	start = bytes.LastIndexByte(source[:offset], '\n') + 1
+	line := string(source[start:offset])
+	return start, strings.TrimSuffix(line, strings.TrimLeft(line, " \t"))
 }

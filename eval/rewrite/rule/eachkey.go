@@ -11,6 +11,7 @@ import (
 	"planx/eval"
 	"planx/eval/explain"
 	"planx/eval/rewrite/edit"
+	"planx/planread/config"
 )
 
 // reach is how far a change of keys goes.
@@ -50,7 +51,11 @@ func (s *site) rekeyed(k keying, how reach) *Proposal {
 		if oldKey == "" && len(s.rewriteEachKey(b, "", all)) > 0 {
 			oldKey = lookup("each.key")
 		}
-		p.Edits = append(p.Edits, s.rewriteEachKey(b, oldKey, all)...)
+		uses := s.rewriteEachKey(b, oldKey, all)
+		if !allowsValues(b, uses) {
+			return nil
+		}
+		p.Edits = append(p.Edits, uses...)
 	}
 	if how == withLoops {
 		edits := s.rewriteLoopKeys(all, lookup)
@@ -93,21 +98,61 @@ func (s *site) oldKeyTable(k keying, p *Proposal) (string, bool) {
 	if s.step.Scope.Iteration != nil {
 		return "", false
 	}
-	r := &relay{site: s, suffix: "_keys", source: func(step *explain.Step) (string, bool) {
-		return k.oldKeys, step.Range == s.step.Range && step.Expr != nil
-	},
-		declaration: "description = \"What some keys of %s stand for, where that is not known until apply.\"\ntype = map(string)\ndefault = {}"}
+	r := &relay{
+		site: s, suffix: "_keys",
+		declaration: "description = \"What some keys of %s stand for, where that is not known until apply.\"\ntype = map(string)\ndefault = {}",
+		source: func(step *explain.Step) (string, bool) {
+			return k.oldKeys, step.Range == s.step.Range && step.Expr != nil
+		},
+		// What the table is made from may be null where the collection is not used.
+		onlyIf: func(condition, table string) string { return condition + " ? " + parenthesised(table) + " : {}" },
+	}
 	table, ok := r.from(s.finding.Explanation.Trace)
 	if !ok {
 		return "", false
 	}
-	if b := s.finding.Block; table == k.oldKeys {
+	if b := s.finding.Block; table == k.oldKeys || isOperation(table) {
 		var local edit.Edit
-		local, table = s.addLocal(b.Module.Config, b.DeclRange(), b.Name()[strings.LastIndex(b.Name(), ".")+1:]+"_keys", table)
+		local, table = s.addLocal(b.Module.Config, b.DeclRange(), localName(b)+"_keys", table)
 		r.add(local)
 	}
 	p.Edits = append(p.Edits, r.edits...)
 	return table, true
+}
+
+// localName is the last label of a block.
+func localName(b *eval.Block) string { return b.Name()[strings.LastIndex(b.Name(), ".")+1:] }
+
+// allowsValues is false if an edit lies where the engine takes each.key, but neither each.value nor a local.
+func allowsValues(b *eval.Block, edits []edit.Edit) bool {
+	if b.Resource == nil {
+		return true
+	}
+	return !slices.ContainsFunc(onlyKeysIn(b.Resource), func(at hcl.Range) bool {
+		return slices.ContainsFunc(edits, func(e edit.Edit) bool { return e.File == at.Filename && at.ContainsOffset(e.Start) })
+	})
+}
+
+// onlyKeysIn lists the triggers of a resource, and what it runs on destroy, with the connection for that.
+func onlyKeysIn(r *config.Resource) (ranges []hcl.Range) {
+	for _, trigger := range r.ReplaceTriggeredBy {
+		ranges = append(ranges, trigger.Range())
+	}
+	if r.Syntax == nil {
+		return ranges
+	}
+	var onDestroy, connections []hcl.Range
+	for _, block := range r.Syntax.Body.Blocks {
+		if when := block.Body.Attributes["when"]; block.Type == "provisioner" && when != nil && hcl.ExprAsKeyword(when.Expr) != "create" {
+			onDestroy = append(onDestroy, block.Range())
+		} else if block.Type == "connection" {
+			connections = append(connections, block.Range())
+		}
+	}
+	if len(onDestroy) == 0 {
+		return ranges
+	}
+	return slices.Concat(ranges, onDestroy, connections)
 }
 
 // rewriteEachKey replaces each.key in a block, except where it picks an instance of a block that gets the same new keys.
@@ -120,7 +165,7 @@ func (s *site) rewriteEachKey(b *eval.Block, oldKey string, sameKeys []*eval.Blo
 			if use.node != b.Node() {
 				continue
 			}
-			e := use.around[len(use.around)-1].(*hclsyntax.ScopeTraversalExpr)
+			e := use.expression().(*hclsyntax.ScopeTraversalExpr)
 			index, isIndex := use.parent().(*hclsyntax.IndexExpr)
 			switch picks := isIndex && index.Key == e && picksInstance(index.Collection); {
 			case name == "key" && !picks:
@@ -139,7 +184,7 @@ func (s *site) rewriteLoopKeys(blocks []*eval.Block, oldKey func(string) string)
 		loop, ok := e.(*hclsyntax.ForExpr)
 		return ok && loop.KeyVar != "" && slices.ContainsFunc(blocks, func(b *eval.Block) bool { return s.text(loop.CollExpr) == b.Name() })
 	}) {
-		loop := place.around[len(place.around)-1].(*hclsyntax.ForExpr)
+		loop := place.expression().(*hclsyntax.ForExpr)
 		for _, part := range []expression{loop.KeyExpr, loop.ValExpr, loop.CondExpr} {
 			if part == nil {
 				continue

@@ -41,8 +41,11 @@ func hoist(s *site) []*Proposal {
 		return only(exact("put brackets around the parentheses", wrap(outer, "[", "][0]")...))
 	}
 	name := "import_id"
-	if f.Block != nil {
-		name = f.Block.Resource.Addr.Name + "_" + strings.Split(f.Argument, ".")[1]
+	if rest, dynamic := strings.CutPrefix(f.Argument, "dynamic."); dynamic {
+		blockType, _, _ := strings.Cut(rest, ".")
+		if name = blockType; f.Block != nil {
+			name = localName(f.Block) + "_" + blockType
+		}
 	}
 	value, index := s.hoisted(f.Expr, s.levelsAround(f))
 	local, reference := s.addLocal(s.module(), f.Range, name, value)

@@ -40,5 +40,5 @@ func pureFunction(s *site) []*Proposal {
 		}
 	}
 	p := exact("derive the id from a name", replace(call.Range(), `uuidv5("url", "`+seed+`")`))
-	return only(p.assuming(FreshValues, "the id may stay the same from run to run, and in other copies of this configuration"))
+	return only(p.assuming(FreshValues, "the id may be the same in every run, in each instance of this module, and for equal elements of a loop"))
 }

@@ -24,7 +24,8 @@ type keying struct {
 
 // staticKeys gives known keys to the collection in which a for_each loses them.
 func staticKeys(s *site) []*Proposal {
-	if s.finding.Argument != "for_each" || s.finding.Block == nil || s.step.Expr == nil || !s.lost(explain.UnknownKey, explain.SetConversion) && !s.hasSecretKeys() {
+	losesKeys := s.lost(explain.UnknownKey, explain.SetConversion) || s.hasSecretKeys()
+	if !losesKeys || s.finding.Argument != "for_each" || s.finding.Block == nil {
 		return nil
 	}
 	var keyings []keying
@@ -67,21 +68,24 @@ func (s *site) otherArms() (edits []edit.Edit) {
 		if !ok || len(step.Causes) != 1 || step.Find(func(below *explain.Step) bool { return below.Range == s.step.Range }) == nil {
 			return step.Range != s.step.Range
 		}
-		arm := map[bool]expression{true: choice.FalseResult, false: choice.TrueResult}[step.Causes[0].Expr == choice.TrueResult]
-		elements := arm
-		if call := callOf(arm, "toset"); call != nil && len(call.Args) == 1 {
-			elements = call.Args[0]
-		}
-		text := "{}"
-		if v, ok := constant(elements); !ok || !isContainer(v) || v.LengthInt() > 0 {
-			text = s.keyedByThemselves(s.text(elements))
-		}
-		if e := replace(arm.Range(), text); !slices.Contains(edits, e) {
+		arm := otherOf(step.Causes[0].Expr, choice.TrueResult, choice.FalseResult)
+		if e := replace(arm.Range(), s.asMap(arm)); !slices.Contains(edits, e) {
 			edits = append(edits, e)
 		}
 		return true
 	})
 	return edits
+}
+
+// asMap writes a set as a map with the same keys and values.
+func (s *site) asMap(set expression) string {
+	if call := callOf(set, "toset"); call != nil && len(call.Args) == 1 {
+		set = call.Args[0]
+	}
+	if v, ok := constant(set); ok && isContainer(v) && v.LengthInt() == 0 {
+		return "{}"
+	}
+	return s.keyedByThemselves(s.text(set))
 }
 
 func (s *site) keyedByThemselves(list string) string {
@@ -91,13 +95,12 @@ func (s *site) keyedByThemselves(list string) string {
 
 // outerKeys gives template parts that tell the passes of the for expressions around the site apart. It is false where nothing known does.
 func (s *site) outerKeys() (prefix string, ok bool) {
-	for it := s.step.Scope.Iteration; it != nil; it = it.Outer.Iteration {
-		if it.For == nil {
+	for ; s.step.Scope.Iteration != nil; s = s.around() {
+		loop := s.step.Scope.Iteration.For
+		if loop == nil {
 			return "", false
 		}
-		outer := &site{Query: s.Query, step: &explain.Step{Scope: it.Outer}}
-		outer.steps = []*explain.Step{outer.step}
-		keys := outer.keysFor(it.For, it.For.KeyVar)
+		keys := s.around().keysFor(loop, loop.KeyVar)
 		if len(keys) == 0 || keys[0].text == "" || keys[0].text == "_" {
 			return "", false
 		}

@@ -37,6 +37,18 @@ func (s *site) keysFor(loop *hclsyntax.ForExpr, index string) (keys []newKey) {
 	if s.everywhere(loop.CollExpr, func(v cty.Value) bool { return isContainer(v) && eval.IsMapping(v.Type()) }) {
 		return []newKey{{"their keys in " + s.name(loop.CollExpr, "the collection"), index}}
 	}
+	candidates := s.keysInElements(loop)
+	if n := slices.IndexFunc(candidates, func(key newKey) bool { return s.knownDistinct(loop, key.text) }); n >= 0 {
+		return candidates[n : n+1]
+	}
+	if s.everywhere(loop.CollExpr, isOrdered) && !s.isSorted() {
+		keys = append(keys, newKey{"position", index})
+	}
+	return keys
+}
+
+// keysInElements lists what in an element might tell it from the others.
+func (s *site) keysInElements(loop *hclsyntax.ForExpr) []newKey {
 	candidates := []newKey{{"the elements of " + s.name(loop.CollExpr, "the collection"), loop.ValVar}}
 	names := s.knownAttributes(loop.CollExpr)
 	slices.SortStableFunc(names, func(a, b string) int { return nameLikeness(b) - nameLikeness(a) })
@@ -56,13 +68,7 @@ func (s *site) keysFor(loop *hclsyntax.ForExpr, index string) (keys []newKey) {
 			candidates = append(candidates, newKey{"the known parts of the old keys", `"` + strings.Join(parts, "/") + `"`})
 		}
 	}
-	if n := slices.IndexFunc(candidates, func(key newKey) bool { return s.knownDistinct(loop, key.text) }); n >= 0 {
-		return candidates[n : n+1]
-	}
-	if s.everywhere(loop.CollExpr, isOrdered) && !s.isSorted() {
-		keys = append(keys, newKey{"position", index})
-	}
-	return keys
+	return candidates
 }
 
 // isSorted reports whether the unknowns decide the order, so that a new element could shift all the others.
@@ -121,46 +127,53 @@ func (s *site) rekeyLoop(loop *hclsyntax.ForExpr) (keyings []keying) {
 		if prefix != "" {
 			key.text = `"` + prefix + interpolated(key.text) + `"`
 		}
-		k := keying{by: key.by, text: s.loopText(loop, index, key.text, s.text(loop.ValExpr)), oldKeys: s.loopText(loop, index, key.text, s.text(loop.KeyExpr))}
 		// Editing just the header and the key keeps the layout and the comments.
-		k.edits = []edit.Edit{replace(loop.KeyExpr.Range(), key.text)}
+		edits := []edit.Edit{replace(loop.KeyExpr.Range(), key.text)}
 		if needsIndex {
-			header := hcl.Range{Filename: loop.OpenRange.Filename, Start: loop.OpenRange.End, End: loop.CollExpr.Range().Start}
-			lead := s.Config.Text(header)
-			k.edits = append(k.edits, replace(header, fmt.Sprintf("%sfor %s, %s in ", lead[:len(lead)-len(strings.TrimLeft(lead, " \t\r\n"))], index, loop.ValVar)))
+			edits = append(edits, s.bindIndex(loop, index))
 		}
-		if s.text(loop.ValExpr) == s.text(loop.KeyExpr) {
-			k.oldKey = "each.value"
-		} else if s.text(loop.ValExpr) == loop.ValVar && s.mentionsOnly(loop.KeyExpr, loop.ValVar) {
-			k.oldKey = s.substituted(loop.KeyExpr, func(hcl.Traversal) (string, int) { return "each.value", 1 })
-		}
-		keyings = append(keyings, k)
+		keyings = append(keyings, keying{
+			by: key.by, edits: edits, text: s.loopText(loop, index, key.text, s.text(loop.ValExpr)),
+			oldKey: s.keyFromValue(loop), oldKeys: s.loopText(loop, index, key.text, s.text(loop.KeyExpr)),
+		})
 	}
 	return keyings
 }
 
-func (s *site) mentionsOnly(e expression, name string) bool {
-	return !isOperation(s.text(e)) && !impure(e) && !slices.ContainsFunc(e.Variables(), func(t hcl.Traversal) bool { return t.RootName() != name })
+// bindIndex gives a for expression a key variable.
+func (s *site) bindIndex(loop *hclsyntax.ForExpr, index string) edit.Edit {
+	header := hcl.Range{Filename: loop.OpenRange.Filename, Start: loop.OpenRange.End, End: loop.CollExpr.Range().Start}
+	text := s.Config.Text(header)
+	space := strings.TrimSuffix(text, strings.TrimLeft(text, " \t\r\n"))
+	return replace(header, fmt.Sprintf("%sfor %s, %s in ", space, index, loop.ValVar))
+}
+
+// keyFromValue writes the key of a for expression in terms of each.value, or is empty if that does not hold it.
+func (s *site) keyFromValue(loop *hclsyntax.ForExpr) string {
+	key, value := s.text(loop.KeyExpr), s.text(loop.ValExpr)
+	needsMore := slices.ContainsFunc(loop.KeyExpr.Variables(), func(t hcl.Traversal) bool { return t.RootName() != loop.ValVar })
+	switch {
+	case impure(loop.KeyExpr):
+	case key == value:
+		return "each.value"
+	case value == loop.ValVar && !needsMore && !isOperation(key):
+		return s.substituted(loop.KeyExpr, renaming(loop.ValVar, "each.value"))
+	}
+	return ""
 }
 
 // rekeyLoopOverSet gives keys to the set itself, where a for expression only hands its elements on as keys.
 func (s *site) rekeyLoopOverSet(loop *hclsyntax.ForExpr, set *hclsyntax.FunctionCallExpr) (keyings []keying) {
 	name := freeVariable("name", s.text(loop))
 	// In a set, the key variable holds the element too.
-	body := func(e expression) string {
-		return s.substituted(e, func(t hcl.Traversal) (string, int) {
-			if t.RootName() == loop.KeyVar {
-				return loop.ValVar, 1
-			}
-			return "", 0
-		})
+	toElement := renaming(loop.KeyVar, loop.ValVar)
+	value, filter := s.substituted(loop.ValExpr, toElement), ""
+	if loop.CondExpr != nil {
+		filter = " if " + s.substituted(loop.CondExpr, toElement)
 	}
 	for _, k := range s.rekeyCall(set) {
-		filter := ""
-		if loop.CondExpr != nil {
-			filter = " if " + body(loop.CondExpr)
-		}
-		if k.text = fmt.Sprintf("{ for %s, %s in %s : %s => %s%s }", name, loop.ValVar, k.text, name, body(loop.ValExpr), filter); body(loop.ValExpr) != loop.ValVar {
+		k.text = fmt.Sprintf("{ for %s, %s in %s : %s => %s%s }", name, loop.ValVar, k.text, name, value, filter)
+		if value != loop.ValVar {
 			k.oldKey = ""
 		}
 		keyings = append(keyings, k)

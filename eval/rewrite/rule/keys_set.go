@@ -22,6 +22,9 @@ func (s *site) rekeyCall(call *hclsyntax.FunctionCallExpr) []keying {
 	}
 	switch explain.FunctionName(call) {
 	case "zipmap":
+		if s.isSorted() {
+			return nil
+		}
 		return []keying{{by: "position", text: numbered(s.operand(call.Args[1]) + "[" + position + "]"), oldKeys: numbered(item)}}
 	case "toset":
 		k := keying{by: "position", text: numbered(item), oldKey: "each.value"}
@@ -48,23 +51,7 @@ func (s *site) keyedElements(list expression) (by, text string) {
 			return s.keyedParts(list.Args)
 		}
 	case *hclsyntax.TupleConsExpr:
-		taken := map[string]bool{}
-		var items []string
-		for _, element := range list.Exprs {
-			if v, ok := constant(element); ok && v.Type() == cty.String {
-				taken[v.AsString()] = true
-			}
-		}
-		for _, element := range list.Exprs {
-			key := "(" + s.text(element) + ")"
-			if v, ok := constant(element); ok && v.Type() == cty.String {
-				key = attributeKey(v.AsString())
-			} else if !s.everywhere(element, cty.Value.IsKnown) {
-				key = attributeKey(s.nameFor(element, taken))
-			}
-			items = append(items, key+" = "+s.text(element))
-		}
-		return "names", s.object(s.step.Expr, items)
+		return "names", s.namedElements(list)
 	case *hclsyntax.ForExpr:
 		index := s.indexName(list)
 		if keys := s.keysFor(list, index); len(keys) > 0 {
@@ -75,10 +62,26 @@ func (s *site) keyedElements(list expression) (by, text string) {
 			source := s.text(values.Args[0])
 			name, item := freeVariable("name", source), freeVariable("item", source)
 			each := s.Config.Text(hcl.Range{Filename: list.SrcRange.Filename, Start: list.MarkerRange.End, End: list.SrcRange.End})
-			return "their keys in " + source, fmt.Sprintf("{ for %s, %s in %s : %s => %s%s }", name, item, source, name, item, each)
+			return "their keys in " + brief(source, "the collection"), fmt.Sprintf("{ for %s, %s in %s : %s => %s%s }", name, item, source, name, item, each)
 		}
 	}
 	return "", ""
+}
+
+// namedElements writes a tuple as an object. An element that is known stays its own key.
+func (s *site) namedElements(tuple *hclsyntax.TupleConsExpr) string {
+	taken := writtenNames(tuple.Exprs)
+	var items []string
+	for _, element := range tuple.Exprs {
+		key := "(" + s.text(element) + ")"
+		if name, ok := constantText(element); ok {
+			key = attributeKey(name)
+		} else if !s.everywhere(element, cty.Value.IsKnown) {
+			key = attributeKey(s.nameFor(element, taken))
+		}
+		items = append(items, key+" = "+s.text(element))
+	}
+	return s.object(s.step.Expr, items)
 }
 
 // keyedParts keys each part of a list in its own way. What is known keeps its key.

@@ -2,12 +2,12 @@ package rule
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-
-	"github.com/hashicorp/hcl/v2"
 
 	"planx/eval"
 	"planx/eval/check"
@@ -130,7 +130,14 @@ func unmarkKeys(s *site) []*Proposal {
 	}
 	// The elements of a set are its values too, so they have to stay secret.
 	text := fmt.Sprintf("{ for %s in range(%s) : %s => sort(%s)[%s] }", key, s.unmarking("length("+s.text(f.Expr)+")"), key, s.text(f.Expr), key)
-	p := exact("key the instances by position, and leave the values marked", append(s.rewriteEachKey(f.Block, "each.value", nil), replace(f.Expr.Range(), text))...)
-	p.Safety = Rekeys
+	uses := s.rewriteEachKey(f.Block, "each.value", nil)
+	// The engine never had the old keys, so no sample could show that another block goes by them.
+	_, chained := s.takers()
+	if !allowsValues(f.Block, uses) || slices.ContainsFunc(chained, func(b *eval.Block) bool { return len(s.rewriteEachKey(b, "", append(chained, f.Block))) > 0 }) {
+		return nil
+	}
+	p := exact("key the instances by position, and leave the values marked", append(uses, replace(f.Expr.Range(), text))...)
+	p.Safety, p.Notes = Rekeys, []string{"The positions are those of the sorted elements, so a new element shifts the instances after it."}
+	p.assuming(0, "nothing else goes by the keys of %s", f.Block.Name())
 	return only(p.assuming(SecretKeys, "the number of elements in %s is not secret", subject))
 }

@@ -70,7 +70,7 @@ func (s *site) presenceTest() (presenceTest, bool) {
 	case s.lost(explain.EmptyTest) && other.Type() == cty.String:
 		test.never = "empty"
 	case s.lost(explain.SentinelTest) && s.isSentinel(other):
-		test.never = s.name(map[bool]expression{true: e.RHS, false: e.LHS}[operand == e.LHS], "the placeholder")
+		test.never = s.name(otherOf(operand, e.LHS, e.RHS), "the placeholder")
 	case length != nil && len(length.Args) == 1 && other.IsKnown() && other.Type() == cty.Number && !other.IsNull():
 		// It is a test for presence if it tells none from one, and one from no larger number.
 		answer := func(n int64) bool {
@@ -136,13 +136,9 @@ func (s *site) filterKnownOnly(test presenceTest) *Proposal {
 	if it == nil || it.For == nil || it.For.KeyVar != "" || it.For.KeyExpr != nil || unparenthesised(it.For.CondExpr) != s.step.Expr || !test.whenGiven {
 		return nil
 	}
-	loop, outer := it.For, &site{Query: s.Query}
-	for _, step := range s.steps {
-		outer.steps = append(outer.steps, &explain.Step{Scope: step.Scope.Iteration.Outer})
-	}
-	outer.step = outer.steps[0]
+	loop := it.For
 	var texts []string
-	for _, part := range outer.partsOf(loop.CollExpr) {
+	for _, part := range s.around().partsOf(loop.CollExpr) {
 		switch body := fmt.Sprintf("[for %s in %s : %s", loop.ValVar, part.text, s.text(loop.ValExpr)); {
 		case part.known:
 			texts = append(texts, body+" if "+s.text(loop.CondExpr)+"]")
@@ -186,12 +182,13 @@ func (s *site) switched(test presenceTest, byKey bool) *Proposal {
 		p := exact("drop the test of "+subject, s.decided(test.whenGiven))
 		return p.assuming(Nulls|Empties, "%s is never %s", subject, test.never)
 	}
-	if isOperation(flag) {
-		flag = "(" + flag + ")"
-	}
-	form := map[bool]string{true: "%s || %s", false: "!%s && %s"}[test.whenGiven]
-	if !s.Profile.ShortCircuit {
+	flag = parenthesised(flag)
+	form := "!%s && %s"
+	switch {
+	case !s.Profile.ShortCircuit:
 		form = "%s ? " + fmt.Sprint(test.whenGiven) + " : %s"
+	case test.whenGiven:
+		form = "%s || %s"
 	}
 	p := exact("answer the test of "+subject+" with "+flag, append(r.edits, s.replaceWithOperation(s.step.Expr, fmt.Sprintf(form, flag, s.text(s.step.Expr))))...)
 	if r.threaded {
@@ -227,7 +224,7 @@ func (s *site) decided(answer bool) edit.Edit {
 		case *hclsyntax.UnaryOpExpr:
 			answer = !answer
 		case *hclsyntax.BinaryOpExpr:
-			other := map[bool]expression{true: parent.RHS, false: parent.LHS}[parent.LHS == e]
+			other := otherOf(e, parent.LHS, parent.RHS)
 			neutral := (parent.Op == hclsyntax.OpLogicalAnd && answer) || (parent.Op == hclsyntax.OpLogicalOr && !answer)
 			if neutral && staticType(s.module(), other).Equals(cty.Bool) {
 				return replace(parent.Range(), s.text(other))
@@ -236,7 +233,10 @@ func (s *site) decided(answer bool) edit.Edit {
 		case *hclsyntax.ConditionalExpr:
 			first, second := staticType(s.module(), parent.TrueResult), staticType(s.module(), parent.FalseResult)
 			if parent.Condition == e && first != cty.NilType && first.Equals(second) {
-				return replace(parent.Range(), s.text(map[bool]expression{true: parent.TrueResult, false: parent.FalseResult}[answer]))
+				if answer {
+					return replace(parent.Range(), s.text(parent.TrueResult))
+				}
+				return replace(parent.Range(), s.text(parent.FalseResult))
 			}
 			return replace(e.Range(), fmt.Sprint(answer))
 		case *hclsyntax.ForExpr:

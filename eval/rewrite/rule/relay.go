@@ -29,6 +29,8 @@ type relay struct {
 	onlyIf func(condition, carried string) string
 	// byKey makes it depend on the instance too, where the unknown comes through each.value.
 	byKey bool
+	// sameData says that what is carried holds all that the unknown does, and so has to be as secret.
+	sameData bool
 
 	edits []edit.Edit
 	// threaded says that a variable was added.
@@ -46,6 +48,9 @@ func (r *relay) add(edits ...edit.Edit) {
 
 // from gives the carried expression in a step's scope. It is false if the source is not below the step.
 func (r *relay) from(step *explain.Step) (string, bool) {
+	if step.Expr != nil && inJSON(r.Config, step.Range.Filename) {
+		return "", false
+	}
 	if text, ok := r.source(step); ok {
 		return text, true
 	}
@@ -87,15 +92,20 @@ func (r *relay) reaches(step *explain.Step) bool {
 // takenWhen gives the known condition under which a step has its value from a cause, or "" if it always does.
 func (r *relay) takenWhen(step, cause *explain.Step) string {
 	if choice, ok := step.Expr.(*hclsyntax.ConditionalExpr); ok {
-		return map[expression]string{choice.TrueResult: r.clause(choice.Condition), choice.FalseResult: "!" + r.operand(choice.Condition)}[cause.Expr]
+		switch cause.Expr {
+		case choice.TrueResult:
+			return r.clause(choice.Condition)
+		case choice.FalseResult:
+			return "!" + r.operand(choice.Condition)
+		}
 	}
 	if call := step.Call("lookup"); call != nil && len(call.Args) == 3 && cause.Expr == call.Args[0] {
 		return fmt.Sprintf("contains(keys(%s), %s)", r.text(call.Args[0]), r.text(call.Args[1]))
 	}
 	if call := step.Call("try"); call != nil && cause.Expr == call.Args[0] && !r.Profile.TryNeedsKnownReferences {
 		at := &site{Query: r.Query, step: step}
-		if a := at.accessOf(cause.Expr); len(a.steps) > 0 && a.repetition == nil && a.steps[len(a.steps)-1].attribute {
-			return fmt.Sprintf("try(contains(keys(%s), %s), false)", a.upTo(len(a.steps)-1), a.steps[len(a.steps)-1].key)
+		if a := at.accessOf(cause.Expr); len(a.steps) > 0 && a.repetition == nil && a.last().isName() {
+			return "try(" + hasKey(a.holder(), a.last()) + ", false)"
 		}
 	}
 	if reference, ok := step.Expr.(*hclsyntax.ScopeTraversalExpr); ok && r.byKey && startsWith(reference.Traversal, "each", "value") {
@@ -130,6 +140,17 @@ func (r *relay) added(m *config.Module, has func(*config.Module) bool) bool {
 	return false
 }
 
+// secrecy gives the arguments that make a new declaration as secret as the one beside it.
+func (r *relay) secrecy(sensitive, ephemeral bool) (arguments string) {
+	if r.sameData && sensitive {
+		arguments += "\nsensitive = true"
+	}
+	if r.sameData && ephemeral {
+		arguments += "\nephemeral = true"
+	}
+	return arguments
+}
+
 func (r *relay) throughVariable(step *explain.Step, text string) (string, bool) {
 	m := step.Scope.Module.Config
 	if m.Call.Syntax == nil {
@@ -137,15 +158,16 @@ func (r *relay) throughVariable(step *explain.Step, text string) (string, bool) 
 	}
 	name := step.Variable
 	for _, key := range step.Question.Path {
-		if key.IsKnown() && key.Type().FriendlyName() == "string" && hclsyntax.ValidIdentifier(key.AsString()) {
+		if r.spelledOut(r.step, key) && hclsyntax.ValidIdentifier(key.AsString()) {
 			name += "_" + key.AsString()
 		}
 	}
 	name += r.suffix
 	if !r.added(m, func(m *config.Module) bool { return m.Variables[name] != nil }) {
 		name = freeName(name, func(name string) bool { return m.Variables[name] != nil })
-		block := fmt.Sprintf("variable %s {\n%s\n}", addr.Quote(name), fmt.Sprintf(r.declaration, step.Variable))
-		r.add(r.addBlock(m.Variables[step.Variable].Range, block))
+		old := m.Variables[step.Variable]
+		body := fmt.Sprintf(r.declaration, old.Name) + r.secrecy(old.Sensitive, old.Ephemeral)
+		r.add(r.addBlock(old.Range, fmt.Sprintf("variable %s {\n%s\n}", addr.Quote(name), body)))
 	}
 	if edits := r.addArgument(m.Call.Syntax, name, text); m.Call.Arguments[name] == nil &&
 		!slices.ContainsFunc(r.edits, func(e edit.Edit) bool { return e.File == edits[0].File && e.Start == edits[0].Start }) {
@@ -172,7 +194,8 @@ func (r *relay) throughOutput(reference, output *explain.Step, text string) (str
 	name := old + r.suffix
 	if !r.added(m, func(m *config.Module) bool { return m.Outputs[name] != nil }) {
 		name = freeName(name, func(name string) bool { return m.Outputs[name] != nil })
-		r.add(r.addBlock(m.Outputs[old].Range, fmt.Sprintf("output %s {\nvalue = %s\n}", addr.Quote(name), text)))
+		body := "value = " + text + r.secrecy(m.Outputs[old].Sensitive, m.Outputs[old].Ephemeral)
+		r.add(r.addBlock(m.Outputs[old].Range, fmt.Sprintf("output %s {\n%s\n}", addr.Quote(name), body)))
 	}
 	return head + "." + name, true
 }

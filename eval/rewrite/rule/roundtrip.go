@@ -2,16 +2,10 @@ package rule
 
 import (
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval"
 	"planx/eval/explain"
-	"planx/eval/rewrite/edit"
 )
 
 // producer gives the step that made the very text that a step gets, looking through names and known choices.
@@ -30,13 +24,34 @@ func producer(step *explain.Step) *explain.Step {
 	return step
 }
 
+func (s *site) argueProducer(p *Proposal) {
+	if choice := choiceOnTheWay(s.step); choice != nil {
+		p.Fragile = true
+		p.assuming(0, "%s always picks what it picks with these inputs", s.name(choice, "the choice on the way"))
+	}
+}
+
+// choiceOnTheWay finds an expression between a step and its producer that could pick another text under other inputs.
+func choiceOnTheWay(step *explain.Step) expression {
+	for last := producer(step); step != last; {
+		switch step = step.Causes[0]; step.Expr.(type) {
+		case *hclsyntax.ConditionalExpr, *hclsyntax.IndexExpr:
+			return step.Expr
+		}
+		if call := step.Call("try", "lookup", "merge", "coalesce", "element", "one"); call != nil {
+			return call
+		}
+	}
+	return nil
+}
+
 // skipRoundTrip hands over the value from before join or an encoder, beside the text.
 func skipRoundTrip(s *site) []*Proposal {
 	decoder := s.step.Call("split", "jsondecode", "yamldecode")
 	if decoder == nil || decoder.ExpandFinal {
 		return nil
 	}
-	r := &relay{site: s, suffix: "_decoded", declaration: "description = \"What %s holds, for when that text is not known until apply.\"\ntype = any\ndefault = null"}
+	r := &relay{site: s, suffix: "_decoded", sameData: true, declaration: "description = \"What %s holds, for when that text is not known until apply.\"\ntype = any\ndefault = null"}
 	encoders := []string{"jsonencode", "yamlencode"}
 	splits := explain.FunctionName(decoder) == "split"
 	if splits {
@@ -71,119 +86,9 @@ func skipRoundTrip(s *site) []*Proposal {
 		change = s.replaceWithOperation(decoder, value)
 	}
 	p := exact("pass the value on as it was before it became text", append(r.edits, change)...)
+	s.argueProducer(p)
 	if splits {
 		return only(p.assuming(Nulls|Empties, "the list is not empty, and none of its elements holds the separator"))
 	}
 	return only(p.assuming(0, "nothing depends on the encoding, which turns sets and lists into tuples, and maps into objects"))
-}
-
-// decodeFirst renders a template with placeholders for its unknowns, decodes that, and puts the unknowns where the placeholders landed.
-func decodeFirst(s *site) []*Proposal {
-	decoder := s.step.Call("jsondecode", "yamldecode")
-	if decoder == nil || len(decoder.Args) != 1 || s.step.Scope.Iteration != nil || mentions(decoder, "each", "count") {
-		return nil
-	}
-	template := producer(s.step)
-	if template.Expr == nil || template.Scope != s.step.Scope.Module.Scope() && template.Scope != s.step.Scope {
-		return nil
-	}
-	rendering, unknowns := s.withPlaceholders(template.Expr)
-	skeleton := explain.FunctionName(decoder) + "(" + rendering + ")"
-	parsed, diags := eval.ParseExpression(skeleton)
-	if len(unknowns) == 0 || diags.HasErrors() {
-		return nil
-	}
-	value := s.Eval(s.step.Scope, parsed).Value
-	if !value.IsWhollyKnown() || value.ContainsMarked() {
-		return nil
-	}
-	name := "document"
-	if n := s.placementOf(s.module(), decoder).node; n.Name != "" {
-		name = n.Name
-	}
-	local, reference := s.addLocal(s.module(), decoder.Range(), name+"_outline", skeleton)
-	p := exact("decode the template first, and put the unknowns in after")
-	p.Edits = []edit.Edit{local, replace(decoder.Range(), filledIn(reference, value, unknowns))}
-	return only(p.assuming(Nulls|Empties|Numerals, "what is put in is plain text that needs no escaping, and the template keeps it in the same places"))
-}
-
-// withPlaceholders rewrites a template or a call that renders one. It also gives, for each placeholder, what it stands for.
-func (s *site) withPlaceholders(e expression) (string, map[string]string) {
-	unknowns := map[string]string{}
-	if template, ok := e.(*hclsyntax.TemplateExpr); ok {
-		text, start := s.text(e), e.Range().Start.Byte
-		for n, part := range slices.Backward(template.Parts) {
-			if !s.value(part).IsKnown() {
-				placeholder := fmt.Sprintf("PENDING_%d_", n)
-				unknowns[placeholder] = s.text(part)
-				text = text[:part.Range().Start.Byte-start] + `"` + placeholder + `"` + text[part.Range().End.Byte-start:]
-			}
-		}
-		if strings.HasPrefix(text, "<<") {
-			text += "\n"
-		}
-		return text, unknowns
-	}
-	call := callOf(e, "templatefile", "templatestring")
-	if call == nil || len(call.Args) != 2 || !isContainer(s.value(call.Args[1])) || !eval.IsMapping(s.value(call.Args[1]).Type()) {
-		return "", nil
-	}
-	variables := s.value(call.Args[1]).AsValueMap()
-	_, written := literalItems(call.Args[1])
-	var overrides []string
-	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		if variables[name].IsKnown() {
-			continue
-		}
-		placeholder := "PENDING_" + strings.ToUpper(name) + "_"
-		if unknowns[placeholder] = selecting(s.operand(call.Args[1]), []string{name})[0]; written[name] != nil {
-			unknowns[placeholder] = s.text(written[name])
-		}
-		overrides = append(overrides, fmt.Sprintf("%s = %q", attributeKey(name), placeholder))
-	}
-	return fmt.Sprintf("%s(%s, merge(%s, { %s }))", call.Name, s.text(call.Args[0]), s.text(call.Args[1]), strings.Join(overrides, ", ")), unknowns
-}
-
-// filledIn gives an expression for the value at reference, with each placeholder replaced. It is reference itself where there is none.
-func filledIn(reference string, v cty.Value, unknowns map[string]string) string {
-	text := reference
-	switch {
-	case v.IsNull():
-	case v.Type() == cty.String:
-		if unknown, whole := unknowns[v.AsString()]; whole {
-			return "tostring(" + unknown + ")"
-		}
-		for _, placeholder := range slices.Sorted(maps.Keys(unknowns)) {
-			if strings.Contains(v.AsString(), placeholder) {
-				text = fmt.Sprintf("replace(%s, %q, %s)", text, placeholder, unknowns[placeholder])
-			}
-		}
-	case eval.IsMapping(v.Type()):
-		var items []string
-		for key, element := range v.Elements() {
-			inner := selecting(reference, []string{key.AsString()})[0]
-			if filled := filledIn(inner, element, unknowns); filled != inner {
-				items = append(items, attributeKey(key.AsString())+" = "+filled)
-			}
-		}
-		if len(items) > 0 {
-			text = fmt.Sprintf("merge(%s, { %s })", reference, strings.Join(items, ", "))
-		}
-	case v.CanIterateElements():
-		var parts []string
-		done := 0
-		for n, element := range v.AsValueSlice() {
-			inner := fmt.Sprintf("%s[%d]", reference, n)
-			if filled := filledIn(inner, element, unknowns); filled != inner {
-				if n > done {
-					parts = append(parts, fmt.Sprintf("slice(%s, %d, %d)", reference, done, n))
-				}
-				parts, done = append(parts, "["+filled+"]"), n+1
-			}
-		}
-		if len(parts) > 0 {
-			text = fmt.Sprintf("concat(%s, slice(%s, %d, length(%s)))", strings.Join(parts, ", "), reference, done, reference)
-		}
-	}
-	return text
 }

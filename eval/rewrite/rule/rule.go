@@ -12,7 +12,6 @@ import (
 // Rule is one kind of rewrite.
 type Rule struct {
 	Name string
-	Doc  string
 	// One of these is set. atStep looks at each step of a trace, and atFinding once at the finding.
 	atStep, atFinding func(*site) []*Proposal
 }
@@ -20,30 +19,32 @@ type Rule struct {
 // All lists the rules.
 func All() []Rule {
 	return []Rule{
-		{Name: "tolist", Doc: "make both arms of an unknown choice lists", atStep: listArms},
-		{Name: "push-conditional", Doc: "choose element by element", atStep: pushConditional},
-		{Name: "known-side-first", Doc: "let the known operand decide", atStep: knownSideFirst},
-		{Name: "narrow-try", Doc: "test for what try or can guards against", atStep: narrowAttempt},
-		{Name: "drop-try", Doc: "drop a try around what does not fail", atStep: dropTry},
-		{Name: "read-source", Doc: "read the argument that a computed attribute echoes", atStep: readSource},
-		{Name: "filter-known-part", Doc: "apply compact, distinct or sort only where no unknown is", atStep: filterKnownPart},
-		{Name: "distinct-by-known", Doc: "tell duplicates by their known attributes", atStep: distinctByKnown},
-		{Name: "skip-set", Doc: "do without a conversion to or from a set", atStep: skipSet},
-		{Name: "list-variable", Doc: "let a set variable take a list", atStep: listVariable},
-		{Name: "skip-round-trip", Doc: "pass a value on as it was before it was encoded", atStep: skipRoundTrip},
-		{Name: "decode-first", Doc: "decode a template first, and put the unknowns in after", atStep: decodeFirst},
-		{Name: "stated-length", Doc: "index an unknown list by position, for the length that --assume gives", atStep: statedLength},
-		{Name: "refine", Doc: "mark an unknown as not null", atStep: refine},
-		{Name: "known-switch", Doc: "answer a null or empty test with a known flag", atStep: knownSwitch},
-		{Name: "plan-time-mark", Doc: "ask issensitive about the mark alone", atStep: planTimeMark},
-		{Name: "drop-depends-on", Doc: "drop the depends_on entries that defer a read", atStep: dropDependsOn},
-		{Name: "read-through-local", Doc: "refer to a changing resource through a local", atStep: readThroughLocal},
-		{Name: "nonsensitive", Doc: "unmark the keys or the predicate alone", atStep: unmarkDecision},
-		{Name: "nonsensitive-keys", Doc: "iterate over the unmarked keys, and leave the values marked", atFinding: unmarkKeys},
-		{Name: "pure-function", Doc: "use plantimestamp or uuidv5", atStep: pureFunction},
-		{Name: "static-keys", Doc: "key instances by what is known", atStep: staticKeys},
-		{Name: "hoist", Doc: "call a provider function in a local", atFinding: hoist},
-		{Name: "required-provider", Doc: "declare the provider of a function", atFinding: requireProvider},
+		{Name: "tolist", atStep: listArms},
+		{Name: "push-conditional", atStep: pushConditional},
+		{Name: "known-side-first", atStep: knownSideFirst},
+		{Name: "narrow-try", atStep: narrowAttempt},
+		{Name: "drop-try", atStep: dropTry},
+		{Name: "read-source", atStep: readSource},
+		{Name: "read-argument", atStep: readArgument},
+		{Name: "filter-known-part", atStep: filterKnownPart},
+		{Name: "distinct-by-known", atStep: distinctByKnown},
+		{Name: "skip-set", atStep: skipSet},
+		{Name: "list-variable", atStep: listVariable},
+		{Name: "skip-round-trip", atStep: skipRoundTrip},
+		{Name: "decode-first", atStep: decodeFirst},
+		{Name: "stated-length", atStep: statedLength},
+		{Name: "refine", atStep: refine},
+		{Name: "known-switch", atStep: knownSwitch},
+		{Name: "plan-time-mark", atStep: planTimeMark},
+		{Name: "drop-depends-on", atStep: dropDependsOn},
+		{Name: "read-through-local", atStep: readThroughLocal},
+		{Name: "move-condition", atStep: moveCondition},
+		{Name: "nonsensitive", atStep: unmarkDecision},
+		{Name: "nonsensitive-keys", atFinding: unmarkKeys},
+		{Name: "pure-function", atStep: pureFunction},
+		{Name: "static-keys", atStep: staticKeys},
+		{Name: "hoist", atFinding: hoist},
+		{Name: "required-provider", atFinding: requireProvider},
 	}
 }
 

@@ -37,6 +37,7 @@ func Propose(q *eval.Query, findings []*check.Finding, lengths Lengths) []*Propo
 		ask := func(s *site, at hcl.Range, propose func(*site) []*Proposal) {
 			for n, p := range propose(s) {
 				if p != nil && editable(q.Config, p.Edits) {
+					p.Edits, p.Notes = append(p.Edits, keptComments(q.Config, p.Edits)...), append(p.Notes, s.bypassedLocals(p.Edits)...)
 					p.Rule, p.Site = r.Name, fmt.Sprint(r.Name, n, at.Filename, q.Config.Text(at))
 					proposals = append(proposals, p)
 					if n == 0 {
@@ -45,11 +46,11 @@ func Propose(q *eval.Query, findings []*check.Finding, lengths Lengths) []*Propo
 				}
 			}
 		}
-		if r.atFinding != nil {
+		if r.atFinding != nil && !inJSON(q.Config, findings[0].Range.Filename) {
 			ask(&site{Query: q, finding: findings[0]}, findings[0].Range, r.atFinding)
 		}
 		for _, s := range sites {
-			if r.atStep != nil {
+			if r.atStep != nil && (s.step.Expr == nil || !inJSON(q.Config, s.step.Range.Filename)) {
 				ask(s, s.step.Range, r.atStep)
 			}
 		}
@@ -87,10 +88,12 @@ func sitesOf(q *eval.Query, findings []*check.Finding, lengths Lengths) []*site 
 	return sites
 }
 
-// editable is false for JSON, where an expression is not written as planx would write it.
 func editable(c *config.Config, edits []edit.Edit) bool {
-	return len(edits) > 0 && !slices.ContainsFunc(edits, func(e edit.Edit) bool { return c.Files[e.File] == nil || c.Files[e.File].JSON })
+	return len(edits) > 0 && !slices.ContainsFunc(edits, func(e edit.Edit) bool { return c.Files[e.File] == nil || inJSON(c, e.File) })
 }
+
+// inJSON reports whether the expressions of a file are not written as planx would write them.
+func inJSON(c *config.Config, name string) bool { return c.Files[name] != nil && c.Files[name].JSON }
 
 // Upstream reports whether a proposal edits a downloaded module.
 func (p *Proposal) Upstream(c *config.Config) bool {
@@ -185,4 +188,14 @@ func origins(step *explain.Step) (found []*explain.Origin) {
 		return s.Kind != explain.Blocked
 	})
 	return found
+}
+
+// around gives the site that has the scopes around the innermost loop of this one.
+func (s *site) around() *site {
+	outer := &site{Query: s.Query}
+	for _, step := range s.steps {
+		outer.steps = append(outer.steps, &explain.Step{Scope: step.Scope.Iteration.Outer})
+	}
+	outer.step = outer.steps[0]
+	return outer
 }

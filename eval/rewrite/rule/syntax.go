@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -39,34 +40,54 @@ func (s *site) clause(e expression) string {
 }
 
 // name is an expression's source for a sentence, or other words where that is long.
-func (s *site) name(e expression, otherwise string) string {
-	if text := s.text(e); len(text) <= 60 && !strings.ContainsAny(text, "\r\n") {
+func (s *site) name(e expression, otherwise string) string { return brief(s.text(e), otherwise) }
+
+// brief never cuts a text short, since half a secret could no longer be masked.
+func brief(text, otherwise string) string {
+	if len(text) <= 60 && !strings.ContainsAny(text, "\r\n") {
 		return text
 	}
 	return otherwise
 }
 
-// substituted is an expression's source with some of its references rewritten.
-// change gives the new text and how many of the reference's steps it stands for, or 0 to leave it.
-func (s *site) substituted(e expression, change func(hcl.Traversal) (string, int)) string {
-	var out strings.Builder
-	source, done := s.Config.Source(e.Range().Filename), e.Range().Start.Byte
-	for _, edit := range substitutions(e, change) {
-		out.Write(source[done:edit.Start])
-		out.WriteString(edit.Text)
-		done = edit.End
+// substitution gives the new text for a reference, and how many of its steps that stands for, or 0 to leave it.
+type substitution func(hcl.Traversal) (text string, steps int)
+
+// renaming puts a text for the first name of a reference.
+func renaming(name, text string) substitution {
+	return func(t hcl.Traversal) (string, int) {
+		if t.RootName() != name {
+			return "", 0
+		}
+		return text, 1
 	}
-	out.Write(source[done:e.Range().End.Byte])
+}
+
+// substituted is an expression's source with some of its references rewritten.
+func (s *site) substituted(e expression, change substitution) string {
+	return s.spliced(e.Range(), substitutions(e, change))
+}
+
+// spliced is the source in a range, after edits that lie within it.
+func (s *site) spliced(at hcl.Range, edits []edit.Edit) string {
+	var out strings.Builder
+	source, done := s.Config.Source(at.Filename), at.Start.Byte
+	slices.SortFunc(edits, func(a, b edit.Edit) int { return a.Start - b.Start })
+	for _, e := range edits {
+		out.Write(source[done:e.Start])
+		out.WriteString(e.Text)
+		done = e.End
+	}
+	out.Write(source[done:at.End.Byte])
 	return out.String()
 }
 
-func substitutions(e expression, change func(hcl.Traversal) (string, int)) (edits []edit.Edit) {
+func substitutions(e expression, change substitution) (edits []edit.Edit) {
 	for _, reference := range dialect.References(e) {
 		if text, steps := change(reference.Traversal); steps > 0 {
 			edits = append(edits, replace(reference.Traversal[:steps].SourceRange(), text))
 		}
 	}
-	slices.SortFunc(edits, func(a, b edit.Edit) int { return a.Start - b.Start })
 	return edits
 }
 
@@ -94,7 +115,8 @@ func unparenthesised(e expression) expression {
 	}
 }
 
-// definition looks through references to whole locals.
+// definition looks through references to whole locals. It stops at those in JSON, whose text cannot be copied, and in
+// override files, which other copies of the configuration may lack.
 func definition(m *config.Module, e expression) expression {
 	for range len(m.Locals) + 1 {
 		e = unparenthesised(e)
@@ -104,6 +126,10 @@ func definition(m *config.Module, e expression) expression {
 		}
 		r, problem := ref.Parse(reference.Traversal)
 		if problem != nil || r.Kind != ref.Local || len(r.Rest) > 0 || m.Locals[r.Name] == nil {
+			break
+		}
+		file := m.Locals[r.Name].Expr.Range().Filename
+		if strings.HasSuffix(file, ".json") || config.IsOverride(path.Base(file)) {
 			break
 		}
 		e = m.Locals[r.Name].Expr
@@ -124,6 +150,21 @@ func constant(e expression) (cty.Value, bool) {
 	return v, !diags.HasErrors() && v.IsWhollyKnown()
 }
 
+// constantText is constant for a string that is not null.
+func constantText(e expression) (string, bool) {
+	if v, ok := constant(e); ok {
+		return textOf(v)
+	}
+	return "", false
+}
+
+func textOf(v cty.Value) (string, bool) {
+	if v.Type() != cty.String || !v.IsKnown() || v.IsNull() || v.IsMarked() {
+		return "", false
+	}
+	return v.AsString(), true
+}
+
 // impure reports whether two copies of an expression could differ.
 func impure(e expression) (found bool) {
 	_ = hclsyntax.VisitAll(e, func(node hclsyntax.Node) hcl.Diagnostics {
@@ -135,14 +176,32 @@ func impure(e expression) (found bool) {
 	return found
 }
 
-// neverFails reports whether an expression is a constant or names a whole variable or local.
-func neverFails(e expression) bool {
-	if reference, ok := unparenthesised(e).(*hclsyntax.ScopeTraversalExpr); ok {
-		r, problem := ref.Parse(reference.Traversal)
-		return problem == nil && len(r.Rest) == 0
+// neverFails reports whether an expression is a constant, or names a whole variable, local, block or element of a loop.
+func (s *site) neverFails(e expression) bool {
+	reference, ok := unparenthesised(e).(*hclsyntax.ScopeTraversalExpr)
+	if !ok {
+		_, ok := constant(e)
+		return ok
 	}
-	_, ok := constant(e)
-	return ok
+	t := reference.Traversal
+	if it, _ := s.step.Scope.Bound(t.RootName()); it != nil {
+		return len(t) == 1 || (it.Dynamic != nil && len(t) == 2)
+	}
+	r, problem := ref.Parse(t)
+	return problem == nil && len(r.Rest) == 0
+}
+
+// errorsAreCaught reports whether an expression stands in try or can, where it matters for which values it fails.
+func (s *site) errorsAreCaught(e expression) bool {
+	return slices.ContainsFunc(s.placementOf(s.module(), e).around, func(outer expression) bool { return callOf(outer, "try", "can") != nil })
+}
+
+// otherOf gives the one of two expressions that e is not.
+func otherOf(e, first, second expression) expression {
+	if e == first {
+		return second
+	}
+	return first
 }
 
 // placement is where an expression stands in its module.
@@ -151,6 +210,8 @@ type placement struct {
 	// around lists the expressions that hold it, outermost first, and then itself.
 	around []expression
 }
+
+func (p placement) expression() expression { return p.around[len(p.around)-1] }
 
 func (p placement) parent() expression {
 	if len(p.around) < 2 {
@@ -230,4 +291,31 @@ func (s *site) replaceWithOperation(e expression, text string) edit.Edit {
 		}
 	}
 	return replace(e.Range(), text)
+}
+
+// replaceWithArgument leaves just one argument of a call.
+func (s *site) replaceWithArgument(call *hclsyntax.FunctionCallExpr, argument expression) []edit.Edit {
+	if s.operand(argument) != s.text(argument) {
+		return []edit.Edit{s.replaceWithOperation(call, s.text(argument))}
+	}
+	return unwrap(call, argument, "", "")
+}
+
+func isOperation(text string) bool {
+	e, _ := config.ParseExpression([]byte("("+text+")"), "")
+	if outer, ok := e.(*hclsyntax.ParenthesesExpr); ok {
+		switch outer.Expression.(type) {
+		case *hclsyntax.ConditionalExpr, *hclsyntax.BinaryOpExpr:
+			return true
+		}
+	}
+	return false
+}
+
+// parenthesised makes a text fit to be an operand.
+func parenthesised(text string) string {
+	if isOperation(text) {
+		return "(" + text + ")"
+	}
+	return text
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
 	"planx/eval/depend"
@@ -40,8 +39,7 @@ func (s *site) typeIsHidden(e expression) bool {
 // into is where the container lies after a traversal. It is false if the traversal leaves it behind, or goes inside it.
 func (at spot) into(steps hcl.Traversal) (spot, bool) {
 	for _, step := range steps {
-		key := ref.StepKey(step)
-		if len(at) == 0 || (at[0] != "" && key.Type() == cty.String && key.AsString() != at[0]) {
+		if key, named := textOf(ref.StepKey(step)); len(at) == 0 || (at[0] != "" && named && key != at[0]) {
 			return nil, false
 		}
 		at = at[1:]
@@ -52,7 +50,7 @@ func (at spot) into(steps hcl.Traversal) (spot, bool) {
 func (at spot) under(key string) spot { return append(spot{key}, at...) }
 
 func (f typeFlow) outward(p placement, at spot) bool {
-	e := p.around[len(p.around)-1]
+	e := p.expression()
 	outer := placement{p.node, p.around[:len(p.around)-1]}
 	switch parent := p.parent().(type) {
 	case nil:
@@ -63,10 +61,7 @@ func (f typeFlow) outward(p placement, at spot) bool {
 		return f.outward(outer, at.under(""))
 	case *hclsyntax.ObjectConsExpr:
 		n := slices.IndexFunc(parent.Items, func(item hclsyntax.ObjectConsItem) bool { return item.ValueExpr == e })
-		name := ""
-		if key, ok := constant(parent.Items[max(n, 0)].KeyExpr); ok && key.Type() == cty.String {
-			name = key.AsString()
-		}
+		name, _ := constantText(parent.Items[max(n, 0)].KeyExpr)
 		return f.outward(outer, at.under(name))
 	case *hclsyntax.RelativeTraversalExpr:
 		rest, reached := at.into(parent.Traversal)
@@ -113,7 +108,7 @@ func (f typeFlow) uses(m *config.Module, within hcl.Range, match func(hcl.Traver
 		_, ok := e.(*hclsyntax.ScopeTraversalExpr)
 		return ok && (within.Filename == "" || within.Overlaps(e.Range()))
 	}) {
-		if rest, ok := match(p.around[len(p.around)-1].(*hclsyntax.ScopeTraversalExpr).Traversal); ok {
+		if rest, ok := match(p.expression().(*hclsyntax.ScopeTraversalExpr).Traversal); ok {
 			if inner, reached := at.into(rest); reached && !f.outward(p, inner) {
 				return false
 			}

@@ -2,8 +2,8 @@ package trial
 
 import (
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"planx/eval"
 	"planx/eval/explain"
@@ -15,7 +15,7 @@ type Move struct{ From, To string }
 
 // findMoves lists the moves that keep every object of the state. It fails where it cannot tell them.
 func (t *trial) findMoves(style style) error {
-	style.fromState = true
+	t.state, style.fromState = stateOf(t.before), true
 	w := t.worlds(style)
 	for _, n := range w.affected {
 		for _, m := range w.new.Modules(n.Module) {
@@ -34,7 +34,7 @@ func (w *worlds) moveBlock(b *eval.Block) error {
 	if p.original == nil {
 		p = &pairing{original: b}
 	}
-	stored := w.storedKeys(p.original)
+	stored := maps.Clone(w.state.keys[p.original.String()])
 	instances, known := w.new.Instances(b)
 	if len(stored) == 0 || (!known && w.after.SameBlock(b) != nil && w.after.Expansion(w.after.SameBlock(b)).Status != eval.Expanded) {
 		return nil
@@ -61,14 +61,20 @@ func (w *worlds) moveBlock(b *eval.Block) error {
 			w.outcome.Moves = append(w.outcome.Moves, Move{old.String(), i.String()})
 		}
 	}
-	for key := range stored {
-		if rekeyed && (w.new.Instance(b, key) != nil || w.oldKeysMayReturn()) {
-			return fmt.Errorf("planx cannot tell which new key %s%s should get", b, key)
-		} else if rekeyed {
-			w.outcome.Orphans = append(w.outcome.Orphans, b.String()+key.String())
-		}
+	if !rekeyed {
+		return nil
 	}
-	slices.Sort(w.outcome.Orphans)
+	return w.orphan(b, stored)
+}
+
+// orphan notes the keys of the state that no instance had, unless one might have them after all.
+func (w *worlds) orphan(b *eval.Block, keys map[addr.Key]bool) error {
+	for _, key := range slices.SortedFunc(maps.Keys(keys), addr.Key.Compare) {
+		if w.new.Instance(b, key) != nil || w.oldKeysMayReturn() {
+			return fmt.Errorf("planx cannot tell which new key %s%s should get", b, key)
+		}
+		w.outcome.Orphans = append(w.outcome.Orphans, b.String()+key.String())
+	}
 	return nil
 }
 
@@ -80,23 +86,4 @@ func (w *worlds) oldKeysMayReturn() bool {
 			return s.Kind == explain.Lacking || (s.Origin != nil && s.Origin.Kind == explain.Deferred)
 		}) != nil
 	})
-}
-
-// storedKeys gives the keys under which the state has something of a block.
-func (w *worlds) storedKeys(b *eval.Block) map[addr.Key]bool {
-	keys := map[addr.Key]bool{}
-	if b.Resource != nil {
-		for _, object := range w.before.Plan.Block(b.Module.String(), b.Resource.Addr).Prior {
-			keys[object.Key] = true
-		}
-		return keys
-	}
-	for _, object := range w.before.Plan.Prior {
-		if object.Resource.Mode == addr.Managed && strings.HasPrefix(object.ModuleAddress, b.String()+"[") {
-			if module, err := addr.ParseModule(object.ModuleAddress); err == nil {
-				keys[module[len(b.Module.Addr)].Key] = true
-			}
-		}
-	}
-	return keys
 }

@@ -2,6 +2,7 @@ package trial
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -95,7 +96,7 @@ func (s *sample) stored(i *eval.Instance, path cty.Path, ty cty.Type) (cty.Value
 	if !s.fromState {
 		return cty.NilVal, false
 	}
-	object := s.before.Plan.Block(i.Block.Module.String(), i.Block.Resource.Addr).Object(i.Key)
+	object := s.state.objects[i.String()]
 	if object == nil {
 		return cty.NilVal, false
 	}
@@ -139,8 +140,8 @@ func (s *sample) valueOf(ty cty.Type, asked []explain.Question, length int) cty.
 	switch {
 	case ty.IsObjectType():
 		attributes := map[string]cty.Value{}
-		for name, attribute := range ty.AttributeTypes() {
-			attributes[name] = s.valueOf(attribute, nil, s.length)
+		for _, name := range slices.Sorted(maps.Keys(ty.AttributeTypes())) {
+			attributes[name] = s.valueOf(ty.AttributeType(name), nil, s.length)
 		}
 		return cty.ObjectVal(attributes)
 	case ty.IsTupleType():

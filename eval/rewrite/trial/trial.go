@@ -7,6 +7,7 @@ package trial
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -15,6 +16,7 @@ import (
 	"planx/eval/depend"
 	"planx/eval/explain"
 	"planx/eval/rewrite/rule"
+	"planx/planread/config"
 )
 
 // Terms are what a rewrite does not promise.
@@ -37,6 +39,8 @@ type Outcome struct {
 	Moves   []Move
 	// Orphans lists the objects of the state that have no instance any more, with the rewrite or without it.
 	Orphans []string
+	// Unseen lists the blocks that the edit can reach, but that have no instances to compare under these inputs.
+	Unseen []string
 }
 
 type trial struct {
@@ -47,11 +51,14 @@ type trial struct {
 	// asked holds what the traces want of each unknown.
 	asked   map[string][]explain.Question
 	secrets []cty.Value
-	outcome *Outcome
+	state   *state
+	// instantiated says, for each block that was compared, whether it ever had an instance.
+	instantiated map[string]bool
+	outcome      *Outcome
 }
 
 func newTrial(before, after *eval.Query, terms Terms) *trial {
-	t := &trial{Terms: terms, before: before, after: after, asked: map[string][]explain.Question{}, outcome: &Outcome{}}
+	t := &trial{Terms: terms, before: before, after: after, asked: map[string][]explain.Question{}, instantiated: map[string]bool{}, outcome: &Outcome{}}
 	t.changes = depend.Compare(before.Config, after.Config, after.Graph)
 	for m := range after.Config.Root.All() {
 		t.affected = append(t.affected, slices.DeleteFunc(slices.Clone(after.Nodes(m)), func(n depend.Node) bool { return !t.changes.Affects(n) })...)
@@ -99,6 +106,11 @@ func Run(before, after *eval.Query, blocked []*eval.Block, terms Terms) (*Outcom
 		return nil, errors.New("no sample gives the old instances, so the new ones cannot be compared with them")
 	}
 	t.compareOrder()
+	for _, name := range slices.Sorted(maps.Keys(t.instantiated)) {
+		if !t.instantiated[name] {
+			t.outcome.Unseen = append(t.outcome.Unseen, name)
+		}
+	}
 	return t.outcome, after.Err()
 }
 
@@ -156,14 +168,29 @@ func (w *worlds) compareNode(m *eval.Module, n depend.Node) error {
 }
 
 func (w *worlds) compareProvider(original, m *eval.Module, n depend.Node) error {
-	earlier, _ := w.changes.Before(n)
-	old, now := earlier.Expressions(), n.Expressions()
-	for k := range min(len(old), len(now)) {
-		if !(strictness{}).same(w.old.Eval(original.Scope(), old[k]).Value, w.new.Eval(m.Scope(), now[k]).Value) {
-			return fmt.Errorf("an argument of %s changes", n)
-		}
+	if earlier, _ := w.changes.Before(n); !w.sameValues(original.Scope(), m.Scope(), earlier.Expressions(), n.Expressions()) {
+		return fmt.Errorf("an argument of %s changes", n)
 	}
 	return nil
+}
+
+// sameValues compares expressions with what an edit has made of them.
+func (w *worlds) sameValues(oldScope, scope eval.Scope, old, now []config.Expr) bool {
+	for k := range min(len(old), len(now)) {
+		if !(strictness{}).same(w.old.Eval(oldScope, old[k]).Value, w.new.Eval(scope, now[k]).Value) {
+			return false
+		}
+	}
+	return true
+}
+
+// besideArguments lists the other expressions that decide what happens to an instance.
+func besideArguments(r *config.Resource) []config.Expr {
+	all := slices.Concat(r.ReplaceTriggeredBy, r.Extra)
+	if r.Provider.Key != nil {
+		all = append(all, r.Provider.Key)
+	}
+	return all
 }
 
 func (w *worlds) compareBlock(b *eval.Block) error {
@@ -178,12 +205,22 @@ func (w *worlds) compareBlock(b *eval.Block) error {
 			return fmt.Errorf("%s has other instances during apply than in the plan", b)
 		}
 	}
+	if name := b.Node().String(); known {
+		w.instantiated[name] = w.instantiated[name] || len(instances) > 0
+	}
+	if w.Rekeys && w.new.ImportsInto(b) && slices.ContainsFunc(instances, func(i *eval.Instance) bool { return p.partners[i] != nil && p.partners[i].Key != i.Key }) {
+		return fmt.Errorf("an import block goes by the old keys of %s", b)
+	}
 	if b.Resource == nil {
 		return nil
 	}
 	for _, i := range instances {
-		if old := p.partners[i]; old != nil && !w.sameArguments(old, i) {
+		switch old := p.partners[i]; {
+		case old == nil:
+		case !w.sameArguments(old, i):
 			return fmt.Errorf("an argument of %s changes", i)
+		case !w.sameValues(old.Scope(), i.Scope(), besideArguments(old.Block.Resource), besideArguments(b.Resource)):
+			return fmt.Errorf("a trigger, a provisioner or the provider of %s changes", i)
 		}
 		// The engine stops an apply in which an argument that was known turns out otherwise.
 		applied := w.new.Configuration(i)

@@ -1,0 +1,53 @@
+package rewrite_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"planx/eval/rewrite"
+	"planx/testdata/live"
+	"planx/testdata/opened"
+)
+
+// A fix is made while var.other is false. No assumption that it may state fails when that is true.
+var otherInputs = map[string]string{
+	"an element lacks the attribute": source(`all = [for v in [{ a = { ids = [local.a] }, b = {} }[var.other ? "b" : "a"]] : length(try(v.ids, []))]`, `count = sum(local.all)`),
+	"an index is negative":           source(`all = [[local.a]]; at = var.other ? -1 : 0`, `count = length(try(local.all[local.at], []))`),
+	"an index is a conditional":      source(`all = [[local.a]]`, `count = can(local.all[var.other ? 1 : 0]) ? 1 : 0`),
+	"a key is a number": source(`k = [0, "a"][var.other ? 0 : 1]`, `count = can(terraform_data.q[local.k]) ? 1 : 0`,
+		`for_each = { 0 = 1, a = 2 }`),
+	"two known parts have an element in common": source(`more = var.other ? ["m"] : ["n"]`,
+		`count = length(distinct(concat(["m"], local.more, [local.a])))`),
+	"the collection that has the old keys is switched off": source(`ids = var.other ? null : [local.a]`,
+		`for_each = local.ids != null ? { for id in local.ids : id => 1 } : {}; triggers_replace = each.key`),
+}
+
+func TestFixesHoldOnTheEngineUnderOtherInputs(t *testing.T) {
+	live.Providers(t, "random")
+	names := slices.Sorted(maps.Keys(otherInputs))
+	withInput := func(files map[string]string, other bool) map[string]string {
+		files["unknowns.tf"], files["inputs.tf"] = unknowns, fmt.Sprintf("variable \"other\" { default = %t }\n", other)
+		return files
+	}
+	var all []offered
+	var originals []map[string]string
+	for n, name := range names {
+		files := opened.Files(otherInputs[name])
+		o := offered{seed: uint64(n), files: withInput(files, true)}
+		if o.fixes = fixesFor(t, "", otherInputs[name]+"# inputs.tf\nvariable \"other\" { default = false }\n").Fixes; len(o.fixes) == 0 {
+			t.Errorf("%s: there is no fix", name)
+		}
+		all, originals = append(all, o), append(originals, o.files)
+	}
+	b := newBatch(t, live.Engine(t, "tofu"), originals)
+	b.bringUp()
+	b.eachFix(all, b.changes, func(o offered, fix *rewrite.Fix, changed []string) {
+		// Dropping a try assumes that nothing fails, which these inputs are there to break.
+		if len(changed) > 0 && (fix.Safety == rewrite.Exact || !strings.Contains(fix.Rule, "drop-try")) {
+			t.Errorf("%s: %s plans %q. %s\n%s", names[o.seed], fix.Rule, changed, fix.Assumption, fix.Patch.Diff(nil))
+		}
+	})
+}

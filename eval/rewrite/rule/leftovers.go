@@ -1,0 +1,72 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/explain"
+	"planx/eval/rewrite/edit"
+	"planx/planread/config"
+)
+
+func removedTokens(c *config.Config, e edit.Edit) hclsyntax.Tokens {
+	tokens, _ := hclsyntax.LexExpression(c.Source(e.File)[e.Start:e.End], e.File, hcl.Pos{Byte: e.Start})
+	return tokens
+}
+
+func written(edits []edit.Edit, text string) bool {
+	return slices.ContainsFunc(edits, func(e edit.Edit) bool { return strings.Contains(e.Text, text) })
+}
+
+// keptComments puts the comments that edits would lose above their argument, unless all of that goes.
+func keptComments(c *config.Config, edits []edit.Edit) (kept []edit.Edit) {
+	for _, e := range edits {
+		for _, token := range removedTokens(c, e) {
+			comment := strings.TrimSpace(string(token.Bytes))
+			if token.Type != hclsyntax.TokenComment || written(edits, comment) {
+				continue
+			}
+			if argument := c.Files[e.File].Body.AttributeAtPos(token.Range.Start); argument != nil && argument.Range.Start.Byte < e.Start {
+				start, indent := lineOf(c.Source(e.File), argument.Range.Start.Byte)
+				kept = append(kept, edit.Edit{File: e.File, Start: start, End: start, Text: indent + comment + "\n"})
+			}
+		}
+	}
+	return kept
+}
+
+// bypassedLocals warns of each local whose definition the edits write out in place of its name.
+func (s *site) bypassedLocals(edits []edit.Edit) (notes []string) {
+	if s.step == nil || s.step.Scope.Module == nil {
+		return nil
+	}
+	for _, e := range edits {
+		tokens := removedTokens(s.Config, e)
+		for n := 0; n+2 < len(tokens); n++ {
+			if string(tokens[n].Bytes) != "local" || tokens[n+1].Type != hclsyntax.TokenDot {
+				continue
+			}
+			name := string(tokens[n+2].Bytes)
+			local := s.module().Locals[name]
+			if local != nil && !written(edits, "local."+name) && s.repeatsAReference(edits, local.Expr) {
+				notes = append(notes, fmt.Sprintf("It repeats what local.%s is made of, so a later change there has to be made here too.", name))
+			}
+		}
+	}
+	return slices.Compact(notes)
+}
+
+func (s *site) repeatsAReference(edits []edit.Edit, e expression) bool {
+	return slices.ContainsFunc(e.Variables(), func(t hcl.Traversal) bool { return written(edits, s.Config.Text(t.SourceRange())) })
+}
+
+// spelledOut reports whether an expression at a step or below it has a key in its source. Any other key is a planned value.
+func (s *site) spelledOut(from *explain.Step, key cty.Value) bool {
+	text, ok := textOf(key)
+	return ok && from.Find(func(step *explain.Step) bool { return step.Expr != nil && strings.Contains(s.text(step.Expr), text) }) != nil
+}

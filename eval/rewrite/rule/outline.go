@@ -1,0 +1,159 @@
+package rule
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/eval/explain"
+	"planx/eval/rewrite/edit"
+)
+
+// decodeFirst renders a template with placeholders for its unknowns, decodes that, and puts the unknowns where the placeholders landed.
+func decodeFirst(s *site) []*Proposal {
+	decoder := s.step.Call("jsondecode", "yamldecode")
+	if decoder == nil || len(decoder.Args) != 1 || s.step.Scope.Iteration != nil || mentions(decoder, "each", "count") {
+		return nil
+	}
+	template := producer(s.step)
+	if template.Expr == nil || template.Scope != s.step.Scope.Module.Scope() && template.Scope != s.step.Scope {
+		return nil
+	}
+	rendering, unknowns := s.withPlaceholders(template.Expr)
+	skeleton := explain.FunctionName(decoder) + "(" + rendering + ")"
+	parsed, diags := eval.ParseExpression(skeleton)
+	if len(unknowns) == 0 || diags.HasErrors() {
+		return nil
+	}
+	value := s.Eval(s.step.Scope, parsed).Value
+	if !value.IsWhollyKnown() || value.ContainsMarked() || !keysAreWritten(value, unknowns, s.templateText(template.Expr)) {
+		return nil
+	}
+	name := "document"
+	if n := s.placementOf(s.module(), decoder).node; n.Name != "" {
+		name = n.Name
+	}
+	local, reference := s.addLocal(s.module(), decoder.Range(), name+"_outline", skeleton)
+	p := exact("decode the template first, and put the unknowns in after")
+	p.Edits = []edit.Edit{local, replace(decoder.Range(), filledIn(reference, value, unknowns))}
+	s.argueProducer(p)
+	if place := s.placementOf(s.module(), decoder); place.parent() != nil || place.node.Kind != depend.Local {
+		p.assuming(0, "the template can be decoded even where it is not used")
+	}
+	return only(p.assuming(Nulls|Empties|Numerals, "what is put in is plain text that needs no escaping, and the template keeps it in the same places"))
+}
+
+// templateText is the text of a template, as its author wrote it.
+func (s *site) templateText(e expression) string {
+	call := callOf(e, "templatefile", "templatestring")
+	if call == nil {
+		return s.text(e)
+	}
+	source := call.Args[0]
+	if explain.FunctionName(call) == "templatefile" {
+		source = &hclsyntax.FunctionCallExpr{Name: "file", Args: call.Args[:1]}
+	}
+	text, _ := textOf(s.value(source))
+	return text
+}
+
+// keysAreWritten reports whether the template has each key on the way to a placeholder. Any other is a planned value.
+func keysAreWritten(v cty.Value, unknowns map[string]string, template string) bool {
+	if !isContainer(v) {
+		return true
+	}
+	for key, element := range v.Elements() {
+		name, named := textOf(key)
+		if (named && !strings.Contains(template, name) && filledIn("", element, unknowns) != "") || !keysAreWritten(element, unknowns, template) {
+			return false
+		}
+	}
+	return true
+}
+
+// withPlaceholders rewrites a template or a call that renders one. It also gives, for each placeholder, what it stands for.
+func (s *site) withPlaceholders(e expression) (string, map[string]string) {
+	unknowns := map[string]string{}
+	if template, ok := e.(*hclsyntax.TemplateExpr); ok {
+		text, start := s.text(e), e.Range().Start.Byte
+		for n, part := range slices.Backward(template.Parts) {
+			if !s.value(part).IsKnown() {
+				placeholder := fmt.Sprintf("PENDING_%d_", n)
+				unknowns[placeholder] = s.text(part)
+				text = text[:part.Range().Start.Byte-start] + `"` + placeholder + `"` + text[part.Range().End.Byte-start:]
+			}
+		}
+		if strings.HasPrefix(text, "<<") {
+			text += "\n"
+		}
+		return text, unknowns
+	}
+	call := callOf(e, "templatefile", "templatestring")
+	if call == nil || len(call.Args) != 2 || !isContainer(s.value(call.Args[1])) || !eval.IsMapping(s.value(call.Args[1]).Type()) {
+		return "", nil
+	}
+	variables := s.value(call.Args[1]).AsValueMap()
+	_, written := literalItems(call.Args[1])
+	var overrides []string
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		if variables[name].IsKnown() {
+			continue
+		}
+		placeholder := "PENDING_" + strings.ToUpper(name) + "_"
+		if unknowns[placeholder] = selecting(s.operand(call.Args[1]), []string{name})[0]; written[name] != nil {
+			unknowns[placeholder] = s.text(written[name])
+		}
+		overrides = append(overrides, fmt.Sprintf("%s = %q", attributeKey(name), placeholder))
+	}
+	return fmt.Sprintf("%s(%s, merge(%s, { %s }))", call.Name, s.text(call.Args[0]), s.text(call.Args[1]), strings.Join(overrides, ", ")), unknowns
+}
+
+// filledIn gives an expression for the value at reference, with each placeholder replaced. It is reference itself where there is none.
+func filledIn(reference string, v cty.Value, unknowns map[string]string) string {
+	text := reference
+	switch {
+	case v.IsNull():
+	case v.Type() == cty.String:
+		if unknown, whole := unknowns[v.AsString()]; whole {
+			return "tostring(" + unknown + ")"
+		}
+		for _, placeholder := range slices.Sorted(maps.Keys(unknowns)) {
+			if strings.Contains(v.AsString(), placeholder) {
+				text = fmt.Sprintf("replace(%s, %q, %s)", text, placeholder, unknowns[placeholder])
+			}
+		}
+	case eval.IsMapping(v.Type()):
+		var items []string
+		for key, element := range v.Elements() {
+			inner := selecting(reference, []string{key.AsString()})[0]
+			if filled := filledIn(inner, element, unknowns); filled != inner {
+				items = append(items, attributeKey(key.AsString())+" = "+filled)
+			}
+		}
+		if len(items) > 0 {
+			text = fmt.Sprintf("merge(%s, { %s })", reference, strings.Join(items, ", "))
+		}
+	case v.CanIterateElements():
+		var parts []string
+		done := 0
+		for n, element := range v.AsValueSlice() {
+			inner := fmt.Sprintf("%s[%d]", reference, n)
+			if filled := filledIn(inner, element, unknowns); filled != inner {
+				if n > done {
+					parts = append(parts, fmt.Sprintf("slice(%s, %d, %d)", reference, done, n))
+				}
+				parts, done = append(parts, "["+filled+"]"), n+1
+			}
+		}
+		if len(parts) > 0 {
+			text = fmt.Sprintf("concat(%s, slice(%s, %d, length(%s)))", strings.Join(parts, ", "), reference, done, reference)
+		}
+	}
+	return text
+}

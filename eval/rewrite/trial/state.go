@@ -1,0 +1,41 @@
+package trial
+
+import (
+	"planx/eval"
+	"planx/planread/addr"
+	"planx/planread/plan"
+)
+
+// state is the objects of a plan's state, where the moved blocks of earlier fixes put them.
+type state struct {
+	objects map[string]*plan.Object
+	// keys holds, by the address of a resource or a module call, the keys under which it has a managed object.
+	keys map[string]map[addr.Key]bool
+}
+
+func stateOf(q *eval.Query) *state {
+	s := &state{objects: map[string]*plan.Object{}, keys: map[string]map[addr.Key]bool{}}
+	move := q.Mover()
+	for _, object := range q.Plan.Prior {
+		address := move(object.Address)
+		if object.Deposed == "" {
+			s.objects[address] = object
+		}
+		t, err := addr.Parse(address)
+		if err != nil || object.Resource.Mode != addr.Managed {
+			continue
+		}
+		s.add(t.Module.Prefix()+t.Resource.String(), t.Key)
+		for n, step := range t.Module {
+			s.add(t.Module[:n].Prefix()+"module."+step.Name, step.Key)
+		}
+	}
+	return s
+}
+
+func (s *state) add(block string, key addr.Key) {
+	if s.keys[block] == nil {
+		s.keys[block] = map[addr.Key]bool{}
+	}
+	s.keys[block][key] = true
+}
