@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -16,22 +17,22 @@ const mostAlternatives = 3
 
 // Advise finds the fixes for one cause of a check of q.
 func Advise(q *eval.Query, cause *check.Cause) Advice {
-	advice := advise(q, cause, nil, func(found []*Fix) bool { return len(found) >= mostAlternatives })
+	advice := advise(q, cause.Findings, nil, func(found []*Fix) bool { return len(found) >= mostAlternatives })
 	for _, fix := range advice.Fixes {
 		fix.result, fix.report = nil, nil // only Solve goes on from them, and they hold a whole evaluation
 	}
 	return advice
 }
 
-// advise verifies candidates, the best first, until it has enough that can be written.
-func advise(q *eval.Query, cause *check.Cause, lengths rule.Lengths, enough func([]*Fix) bool) Advice {
-	first := cause.Findings[0]
+// advise verifies candidates that free the first finding, the best first, until it has enough that can be written.
+func advise(q *eval.Query, findings []*check.Finding, lengths rule.Lengths, enough func([]*Fix) bool) Advice {
+	first := findings[0]
 	switch first.Kind {
 	case check.EngineError, check.InvalidConfiguration, check.UnexplainedFailure, check.FailedAssertion:
 		return Advice{}
 	default:
 	}
-	s := &search{start: q, findings: cause.Findings, lengths: lengths}
+	s := &search{start: q, findings: findings, lengths: lengths}
 	var own, upstream []*Fix
 	var objection error
 	for _, c := range s.run() {
@@ -66,6 +67,8 @@ func noFix(f *check.Finding, objection error) string {
 	switch {
 	case objection != nil:
 		return "planx found a rewrite, but its own check refuted it: " + objection.Error() + "."
+	case x.Turning != nil && strings.HasSuffix(x.Turning.Range.Filename, ".json"):
+		return "planx does not rewrite JSON files."
 	case f.Kind == check.ReplacedByUnknown:
 		return "No rewrite makes " + f.Argument + " known and the same as in the state."
 	case f.Kind != check.UnknownInstances, slices.ContainsFunc(x.Origins, waitsForOrder):

@@ -25,7 +25,8 @@ func (c *candidate) retrace(findings []*check.Finding) bool {
 	tracer := explain.NewTracer(c.result)
 	var report *check.Report
 	for n, f := range findings {
-		now, outcome := *f, stands
+		now := *f
+		var outcome fate
 		switch f.Kind {
 		case check.UnknownInstances, check.SensitiveInstances:
 			outcome = c.expansionFate(tracer, &now)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"planx/eval"
 	"planx/eval/check"
 	"planx/eval/explain"
@@ -13,8 +15,12 @@ import (
 	"planx/planread/addr"
 )
 
-// mostRounds is how many fixes one solution may be made of.
-const mostRounds = 200
+const (
+	// mostRounds is how many fixes one solution may be made of.
+	mostRounds = 200
+	// mostPlaces is how many turning points of one cause a round looks at.
+	mostPlaces = 20
+)
 
 // Solve applies the best accepted fix to one cause after another, also to those that a fix uncovers, until none is left.
 func Solve(q *eval.Query, report *check.Report, o Options) (*Solution, error) {
@@ -34,9 +40,7 @@ func Solve(q *eval.Query, report *check.Report, o Options) (*Solution, error) {
 			if !wanted(cause) {
 				continue
 			}
-			advice := advise(q, cause, lengths, func(found []*Fix) bool {
-				return slices.ContainsFunc(found, o.accepts) || len(found) >= mostAlternatives
-			})
+			advice := o.advise(q, cause, lengths)
 			solution.Advice[cause] = advice
 			n := slices.IndexFunc(advice.Fixes, o.accepts)
 			if n < 0 {
@@ -55,6 +59,35 @@ func Solve(q *eval.Query, report *check.Report, o Options) (*Solution, error) {
 	solution.Remaining.AddWaysAround()
 	solution.Patch = edit.NewPatch(original, sources)
 	return solution, q.Err()
+}
+
+// advise goes on to the other findings of a cause while none has a fix that is accepted: the same unknowns may block
+// them in another way. With no such fix, it gives the first that has any, or else why the first finding has none.
+func (o Options) advise(q *eval.Query, cause *check.Cause, lengths rule.Lengths) Advice {
+	enough := func(found []*Fix) bool {
+		return slices.ContainsFunc(found, o.accepts) || len(found) >= mostAlternatives
+	}
+	var best Advice
+	tried := map[hcl.Range]bool{}
+	for n, f := range cause.Findings {
+		at := f.Range
+		if f.Explanation != nil && f.Explanation.Turning != nil {
+			at = f.Explanation.Turning.Range
+		}
+		// The other replacements only follow from the first.
+		if tried[at] || len(tried) == mostPlaces || (n > 0 && f.Kind == check.ReplacedByUnknown) {
+			continue
+		}
+		tried[at] = true
+		advice := advise(q, cause.Findings[n:], lengths, enough)
+		if slices.ContainsFunc(advice.Fixes, o.accepts) {
+			return advice
+		}
+		if n == 0 || (len(best.Fixes) == 0 && len(advice.Fixes) > 0) {
+			best = advice
+		}
+	}
+	return best
 }
 
 func (o Options) accepts(fix *Fix) bool {

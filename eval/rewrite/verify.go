@@ -25,7 +25,7 @@ func (s *search) verify(c *candidate) (_ *Fix, err error) {
 	terms := trial.Terms{Rekeys: fix.Safety == Rekeys, Lengths: s.lengths}
 	var rules, titles []string
 	for _, p := range c.proposals {
-		rules, titles, fix.Notes = append(rules, p.Rule), append(titles, p.Title), append(fix.Notes, p.Notes...)
+		rules, titles, fix.Notes = append(rules, p.Rule), append(titles, p.Title), rule.JoinNotes(fix.Notes, p.Notes)
 		fix.Assumption, terms.Excluded = rule.JoinClauses(fix.Assumption, p.Assumption), terms.Excluded|p.Excluded
 	}
 	fix.Rule, fix.Title = strings.Join(slices.Compact(rules), "+"), strings.Join(slices.Compact(titles), ", then ")

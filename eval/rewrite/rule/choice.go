@@ -29,6 +29,7 @@ func listArms(s *site) []*Proposal {
 			p.Edits, uniform = append(p.Edits, wrap(arm, "tolist(", ")")...), uniform && hasOneElementType(s.module(), arm)
 		}
 	}
+	s.argueMarks(choice, p)
 	if !uniform {
 		p.assuming(0, "the elements of each arm are of one type")
 	}
@@ -36,6 +37,19 @@ func listArms(s *site) []*Proposal {
 		p.assuming(0, "nothing depends on the result being a tuple rather than a list")
 	}
 	return only(p)
+}
+
+// argueMarks weakens a rewrite of a choice with something sensitive in it. A conditional takes the marks that lie on
+// its three parts, but not those within them, so the marks may end up elsewhere.
+func (s *site) argueMarks(choice *hclsyntax.ConditionalExpr, p *Proposal) *Proposal {
+	for _, step := range s.steps {
+		for _, part := range []expression{choice.Condition, choice.TrueResult, choice.FalseResult} {
+			if s.Eval(step.Scope, part).Value.ContainsMarked() {
+				return p.assuming(0, "it does no harm if other parts of the result are sensitive than before")
+			}
+		}
+	}
+	return p
 }
 
 // hasOneElementType reports whether tolist converts no element of a tuple, whatever the inputs are.
@@ -79,7 +93,7 @@ func pushConditional(s *site) []*Proposal {
 	const title = "choose element by element"
 	first, second := s.value(choice.TrueResult), s.value(choice.FalseResult)
 	if text, ok := s.pushedIntoLiterals(choice.Condition, unparenthesised(choice.TrueResult), unparenthesised(choice.FalseResult)); ok {
-		return only(exact(title, replace(choice.Range(), text)))
+		return only(s.argueMarks(choice, exact(title, replace(choice.Range(), text))))
 	}
 	if first.Type().IsSetType() || second.Type().IsSetType() || impure(choice) {
 		return nil
@@ -97,7 +111,7 @@ func pushConditional(s *site) []*Proposal {
 	} else if first.Type().IsMapType() || second.Type().IsMapType() {
 		text = "tomap(" + text + ")"
 	}
-	p := exact(title, replace(choice.Range(), text))
+	p := s.argueMarks(choice, exact(title, replace(choice.Range(), text)))
 	if _, fixed := s.pushedIntoLiterals(choice.Condition, definition(s.module(), choice.TrueResult), definition(s.module(), choice.FalseResult)); !fixed {
 		p.assuming(0, "both arms always have the same keys or length")
 	}

@@ -39,6 +39,17 @@ func JoinClauses(first, second string) string {
 	return first + ", and " + second
 }
 
+// JoinNotes adds the notes that are new.
+func JoinNotes(notes, more []string) []string {
+	notes = slices.Clone(notes)
+	for _, note := range more {
+		if !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}
+
 func only(p *Proposal) []*Proposal { return []*Proposal{p} }
 
 func replace(at hcl.Range, text string) edit.Edit {

@@ -169,7 +169,7 @@ func (s *site) rewriteEachKey(b *eval.Block, oldKey string, sameKeys []*eval.Blo
 			index, isIndex := use.parent().(*hclsyntax.IndexExpr)
 			switch picks := isIndex && index.Key == e && picksInstance(index.Collection); {
 			case name == "key" && !picks:
-				edits = append(edits, replace(hcl.Traversal(e.Traversal[:2]).SourceRange(), oldKey))
+				edits = append(edits, replace(e.Traversal[:2].SourceRange(), oldKey))
 			case name == "value" && picks && oldKey != "":
 				edits = append(edits, replace(e.Range(), "each.key"))
 			}

@@ -2,6 +2,7 @@ package rule
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -58,7 +59,7 @@ func (s *site) bypassedLocals(edits []edit.Edit) (notes []string) {
 			}
 		}
 	}
-	return slices.Compact(notes)
+	return JoinNotes(nil, notes)
 }
 
 func (s *site) repeatsAReference(edits []edit.Edit, e expression) bool {
@@ -69,4 +70,17 @@ func (s *site) repeatsAReference(edits []edit.Edit, e expression) bool {
 func (s *site) spelledOut(from *explain.Step, key cty.Value) bool {
 	text, ok := textOf(key)
 	return ok && from.Find(func(step *explain.Step) bool { return step.Expr != nil && strings.Contains(s.text(step.Expr), text) }) != nil
+}
+
+// overrides warns that what an override file replaces is out of sight.
+func (s *site) overrides() (notes []string) {
+	if s.step == nil || s.step.Scope.Module == nil {
+		return nil
+	}
+	for _, file := range s.module().Files {
+		if config.IsOverride(path.Base(file.Name)) {
+			notes = append(notes, "What "+file.Name+" overrides was neither checked nor edited.")
+		}
+	}
+	return notes
 }

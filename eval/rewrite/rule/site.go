@@ -37,7 +37,7 @@ func Propose(q *eval.Query, findings []*check.Finding, lengths Lengths) []*Propo
 		ask := func(s *site, at hcl.Range, propose func(*site) []*Proposal) {
 			for n, p := range propose(s) {
 				if p != nil && editable(q.Config, p.Edits) {
-					p.Edits, p.Notes = append(p.Edits, keptComments(q.Config, p.Edits)...), append(p.Notes, s.bypassedLocals(p.Edits)...)
+					p.Edits, p.Notes = append(p.Edits, keptComments(q.Config, p.Edits)...), slices.Concat(p.Notes, s.bypassedLocals(p.Edits), s.overrides())
 					p.Rule, p.Site = r.Name, fmt.Sprint(r.Name, n, at.Filename, q.Config.Text(at))
 					proposals = append(proposals, p)
 					if n == 0 {
@@ -124,7 +124,7 @@ func combined(c *config.Config, proposals []*Proposal) *Proposal {
 		}
 		places++
 		all.Edits, all.Excluded, all.Site = edits, all.Excluded|p.Excluded, all.Site+"+"+p.Site
-		all.Assumption, all.Notes = JoinClauses(all.Assumption, p.Assumption), slices.Compact(slices.Concat(all.Notes, p.Notes))
+		all.Assumption, all.Notes = JoinClauses(all.Assumption, p.Assumption), JoinNotes(all.Notes, p.Notes)
 		if p.Safety.Rank() > all.Safety.Rank() {
 			all.Safety = p.Safety
 		}

@@ -34,7 +34,7 @@ type Outcome struct {
 	Samples []string
 	// LostOrder is a clause, set if something no longer waits for what it did.
 	LostOrder string
-	// Outputs lists the root outputs that new keys change.
+	// Outputs lists the outputs that new keys change. Those of a module may have readers in other configurations.
 	Outputs []string
 	Moves   []Move
 	// Orphans lists the objects of the state that have no instance any more, with the rewrite or without it.
@@ -155,7 +155,7 @@ func (w *worlds) compareNode(m *eval.Module, n depend.Node) error {
 	if now.Diagnostics.HasErrors() && old.Value.IsWhollyKnown() {
 		return fmt.Errorf("%s fails: %s", n, now.Diagnostics[0].Summary)
 	}
-	if n.Kind != depend.Output || m.Caller != nil || (strictness{types: true, marks: w.Excluded&rule.SecretKeys == 0}).same(old.Value, now.Value) {
+	if n.Kind != depend.Output || (m.Caller != nil && !w.Rekeys) || (strictness{types: true, marks: w.Excluded&rule.SecretKeys == 0}).same(old.Value, now.Value) {
 		return nil
 	}
 	if !w.Rekeys {

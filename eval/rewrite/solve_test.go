@@ -1,0 +1,32 @@
+package rewrite_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"planx/eval/check"
+)
+
+func TestSolveGoesPastABlockThatNothingFrees(t *testing.T) {
+	solution := solve(t, open(t, "", source("", `count = local.a == "cafe" ? 1 : 0`, `for_each = toset([local.a])`)), acceptAll)
+	if left := solution.Remaining.Findings(); len(left) != 1 || left[0].Address != "terraform_data.p" || left[0].Severity != check.Error {
+		t.Errorf("%d findings are left after\n%s", len(left), describe(solution))
+	}
+}
+
+func TestAFixNamesWhatItCannotVouchFor(t *testing.T) {
+	const rekeyed = `for_each = toset([local.a])`
+	for want, text := range map[string]string{
+		"nothing in terraform_data.q, which these inputs switch off": source("", rekeyed, `count = 0; input = keys(terraform_data.p)`),
+		"It repeats what local.ids is made of":                       source(`ids = [local.a]`, `for_each = toset(local.ids)`),
+		"What override.tf overrides":                                 source("", rekeyed+`; input = each.key`) + "# override.tf\n" + `resource "terraform_data" "p" { input = 1 }`,
+		"show in module.m.output.keys": "module \"m\" {\nsource = \"./m\"\nv = local.a\n}\n# m/main.tf\nvariable \"v\" {}\n" +
+			source("", `for_each = toset([var.v])`) + `output "keys" { value = keys(terraform_data.p) }`,
+	} {
+		fix := fixesFor(t, "", text).Fixes[0]
+		if said := append(fix.Notes, fix.Assumption); !slices.ContainsFunc(said, func(s string) bool { return strings.Contains(s, want) }) {
+			t.Errorf("%q lacks %q", said, want)
+		}
+	}
+}
