@@ -92,5 +92,11 @@ func groupsByUnknown(turning *explain.Step) bool {
 
 // parsesUnknown reports whether the shape comes out of a text that no expression made.
 func parsesUnknown(turning *explain.Step) bool {
-	return turning.Loss.Kind == explain.Collapse && turning.Call("split", "jsondecode", "yamldecode", "csvdecode") != nil
+	if turning.Loss.Kind != explain.Collapse || turning.Call("split", "jsondecode", "yamldecode", "csvdecode") == nil {
+		return false
+	}
+	return turning.Find(func(step *explain.Step) bool {
+		_, template := step.Expr.(*hclsyntax.TemplateExpr)
+		return template || step.Call("format", "templatefile", "templatestring") != nil
+	}) == nil
 }

@@ -30,3 +30,25 @@ func TestAFixNamesWhatItCannotVouchFor(t *testing.T) {
 		}
 	}
 }
+
+func TestTheValuesOfAMapKeepItsKeys(t *testing.T) {
+	fix := fixesFor(t, "", source(`m = { k = local.a }`, `for_each = toset(values(local.m))`)).Fixes[0]
+	if diff := fix.Patch.Diff(nil); !strings.Contains(diff, "+for_each = local.m\n") {
+		t.Error(diff)
+	}
+}
+
+func TestNoRewriteIsRuledOutOnlyWhereNoneExists(t *testing.T) {
+	for forEach, want := range map[string]string{
+		`toset(split(",", local.a))`:                 "No rewrite exists",
+		`toset(split(",", "${local.a},${local.b}"))`: "planx knows no rewrite",
+	} {
+		if got := fixesFor(t, "", source("", "for_each = "+forEach)).NoFix; !strings.HasPrefix(got, want) {
+			t.Errorf("%s: %s", forEach, got)
+		}
+	}
+	inJSON := "# x.tf.json\n" + `{"resource": {"terraform_data": {"x": {"for_each": "${toset([local.a])}"}}}}`
+	if got := fixesFor(t, "", inJSON).NoFix; !strings.Contains(got, "JSON") {
+		t.Error(got)
+	}
+}

@@ -47,6 +47,9 @@ func (s *site) keyedElements(list expression) (by, text string) {
 		if callOf(list, "sort", "tolist", "reverse") != nil && len(list.Args) == 1 {
 			return s.keyedElements(definition(s.module(), list.Args[0]))
 		}
+		if callOf(list, "values") != nil && len(list.Args) == 1 {
+			return "their keys in " + s.name(list.Args[0], "the collection"), s.text(list.Args[0])
+		}
 		if callOf(list, "concat") != nil {
 			return s.keyedParts(list.Args)
 		}

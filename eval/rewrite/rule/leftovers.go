@@ -8,9 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval/explain"
 	"planx/eval/rewrite/edit"
 	"planx/planread/config"
 )
@@ -64,12 +62,6 @@ func (s *site) bypassedLocals(edits []edit.Edit) (notes []string) {
 
 func (s *site) repeatsAReference(edits []edit.Edit, e expression) bool {
 	return slices.ContainsFunc(e.Variables(), func(t hcl.Traversal) bool { return written(edits, s.Config.Text(t.SourceRange())) })
-}
-
-// spelledOut reports whether an expression at a step or below it has a key in its source. Any other key is a planned value.
-func (s *site) spelledOut(from *explain.Step, key cty.Value) bool {
-	text, ok := textOf(key)
-	return ok && from.Find(func(step *explain.Step) bool { return step.Expr != nil && strings.Contains(s.text(step.Expr), text) }) != nil
 }
 
 // overrides warns that what an override file replaces is out of sight.

@@ -1,50 +1,15 @@
 package rule
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/explain"
-	"planx/eval/ref"
-	"planx/eval/rewrite/edit"
 )
 
-// refine works because coalesce never gives null, and the engine knows that of its unknown result too.
-func refine(s *site) []*Proposal {
-	e := s.step.Expr
-	asksNull := slices.ContainsFunc(s.steps, func(step *explain.Step) bool {
-		return step.Question.Aspect == explain.Null && len(step.Question.Path) == 0
-	})
-	if e == nil || !asksNull || !s.Profile.Refinements || !s.readsAttribute() || s.value(e).Type() == cty.DynamicPseudoType {
-		return nil
-	}
-	subject := s.name(e, "the value")
-	if s.Profile.AssumeFunctions {
-		return only(exact("mark "+subject+" as not null", wrap(e, "assumenotnull(", ")")...).assuming(Nulls, "%s is never null", subject))
-	}
-	return only(exact("mark "+subject+" as not null", wrap(e, "coalesce(", ")")...).assuming(Nulls|Empties, "%s is never null or empty", subject))
-}
-
-// readsAttribute reports whether the step only selects an attribute of a resource, or an output of a downloaded module.
-func (s *site) readsAttribute() bool {
-	step := s.step
-	for len(step.Causes) == 1 && step.Kind == explain.Expression {
-		switch step.Expr.(type) {
-		case *hclsyntax.ScopeTraversalExpr, *hclsyntax.RelativeTraversalExpr, *hclsyntax.IndexExpr:
-			step = step.Causes[0]
-		default:
-			return false
-		}
-	}
-	ofResource := step.Kind == explain.Definition && step.Scope.Instance != nil
-	return step.Kind == explain.Born || ofResource || (step.Scope.Module.Config.Downloaded && !s.module().Downloaded)
-}
-
-// presenceTest is a comparison that asks only whether a value was given.
+// presenceTest is an expression that asks only whether a value was given.
 type presenceTest struct {
 	operand expression
 	// whenGiven is the answer for a value that is.
@@ -54,16 +19,36 @@ type presenceTest struct {
 }
 
 func (s *site) presenceTest() (presenceTest, bool) {
-	e, ok := s.step.Expr.(*hclsyntax.BinaryOpExpr)
-	if !ok || s.step.Value.Type() != cty.Bool || s.step.Loss == nil {
+	if s.step.Expr == nil || s.step.Value.Type() != cty.Bool {
 		return presenceTest{}, false
 	}
+	if e, ok := s.step.Expr.(*hclsyntax.BinaryOpExpr); ok && s.step.Loss != nil {
+		return s.comparison(e)
+	}
+	if call := s.step.Call("can"); call != nil && len(call.Args) == 1 {
+		if first := callOf(call.Args[0], "coalesce"); first != nil && len(first.Args) == 1 {
+			return presenceTest{first.Args[0], true, "null or empty"}, true
+		}
+	}
+	if call := s.step.Call("contains"); call != nil && len(call.Args) == 2 && holdsOnlyBlanks(call.Args[0]) {
+		return presenceTest{call.Args[1], false, "null or empty"}, true
+	}
+	return presenceTest{}, false
+}
+
+func holdsOnlyBlanks(list expression) bool {
+	v, ok := constant(list)
+	return ok && isOrdered(v) && !slices.ContainsFunc(v.AsValueSlice(), func(element cty.Value) bool {
+		return !element.IsNull() && !element.RawEquals(cty.StringVal(""))
+	})
+}
+
+func (s *site) comparison(e *hclsyntax.BinaryOpExpr) (presenceTest, bool) {
 	operand, other := e.LHS, s.value(e.RHS)
 	if !other.IsKnown() {
 		operand, other = e.RHS, s.value(e.LHS)
 	}
 	test := presenceTest{operand: operand, whenGiven: e.Op == hclsyntax.OpNotEqual}
-	length := callOf(operand, "length")
 	switch {
 	case s.lost(explain.NullTest):
 		test.never = "null"
@@ -71,22 +56,33 @@ func (s *site) presenceTest() (presenceTest, bool) {
 		test.never = "empty"
 	case s.lost(explain.SentinelTest) && s.isSentinel(other):
 		test.never = s.name(otherOf(operand, e.LHS, e.RHS), "the placeholder")
-	case length != nil && len(length.Args) == 1 && other.IsKnown() && other.Type() == cty.Number && !other.IsNull():
-		// It is a test for presence if it tells none from one, and one from no larger number.
-		answer := func(n int64) bool {
-			args := []cty.Value{cty.NumberIntVal(n), other}
-			if operand == e.RHS {
-				slices.Reverse(args)
-			}
-			v, err := e.Op.Impl.Call(args)
-			return err == nil && v.RawEquals(cty.True)
-		}
-		test = presenceTest{length.Args[0], answer(1), "empty"}
-		return test, answer(0) != answer(1) && answer(1) == answer(2) && answer(1) == answer(1<<40) && s.isSeldomEmpty(length.Args[0])
+	case other.IsKnown() && other.Type() == cty.Number && !other.IsNull():
+		return s.lengthTest(e, operand, other)
 	default:
 		return test, false
 	}
 	return test, true
+}
+
+// lengthTest is a test for presence if it tells none from one, and one from no larger number.
+func (s *site) lengthTest(e *hclsyntax.BinaryOpExpr, operand expression, limit cty.Value) (presenceTest, bool) {
+	length, never := callOf(operand, "length"), "empty"
+	if attempt := callOf(operand, "try"); attempt != nil && len(attempt.Args) > 0 {
+		length, never = callOf(attempt.Args[0], "length"), "missing, null or empty"
+	}
+	if length == nil || len(length.Args) != 1 {
+		return presenceTest{}, false
+	}
+	answer := func(n int64) bool {
+		args := []cty.Value{cty.NumberIntVal(n), limit}
+		if operand == e.RHS {
+			slices.Reverse(args)
+		}
+		v, err := e.Op.Impl.Call(args)
+		return err == nil && v.RawEquals(cty.True)
+	}
+	tellsPresence := answer(0) != answer(1) && answer(1) == answer(2) && answer(1) == answer(1<<40)
+	return presenceTest{length.Args[0], answer(1), never}, tellsPresence && s.isSeldomEmpty(length.Args[0])
 }
 
 // isSentinel reports whether a text stands for "not given" on the way of the tested value: as a default, or as a fallback.
@@ -109,147 +105,4 @@ func (s *site) isSeldomEmpty(e expression) bool {
 	}) != nil
 	read := slices.ContainsFunc(origins(s.step), func(o *explain.Origin) bool { return o.Kind == explain.Deferred })
 	return !filtered && (split || !read || (s.value(e).Type() == cty.String && (!s.GuessesTypes() || staticType(s.module(), e) == cty.String)))
-}
-
-// hangsOnAChoice reports whether an unknown picks what is tested, so that the answer really waits for apply.
-func hangsOnAChoice(test *explain.Step) bool {
-	return test.Find(func(step *explain.Step) bool {
-		if choice, ok := step.Expr.(*hclsyntax.ConditionalExpr); ok {
-			return slices.ContainsFunc(step.Causes, func(cause *explain.Step) bool { return cause.Expr == choice.Condition })
-		}
-		return step != test && step.Loss != nil && (step.Loss.Kind == explain.UnknownFilter || step.Loss.Kind == explain.UnknownIndex)
-	}) != nil
-}
-
-// knownSwitch lets whoever supplies an unknown say that it is given. Where nobody else supplies it, the test just goes.
-func knownSwitch(s *site) []*Proposal {
-	test, ok := s.presenceTest()
-	if !ok || slices.ContainsFunc(s.steps, hangsOnAChoice) {
-		return nil
-	}
-	return []*Proposal{s.switched(test, false), s.switched(test, true), s.filterKnownOnly(test)}
-}
-
-// filterKnownOnly keeps a filter for the known parts of a list, and takes the other parts as they are.
-func (s *site) filterKnownOnly(test presenceTest) *Proposal {
-	it := s.step.Scope.Iteration
-	if it == nil || it.For == nil || it.For.KeyVar != "" || it.For.KeyExpr != nil || unparenthesised(it.For.CondExpr) != s.step.Expr || !test.whenGiven {
-		return nil
-	}
-	loop := it.For
-	var texts []string
-	for _, part := range s.around().partsOf(loop.CollExpr) {
-		switch body := fmt.Sprintf("[for %s in %s : %s", loop.ValVar, part.text, s.text(loop.ValExpr)); {
-		case part.known:
-			texts = append(texts, body+" if "+s.text(loop.CondExpr)+"]")
-		case s.text(loop.ValExpr) == loop.ValVar && strings.HasPrefix(part.text, "["):
-			texts = append(texts, part.text)
-		default:
-			texts = append(texts, body+"]")
-		}
-	}
-	if len(texts) < 2 {
-		return nil
-	}
-	p := exact("filter only the elements that are known", replace(loop.Range(), "concat("+strings.Join(texts, ", ")+")"))
-	return p.assuming(Nulls|Empties, "the other elements are never %s", test.never)
-}
-
-func (s *site) switched(test presenceTest, byKey bool) *Proposal {
-	r := &relay{site: s, suffix: "_is_set", source: s.isGiven, byKey: byKey,
-		declaration: "description = \"Set this where %s is given, but not known until apply.\"\ntype = bool\ndefault = false",
-		onlyIf: func(condition, carried string) string {
-			if carried == "true" {
-				return condition
-			}
-			if strings.Contains(condition, "||") {
-				condition = "(" + condition + ")"
-			}
-			return condition + " && " + carried
-		}}
-	flag, subject := "true", s.name(test.operand, "the tested value")
-	if call := callOf(test.operand, "coalesce"); call != nil && len(call.Args) == 2 {
-		subject = s.name(call.Args[0], subject)
-		test.never = "null, empty or " + test.never
-	}
-	if it := s.step.Scope.Iteration; it == nil || !mentions(test.operand, it.Names()...) {
-		var ok bool
-		if flag, ok = r.toAll(s.steps); !ok {
-			return nil
-		}
-	}
-	if flag == "true" {
-		p := exact("drop the test of "+subject, s.decided(test.whenGiven))
-		return p.assuming(Nulls|Empties, "%s is never %s", subject, test.never)
-	}
-	flag = parenthesised(flag)
-	form := "!%s && %s"
-	switch {
-	case !s.Profile.ShortCircuit:
-		form = "%s ? " + fmt.Sprint(test.whenGiven) + " : %s"
-	case test.whenGiven:
-		form = "%s || %s"
-	}
-	p := exact("answer the test of "+subject+" with "+flag, append(r.edits, s.replaceWithOperation(s.step.Expr, fmt.Sprintf(form, flag, s.text(s.step.Expr))))...)
-	if r.threaded {
-		p.Title = "add a switch that says " + subject + " is given"
-	}
-	return p.assuming(Nulls|Empties, "%s is never %s where %s holds", subject, test.never, flag)
-}
-
-// isGiven is the flag for a step at which an unknown is born, or is read from a block that may have no instances.
-func (s *site) isGiven(step *explain.Step) (string, bool) {
-	if reference, ok := step.Expr.(*hclsyntax.ScopeTraversalExpr); ok {
-		r, problem := ref.Parse(reference.Traversal)
-		if resource := step.Scope.Module.Config.Resources[r.Resource]; problem == nil && r.Kind == ref.Resource && resource != nil {
-			if resource.Count == nil {
-				return "true", true
-			}
-			if _, fixed := constant(resource.Count); !fixed {
-				return "length(" + s.Config.Text(r.Range) + ") > 0", true
-			}
-			return "true", true
-		}
-	}
-	return "true", step.Kind == explain.Born || (step.Scope.Module.Config.Downloaded && !s.module().Downloaded)
-}
-
-// decided replaces the site's test by its answer, and with it the operators and the conditional that this settles.
-func (s *site) decided(answer bool) edit.Edit {
-	around := s.placementOf(s.module(), s.step.Expr).around
-	e := s.step.Expr
-	for _, parent := range slices.Backward(around[:len(around)-1]) {
-		switch parent := parent.(type) {
-		case *hclsyntax.ParenthesesExpr:
-		case *hclsyntax.UnaryOpExpr:
-			answer = !answer
-		case *hclsyntax.BinaryOpExpr:
-			other := otherOf(e, parent.LHS, parent.RHS)
-			neutral := (parent.Op == hclsyntax.OpLogicalAnd && answer) || (parent.Op == hclsyntax.OpLogicalOr && !answer)
-			if neutral && staticType(s.module(), other).Equals(cty.Bool) {
-				return replace(parent.Range(), s.text(other))
-			}
-			return replace(e.Range(), fmt.Sprint(answer))
-		case *hclsyntax.ConditionalExpr:
-			first, second := staticType(s.module(), parent.TrueResult), staticType(s.module(), parent.FalseResult)
-			if parent.Condition == e && first != cty.NilType && first.Equals(second) {
-				if answer {
-					return replace(parent.Range(), s.text(parent.TrueResult))
-				}
-				return replace(parent.Range(), s.text(parent.FalseResult))
-			}
-			return replace(e.Range(), fmt.Sprint(answer))
-		case *hclsyntax.ForExpr:
-			if parent.CondExpr == e && answer && !parent.Group {
-				filter := e.Range()
-				filter.Start = parent.ValExpr.Range().End
-				return replace(filter, "")
-			}
-			return replace(e.Range(), fmt.Sprint(answer))
-		default:
-			return replace(e.Range(), fmt.Sprint(answer))
-		}
-		e = parent
-	}
-	return replace(e.Range(), fmt.Sprint(answer))
 }

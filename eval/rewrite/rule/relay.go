@@ -1,12 +1,13 @@
 package rule
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
 	"planx/eval/explain"
@@ -121,7 +122,7 @@ func (r *relay) unknownIn(b *eval.Block, step *explain.Step) string {
 	instances, _ := r.Instances(b)
 	for _, i := range instances {
 		if key, _ := i.Key.Text(); !r.Eval(i.Scope(), step.Expr).Value.IsWhollyKnown() {
-			if !slices.ContainsFunc(b.Module.Config.Files, func(f *config.File) bool { return bytes.Contains(f.Bytes, []byte(key)) }) {
+			if !isWrittenIn(b.Module.Config, key) {
 				return "false"
 			}
 			keys = append(keys, addr.Quote(key))
@@ -208,4 +209,18 @@ func (r *relay) toAll(steps []*explain.Step) (text string, ok bool) {
 		}
 	}
 	return text, ok
+}
+
+// spelledOut reports whether an expression at a step or below it has a key in its source. Any other key is a planned value.
+func (s *site) spelledOut(from *explain.Step, key cty.Value) bool {
+	text, ok := textOf(key)
+	return ok && from.Find(func(step *explain.Step) bool { return step.Expr != nil && strings.Contains(s.text(step.Expr), text) }) != nil
+}
+
+// isWrittenIn reports whether a key is a name or a string in the sources of a module. Any other is a planned value.
+func isWrittenIn(m *config.Module, key string) bool {
+	return slices.ContainsFunc(m.Files, func(f *config.File) bool {
+		tokens, _ := hclsyntax.LexConfig(f.Bytes, f.Name, hcl.InitialPos)
+		return slices.ContainsFunc(tokens, func(token hclsyntax.Token) bool { return string(token.Bytes) == key })
+	})
 }
