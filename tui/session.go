@@ -52,15 +52,20 @@ func (s *session) start() {
 		return
 	}
 	s.project = p
-	s.work.start(loading, "reading the plan", func(ctx context.Context) func() {
-		book, diagnosed := pages.New(p, s.options.Settings.Keys, false), false
-		if p.Failed() || p.Input.Plan == nil {
-			brief, cancel := context.WithTimeout(ctx, firstDiagnosisPatience)
-			defer cancel()
-			diagnosed = book.Diagnose(brief)
+	book := pages.New(p, s.options.Settings.Keys, false)
+	var diagnosed <-chan struct{}
+	if p.Failed() || p.Input.Plan == nil {
+		diagnosed = s.diagnose(book)
+	}
+	s.work.start(loading, "reading the plan", func(context.Context) func() {
+		if diagnosed != nil {
+			select {
+			case <-diagnosed:
+			case <-time.After(firstDiagnosisPatience):
+			}
 		}
 		return func() {
-			if s.browser.show(book, (*pages.Book).Answer); !diagnosed {
+			if s.browser.show(book, (*pages.Book).Answer); diagnosed == nil {
 				s.diagnose(book)
 			}
 			s.index(book)
@@ -69,8 +74,10 @@ func (s *session) start() {
 }
 
 // diagnose adds the findings to a tree that is already showing, and goes to them if the user has not moved.
-func (s *session) diagnose(book *pages.Book) {
+func (s *session) diagnose(book *pages.Book) <-chan struct{} {
+	done := make(chan struct{})
 	s.work.start(diagnosing, "checking", func(ctx context.Context) func() {
+		defer close(done)
 		book.Diagnose(ctx)
 		return func() {
 			switch b := s.browser; {
@@ -82,6 +89,7 @@ func (s *session) diagnose(book *pages.Book) {
 			}
 		}
 	})
+	return done
 }
 
 func (s *session) index(book *pages.Book) {

@@ -33,12 +33,8 @@ type diagnosis struct {
 	blocked          int
 }
 
-// Diagnose looks for all that stops the plan. It reports whether it finished.
-func (b *Book) Diagnose(ctx context.Context) bool {
-	b.diagnose(ctx)
-	_, done := b.diagnosis.peek()
-	return done
-}
+// Diagnose looks for all that stops the plan.
+func (b *Book) Diagnose(ctx context.Context) { b.diagnose(ctx) }
 
 func (b *Book) diagnose(ctx context.Context) *diagnosis {
 	return b.diagnosis.get(ctx, func() *diagnosis {
