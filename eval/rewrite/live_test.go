@@ -358,3 +358,30 @@ resource "terraform_data" "x" {
 		t.Errorf("the engine plans %q\n%s", changed, describe(solution))
 	}
 }
+
+func TestRekeyingKeepsEachOfLikeObjectsWithItsElement(t *testing.T) {
+	const text = `
+resource "random_integer" "r" {
+  for_each = local.users
+  min      = each.value
+  max      = each.value
+}
+resource "random_password" "p" {
+  for_each = { for name, r in random_integer.r : "user-${r.id}" => true }
+  length   = 8
+}
+`
+	live.Providers(t, "random")
+	withUsers := func(users string) map[string]string {
+		return map[string]string{"main.tf": text + "locals { users = " + users + " }\n"}
+	}
+	b := newBatch(t, live.Engine(t, "tofu"), []map[string]string{withUsers(`{ b = 2, c = 1 }`)})
+	b.bringUp()
+	b.write(0, withUsers(`{ a = 3, b = 2, c = 1 }`))
+	diff := solve(t, b.open(b.engine.Plan(t, b.dir)), acceptAll).Patch.Diff(nil)
+	for old, key := range map[string]string{"user-2": "b", "user-1": "c"} {
+		if move := fmt.Sprintf("[%q]\n+  to   = module.c0.random_password.p[%q]", old, key); !strings.Contains(diff, move) {
+			t.Errorf("%s does not go to %s\n%s", old, key, diff)
+		}
+	}
+}

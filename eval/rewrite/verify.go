@@ -27,6 +27,7 @@ func (s *search) verify(c *candidate) (_ *Fix, err error) {
 	for _, p := range c.proposals {
 		rules, titles, fix.Notes = append(rules, p.Rule), append(titles, p.Title), rule.JoinNotes(fix.Notes, p.Notes)
 		fix.Assumption, terms.Excluded = rule.JoinClauses(fix.Assumption, p.Assumption), terms.Excluded|p.Excluded
+		terms.OldKeys = append(terms.OldKeys, p.OldKeys...)
 	}
 	fix.Rule, fix.Title = strings.Join(slices.Compact(rules), "+"), strings.Join(slices.Compact(titles), ", then ")
 	var blocks []*eval.Block

@@ -29,6 +29,7 @@ const (
 // rekeyed completes a keying: each block that takes the new keys goes on using the old ones as values.
 func (s *site) rekeyed(k keying, how reach) *Proposal {
 	p := &Proposal{Title: "key the instances by " + k.by, Safety: Rekeys, Edits: slices.Clone(k.edits), Fragile: k.by == "position"}
+	p.OldKeys = []KeyTable{{s.module().Dir, k.oldKeys}}
 	if how == copied {
 		p.Edits = nil
 	}

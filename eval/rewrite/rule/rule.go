@@ -76,11 +76,16 @@ type Proposal struct {
 	Excluded Case
 	Notes    []string
 	Edits    []edit.Edit
+	// OldKeys tells which instance is which after a rekeying.
+	OldKeys []KeyTable
 	// Fragile says that a later change to the inputs could make this do harm that an alternative would not.
 	Fragile bool
 	// Site tells proposals apart, and stays the same when other edits move the source.
 	Site string
 }
+
+// KeyTable is an expression that maps new keys to old ones, in the modules of a directory.
+type KeyTable struct{ Dir, Expression string }
 
 // Case is a set of awkward cases.
 type Case uint

@@ -125,6 +125,7 @@ func combined(c *config.Config, proposals []*Proposal) *Proposal {
 		places++
 		all.Edits, all.Excluded, all.Site = edits, all.Excluded|p.Excluded, all.Site+"+"+p.Site
 		all.Assumption, all.Notes = JoinClauses(all.Assumption, p.Assumption), JoinNotes(all.Notes, p.Notes)
+		all.OldKeys = slices.Concat(all.OldKeys, p.OldKeys)
 		if p.Safety.Rank() > all.Safety.Rank() {
 			all.Safety = p.Safety
 		}

@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 
 	"planx/eval"
+	"planx/planread/addr"
 )
 
 // likeness is one way to tell that an instance under a new key is an original one.
@@ -16,20 +18,27 @@ type likeness struct {
 	holds  func(old, i *eval.Instance) bool
 }
 
-// match gives each instance that has no partner yet the first free original that is like it, the closest likeness first.
-func (w *worlds) match(originals, instances []*eval.Instance, partners map[*eval.Instance]*eval.Instance) {
+// match gives each instance that has no partner yet the original that the rule names, or else the first free one that is
+// like it, the closest likeness first. It reports whether another would have done as well.
+func (w *worlds) match(originals, instances []*eval.Instance, partners map[*eval.Instance]*eval.Instance) (guessed bool) {
 	taken := map[*eval.Instance]bool{}
 	for _, old := range partners {
 		taken[old] = true
 	}
+	oldKeys := w.oldKeys(instances[0].Block.Module)
+	for _, i := range instances {
+		key, renamed := oldKeys[i.Key]
+		if !renamed {
+			key = i.Key
+		}
+		if old := w.old.Instance(originals[0].Block, key); old != nil && partners[i] == nil && !taken[old] && w.alike(old, i) {
+			partners[i], taken[old] = old, true
+		}
+	}
 	element := func(q *eval.Query, i *eval.Instance) uint64 { return digest(q.EachValue(i)) }
-	for _, like := range []likeness{
-		{element, func(old, i *eval.Instance) bool { return w.sameElement(old, i) && w.sameArguments(old, i) }},
-		{w.argumentDigest(originals), w.sameArguments},
-		{element, w.sameElement},
-	} {
+	for _, like := range []likeness{{element, w.alike}, {w.argumentDigest(originals), w.sameArguments}, {element, w.sameElement}} {
 		if len(partners) == len(instances) {
-			return
+			break
 		}
 		free := map[uint64][]*eval.Instance{}
 		for _, old := range originals {
@@ -42,13 +51,47 @@ func (w *worlds) match(originals, instances []*eval.Instance, partners map[*eval
 			if partners[i] != nil {
 				continue
 			}
-			d := like.digest(w.new, i)
-			if n := slices.IndexFunc(free[d], func(old *eval.Instance) bool { return like.holds(old, i) }); n >= 0 {
+			d, holds := like.digest(w.new, i), func(old *eval.Instance) bool { return like.holds(old, i) }
+			if n := slices.IndexFunc(free[d], holds); n >= 0 {
 				partners[i], taken[free[d][n]] = free[d][n], true
 				free[d] = slices.Delete(free[d], n, n+1)
+				guessed = guessed || slices.ContainsFunc(free[d][n:], holds)
 			}
 		}
 	}
+	return guessed
+}
+
+func (w *worlds) alike(old, i *eval.Instance) bool {
+	return w.sameElement(old, i) && w.sameArguments(old, i)
+}
+
+// oldKeys evaluates the rule's tables in a module instance and in those around it.
+func (w *worlds) oldKeys(m *eval.Module) map[addr.Key]addr.Key {
+	keys := map[addr.Key]addr.Key{}
+	if m.Caller != nil {
+		keys = w.oldKeys(m.Caller.Block.Module)
+	}
+	for _, table := range w.OldKeys {
+		if table.Dir != m.Config.Dir {
+			continue
+		}
+		e, diags := eval.ParseExpression(table.Expression)
+		if diags.HasErrors() {
+			continue
+		}
+		v, err := convert.Convert(w.new.Eval(m.Scope(), e).Value, cty.Map(cty.String))
+		if err != nil || !v.IsKnown() || v.IsNull() || v.IsMarked() {
+			continue
+		}
+		for name, value := range v.Elements() {
+			key, _ := addr.KeyOf(name)
+			if old, ok := addr.KeyOf(value); ok {
+				keys[key] = old
+			}
+		}
+	}
+	return keys
 }
 
 // argumentDigest goes by the arguments that are wholly known in every original, since an unknown is like anything.

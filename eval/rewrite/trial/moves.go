@@ -39,7 +39,7 @@ func (w *worlds) moveBlock(b *eval.Block) error {
 	if len(stored) == 0 || (!known && w.after.SameBlock(b) != nil && w.after.Expansion(w.after.SameBlock(b)).Status != eval.Expanded) {
 		return nil
 	}
-	if p.partners == nil || p.err != nil {
+	if p.partners == nil || p.guessed || p.err != nil {
 		return fmt.Errorf("planx cannot tell which new key each instance of %s in the state should get", b)
 	}
 	rekeyed := false

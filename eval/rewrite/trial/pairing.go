@@ -22,7 +22,9 @@ type pairing struct {
 	original *eval.Block
 	// partners is nil where the original's instances are not known.
 	partners map[*eval.Instance]*eval.Instance
-	err      error
+	// guessed says that some instances are so alike that their partners could be swapped.
+	guessed bool
+	err     error
 }
 
 func (t *trial) worlds(style style) *worlds {
@@ -93,7 +95,7 @@ func (w *worlds) pair(b *eval.Block) *pairing {
 		}
 	}
 	if w.Rekeys && len(partners) < len(instances) {
-		w.match(old, instances, partners)
+		p.guessed = w.match(old, instances, partners)
 	}
 	if p.partners = partners; len(partners) < len(instances) {
 		p.err = fmt.Errorf("%s gets other instances", b)

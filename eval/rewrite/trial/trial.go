@@ -24,6 +24,7 @@ type Terms struct {
 	Rekeys   bool
 	Excluded rule.Case
 	Lengths  rule.Lengths
+	OldKeys  []rule.KeyTable
 	// Traces are those of the findings that the rewrite is for.
 	Traces []*explain.Step
 }
