@@ -61,6 +61,10 @@ func TestNearMisses(t *testing.T) {
 `
 	const condition = "lifecycle {\npostcondition {\ncondition = self.id != \"\"\nerror_message = \"No id.\"\n}\n}"
 	const optional = "variable \"n\" { default = 1 }\nresource \"random_id\" \"c\" {\ncount = var.n\nbyte_length = 4\n}\n"
+	const timeProvider = "terraform {\nrequired_providers {\ntime = { source = \"hashicorp/time\" }\n}\n}\n"
+	dynamic := func(forEach, content string) string {
+		return "\ndynamic \"rule\" {\nfor_each = " + forEach + "\ncontent {" + content + "}\n}\n"
+	}
 	for name, c := range map[string]struct {
 		rule string
 		// at is the safety that the rule must have, or "" if it must not be offered.
@@ -159,7 +163,13 @@ func TestNearMisses(t *testing.T) {
 			source: source("", `for_each = toset([local.a])`) + "import {\nto = terraform_data.p[\"cafe\"]\nid = \"x\"\n}"},
 		"a condition on a read with an unknown argument": {rule: "move-condition",
 			source: source("", `for_each = data.null_data_source.d.outputs`) + strings.Replace(lookup, "depends_on = [random_id.b]", condition, 1)},
-		"a function where the engine has it": {rule: "hoist", source: source("", `count = provider::time::rfc3339_parse(local.a).year`) + "terraform {\nrequired_providers {\ntime = { source = \"hashicorp/time\" }\n}\n}"},
+		"a function where the engine has it": {rule: "hoist", source: source("", `count = provider::time::rfc3339_parse(local.a).year`) + timeProvider},
+		"an iterator that an inner one hides": {rule: "hoist", engine: "tofu@1.9.1", source: timeProvider + `resource "other_thing" "t" {` +
+			dynamic(`[["2020-01-01T00:00:00Z"]]`, dynamic(`rule.value`, dynamic(`[provider::time::rfc3339_parse(rule.value).year]`, ""))) + "}"},
+		"an iterator that nothing hides": {rule: "hoist", at: rewrite.Exact, engine: "tofu@1.9.1", source: timeProvider + `resource "other_thing" "t" {` +
+			dynamic(`["2020-01-01T00:00:00Z"]`, dynamic(`[provider::time::rfc3339_parse(rule.value).year]`, "")) + "}"},
+		"a read that would no longer wait": {rule: "hoist", at: rewrite.Assumes, engine: "tofu@1.9.1", source: timeProvider + `data "other_thing" "t" {` +
+			dynamic(`[provider::time::unix_timestamp_parse(random_id.a.byte_length).year]`, "") + "}"},
 		"a provider that nothing else names": {rule: "required-provider", at: rewrite.Assumes, source: source(`y = provider::time::rfc3339_parse("")`)},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 
 	"planx/eval"
 	"planx/eval/check"
+	"planx/eval/depend"
 	"planx/eval/explain"
 	"planx/eval/rewrite/edit"
 	"planx/planread/addr"
@@ -25,6 +26,8 @@ type level struct {
 	// encoded says that the keys are not strings or numbers.
 	encoded bool
 }
+
+var repetitionNames = map[string]string{"count": "count", "for_each": "each"}
 
 // hoist moves an expression into a local, where the engine offers provider functions.
 func hoist(s *site) []*Proposal {
@@ -47,9 +50,19 @@ func hoist(s *site) []*Proposal {
 			name = localName(f.Block) + "_" + blockType
 		}
 	}
-	value, index := s.hoisted(f.Expr, s.levelsAround(f))
+	value, index, ok := s.hoisted(f.Expr, s.levelsAround(f))
+	if !ok {
+		return nil
+	}
 	local, reference := s.addLocal(s.module(), f.Range, name, value)
-	return only(exact("call the function in a local", local, replace(f.Expr.Range(), reference+index)))
+	p := exact("call the function in a local", local, replace(f.Expr.Range(), reference+index))
+	// Only a direct reference makes a read wait for a pending change.
+	for _, n := range depend.Referenced(s.module(), f.Expr) {
+		if f.Block != nil && f.Block.Resource != nil && f.Block.Resource.Addr.Mode == addr.Data && n.Kind == depend.Resource && n.Resource.Mode == addr.Managed {
+			p.assuming(0, "what %s reads is the same before and after a change to %s", f.Block.Name(), n.Resource)
+		}
+	}
+	return only(p)
 }
 
 // levelsAround lists what repeats around a finding's expression, outermost first.
@@ -63,7 +76,7 @@ func (s *site) levelsAround(f *check.Finding) (levels []level) {
 		return levels
 	}
 	if argument, e := eval.RepeatedBy(f.Block.Repetition()); e != nil {
-		levels = append(levels, level{name: map[string]string{"count": "count", "for_each": "each"}[argument], collection: e})
+		levels = append(levels, level{name: repetitionNames[argument], collection: e})
 	}
 	var descend func(body *config.Body, scope eval.Scope) ([]level, bool)
 	descend = func(body *config.Body, scope eval.Scope) ([]level, bool) {
@@ -91,7 +104,8 @@ func (s *site) levelsAround(f *check.Finding) (levels []level) {
 
 // hoisted writes an expression for the module's scope, with a table for each level that it depends on.
 // It is evaluated only where it was before, so it cannot fail where a block has no instances.
-func (s *site) hoisted(e expression, levels []level) (value, index string) {
+// It is false if the index would need an iterator that an inner one of the same name hides.
+func (s *site) hoisted(e expression, levels []level) (value, index string, ok bool) {
 	whole := s.Config.Text(s.enclosing(e.Range()))
 	variable := func(name, part string) string { return freeVariable(name+"_"+part, whole) }
 	rebind := func(t hcl.Traversal) (string, int) {
@@ -111,7 +125,7 @@ func (s *site) hoisted(e expression, levels []level) (value, index string) {
 		value = "[" + value + "][0]"
 	}
 	inside := []expression{e}
-	for _, l := range slices.Backward(levels) {
+	for n, l := range slices.Backward(levels) {
 		collection := s.substituted(l.collection, rebind)
 		used := slices.ContainsFunc(inside, func(e expression) bool { return mentions(e, l.name) })
 		key, lookup := variable(l.name, "key"), l.name+".key"
@@ -119,6 +133,8 @@ func (s *site) hoisted(e expression, levels []level) (value, index string) {
 			key, lookup = "jsonencode("+key+")", "jsonencode("+lookup+")"
 		}
 		switch {
+		case used && slices.ContainsFunc(levels[n+1:], func(inner level) bool { return inner.name == l.name }):
+			return "", "", false
 		case l.name == "":
 			value = fmt.Sprintf("(%s) ? (%s) : null", collection, value)
 		case l.name == "count" && used:
@@ -133,7 +149,7 @@ func (s *site) hoisted(e expression, levels []level) (value, index string) {
 		}
 		inside = append(inside, l.collection)
 	}
-	return value, index
+	return value, index, true
 }
 
 // undeclaredProvider is the local name that a finding's call uses, if required_providers lacks it.
