@@ -75,11 +75,6 @@ func (q *Query) Iterations(s Scope, e *hclsyntax.ForExpr) []*Iteration {
 	return iterate(Iteration{For: e, Outer: s}, q.Eval(s, e.CollExpr).Value)
 }
 
-// StandIn is a pass through a for expression with an unknown element, whatever the collection holds.
-func StandIn(s Scope, e *hclsyntax.ForExpr) *Iteration {
-	return iterate(Iteration{For: e, Outer: s}, cty.DynamicVal)[0]
-}
-
 func iterate(template Iteration, collection cty.Value) []*Iteration {
 	collection, marks := collection.Unmark()
 	if !collection.IsKnown() {

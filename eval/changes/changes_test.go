@@ -245,7 +245,7 @@ func TestDiffLosesNothing(t *testing.T) {
 		before, after := values(3).Draw(t, "before"), values(3).Draw(t, "after")
 		root := changes.Compare(before, after, changes.DiffOptions{})
 		if (root.Op == changes.Same) != before.RawEquals(after) {
-			t.Fatalf("the diff says %s", root.Op)
+			t.Fatalf("the diff says %s", root.Op.Symbol())
 		}
 		checkParts(t, root)
 	})

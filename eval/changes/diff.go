@@ -24,8 +24,6 @@ const (
 	Changed
 )
 
-func (o Op) String() string { return [...]string{"same", "added", "removed", "changed"}[o] }
-
 // Symbol is the operation's sign in a diff.
 func (o Op) Symbol() string { return [...]string{" ", "+", "-", "~"}[o] }
 

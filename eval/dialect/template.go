@@ -8,6 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
+
+	"planx/planread/config"
 )
 
 // maxTemplateDepth is how deeply templates may include each other, as in OpenTofu.
@@ -45,7 +47,7 @@ func (c *Compiler) Template(name string, argument cty.Value) (*Template, error) 
 			return nil, err
 		}
 	}
-	expr, diags := hclsyntax.ParseTemplate([]byte(source), filename, hcl.InitialPos)
+	expr, diags := config.ParseTemplate([]byte(source), filename)
 	if diags.HasErrors() {
 		return nil, diags
 	}

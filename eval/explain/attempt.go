@@ -109,7 +109,9 @@ func (c *call) describeAttempt(arg hclsyntax.Expression) {
 	case c.name == "can":
 		c.step.lose(SentinelTest, "can() is unknown whenever its argument is, since the real value might still make it fail.").label = "can() waits"
 	case value.IsKnown():
-		c.step.lose(Try, "try() returns a wholly unknown value when its argument holds any unknown, so what is known of %sis lost.", c.w.subject(arg, "that"))
+		c.step.lose(Try, "try() returns a wholly unknown value when its argument holds any unknown, so what is known of %sis lost.", c.w.subject(arg, "that argument"))
+	case q.Aspect == Type && !q.Open(value):
+		c.step.lose(Try, "try() around an unknown drops its type, so flatten() and the like cannot tell whether it is one element or a list of them.")
 	case q.structural() && !q.Open(value):
 		c.step.lose(Try, "try() around an unknown drops all that was known of it, such as its type and that it is not null.")
 	}

@@ -234,7 +234,7 @@ func (w *walker) bornIn(i *eval.Instance, at spot) *Step {
 	if gap := w.classify(origin, object); gap != nil {
 		return gap
 	}
-	if object.Change == nil && name != "id" {
+	if object.Change == nil && name != "id" && origin.Kind != Deferred {
 		attribute := (*schema.Attribute)(nil)
 		if shape != nil {
 			attribute = shape.AttributeAt(at.path)

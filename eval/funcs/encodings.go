@@ -20,7 +20,7 @@ import (
 
 func (l *Library) addEncodings(t table) {
 	t["csvdecode"] = from(stdlib.CSVDecodeFunc)
-	t["jsondecode"] = from(stdlib.JSONDecodeFunc)
+	t["jsondecode"] = from(stdlib.JSONDecodeFunc).with(shallow)
 	t["jsonencode"] = l.refining(stdlib.JSONEncodeFunc)
 	t["yamldecode"] = from(yaml.YAMLDecodeFunc).with(decodeYAML)
 	t["yamlencode"] = from(yaml.YAMLEncodeFunc)
@@ -41,8 +41,8 @@ func toBase64(data []byte) string { return base64.StdEncoding.EncodeToString(dat
 // short one stand for billions of values.
 func decodeYAML(args []cty.Value) (cty.Value, error) {
 	source := textOf(args[0])
-	if !strings.Contains(source, "*") {
-		return cty.NilVal, nil
+	if _, err := shallow(args); err != nil || !strings.Contains(source, "*") {
+		return cty.NilVal, err
 	}
 	size := 0
 	if ty, err := yaml.Standard.ImpliedType([]byte(source)); err == nil {

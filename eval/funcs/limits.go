@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"planx/planread/config"
 )
 
 const (
@@ -23,7 +25,7 @@ const (
 
 // ErrTooLarge refuses a result past MaxSize. The engine has no such limit, so
 // try and can must not take it for one of the engine's errors.
-var ErrTooLarge = errors.New("the result is larger than planx's limit of 2 million values or 64 MB of text")
+var ErrTooLarge = errors.New("the result is larger than planx's limit of 2 million values, 64 MB of text or 10,000 levels")
 
 // Size estimates how many values v holds at any depth, and stops counting soon
 // after MaxSize. A value that is repeated counts each time, as it does for
@@ -96,6 +98,14 @@ func limited(limit float64, estimate func(args []cty.Value) float64) func([]cty.
 		}
 		return cty.NilVal, nil
 	}
+}
+
+// shallow refuses a document on which its decoder would overflow the stack.
+func shallow(args []cty.Value) (cty.Value, error) {
+	if text := textOf(args[0]); config.FarTooDeep(text) || strings.Contains(text, strings.Repeat("- ", 2*config.MaxNesting)) {
+		return cty.NilVal, ErrTooLarge
+	}
+	return cty.NilVal, nil
 }
 
 // textOf is the string that v holds, or "" if it holds none.

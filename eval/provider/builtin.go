@@ -81,6 +81,9 @@ func encodeTfvars(v cty.Value, engine *profile.Profile) (cty.Value, error) {
 }
 
 func decodeTfvars(src cty.Value) (cty.Value, error) {
+	if config.FarTooDeep(src.AsString()) {
+		return cty.NilVal, function.NewArgErrorf(0, "it is nested too deeply for planx")
+	}
 	file, diags := hclsyntax.ParseConfig([]byte(src.AsString()), "tfvars", hcl.InitialPos)
 	if diags.HasErrors() {
 		return cty.NilVal, function.NewArgError(0, diags)

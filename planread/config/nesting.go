@@ -21,14 +21,35 @@ func checkNesting(lex lexer, src []byte, name string, start hcl.Pos) *hcl.Diagno
 	if punctuation <= MaxNesting {
 		return nil
 	}
+	const tooDeep = "planx reads at most %d levels of brackets, blocks and chained operators."
+	if FarTooDeep(src) { // its tokens alone would take gigabytes
+		return errorAt(hcl.Range{Filename: name, Start: start, End: start}, "Nested too deeply", fmt.Sprintf(tooDeep, MaxNesting))
+	}
 	tokens, _ := lex(src, name, start) // the parser reports these faults
 	gauge := depthGauge{open: []bracket{{}}}
 	for i, token := range tokens {
 		if gauge.step(tokens[i:]); gauge.depth > MaxNesting {
-			return errorAt(token.Range, "Nested too deeply", fmt.Sprintf("planx reads at most %d levels of brackets, blocks and chained operators.", MaxNesting))
+			return errorAt(token.Range, "Nested too deeply", fmt.Sprintf(tooDeep, MaxNesting))
 		}
 	}
 	return nil
+}
+
+// FarTooDeep is a quick test for text of any syntax that opens twice MaxNesting brackets without closing them.
+// It does not look for quotes, since no real text has so many open brackets in its strings.
+func FarTooDeep[Text string | []byte](text Text) bool {
+	depth := 0
+	for n := range len(text) {
+		switch text[n] {
+		case '(', '[', '{':
+			if depth++; depth > 2*MaxNesting {
+				return true
+			}
+		case ')', ']', '}':
+			depth = max(0, depth-1)
+		}
+	}
+	return false
 }
 
 // depthGauge bounds the depth of a syntax tree from its tokens.
