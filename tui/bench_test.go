@@ -18,8 +18,8 @@ import (
 )
 
 // largeDir holds the real program, a root of 10,000 instances, and its plan.
-func largeDir(b *testing.B, blocked bool) string {
-	dir, root := b.TempDir(), large.Root{Instances: 10_000, Blocked: blocked}
+func largeDir(b *testing.B) string {
+	dir, root := b.TempDir(), large.Root{Instances: 10_000}
 	must(b, root.Write(dir))
 	must(b, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
 		return os.Chtimes(path, time.Time{}, time.Unix(1e9, 0)) // older than the plan
@@ -35,32 +35,6 @@ func percentile[T int | time.Duration](samples []T, p int) T {
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
 
-// BenchmarkFirstFrame times planx and fx in turn, from their start to a screen that tells something of the plan.
-func BenchmarkFirstFrame(b *testing.B) {
-	fx := live.Program(b, "fx")
-	for name, want := range map[string][]string{"clean": {"module.service", "10001 to create"}, "blocked": {"Blocked: 1 cause", "terraform_data.network.id"}} {
-		b.Run(name, func(b *testing.B) {
-			dir := largeDir(b, name == "blocked")
-			until := func(command string, texts ...string) time.Duration {
-				cmd := shell(b, dir, "exec "+command+" plan.json")
-				began := time.Now()
-				term := terminal.Start(b, cmd, terminal.Options{Width: 160, Height: 48})
-				defer term.Close()
-				term.Shows(texts...)
-				return time.Since(began)
-			}
-			var own, peer []time.Duration
-			for b.Loop() {
-				own, peer = append(own, until("./planx", want...)), append(peer, until(fx, "format_version"))
-			}
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(milliseconds(percentile(own, 50)), "planx-ms")
-			b.ReportMetric(milliseconds(percentile(peer, 50)), "fx-ms")
-			b.ReportMetric(float64(percentile(peer, 50))/float64(percentile(own, 50)), "times-as-fast")
-		})
-	}
-}
-
 // BenchmarkKeys browses, searches, filters and evaluates on a terminal of 160x48. A key's frame is the first output
 // after it, and it has settled at the last. Keys that change nothing are left out.
 func BenchmarkKeys(b *testing.B) {
@@ -71,7 +45,7 @@ func BenchmarkKeys(b *testing.B) {
 	keys := strings.Fields("j j l " + strings.Repeat("j ", 30) + "l j l j l " + strings.Repeat("j ", 20) + "ctrl+d ctrl+d ctrl+u v j j j w j j s j j u j d G g " +
 		"/ " + typed(`0123"].terraform_data.rule`) + "n n n N v tab j j l j j enter esc esc " + "/ " + typed("s77alrm3") + "d " +
 		": " + typed("upper(var.name)") + "esc esc ctrl+f " + typed("svc0150-c") + "F " + typed("module:svc01") + "j j j esc ? j j esc g")
-	dir := largeDir(b, false)
+	dir := largeDir(b)
 	var frames, settled []time.Duration
 	var sizes []int
 	for b.Loop() {
