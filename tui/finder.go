@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -30,12 +31,24 @@ func (f *finder) open(action keymap.Action) dialog {
 	}
 	s := &searchPrompt{typing: typing{prompt: prompt.New("search", "", nil)}, finder: f, search: (*pages.Book).Search}
 	if action == keymap.SearchValues {
-		s.prompt, s.search = prompt.New("search values", "", nil), (*pages.Book).SearchValues
+		s.prompt, s.search = prompt.New("search values", "", nil), searchValuesAfterEcho
 	}
 	s.from = b.here()
 	b.inDetails, b.trail, b.matches = false, nil, outline.New[pages.Subject](b.work.ctx, nil, outline.Place{})
 	s.find(searching, func() {})
 	return s
+}
+
+// searchValuesAfterEcho lets the frame with the typed key go out first. On a large plan, the search and the
+// garbage collection that it brings about take every core of a small machine.
+func searchValuesAfterEcho(book *pages.Book, ctx context.Context, query string) ([]*pages.Row, int) { //nolint:revive // it stands in for a method
+	const frameAndAHalf = 12 * time.Millisecond
+	select {
+	case <-ctx.Done():
+		return nil, 0
+	case <-time.After(frameAndAHalf):
+		return book.SearchValues(ctx, query)
+	}
 }
 
 func (f *finder) step(direction int) {
