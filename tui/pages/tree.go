@@ -60,7 +60,11 @@ func (b *Book) FirstError(ctx context.Context, tree []*Row) outline.Path[Subject
 	if len(tree) == 0 || tree[0].ID != errorsID {
 		return nil
 	}
-	return outline.Path[Subject]{tree[0], tree[0].Children(ctx)[0]}
+	errors := tree[0].Children(ctx)
+	if len(errors) == 0 {
+		return nil // the load was cancelled
+	}
+	return outline.Path[Subject]{tree[0], errors[0]}
 }
 
 // Overview finds the row of the summary.
