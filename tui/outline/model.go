@@ -226,7 +226,7 @@ func (m *Model[T]) layOut(current *Node[T]) {
 				m.rows = append(m.rows, row[T]{node: n, part: part, parent: parent, depth: depth, later: i > 0, last: i == len(parts)-1})
 			}
 			if n.Load != nil && m.isOpen(n) {
-				add(n.loaded(), int32(first), depth+1) //nolint:gosec // Rows are far fewer than 2^31.
+				add(n.loaded(), int32(first), depth+1) // rows are far fewer than 2^31
 			}
 		}
 	}

@@ -41,7 +41,7 @@ func (m *Model[T]) Place() Place {
 		return parent.below[id]
 	}
 	for i, r := range m.rows {
-		index := int32(i) //nolint:gosec // Rows are far fewer than 2^31.
+		index := int32(i) // rows are far fewer than 2^31
 		if open, chosen := m.folds[r.node]; chosen {
 			s := spotOf(index)
 			s.open, s.chosen = open, true
