@@ -22,7 +22,7 @@ func (q *Query) GapAt(n depend.Node) string {
 				if gap := q.blockGap(b); gap != "" {
 					return gap
 				}
-			} else if gaps := q.declared(m, n).Gaps; len(gaps) > 0 {
+			} else if gaps := q.Declared(m, n).Gaps; len(gaps) > 0 {
 				return gaps[0].Reason
 			}
 		}

@@ -97,8 +97,8 @@ func (q *Query) undeclaredMarks(m *Module, decl *config.Output, r Result) hcl.Di
 	return diags
 }
 
-// declared evaluates a variable, a local or an output. Any other node has no value of its own.
-func (q *Query) declared(m *Module, n depend.Node) Result {
+// Declared evaluates a variable, a local or an output. Any other node has no value of its own.
+func (q *Query) Declared(m *Module, n depend.Node) Result {
 	switch n.Kind {
 	case depend.Variable:
 		return q.Variable(m, n.Name)

@@ -74,7 +74,7 @@ func (q *Query) stopsThePlan(n depend.Node) bool {
 		switch {
 		case b == nil:
 			// Older plans do not list failed validations.
-			if q.declared(m, n).Diagnostics.HasErrors() || n.Kind == depend.Variable && q.FailedConditions(m, n).HasErrors() {
+			if q.Declared(m, n).Diagnostics.HasErrors() || n.Kind == depend.Variable && q.FailedConditions(m, n).HasErrors() {
 				return true
 			}
 		case b.Call != nil:

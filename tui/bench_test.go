@@ -3,8 +3,6 @@
 package tui_test
 
 import (
-	"io/fs"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -21,9 +19,6 @@ import (
 func largeDir(b *testing.B) string {
 	dir, root := b.TempDir(), large.Root{Instances: 10_000}
 	must(b, root.Write(dir))
-	must(b, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
-		return os.Chtimes(path, time.Time{}, time.Unix(1e9, 0)) // older than the plan
-	}))
 	live.Write(b, dir, map[string]string{"plan.json": string(root.Plan())})
 	must(b, exec.Command("go", "build", "-o", filepath.Join(dir, "planx"), "..").Run())
 	return dir

@@ -55,7 +55,7 @@ func (p *Page) freed(f Findings) {
 	for _, block := range f.Freed {
 		keys := each(block.Instances, func(instance string) string { return p.safe.Address(strings.TrimPrefix(instance, block.Address)) })
 		p.wrapped(p.paint(added, "then:")+" ", "  ",
-			p.safe.Address(block.Address)+" has "+plural(len(keys), "instance")+" "+firstOf(keys, f.room().listed))
+			p.safe.Address(block.Address)+" has "+explain.Counted(len(keys), "instance")+" "+firstOf(keys, f.room().listed))
 	}
 	if len(f.Freed) > 0 {
 		p.line()
@@ -91,7 +91,7 @@ func (p *Page) lacks(f Findings) {
 		p.wrapped("    "+p.paint(faint, "decides:")+" ", "      ", firstOf(blocks[gap], max(most/3, 1)))
 	}
 	if len(gaps) > most {
-		p.line("  and ", plural(len(gaps)-most, "more value"))
+		p.line("  and ", explain.Counted(len(gaps)-most, "more value"))
 	}
 	p.line()
 }
@@ -154,7 +154,7 @@ func (p *Page) tally(r *check.Report) string {
 	var counts []string
 	for _, severity := range []check.Severity{check.Error, check.Warning} {
 		if n := r.Count(severity); n > 0 {
-			counts = append(counts, plural(n, string(severity)))
+			counts = append(counts, explain.Counted(n, string(severity)))
 		}
 	}
 	text := strings.Join(counts, " and ")
@@ -164,7 +164,7 @@ func (p *Page) tally(r *check.Report) string {
 	case len(r.Causes) == 0:
 		text = "Nothing is blocked"
 	case len(r.Findings()) > len(r.Causes):
-		text += " from " + plural(len(r.Causes), "cause")
+		text += " from " + explain.Counted(len(r.Causes), "cause")
 	}
 	return fmt.Sprintf("%s (%s).", text, p.engine())
 }

@@ -144,10 +144,3 @@ func sentence(phrase string) string {
 }
 
 func (p *Page) engine() string { return present.Neutralise(p.project.Profile.String()) }
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(n) + " " + noun + "s"
-}

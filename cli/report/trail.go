@@ -243,7 +243,7 @@ func (p *Page) gap(s *explain.Step) string {
 func (p *Page) some(label, noun string, list []string, most int) {
 	for i, text := range list {
 		if i == most-1 && len(list) > most {
-			text += ", and " + plural(len(list)-most, "more "+noun)
+			text += ", and " + explain.Counted(len(list)-most, "more "+noun)
 		} else if i >= most {
 			return
 		}

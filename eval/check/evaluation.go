@@ -42,7 +42,7 @@ func (c *checker) evaluationErrors() {
 		}
 	}
 	// These rest on predicted values or guessed types. They stand in where a plan failed for no other known reason.
-	onlyClue := c.PlanIsCurrent() && c.Plan.Errored && c.log == nil && len(c.errors()) == 0
+	onlyClue := c.PlanIsCurrent() && c.Plan.Errored && c.log == nil && !c.hasErrors()
 	for _, e := range doubtful {
 		if !onlyClue {
 			e.Severity, e.Detail = Warning, e.Detail+" That rests on values that planx predicts."
@@ -62,7 +62,7 @@ func (c *checker) settled(n depend.Node) bool {
 		return false
 	}
 	// Looking for single instances that failed costs as much as planning, so that waits until nothing else explains the failure.
-	return c.Passed(n) || c.behindAnError(n) || (n.Kind == depend.Resource && len(c.errors()) > 0 && !c.Skipped(n))
+	return c.Passed(n) || c.behindAnError(n) || (n.Kind == depend.Resource && c.hasErrors() && !c.Skipped(n))
 }
 
 func (c *checker) behindAnError(n depend.Node) bool {

@@ -52,17 +52,15 @@ func (c *checker) gotPast(n depend.Node) bool {
 // standingAlone gives the expressions of a node that the engine evaluates one by one, not as part of a body.
 func standingAlone(n depend.Node) map[string]hclsyntax.Expression {
 	alone := map[string]hclsyntax.Expression{}
+	if argument, expr := eval.RepeatedBy(n.Repetition()); expr != nil {
+		alone[argument] = expr
+	}
 	switch m := n.Module; n.Kind {
 	case depend.Local:
 		alone[n.Name] = m.Locals[n.Name].Expr
 	case depend.Output:
 		alone["value"] = m.Outputs[n.Name].Expr
-	case depend.Resource:
-		argument, expr := eval.RepeatedBy(m.Resources[n.Resource].Repetition)
-		alone[argument] = expr
 	case depend.Call:
-		argument, expr := eval.RepeatedBy(m.Calls[n.Name].Repetition)
-		alone[argument] = expr
 		for name, attribute := range m.Calls[n.Name].Arguments {
 			alone[name] = attribute.Expr
 		}
@@ -133,8 +131,10 @@ func (c *checker) outOfScope(n depend.Node, argument string, expr hclsyntax.Expr
 	}
 	reported := map[*eval.Module]bool{}
 	for _, s := range c.scopesOf(n) {
-		calls := providerCalls(expr, func(e hclsyntax.Expression) cty.Value { return c.Eval(s, e).Value })
-		if len(calls) > 0 && !reported[s.Module] {
+		if reported[s.Module] {
+			continue
+		}
+		if calls := providerCalls(expr, func(e hclsyntax.Expression) cty.Value { return c.Eval(s, e).Value }); len(calls) > 0 {
 			reported[s.Module] = true
 			report(s, calls)
 		}

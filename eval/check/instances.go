@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"planx/eval"
-	"planx/eval/depend"
 	"planx/eval/explain"
 )
 
@@ -12,7 +11,7 @@ import (
 func (c *checker) instances() {
 	needs := inputNeeds{}
 	for n := range c.nodes() {
-		if !repeats(n) || c.asPlanned(n) {
+		if _, expr := eval.RepeatedBy(n.Repetition()); expr == nil || c.asPlanned(n) {
 			continue
 		}
 		for _, m := range c.Modules(n.Module) {
@@ -24,18 +23,6 @@ func (c *checker) instances() {
 	if c.UnknownInputs {
 		c.report.Inputs = needs.byVariable(c.Config.Root)
 	}
-}
-
-func repeats(n depend.Node) bool {
-	argument := ""
-	switch n.Kind {
-	case depend.Resource:
-		argument, _ = eval.RepeatedBy(n.Module.Resources[n.Resource].Repetition)
-	case depend.Call:
-		argument, _ = eval.RepeatedBy(n.Module.Calls[n.Name].Repetition)
-	default:
-	}
-	return argument != ""
 }
 
 // planned reports whether the plan shows that the engine took the block's count or for_each as it is now.
@@ -52,16 +39,13 @@ func (c *checker) planned(b *eval.Block) bool {
 
 func (c *checker) expansion(b *eval.Block, needs inputNeeds) {
 	x := c.Expansion(b)
-	if x.Status == eval.Expanded {
+	if x.Status == eval.Expanded || x.Status == eval.Invalid { // evaluationErrors weighs the invalid ones
 		return
 	}
 	e := &entry{node: b.Node(), Finding: &Finding{
 		Severity: Error, Kind: UnknownInstances, Address: b.String(), Argument: x.Argument, Message: explain.Refusal(x),
 		Range: x.Expr.Range(), Block: b, Scope: b.Module.Scope(), Expr: x.Expr,
 	}}
-	if x.Status == eval.Invalid {
-		return // evaluationErrors weighs these
-	}
 	e.Explanation = c.tracer.Ask(e.Scope, x.Expr, explain.InstanceQuestion(x))
 	e.Explanation.Address, e.Explanation.Summary = b.String()+"."+x.Argument, b.String()+": "+e.Message
 	e.cause = causeOf(e.Explanation)

@@ -24,12 +24,12 @@ func (c *checker) compareWithLog() {
 			}
 		}
 		for _, e := range c.found {
-			if e.Logged == nil && e.Severity == Error && len(e.Behind) == 0 && c.log.Finished() && c.log.Summary != "" && !c.Stale {
+			if e.Logged == nil && e.Severity == Error && len(e.Behind) == 0 && c.log.Summary != "" && !c.Stale {
 				e.Severity, e.Detail = Warning, strings.TrimSpace(e.Detail+" The engine did not refuse it in this run, but would with an empty state.")
 			}
 		}
 	}
-	if c.PlanIsCurrent() && c.Plan.Errored && len(c.errors()) == 0 {
+	if c.PlanIsCurrent() && c.Plan.Errored && !c.hasErrors() {
 		c.add(&entry{Finding: unexplained("A plan does not hold the engine's errors, and planx finds none in the sources, so a provider or a data source may have failed. " +
 			"`" + c.Profile.Command() + " plan -json | planx check` shows the engine's own errors.")})
 	}

@@ -11,7 +11,7 @@ import (
 
 // listMissing names the resource blocks and root outputs that a failed plan did not reach.
 func (c *checker) listMissing() {
-	if !c.PlanIsCurrent() || c.PlanSucceeded() || len(c.errors()) == 0 {
+	if !c.PlanIsCurrent() || c.PlanSucceeded() || !c.hasErrors() {
 		return
 	}
 	for n := range c.nodes() {

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"slices"
 	"strings"
 
 	"planx/eval/explain"
@@ -34,16 +33,14 @@ func (c *checker) replacement(change *plan.Change) {
 	if x.Verdict != explain.Unknown || x.Chain[0].Trace == nil {
 		return
 	}
-	var paths []string
-	for _, path := range change.ReplacePaths() {
-		paths = append(paths, strings.TrimPrefix(addr.FormatPath(path[:1]), "."))
-	}
-	if paths = slices.Compact(paths); len(paths) == 0 {
+	paths := change.ReplacePaths()
+	if len(paths) == 0 {
 		return
 	}
+	name := strings.TrimPrefix(addr.FormatPath(paths[0][:1]), ".")
 	f := &Finding{
-		Severity: Warning, Kind: ReplacedByUnknown, Address: change.Address, Argument: paths[0], Range: x.Chain[0].Range,
-		Message: "an instance is replaced only because " + paths[0] + " is not known until apply", Explanation: x, Block: s.Instance.Block, Scope: s,
+		Severity: Warning, Kind: ReplacedByUnknown, Address: change.Address, Argument: name, Range: x.Chain[0].Range,
+		Message: "an instance is replaced only because " + name + " is not known until apply", Explanation: x, Block: s.Instance.Block, Scope: s,
 	}
 	if argument := f.Block.Body().Attributes[f.Argument]; argument != nil {
 		f.Expr, f.Range = argument.Expr, argument.Expr.Range()

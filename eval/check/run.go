@@ -137,3 +137,7 @@ func (c *checker) waitsFor(n, other depend.Node) bool {
 func (c *checker) errors() []*entry {
 	return slices.DeleteFunc(slices.Clone(c.found), func(e *entry) bool { return e.Severity != Error })
 }
+
+func (c *checker) hasErrors() bool {
+	return slices.ContainsFunc(c.found, func(e *entry) bool { return e.Severity == Error })
+}

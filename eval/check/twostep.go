@@ -17,12 +17,12 @@ func (c *checker) twoStep(cause *Cause) []string {
 	if !ok {
 		return nil
 	}
-	moved := c.pendingMoves()
-	commands := []string{c.command("-target", append(targets(origins), moved...))}
+	targeted, moved := targets(origins), c.pendingMoves()
+	commands := []string{c.command("-target", slices.Concat(targeted, moved))}
 	if excluded := c.excludable(); c.Profile.Exclude && len(excluded) > 0 && len(moved) == 0 {
 		commands = append(commands, c.command("-exclude", excluded))
 		// -exclude applies far more, so it goes first only where it takes fewer flags.
-		if len(excluded) < len(targets(origins)) {
+		if len(excluded) < len(targeted) {
 			slices.Reverse(commands)
 		}
 	}

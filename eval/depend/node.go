@@ -209,3 +209,15 @@ func (l *expressions) body(b *config.Body) {
 		l.body(block.Body)
 	}
 }
+
+// Repetition is the count, for_each and enabled of a resource or a call. Any other node has none.
+func (n Node) Repetition() config.Repetition {
+	switch n.Kind {
+	case Resource:
+		return n.Module.Resources[n.Resource].Repetition
+	case Call:
+		return n.Module.Calls[n.Name].Repetition
+	default:
+		return config.Repetition{}
+	}
+}

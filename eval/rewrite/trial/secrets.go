@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/eval/present"
 	"planx/eval/rewrite/rule"
 )
 
@@ -25,8 +26,8 @@ func (t *trial) keepsSecrets(blocked []*eval.Block) error {
 	return nil
 }
 
+// holdsSecret finds a long secret anywhere in a text, and a short one only as the whole of it.
 func (t *trial) holdsSecret(text string) (found bool) {
-	const shortest = 6 // shorter texts turn up in too much that is not secret, so they have to match in full
 	if t.secrets == nil {
 		t.secrets = append([]cty.Value{}, t.before.Secrets()...)
 	}
@@ -36,7 +37,7 @@ func (t *trial) holdsSecret(text string) (found bool) {
 		switch marked = marked || len(marks) > 0; {
 		case !v.IsKnown() || v.IsNull():
 		case v.Type() == cty.String && marked:
-			found = found || v.AsString() == text || (len(v.AsString()) >= shortest && strings.Contains(text, v.AsString()))
+			found = found || v.AsString() == text || (len(v.AsString()) >= present.MinSecretLength && strings.Contains(text, v.AsString()))
 		case v.CanIterateElements():
 			for _, element := range v.Elements() {
 				visit(element, marked)

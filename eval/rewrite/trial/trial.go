@@ -142,17 +142,10 @@ func (w *worlds) compareNode(m *eval.Module, n depend.Node) error {
 	if original == nil || m.StandsIn() {
 		return nil
 	}
-	var old, now eval.Result
-	switch n.Kind {
-	case depend.Variable:
-		old, now = w.old.Variable(original, n.Name), w.new.Variable(m, n.Name)
-	case depend.Local:
-		old, now = w.old.Local(original, n.Name), w.new.Local(m, n.Name)
-	case depend.Output:
-		old, now = w.old.Output(original, n.Name), w.new.Output(m, n.Name)
-	default:
+	if n.Kind == depend.Provider {
 		return w.compareProvider(original, m, n)
 	}
+	old, now := w.old.Declared(original, n), w.new.Declared(m, n)
 	if now.Diagnostics.HasErrors() && old.Value.IsWhollyKnown() {
 		return fmt.Errorf("%s fails: %s", n, now.Diagnostics[0].Summary)
 	}
