@@ -11,6 +11,7 @@ import (
 
 	"planx/planread/addr"
 	"planx/planread/config"
+	"planx/planread/family"
 	"planx/planread/mark"
 )
 
@@ -139,7 +140,7 @@ func (q *Query) expandForEach(m *config.Module, x *Expansion) {
 		}
 	}
 	ty := value.Type()
-	keyed := ty.IsMapType() || ty.IsObjectType()
+	keyed := family.IsMapping(ty)
 	guessed := q.guessing && !value.IsKnown() && ty == cty.String
 	switch {
 	case len(marks) > 0:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"planx/eval/english"
 	"planx/planread/addr"
 )
 
@@ -41,15 +42,11 @@ func (q *Query) FindInstance(b *Block, key addr.Key) (*Instance, error) {
 	case len(instances) == 0:
 		return nil, fmt.Errorf("%s has no instances", b)
 	}
-	const shown = 5
-	var keys []string
-	for _, i := range instances[:min(shown, len(instances))] {
-		keys = append(keys, b.Name()+i.Key.String())
+	var names []string
+	for _, i := range instances {
+		names = append(names, b.Name()+i.Key.String())
 	}
-	if len(instances) > shown {
-		keys = append(keys, fmt.Sprintf("and %d more", len(instances)-shown))
-	}
-	return nil, fmt.Errorf("%s%s is not one instance; there are %s", b, key, strings.Join(keys, ", "))
+	return nil, fmt.Errorf("%s%s is not one instance; there are %s", b, key, english.FirstOf(names, 5))
 }
 
 // FindScope finds the scope inside a module instance or a resource instance.

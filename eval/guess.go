@@ -8,6 +8,7 @@ import (
 
 	"planx/eval/depend"
 	"planx/planread/config"
+	"planx/planread/family"
 )
 
 // mayBeASet reports whether an expression's tuple may be a set attribute, which the plan's JSON does not tell from one.
@@ -56,7 +57,7 @@ func withoutGuesses(v cty.Value) cty.Value {
 		return cty.DynamicVal.WithMarks(marks)
 	case !bare.IsKnown() || bare.IsWhollyKnown():
 		return v
-	case IsMapping(ty):
+	case family.IsMapping(ty):
 		entries := bare.AsValueMap()
 		for key, entry := range entries {
 			entries[key] = withoutGuesses(entry)

@@ -16,6 +16,7 @@ import (
 	"planx/eval/profile"
 	"planx/planread/addr"
 	"planx/planread/config"
+	"planx/planread/family"
 	"planx/testdata/live"
 )
 
@@ -68,7 +69,7 @@ func shown(v cty.Value) string {
 		return v.AsBigFloat().Text('g', -1)
 	case v.Type() == cty.Bool:
 		return fmt.Sprint(v.True())
-	case eval.IsMapping(v.Type()):
+	case family.IsMapping(v.Type()):
 		entries := v.AsValueMap()
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			parts = append(parts, key+"="+shown(entries[key]))

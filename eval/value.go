@@ -8,14 +8,9 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"planx/eval/dialect"
+	"planx/planread/family"
 	"planx/planread/mark"
 )
-
-// IsMapping reports whether values of the type have string keys.
-func IsMapping(ty cty.Type) bool { return ty.IsMapType() || ty.IsObjectType() }
-
-// IsSequence reports whether the type is a list, a tuple or a set.
-func IsSequence(ty cty.Type) bool { return ty.IsListType() || ty.IsTupleType() || ty.IsSetType() }
 
 // Element selects by attribute name, map key or position, also the position in a set's order of iteration.
 // It is false if the container is unknown or null, or has no such element. The container's marks pass to the element.
@@ -26,7 +21,7 @@ func Element(container, key cty.Value) (cty.Value, bool) {
 		return cty.NilVal, false
 	}
 	ty := container.Type()
-	if IsSequence(ty) {
+	if family.IsSequence(ty) {
 		n, whole := wholeNumber(key)
 		switch {
 		case !whole || n < 0 || n >= container.LengthInt():
@@ -70,7 +65,7 @@ func StepKey(step cty.PathStep) cty.Value {
 func attributes(v cty.Value) map[string]cty.Value {
 	v, marks := v.Unmark()
 	all := map[string]cty.Value{}
-	if v.IsKnown() && !v.IsNull() && IsMapping(v.Type()) {
+	if v.IsKnown() && !v.IsNull() && family.IsMapping(v.Type()) {
 		maps.Copy(all, v.AsValueMap())
 	}
 	if len(marks) > 0 {
@@ -95,7 +90,7 @@ func matches(a, b cty.Value, onlyWhatIsSet bool) bool {
 		return !onlyWhatIsSet && a.IsKnown() == b.IsKnown()
 	case a.IsNull() || b.IsNull():
 		return a.IsNull() && (onlyWhatIsSet || b.IsNull())
-	case IsMapping(a.Type()) && IsMapping(b.Type()):
+	case family.IsMapping(a.Type()) && family.IsMapping(b.Type()):
 		left, right := a.AsValueMap(), b.AsValueMap()
 		if len(left) != len(right) && (!onlyWhatIsSet || a.Type().IsMapType() || b.Type().IsMapType()) {
 			return false
@@ -106,7 +101,7 @@ func matches(a, b cty.Value, onlyWhatIsSet bool) bool {
 			}
 		}
 		return true
-	case IsSequence(a.Type()) && IsSequence(b.Type()):
+	case family.IsSequence(a.Type()) && family.IsSequence(b.Type()):
 		left, right := a.AsValueSlice(), b.AsValueSlice()
 		if len(left) != len(right) {
 			return false
@@ -152,7 +147,7 @@ func replaceAt(v cty.Value, path cty.Path, with cty.Value) cty.Value {
 // canGain reports whether an entry of that key can be added to a value, or to what an unknown becomes.
 func canGain(container, key cty.Value) bool {
 	ty := container.Type()
-	return key.Type() == cty.String && (IsMapping(ty) || ty == cty.DynamicPseudoType || !container.IsKnown() && ty == cty.String)
+	return key.Type() == cty.String && (family.IsMapping(ty) || ty == cty.DynamicPseudoType || !container.IsKnown() && ty == cty.String)
 }
 
 // hasRoom reports whether replaceAt can put a value at the path.
@@ -174,7 +169,7 @@ func hasRoom(v cty.Value, path cty.Path) bool {
 func withElement(container, key, element cty.Value) cty.Value {
 	bare, marks := container.Unmark()
 	var rebuilt cty.Value
-	if position, whole := wholeNumber(key); whole && IsSequence(bare.Type()) && bare.IsKnown() && !bare.IsNull() {
+	if position, whole := wholeNumber(key); whole && family.IsSequence(bare.Type()) && bare.IsKnown() && !bare.IsNull() {
 		elements := bare.AsValueSlice()
 		elements[position] = element
 		rebuilt = cty.TupleVal(elements)

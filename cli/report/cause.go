@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"planx/eval/check"
+	"planx/eval/english"
 	"planx/eval/rewrite"
 	"planx/planread/planlog"
 )
@@ -115,7 +116,7 @@ func (p *Page) subject(f *check.Finding) string {
 // names writes the first of a list after a label, and counts the rest.
 func (p *Page) names(label string, names []string, most int) {
 	if len(names) > 0 {
-		p.wrapped("  "+p.paint(faint, label)+" ", "    ", firstOf(names, most))
+		p.wrapped("  "+p.paint(faint, label)+" ", "    ", english.FirstOf(names, most))
 	}
 }
 

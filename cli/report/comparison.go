@@ -6,7 +6,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval/explain"
+	"planx/eval/english"
 	"planx/eval/verify"
 )
 
@@ -32,7 +32,7 @@ func (p *Page) Comparison(r *verify.Report, list bool) {
 		share = math.Floor(1000*float64(r.Compared)/float64(r.Arguments)) / 10
 	}
 	p.wrapped("", "  ", fmt.Sprintf("Compared %d of %s (%g%%) in %s, as %s.",
-		r.Compared, explain.Counted(r.Arguments, "argument"), share, explain.Counted(r.Instances, "instance"), p.engine()))
+		r.Compared, english.Counted(r.Arguments, "argument"), share, english.Counted(r.Instances, "instance"), p.engine()))
 	count := func(n int, what string) { p.line(fmt.Sprintf("%8d %s", n, what)) }
 	count(r.Matched, "the same")
 	count(len(r.Rewritten), "rewritten by the provider")

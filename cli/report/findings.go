@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"planx/eval/check"
+	"planx/eval/english"
 	"planx/eval/explain"
 	"planx/eval/project"
 	"planx/eval/rewrite"
@@ -55,7 +56,7 @@ func (p *Page) freed(f Findings) {
 	for _, block := range f.Freed {
 		keys := each(block.Instances, func(instance string) string { return p.safe.Address(strings.TrimPrefix(instance, block.Address)) })
 		p.wrapped(p.paint(added, "then:")+" ", "  ",
-			p.safe.Address(block.Address)+" has "+explain.Counted(len(keys), "instance")+" "+firstOf(keys, f.room().listed))
+			p.safe.Address(block.Address)+" has "+english.Counted(len(keys), "instance")+" "+english.FirstOf(keys, f.room().listed))
 	}
 	if len(f.Freed) > 0 {
 		p.line()
@@ -70,7 +71,7 @@ func (p *Page) lacks(f Findings) {
 		named[withoutKeys(finding.Address)] = true
 	}
 	if missing := slices.DeleteFunc(slices.Clone(f.Missing), func(address string) bool { return named[address] }); len(missing) > 0 {
-		p.wrapped(p.paint(strong, "The plan also leaves out:")+" ", "  ", firstOf(each(missing, p.safe.Address), most))
+		p.wrapped(p.paint(strong, "The plan also leaves out:")+" ", "  ", english.FirstOf(each(missing, p.safe.Address), most))
 		p.line()
 	}
 	if len(f.Undecided) == 0 {
@@ -88,10 +89,10 @@ func (p *Page) lacks(f Findings) {
 	}
 	for _, gap := range gaps[:min(len(gaps), most)] {
 		p.wrapped("  ", "    ", gap)
-		p.wrapped("    "+p.paint(faint, "decides:")+" ", "      ", firstOf(blocks[gap], max(most/3, 1)))
+		p.wrapped("    "+p.paint(faint, "decides:")+" ", "      ", english.FirstOf(blocks[gap], max(most/3, 1)))
 	}
 	if len(gaps) > most {
-		p.line("  and ", explain.Counted(len(gaps)-most, "more value"))
+		p.line("  and ", english.Counted(len(gaps)-most, "more value"))
 	}
 	p.line()
 }
@@ -120,7 +121,7 @@ func (p *Page) inputs(f Findings) {
 		}
 		for _, need := range input.Needs {
 			p.wrapped("  ", "    ", p.safe.Address(need.Address)+": "+partText(need.Part))
-			p.wrapped("    "+p.paint(faint, "decides:")+" ", "      ", firstOf(each(need.Blocks, p.safe.Address), max(f.room().listed/3, 1)))
+			p.wrapped("    "+p.paint(faint, "decides:")+" ", "      ", english.FirstOf(each(need.Blocks, p.safe.Address), max(f.room().listed/3, 1)))
 		}
 	}
 	if len(free) > 0 {
@@ -154,7 +155,7 @@ func (p *Page) tally(r *check.Report) string {
 	var counts []string
 	for _, severity := range []check.Severity{check.Error, check.Warning} {
 		if n := r.Count(severity); n > 0 {
-			counts = append(counts, explain.Counted(n, string(severity)))
+			counts = append(counts, english.Counted(n, string(severity)))
 		}
 	}
 	text := strings.Join(counts, " and ")
@@ -164,7 +165,7 @@ func (p *Page) tally(r *check.Report) string {
 	case len(r.Causes) == 0:
 		text = "Nothing is blocked"
 	case len(r.Findings()) > len(r.Causes):
-		text += " from " + explain.Counted(len(r.Causes), "cause")
+		text += " from " + english.Counted(len(r.Causes), "cause")
 	}
 	return fmt.Sprintf("%s (%s).", text, p.engine())
 }

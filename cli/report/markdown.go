@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"planx/eval/explain"
+	"planx/eval/english"
 )
 
 // MaxMarkdown is the most characters that a Markdown report has: the limit of a pull request comment.
@@ -69,7 +69,7 @@ func (d *document) fenced(language, text string) {
 // finish says what was left out, and which command prints it.
 func (d *document) finish(command string) {
 	if d.leftOut > 0 {
-		d.page.line(fmt.Sprintf("Cut to fit a comment: %s left out. `%s` prints all.", explain.Counted(d.leftOut, "line"), command))
+		d.page.line(fmt.Sprintf("Cut to fit a comment: %s left out. `%s` prints all.", english.Counted(d.leftOut, "line"), command))
 	}
 }
 

@@ -7,7 +7,6 @@ package report
 import (
 	"bufio"
 	"regexp"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -127,14 +126,6 @@ func (p *Page) drawn(look Look, draw func(*Page)) string {
 	draw(&inner)
 	_ = inner.out.Flush() // a builder takes everything
 	return text.String()
-}
-
-// firstOf joins the first of some names, and counts the rest.
-func firstOf(names []string, most int) string {
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return strings.Join(names[:most], ", ") + " and " + strconv.Itoa(len(names)-most) + " more"
 }
 
 // sentence gives a phrase its capital.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"planx/eval/check"
+	"planx/eval/english"
 	"planx/eval/present"
 	"planx/eval/rewrite"
 	"planx/eval/rewrite/edit"
@@ -88,7 +89,7 @@ func (p *Page) remaining(s Solution) {
 		if first.Severity != check.Error {
 			continue
 		}
-		p.wrapped(p.paint(bad, "still blocked:")+" ", "  ", strings.TrimPrefix(firstOf(each(c.Findings, p.subject), 3)+": ", ": ")+p.safe.Text(first.Message))
+		p.wrapped(p.paint(bad, "still blocked:")+" ", "  ", strings.TrimPrefix(english.FirstOf(each(c.Findings, p.subject), 3)+": ", ": ")+p.safe.Text(first.Message))
 		p.remedies(c, s.Advice[c], room{listed: 3, patched: usualRoom.patched, folded: true})
 		p.line()
 	}
@@ -98,7 +99,7 @@ func (p *Page) remaining(s Solution) {
 func (p *Page) outcome(s Solution, base string) string {
 	left := s.Remaining.Count(check.Error)
 	var words []string
-	switch files := firstOf(each(s.Patch, func(c edit.FileChange) string { return present.Neutralise(c.Name) }), 5); {
+	switch files := english.FirstOf(each(s.Patch, func(c edit.FileChange) string { return present.Neutralise(c.Name) }), 5); {
 	case len(s.Patch) == 0 && left == 0 && len(s.Skipped) == 0:
 		return "Nothing is blocked (" + p.engine() + ")." + replacementHint(s.Remaining)
 	case len(s.Patch) == 0:

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"planx/eval"
+	"planx/eval/english"
 	"planx/eval/explain"
 	"planx/eval/present"
 	"planx/planread/addr"
@@ -243,7 +244,7 @@ func (p *Page) gap(s *explain.Step) string {
 func (p *Page) some(label, noun string, list []string, most int) {
 	for i, text := range list {
 		if i == most-1 && len(list) > most {
-			text += ", and " + explain.Counted(len(list)-most, "more "+noun)
+			text += ", and " + english.Counted(len(list)-most, "more "+noun)
 		} else if i >= most {
 			return
 		}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"planx/eval/changes"
-	"planx/eval/explain"
+	"planx/eval/english"
 	"planx/planread/plan"
 )
 
@@ -71,7 +71,7 @@ func (w treeWriter) module(indent, label string, n *changes.Node) {
 		w.children(indent+"  ", n)
 		return
 	}
-	w.line(noSymbol, indent, w.paint(place, label+"[*]"), w.aside(explain.Counted(n.Size, "instance")+"; "+n.Counts.String()))
+	w.line(noSymbol, indent, w.paint(place, label+"[*]"), w.aside(english.Counted(n.Size, "instance")+"; "+n.Counts.String()))
 	created := map[string]int{}
 	addUp(created, "", n)
 	for _, block := range slices.Sorted(maps.Keys(created)) {
@@ -98,7 +98,7 @@ func addUp(changed map[string]int, prefix string, n *changes.Node) {
 
 func (w treeWriter) counts(n *changes.Node) string {
 	if n.Counts.Changes == 0 {
-		return explain.Counted(n.Counts.Objects, "object")
+		return english.Counted(n.Counts.Objects, "object")
 	}
 	return n.Counts.String()
 }

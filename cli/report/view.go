@@ -7,7 +7,7 @@ import (
 
 	"planx/eval/changes"
 	"planx/eval/check"
-	"planx/eval/explain"
+	"planx/eval/english"
 )
 
 // View is what `show` prints.
@@ -61,7 +61,7 @@ func (p *Page) totals(v View) string {
 	case v.Tree == nil:
 		return "To see the changes, run `planx plan`."
 	case p.project.Plan.StateOnly:
-		return explain.Counted(v.Tree.Root.Counts.Objects, "object") + "."
+		return english.Counted(v.Tree.Root.Counts.Objects, "object") + "."
 	case v.Failed && v.Focus != nil:
 		return ""
 	case v.Failed && v.Tree.Root.Counts.Changes == 0:

@@ -12,10 +12,10 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval"
 	"planx/eval/check"
 	"planx/eval/explain"
 	"planx/eval/project"
+	"planx/planread/family"
 	"planx/testdata/generated"
 	"planx/testdata/live"
 )
@@ -60,13 +60,13 @@ func written(v cty.Value, address string, hide func(address string) bool) string
 	}
 	var parts []string
 	for key, element := range v.Elements() {
-		if eval.IsMapping(v.Type()) {
+		if family.IsMapping(v.Type()) {
 			parts = append(parts, key.AsString()+" = "+written(element, address+"."+key.AsString(), hide))
 		} else {
 			parts = append(parts, written(element, fmt.Sprintf("%s[%d]", address, len(parts)), hide))
 		}
 	}
-	if eval.IsMapping(v.Type()) {
+	if family.IsMapping(v.Type()) {
 		return "{ " + strings.Join(parts, ", ") + " }"
 	}
 	return "[" + strings.Join(parts, ", ") + "]"

@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/planread/addr"
+	"planx/planread/family"
 	"planx/planread/plan"
 )
 
@@ -195,7 +196,7 @@ func shapeOf(v cty.Value) Shape {
 		return Leaf
 	}
 	switch ty := v.Type(); {
-	case ty.IsObjectType() || ty.IsMapType():
+	case family.IsMapping(ty):
 		return Object
 	case v.CanIterateElements():
 		return List

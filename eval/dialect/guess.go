@@ -3,6 +3,8 @@ package dialect
 import (
 	"slices"
 
+	"planx/planread/family"
+
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -134,7 +136,7 @@ func kindOf(ty cty.Type) kind {
 	switch {
 	case ty.IsPrimitiveType():
 		return primitive
-	case ty.IsMapType() || ty.IsObjectType():
+	case family.IsMapping(ty):
 		return mapping
 	}
 	return sequence

@@ -17,6 +17,7 @@ import (
 	"planx/eval/dialect"
 	"planx/eval/funcs"
 	"planx/eval/profile"
+	"planx/planread/family"
 	"planx/planread/mark"
 )
 
@@ -135,7 +136,7 @@ func describe(v cty.Value) string {
 		return describeNumber(v.AsBigFloat())
 	case v.Type() == cty.Bool:
 		return fmt.Sprint(v.True())
-	case v.Type().IsMapType() || v.Type().IsObjectType():
+	case family.IsMapping(v.Type()):
 		named := map[string]string{}
 		for key, element := range v.Elements() {
 			named[key.AsString()] = describe(element)

@@ -9,7 +9,7 @@ import (
 	"planx/eval"
 	"planx/eval/changes"
 	"planx/eval/depend"
-	"planx/eval/explain"
+	"planx/eval/english"
 	"planx/planread/addr"
 	"planx/planread/config"
 	"planx/planread/plan"
@@ -64,7 +64,7 @@ func (d Drill) block(b *eval.Block) *Item {
 	it := &Item{Kind: KindBlock, Label: b.Name(), Address: b.String(), Scope: b.Module.Scope(), Range: b.DeclRange()}
 	it.Note = "instances not known"
 	if instances, known := d.Query.Instances(b); known {
-		it.Note = explain.Counted(len(instances), "instance")
+		it.Note = english.Counted(len(instances), "instance")
 	}
 	it.parts = func(d Drill) []*Item {
 		items := []*Item{d.expansion(b)}

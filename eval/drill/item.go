@@ -16,6 +16,7 @@ import (
 	"planx/eval"
 	"planx/eval/present"
 	"planx/planread/addr"
+	"planx/planread/family"
 	"planx/planread/mark"
 )
 
@@ -149,7 +150,7 @@ func (d Drill) elements(it *Item) []*Item {
 	for key, element := range v.Elements() {
 		var step cty.PathStep = cty.IndexStep{Key: cty.NumberIntVal(int64(len(items)))}
 		label := addr.FormatPath(cty.Path{step})
-		if eval.IsMapping(v.Type()) {
+		if family.IsMapping(v.Type()) {
 			step, label = cty.GetAttrStep{Name: key.AsString()}, d.Words.Key(key.AsString())
 		}
 		item := Value(label, "", element.WithMarks(marks))

@@ -5,7 +5,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
-	"planx/eval/explain"
+	"planx/eval/english"
 	"planx/planread/config"
 )
 
@@ -91,7 +91,7 @@ func (d Drill) dynamic(s eval.Scope, block *config.Block) *Item {
 	var passes []*eval.Iteration
 	if !d.Words.Hides(collection.Value) {
 		passes, collection.Diagnostics = d.Query.Passes(s, block.Dynamic)
-		if item.Note = explain.Counted(len(passes), "block"); len(passes) == 1 && passes[0].Position < 0 {
+		if item.Note = english.Counted(len(passes), "block"); len(passes) == 1 && passes[0].Position < 0 {
 			item.Note = "blocks not known"
 		}
 	}

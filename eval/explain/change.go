@@ -7,7 +7,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/eval/english"
 	"planx/planread/addr"
+	"planx/planread/family"
 	"planx/planread/plan"
 )
 
@@ -25,7 +27,7 @@ func changedPaths(i *eval.Instance, change *plan.Change) []cty.Path {
 	var paths []cty.Path
 	var compare func(path cty.Path, old, now cty.Value)
 	compare = func(path cty.Path, old, now cty.Value) {
-		open := !old.IsMarked() && !now.IsMarked() && now.IsKnown() && !old.IsNull() && !now.IsNull() && eval.IsMapping(old.Type()) && eval.IsMapping(now.Type())
+		open := !old.IsMarked() && !now.IsMarked() && now.IsKnown() && !old.IsNull() && !now.IsNull() && family.IsMapping(old.Type()) && family.IsMapping(now.Type())
 		switch {
 		case sameValue(old, now):
 		case open && len(path) < 3 && !slices.ContainsFunc(entries(old), func(e entry) bool { return len(selected(now, e.key)) == 0 }):
@@ -65,9 +67,9 @@ func mayEqual(old, now cty.Value) bool {
 		return true
 	case now.IsWhollyKnown():
 		return sameValue(old, now)
-	case old.IsNull() || !old.CanIterateElements() || eval.IsMapping(old.Type()) != eval.IsMapping(now.Type()):
+	case old.IsNull() || !old.CanIterateElements() || family.IsMapping(old.Type()) != family.IsMapping(now.Type()):
 		return false
-	case eval.IsMapping(now.Type()):
+	case family.IsMapping(now.Type()):
 		return old.LengthInt() == now.LengthInt() && !slices.ContainsFunc(entries(now), func(e entry) bool {
 			previous, ok := eval.Element(old, e.key)
 			return !ok || !mayEqual(previous, e.value)
@@ -96,7 +98,7 @@ func (w *walker) changedArguments(i *eval.Instance, change *plan.Change) string 
 	if len(names) == 0 {
 		return ""
 	}
-	return ", because " + Listed(names) + " changed" + w.shift(i, change, paths)
+	return ", because " + english.Listed(names) + " changed" + w.shift(i, change, paths)
 }
 
 // shift notices an instance of a count that takes over the values of a neighbour, and says so as the end of a sentence.

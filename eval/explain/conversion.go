@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"planx/eval"
+	"planx/planread/family"
 )
 
 // converted asks an expression whose value became result by a type conversion.
@@ -62,7 +63,7 @@ func beforeConversion(step *Step, from, to cty.Value, q Question) []Question {
 // sourcesOf lists the entries of from that may have become one element of to.
 func sourcesOf(element entry, from, to cty.Value) []entry {
 	same := selected(from, element.key)
-	if !eval.IsSequence(to.Type()) {
+	if !family.IsSequence(to.Type()) {
 		return same
 	}
 	if !to.Type().IsSetType() && len(same) == 1 && from.LengthInt() == to.LengthInt() && (to.Type().IsListType() || alike(same[0].value, element.value)) {
@@ -96,14 +97,14 @@ func alike(source, v cty.Value) bool {
 		return true // a default may have filled it
 	case v.IsNull():
 		return false
-	case eval.IsMapping(source.Type()):
+	case family.IsMapping(source.Type()):
 		for _, e := range entries(source) {
 			if other, ok := eval.Element(v, e.key); ok && !alike(e.value, other) {
 				return false
 			}
 		}
 		return true
-	case eval.IsSequence(source.Type()):
+	case family.IsSequence(source.Type()):
 		return source.IsWhollyKnown() == v.IsWhollyKnown()
 	}
 	same, err := convert.Convert(source, v.Type())

@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/planread/family"
 )
 
 // rule says which parts of its arguments a function needs for each part of its result.
@@ -199,7 +200,7 @@ type leaf struct {
 
 func flattened(v cty.Value, keys []cty.Value, into []leaf) []leaf {
 	v = bare(v)
-	if !eval.IsSequence(v.Type()) || !v.IsKnown() || v.IsNull() || Length.open(v) {
+	if !family.IsSequence(v.Type()) || !v.IsKnown() || v.IsNull() || Length.open(v) {
 		return append(into, leaf{keys, v})
 	}
 	for _, e := range entries(v) {
@@ -381,7 +382,7 @@ func (c *call) formatlist() {
 	}
 	c.elements(func(key cty.Value, _ Question) {
 		for n := 1; n < len(c.args); n++ {
-			if eval.IsSequence(c.args[n].value.Type()) {
+			if family.IsSequence(c.args[n].value.Type()) {
 				c.ask(n, Question{}.under(key))
 			} else {
 				c.need(n, Whole)

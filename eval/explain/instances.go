@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"planx/eval"
+	"planx/eval/english"
 	"planx/planread/mark"
 )
 
@@ -45,7 +46,7 @@ func (w *walker) whyInstances(b *eval.Block) *Explanation {
 	x := w.answerFor(InstanceQuestion(e), address, e.Value, trace, place{s, e.Expr})
 	switch x.Verdict {
 	case Known:
-		x.Summary = fmt.Sprintf("%s is known, and gives %s", address, Counted(len(e.Keys), "instance"))
+		x.Summary = fmt.Sprintf("%s is known, and gives %s", address, english.Counted(len(e.Keys), "instance"))
 	case Unknown, Secret:
 		x.Summary = b.String() + ": " + Refusal(e)
 		if release := FreedBy(w.Query, b); release != "" {

@@ -7,6 +7,7 @@ import (
 
 	"planx/eval"
 	"planx/eval/ref"
+	"planx/planread/family"
 )
 
 // loop is a for expression's passes, arranged by where each lands in the result.
@@ -95,7 +96,7 @@ func (w *walker) passesWithKey(e *hclsyntax.ForExpr, l *loop, name string, settl
 	}
 	var passes []*eval.Iteration
 	for _, pass := range l.kept {
-		if pass.Position < 0 && e.KeyVar != "" && hcl.ExprAsKeyword(e.KeyExpr) == e.KeyVar && !eval.IsSequence(w.value(pass.Outer, e.CollExpr).Type()) {
+		if pass.Position < 0 && e.KeyVar != "" && hcl.ExprAsKeyword(e.KeyExpr) == e.KeyVar && !family.IsSequence(w.value(pass.Outer, e.CollExpr).Type()) {
 			named := *pass // the keys are handed on, so only the element of that name can give it
 			named.Key = cty.StringVal(name)
 			pass = &named

@@ -11,6 +11,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/eval/english"
+	"planx/planread/family"
 )
 
 // Loss says what became unknown at a step, and by which rule.
@@ -117,14 +119,6 @@ func (w *walker) subject(e hclsyntax.Expression, otherwise string) string {
 	return otherwise + " "
 }
 
-// Counted writes a number with its noun.
-func Counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 func keysOf(v cty.Value) []string {
 	var keys []string
 	for _, e := range entries(v) {
@@ -144,21 +138,21 @@ func (w *walker) describeChoice(step *Step, e *hclsyntax.ConditionalExpr) {
 		if !step.Value.Type().IsPrimitiveType() {
 			step.lose(UnequalChoice, "The condition %sis unknown, so the result could be either arm.", w.quoted(e.Condition, " "))
 		}
-	case !slices.Equal(keysOf(a), keysOf(b)) && eval.IsMapping(a.Type()):
+	case !slices.Equal(keysOf(a), keysOf(b)) && family.IsMapping(a.Type()):
 		step.lose(UnequalChoice, "The arms have different keys and the condition is unknown, so the keys really depend on the apply.")
 	case a.LengthInt() != b.LengthInt():
-		step.lose(UnequalChoice, "One arm has %s and the other %d, so the length really depends on the unknown condition.", Counted(a.LengthInt(), "element"), b.LengthInt())
-	case eval.IsMapping(a.Type()):
+		step.lose(UnequalChoice, "One arm has %s and the other %d, so the length really depends on the unknown condition.", english.Counted(a.LengthInt(), "element"), b.LengthInt())
+	case family.IsMapping(a.Type()):
 		step.lose(EqualChoice, "Both arms have the same keys, but an unknown condition makes the whole result unknown, keys included.").label = "the keys are lost"
 	case bare(step.Value).IsKnown():
 	case !w.Profile.Refinements:
-		step.lose(EqualChoice, "Both arms have %s, but %s keeps nothing of the arms when the condition is unknown.", Counted(a.LengthInt(), "element"), w.Profile)
+		step.lose(EqualChoice, "Both arms have %s, but %s keeps nothing of the arms when the condition is unknown.", english.Counted(a.LengthInt(), "element"), w.Profile)
 	case a.Type().IsSetType() || b.Type().IsSetType():
-		step.lose(EqualChoice, "Both arms have %s, but the condition is unknown, and the elements of a set are its keys.", Counted(a.LengthInt(), "element"))
+		step.lose(EqualChoice, "Both arms have %s, but the condition is unknown, and the elements of a set are its keys.", english.Counted(a.LengthInt(), "element"))
 	case a.Type().IsListType() && b.Type().IsListType():
-		step.lose(EqualChoice, "Both arms have %s, but an unknown condition keeps the length only of lists of the very same type.", Counted(a.LengthInt(), "element"))
+		step.lose(EqualChoice, "Both arms have %s, but an unknown condition keeps the length only of lists of the very same type.", english.Counted(a.LengthInt(), "element"))
 	default:
-		step.lose(EqualChoice, "Both arms have %s, but an unknown condition keeps the length of lists only, and these are tuples.", Counted(a.LengthInt(), "element"))
+		step.lose(EqualChoice, "Both arms have %s, but an unknown condition keeps the length of lists only, and these are tuples.", english.Counted(a.LengthInt(), "element"))
 	}
 }
 

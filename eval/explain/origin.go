@@ -10,6 +10,7 @@ import (
 
 	"planx/eval"
 	"planx/eval/depend"
+	"planx/eval/english"
 	"planx/planread/addr"
 	"planx/planread/plan"
 )
@@ -242,7 +243,7 @@ func (w *walker) whyReplaced(i *eval.Instance, object *eval.Object, link *Link) 
 		}
 	}
 	if len(changed) > 0 {
-		link.Sentence = "is replaced because " + Listed(changed) + " changed" + w.shift(i, object.Change, paths)
+		link.Sentence = "is replaced because " + english.Listed(changed) + " changed" + w.shift(i, object.Change, paths)
 		return nil
 	}
 	link.Sentence = "is replaced, and the plan does not say which argument forces it"
@@ -282,15 +283,3 @@ func questionAt(path cty.Path) Question {
 }
 
 func pathText(path cty.Path) string { return strings.TrimPrefix(addr.FormatPath(path), ".") }
-
-// Listed joins names for a sentence, and counts those past the first few.
-func Listed(names []string) string {
-	const shown = 3
-	switch last := len(names) - 1; {
-	case last > shown:
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	case last > 0:
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return strings.Join(names, "")
-}

@@ -15,6 +15,7 @@ import (
 	"planx/eval"
 	"planx/eval/ref"
 	"planx/planread/addr"
+	"planx/planread/family"
 )
 
 // Aspect is the part of a value that a question is about.
@@ -101,7 +102,7 @@ func (q Question) on(v cty.Value) Question {
 }
 
 func mayBeSequence(v cty.Value) bool {
-	return eval.IsSequence(v.Type()) || (!v.IsKnown() && v.Type() == cty.DynamicPseudoType)
+	return family.IsSequence(v.Type()) || (!v.IsKnown() && v.Type() == cty.DynamicPseudoType)
 }
 
 // structural reports whether the question could be settled while the value is not wholly known.

@@ -8,6 +8,7 @@ import (
 	"planx/eval"
 	"planx/eval/ref"
 	"planx/planread/addr"
+	"planx/planread/family"
 )
 
 func (w *walker) reference(step *Step, e *hclsyntax.ScopeTraversalExpr) {
@@ -122,7 +123,7 @@ func (w *walker) input(step *Step, value cty.Value) *Step {
 	if ty := typeAt(value.Type(), q.Path); q.Aspect != Null && (ty.IsPrimitiveType() || (ty.IsSetType() && q.Aspect != Shape)) {
 		origin.Part = Whole
 	} else if q.Aspect == Shape || q.Aspect == Keys || q.Aspect == Length {
-		if origin.Part = Keys; eval.IsSequence(ty) {
+		if origin.Part = Keys; family.IsSequence(ty) {
 			origin.Part = Length
 		}
 	}
@@ -133,7 +134,7 @@ func typeAt(ty cty.Type, path []cty.Value) cty.Type {
 	for _, key := range path {
 		name, named := textOf(key)
 		switch {
-		case isAnyDepth(key) && !eval.IsSequence(ty):
+		case isAnyDepth(key) && !family.IsSequence(ty):
 		case ty.IsCollectionType():
 			ty = ty.ElementType()
 		case ty.IsObjectType() && named && ty.HasAttribute(name):

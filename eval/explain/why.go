@@ -11,6 +11,7 @@ import (
 
 	"planx/eval"
 	"planx/planread/addr"
+	"planx/planread/family"
 	"planx/planread/plan"
 )
 
@@ -97,7 +98,7 @@ func partOf(v cty.Value, path cty.Path, address string) (cty.Value, error) {
 			return cty.NullVal(cty.DynamicPseudoType).WithSameMarks(v), nil
 		}
 		missing := fmt.Sprintf("%s has no %s", strings.TrimSuffix(address, addr.FormatPath(path[n:])), pathText(path[n:n+1]))
-		if wanted, named := textOf(eval.StepKey(step)); named && eval.IsMapping(v.Type()) {
+		if wanted, named := textOf(eval.StepKey(step)); named && family.IsMapping(v.Type()) {
 			if near := nearest(wanted, keysOf(v)); len(near) > 0 {
 				missing += "; did you mean " + strings.Join(near, " or ") + "?"
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"planx/eval/funcs/coerce"
+	"planx/planread/family"
 )
 
 func (l *Library) addCollections(t table) {
@@ -133,7 +134,7 @@ func sum(args []cty.Value) (cty.Value, error) {
 	notNumbers := function.NewArgErrorf(0, "argument must be list, set, or tuple of number values")
 	list := args[0]
 	switch {
-	case !isSequence(list.Type()) && !list.Type().IsSetType():
+	case !family.IsOrdered(list.Type()) && !list.Type().IsSetType():
 		return cty.NilVal, notNumbers
 	case list.LengthInt() == 0:
 		return cty.NilVal, function.NewArgErrorf(0, "cannot sum an empty list")
@@ -209,7 +210,7 @@ func (l *Library) mergeObjects(args []cty.Value) (cty.Value, error) {
 	}
 	anObject := false
 	for _, arg := range args {
-		if !settled(arg) || !isMapping(arg.Type()) {
+		if !settled(arg) || !family.IsMapping(arg.Type()) {
 			return cty.NilVal, nil
 		}
 		anObject = anObject || arg.Type().IsObjectType()

@@ -267,6 +267,3 @@ func unmarked(v cty.Value) cty.Value {
 	v, _ = v.Unmark()
 	return v
 }
-
-func isSequence(ty cty.Type) bool { return ty.IsListType() || ty.IsTupleType() }
-func isMapping(ty cty.Type) bool  { return ty.IsMapType() || ty.IsObjectType() }

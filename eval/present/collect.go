@@ -6,6 +6,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/planread/family"
 	"planx/planread/plan"
 	"planx/planread/rawjson"
 )
@@ -106,7 +107,7 @@ func (s *secretSet) addParts(v cty.Value, marked bool) {
 		s.add(number(v))
 	case v.CanIterateElements():
 		for key, element := range v.Elements() {
-			if marked && isMapping(ty) {
+			if marked && family.IsMapping(ty) {
 				s.addKey(key.AsString())
 			}
 			s.addParts(element, marked)

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"strconv"
 
+	"planx/planread/family"
+
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -34,7 +36,7 @@ func (p *Presenter) Data(v cty.Value) Data {
 		d = p.numberData(plain)
 	case ty == cty.Bool:
 		d = Data{plain.True(), false, false}
-	case isMapping(ty):
+	case family.IsMapping(ty):
 		d = p.mappingData(plain)
 	case plain.CanIterateElements():
 		d = p.sequenceData(plain)

@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/planread/addr"
+	"planx/planread/family"
 	"planx/planread/mark"
 )
 
@@ -48,7 +49,7 @@ func (p *Presenter) appendLines(lines []string, v cty.Value, indent, head, tail 
 	opener, closer := brackets(plain.Type())
 	lines = append(lines, indent+head+opener)
 	for key, element := range plain.Elements() {
-		if isMapping(plain.Type()) {
+		if family.IsMapping(plain.Type()) {
 			lines = p.appendLines(lines, element, indent+"  ", p.Key(key.AsString())+" = ", "", width)
 		} else {
 			lines = p.appendLines(lines, element, indent+"  ", "", ",", width)
@@ -94,7 +95,7 @@ func (p *Presenter) writeElements(b *strings.Builder, v cty.Value, limit int) {
 	opener, closer := brackets(v.Type())
 	b.WriteString(opener)
 	separator, padding := "", ""
-	if isMapping(v.Type()) && v.LengthInt() > 0 {
+	if family.IsMapping(v.Type()) && v.LengthInt() > 0 {
 		separator, padding = " ", " "
 	}
 	for key, element := range v.Elements() {
@@ -103,7 +104,7 @@ func (p *Presenter) writeElements(b *strings.Builder, v cty.Value, limit int) {
 			b.WriteString("...")
 			break
 		}
-		if isMapping(v.Type()) {
+		if family.IsMapping(v.Type()) {
 			b.WriteString(p.Key(key.AsString()) + " = ")
 		}
 		p.write(b, element, limit)
@@ -135,8 +136,6 @@ func number(v cty.Value) string {
 	return f.Text('f', -1)
 }
 
-func isMapping(ty cty.Type) bool { return ty.IsObjectType() || ty.IsMapType() }
-
 // isFilled reports whether an unmarked value is a known collection with something in it.
 func isFilled(v cty.Value) bool {
 	return v.Type() != cty.NilType && v.IsKnown() && !v.IsNull() && v.CanIterateElements() && v.LengthInt() > 0
@@ -144,7 +143,7 @@ func isFilled(v cty.Value) bool {
 
 func brackets(ty cty.Type) (opener, closer string) {
 	switch {
-	case isMapping(ty):
+	case family.IsMapping(ty):
 		return "{", "}"
 	case ty.IsSetType():
 		return "toset([", "])"

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"planx/eval/english"
 	"planx/planread/config"
 )
 
@@ -80,7 +81,7 @@ func (p *Project) noteSources() {
 		return
 	}
 	if calls := p.NotInstalled(); len(calls) > 0 {
-		p.warn(NotInstalled, "planx cannot look inside %s: not installed. Run `%s init`.", listed(calls), p.Profile.Command())
+		p.warn(NotInstalled, "planx cannot look inside %s: not installed. Run `%s init`.", english.Listed(calls), p.Profile.Command())
 	}
 	if i := slices.IndexFunc(p.Config.Diagnostics, func(d *hcl.Diagnostic) bool {
 		return d.Severity == hcl.DiagError && d.Subject != nil && !config.NeedsInit(d)
@@ -93,7 +94,7 @@ func (p *Project) noteSources() {
 		skipped = append(skipped, fmt.Sprintf("%s (%s:%d)", block.Type, block.Range.Filename, block.Range.Start.Line))
 	}
 	if len(skipped) > 0 {
-		p.note(SkippedBlocks, "planx skipped blocks of types that it does not know: %s.", listed(skipped))
+		p.note(SkippedBlocks, "planx skipped blocks of types that it does not know: %s.", english.Listed(skipped))
 	}
 }
 
@@ -113,17 +114,4 @@ func (p *Project) NotInstalled() (calls []string) {
 	}
 	slices.Sort(calls)
 	return slices.Compact(calls)
-}
-
-// listed joins the first few names, and counts the rest.
-func listed(names []string) string {
-	const most = 3
-	switch last := len(names) - 1; {
-	case len(names) > most:
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	case last > 0:
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	default:
-		return strings.Join(names, "")
-	}
 }

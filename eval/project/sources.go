@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"planx/eval/english"
 	"planx/planread/addr"
 	"planx/planread/config"
 	"planx/planread/plan"
@@ -96,7 +97,7 @@ func (p *Project) chooseSources(sources loader) (*config.Config, error) {
 		return disk, nil
 	default:
 		p.warn(SnapshotDiffers, "The sources on disk differ from those inside the saved plan, in %s. "+
-			"This shows the plan's own; `planx check` judges those on disk.", listed(differing(p.planned, disk)))
+			"This shows the plan's own; `planx check` judges those on disk.", english.Listed(differing(p.planned, disk)))
 	}
 	p.ReadOnly = true
 	return p.planned, nil
@@ -138,21 +139,21 @@ func (p *Project) compareWithPlan(c *config.Config, variables map[string]config.
 	// An edit may rename many blocks, but hardly all. Without one, the blocks should all be the same.
 	if !c.Diagnostics.HasErrors() && len(unshared) > 0 && (shared == 0 && hasBlocks(p.Plan.Configuration) || len(changed) == 0 && len(unshared) > shared) {
 		return false, fmt.Errorf("the plan seems to be from another directory: it and the sources here do not both have %s; "+
-			"pass --chdir with the plan's directory, or plan again", listed(unshared))
+			"pass --chdir with the plan's directory, or plan again", english.Listed(unshared))
 	}
 	switch {
 	case len(changed) > 0:
 		p.warn(NewerSources, "%s changed after this plan was made. planx judges the sources as they are now. "+
 			"If you have just planned, that run failed and left the older plan file: `%s plan -json | planx` shows why.",
-			listed(changed), p.Profile.Command())
+			english.Listed(changed), p.Profile.Command())
 	case len(unshared) > 0:
 		p.warn(NewerSources, "The plan was made from other sources: it and they do not both have %s. "+
-			"planx judges the sources as they are now.", listed(unshared))
+			"planx judges the sources as they are now.", english.Listed(unshared))
 	default:
 		p.planned = c
 	}
 	if files := p.newerVariableFiles(variables, since); len(files) > 0 {
-		p.warn(NewerSources, "%s changed after this plan was made. planx uses the plan's values; pass --var-file to use the new ones.", listed(files))
+		p.warn(NewerSources, "%s changed after this plan was made. planx uses the plan's values; pass --var-file to use the new ones.", english.Listed(files))
 	}
 	return len(changed)+len(unshared) > 0, nil
 }

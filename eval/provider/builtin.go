@@ -13,6 +13,7 @@ import (
 	"planx/eval/profile"
 	"planx/eval/provider/plugin"
 	"planx/planread/config"
+	"planx/planread/family"
 )
 
 var errPartlyUnknown = errors.New("input is not wholly known")
@@ -52,7 +53,7 @@ func unknownText(function string, v cty.Value) cty.Value {
 	text := cty.UnknownVal(cty.String).Refine().NotNull()
 	switch ty := v.Type(); {
 	case function != "encode_expr" || !v.Range().DefinitelyNotNull():
-	case ty.IsMapType() || ty.IsObjectType():
+	case family.IsMapping(ty):
 		text.StringPrefixFull("{")
 	case ty.IsCollectionType() || ty.IsTupleType():
 		text.StringPrefixFull("[")

@@ -13,6 +13,7 @@ import (
 	"planx/eval/rewrite/edit"
 	"planx/eval/rewrite/rule"
 	"planx/planread/addr"
+	"planx/planread/family"
 )
 
 const (
@@ -148,7 +149,7 @@ func withoutExamples(q *eval.Query) (_ *eval.Query, lengths rule.Lengths, restat
 		if err != nil || x.Verdict != explain.Unknown {
 			return false
 		}
-		if v, _ := a.Value.Unmark(); v.IsKnown() && !v.IsNull() && eval.IsSequence(v.Type()) {
+		if v, _ := a.Value.Unmark(); v.IsKnown() && !v.IsNull() && family.IsSequence(v.Type()) {
 			if t := a.Target; t.Kind == addr.KindResource || len(t.Path) == 0 {
 				lengths[t.String()] = v.LengthInt()
 			}

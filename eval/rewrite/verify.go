@@ -9,7 +9,7 @@ import (
 
 	"planx/eval"
 	"planx/eval/check"
-	"planx/eval/explain"
+	"planx/eval/english"
 	"planx/eval/rewrite/edit"
 	"planx/eval/rewrite/rule"
 	"planx/eval/rewrite/trial"
@@ -60,7 +60,7 @@ func (s *search) verify(c *candidate) (_ *Fix, err error) {
 		}
 	}
 	// What is switched off could tell a change that the rule does not argue away.
-	if unseen := explain.Listed(outcome.Unseen); len(outcome.Unseen) > 0 && fix.Safety == Rekeys {
+	if unseen := english.Listed(outcome.Unseen); len(outcome.Unseen) > 0 && fix.Safety == Rekeys {
 		fix.Assumption = rule.JoinClauses(fix.Assumption, "nothing in "+unseen+", which these inputs switch off, goes by the old keys or their order")
 	} else if len(outcome.Unseen) > 0 && fix.Safety == Assumes {
 		fix.Notes = append(fix.Notes, "These inputs switch off "+unseen+", so that could not be compared.")
@@ -74,7 +74,7 @@ func (s *search) verify(c *candidate) (_ *Fix, err error) {
 		fix.Notes = append(fix.Notes, "No sample gives the original's instances, so they could not be compared.")
 	}
 	if len(c.gaps) > 0 {
-		fix.Notes = append(fix.Notes, "The engine can work out "+explain.Listed(c.gaps)+" while planning, but planx cannot, so it has not seen what follows from that.")
+		fix.Notes = append(fix.Notes, "The engine can work out "+english.Listed(c.gaps)+" while planning, but planx cannot, so it has not seen what follows from that.")
 	}
 	fix.Patch, fix.Checked = edit.NewPatch(s.start.Config.Source, c.sources), s.checked(c, blocks)
 	return fix, s.start.Err()
@@ -123,10 +123,10 @@ func (s *search) addMoves(fix *Fix, c *candidate, outcome *trial.Outcome) error 
 		fix.Notes = append(fix.Notes, "The moved blocks are for the state in this plan. Other states need their own.")
 	}
 	if len(outcome.Outputs) > 0 {
-		fix.Notes = append(fix.Notes, "The new keys, or their order, show in "+explain.Listed(outcome.Outputs)+".")
+		fix.Notes = append(fix.Notes, "The new keys, or their order, show in "+english.Listed(outcome.Outputs)+".")
 	}
 	if len(outcome.Orphans) > 0 {
-		fix.Notes = append(fix.Notes, "No element is left for "+explain.Listed(outcome.Orphans)+", so a plan destroys that, with this fix or without it.")
+		fix.Notes = append(fix.Notes, "No element is left for "+english.Listed(outcome.Orphans)+", so a plan destroys that, with this fix or without it.")
 	}
 	if len(outcome.Moves) == 0 {
 		return nil
@@ -168,11 +168,11 @@ func (s *search) checked(c *candidate, blocks []*eval.Block) string {
 	text := "checked for " + s.start.Profile.String() + ": "
 	switch c.freed[0].Kind {
 	case check.ReplacedByUnknown:
-		text += "no unknown forces " + explain.Counted(len(c.freed), "replacement")
+		text += "no unknown forces " + english.Counted(len(c.freed), "replacement")
 	case check.UnknownInstances, check.SensitiveInstances:
-		text += explain.Counted(len(c.freed), "block") + " unblocked" + instanceCounts(c.result, blocks)
+		text += english.Counted(len(c.freed), "block") + " unblocked" + instanceCounts(c.result, blocks)
 	default:
-		text += explain.Counted(len(c.freed), "error") + " gone"
+		text += english.Counted(len(c.freed), "error") + " gone"
 	}
 	return text
 }
@@ -188,7 +188,7 @@ func instanceCounts(q *eval.Query, blocks []*eval.Block) string {
 		counts, total = append(counts, len(x.Keys)), total+len(x.Keys)
 	}
 	if len(counts) > 1 && slices.Min(counts) == slices.Max(counts) {
-		return ", " + explain.Counted(counts[0], "instance") + " each"
+		return ", " + english.Counted(counts[0], "instance") + " each"
 	}
-	return ", " + explain.Counted(total, "instance")
+	return ", " + english.Counted(total, "instance")
 }

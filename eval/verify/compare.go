@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"planx/eval"
+	"planx/planread/family"
 	"planx/planread/schema"
 )
 
@@ -78,9 +79,9 @@ func (c comparer) compareValues(evaluated, planned cty.Value, at place) verdict 
 	case !evaluated.IsKnown(), evaluated.IsNull() && planned.IsNull():
 		return verdict{}
 	case !planned.IsKnown(), evaluated.IsNull(), planned.IsNull():
-	case eval.IsMapping(ty) && eval.IsMapping(plannedType):
+	case family.IsMapping(ty) && family.IsMapping(plannedType):
 		return c.compareEntries(evaluated, planned, at)
-	case eval.IsSequence(ty) && eval.IsSequence(plannedType):
+	case family.IsSequence(ty) && family.IsSequence(plannedType):
 		return c.compareElements(evaluated, planned, at)
 	case !c.exact && !at.hasSchema():
 		return c.compareUntyped(evaluated, planned, at)
@@ -111,7 +112,7 @@ func (c comparer) rewriteOf(evaluated, planned cty.Value, at place) (Rewrite, bo
 		return Defaulted, true
 	case !planned.IsKnown():
 		return LessKnown, true
-	case at.bodies != nil && eval.IsSequence(evaluated.Type()) && isZero(evaluated):
+	case at.bodies != nil && family.IsSequence(evaluated.Type()) && isZero(evaluated):
 		return Defaulted, !isZero(planned) // a dynamic block that made none
 	case evaluated.Type() == cty.String && planned.Type() == cty.String:
 		text, plannedText := evaluated.AsString(), planned.AsString()
@@ -143,15 +144,15 @@ func (c comparer) compareUntyped(evaluated, planned cty.Value, at place) verdict
 		if converted, err := convert.Convert(evaluated, planned.Type()); err == nil && converted.RawEquals(planned) {
 			return verdict{}
 		}
-	case at.labelled && eval.IsSequence(ty) && eval.IsMapping(planned.Type()):
+	case at.labelled && family.IsSequence(ty) && family.IsMapping(planned.Type()):
 		// Without a schema the evaluated blocks have lost their labels.
 		v := c.compareUnordered(evaluated.AsValueSlice(), planned.AsValueSlice(), at)
 		if v.differs == nil {
 			return v
 		}
-	case at.bodies != nil && eval.IsSequence(ty) && evaluated.LengthInt() == 1:
+	case at.bodies != nil && family.IsSequence(ty) && evaluated.LengthInt() == 1:
 		return c.compare(evaluated.AsValueSlice()[0], planned, at) // a single block
-	case eval.IsMapping(ty) && planned.Type().IsTupleType() && planned.LengthInt() == 1:
+	case family.IsMapping(ty) && planned.Type().IsTupleType() && planned.LengthInt() == 1:
 		return c.compare(evaluated, planned.AsValueSlice()[0], at.element(0)) // a block in a JSON file
 	}
 	return differ(evaluated, planned, at)

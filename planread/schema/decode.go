@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	"planx/planread/family"
+
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 )
@@ -158,7 +160,7 @@ func (n *NestedBlock) split(v cty.Value) (bodies []cty.Value, labels []string, e
 	switch {
 	case !v.CanIterateElements():
 		return nil, nil, errNotBlocks
-	case !isMapping(v.Type()):
+	case !family.IsMapping(v.Type()):
 		return v.AsValueSlice(), nil, nil
 	case n.Nesting != Map:
 		return []cty.Value{v}, nil, nil
@@ -174,11 +176,9 @@ func (n *NestedBlock) fromBody(marked cty.Value) (cty.Value, error) {
 	if !body.IsKnown() {
 		return marked, nil
 	}
-	if body.IsNull() || !isMapping(body.Type()) {
+	if body.IsNull() || !family.IsMapping(body.Type()) {
 		return cty.NilVal, errNotBlocks
 	}
 	object, err := n.Object(body.AsValueMap())
 	return object.WithMarks(marks), err
 }
-
-func isMapping(ty cty.Type) bool { return ty.IsObjectType() || ty.IsMapType() }

@@ -3,6 +3,7 @@ package schema
 import (
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/planread/family"
 	"planx/planread/mark"
 )
 
@@ -86,7 +87,7 @@ func (n Nesting) mapObjects(marked cty.Value, change func(cty.Value) cty.Value) 
 		return marked
 	}
 	ty := all.Type()
-	if isMapping(ty) {
+	if family.IsMapping(ty) {
 		objects := all.AsValueMap()
 		for key, v := range objects {
 			objects[key] = change(v)

@@ -12,7 +12,7 @@ import (
 	"planx/eval"
 	"planx/eval/changes"
 	"planx/eval/drill"
-	"planx/eval/explain"
+	"planx/eval/english"
 	"planx/keymap"
 	"planx/planread/addr"
 	"planx/planread/plan"
@@ -231,7 +231,7 @@ func (w diffWriter) entry(e *changes.Entry, nameWidth int, addressed bool) *Row 
 		row.Open = e.Op == changes.Changed || e.Op != changes.Same && len(e.Children) <= manyEntries
 		if !row.Open {
 			noun := map[changes.Shape]string{changes.Text: "line", changes.List: "element", changes.Object: "attribute"}[e.Shape]
-			row.Side = look.Text(look.Faint, explain.Counted(len(e.Children), noun))
+			row.Side = look.Text(look.Faint, english.Counted(len(e.Children), noun))
 		}
 		row.Load = w.lazy(func(drill.Drill) []*Row { return w.entries(e.Shown(w.withContext), addressed && e.Document == "") })
 	}

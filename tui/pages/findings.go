@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"planx/eval/check"
-	"planx/eval/explain"
+	"planx/eval/english"
 	"planx/tui/look"
 )
 
@@ -83,8 +83,8 @@ func (b *Book) findingRows() []*Row {
 			rows = append(rows, row)
 		}
 	}
-	add(errorsID, look.Text(look.Error, "Blocked: "+explain.Counted(len(d.errors), "cause")), d.errors)
-	add(warningsID, look.Text(look.Warning, explain.Counted(len(d.warnings), "warning")), d.warnings)
+	add(errorsID, look.Text(look.Error, "Blocked: "+english.Counted(len(d.errors), "cause")), d.errors)
+	add(warningsID, look.Text(look.Warning, english.Counted(len(d.warnings), "warning")), d.warnings)
 	return rows
 }
 
@@ -172,7 +172,7 @@ func (b *Book) blockedStatus() look.Line {
 	case d.blocked > 0:
 		return look.Text(look.Error, fmt.Sprintf("%d blocked", d.blocked))
 	case len(d.errors) > 0 && !b.project.Failed():
-		return look.Text(look.Error, explain.Counted(len(d.errors), "error"))
+		return look.Text(look.Error, english.Counted(len(d.errors), "error"))
 	case len(d.errors) == 0 && b.project.Failed():
 		return look.Text(look.Added, "✓ nothing blocked now")
 	}

@@ -12,7 +12,7 @@ import (
 
 	"planx/eval/changes"
 	"planx/eval/drill"
-	"planx/eval/explain"
+	"planx/eval/english"
 	"planx/keymap"
 	"planx/planread/addr"
 	"planx/planread/config"
@@ -129,7 +129,7 @@ func (b *Book) planHeading(root *changes.Node) []*Row {
 	}
 	switch {
 	case b.plan.StateOnly:
-		rows = append(rows, b.prose(look.Strong, "A state with "+explain.Counted(root.Counts.Objects, "object")+"."))
+		rows = append(rows, b.prose(look.Strong, "A state with "+english.Counted(root.Counts.Objects, "object")+"."))
 	case b.project.Plan != nil:
 		rows = append(rows, b.prose(look.Strong, sentence(root.Counts.String())))
 	}

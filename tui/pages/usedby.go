@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"planx/eval/drill"
-	"planx/eval/explain"
+	"planx/eval/english"
 	"planx/keymap"
 	"planx/planread/addr"
 	"planx/tui/look"
@@ -29,7 +29,7 @@ func (b *Book) usedBy(d drill.Drill, s Subject) []*Row {
 	if len(uses) == 0 {
 		return b.empty("No local, output or argument refers to "+s.Address+".", keymap.Values, "shows its values")
 	}
-	heading := look.Text(look.Strong, name).Add(look.Plain, " is used in "+explain.Counted(len(uses), "place"))
+	heading := look.Text(look.Strong, name).Add(look.Plain, " is used in "+english.Counted(len(uses), "place"))
 	rows := append([]*Row{paragraph(heading)}, b.useRows(s, uses, true)...)
 	if it == nil || it.Kind != drill.KindInstance && it.HasValue() && it.Value.IsWhollyKnown() {
 		return rows

@@ -12,6 +12,7 @@ import (
 
 	"planx/eval/changes"
 	"planx/eval/drill"
+	"planx/eval/english"
 	"planx/eval/explain"
 	"planx/keymap"
 	"planx/planread/addr"
@@ -170,7 +171,7 @@ func (w whyWriter) folded(run []explain.Line) *Row {
 		}
 	}
 	if names == nil {
-		names = look.Text(look.Faint, explain.Counted(len(run), "step"))
+		names = look.Text(look.Faint, english.Counted(len(run), "step"))
 	}
 	row := &Row{Sign: look.Text(look.Faint, "←"), Text: names, KeepEnd: true, About: steps[0].About}
 	row.About.Leads = NoTab
@@ -193,7 +194,7 @@ func (w whyWriter) otherEnds(x *explain.Explanation, end *explain.Step) []*Row {
 	for _, group := range []struct {
 		heading string
 		members []*Row
-	}{{explain.Counted(len(origins), "more origin"), origins}, {explain.Counted(len(gaps), "value") + " that planx lacks", gaps}} {
+	}{{english.Counted(len(origins), "more origin"), origins}, {english.Counted(len(gaps), "value") + " that planx lacks", gaps}} {
 		if len(group.members) > 0 {
 			row := &Row{Text: look.Text(look.Faint, group.heading), Open: len(group.members) <= fewParts}
 			rows = append(rows, row.With(group.members...))

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 
+	"planx/planread/family"
+
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 )
@@ -55,8 +57,8 @@ func byElement(v cty.Value, want cty.Type) (cty.Value, bool) {
 	bare, marks := v.Unmark()
 	var ok bool
 	switch ty := v.Type(); {
-	case (want.IsListType() || want.IsSetType()) && (ty.IsTupleType() || ty.IsListType()),
-		want.IsMapType() && (ty.IsObjectType() || ty.IsMapType()):
+	case (want.IsListType() || want.IsSetType()) && family.IsOrdered(ty),
+		want.IsMapType() && family.IsMapping(ty):
 		bare, ok = toCollection(bare, want)
 	case want.IsObjectType() && ty.IsObjectType():
 		bare, ok = toObject(bare, want)

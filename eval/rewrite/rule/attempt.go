@@ -9,9 +9,9 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"planx/eval"
 	"planx/eval/explain"
 	"planx/planread/addr"
+	"planx/planread/family"
 )
 
 // narrowAttempt replaces try or can, which give up on any unknown, by a test for just the absence that they guard against.
@@ -175,7 +175,7 @@ func dropTry(s *site) []*Proposal {
 // planTimeMark works because a conditional takes the marks of the arm that it does not take.
 func planTimeMark(s *site) []*Proposal {
 	call := s.step.Call("issensitive")
-	if call == nil || call.ExpandFinal || !s.lost(explain.SensitivityTest) || eval.IsMapping(s.value(call.Args[0]).Type()) {
+	if call == nil || call.ExpandFinal || !s.lost(explain.SensitivityTest) || family.IsMapping(s.value(call.Args[0]).Type()) {
 		return nil
 	}
 	p := exact("ask issensitive() about the mark alone", replace(call.Args[0].Range(), "true ? null : "+s.clause(call.Args[0])))

@@ -8,10 +8,10 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval"
 	"planx/eval/explain"
 	"planx/eval/ref"
 	"planx/planread/config"
+	"planx/planread/family"
 )
 
 // listArms works because an unknown choice between two lists of one length keeps that length.
@@ -102,7 +102,7 @@ func pushConditional(s *site) []*Proposal {
 	key := freeVariable("key", s.text(choice))
 	pick := fmt.Sprintf("%s ? %s[%s] : %s[%s]", condition, a, key, b, key)
 	text := fmt.Sprintf("{ for %s in keys(%s) : %s => %s }", key, a, key, pick)
-	if !eval.IsMapping(first.Type()) {
+	if !family.IsMapping(first.Type()) {
 		text = fmt.Sprintf("[for %s in range(length(%s)) : %s]", key, a, pick)
 	}
 	// Where an arm is a list or a map, so is the result.

@@ -10,10 +10,11 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval"
 	"planx/eval/depend"
+	"planx/eval/english"
 	"planx/eval/explain"
 	"planx/planread/addr"
+	"planx/planread/family"
 )
 
 // filterKnownPart takes compact, distinct and sort off the elements that hold unknowns, and keeps them on the others.
@@ -157,7 +158,7 @@ func (s *site) knownAttributes(collection expression) []string {
 			return nil
 		}
 		for _, element := range v.Elements() {
-			if element.IsMarked() || !isContainer(element) || !eval.IsMapping(element.Type()) {
+			if element.IsMarked() || !isContainer(element) || !family.IsMapping(element.Type()) {
 				return nil
 			}
 			elements++
@@ -252,5 +253,5 @@ func statedLength(s *site) []*Proposal {
 		text = fmt.Sprintf("assumelistlength(%s, %d, %d)", list, length, length)
 	}
 	p := exact("index "+list+" by position", replace(reference.Range(), text))
-	return only(p.assuming(Nulls|Empties, "%s always has %s", list, explain.Counted(length, "element")))
+	return only(p.assuming(Nulls|Empties, "%s always has %s", list, english.Counted(length, "element")))
 }

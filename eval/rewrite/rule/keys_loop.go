@@ -12,6 +12,7 @@ import (
 	"planx/eval"
 	"planx/eval/explain"
 	"planx/eval/rewrite/edit"
+	"planx/planread/family"
 )
 
 // knownDistinct reports whether an expression in a for expression's body gives another known, plain key in each pass, at every step.
@@ -34,7 +35,7 @@ type newKey struct{ by, text string }
 
 // keysFor lists the keys that a for expression could use, the most lasting first. index is the name of its key variable.
 func (s *site) keysFor(loop *hclsyntax.ForExpr, index string) (keys []newKey) {
-	if s.everywhere(loop.CollExpr, func(v cty.Value) bool { return isContainer(v) && eval.IsMapping(v.Type()) }) {
+	if s.everywhere(loop.CollExpr, func(v cty.Value) bool { return isContainer(v) && family.IsMapping(v.Type()) }) {
 		return []newKey{{"their keys in " + s.name(loop.CollExpr, "the collection"), index}}
 	}
 	candidates := s.keysInElements(loop)

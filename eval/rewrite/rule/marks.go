@@ -13,6 +13,7 @@ import (
 	"planx/eval/check"
 	"planx/eval/explain"
 	"planx/eval/rewrite/edit"
+	"planx/planread/family"
 	"planx/planread/mark"
 )
 
@@ -65,7 +66,7 @@ func (s *site) unmarkNames(loop *hclsyntax.ForExpr) []*Proposal {
 	case !s.Eval(s.step.Scope, loop.CollExpr).Value.IsMarked():
 	case isOrdered(s.value(loop.CollExpr)):
 		p.Edits = append(p.Edits, replace(loop.CollExpr.Range(), fmt.Sprintf("[for %s in range(%s) : %s[%s]]", position, s.unmarking("length("+list+")"), list, position)))
-	case eval.IsMapping(s.value(loop.CollExpr).Type()):
+	case family.IsMapping(s.value(loop.CollExpr).Type()):
 		p.Edits = append(p.Edits, replace(loop.CollExpr.Range(), s.withUnmarkedKeys(loop.CollExpr)))
 	default:
 		return nil
@@ -107,7 +108,7 @@ func keysAreSecrets(from *explain.Step) bool {
 		if ok && loop.KeyExpr == nil {
 			return false
 		}
-		return !ok || step.Causes[0].Expr != loop.CollExpr || mentions(loop.KeyExpr, loop.ValVar) || !eval.IsMapping(step.Causes[0].Value.Type())
+		return !ok || step.Causes[0].Expr != loop.CollExpr || mentions(loop.KeyExpr, loop.ValVar) || !family.IsMapping(step.Causes[0].Value.Type())
 	}) != nil
 }
 
@@ -121,7 +122,7 @@ func unmarkKeys(s *site) []*Proposal {
 	value, _ := f.Explanation.Value.Unmark()
 	collection, subject := s.operand(f.Expr), s.name(f.Expr, "the for_each value")
 	key := freeVariable("key", collection)
-	if eval.IsMapping(value.Type()) && !keysAreSecrets(s.step) {
+	if family.IsMapping(value.Type()) && !keysAreSecrets(s.step) {
 		text := s.withUnmarkedKeys(f.Expr)
 		return only(exact("unmark the keys, and leave the values marked", replace(f.Expr.Range(), text)).assuming(SecretKeys, "the keys of %s are not secret", subject))
 	}

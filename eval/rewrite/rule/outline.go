@@ -13,6 +13,7 @@ import (
 	"planx/eval/depend"
 	"planx/eval/explain"
 	"planx/eval/rewrite/edit"
+	"planx/planread/family"
 )
 
 // decodeFirst renders a template with placeholders for its unknowns, decodes that, and puts the unknowns where the placeholders landed.
@@ -95,7 +96,7 @@ func (s *site) withPlaceholders(e expression) (string, map[string]string) {
 		return text, unknowns
 	}
 	call := callOf(e, "templatefile", "templatestring")
-	if call == nil || len(call.Args) != 2 || !isContainer(s.value(call.Args[1])) || !eval.IsMapping(s.value(call.Args[1]).Type()) {
+	if call == nil || len(call.Args) != 2 || !isContainer(s.value(call.Args[1])) || !family.IsMapping(s.value(call.Args[1]).Type()) {
 		return "", nil
 	}
 	variables := s.value(call.Args[1]).AsValueMap()
@@ -128,7 +129,7 @@ func filledIn(reference string, v cty.Value, unknowns map[string]string) string 
 				text = fmt.Sprintf("replace(%s, %q, %s)", text, placeholder, unknowns[placeholder])
 			}
 		}
-	case eval.IsMapping(v.Type()):
+	case family.IsMapping(v.Type()):
 		var items []string
 		for key, element := range v.Elements() {
 			inner := selecting(reference, []string{key.AsString()})[0]

@@ -10,9 +10,11 @@ import (
 
 	"planx/eval"
 	"planx/eval/check"
+	"planx/eval/english"
 	"planx/eval/explain"
 	"planx/eval/rewrite/edit"
 	"planx/planread/config"
+	"planx/planread/family"
 )
 
 // site is one place in the sources that the traces of some findings lead through.
@@ -133,7 +135,7 @@ func combined(c *config.Config, proposals []*Proposal) *Proposal {
 	if places < 2 {
 		return nil
 	}
-	all.Title += fmt.Sprintf(", and likewise in %s", explain.Counted(places-1, "more place"))
+	all.Title += fmt.Sprintf(", and likewise in %s", english.Counted(places-1, "more place"))
 	return all
 }
 
@@ -177,7 +179,7 @@ func (s *site) fails(e hclsyntax.Expression) bool {
 func isContainer(v cty.Value) bool { return v.IsKnown() && !v.IsNull() && v.CanIterateElements() }
 
 func isOrdered(v cty.Value) bool {
-	return isContainer(v) && (v.Type().IsListType() || v.Type().IsTupleType())
+	return isContainer(v) && family.IsOrdered(v.Type())
 }
 
 // origins lists where the unknowns below a step are born.

@@ -8,11 +8,11 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval"
 	"planx/eval/explain"
 	"planx/eval/ref"
 	"planx/eval/rewrite/edit"
 	"planx/planread/addr"
+	"planx/planread/family"
 )
 
 // refine works because coalesce never gives null, and the engine knows that of its unknown result too.
@@ -146,7 +146,7 @@ func (s *site) answered(test presenceTest, subject, flag string) *Proposal {
 func (s *site) answeredByKey(test presenceTest) *Proposal {
 	it := s.step.Scope.Iteration
 	if it == nil || it.For == nil || it.For.KeyVar == "" || !mentions(test.operand, it.For.ValVar) ||
-		!s.around().everywhere(it.For.CollExpr, func(v cty.Value) bool { return eval.IsMapping(v.Type()) }) {
+		!s.around().everywhere(it.For.CollExpr, func(v cty.Value) bool { return family.IsMapping(v.Type()) }) {
 		return nil
 	}
 	var keys []string

@@ -3,7 +3,7 @@ package trial
 import (
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval"
+	"planx/planread/family"
 	"planx/planread/mark"
 )
 
@@ -33,14 +33,14 @@ func (s strictness) same(expected, got cty.Value) bool {
 		return true // its elements have no places yet
 	case !expected.CanIterateElements() || !got.CanIterateElements():
 		return expected.RawEquals(got)
-	case eval.IsMapping(want) != eval.IsMapping(have) || expected.LengthInt() != got.LengthInt():
+	case family.IsMapping(want) != family.IsMapping(have) || expected.LengthInt() != got.LengthInt():
 		return false
 	}
 	others := got.ElementIterator()
 	for key, element := range expected.Elements() {
 		others.Next()
 		otherKey, other := others.Element()
-		if (eval.IsMapping(want) && !key.RawEquals(otherKey)) || !s.same(element, other) {
+		if (family.IsMapping(want) && !key.RawEquals(otherKey)) || !s.same(element, other) {
 			return false
 		}
 	}
