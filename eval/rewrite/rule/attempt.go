@@ -2,16 +2,12 @@ package rule
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"planx/eval/explain"
-	"planx/planread/addr"
-	"planx/planread/family"
 )
 
 // narrowAttempt replaces try or can, which give up on any unknown, by a test for just the absence that they guard against.
@@ -110,28 +106,6 @@ func (s *site) argueExistence(a access, subject string, p *Proposal) {
 	}
 }
 
-// prefixTest replaces a pattern that only asks for a prefix, which an unknown string may be known to have.
-func (s *site) prefixTest(can *hclsyntax.FunctionCallExpr) *Proposal {
-	match := callOf(can.Args[0], "regex")
-	if match == nil || len(match.Args) != 2 || !s.Profile.Refinements {
-		return nil
-	}
-	pattern, ok := constantText(match.Args[0])
-	if !ok {
-		return nil
-	}
-	rest, anchored := strings.CutPrefix(strings.TrimSuffix(pattern, ".*"), "^")
-	compiled, err := regexp.Compile(rest)
-	if !anchored || err != nil {
-		return nil
-	}
-	prefix, whole := compiled.LiteralPrefix()
-	if !whole || strings.ContainsAny(rest, "^$") {
-		return nil
-	}
-	return exact("test for the prefix with startswith()", replace(can.Range(), fmt.Sprintf("try(startswith(%s, %s), false)", s.text(match.Args[1]), addr.Quote(prefix))))
-}
-
 func (s *site) narrowCan(call *hclsyntax.FunctionCallExpr, a access) []*Proposal {
 	const title = "test for the key instead of calling can()"
 	if test, ok := a.exists(); ok {
@@ -170,14 +144,4 @@ func dropTry(s *site) []*Proposal {
 		return nil
 	}
 	return only(p.assuming(Nulls, "%s never fails, so that the fallback is not needed", s.name(first, "the first argument")))
-}
-
-// planTimeMark works because a conditional takes the marks of the arm that it does not take.
-func planTimeMark(s *site) []*Proposal {
-	call := s.step.Call("issensitive")
-	if call == nil || call.ExpandFinal || !s.lost(explain.SensitivityTest) || family.IsMapping(s.value(call.Args[0]).Type()) {
-		return nil
-	}
-	p := exact("ask issensitive() about the mark alone", replace(call.Args[0].Range(), "true ? null : "+s.clause(call.Args[0])))
-	return only(p.assuming(0, "what is not sensitive while planning does not become so during apply"))
 }

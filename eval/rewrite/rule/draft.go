@@ -165,3 +165,24 @@ func lineOf(source []byte, offset int) (start int, indent string) {
 	line := string(source[start:offset])
 	return start, strings.TrimSuffix(line, strings.TrimLeft(line, " \t"))
 }
+
+func selecting(subject string, names []string) (texts []string) {
+	for _, name := range names {
+		if hclsyntax.ValidIdentifier(name) {
+			texts = append(texts, subject+"."+name)
+		} else {
+			texts = append(texts, subject+"["+addr.Quote(name)+"]")
+		}
+	}
+	return texts
+}
+
+// object writes items as an object that will stand near an expression: on one line if they are short.
+func (s *site) object(near expression, items []string) string {
+	if line := strings.Join(items, ", "); len(line) <= 60 && !strings.Contains(line, "\n") {
+		return "{ " + line + " }"
+	}
+	_, indent := lineOf(s.Config.Source(near.Range().Filename), near.Range().Start.Byte)
+	indent = "\n" + indent
+	return "{" + indent + "  " + strings.Join(items, indent+"  ") + indent + "}"
+}

@@ -142,3 +142,13 @@ func unmarkKeys(s *site) []*Proposal {
 	p.assuming(0, "nothing else goes by the keys of %s", f.Block.Name())
 	return only(p.assuming(SecretKeys, "the number of elements in %s is not secret", subject))
 }
+
+// planTimeMark works because a conditional takes the marks of the arm that it does not take.
+func planTimeMark(s *site) []*Proposal {
+	call := s.step.Call("issensitive")
+	if call == nil || call.ExpandFinal || !s.lost(explain.SensitivityTest) || family.IsMapping(s.value(call.Args[0]).Type()) {
+		return nil
+	}
+	p := exact("ask issensitive() about the mark alone", replace(call.Args[0].Range(), "true ? null : "+s.clause(call.Args[0])))
+	return only(p.assuming(0, "what is not sensitive while planning does not become so during apply"))
+}

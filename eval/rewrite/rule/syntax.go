@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval/depend"
 	"planx/eval/dialect"
 	"planx/eval/explain"
 	"planx/eval/funcs"
@@ -191,114 +190,12 @@ func (s *site) neverFails(e expression) bool {
 	return problem == nil && len(r.Rest) == 0
 }
 
-// errorsAreCaught reports whether an expression stands in try or can, where it matters for which values it fails.
-func (s *site) errorsAreCaught(e expression) bool {
-	return slices.ContainsFunc(s.placementOf(s.module(), e).around, func(outer expression) bool { return callOf(outer, "try", "can") != nil })
-}
-
 // otherOf gives the one of two expressions that e is not.
 func otherOf(e, first, second expression) expression {
 	if e == first {
 		return second
 	}
 	return first
-}
-
-// placement is where an expression stands in its module.
-type placement struct {
-	node depend.Node
-	// around lists the expressions that hold it, outermost first, and then itself.
-	around []expression
-}
-
-func (p placement) expression() expression { return p.around[len(p.around)-1] }
-
-func (p placement) parent() expression {
-	if len(p.around) < 2 {
-		return nil
-	}
-	return p.around[len(p.around)-2]
-}
-
-type pathFinder struct {
-	path  []expression
-	visit func(path []expression)
-}
-
-func (f *pathFinder) Enter(node hclsyntax.Node) hcl.Diagnostics {
-	if e, ok := node.(expression); ok {
-		f.path = append(f.path, e)
-		f.visit(f.path)
-	} else if scope, ok := node.(hclsyntax.ChildScope); ok {
-		return hclsyntax.Walk(scope.Expr, f) // the library leaves the parts of a for expression out
-	}
-	return nil
-}
-
-func (f *pathFinder) Exit(node hclsyntax.Node) hcl.Diagnostics {
-	if _, ok := node.(expression); ok {
-		f.path = f.path[:len(f.path)-1]
-	}
-	return nil
-}
-
-// placements finds the expressions of a module that match.
-func (s *site) placements(m *config.Module, match func(expression) bool) (found []placement) {
-	seen := map[expression]bool{}
-	for _, n := range s.Nodes(m) {
-		for _, root := range n.Expressions() {
-			_ = hclsyntax.Walk(root, &pathFinder{visit: func(path []expression) {
-				if e := path[len(path)-1]; match(e) && !seen[e] {
-					seen[e], found = true, append(found, placement{n, slices.Clone(path)})
-				}
-			}})
-		}
-	}
-	return found
-}
-
-func (s *site) placementOf(m *config.Module, e expression) placement {
-	if found := s.placements(m, func(other expression) bool { return other == e }); len(found) > 0 {
-		return found[0]
-	}
-	return placement{around: []expression{e}}
-}
-
-// referencesTo finds the references in a module that start with ROOT.NAME.
-func (s *site) referencesTo(m *config.Module, root, name string) []placement {
-	return s.placements(m, func(e expression) bool {
-		reference, ok := e.(*hclsyntax.ScopeTraversalExpr)
-		return ok && startsWith(reference.Traversal, root, name)
-	})
-}
-
-// replaceWithOperation replaces an expression by one with an operator, in parentheses where its place needs them.
-func (s *site) replaceWithOperation(e expression, text string) edit.Edit {
-	switch parent := s.placementOf(s.module(), e).parent().(type) {
-	case *hclsyntax.BinaryOpExpr, *hclsyntax.UnaryOpExpr, *hclsyntax.RelativeTraversalExpr, *hclsyntax.SplatExpr, *hclsyntax.ObjectConsKeyExpr:
-		text = "(" + text + ")"
-	case *hclsyntax.IndexExpr:
-		if parent.Collection == e {
-			text = "(" + text + ")"
-		}
-	case *hclsyntax.ConditionalExpr:
-		if strings.Contains(text, " ? ") {
-			text = "(" + text + ")"
-		}
-	case nil:
-		if strings.Contains(text, "\n") && s.Profile.ProviderFunctionsInParentheses {
-			text = "(" + text + ")"
-		}
-	}
-	return replace(e.Range(), text)
-}
-
-// replaceWithArgument leaves just one argument of a call.
-func (s *site) replaceWithArgument(call *hclsyntax.FunctionCallExpr, argument expression) []edit.Edit {
-	if s.operand(argument) != s.text(argument) {
-		return []edit.Edit{s.replaceWithOperation(call, s.text(argument))}
-	}
-	return unwrap(call, argument, "", "")
 }
 
 func isOperation(text string) bool {
@@ -318,4 +215,21 @@ func parenthesised(text string) string {
 		return "(" + text + ")"
 	}
 	return text
+}
+
+// literalItems gives nil unless the expression is an object whose keys are all written out, each once.
+func literalItems(e expression) (names []string, values map[string]expression) {
+	object, ok := e.(*hclsyntax.ObjectConsExpr)
+	if !ok {
+		return nil, nil
+	}
+	values = map[string]expression{}
+	for _, item := range object.Items {
+		key, ok := constantText(item.KeyExpr)
+		if !ok || values[key] != nil {
+			return nil, nil
+		}
+		names, values[key] = append(names, key), item.ValueExpr
+	}
+	return names, values
 }

@@ -1,0 +1,53 @@
+package rule
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"planx/planread/family"
+)
+
+// distinctByKnown keeps the first of the objects that agree in all their known attributes.
+func distinctByKnown(s *site) []*Proposal {
+	call := s.step.Call("distinct")
+	if call == nil || call.ExpandFinal || len(call.Args) != 1 || impure(call) {
+		return nil
+	}
+	names := s.knownAttributes(call.Args[0])
+	if len(names) == 0 {
+		return nil
+	}
+	list := s.text(call.Args[0])
+	item, other, position := freeVariable("item", list), freeVariable("other", list), freeVariable("position", list)
+	identity := func(of string) string { return "[" + strings.Join(selecting(of, names), ", ") + "]" }
+	text := fmt.Sprintf("tolist([for %s, %s in %s : %s if index([for %s in %s : %s], %s) == %s])",
+		position, item, list, item, other, list, identity(other), identity(item), position)
+	p := exact("tell duplicates by their known attributes", replace(call.Range(), text))
+	return only(p.assuming(Nulls, "elements that agree in %s are equal", strings.Join(names, " and ")))
+}
+
+// knownAttributes lists the attributes that every element of a collection has, known and unmarked, at every step.
+func (s *site) knownAttributes(collection expression) []string {
+	have, elements := map[string]int{}, 0
+	for _, step := range s.steps {
+		v := s.Eval(step.Scope, collection).Value
+		if v.IsMarked() || !isContainer(v) {
+			return nil
+		}
+		for _, element := range v.Elements() {
+			if element.IsMarked() || !isContainer(element) || !family.IsMapping(element.Type()) {
+				return nil
+			}
+			elements++
+			for name, attribute := range element.AsValueMap() {
+				if attribute.IsWhollyKnown() && !attribute.ContainsMarked() {
+					have[name]++
+				}
+			}
+		}
+	}
+	maps.DeleteFunc(have, func(_ string, n int) bool { return n < elements })
+	return slices.Sorted(maps.Keys(have))
+}
