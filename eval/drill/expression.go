@@ -2,6 +2,7 @@ package drill
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -76,29 +77,10 @@ func (d Drill) readsUnmarkedSecret(s eval.Scope, e hclsyntax.Expression) bool {
 		}
 		return nil
 	})
-	var holds func(v cty.Value) bool
-	holds = func(v cty.Value) bool {
-		switch {
-		case v.IsMarked():
-			return unmarks
-		case !v.IsKnown() || v.IsNull():
-		case v.Type() == cty.String:
-			return d.Words.HoldsSecret(v.AsString())
-		case v.CanIterateElements():
-			for key, element := range v.Elements() {
-				if holds(key) || holds(element) {
-					return true
-				}
-			}
-		}
-		return false
-	}
-	for _, t := range e.Variables() {
-		if holds(d.Query.Eval(s, &hclsyntax.ScopeTraversalExpr{Traversal: t, SrcRange: t.SourceRange()}).Value) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(e.Variables(), func(t hcl.Traversal) bool {
+		v := d.Query.Eval(s, &hclsyntax.ScopeTraversalExpr{Traversal: t, SrcRange: t.SourceRange()}).Value
+		return unmarks && v.ContainsMarked() || d.Words.HoldsUnmarked(v)
+	})
 }
 
 // bare looks through the nodes that only wrap another.

@@ -16,6 +16,24 @@ import (
 // Hides reports whether the value as a whole is masked, so that nothing of it may be opened: not its keys, not its length.
 func (p *Presenter) Hides(v cty.Value) bool { return !p.reveal && v.IsMarked() }
 
+// HoldsUnmarked reports whether a value has the text of a secret in a part with no mark.
+func (p *Presenter) HoldsUnmarked(v cty.Value) bool {
+	switch {
+	case v.Type() == cty.NilType || v.IsMarked() || !v.IsKnown() || v.IsNull():
+	case v.Type() == cty.String:
+		return p.HoldsSecret(v.AsString())
+	case v.Type() == cty.Number:
+		return p.HoldsSecret(number(v))
+	case v.CanIterateElements():
+		for key, element := range v.Elements() {
+			if p.HoldsUnmarked(key) || p.HoldsUnmarked(element) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Value returns a value on one line, written as in HCL.
 func (p *Presenter) Value(v cty.Value) string { return p.line(v, math.MaxInt/2) }
 
