@@ -58,6 +58,7 @@ type Evaluator struct {
 	planned     *Evaluator // the snapshot that the plan was made from, if this is another
 	assumptions []Assumption
 	supply      Supplier
+	view        view
 
 	*fromSources
 	modules table[*config.Module, cell[[]*Module]]

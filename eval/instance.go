@@ -111,6 +111,9 @@ func (q *Query) Instance(b *Block, key addr.Key) *Instance {
 }
 
 func (q *Query) keys(b *Block) ([]addr.Key, bool) {
+	if q.view != nil {
+		return q.viewedKeys(b)
+	}
 	x := q.Expansion(b)
 	own := x.Keys
 	if x.Expr == nil || (x.Status == Expanded && !q.PlanIsCurrent()) {
@@ -178,13 +181,13 @@ func (q *Query) PlannedKeys(b *Block) []addr.Key {
 		}
 	}
 	slices.SortFunc(keys, addr.Key.Compare)
-	return slices.DeleteFunc(slices.Compact(keys), func(key addr.Key) bool { return !b.admits(key) })
+	return slices.DeleteFunc(slices.Compact(keys), func(key addr.Key) bool { return !b.Admits(key) })
 }
 
-func remains(c *plan.Change) bool { return c.Action != plan.Delete && c.Action != plan.Forget }
+func remains(c *plan.Change) bool { return !c.Action.Removes() }
 
-// admits reports whether a key is of the kind that the block's repetition gives.
-func (b *Block) admits(key addr.Key) bool {
+// Admits reports whether a key is of the kind that the block's repetition gives.
+func (b *Block) Admits(key addr.Key) bool {
 	position, numbered := key.Int()
 	_, named := key.Text()
 	r := b.Repetition()

@@ -56,6 +56,9 @@ func (q *Query) recorded(i *Instance) (*plan.Change, *plan.Object) {
 }
 
 func (q *Query) findObject(i *Instance) *Object {
+	if q.view != nil {
+		return q.viewed(i)
+	}
 	change, prior := q.recorded(i)
 	if i.Block.Resource.Addr.Mode != addr.Managed {
 		return q.findRead(i, change, prior)
@@ -163,7 +166,7 @@ func (q *Query) restoreTypes(i *Instance, shape *schema.Block, all map[string]ct
 // restored replaces the parts of a planned value that a predicted one has alike.
 func restored(planned, predicted cty.Value) cty.Value {
 	bare, marks := planned.Unmark()
-	if sameData(predicted, bare) && (!bare.ContainsMarked() || predicted.ContainsMarked()) {
+	if SameData(predicted, bare) && (!bare.ContainsMarked() || predicted.ContainsMarked()) {
 		return predicted.WithMarks(marks)
 	}
 	if !bare.IsKnown() || bare.IsNull() || !bare.CanIterateElements() || bare.Type().IsSetType() {

@@ -1,12 +1,8 @@
 package eval
 
 import (
-	"slices"
-
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval/depend"
 	"planx/planread/addr"
 	"planx/planread/mark"
 	"planx/planread/plan"
@@ -42,7 +38,7 @@ func unrefined(v cty.Value) cty.Value {
 	}
 	v, _ = cty.Transform(v, func(_ cty.Path, part cty.Value) (cty.Value, error) {
 		if !part.IsKnown() {
-			part = cty.UnknownVal(part.Type()).WithSameMarks(part)
+			part = hidden(part)
 		}
 		return part, nil
 	})
@@ -93,7 +89,7 @@ func (q *Query) predictRead(i *Instance, prior *plan.Object) *Object {
 	}
 	object.Action = plan.NoOp
 	if prior != nil {
-		if value, err := q.decode(i, prior.Value); err == nil && fulfils(value, q.Configuration(i).Value) {
+		if value, err := q.decode(i, prior.Value); err == nil && Fulfils(value, q.Configuration(i).Value) {
 			object.Value = value
 			return object
 		}
@@ -124,16 +120,16 @@ func (q *Query) predictUpdate(i *Instance, prior *plan.Object) *Object {
 		if exists {
 			value = keepIgnored(i.Block.Resource, name, old, value)
 		}
-		same := exists && (!i.Block.Sets(name) || fulfils(old, value))
+		same := exists && (!i.Block.Sets(name) || Fulfils(old, value))
 		if isBuiltinData(i) && (name == "input" || name == "triggers_replace") {
-			same = exists && value.IsWhollyKnown() && sameData(old, value)
+			same = exists && value.IsWhollyKnown() && SameData(old, value)
 		}
 		if !same {
 			all[name], changed[name] = value, true
 		}
 	}
-	switch {
-	case prior.Tainted || q.triggered(i) || isBuiltinData(i) && changed["triggers_replace"]:
+	switch _, triggered := q.Trigger(i); {
+	case prior.Tainted || triggered || isBuiltinData(i) && changed["triggers_replace"]:
 		object = q.predictCreate(i)
 		object.Action = plan.DeleteThenCreate
 		return object
@@ -146,29 +142,12 @@ func (q *Query) predictUpdate(i *Instance, prior *plan.Object) *Object {
 		object.Action, object.Gap = plan.Update, "its arguments change, and only its provider can say what follows"
 		for name, value := range all {
 			if !i.Block.Sets(name) {
-				all[name] = cty.UnknownVal(value.Type()).WithSameMarks(value)
+				all[name] = hidden(value)
 			}
 		}
 	}
 	object.Value = cty.ObjectVal(all)
 	return object
-}
-
-// triggered reports whether replace_triggered_by names a whole block that is updated or replaced.
-// An entry that names one instance or attribute is not followed.
-func (q *Query) triggered(i *Instance) bool {
-	m := i.Block.Module
-	return slices.ContainsFunc(i.Block.Resource.ReplaceTriggeredBy, func(entry hclsyntax.Expression) bool {
-		whole, ok := entry.(*hclsyntax.ScopeTraversalExpr)
-		if !ok || len(whole.Traversal) != 2 {
-			return false
-		}
-		n, ok := depend.Named(m.Config, whole.Traversal)
-		return ok && n.Kind == depend.Resource && slices.ContainsFunc(q.InstancesOrStandIn(m.Block(n)), func(other *Instance) bool {
-			object := q.Object(other)
-			return object.Gap == "" && (object.Action == plan.Update || object.Action.Replaces())
-		})
-	})
 }
 
 func isBuiltinData(i *Instance) bool {
@@ -187,7 +166,7 @@ func (q *Query) completeBuiltin(all map[string]cty.Value) {
 	}
 	switch bare, _ := input.UnmarkDeep(); {
 	case output.IsKnown():
-		if sameData(bare, output) && !output.ContainsMarked() {
+		if SameData(bare, output) && !output.ContainsMarked() {
 			all["output"] = bare
 		}
 	default:

@@ -76,11 +76,11 @@ func attributes(v cty.Value) map[string]cty.Value {
 	return all
 }
 
-// sameData reports whether two values would look the same in a plan's JSON, marks aside.
-func sameData(a, b cty.Value) bool { return matches(a, b, false) }
+// SameData reports whether two values would look the same in a plan's JSON, marks aside.
+func SameData(a, b cty.Value) bool { return matches(a, b, false) }
 
-// fulfils reports whether an object has all that a configuration sets, and so needs no change.
-func fulfils(object, configuration cty.Value) bool { return matches(configuration, object, true) }
+// Fulfils reports whether an object has all that a configuration sets, and so needs no change.
+func Fulfils(object, configuration cty.Value) bool { return matches(configuration, object, true) }
 
 func matches(a, b cty.Value, onlyWhatIsSet bool) bool {
 	a, _ = a.Unmark()

@@ -90,14 +90,14 @@ func (q *Query) editedDefault(decl *config.Variable, planned cty.Value) bool {
 	}
 	raw := q.Plan.Configuration.Variables[decl.Name].Default
 	old, err := plan.Value{Data: raw}.Decode(cty.DynamicPseudoType)
-	return len(raw) > 0 && err == nil && sameData(old, planned) && !sameData(old, decl.Default)
+	return len(raw) > 0 && err == nil && SameData(old, planned) && !SameData(old, decl.Default)
 }
 
 // retyped gives back the types that JSON lost, where a file or the default holds the same data.
 func retyped(decl *config.Variable, planned, assigned cty.Value) cty.Value {
 	if decl.Type.HasDynamicTypes() {
 		for _, candidate := range []cty.Value{assigned, decl.Default} {
-			if candidate != cty.NilVal && sameData(candidate, planned) {
+			if candidate != cty.NilVal && SameData(candidate, planned) {
 				return candidate
 			}
 		}

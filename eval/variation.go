@@ -26,7 +26,7 @@ func asPlanned(in Inputs) (Inputs, bool) {
 			return false
 		}
 		planned, err := raw.Decode(cty.DynamicPseudoType)
-		return err != nil || !sameData(planned, assigned.Value)
+		return err != nil || !SameData(planned, assigned.Value)
 	})
 	return in, unknown || len(in.Variables) < len(given)
 }
@@ -132,7 +132,7 @@ func (q *Query) revised(i *Instance, change *plan.Change, prior *plan.Object, ed
 		if exists && prior != nil && !change.Action.Replaces() {
 			value = keepIgnored(i.Block.Resource, name, planned, value)
 		}
-		if !value.IsNull() && (!exists || !fulfils(planned, value)) {
+		if !value.IsNull() && (!exists || !Fulfils(planned, value)) {
 			all[name], object.Predicted = withMarks(value, exists && planned.HasMark(mark.Sensitive), false), true
 		}
 	}

@@ -30,9 +30,9 @@ type stop struct {
 // stopsOf turns an explanation's lines into stops. Names are written as the first stop's module has them,
 // until the trail leaves that module.
 func (p *Page) stopsOf(subject string, x *explain.Explanation, r room) (stops []stop) {
-	for lines := withLocalNames(x.Lines, x.Verdict == explain.Known); len(lines) > 0; lines = lines[1:] {
+	for lines := withLocalNames(x.Lines, x.Derived); len(lines) > 0; lines = lines[1:] {
 		line := lines[0]
-		if run := foldable(lines); run > 0 && r.folded && x.Verdict != explain.Known {
+		if run := foldable(lines); run > 0 && r.folded && !x.Derived {
 			if !r.bare {
 				stops = append(stops, p.folded(lines[:run], lines[run:])...)
 			}
@@ -41,7 +41,7 @@ func (p *Page) stopsOf(subject string, x *explain.Explanation, r room) (stops []
 		}
 		s := stop{at: line.Range}
 		switch expression := p.expression(line.Expression); {
-		case x.Verdict == explain.Known && line.Role != explain.Start && line.Step != nil:
+		case x.Derived && line.Role != explain.Start && line.Step != nil:
 			s.head = expression + " = " + p.safe.Brief(line.Step.Value, p.Width/2)
 			if line.Note != "" {
 				s.head += p.aside(p.safe.Text(line.Note))

@@ -46,7 +46,7 @@ func (c *checker) expansion(b *eval.Block, needs inputNeeds) {
 		Severity: Error, Kind: UnknownInstances, Address: b.String(), Argument: x.Argument, Message: explain.Refusal(x),
 		Range: x.Expr.Range(), Block: b, Scope: b.Module.Scope(), Expr: x.Expr,
 	}}
-	e.Explanation = c.tracer.Ask(e.Scope, x.Expr, explain.InstanceQuestion(x))
+	e.Explanation = c.tracer.Instances(b)
 	e.Explanation.Address, e.Explanation.Summary = b.String()+"."+x.Argument, b.String()+": "+e.Message
 	e.cause = causeOf(e.Explanation)
 	switch verdict := e.Explanation.Verdict; {

@@ -50,6 +50,10 @@ func (w *walker) attribute(i *eval.Instance, name string, value cty.Value, q Que
 			return step
 		}
 		for _, spot := range unknownSpots(value, q, cty.GetAttrPath(name)) {
+			if w.stopsAtResources {
+				step.add(born(i.Scope(), &Origin{Address: i.String() + addr.FormatPath(spot.path), Instance: i, Path: spot.path}, spot.value))
+				continue
+			}
 			before := len(step.Causes)
 			if w.argument(step, i, name, spot); len(step.Causes) == before && !spot.inherited(w, i) {
 				step.add(w.bornIn(i, spot))

@@ -7,7 +7,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
-	"planx/eval/english"
 	"planx/planread/addr"
 	"planx/planread/family"
 	"planx/planread/plan"
@@ -22,14 +21,14 @@ func decoded(v plan.Value) cty.Value {
 }
 
 // changedPaths lists the configured attributes that differ, down to the entry of a map where only some do.
-func changedPaths(i *eval.Instance, change *plan.Change) []cty.Path {
-	before, after := decoded(change.Before), decoded(change.After)
+// If none does, it lists the known ones that do: an argument was taken out, or the provider's default is new.
+func changedPaths(i *eval.Instance, before, after cty.Value) []cty.Path {
 	var paths []cty.Path
 	var compare func(path cty.Path, old, now cty.Value)
 	compare = func(path cty.Path, old, now cty.Value) {
 		open := !old.IsMarked() && !now.IsMarked() && now.IsKnown() && !old.IsNull() && !now.IsNull() && family.IsMapping(old.Type()) && family.IsMapping(now.Type())
 		switch {
-		case sameValue(old, now):
+		case eval.SameData(old, now):
 		case open && len(path) < 3 && !slices.ContainsFunc(entries(old), func(e entry) bool { return len(selected(now, e.key)) == 0 }):
 			for _, e := range entries(now) {
 				if previous, ok := eval.Element(old, e.key); ok {
@@ -42,12 +41,26 @@ func changedPaths(i *eval.Instance, change *plan.Change) []cty.Path {
 			paths = append(paths, path)
 		}
 	}
-	for _, e := range entries(after) {
-		if old, ok := eval.Element(before, e.key); ok && i.Block.Sets(e.key.AsString()) {
-			compare(cty.Path{stepOf(e.key)}, old, e.value)
+	for _, unset := range []bool{false, true} {
+		for _, e := range entries(after) {
+			if old, ok := eval.Element(before, e.key); ok && (i.Block.Sets(e.key.AsString()) || unset && e.value.IsWhollyKnown()) {
+				compare(cty.Path{stepOf(e.key)}, old, e.value)
+			}
+		}
+		if len(paths) > 0 {
+			break
 		}
 	}
 	return paths
+}
+
+// sameAt reports whether two objects hold the same at each path.
+func sameAt(a, b cty.Value, paths []cty.Path) bool {
+	return !slices.ContainsFunc(paths, func(path cty.Path) bool {
+		first, inA := eval.ValueAt(a, path)
+		second, inB := eval.ValueAt(b, path)
+		return inA != inB || inA && !eval.SameData(first, second)
+	})
 }
 
 // differsAlready reports whether the known parts of a planned value are enough to set it apart from the stored one.
@@ -66,7 +79,7 @@ func mayEqual(old, now cty.Value) bool {
 	case !now.IsKnown():
 		return true
 	case now.IsWhollyKnown():
-		return sameValue(old, now)
+		return eval.SameData(old, now)
 	case old.IsNull() || !old.CanIterateElements() || family.IsMapping(old.Type()) != family.IsMapping(now.Type()):
 		return false
 	case family.IsMapping(now.Type()):
@@ -80,31 +93,10 @@ func mayEqual(old, now cty.Value) bool {
 	})
 }
 
-func sameValue(a, b cty.Value) bool {
-	a, _ = a.UnmarkDeep()
-	b, _ = b.UnmarkDeep()
-	return a.RawEquals(b)
-}
-
-func (w *walker) changedArguments(i *eval.Instance, change *plan.Change) string {
-	if change == nil {
-		return ""
-	}
-	var names []string
-	paths := changedPaths(i, change)
-	for _, path := range paths {
-		names = append(names, pathText(path))
-	}
-	if len(names) == 0 {
-		return ""
-	}
-	return ", because " + english.Listed(names) + " changed" + w.shift(i, change, paths)
-}
-
 // shift notices an instance of a count that takes over the values of a neighbour, and says so as the end of a sentence.
 func (w *walker) shift(i *eval.Instance, change *plan.Change, paths []cty.Path) string {
 	index, numbered := i.Key.Int()
-	if !numbered || change == nil || len(paths) == 0 {
+	if !numbered {
 		return ""
 	}
 	const farthest = 16
@@ -115,12 +107,7 @@ func (w *walker) shift(i *eval.Instance, change *plan.Change, paths []cty.Path) 
 			if neighbour == nil || neighbour.Action == plan.NoOp || neighbour.Action == plan.Create {
 				continue
 			}
-			before := decoded(neighbour.Before)
-			if slices.ContainsFunc(paths, func(path cty.Path) bool {
-				old, had := eval.ValueAt(before, path)
-				now, has := eval.ValueAt(after, path)
-				return !had || !has || !sameValue(old, now)
-			}) {
+			if !sameAt(decoded(neighbour.Before), after, paths) {
 				continue
 			}
 			what := "removed"

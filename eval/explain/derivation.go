@@ -33,6 +33,8 @@ func (w *walker) derive(from place) []Line {
 					line.Note = "comes from " + line.Note
 				}
 				queue = append(queue, next)
+			} else if r, _ := ref.Parse(reference.Traversal); r.Kind == ref.Variable {
+				line.Range, line.Note = s.Module.Config.Variables[r.Name].DeclRange, note
 			} else {
 				line.Note = note
 			}
@@ -100,7 +102,7 @@ func (w *walker) inputLine(m *eval.Module, name string) Line {
 	}
 	if assigned, ok := w.Variables[name]; ok {
 		line.Note = "is set by " + assigned.Source
-	} else if w.Plan != nil && (decl.Default == cty.NilVal || !sameValue(decl.Default, line.Step.Value)) {
+	} else if w.Plan != nil && (decl.Default == cty.NilVal || !eval.SameData(decl.Default, line.Step.Value)) {
 		line.Note = "has the value that the plan was made with"
 	}
 	return line

@@ -35,6 +35,8 @@ type Explanation struct {
 	Origins []*Origin
 	// Lines is the way from what was asked, through the turning point, to the first origin.
 	Lines []Line
+	// Derived says that Lines is instead what a known value is made from.
+	Derived bool
 	// Turning is the step at which a harmless unknown became an unknown shape. It may be nil.
 	Turning *Step
 	// Gaps are the steps of kind Lacking or Failed that were met.

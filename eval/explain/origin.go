@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -9,8 +8,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
-	"planx/eval/depend"
-	"planx/eval/english"
 	"planx/planread/addr"
 	"planx/planread/plan"
 )
@@ -52,20 +49,6 @@ const (
 	Impure
 	Input
 )
-
-// Link is one sentence in a chain of changes, each caused by the next.
-type Link struct {
-	Address string
-	// Instance is nil for a function, and for an object that is no longer configured.
-	Instance *eval.Instance
-	// Sentence continues the address.
-	Sentence string
-	Range    hcl.Range
-	// Trace is set where an unknown argument is the cause.
-	Trace *Step
-	// Wait is set where a pending change defers a read.
-	Wait *eval.Wait
-}
 
 func born(s eval.Scope, origin *Origin, value cty.Value) *Step {
 	return &Step{Kind: Born, Scope: s, Name: origin.Address, Range: origin.Range, Origin: origin, Value: value}
@@ -133,153 +116,3 @@ func (w *walker) arguments(i *eval.Instance, q Question) *Step {
 		return step
 	})
 }
-
-// chain says why an instance changes, back to the first change that someone made.
-func (w *walker) chain(i *eval.Instance) []Link {
-	if links, ok := w.chains[i]; ok {
-		return links
-	}
-	w.chains[i] = nil
-	link := Link{Address: i.String(), Instance: i, Range: i.Block.DeclRange()}
-	var next []Link
-	switch object := w.Object(i); {
-	case object.Action == plan.Read:
-		next = w.whyDeferred(i, object, &link)
-	case object.Action.Replaces():
-		next = w.whyReplaced(i, object, &link)
-	case object.Action == plan.Create:
-		link.Sentence = "is new"
-	case object.Action == plan.Update:
-		link.Sentence = "is updated in place" + w.changedArguments(i, object.Change)
-	default:
-		link.Sentence = "does not change"
-	}
-	w.chains[i] = append([]Link{link}, next...)
-	return w.chains[i]
-}
-
-// fromUnknown words a link whose cause is an unknown argument, and gives the chain behind that.
-func (w *walker) fromUnknown(link *Link, trace *Step, opening string) ([]Link, bool) {
-	origins := originsOf(trace, true)
-	if len(origins) == 0 {
-		return nil, false
-	}
-	first := origins[0]
-	link.Trace, link.Sentence = trace, opening+" unknown until apply, through "+first.Address
-	if len(trace.Causes) > 0 && trace.Causes[0].Kind == Expression {
-		link.Range = trace.Causes[0].Range
-	}
-	if len(origins) > 1 {
-		link.Sentence += fmt.Sprintf(" and %d more", len(origins)-1)
-	}
-	if first.Instance == nil {
-		return []Link{{Address: first.Address, Sentence: first.Reason, Range: first.Range}}, true
-	}
-	return w.chain(first.Instance), true
-}
-
-func (w *walker) whyDeferred(i *eval.Instance, object *eval.Object, link *Link) []Link {
-	d := w.Deferral(i)
-	if object.Change != nil && object.Change.Reason == "read_because_check_nested" {
-		link.Sentence = "is read again during apply, as it is part of a check block"
-		return nil
-	}
-	if d != nil && d.UnknownArguments && (object.Change == nil || object.Change.Reason != "read_because_dependency_pending") {
-		if next, ok := w.fromUnknown(link, w.arguments(i, Question{}), "waits because an argument is"); ok {
-			return next
-		}
-	}
-	if d == nil || len(d.Waits) == 0 {
-		link.Sentence = "is not read until apply, for a reason that planx cannot find in the sources"
-		return nil
-	}
-	wait := &d.Waits[0]
-	pending := wait.Pending
-	link.Wait, link.Range = wait, wait.Range
-	link.Sentence = "waits because " + describeWait(wait, w.source(wait.Range))
-	if pending.Instance == nil || pending.Action == plan.Delete || pending.Action == plan.Forget {
-		return []Link{{Address: pending.Address, Sentence: "is removed"}}
-	}
-	return w.chain(pending.Instance)
-}
-
-func describeWait(wait *eval.Wait, entry string) string {
-	pending := wait.Pending.Address
-	switch wait.Link {
-	case eval.ByDependsOn:
-		return fmt.Sprintf("its depends_on names %s, and %s has a change pending", entry, pending)
-	case eval.ByModuleDependsOn:
-		return fmt.Sprintf("%s has depends_on = [%s], which defers every read inside it while %s has a change pending", wait.Holder.Name(), entry, pending)
-	case eval.ByCondition:
-		return fmt.Sprintf("it has a precondition or postcondition, so all that it depends on counts, and %s has a change pending", pending)
-	default:
-		return fmt.Sprintf("it refers directly to a resource, so a change to any instance counts, and %s has one pending", pending)
-	}
-}
-
-func (w *walker) whyReplaced(i *eval.Instance, object *eval.Object, link *Link) []Link {
-	if w.IsLogged(i) {
-		link.Sentence = "is replaced, and a log does not say which argument forces it"
-		return nil
-	}
-	paths := []cty.Path{cty.GetAttrPath("triggers_replace")} // the only replacement that planx predicts
-	if change := object.Change; change != nil {
-		paths = change.ReplacePaths()
-		switch change.Reason {
-		case "replace_because_tainted":
-			link.Sentence = "is replaced because it is tainted"
-			return nil
-		case "replace_by_request":
-			link.Sentence = "is replaced because -replace asked for it"
-			return nil
-		case "replace_by_triggers":
-			return w.whyTriggered(i, link)
-		}
-	}
-	var changed []string
-	for _, path := range paths {
-		if !questionAt(path).Open(object.Value) || differsAlready(object.Change, path) {
-			changed = append(changed, pathText(path))
-		}
-	}
-	if len(changed) > 0 {
-		link.Sentence = "is replaced because " + english.Listed(changed) + " changed" + w.shift(i, object.Change, paths)
-		return nil
-	}
-	link.Sentence = "is replaced, and the plan does not say which argument forces it"
-	for _, path := range paths {
-		opening := "is replaced because " + pathText(path) + " is"
-		if next, ok := w.fromUnknown(link, w.arguments(i, questionAt(path)), opening); ok {
-			return next
-		}
-		link.Sentence = opening + " unknown until apply, by its provider's choice"
-	}
-	return nil
-}
-
-func (w *walker) whyTriggered(i *eval.Instance, link *Link) []Link {
-	m := i.Block.Module
-	link.Sentence = "is replaced by its replace_triggered_by"
-	for _, expr := range i.Block.Resource.ReplaceTriggeredBy {
-		for _, n := range depend.Referenced(m.Config, expr) {
-			if n.Kind != depend.Resource {
-				continue
-			}
-			if pending, ok := w.Pending(m.Block(n)); ok && pending.Instance != nil {
-				link.Range, link.Sentence = expr.Range(), "is replaced because its replace_triggered_by names "+w.text(expr)+", which changes"
-				return w.chain(pending.Instance)
-			}
-		}
-	}
-	return nil
-}
-
-func questionAt(path cty.Path) Question {
-	keys := make([]cty.Value, len(path))
-	for n, step := range path {
-		keys[n] = eval.StepKey(step)
-	}
-	return Question{}.under(keys...)
-}
-
-func pathText(path cty.Path) string { return strings.TrimPrefix(addr.FormatPath(path), ".") }

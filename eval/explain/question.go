@@ -210,3 +210,13 @@ func bare(v cty.Value) cty.Value {
 	v, _ = v.Unmark()
 	return v
 }
+
+func questionAt(path cty.Path) Question {
+	keys := make([]cty.Value, len(path))
+	for n, step := range path {
+		keys[n] = eval.StepKey(step)
+	}
+	return Question{}.under(keys...)
+}
+
+func pathText(path cty.Path) string { return strings.TrimPrefix(addr.FormatPath(path), ".") }

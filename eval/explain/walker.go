@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/planread/plan"
 )
 
 // stepLimit bounds the work of one walker; past it, what is left counts as not available.
@@ -21,6 +22,10 @@ type walker struct {
 	loops   map[place]*loop
 	leaves  map[place][]leaf
 	chains  map[*eval.Instance][]Link
+	drifts  map[string]*plan.Change
+	past    *hindsight
+	// stopsAtResources takes each unknown attribute for an origin, even one that echoes an argument.
+	stopsAtResources bool
 	// typed is the text of an expression that has no file.
 	typed string
 }

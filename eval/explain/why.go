@@ -12,7 +12,6 @@ import (
 	"planx/eval"
 	"planx/planread/addr"
 	"planx/planread/family"
-	"planx/planread/plan"
 )
 
 // Why explains what an address names, or what stands at FILE:LINE.
@@ -45,6 +44,9 @@ func (w *walker) why(address string) (*Explanation, error) {
 	if err != nil {
 		return nil, err
 	}
+	if removed := w.whyRemoved(t); removed != nil {
+		return removed, nil
+	}
 	if t.Kind == addr.KindModule {
 		return w.whyModule(t)
 	}
@@ -67,7 +69,7 @@ func (w *walker) why(address string) (*Explanation, error) {
 		}
 		x, err := w.whyNamed(t, w.Variable(m, t.Name), w.variable(m, t.Name, q), from)
 		if err == nil && x.Verdict == Known && from.expr == nil {
-			x.Lines = []Line{w.inputLine(m, t.Name)}
+			x.Lines, x.Derived = []Line{w.inputLine(m, t.Name)}, true
 		}
 		return x, err
 	}
@@ -139,15 +141,12 @@ func (w *walker) whyBlock(b *eval.Block, key addr.Key, path cty.Path) (*Explanat
 	if asksInstances || (x.Expr != nil && strings.TrimPrefix(pathText(path), "lifecycle.") == x.Argument) {
 		return w.whyInstances(b), nil
 	}
-	if gone := w.whyDeleted(b, key); gone != nil {
-		return gone, nil
-	}
 	i, err := w.FindInstance(b, key)
 	if err != nil {
 		return nil, err
 	}
 	if len(path) == 0 && b.Resource != nil {
-		return w.whyChanged(i), nil
+		return w.whyInstance(i), nil
 	}
 	return w.whyAttribute(i, path)
 }
@@ -181,38 +180,6 @@ func (w *walker) whyAttribute(i *eval.Instance, path cty.Path) (*Explanation, er
 	return x, nil
 }
 
-func (w *walker) whyChanged(i *eval.Instance) *Explanation {
-	chain := w.chain(i)
-	object := w.Object(i)
-	x := w.explain(i.String(), object.Value, chain[0].Trace, true)
-	if x.Trace == nil && !object.Value.IsWhollyKnown() {
-		x.Verdict = Unknown
-		if object.Gap != "" {
-			x.Verdict, x.Notes = Unavailable, []string{"Its result is not available to planx: " + object.Gap + "."}
-		}
-	}
-	x.Chain, x.Summary = chain, i.String()+" "+chain[0].Sentence
-	if object.Predicted {
-		x.Summary += " (predicted)"
-	}
-	return x
-}
-
-func (w *walker) whyDeleted(b *eval.Block, key addr.Key) *Explanation {
-	if b.Resource == nil || !w.HasPlan() || w.Instance(b, key) != nil {
-		return nil
-	}
-	change := w.Plan.Block(b.Module.String(), b.Resource.Addr).Change(key)
-	argument, _ := eval.RepeatedBy(b.Repetition())
-	if change == nil || change.Action != plan.Delete || argument == "" {
-		return nil
-	}
-	x := w.whyInstances(b)
-	x.Address, x.Summary = change.Address, change.Address+" is destroyed, because "+argument+" no longer gives this instance"
-	x.Chain = []Link{{Address: change.Address, Sentence: strings.TrimPrefix(x.Summary, change.Address+" "), Range: w.Expansion(b).Expr.Range()}}
-	return x
-}
-
 // answer explains a value, and for a known one derives it from the expression that gives it.
 func (w *walker) answer(address string, value cty.Value, trace *Step, from place) *Explanation {
 	return w.answerFor(Question{}, address, value, trace, from)
@@ -236,7 +203,7 @@ func (w *walker) answerFor(q Question, address string, value cty.Value, trace *S
 	}
 	if from.expr != nil {
 		if x.Verdict == Known {
-			x.Lines = w.derive(from)
+			x.Lines, x.Derived = w.derive(from), true
 		}
 		x.Notes = append(x.Notes, w.earlyAnswers(from)...)
 	}
@@ -258,26 +225,3 @@ func (w *walker) earlyAnswers(p place) (notes []string) {
 	})
 	return notes
 }
-
-// Tracer answers many questions about one query, and does the work that they share once.
-type Tracer struct{ w *walker }
-
-// NewTracer starts a series of questions.
-func NewTracer(q *eval.Query) Tracer { return Tracer{newWalker(q)} }
-
-// Ask answers one question about an expression. What is unknown only because another block is blocked is not blamed.
-func (t Tracer) Ask(s eval.Scope, e hclsyntax.Expression, question Question) *Explanation {
-	return t.w.explain("", t.w.result(s, e).Value, t.w.ask(s, e, question), false)
-}
-
-// Argument asks an instance's configuration for the whole of what it sets at a path.
-func (t Tracer) Argument(i *eval.Instance, path cty.Path) *Explanation {
-	value, _ := eval.ValueAt(t.w.Configuration(i).Value, path)
-	if value == cty.NilVal {
-		value = cty.DynamicVal
-	}
-	return t.w.explain(i.String()+addr.FormatPath(path), value, t.w.arguments(i, questionAt(path)), false)
-}
-
-// Change says why a resource instance changes.
-func (t Tracer) Change(i *eval.Instance) *Explanation { return t.w.whyChanged(i) }

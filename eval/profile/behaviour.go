@@ -41,6 +41,8 @@ type Behaviour struct {
 	TofuWorkspace bool
 	// Enabled: lifecycle blocks take the enabled argument.
 	Enabled bool
+	// CreationTriggers: replace_triggered_by also fires for an object that is created.
+	CreationTriggers bool
 	// Exclude: plan takes -exclude.
 	Exclude bool
 	// Ephemeral: ephemeral variables, outputs and resources exist.
@@ -172,6 +174,7 @@ func (b *Behaviour) differences() []difference {
 		of(&b.TofuFiles, since(8, 0), never()),
 		of(&b.TofuWorkspace, since(8, 0), never()),
 		of(&b.Enabled, since(11, 0), never()),
+		of(&b.CreationTriggers, since(12, 0), never()),
 		of(&b.Exclude, since(9, 0), never()),
 		of(&b.Ephemeral, since(11, 0), since(10, 0)),
 		of(&b.EphemeralCount, since(11, 0), never()),

@@ -122,7 +122,7 @@ func (w whyWriter) value(v cty.Value) look.Line {
 func (w whyWriter) trail(x *explain.Explanation) []*Row {
 	var rows []*Row
 	var end *explain.Step
-	known := x.Verdict == explain.Known
+	known := x.Derived
 	for lines := x.Lines; len(lines) > 0; lines = lines[1:] {
 		line := lines[0]
 		row := w.line(line, known)

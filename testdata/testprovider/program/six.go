@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 )
 
-// six serves what a plan needs of protocol 6. Any other request crashes it.
+// six serves what the tests need of protocol 6. Any other request crashes it.
 type six struct{ tfprotov6.ProviderServer }
 
 func (s six) GetProviderSchema(ctx context.Context, _ *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
@@ -14,7 +14,7 @@ func (s six) GetProviderSchema(ctx context.Context, _ *tfprotov6.GetProviderSche
 	offered, err := s.GetFunctions(ctx, nil)
 	return &tfprotov6.GetProviderSchemaResponse{
 		Provider:        &tfprotov6.Schema{Block: &tfprotov6.SchemaBlock{}},
-		ResourceSchemas: map[string]*tfprotov6.Schema{"six_thing": {Block: thing(true)}},
+		ResourceSchemas: map[string]*tfprotov6.Schema{"six_thing": {Block: thing(true)}, dialType: {Block: dial}},
 		Functions:       offered.Functions,
 	}, err
 }
@@ -41,6 +41,9 @@ func (six) CallFunction(_ context.Context, r *tfprotov6.CallFunctionRequest) (*t
 }
 
 func (six) PlanResourceChange(_ context.Context, r *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	if r.TypeName == dialType {
+		return &tfprotov6.PlanResourceChangeResponse{PlannedState: r.ProposedNewState}, nil
+	}
 	planned, err := plan(thing(true), r.ProposedNewState.MsgPack)
 	return &tfprotov6.PlanResourceChangeResponse{PlannedState: &tfprotov6.DynamicValue{MsgPack: planned}}, err
 }

@@ -49,12 +49,25 @@ func (w *walker) whyInstances(b *eval.Block) *Explanation {
 		x.Summary = fmt.Sprintf("%s is known, and gives %s", address, english.Counted(len(e.Keys), "instance"))
 	case Unknown, Secret:
 		x.Summary = b.String() + ": " + Refusal(e)
+		w.alsoUnknown(x, b)
 		if release := FreedBy(w.Query, b); release != "" {
 			x.Notes = append(x.Notes, "It is known from "+release+" on.")
 		}
 	default:
 	}
 	return x
+}
+
+// alsoUnknown adds the origins of instances that are refused for their mark, and would be without it too.
+func (w *walker) alsoUnknown(x *Explanation, b *eval.Block) {
+	e := *w.Expansion(b)
+	if e.Status != eval.Marked {
+		return
+	}
+	e.Status = eval.Undecided
+	if unmarked := w.explain("", e.Value, w.ask(b.Module.Scope(), e.Expr, InstanceQuestion(&e)), false); unmarked.Verdict == Unknown {
+		x.Origins, x.Notes = unmarked.Origins, append(x.Notes, "Without the mark, "+Refusal(&e)+".")
+	}
 }
 
 // FreedBy names the first later release of the engine that gives blocked blocks their instances, if one does.

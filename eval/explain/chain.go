@@ -1,0 +1,233 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/english"
+	"planx/planread/plan"
+)
+
+// Link is one sentence in a chain of changes, each caused by the next.
+type Link struct {
+	Address string
+	// Instance is nil for a function, and for an object that is no longer configured.
+	Instance *eval.Instance
+	// Sentence continues the address.
+	Sentence string
+	Range    hcl.Range
+	// Trace is set where an unknown argument is the cause.
+	Trace *Step
+	// Wait is set where a pending change defers a read.
+	Wait *eval.Wait
+
+	edited []cty.Path // the arguments that change for no reason that the plan shows
+}
+
+// chain says why an instance changes, back to the first change that someone made.
+func (w *walker) chain(i *eval.Instance) []Link {
+	if links, ok := w.chains[i]; ok {
+		return links
+	}
+	w.chains[i] = nil
+	link := Link{Address: i.String(), Instance: i, Range: i.Block.DeclRange()}
+	var next []Link
+	switch object := w.Object(i); {
+	case object.Action == plan.Read:
+		next = w.whyDeferred(i, object, &link)
+	case object.Action.Replaces():
+		next = w.whyReplaced(i, object, &link)
+	case object.Action == plan.Create:
+		link.Sentence = "is new"
+		if object.Change != nil && w.drift(object.Change) != nil && w.drift(object.Change).Action == plan.Delete {
+			link.Sentence = "is created again, because it was deleted outside the engine"
+		}
+	case object.Action == plan.Update:
+		next = w.whyUpdated(i, object, &link)
+	default:
+		link.Sentence = "does not change"
+	}
+	w.chains[i] = append([]Link{link}, next...)
+	return w.chains[i]
+}
+
+// fromUnknown words a link whose cause is an unknown argument, and gives the chain behind that.
+func (w *walker) fromUnknown(link *Link, trace *Step, opening string) ([]Link, bool) {
+	origins := originsOf(trace, true)
+	if len(origins) == 0 {
+		return nil, false
+	}
+	first := origins[0]
+	link.Trace, link.Sentence = trace, opening+" unknown until apply, through "+first.Address
+	if len(trace.Causes) > 0 && trace.Causes[0].Kind == Expression {
+		link.Range = trace.Causes[0].Range
+	}
+	if len(origins) > 1 {
+		link.Sentence += fmt.Sprintf(" and %d more", len(origins)-1)
+	}
+	if first.Instance == nil {
+		return []Link{{Address: first.Address, Sentence: first.Reason, Range: first.Range}}, true
+	}
+	return w.chain(first.Instance), true
+}
+
+func (w *walker) whyDeferred(i *eval.Instance, object *eval.Object, link *Link) []Link {
+	d := w.Deferral(i)
+	if object.Change != nil && object.Change.Reason == "read_because_check_nested" {
+		link.Sentence = "is read again during apply, as it is part of a check block"
+		return nil
+	}
+	if d != nil && d.UnknownArguments && (object.Change == nil || object.Change.Reason != "read_because_dependency_pending") {
+		if next, ok := w.fromUnknown(link, w.arguments(i, Question{}), "waits because an argument is"); ok {
+			return next
+		}
+	}
+	if d == nil || len(d.Waits) == 0 {
+		link.Sentence = "is not read until apply, for a reason that planx cannot find in the sources"
+		return nil
+	}
+	wait := &d.Waits[0]
+	pending := wait.Pending
+	link.Wait, link.Range = wait, wait.Range
+	link.Sentence = "waits because " + describeWait(wait, w.source(wait.Range))
+	if pending.Instance == nil || pending.Action.Removes() {
+		return []Link{{Address: pending.Address, Sentence: "is removed"}}
+	}
+	return w.chain(pending.Instance)
+}
+
+func describeWait(wait *eval.Wait, entry string) string {
+	pending := wait.Pending.Address
+	switch wait.Link {
+	case eval.ByDependsOn:
+		return fmt.Sprintf("its depends_on names %s, and %s has a change pending", entry, pending)
+	case eval.ByModuleDependsOn:
+		return fmt.Sprintf("%s has depends_on = [%s], which defers every read inside it while %s has a change pending", wait.Holder.Name(), entry, pending)
+	case eval.ByCondition:
+		return fmt.Sprintf("it has a precondition or postcondition, so all that it depends on counts, and %s has a change pending", pending)
+	default:
+		return fmt.Sprintf("it refers directly to a resource, so a change to any instance counts, and %s has one pending", pending)
+	}
+}
+
+func (w *walker) whyReplaced(i *eval.Instance, object *eval.Object, link *Link) []Link {
+	if w.IsLogged(i) {
+		link.Sentence = "is replaced, and a log does not say which argument forces it"
+		return nil
+	}
+	paths := []cty.Path{cty.GetAttrPath("triggers_replace")} // the only argument for which planx predicts one
+	if change := object.Change; change != nil {
+		paths = change.ReplacePaths()
+		switch change.Reason {
+		case "replace_because_tainted":
+			link.Sentence = "is replaced because it is tainted"
+			return nil
+		case "replace_by_request":
+			link.Sentence = "is replaced because -replace asked for it"
+			return nil
+		case "replace_by_triggers":
+			return w.whyTriggered(i, link)
+		}
+	} else if _, triggered := w.Trigger(i); triggered {
+		return w.whyTriggered(i, link)
+	}
+	link.Sentence = "is replaced, and the plan does not say which argument forces it"
+	return w.whyDiffering(i, object, link, "is replaced because ", paths)
+}
+
+const updatedBecause = "is updated in place, because "
+
+func (w *walker) whyUpdated(i *eval.Instance, object *eval.Object, link *Link) []Link {
+	link.Sentence = "is updated in place"
+	if object.Change == nil {
+		return nil
+	}
+	before, after := decoded(object.Change.Before), decoded(object.Change.After)
+	if eval.SameData(before, after) && !before.RawEquals(after) {
+		link.Sentence += ", only because what is marked sensitive in it changes"
+		return nil
+	}
+	return w.whyDiffering(i, object, link, updatedBecause, changedPaths(i, before, after))
+}
+
+// whyDiffering words a link whose cause is that the instance differs at some paths, and gives the chain behind that.
+func (w *walker) whyDiffering(i *eval.Instance, object *eval.Object, link *Link, opening string, paths []cty.Path) []Link {
+	changed := slices.DeleteFunc(slices.Clone(paths), func(path cty.Path) bool {
+		return questionAt(path).Open(object.Value) && !differsAlready(object.Change, path)
+	})
+	if len(changed) > 0 {
+		return w.whyKnownDiffer(i, object.Change, link, opening, changed)
+	}
+	for _, path := range paths {
+		subject := opening + pathText(path) + " is"
+		if next, ok := w.fromUnknown(link, w.arguments(i, questionAt(path)), subject); ok {
+			return next
+		}
+		link.Sentence = subject + " unknown until apply, by its provider's choice"
+	}
+	return nil
+}
+
+func (w *walker) whyKnownDiffer(i *eval.Instance, change *plan.Change, link *Link, opening string, paths []cty.Path) []Link {
+	link.Sentence = opening + english.Listed(pathTexts(paths)) + " changed"
+	if change == nil {
+		return nil
+	}
+	if w.undoesDrift(change, paths) {
+		link.Sentence += " outside the engine, and the plan puts that back"
+		return nil
+	}
+	if shift := w.shift(i, change, paths); shift != "" {
+		link.Sentence += shift
+		return nil
+	}
+	var first *Origin
+	for _, path := range paths {
+		origin := w.changedUpstream(i, change, path)
+		if origin == nil {
+			link.edited = append(link.edited, path)
+		}
+		first = cmp.Or(first, origin)
+	}
+	if link.edited != nil { // that alone is cause enough
+		link.Range = writtenAt(i.Block, pathText(link.edited[0][:1]))
+		return nil
+	}
+	link.Sentence += " with " + first.Address
+	return w.chainAt(w.SameInstance(first.Instance), first.Path)
+}
+
+// chainAt is chain for one known attribute, since the instance may have other changes that do not matter here.
+func (w *walker) chainAt(i *eval.Instance, path cty.Path) []Link {
+	if !i.Block.Sets(pathText(path[:1])) {
+		return w.chain(i)
+	}
+	object, link, opening := w.Object(i), Link{Address: i.String(), Instance: i, Range: i.Block.DeclRange()}, updatedBecause
+	if object.Action.Replaces() {
+		opening = "is replaced, and "
+	}
+	next := w.whyKnownDiffer(i, object.Change, &link, opening, []cty.Path{path})
+	return append([]Link{link}, next...)
+}
+
+func (w *walker) whyTriggered(i *eval.Instance, link *Link) []Link {
+	trigger, found := w.Trigger(i)
+	if !found {
+		link.Sentence = "is replaced by its replace_triggered_by, and planx cannot tell by which entry"
+		return nil
+	}
+	link.Range, link.Sentence = trigger.Entry.Range(), "is replaced because its replace_triggered_by names "+w.text(trigger.Entry)+", which changes"
+	return w.chain(trigger.Changed)
+}
+
+func pathTexts(paths []cty.Path) (texts []string) {
+	for _, path := range paths {
+		texts = append(texts, pathText(path))
+	}
+	return texts
+}
