@@ -1,23 +1,21 @@
 package dialect
 
 import (
-	"slices"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/funcs"
-	"planx/eval/funcs/coerce"
+	"planx/planread/coerce"
 )
 
 // scope is a place in a tree that is being copied.
 type scope struct {
 	*Compiler
-	bound      []string // by enclosing for expressions
-	inSplat    bool     // after its star
-	inTemplate bool     // where every name is bound
-	onValues   bool     // in Call, where arguments have no syntax
+	bound      []*binding // by enclosing for expressions, the innermost last
+	inSplat    bool       // after its star
+	inTemplate bool       // where every name is bound
+	onValues   bool       // in Call, where arguments have no syntax
 }
 
 // compile returns the wrapped copy of an expression. Every wrapper embeds the
@@ -52,7 +50,7 @@ func (s scope) wrap(expr hclsyntax.Expression) hclsyntax.Expression {
 	case *hclsyntax.TemplateWrapExpr:
 		return s.wrap(e.Wrapped)
 	case *hclsyntax.ScopeTraversalExpr:
-		if s.inTemplate || slices.Contains(s.bound, e.Traversal.RootName()) {
+		if s.inTemplate || s.reads(e.Traversal.RootName()) {
 			return boundReference{e, s.Compiler}
 		}
 		return reference{e}
@@ -63,9 +61,9 @@ func (s scope) wrap(expr hclsyntax.Expression) hclsyntax.Expression {
 	case *hclsyntax.SplatExpr:
 		inner := s
 		inner.inSplat = true
-		return s.keepable(e, splat{e, s.Compiler, s.compile(e.Source), inner.compile(e.Each)})
+		return s.keepable(e, func() hclsyntax.Expression { return splat{e, s.Compiler, s.compile(e.Source), inner.compile(e.Each)} })
 	case *hclsyntax.FunctionCallExpr:
-		return s.keepable(e, s.call(e))
+		return s.keepable(e, func() hclsyntax.Expression { return s.call(e) })
 	case *hclsyntax.ConditionalExpr:
 		return conditional{e, s.Compiler, s.compile(e.Condition), s.compile(e.TrueResult), s.compile(e.FalseResult)}
 	case *hclsyntax.BinaryOpExpr:
@@ -73,7 +71,7 @@ func (s scope) wrap(expr hclsyntax.Expression) hclsyntax.Expression {
 	case *hclsyntax.UnaryOpExpr:
 		return unary{e, s.Compiler, s.compile(e.Val)}
 	case *hclsyntax.ForExpr:
-		return s.keepable(e, s.loop(e))
+		return s.keepable(e, func() hclsyntax.Expression { return s.loop(e) })
 	case *hclsyntax.TupleConsExpr:
 		copied := *e
 		copied.Exprs = s.compileAll(e.Exprs)

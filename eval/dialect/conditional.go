@@ -5,7 +5,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval/funcs/coerce"
+	"planx/planread/coerce"
 )
 
 type conditional struct {
@@ -83,27 +83,54 @@ func hideInconsistency(diags hcl.Diagnostics, ctx *hcl.EvalContext) hcl.Diagnost
 	return diags
 }
 
-// asOneCollection converts a large tuple or object, and an empty one, to the
-// list or map type that HCL would find for them in quadratic time.
+// asOneCollection converts a large tuple or object, and the other arm, to the
+// collection type that HCL would find for them in quadratic time.
 func asOneCollection(a, b *cty.Value) {
 	const large = 32
-	var collection func(cty.Type) cty.Type
-	switch x, y := a.Type(), b.Type(); {
-	case x.IsTupleType() && y.IsTupleType() && min(x.Length(), y.Length()) == 0 && x.Length()+y.Length() >= large:
-		collection = cty.List
-	case x.IsObjectType() && y.IsObjectType() && min(len(x.AttributeTypes()), len(y.AttributeTypes())) == 0 &&
-		len(x.AttributeTypes())+len(y.AttributeTypes()) >= large:
-		collection = cty.Map
-	default:
+	if width(a.Type()) < width(b.Type()) {
+		a, b = b, a
+	}
+	wide, other := a.Type(), b.Type()
+	if width(wide) < large || width(wide) == width(other) {
 		return
 	}
-	element := coerce.Unify(coerce.ElementTypes(a.Type(), b.Type()))
-	if element == cty.NilType || element.HasDynamicTypes() {
+	want := cty.NilType
+	switch {
+	case wide.IsTupleType() && other.IsTupleType():
+		want = collectionOf(cty.List, wide, other)
+	case wide.IsObjectType() && other.IsObjectType():
+		want = collectionOf(cty.Map, wide, other)
+	case wide.IsTupleType() && other.IsListType() && other.Equals(collectionOf(cty.List, wide)),
+		wide.IsTupleType() && other.IsSetType() && other.Equals(collectionOf(cty.Set, wide)),
+		wide.IsObjectType() && other.IsMapType() && other.Equals(collectionOf(cty.Map, wide)):
+		want = other
+	}
+	if want == cty.NilType {
 		return
 	}
-	x, xErr := coerce.Convert(*a, collection(element))
-	y, yErr := coerce.Convert(*b, collection(element))
+	x, xErr := coerce.Convert(*a, want)
+	y, yErr := coerce.Convert(*b, want)
 	if xErr == nil && yErr == nil {
 		*a, *b = x, y
 	}
+}
+
+// width is the number of elements that a type has by itself.
+func width(ty cty.Type) int {
+	switch {
+	case ty.IsTupleType():
+		return ty.Length()
+	case ty.IsObjectType():
+		return len(ty.AttributeTypes())
+	}
+	return 0
+}
+
+// collectionOf is the collection type that holds the elements of all the types, or cty.NilType if that is not plain.
+func collectionOf(collection func(cty.Type) cty.Type, types ...cty.Type) cty.Type {
+	element := coerce.Unify(coerce.ElementTypes(types...))
+	if element == cty.NilType || element.HasDynamicTypes() {
+		return cty.NilType
+	}
+	return collection(element)
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"planx/eval/funcs"
-	"planx/eval/funcs/coerce"
 	"planx/eval/profile"
+	"planx/planread/coerce"
 )
 
 // Host is the world around one evaluation.

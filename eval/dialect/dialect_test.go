@@ -16,6 +16,7 @@ import (
 	"planx/eval/dialect"
 	"planx/eval/funcs"
 	"planx/eval/profile"
+	"planx/planread/mark"
 	"planx/testdata/live"
 )
 
@@ -212,5 +213,65 @@ func TestCallOnValues(t *testing.T) {
 	}
 	if _, err := h.Call("upper", nil); err == nil {
 		t.Error("upper takes no arguments")
+	}
+}
+
+func TestConditionalOnLargeArmsGivesWhatHCLGives(t *testing.T) {
+	h := newHost(t, "terraform@1.15.5", dialect.Options{})
+	h.values["list"], h.values["numbers"] = cty.ListVal([]cty.Value{cty.StringVal("a")}), cty.ListVal([]cty.Value{cty.Zero})
+	h.values["set"], h.values["map"] = cty.SetVal([]cty.Value{cty.StringVal("a")}), cty.MapValEmpty(cty.String)
+	h.values["unknown"], h.values["secret"] = cty.UnknownVal(cty.List(cty.String)), h.values["list"].Mark(mark.Sensitive)
+	elements := []string{`"a"`, "1", "true", "null", "str", "secret", "[]", `["a"]`, "[1, 2]", "{}", "{a = 1}", `{a = "x"}`, "{a = null}", "{b = [1]}"}
+	arms := func(element, other string, n int) []string {
+		var items []string
+		for i := range n {
+			items = append(items, fmt.Sprintf("k%d = %s", i, element))
+		}
+		return []string{"[" + strings.Repeat(element+", ", n) + other + "]", "{" + strings.Join(append(items, "z = "+other), ", ") + "}"}
+	}
+	for _, a := range elements {
+		for _, b := range elements {
+			others := slices.Concat(arms(b, b, 1), []string{"[]", "{}", "list", "numbers", "set", "map", "unknown", "secret"})
+			for _, large := range arms(a, []string{a, b}[len(a+b)%2], 32) {
+				for n, other := range others {
+					source := fmt.Sprintf("%t ? %s : %s", (n+len(a))%3 > 0, large, other)
+					got, diags := h.eval(source)
+					if diags.HasErrors() && diags[0].Summary == "Expression cannot be evaluated" {
+						continue // HCL panics
+					}
+					want, wantDiags := parse(t, source).Value(&hcl.EvalContext{Variables: h.values})
+					if diags.HasErrors() != wantDiags.HasErrors() || !diags.HasErrors() && !got.RawEquals(want) {
+						t.Fatalf("%s\ngives %#v, %v\nwant  %#v, %v", source, got, diags, want, wantDiags)
+					}
+				}
+			}
+		}
+	}
+}
+
+// keeper remembers every part that it is offered.
+type keeper struct {
+	*host
+	parts map[hclsyntax.Expression]cty.Value
+}
+
+func (k keeper) Kept(node hclsyntax.Expression, compute func() (cty.Value, hcl.Diagnostics)) (cty.Value, hcl.Diagnostics) {
+	if _, ok := k.parts[node]; !ok {
+		k.parts[node], _ = compute()
+	}
+	return k.parts[node], nil
+}
+
+func TestWhatEachTurnOfALoopSharesIsWorkedOutOnce(t *testing.T) {
+	const source = `[for i in range(100) : [length([for i in range(100) : i]), [for j in [1] : abs(i + j)], keys({ (i) = 0 })]]`
+	plain, keeping := newHost(t, "tofu", dialect.Options{}), newHost(t, "tofu", dialect.Options{})
+	budget := plain.left
+	want, _ := plain.eval(source)
+	got, _ := keeping.Value(parse(t, source), keeper{keeping, map[hclsyntax.Expression]cty.Value{}})
+	if !want.IsWhollyKnown() || !got.RawEquals(want) {
+		t.Errorf("got %#v, want %#v", got, want)
+	}
+	if kept, all := budget-keeping.left, budget-plain.left; kept > all/10 {
+		t.Errorf("it takes %d units of work, against %d with nothing kept", kept, all)
 	}
 }

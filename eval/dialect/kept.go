@@ -1,6 +1,8 @@
 package dialect
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -13,9 +15,36 @@ type Keeper interface {
 	Kept(node hclsyntax.Expression, compute func() (cty.Value, hcl.Diagnostics)) (cty.Value, hcl.Diagnostics)
 }
 
-// keepable offers a node to the Keeper, unless it may read what a loop, a splat or a template binds.
-func (s scope) keepable(node, compiled hclsyntax.Expression) hclsyntax.Expression {
-	if len(s.bound) > 0 || s.inSplat || s.inTemplate {
+// binding is a name that a for expression binds.
+type binding struct {
+	name  string
+	reads int // among the nodes that are compiled so far
+}
+
+// reads reports whether an enclosing for expression binds a name, and notes that it is read.
+func (s scope) reads(name string) bool {
+	for _, b := range slices.Backward(s.bound) {
+		if b.name == name {
+			b.reads++
+			return true
+		}
+	}
+	return false
+}
+
+func (s scope) readsSoFar() (reads int) {
+	for _, b := range s.bound {
+		reads += b.reads
+	}
+	return reads
+}
+
+// keepable offers a node to the Keeper, unless it reads what a loop binds, or may read what a splat or a template does.
+// So what is the same in each turn of a loop is worked out once.
+func (s scope) keepable(node hclsyntax.Expression, compile func() hclsyntax.Expression) hclsyntax.Expression {
+	before := s.readsSoFar()
+	compiled := compile()
+	if s.readsSoFar() > before || s.inSplat || s.inTemplate {
 		return compiled
 	}
 	return kept{node, compiled}

@@ -18,7 +18,7 @@ type loop struct {
 
 func (s scope) loop(e *hclsyntax.ForExpr) hclsyntax.Expression {
 	inner := s
-	inner.bound = append(slices.Clip(s.bound), e.KeyVar, e.ValVar)
+	inner.bound = append(slices.Clip(s.bound), &binding{name: e.KeyVar}, &binding{name: e.ValVar})
 	copied := *e
 	copied.CollExpr = s.compile(e.CollExpr)
 	copied.KeyExpr, copied.ValExpr, copied.CondExpr = inner.compile(e.KeyExpr), inner.compile(e.ValExpr), inner.compile(e.CondExpr)

@@ -4,7 +4,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"planx/eval/funcs/coerce"
+	"planx/planread/coerce"
 )
 
 func (l *Library) addAssumptions(t table) {

@@ -2,6 +2,7 @@ package funcs
 
 import (
 	"errors"
+	"hash/maphash"
 	"maps"
 	"math/big"
 	"slices"
@@ -10,7 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
-	"planx/eval/funcs/coerce"
+	"planx/planread/coerce"
 	"planx/planread/family"
 )
 
@@ -24,7 +25,7 @@ func (l *Library) addCollections(t table) {
 		}
 		return size
 	}))
-	t["distinct"] = from(stdlib.DistinctFunc).with(distinctStrings)
+	t["distinct"] = reimplemented(stdlib.DistinctFunc, distinct)
 	t["flatten"] = from(stdlib.FlattenFunc)
 	t["keys"] = from(stdlib.KeysFunc)
 	t["merge"] = from(stdlib.MergeFunc).with(l.mergeObjects)
@@ -33,7 +34,7 @@ func (l *Library) addCollections(t table) {
 	t["setintersection"] = from(stdlib.SetIntersectionFunc)
 	t["setproduct"] = l.refining(stdlib.SetProductFunc).with(limited(MaxSize, productSize))
 	t["setsubtract"] = from(stdlib.SetSubtractFunc)
-	t["setunion"] = from(stdlib.SetUnionFunc)
+	t["setunion"] = reimplemented(stdlib.SetUnionFunc, union)
 	t["slice"] = from(stdlib.SliceFunc)
 	t["sort"] = l.refining(stdlib.SortFunc).with(func(args []cty.Value) (cty.Value, error) {
 		if list := args[0]; !l.profile.Refinements && list.IsKnown() && !list.IsWhollyKnown() {
@@ -179,24 +180,59 @@ func transpose(args []cty.Value) (cty.Value, error) {
 	return cty.MapVal(lists), nil
 }
 
-// distinctStrings answers for a list of plain strings, on which cty compares every pair.
-func distinctStrings(args []cty.Value) (cty.Value, error) {
-	list := args[0]
-	if !plain(list) || list.Type().ElementType() != cty.String || list.LengthInt() == 0 {
-		return cty.NilVal, nil
+// distinct compares only the elements that have the same digest, where cty compares every pair.
+func distinct(args []cty.Value, ty cty.Type) (cty.Value, error) {
+	switch list := args[0]; {
+	case !list.IsWhollyKnown():
+		return cty.UnknownVal(ty), nil
+	case list.LengthInt() == 0:
+		return list, nil
 	}
-	seen := make(map[string]bool, list.LengthInt())
 	var kept []cty.Value
-	for _, element := range list.Elements() {
-		if !plain(element) {
-			return cty.NilVal, nil
-		}
-		if s := element.AsString(); !seen[s] {
-			seen[s] = true
-			kept = append(kept, element)
+	seen := map[uint64][]cty.Value{}
+	for _, element := range args[0].Elements() {
+		d := Digest(element)
+		if !slices.ContainsFunc(seen[d], func(other cty.Value) bool { return element.Equals(other).True() }) {
+			kept, seen[d] = append(kept, element), append(seen[d], element)
 		}
 	}
 	return cty.ListVal(kept), nil
+}
+
+var seed = maphash.MakeSeed()
+
+// Digest adds up the hashes of the strings and numbers in a value, whatever their places, types and marks.
+// Equal values have the same one, which cty's own hash does not promise for 0 and -0.
+func Digest(v cty.Value) (sum uint64) {
+	switch v = unmarked(v); {
+	case !settled(v):
+	case v.Type() == cty.String:
+		return maphash.String(seed, v.AsString())
+	case v.Type() == cty.Number:
+		number, _ := v.AsBigFloat().Float64()
+		return maphash.Comparable(seed, number)
+	case v.CanIterateElements():
+		for _, element := range v.Elements() {
+			sum += Digest(element)
+		}
+	}
+	return sum
+}
+
+// union builds its result once, where cty builds each argument again and compares every pair of unknowns.
+func union(args []cty.Value, ty cty.Type) (cty.Value, error) {
+	var all []cty.Value
+	for _, arg := range args {
+		set, err := coerce.Convert(arg, ty)
+		if err != nil || !set.Type().Equals(ty) {
+			return stdlib.SetUnion(args...)
+		}
+		all = append(all, set.AsValueSlice()...)
+	}
+	if len(all) == 0 {
+		return cty.SetValEmpty(ty.ElementType()), nil
+	}
+	return coerce.Set(all), nil
 }
 
 // mergeObjects answers when the arguments are known mappings, at least one of

@@ -6,7 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"planx/eval/funcs/coerce"
+	"planx/planread/coerce"
 )
 
 func (l *Library) addConversions(t table) {

@@ -7,8 +7,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"planx/eval/funcs/coerce"
 	"planx/eval/profile"
+	"planx/planread/coerce"
 )
 
 // Function is a function as one release calls it.
@@ -163,6 +163,13 @@ func (l *Library) refining(impl function.Function) *Function {
 		spec.VarParam.AllowUnknown = false
 	}
 	return from(function.New(&spec))
+}
+
+// reimplemented gives a cty function whose result is never null a faster body.
+func reimplemented(original function.Function, impl function.ImplFunc) *Function {
+	return from(function.New(&function.Spec{
+		Params: original.Params(), VarParam: original.VarParam(), Type: original.ReturnTypeForValues, RefineResult: notNull, Impl: impl,
+	}))
 }
 
 // define makes a function. If all its parameters take marked values, settled

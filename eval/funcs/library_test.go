@@ -7,15 +7,19 @@ import (
 	"encoding/base64"
 	"encoding/pem"
 	"errors"
+	seeded "math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"planx/eval/funcs"
 	"planx/eval/profile"
+	"planx/planread/mark"
 	"planx/testdata/live"
 )
 
@@ -144,6 +148,38 @@ func TestAssumptionsRefineUnknownsAndCheckValues(t *testing.T) {
 		got, err := l.Lookup(c.function).Call(c.args)
 		if (err != nil) != (c.want == cty.NilVal) || err == nil && !got.RawEquals(c.want) {
 			t.Errorf("%s(%#v) gives %#v and %v", c.function, c.args, got, err)
+		}
+	}
+}
+
+func TestFasterBodiesGiveWhatCtyGives(t *testing.T) {
+	l, r := library(t, "terraform@1.15.5", ""), seeded.New(seeded.NewPCG(1, 0))
+	object := func(a, b cty.Value) cty.Value { return cty.ObjectVal(map[string]cty.Value{"a": a, "b": b}) }
+	a, b, unknown := cty.StringVal("a"), cty.StringVal("b"), cty.UnknownVal(cty.String)
+	pools := [][]cty.Value{
+		{a, b, a.Mark(mark.Sensitive), cty.NullVal(cty.String), unknown, unknown.RefineNotNull()},
+		{cty.Zero, cty.Zero.Negate(), cty.NumberFloatVal(0.1), cty.MustParseNumberVal("0.1"), cty.UnknownVal(cty.Number)},
+		{object(a, b), object(b, a), object(a, unknown)},
+		{cty.DynamicVal, cty.NullVal(cty.DynamicPseudoType)},
+	}
+	list := func() cty.Value {
+		pool, elements := pools[r.IntN(len(pools))], make([]cty.Value, r.IntN(5))
+		for i := range elements {
+			elements[i] = pool[r.IntN(len(pool))]
+		}
+		return cty.TupleVal(elements)
+	}
+	for range 3000 {
+		for name, stock := range map[string]function.Function{"distinct": stdlib.DistinctFunc, "setunion": stdlib.SetUnionFunc} {
+			args := []cty.Value{list()}
+			if stock.VarParam() != nil {
+				args = append(args, list())
+			}
+			got, err := l.Lookup(name).Call(args)
+			want, wantErr := l.Adopt(stock).Call(args)
+			if (err == nil) != (wantErr == nil) || !got.RawEquals(want) {
+				t.Fatalf("%s of %#v\ngives %#v, %v\nwant  %#v, %v", name, args, got, err, want, wantErr)
+			}
 		}
 	}
 }

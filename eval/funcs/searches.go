@@ -9,7 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
-	"planx/eval/funcs/coerce"
+	"planx/planread/coerce"
 	"planx/planread/family"
 )
 
@@ -69,7 +69,7 @@ func (l *Library) containsString(args []cty.Value) (cty.Value, error) {
 	if wanted.IsNull() && !l.profile.ContainsNull && !untyped(list) {
 		return cty.NilVal, function.NewArgErrorf(1, "argument must not be null")
 	}
-	if !plain(list) || !family.IsOrdered(list.Type()) || !plain(wanted) || wanted.Type() != cty.String {
+	if !plain(list) || !family.IsSequence(list.Type()) || !plain(wanted) || wanted.Type() != cty.String {
 		return cty.NilVal, nil
 	}
 	found := false

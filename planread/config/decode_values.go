@@ -4,7 +4,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
+
+	"planx/planread/coerce"
 )
 
 func (d *decoder) variable(declared *declaration) *Variable {
@@ -60,7 +61,7 @@ func (d *decoder) convertDefault(v *Variable, defaults *typeexpr.Defaults) {
 		value = defaults.Apply(value)
 	}
 	var err error
-	if v.Default, err = convert.Convert(value, v.Type); err != nil {
+	if v.Default, err = coerce.Convert(value, v.Type); err != nil {
 		// The reason is left out because it can quote the keys of a secret.
 		d.fail(v.DefaultExpr.Range(), "Invalid default value for variable", "This default value is not compatible with the variable's type constraint.")
 		v.Default = cty.DynamicVal

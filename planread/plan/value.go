@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
+	"planx/planread/coerce"
 	"planx/planread/mark"
 	"planx/planread/rawjson"
 )
@@ -92,7 +92,7 @@ func (d *decoder) unmarked(present bool, ty cty.Type, unknown, sensitive *mask) 
 	if ty == cty.DynamicPseudoType || ty.Equals(value.Type()) {
 		return value
 	}
-	converted, err := convert.Convert(value, ty)
+	converted, err := coerce.Convert(value, ty)
 	if err != nil {
 		return d.mismatch("a "+value.Type().FriendlyName(), ty)
 	}
@@ -152,7 +152,7 @@ func (d *decoder) sequence(ty cty.Type, unknown, sensitive *mask) cty.Value {
 	case !cty.CanListVal(elements):
 		return cty.TupleVal(elements)
 	case ty.IsSetType():
-		return cty.SetVal(elements)
+		return coerce.Set(elements)
 	default:
 		return cty.ListVal(elements)
 	}

@@ -10,7 +10,8 @@ import (
 	"planx/planread/family"
 
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
+
+	"planx/planread/coerce"
 )
 
 // Object builds the block's configuration value from its evaluated arguments
@@ -67,7 +68,7 @@ func (a *Attribute) Convert(v cty.Value) (cty.Value, error) {
 	if v.Type().Equals(a.Type) {
 		return v, nil
 	}
-	return convert.Convert(v, a.constraint)
+	return coerce.Convert(v, a.constraint)
 }
 
 // Collect joins the blocks of this name, each a result of [Block.Object], by
@@ -101,7 +102,7 @@ func (n *NestedBlock) Collect(blocks []cty.Value, labels []string) (cty.Value, e
 		}
 		all = cty.ObjectVal(byLabel)
 	}
-	all, err := convert.Convert(all, n.ImpliedType())
+	all, err := coerce.Convert(all, n.ImpliedType())
 	if err != nil {
 		return unknown, err
 	}

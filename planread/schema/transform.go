@@ -3,6 +3,7 @@ package schema
 import (
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/planread/coerce"
 	"planx/planread/family"
 	"planx/planread/mark"
 )
@@ -105,7 +106,7 @@ func (n Nesting) mapObjects(marked cty.Value, change func(cty.Value) cty.Value) 
 	case ty.IsListType():
 		return cty.ListVal(objects).WithMarks(marks)
 	case ty.IsSetType():
-		return cty.SetVal(objects).WithMarks(marks)
+		return coerce.Set(objects).WithMarks(marks)
 	default:
 		return cty.TupleVal(objects).WithMarks(marks)
 	}

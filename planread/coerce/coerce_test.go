@@ -8,7 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"planx/eval/funcs/coerce"
+	"planx/planread/coerce"
 	"planx/planread/mark"
 )
 
@@ -16,6 +16,7 @@ func randomValue(r *rand.Rand, depth int) cty.Value {
 	leaves := []cty.Value{
 		cty.StringVal("1"), cty.StringVal("a"), cty.NumberIntVal(1), cty.True, cty.NullVal(cty.DynamicPseudoType), cty.NullVal(cty.String),
 		cty.UnknownVal(cty.String).RefineNotNull(), cty.DynamicVal, cty.StringVal("a").Mark(mark.Sensitive), cty.ListValEmpty(cty.String),
+		cty.NullVal(cty.String).Mark(mark.Sensitive), cty.UnknownVal(cty.String).Refine().StringPrefixFull("a").NewValue(), cty.UnknownVal(cty.Number),
 		cty.NumberFloatVal(1<<53 - 1), cty.NumberFloatVal(1 << 62), cty.NumberFloatVal(0.5), cty.Zero, cty.Zero.Negate(), cty.NumberIntVal(-3),
 	}
 	if depth == 0 {
@@ -26,10 +27,14 @@ func randomValue(r *rand.Rand, depth int) cty.Value {
 		elements[i] = randomValue(r, depth-1)
 		named[string(rune('a'+i))] = elements[i]
 	}
+	v, collection := cty.TupleVal(elements), []func(cty.Type) cty.Type{cty.List, cty.Set}[r.IntN(2)]
 	if depth%2 == r.IntN(8)/7 {
-		return cty.ObjectVal(named)
+		v, collection = cty.ObjectVal(named), cty.Map
 	}
-	return cty.TupleVal(elements)
+	if converted, err := convert.Convert(v, collection(cty.DynamicPseudoType)); err == nil && r.IntN(3) == 0 {
+		return converted
+	}
+	return v
 }
 
 func randomType(r *rand.Rand, depth int) cty.Type {
@@ -43,7 +48,7 @@ func randomType(r *rand.Rand, depth int) cty.Type {
 
 func TestConvertGivesWhatCtyGives(t *testing.T) {
 	r, converted := rand.New(rand.NewPCG(1, 0)), 0
-	for range 20_000 {
+	for range 40_000 {
 		depth := 1 + r.IntN(3)
 		v, ty := randomValue(r, depth), randomType(r, depth)
 		want, wantErr := convert.Convert(v, ty)
@@ -57,6 +62,28 @@ func TestConvertGivesWhatCtyGives(t *testing.T) {
 	}
 	if converted < 5000 {
 		t.Errorf("only %d values convert", converted)
+	}
+}
+
+func TestSetGivesWhatCtyGives(t *testing.T) {
+	r, partial := rand.New(rand.NewPCG(1, 0)), 0
+	for range 20_000 {
+		list, err := convert.Convert(randomValue(r, 1+r.IntN(2)), cty.List(cty.DynamicPseudoType))
+		if err != nil || !list.IsKnown() || list.IsMarked() || list.LengthInt() == 0 {
+			continue
+		}
+		elements := slices.Repeat(list.AsValueSlice(), 2)
+		got, want := coerce.Set(elements), cty.SetVal(elements)
+		first, _ := elements[0].UnmarkDeep()
+		if !got.RawEquals(want) || !got.Length().RawEquals(want.Length()) || !got.HasElement(first).RawEquals(want.HasElement(first)) {
+			t.Fatalf("%#v\ngives %#v\nwant  %#v", elements, got, want)
+		}
+		if !got.IsWhollyKnown() {
+			partial++
+		}
+	}
+	if partial < 1000 {
+		t.Errorf("only %d sets hold an unknown", partial)
 	}
 }
 

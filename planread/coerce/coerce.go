@@ -1,6 +1,6 @@
 // Package coerce converts and unifies types with the results of cty's convert
 // package, without its cost: that compares every pair of a tuple's element
-// types, which takes seconds at ten thousand elements.
+// types, and of a set's unknowns, which takes seconds at ten thousand elements.
 //
 // It decides nothing itself. Whatever is not plainly the same goes to cty.
 package coerce
@@ -57,8 +57,9 @@ func byElement(v cty.Value, want cty.Type) (cty.Value, bool) {
 	bare, marks := v.Unmark()
 	var ok bool
 	switch ty := v.Type(); {
-	case (want.IsListType() || want.IsSetType()) && family.IsOrdered(ty),
-		want.IsMapType() && family.IsMapping(ty):
+	case ty.IsSetType() && want.Equals(cty.Set(cty.DynamicPseudoType)):
+		return v, true
+	case want.IsListType() && family.IsOrdered(ty), want.IsSetType() && family.IsSequence(ty), want.IsMapType() && family.IsMapping(ty):
 		bare, ok = toCollection(bare, want)
 	case want.IsObjectType() && ty.IsObjectType():
 		bare, ok = toObject(bare, want)
@@ -75,7 +76,7 @@ func toCollection(v cty.Value, want cty.Type) (cty.Value, bool) {
 	}
 	elementType := want.ElementType()
 	if elementType == cty.DynamicPseudoType && !v.Type().IsCollectionType() {
-		if elementType = Unify(ElementTypes(v.Type())); elementType == cty.NilType || elementType.HasDynamicTypes() {
+		if elementType = Unify(ElementTypes(v.Type())); elementType == cty.NilType {
 			return v, false
 		}
 	}
@@ -86,8 +87,8 @@ func toCollection(v cty.Value, want cty.Type) (cty.Value, bool) {
 	}
 	for key, element := range v.Elements() {
 		element, err := Convert(element, elementType)
-		// cty drops the marks of a null on its way into a set.
-		if err != nil || want.IsSetType() && element.IsNull() || len(elements) > 0 && !element.Type().Equals(elements[0].Type()) {
+		// Whether a null keeps its marks depends on the route that cty takes.
+		if err != nil || element.IsNull() && element.IsMarked() || len(elements) > 0 && !element.Type().Equals(elements[0].Type()) {
 			return v, false
 		}
 		elements = append(elements, element)
@@ -96,12 +97,10 @@ func toCollection(v cty.Value, want cty.Type) (cty.Value, bool) {
 		}
 	}
 	switch {
-	case elements[0].Type().HasDynamicTypes():
-		return v, false
 	case want.IsMapType():
 		return cty.MapVal(named), true
 	case want.IsSetType():
-		return cty.SetVal(elements), true
+		return Set(elements), true
 	}
 	return cty.ListVal(elements), true
 }

@@ -1,0 +1,45 @@
+package coerce
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Set is cty.SetVal.
+//
+// An element that is not wholly known equals no other, but all such elements hash alike, so cty compares every pair
+// to find that out. Set puts them in their buckets unasked.
+func Set(elements []cty.Value) cty.Value {
+	ty := elements[0].Type()
+	if slices.ContainsFunc(elements, func(element cty.Value) bool { return !element.Type().Equals(ty) }) {
+		return cty.SetVal(elements)
+	}
+	all, alone := cty.NewValueSet(ty), cty.NewValueSet(ty)
+	buckets, own := bucketsOf(&all), bucketsOf(&alone)
+	var marks []cty.ValueMarks
+	for _, element := range elements {
+		element, within := element.UnmarkDeep()
+		if len(within) > 0 {
+			marks = append(marks, within)
+		}
+		if element.IsWhollyKnown() {
+			all.Add(element)
+			continue
+		}
+		alone.Add(element)
+		for hash, bucket := range own {
+			buckets[hash] = append(buckets[hash], bucket...)
+		}
+		clear(own)
+	}
+	return cty.SetValFromValueSet(all).WithMarks(marks...)
+}
+
+// bucketsOf gives a set's private table, since cty has no way to add an element without a search. If an upgrade of cty
+// moves the table, this panics in every test that makes a set.
+func bucketsOf(s *cty.ValueSet) map[int][]any {
+	field := reflect.ValueOf(s).Elem().FieldByName("s").FieldByName("vals")
+	return *reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Interface().(*map[int][]any)
+}
