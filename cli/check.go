@@ -3,13 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"planx/cli/report"
 	"planx/eval/check"
 	"planx/eval/project"
+	"planx/eval/rewrite"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -77,15 +77,13 @@ func (a *app) findings(ctx context.Context, page *report.Page, found report.Find
 	return nil
 }
 
-// blocked returns the errors of a plan that failed, or may have. It spares a plan that succeeded the check.
-func blocked(ctx context.Context, p *project.Project) *check.Report {
-	if e := p.Evaluator; !p.Failed() && (e == nil || e.PlanSucceeded() && e.PlanIsCurrent() || p.Input.Log != nil && !e.Stale) {
+func advise(ctx context.Context, p *project.Project, causes []*check.Cause) map[*check.Cause]rewrite.Advice {
+	if p.Evaluator == nil {
 		return nil
 	}
-	found := p.Check(ctx)
-	found.Causes = slices.DeleteFunc(found.Causes, func(c *check.Cause) bool { return c.Findings[0].Severity != check.Error })
-	if len(found.Causes) == 0 {
-		return nil
+	q, advice := p.Evaluator.Query(ctx), map[*check.Cause]rewrite.Advice{}
+	for _, cause := range causes {
+		advice[cause] = rewrite.Advise(q, cause)
 	}
-	return found
+	return advice
 }

@@ -11,8 +11,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -61,12 +59,8 @@ func Main(args []string) int {
 
 func (a *app) run(ctx context.Context, args []string) (err error) {
 	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case runtime.Error:
-			err = fmt.Errorf("this is a bug in planx: %w\n%s", cause, debug.Stack())
-		default: // its text could quote a secret
-			err = fmt.Errorf("this is a bug in planx: a panic of type %T\n%s", cause, debug.Stack())
+		if cause := recover(); cause != nil {
+			err = present.Bug(cause)
 		}
 	}()
 	root := a.rootCommand()

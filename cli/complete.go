@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agext/levenshtein"
 	"github.com/spf13/cobra"
 
 	"planx/eval/project"
@@ -116,19 +115,4 @@ func plannedAddresses(p *plan.Plan) []string {
 	}
 	delete(found, "")
 	return slices.Sorted(maps.Keys(found))
-}
-
-// nearest returns the few candidates that the fewest edits turn text into, if those are few enough to be a slip.
-func nearest(text string, candidates []string) (near []string) {
-	const most = 3
-	best := max(2, len(text)/8)
-	for _, candidate := range candidates {
-		switch distance := levenshtein.Distance(text, candidate, nil); {
-		case distance < best:
-			best, near = distance, []string{candidate}
-		case distance == best && len(near) < most:
-			near = append(near, candidate)
-		}
-	}
-	return near
 }

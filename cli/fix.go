@@ -114,14 +114,3 @@ func (a *app) fix(ctx context.Context, p *project.Project, page *report.Page, f 
 	}
 	return nil
 }
-
-func advise(ctx context.Context, p *project.Project, causes []*check.Cause) map[*check.Cause]rewrite.Advice {
-	if p.Evaluator == nil {
-		return nil
-	}
-	q, advice := p.Evaluator.Query(ctx), map[*check.Cause]rewrite.Advice{}
-	for _, cause := range causes {
-		advice[cause] = rewrite.Advise(q, cause)
-	}
-	return advice
-}

@@ -7,19 +7,22 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 )
 
-// version is set by the release build. Any other build takes it from the module's build information.
+// version is set by the release build. In a clone, Go stamps any other with its tag or its commit.
 var version string
 
+const noVersion = "unknown"
+
 func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return cmp.Or(version, info.Main.Version, "(devel)")
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" {
+		return cmp.Or(version, info.Main.Version, noVersion)
 	}
-	return cmp.Or(version, "(devel)")
+	return cmp.Or(version, noVersion)
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -47,7 +50,9 @@ the job.`,
 		SuggestionsMinimumDistance: 2,
 	}
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), "FlagUsages", "FlagUsagesWrapped 80"))
-	root.SetVersionTemplate("planx {{.Version}}\n")
+	if root.SetVersionTemplate("planx {{.Version}}\n"); root.Version == noVersion {
+		root.SetVersionTemplate("planx of no known version: to stamp it with its commit, build it in a git clone with -buildvcs=true\n")
+	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		switch cmd.Name() {
 		case "plan":
@@ -95,6 +100,8 @@ func (a *app) takePath(cmd *cobra.Command, args []string) error {
 func arguments(fewest, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		switch {
+		case len(args) > 0 && isPlanFile(args[0]):
+			return fmt.Errorf("%s is a file; name a plan with `planx %s --plan %[1]s`", args[0], cmd.Name())
 		case len(args) < fewest:
 			return fmt.Errorf("an argument is missing: planx %s", cmd.Use)
 		case len(args) > most:
@@ -103,4 +110,12 @@ func arguments(fewest, most int) cobra.PositionalArgs {
 			return nil
 		}
 	}
+}
+
+// isPlanFile reports whether an argument names a file as plans are named. The engine's own show takes its plan that way.
+func isPlanFile(argument string) bool {
+	info, err := os.Stat(argument)
+	return err == nil && info.Mode().IsRegular() && slices.ContainsFunc([]string{".json", ".jsonl", "plan", ".out"}, func(ending string) bool {
+		return strings.HasSuffix(argument, ending)
+	})
 }

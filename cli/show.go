@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/agext/levenshtein"
 	"github.com/spf13/cobra"
 
 	"planx/cli/report"
 	"planx/eval/changes"
+	"planx/eval/check"
 	"planx/eval/project"
 	"planx/planread/addr"
 )
@@ -88,7 +91,9 @@ func focus(p *project.Project, target addr.Target, detail report.Detail) (report
 	view.Tree = changes.New(p.Plan, changes.Filter{})
 	view.Diffs = view.Diffs || target.Kind != addr.KindModule
 	if len(target.Path) == 0 {
-		view.Focus = findNode(view.Tree, target)
+		if view.Focus = view.Tree.Find(target); view.Focus == nil {
+			view.Focus = view.Tree.FindOther(target.String())
+		}
 	}
 	switch {
 	case view.Focus != nil:
@@ -100,20 +105,6 @@ func focus(p *project.Project, target addr.Target, detail report.Detail) (report
 	}
 }
 
-func findNode(tree *changes.Tree, target addr.Target) *changes.Node {
-	if target.Kind != addr.KindOutput {
-		return tree.Find(target)
-	}
-	if tree.Outputs != nil {
-		for _, node := range tree.Outputs.Children() {
-			if node.Address == target.String() {
-				return node
-			}
-		}
-	}
-	return nil
-}
-
 func notInPlan(p *project.Project, target addr.Target) error {
 	message := target.String() + " is not in the plan"
 	if p.Failed() {
@@ -123,4 +114,32 @@ func notInPlan(p *project.Project, target addr.Target) error {
 		message += "; did you mean " + strings.Join(near, " or ") + "?"
 	}
 	return errors.New(message)
+}
+
+// nearest returns the few candidates that the fewest edits turn text into, if those are few enough to be a slip.
+func nearest(text string, candidates []string) (near []string) {
+	const most = 3
+	best := max(2, len(text)/8)
+	for _, candidate := range candidates {
+		switch distance := levenshtein.Distance(text, candidate, nil); {
+		case distance < best:
+			best, near = distance, []string{candidate}
+		case distance == best && len(near) < most:
+			near = append(near, candidate)
+		}
+	}
+	return near
+}
+
+// blocked returns the errors of a plan that failed, or may have. It spares a plan that succeeded the check.
+func blocked(ctx context.Context, p *project.Project) *check.Report {
+	if e := p.Evaluator; !p.Failed() && (e == nil || e.PlanSucceeded() && e.PlanIsCurrent() || p.Input.Log != nil && !e.Stale) {
+		return nil
+	}
+	found := p.Check(ctx)
+	found.Causes = slices.DeleteFunc(found.Causes, func(c *check.Cause) bool { return c.Findings[0].Severity != check.Error })
+	if len(found.Causes) == 0 {
+		return nil
+	}
+	return found
 }

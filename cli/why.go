@@ -14,9 +14,10 @@ func (a *app) whyCommand() *cobra.Command {
 	var full bool
 	cmd := &cobra.Command{
 		Use:   "why ADDRESS",
-		Short: "Say why something is unknown, blocked or replaced",
+		Short: "Say why something is unknown, blocked, changed or destroyed",
 		Long: `Follow a value back to the attributes that only an apply can supply, and show the
-expression that spread them. For a known value, show what it is made from.
+expression that spread them. For a known value, show what it is made from. For
+an instance, say why it is replaced, updated or destroyed.
 
 ADDRESS is a resource, one of its instances or attributes, its count or
 for_each, local.NAME, var.NAME or output.NAME, after any module path. It may

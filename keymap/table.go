@@ -124,7 +124,7 @@ func Default() Table {
 			{Forward, Browsing, keys("]"), "forward", "next place"},
 		}},
 		{"Asking about the row", []Binding{
-			{Why, Browsing, keys("w"), "why", "why it is blocked, unknown or replaced"},
+			{Why, Browsing, keys("w"), "why", "why it is blocked, unknown, changed or destroyed"},
 			{Values, Browsing, keys("v"), "values", "its values, down to each part of an expression"},
 			{Diff, Browsing, keys("d"), "diff", "what the plan changes"},
 			{Source, Browsing, keys("s"), "source", "its source"},

@@ -1,11 +1,8 @@
 package tui
 
 import (
-	"fmt"
 	"slices"
-	"time"
 
-	"planx/eval/present"
 	"planx/keymap"
 	"planx/tui/look"
 	"planx/tui/pages"
@@ -82,37 +79,4 @@ func hints(keys keymap.Table, width int, actions ...keymap.Action) look.Line {
 		line = longer
 	}
 	return line
-}
-
-// progress says what is taking long, if anything is.
-func (m *model) progress() look.Line {
-	const spinner = `-\|/`
-	j := m.work.foremost()
-	if j == nil || time.Since(j.started) < progressDelay {
-		return nil
-	}
-	elapsed := time.Since(j.started)
-	line := look.Text(look.Accent, string(spinner[int(elapsed/tickInterval)%len(spinner)])).Add(look.Plain, " "+j.label)
-	if elapsed >= time.Second {
-		line = line.Add(look.Faint, fmt.Sprintf(" %ds", int(elapsed.Seconds())))
-	}
-	if told := m.session.engine.progress.Load(); j.slot == planning && told != nil && m.browser.tree != nil {
-		line = line.Then("  ", look.Text(look.Faint, present.Neutralise(told.String())))
-	}
-	return line
-}
-
-func (m *model) planProgress() []look.Line {
-	told := m.session.engine.progress.Load()
-	if told == nil {
-		return nil
-	}
-	count := func(role look.Role, n int, what string) look.Line {
-		return look.Text(role, fmt.Sprintf("%7d", n)).Add(look.Plain, " "+what)
-	}
-	lines := []look.Line{nil, count(look.Function, told.Refreshed, "refreshed or read"), count(look.Added, told.Planned, "changes planned")}
-	if told.Errors > 0 {
-		lines = append(lines, count(look.Error, told.Errors, "errors"))
-	}
-	return append(lines, nil, look.Text(look.Faint, present.Neutralise(told.Doing)))
 }

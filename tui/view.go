@@ -62,18 +62,6 @@ func (m *model) screen() []string {
 	return lines
 }
 
-// waiting fills the screen until there is a project.
-func (m *model) waiting() []string {
-	lines := make([]string, m.height-2)
-	if m.work.busy(planning) {
-		text := append([]look.Line{look.Text(look.Strong, "The engine is planning.")}, m.planProgress()...)
-		for i, line := range text[:min(len(text), len(lines)-1)] {
-			lines[i+1] = m.margin(line)
-		}
-	}
-	return lines
-}
-
 func (m *model) treePane(box image.Rectangle) []string {
 	b := m.browser
 	frame, pane := look.Frame{Title: look.Text(look.Strong, "Plan"), Focused: !b.inDetails}, b.tree

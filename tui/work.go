@@ -2,13 +2,12 @@ package tui
 
 import (
 	"context"
-	"fmt"
-	"runtime"
-	"runtime/debug"
 	"sync/atomic"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+
+	"planx/eval/present"
 )
 
 // slot is a kind of job. A new job takes the place of the one in its slot.
@@ -121,10 +120,7 @@ func (w *work) guarded(ctx context.Context, run task) (then func()) {
 		if cause == nil {
 			return
 		}
-		if _, harmless := cause.(runtime.Error); !harmless { // other text could quote a secret
-			cause = fmt.Sprintf("a panic of type %T", cause)
-		}
-		err := fmt.Errorf("this is a bug in planx: %v\n%s", cause, debug.Stack())
+		err := present.Bug(cause)
 		w.crashed.CompareAndSwap(nil, &err)
 		then = func() { w.status.warn("That met a bug in planx. Its report is printed when you quit.") }
 	}()

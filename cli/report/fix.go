@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"planx/eval/english"
 	"planx/eval/present"
 	"planx/eval/rewrite"
 	"planx/eval/rewrite/edit"
@@ -22,14 +23,7 @@ func (p *Page) patch(patch edit.Patch) patchText {
 	return patchText{p.maskedDiff(patch), base}
 }
 
-func (p *Page) maskedDiff(patch edit.Patch) string {
-	return patch.MaskedDiff(func(line string) string {
-		if p.safe.Withholds(line) {
-			return strings.Join(p.safe.Lines(line), "")
-		}
-		return line
-	})
-}
+func (p *Page) maskedDiff(patch edit.Patch) string { return patch.MaskedDiff(p.safe.DiffLine) }
 
 func fixLevel(f *rewrite.Fix) string {
 	if f.Upstream {
@@ -40,7 +34,7 @@ func fixLevel(f *rewrite.Fix) string {
 
 // fixSentences says what a fix does, what it promises and what was checked.
 func (p *Page) fixSentences(f *rewrite.Fix) []string {
-	sentences := slices.Concat([]string{"(" + fixLevel(f) + "): " + f.Title + ".", f.Assumption}, f.Notes, []string{sentence(f.Checked) + "."})
+	sentences := slices.Concat([]string{"(" + fixLevel(f) + "): " + f.Title + ".", f.Assumption}, f.Notes, []string{english.Capitalised(f.Checked) + "."})
 	return each(slices.DeleteFunc(sentences, func(text string) bool { return text == "" }), p.safe.Text)
 }
 

@@ -51,12 +51,3 @@ func (p *Page) json(report any) error {
 	_, _ = p.out.Write(present.NeutraliseJSON(encoded.Bytes()))
 	return nil
 }
-
-// each maps a list. The result is never nil, so that an empty one is [] in JSON.
-func each[From, To any](list []From, convert func(From) To) []To {
-	converted := make([]To, len(list))
-	for i, element := range list {
-		converted[i] = convert(element)
-	}
-	return converted
-}

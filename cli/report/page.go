@@ -8,7 +8,6 @@ import (
 	"bufio"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -128,10 +127,20 @@ func (p *Page) drawn(look Look, draw func(*Page)) string {
 	return text.String()
 }
 
-// sentence gives a phrase its capital.
-func sentence(phrase string) string {
-	_, size := utf8.DecodeRuneInString(phrase)
-	return strings.ToUpper(phrase[:size]) + phrase[size:]
+func (p *Page) engine() string { return present.Neutralise(p.project.Profile.String()) }
+
+func (p *Page) aside(text string) string {
+	if text == "" {
+		return ""
+	}
+	return "  " + p.paint(faint, "("+text+")")
 }
 
-func (p *Page) engine() string { return present.Neutralise(p.project.Profile.String()) }
+// each maps a list. The result is never nil, so that an empty one is [] in JSON.
+func each[From, To any](list []From, convert func(From) To) []To {
+	converted := make([]To, len(list))
+	for i, element := range list {
+		converted[i] = convert(element)
+	}
+	return converted
+}

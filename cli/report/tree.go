@@ -43,7 +43,7 @@ func (w treeWriter) children(indent string, n *changes.Node) {
 func (w treeWriter) section(n *changes.Node) {
 	if n != nil && slices.ContainsFunc(n.Children(), w.lists) {
 		w.line()
-		w.line(w.paint(strong, sentence(n.Label)))
+		w.line(w.paint(strong, english.Capitalised(n.Label)))
 		w.children("", n)
 	}
 }
@@ -109,7 +109,8 @@ func (w treeWriter) instances(indent, label string, n *changes.Node) {
 		w.object(indent, label+w.safe.Address(only[0].Label), only[0])
 		return
 	}
-	category, alone := soleCategory(n.Counts)
+	category, alone := n.Counts.Sole()
+	alone = alone && (category == changes.Unchanged || n.Counts.Of(changes.Unchanged) == 0)
 	symbol := ""
 	if alone && category != changes.Replace { // each instance has its own order
 		symbol = category.Symbol()
@@ -128,17 +129,6 @@ func (w treeWriter) instances(indent, label string, n *changes.Node) {
 	if !quiet || w.Diffs || w.Unchanged {
 		w.children(indent+"  ", n)
 	}
-}
-
-// soleCategory returns the category of all the changes, if they have just one.
-func soleCategory(counts changes.Counts) (sole changes.Category, alone bool) {
-	sole, found := changes.Unchanged, 0
-	for category := range changes.Categories {
-		if counts.Of(category) > 0 {
-			sole, found = category, found+1
-		}
-	}
-	return sole, found <= 1
 }
 
 func (w treeWriter) object(indent, label string, n *changes.Node) {
@@ -203,7 +193,11 @@ func (w treeWriter) check(indent, label string, check *plan.Check) {
 	w.line(w.paint(bad, "  ! "), indent, label, w.aside("failed"))
 	for _, instance := range check.Instances {
 		for _, problem := range instance.Problems {
-			w.wrapped(indent+"      "+w.safe.Address(instance.Address)+": ", indent+"        ", w.safe.Text(problem))
+			head := indent + "      "
+			if instance.Address != check.Address {
+				head += w.safe.Address(instance.Address) + ": "
+			}
+			w.wrapped(head, indent+"        ", w.safe.Text(problem))
 		}
 	}
 }
@@ -218,11 +212,4 @@ func (p *Page) symbol(symbol string, category changes.Category) string {
 	default:
 	}
 	return p.paint(tone, fmt.Sprintf("%3s ", symbol))
-}
-
-func (p *Page) aside(text string) string {
-	if text == "" {
-		return ""
-	}
-	return "  " + p.paint(faint, "("+text+")")
 }

@@ -27,11 +27,11 @@ func (p *Page) View(v View) {
 		p.causes(Findings{Report: v.Blocked})
 		p.lacks(Findings{Report: v.Blocked})
 	}
-	tone := strong
 	if v.Failed {
-		tone = bad
+		p.wrapped("", "  ", p.paint(bad, p.verdict(v))+" "+p.totals(v))
+	} else { // on one line, as the engine's totals are, for scripts to pick out
+		p.line(p.paint(strong, p.verdict(v)), " ", p.totals(v))
 	}
-	p.wrapped("", "  ", p.paint(tone, p.verdict(v))+" "+p.totals(v))
 	p.listing(v)
 	if v.Blocked != nil && slices.ContainsFunc(v.Blocked.Findings(), func(f *check.Finding) bool { return len(f.Explanation.Lines) > 0 }) {
 		p.line()
@@ -102,7 +102,7 @@ func (p *Page) listing(v View) {
 func (p *Page) ViewMarkdown(v View) {
 	doc := p.markdown(strings.TrimRight(p.verdict(v), ":."))
 	if totals := p.totals(v); totals != "" {
-		doc.paragraph(sentence(totals))
+		doc.paragraph(english.Capitalised(totals))
 	}
 	if v.Blocked != nil {
 		doc.causes(Findings{Report: v.Blocked})

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"iter"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -59,10 +60,10 @@ func (p *Page) ViewJSON(v View) error {
 	switch {
 	case v.Focus != nil:
 		counts, v.Unchanged = v.Focus.Counts, v.Unchanged || !v.Focus.Counts.Any()
-		p.addEntries(&report, v.Detail, v.Focus)
+		p.addEntries(&report, v.Detail, v.Focus.Walk)
 	case v.Tree != nil:
 		counts = v.Tree.Root.Counts
-		p.addEntries(&report, v.Detail, v.Tree.Root, v.Tree.Outputs, v.Tree.Drift, v.Tree.Checks)
+		p.addEntries(&report, v.Detail, v.Tree.Walk)
 	}
 	for category := range changes.Categories {
 		report.Summary[category.String()] = counts.Of(category)
@@ -70,25 +71,20 @@ func (p *Page) ViewJSON(v View) error {
 	return p.json(report)
 }
 
-func (p *Page) addEntries(report *viewJSON, detail Detail, roots ...*changes.Node) {
+func (p *Page) addEntries(report *viewJSON, detail Detail, nodes iter.Seq[*changes.Node]) {
 	w := treeWriter{Page: p, Detail: detail, state: p.project.Plan.StateOnly}
 	values := detail.Diffs && p.project.Input.Plan != nil
-	for _, root := range roots {
-		if root == nil {
-			continue
-		}
-		for n := range root.Walk {
-			switch {
-			case !w.lists(n):
-			case n.Kind == changes.KindInstance:
-				report.Changes = append(report.Changes, p.changeJSON(changeOf(n), values))
-			case n.Kind == changes.KindOutput:
-				report.Outputs = append(report.Outputs, p.changeJSON(n.Change, values))
-			case n.Kind == changes.KindDrift:
-				report.Drift = append(report.Drift, p.changeJSON(n.Change, values))
-			case n.Kind == changes.KindCheck:
-				report.Checks = append(report.Checks, p.checkJSON(n.Check))
-			}
+	for n := range nodes {
+		switch {
+		case !w.lists(n):
+		case n.Kind == changes.KindInstance:
+			report.Changes = append(report.Changes, p.changeJSON(changeOf(n), values))
+		case n.Kind == changes.KindOutput:
+			report.Outputs = append(report.Outputs, p.changeJSON(n.Change, values))
+		case n.Kind == changes.KindDrift:
+			report.Drift = append(report.Drift, p.changeJSON(n.Change, values))
+		case n.Kind == changes.KindCheck:
+			report.Checks = append(report.Checks, p.checkJSON(n.Check))
 		}
 	}
 }

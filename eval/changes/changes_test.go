@@ -1,7 +1,6 @@
 package changes_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"strings"
@@ -92,24 +91,6 @@ data sources: no changes
 `
 	if diff := cmp.Diff(want, "\n"+got); diff != "" {
 		t.Error(diff)
-	}
-}
-
-func TestTotalsEqualTheEngines(t *testing.T) {
-	data, err := os.ReadFile("testdata/every-change/summary.json")
-	if err != nil {
-		t.Fatal(err)
-	}
-	var summary struct {
-		Changes struct{ Import, Add, Change, Remove, Forget int }
-	}
-	if err := json.Unmarshal(data, &summary); err != nil {
-		t.Fatal(err)
-	}
-	s := summary.Changes
-	want := changes.Totals{Import: s.Import, Add: s.Add, Change: s.Change, Destroy: s.Remove, Forget: s.Forget}
-	if got := changes.New(everyChange(t), changes.Filter{}).Root.Counts.Totals(); got != want {
-		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 

@@ -46,8 +46,7 @@ func (c Category) String() string { return categories[c].name }
 // Symbol is the category's sign, in ASCII.
 func (c Category) Symbol() string { return categories[c].symbol }
 
-// CategoryOfAction returns the category of an action that neither moves nor imports.
-func CategoryOfAction(a plan.Action) Category {
+func categoryOfAction(a plan.Action) Category {
 	switch a {
 	case plan.NoOp:
 		return Unchanged
@@ -74,7 +73,7 @@ func CategoryOfAction(a plan.Action) Category {
 func CategoryOf(c *plan.Change) Category {
 	switch {
 	case c.Action != plan.NoOp:
-		return CategoryOfAction(c.Action)
+		return categoryOfAction(c.Action)
 	case c.Importing:
 		return Import
 	case moves(c):
@@ -90,8 +89,7 @@ type Counts struct {
 	Changes int // entries of the plan, each counted once, the unchanged too
 	Objects int // objects of the state
 
-	by                   [categoryCount]int
-	replacedByForgetting int
+	by [categoryCount]int
 }
 
 // Of returns the number of changes of a category.
@@ -99,6 +97,16 @@ func (n Counts) Of(c Category) int { return n.by[c] }
 
 // Any reports whether something changes.
 func (n Counts) Any() bool { return n.Changes > n.by[Unchanged] }
+
+// Sole returns the category that all of the changes have, if they have just one. With no changes, it is Unchanged.
+func (n Counts) Sole() (Category, bool) {
+	for c := range Unchanged {
+		if n.by[c] > 0 && n.by[c] == n.Changes-n.by[Unchanged] {
+			return c, true
+		}
+	}
+	return Unchanged, !n.Any()
+}
 
 // Destructive reports whether an object is destroyed or replaced.
 func (n Counts) Destructive() bool { return n.by[Delete]+n.by[Replace] > 0 }
@@ -113,15 +121,11 @@ func (n *Counts) count(c *plan.Change) {
 	if moves(c) && category != Move {
 		n.by[Move]++
 	}
-	if c.Action == plan.ForgetThenCreate || c.Action == plan.CreateThenForget {
-		n.replacedByForgetting++
-	}
 }
 
 func (n *Counts) add(other Counts) {
 	n.Changes += other.Changes
 	n.Objects += other.Objects
-	n.replacedByForgetting += other.replacedByForgetting
 	for c, count := range other.by {
 		n.by[c] += count
 	}
@@ -143,18 +147,4 @@ func (n Counts) String() string {
 		return "no changes"
 	}
 	return strings.Join(parts, ", ")
-}
-
-// Totals are the figures of the engine's own closing line, where a replacement counts twice.
-type Totals struct{ Import, Add, Change, Destroy, Forget int }
-
-// Totals returns the counts as the engine adds them up.
-func (n Counts) Totals() Totals {
-	return Totals{
-		Import:  n.by[Import],
-		Add:     n.by[Create] + n.by[Replace],
-		Change:  n.by[Update],
-		Destroy: n.by[Delete] + n.by[Replace] - n.replacedByForgetting,
-		Forget:  n.by[Forget] + n.replacedByForgetting,
-	}
 }

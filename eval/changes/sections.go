@@ -22,7 +22,7 @@ func outputs(p *plan.Plan, f Filter) *Node {
 		o := p.Outputs[name]
 		c := &plan.Change{Address: "output." + name, Action: o.Action, Before: o.Before, After: o.After}
 		if f.Keeps(c) {
-			n := &Node{Kind: KindOutput, Label: name, Address: c.Address, Output: o, Change: c}
+			n := &Node{Kind: KindOutput, Label: name, Address: c.Address, Change: c}
 			n.Counts.count(c)
 			entries = append(entries, n)
 		}

@@ -46,9 +46,8 @@ type Node struct {
 	Call     string        // of a KindCall
 	Resource addr.Resource // of a block, and of what is below one
 
-	Change *plan.Change // of a KindDrift, and of a KindInstance unless it is only in the state
+	Change *plan.Change // of a KindDrift or KindOutput, and of a KindInstance unless it is only in the state
 	Object *plan.Object
-	Output *plan.OutputChange
 	Check  *plan.Check
 
 	children func() []*Node
@@ -135,32 +134,45 @@ func New(p *plan.Plan, f Filter) *Tree {
 	return t
 }
 
-// Module returns the node of a module instance, or nil if the plan has nothing in it.
-func (t *Tree) Module(address string) *Node {
-	if m := t.modules[address]; m != nil {
-		return m.node
-	}
-	return nil
-}
-
-// Find returns the module instance, call, block or instance with an address, or nil.
+// Find returns the module instance, call, block, instance or root output with an address, or nil. It ignores the path.
 // An instance with deposed objects is found as its current object.
 func (t *Tree) Find(target addr.Target) *Node {
 	address := addr.Instance{Module: target.Module, Resource: target.Resource, Key: target.Key}.String()
 	in := target.Module
 	switch {
-	case target.Kind == addr.KindModule && t.Module(in.String()) != nil:
-		return t.Module(in.String())
+	case target.Kind == addr.KindOutput && len(in) == 0 && t.Outputs != nil:
+		return t.Outputs.find("output."+target.Name, target.Resource)
+	case target.Kind == addr.KindModule && t.modules[in.String()] != nil:
+		return t.modules[in.String()].node
 	case target.Kind == addr.KindModule:
 		address, in = in.String(), in[:len(in)-1]
 	case target.Kind != addr.KindResource:
 		return nil
 	}
-	parent := t.Module(in.String())
-	if parent == nil {
-		return nil
+	if parent := t.modules[in.String()]; parent != nil {
+		return parent.node.find(address, target.Resource)
 	}
-	return parent.find(address, target.Resource)
+	return nil
+}
+
+// FindOther is for an address that [Tree.Find] does not know. It returns the object that has moved from there,
+// or the entry of the drift or of the checks that has it, or nil.
+func (t *Tree) FindOther(address string) *Node {
+	for n := range t.Walk {
+		if n.Address == address || n.Change != nil && n.Change.PreviousAddress == address {
+			return n
+		}
+	}
+	return nil
+}
+
+// Walk yields every node of the tree and of its sections, parents first.
+func (t *Tree) Walk(yield func(*Node) bool) {
+	for _, top := range []*Node{t.Root, t.Outputs, t.Drift, t.Checks} {
+		if top != nil && !top.walk(yield) {
+			return
+		}
+	}
 }
 
 func (n *Node) find(address string, r addr.Resource) *Node {

@@ -9,6 +9,9 @@ import (
 
 // Symbol is the sign of a change, in ASCII. A replacement's gives its order, as the engines' does.
 func Symbol(c *plan.Change) string {
+	if lacksOrder(c) {
+		return "-+"
+	}
 	switch c.Action {
 	case plan.DeleteThenCreate:
 		return "-/+"
@@ -21,8 +24,14 @@ func Symbol(c *plan.Change) string {
 	}
 }
 
+// lacksOrder reports whether a replacement comes from a log, which gives neither its values nor its order.
+func lacksOrder(c *plan.Change) bool { return c.Action.Replaces() && len(c.Before.Data) == 0 }
+
 // Verb says what the plan does to an object, and in which order.
 func Verb(c *plan.Change) string {
+	if lacksOrder(c) {
+		return "replace"
+	}
 	switch c.Action {
 	case plan.Update:
 		return "update in place"

@@ -12,24 +12,6 @@ import (
 	"planx/planread/addr"
 )
 
-// IsReference reports whether an item's expression names something that is defined elsewhere.
-func IsReference(it *Item) bool {
-	for e := it.Expr; ; {
-		switch node := bare(e).(type) {
-		case *hclsyntax.ScopeTraversalExpr:
-			return !slices.Contains([]string{"path", "terraform", "tofu"}, node.Traversal.RootName())
-		case *hclsyntax.RelativeTraversalExpr:
-			e = node.Source
-		case *hclsyntax.IndexExpr:
-			e = node.Collection
-		case *hclsyntax.SplatExpr:
-			e = node.Source
-		default:
-			return false
-		}
-	}
-}
-
 // Definition returns what a reference names, in whichever module that is, or nil.
 func (d Drill) Definition(it *Item) *Item {
 	t, _ := d.traversal(it.Scope, it.Expr)

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -50,90 +49,6 @@ func (it *Item) Outcome() *Item {
 	return &Item{Label: label, Clause: true, Address: it.Address, Scope: it.Scope, Range: it.Range, Result: it.Result}
 }
 
-// Typed evaluates what a user typed.
-func (d Drill) Typed(s eval.Scope, text string) *Item {
-	e, diags := eval.ParseExpression(text)
-	if diags.HasErrors() {
-		return &Item{Label: text, Scope: s, Result: eval.Result{Diagnostics: diags}}
-	}
-	it := d.Expression("", s, e)
-	it.Typed = []byte(text)
-	if _, plain := bare(e).(*hclsyntax.ScopeTraversalExpr); !plain && d.readsUnmarkedSecret(s, e) {
-		it.veil()
-		for i, d := range it.Diagnostics { // an error may quote what was made of the secret
-			it.Diagnostics[i] = &hcl.Diagnostic{Severity: d.Severity, Summary: d.Summary, Subject: d.Subject, Detail: "The details are hidden, since the expression reads a secret."}
-		}
-	}
-	return it
-}
-
-// readsUnmarkedSecret finds secrets that have lost their mark, or lose it here. The presenter would know
-// such text as it is, but not what a function makes of it.
-func (d Drill) readsUnmarkedSecret(s eval.Scope, e hclsyntax.Expression) bool {
-	unmarks := false
-	_ = hclsyntax.VisitAll(e, func(node hclsyntax.Node) hcl.Diagnostics {
-		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && strings.TrimPrefix(call.Name, "core::") == "nonsensitive" {
-			unmarks = true
-		}
-		return nil
-	})
-	return slices.ContainsFunc(e.Variables(), func(t hcl.Traversal) bool {
-		v := d.Query.Eval(s, &hclsyntax.ScopeTraversalExpr{Traversal: t, SrcRange: t.SourceRange()}).Value
-		return unmarks && v.ContainsMarked() || d.Words.HoldsUnmarked(v)
-	})
-}
-
-// bare looks through the nodes that only wrap another.
-func bare(e hclsyntax.Expression) hclsyntax.Expression {
-	switch e := e.(type) {
-	case *hclsyntax.ParenthesesExpr:
-		return bare(e.Expression)
-	case *hclsyntax.TemplateWrapExpr:
-		return bare(e.Wrapped)
-	case *hclsyntax.TemplateJoinExpr:
-		return bare(e.Tuple)
-	}
-	return e
-}
-
-// IsConstructor reports whether an expression writes out an object or a tuple.
-func IsConstructor(e hclsyntax.Expression) bool {
-	switch bare(e).(type) {
-	case *hclsyntax.ObjectConsExpr, *hclsyntax.TupleConsExpr:
-		return true
-	}
-	return false
-}
-
-// IsLiteral reports whether an expression is a constant that reads the same as its value.
-func IsLiteral(e hclsyntax.Expression) bool {
-	switch e := bare(e).(type) {
-	case *hclsyntax.LiteralValueExpr:
-		return true
-	case *hclsyntax.TemplateExpr:
-		return !hasComputed(e.Parts)
-	case *hclsyntax.TupleConsExpr:
-		return !hasComputed(e.Exprs)
-	case *hclsyntax.ObjectConsExpr:
-		for _, item := range e.Items {
-			if _, diags := item.KeyExpr.Value(nil); diags.HasErrors() || !IsLiteral(item.ValueExpr) {
-				return false
-			}
-		}
-		return true
-	}
-	return false
-}
-
-func hasComputed(exprs []hclsyntax.Expression) bool {
-	for _, e := range exprs {
-		if !IsLiteral(e) {
-			return true
-		}
-	}
-	return false
-}
-
 // operandsOf returns what lists the parts of an expression, or nil if it has none.
 func operandsOf(s eval.Scope, e hclsyntax.Expression) func(Drill) []*Item {
 	if IsLiteral(e) {
@@ -165,13 +80,7 @@ func operandsOf(s eval.Scope, e hclsyntax.Expression) func(Drill) []*Item {
 			return items
 		}
 	case *hclsyntax.TemplateExpr:
-		var computed []hclsyntax.Expression
-		for _, part := range e.Parts {
-			if !IsLiteral(part) {
-				computed = append(computed, part)
-			}
-		}
-		return unlabelled(computed...)
+		return unlabelled(slices.DeleteFunc(slices.Clone(e.Parts), IsLiteral)...)
 	case *hclsyntax.BinaryOpExpr:
 		return unlabelled(e.LHS, e.RHS)
 	case *hclsyntax.UnaryOpExpr:

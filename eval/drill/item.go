@@ -128,12 +128,11 @@ func (d Drill) PathText(path cty.Path) string {
 	return addr.FormatPath(path)
 }
 
-func (it *Item) veil() *Item {
+func (it *Item) veil() {
 	it.veiled = true
 	if it.HasValue() && !it.Value.IsMarked() {
 		it.Value = it.Value.Mark(mark.Sensitive)
 	}
-	return it
 }
 
 // Value is an item for a value that has no expression.
@@ -165,16 +164,9 @@ func (d Drill) elements(it *Item) []*Item {
 
 // Within gives the item for a part of an item's value, or the item itself if it has no such part.
 func Within(it *Item, path cty.Path) *Item {
-	if len(path) == 0 {
+	v, ok := eval.ValueAt(it.Value, path)
+	if !ok || len(path) == 0 {
 		return it
-	}
-	v := it.Value
-	for _, step := range path {
-		element, ok := eval.Element(v, eval.StepKey(step))
-		if !ok {
-			return it
-		}
-		v = element
 	}
 	part := Value(it.Label+addr.FormatPath(path), it.Address+addr.FormatPath(path), v)
 	part.Scope, part.Range, part.Predicted = it.Scope, it.Range, it.Predicted

@@ -31,3 +31,19 @@ func Listed(names []string) string {
 	}
 	return FirstOf(names[:last], shown) + " and " + names[last]
 }
+
+// Capitalised gives a phrase its capital, unless it starts with a name, whose case matters.
+func Capitalised(phrase string) string {
+	if first, _, _ := strings.Cut(phrase, " "); first == "" || first == "planx" || strings.ContainsAny(first, "._[") || first[0] < 'a' || first[0] > 'z' {
+		return phrase
+	}
+	return strings.ToUpper(phrase[:1]) + phrase[1:]
+}
+
+// Sentence is [Capitalised] with a full stop.
+func Sentence(phrase string) string {
+	if phrase == "" {
+		return ""
+	}
+	return strings.TrimSuffix(Capitalised(phrase), ".") + "."
+}

@@ -65,13 +65,6 @@ func (p *Presenter) Revealing(show bool) *Presenter {
 // Reveals reports whether masking is off.
 func (p *Presenter) Reveals() bool { return p.reveal }
 
-// Prepare finds the secrets now, so that the first use does not wait for that.
-func (p *Presenter) Prepare() {
-	if !p.reveal {
-		p.secrets()
-	}
-}
-
 // Text returns outside text as one safe line: secrets masked, and control characters and line ends escaped.
 func (p *Presenter) Text(text string) string { return Neutralise(p.Mask(text)) }
 

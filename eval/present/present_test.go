@@ -78,12 +78,11 @@ func TestExcerptKeepsItsMarkOnMaskedText(t *testing.T) {
 }
 
 func TestDiffStaysAsItIsUnlessALineMustNotBeShown(t *testing.T) {
-	p, clean := knowing(secret("hunter2")), "-\ufeff\ta = 1\r\n+\ta = 2\r\n"
-	if got, intact := p.Diff(clean); got != clean || !intact {
-		t.Errorf("got %q", got)
-	}
-	if got, intact := p.Diff("-hunter2\n+\x1b\n"); got != "-(sensitive)\n+\\u001b\n" || intact {
-		t.Errorf("got %q", got)
+	p := knowing(secret("hunter2"))
+	for line, want := range map[string]string{"\ufeff\ta = 1\r": "\ufeff\ta = 1\r", "a = hunter2": "a = (sensitive)", "\x1b": `\u001b`} {
+		if got := p.DiffLine(line); got != want {
+			t.Errorf("DiffLine(%q) = %q, want %q", line, got, want)
+		}
 	}
 }
 

@@ -48,22 +48,12 @@ func (p *Presenter) sourceLine(text string, start, end int) SourceLine {
 	return line
 }
 
-// Withholds reports whether a line of source cannot be shown as it is. A diff leaves such lines out of its context.
-func (p *Presenter) Withholds(line string) bool {
+// DiffLine returns a line of a patch, without its line end. Its bytes stay as they were, so that the patch
+// still applies, unless it has a secret or a control character.
+func (p *Presenter) DiffLine(line string) string {
 	plain := strings.NewReplacer("\t", " ", byteOrderMark, "").Replace(strings.TrimRight(line, "\r\n"))
-	return p.HoldsSecret(line) || Neutralise(plain) != plain
-}
-
-// Diff returns a unified diff that is safe to show. Its bytes stay as they were, so that it still applies,
-// unless a line is one that [Presenter.Withholds]: then that line is masked, and intact is false.
-func (p *Presenter) Diff(diff string) (safe string, intact bool) {
-	var b strings.Builder
-	intact = true
-	for line := range strings.Lines(diff) {
-		if p.Withholds(line) {
-			line, intact = p.Lines(line)[0]+"\n", false
-		}
-		b.WriteString(line)
+	if p.HoldsSecret(line) || Neutralise(plain) != plain {
+		return strings.Join(p.Lines(line), "")
 	}
-	return b.String(), intact
+	return line
 }

@@ -45,16 +45,6 @@ func (m *Model[T]) Current() *Node[T] {
 	return m.rows[m.cursor].node
 }
 
-// Path returns the node under the cursor with its ancestors.
-func (m *Model[T]) Path() Path[T] {
-	var path Path[T]
-	for i := m.cursor; i >= 0 && i < len(m.rows); i = int(m.rows[i].parent) {
-		path = append(path, m.rows[i].node)
-	}
-	slices.Reverse(path)
-	return path
-}
-
 // Position returns the cursor's row, from 1, and the number of rows.
 func (m *Model[T]) Position() (at, of int) { return min(m.cursor+1, len(m.rows)), len(m.rows) }
 
@@ -158,7 +148,7 @@ func (m *Model[T]) Unfold(n *Node[T]) {
 	}
 }
 
-// Reveal unfolds a path that Find or Path returned, and puts the cursor on its end.
+// Reveal unfolds a path that Find returned, and puts the cursor on its end.
 func (m *Model[T]) Reveal(path Path[T]) {
 	if len(path) == 0 {
 		return

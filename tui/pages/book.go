@@ -13,6 +13,7 @@ import (
 	"planx/eval/changes"
 	"planx/eval/check"
 	"planx/eval/drill"
+	"planx/eval/english"
 	"planx/eval/present"
 	"planx/eval/project"
 	"planx/eval/rewrite"
@@ -64,7 +65,7 @@ func (b *Book) Safe(text string) string { return b.words.Text(text) }
 
 // Problem words an error for the status line.
 func (b *Book) Problem(err error) string {
-	return strings.Join(b.words.Lines(sentence(err.Error())), " ")
+	return strings.Join(b.words.Lines(english.Sentence(err.Error())), " ")
 }
 
 // Tab is one way to look at a subject.
@@ -125,7 +126,7 @@ func (b *Book) lazy(load func(drill.Drill) []*Row) func(context.Context) []*Row 
 }
 
 func (b *Book) needsSources() []*Row {
-	return []*Row{b.prose(look.Plain, sentence(b.project.Unexplained.Error()))}
+	return []*Row{b.prose(look.Plain, english.Sentence(b.project.Unexplained.Error()))}
 }
 
 // within puts an ellipsis for the module that holds a page's subject, which the breadcrumb names.
@@ -156,14 +157,4 @@ func (b *Book) hint(action keymap.Action, does string) look.Line {
 // empty is a page with nothing to show: it says so, and names a next step.
 func (b *Book) empty(text string, action keymap.Action, does string) []*Row {
 	return []*Row{b.prose(look.Plain, text), blank(), paragraph(b.hint(action, does))}
-}
-
-func sentence(text string) string {
-	if text == "" {
-		return ""
-	}
-	if first, _, _ := strings.Cut(text, " "); !strings.ContainsAny(first, "._[") && first != "planx" && text[0] >= 'a' && text[0] <= 'z' {
-		text = strings.ToUpper(text[:1]) + text[1:]
-	}
-	return strings.TrimSuffix(text, ".") + "."
 }

@@ -63,8 +63,8 @@ func (s Scope) Subject() Subject {
 	return subject
 }
 
-// Current returns the scope in this book. An iteration does not outlast its book, and gives way to its instance.
-func (b *Book) Current(ctx context.Context, s Scope) (Scope, error) {
+// current returns the scope in this book. An iteration does not outlast its book, and gives way to its instance.
+func (b *Book) current(ctx context.Context, s Scope) (Scope, error) {
 	if s.book == b {
 		return s, nil
 	}
@@ -73,7 +73,7 @@ func (b *Book) Current(ctx context.Context, s Scope) (Scope, error) {
 
 // Complete returns the last word of an unfinished expression and what it could become.
 func (b *Book) Complete(ctx context.Context, s Scope, text string) (word string, candidates []string) {
-	s, err := b.Current(ctx, s)
+	s, err := b.current(ctx, s)
 	if err != nil {
 		return "", nil
 	}
@@ -104,7 +104,7 @@ func (b *Book) Console(ctx context.Context, entries []*Entry) []*Row {
 	d := b.drill(ctx)
 	var rows []*Row
 	for i, e := range entries {
-		scope, err := b.Current(ctx, e.Scope)
+		scope, err := b.current(ctx, e.Scope)
 		if err != nil {
 			return b.needsSources()
 		}
@@ -125,12 +125,4 @@ func (b *Book) Console(ctx context.Context, entries []*Entry) []*Row {
 
 func (b *Book) typeOf(it *drill.Item) string {
 	return look.Text(look.Plain, b.words.Type(it.Value)).Cut(crumbWidth).String()
-}
-
-// assumed shows a value as the evaluator now has it, which is masked if it stands in for a secret.
-func (b *Book) assumed(a eval.Assumption) look.Line {
-	if it, err := b.drill(context.Background()).At(a.Target); err == nil && it.HasValue() && b.words.Hides(it.Value) {
-		return b.brief(it.Value)
-	}
-	return b.brief(a.Value).Cut(crumbWidth)
 }

@@ -60,7 +60,7 @@ func (b *Book) change(d drill.Drill, n *changes.Node, withContext bool) []*Row {
 	}
 	root, err := changes.Diff(c, options)
 	if err != nil {
-		return append(rows, b.prose(look.Error, sentence(err.Error())))
+		return append(rows, b.prose(look.Error, english.Sentence(err.Error())))
 	}
 	return append(rows, diffWriter{b, n.Address, withContext}.top(root)...)
 }

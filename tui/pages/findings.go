@@ -3,7 +3,6 @@ package pages
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -164,17 +163,4 @@ func (b *Book) Blocks(addresses []string) bool {
 	return d != nil && slices.ContainsFunc(addresses, func(address string) bool {
 		return d.at[address] != nil && d.at[address].Severity == check.Error
 	})
-}
-
-func (b *Book) blockedStatus() look.Line {
-	switch d, _ := b.diagnosis.peek(); {
-	case d == nil:
-	case d.blocked > 0:
-		return look.Text(look.Error, fmt.Sprintf("%d blocked", d.blocked))
-	case len(d.errors) > 0 && !b.project.Failed():
-		return look.Text(look.Error, english.Counted(len(d.errors), "error"))
-	case len(d.errors) == 0 && b.project.Failed():
-		return look.Text(look.Added, "✓ nothing blocked now")
-	}
-	return nil
 }

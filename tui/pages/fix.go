@@ -2,7 +2,6 @@ package pages
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"planx/eval/check"
 	"planx/eval/drill"
+	"planx/eval/english"
 	"planx/eval/rewrite"
 	"planx/keymap"
 	"planx/tui/look"
@@ -41,7 +41,7 @@ func (b *Book) fix(d drill.Drill, s Subject) []*Row {
 }
 
 func (b *Book) fixRows(s Subject, fix *rewrite.Fix, index, of int) []*Row {
-	title := look.Text(look.Strong, b.words.Text(strings.TrimSuffix(sentence(fix.Title), ".")))
+	title := look.Text(look.Strong, b.words.Text(strings.TrimSuffix(english.Sentence(fix.Title), ".")))
 	if of > 1 {
 		title = look.Text(look.Faint, strconv.Itoa(index+1)+"/"+strconv.Itoa(of)+" ").Then("", title)
 	}
@@ -51,7 +51,7 @@ func (b *Book) fixRows(s Subject, fix *rewrite.Fix, index, of int) []*Row {
 	}
 	rows := []*Row{paragraph(title), paragraph(promise), blank()}
 	rows = append(rows, b.patchRows(s, fix)...)
-	rows = append(rows, blank(), b.prose(look.Faint, sentence(fix.Checked)))
+	rows = append(rows, blank(), b.prose(look.Faint, english.Sentence(fix.Checked)))
 	for _, note := range fix.Notes {
 		rows = append(rows, b.prose(look.Faint, note))
 	}
@@ -102,15 +102,6 @@ func (b *Book) patchRows(s Subject, fix *rewrite.Fix) []*Row {
 		}
 	}
 	return rows
-}
-
-// patchText is a fix as git apply takes it.
-func (b *Book) patchText(fix *rewrite.Fix) (string, error) {
-	text, intact := b.words.Diff(fix.Patch.Diff(b.words.Withholds))
-	if !intact {
-		return "", errors.New("this patch changes a line that holds a secret or a control character, so it cannot be copied")
-	}
-	return text, nil
 }
 
 // otherWays lists what gets past a cause with no edit.

@@ -1,7 +1,6 @@
 package pages
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -9,13 +8,11 @@ import (
 	"strings"
 
 	"github.com/sahilm/fuzzy"
-	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
 	"planx/eval/changes"
 	"planx/eval/drill"
 	"planx/planread/addr"
-	"planx/planread/plan"
 	"planx/tui/look"
 )
 
@@ -55,13 +52,8 @@ func (b *Book) entries(ctx context.Context) []entry {
 				seen[address], all = true, append(all, entry{address, shown, strings.ToLower(shown), n})
 			}
 		}
-		t := b.whole()
-		for _, top := range []*changes.Node{t.Root, t.Outputs, t.Drift, t.Checks} {
-			if top != nil {
-				for n := range top.Walk {
-					add(n.Address, n)
-				}
-			}
+		for n := range b.whole().Walk {
+			add(n.Address, n)
 		}
 		if q := b.drill(ctx).Query; q != nil {
 			declared(q, func(address string) { add(address, nil) })
@@ -162,79 +154,7 @@ func markWords(text string, words []string) look.Line {
 func (b *Book) match(e entry, text look.Line) *Row {
 	row := &Row{Text: text, KeepEnd: true, About: Subject{book: b, Address: e.address, Name: e.shown, node: e.node}}
 	if e.node != nil {
-		row.Side = Counts(e.node.Counts)
+		row.Side = rollUp(e.node.Counts)
 	}
 	return row
-}
-
-// SearchValues finds the attributes and outputs whose value, before or after, holds a text in any case.
-// It never looks inside a secret.
-func (b *Book) SearchValues(ctx context.Context, query string) (rows []*Row, total int) {
-	query, lower := strings.ToLower(query), b.lowerValues()
-	if strings.TrimSpace(query) == "" {
-		return nil, 0
-	}
-	// JSON writes these characters as they are, so most objects can be passed over without decoding.
-	literal := []byte(slices.MaxFunc(append(strings.FieldsFunc(query, func(r rune) bool {
-		return r < ' ' || r > '~' || strings.ContainsRune(`"\<>&`, r)
-	}), ""), func(a, b string) int { return cmp.Compare(len(a), len(b)) }))
-	for i, e := range b.entries(ctx) {
-		if total > mostMatches || ctx.Err() != nil {
-			break
-		} else if !bytes.Contains(lower[i], literal) {
-			continue
-		}
-		seen := map[string]bool{}
-		for _, raw := range sidesOf(e.node) {
-			v, _ := raw.Decode(cty.DynamicPseudoType) // one that cannot be read is an unknown, and holds nothing
-			b.findIn(drill.Value("", e.address, v), query, func(it *drill.Item) {
-				if !seen[it.Address] {
-					seen[it.Address], total = true, total+1
-					row := &Row{Text: look.Text(look.Plain, b.words.Address(it.Address)), KeepEnd: true, About: b.At(it.Address)}
-					row.Side, row.About.node = markWords(b.words.Brief(it.Value, briefWidth), []string{query}), e.node
-					rows = append(rows, row)
-				}
-			})
-		}
-	}
-	return rows[:min(len(rows), mostMatches)], total
-}
-
-// writeLowerValues gives the JSON of each entry's values, in lower case. Each key of a search would cancel it, so none can.
-func (b *Book) writeLowerValues() [][]byte {
-	entries := b.entries(context.Background())
-	lower := make([][]byte, len(entries))
-	for i, e := range entries {
-		for _, raw := range sidesOf(e.node) {
-			lower[i] = append(lower[i], bytes.ToLower(raw.Data)...)
-		}
-	}
-	return lower
-}
-
-func sidesOf(n *changes.Node) []plan.Value {
-	switch {
-	case n != nil && n.Change != nil:
-		return []plan.Value{n.Change.After, n.Change.Before}
-	case n != nil && n.Object != nil:
-		return []plan.Value{n.Object.Value}
-	}
-	return nil
-}
-
-func (b *Book) findIn(it *drill.Item, query string, found func(*drill.Item)) {
-	d := drill.Drill{Words: b.words}
-	if d.HasElements(it) {
-		for _, part := range d.Parts(it) {
-			b.findIn(part, query, found)
-		}
-		return
-	}
-	text, isText := b.textOf(it.Value)
-	if !isText && it.Value.IsKnown() && !it.Value.IsNull() && !b.words.Hides(it.Value) {
-		text = b.words.Value(it.Value)
-	}
-	if strings.Contains(strings.ToLower(b.words.Mask(text)), query) {
-		found(it)
-	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"planx/eval/english"
 	"planx/keymap"
 	"planx/tui/look"
 )
@@ -19,10 +20,7 @@ func (b *Book) sourceOf(filename string) []byte {
 	if b.project.Config == nil {
 		return nil
 	}
-	if file := b.project.Config.Files[filename]; file != nil {
-		return file.Bytes
-	}
-	return nil
+	return b.project.Config.Source(filename)
 }
 
 // highlighted returns the safe lines of a file.
@@ -41,7 +39,7 @@ func (b *Book) source(s Subject) []*Row {
 	source := b.sourceOf(s.at.Filename)
 	switch {
 	case source == nil && s.missing != nil:
-		return b.empty(sentence(s.missing.Error()), keymap.Diff, "shows what the plan has")
+		return b.empty(english.Sentence(s.missing.Error()), keymap.Diff, "shows what the plan has")
 	case source == nil:
 		return b.empty("This row has no place in the source.", keymap.Down, "goes to the next row")
 	}

@@ -3,7 +3,6 @@ package pages
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -84,7 +83,7 @@ func (b *Book) resolve(d drill.Drill, s Subject) Subject {
 		return s
 	}
 	if s.node == nil {
-		s.node = b.nodeAt(target)
+		s.node = b.whole().Find(target)
 	}
 	isHeading := s.Address == "" && (s.node != b.whole().Root || s.finding != nil)
 	if s.item == nil && d.Query != nil && !isHeading {
@@ -94,17 +93,6 @@ func (b *Book) resolve(d drill.Drill, s Subject) Subject {
 		s.at = s.item.Range
 	}
 	return s
-}
-
-func (b *Book) nodeAt(t addr.Target) *changes.Node {
-	if outputs := b.whole().Outputs; t.Kind == addr.KindOutput && len(t.Module) == 0 && outputs != nil {
-		for _, n := range outputs.Children() {
-			if n.Label == t.Name {
-				return n
-			}
-		}
-	}
-	return b.whole().Find(t)
 }
 
 // Tab picks the tab on which to show a subject: the user's choice if it has something to say, else its own best.
@@ -146,54 +134,6 @@ func (b *Book) Location(ctx context.Context, s Subject) (file string, line int, 
 		return "", 0, errors.New("this row has no place in the source")
 	}
 	return s.at.Filename, s.lineNumber(), nil
-}
-
-// AddressText returns a subject's address for the clipboard.
-func (b *Book) AddressText(_ context.Context, s Subject) (string, error) {
-	if s.Address == "" {
-		return "", errors.New("this row has no address")
-	}
-	return b.words.Address(s.Address), nil
-}
-
-// TargetText returns the -target flag of the resource or module that holds a subject, quoted for a POSIX shell.
-func (b *Book) TargetText(_ context.Context, s Subject) (string, error) {
-	t, err := addr.Parse(s.Address)
-	address := t.Module.String()
-	if t.Kind == addr.KindResource {
-		address = addr.Instance{Module: t.Module, Resource: t.Resource, Key: t.Key}.String()
-	}
-	address, _, _ = strings.Cut(address, addr.AnyKey.String())
-	if err != nil || address == "" {
-		return "", errors.New("only a resource or a module can be a target")
-	}
-	return "-target='" + strings.ReplaceAll(b.words.Address(address), "'", `'\''`) + "'", nil
-}
-
-// ValueText returns a subject's value for the clipboard: a string as its text, anything else as HCL.
-func (b *Book) ValueText(ctx context.Context, s Subject) (string, error) {
-	const width = 100
-	if s.text != "" {
-		return s.text, nil
-	} else if s.Fix != nil {
-		return b.patchText(s.Fix)
-	}
-	d := b.drill(ctx)
-	s = b.resolve(d, s)
-	it := s.item
-	if it == nil || it.Kind == drill.KindInstance || !it.HasValue() {
-		it = b.planned(s)
-	}
-	switch {
-	case it == nil:
-		return "", errors.New("this row has no value")
-	case b.words.Hides(it.Value):
-		return "", errors.New("this value is sensitive; --show-sensitive shows it")
-	}
-	if text, ok := b.textOf(it.Value); ok {
-		return strings.Join(b.words.Lines(text), "\n"), nil
-	}
-	return strings.Join(b.words.ValueLines(it.Value, width), "\n"), nil
 }
 
 // planned is the value that the plan itself holds for a subject, or nil.

@@ -28,7 +28,7 @@ func (b *Book) Tree(ctx context.Context, filter changes.Filter) []*Row {
 		t = changes.New(b.plan, filter)
 	}
 	w.tree = t
-	summary := &Row{ID: summaryID, Text: look.Text(look.Strong, "Summary"), Side: Counts(t.Root.Counts), About: b.Root()}
+	summary := &Row{ID: summaryID, Text: look.Text(look.Strong, "Summary"), Side: rollUp(t.Root.Counts), About: b.Root()}
 	summary.About.node, summary.About.filter = t.Root, filter
 	rows := append(b.findingRows(), summary)
 	rows = append(rows, w.module(d, nil, t.Root)...)
@@ -105,7 +105,7 @@ func (w treeWriter) nodes(nodes []*changes.Node) []*Row {
 
 func (w treeWriter) node(n *changes.Node) *Row {
 	label := w.words.Address(n.Label)
-	row := &Row{ID: n.Label, Text: look.Text(look.Plain, label), Side: Counts(n.Counts), About: w.ofNode(n)}
+	row := &Row{ID: n.Label, Text: look.Text(look.Plain, label), Side: rollUp(n.Counts), About: w.ofNode(n)}
 	if row.About.filter = w.filter; n.HasChildren() {
 		row.Load = w.lazy(func(d drill.Drill) []*Row { return append(w.nodes(n.Children()), w.unplannedInstances(d, n)...) })
 		row.Open = w.filtered() && n.Counts.Changes <= 4*fewChanges
@@ -175,67 +175,7 @@ func (w treeWriter) sectionSide(n *changes.Node) look.Line {
 	case failed > 0:
 		return look.Text(look.Error, fmt.Sprintf("%d failed", failed))
 	case n.Counts.Any():
-		return Counts(n.Counts)
+		return rollUp(n.Counts)
 	}
 	return look.Text(look.Faint, strconv.Itoa(n.Size))
-}
-
-func checkSign(status string) look.Line {
-	switch {
-	case changes.CheckFailed(status):
-		return look.Text(look.Error, "✗")
-	case status == "pass":
-		return look.Text(look.Added, "✓")
-	}
-	return look.Text(look.Unknown, "?")
-}
-
-// blockSign is the sign of a block's changes if they are all of one kind.
-func blockSign(n changes.Counts) look.Line {
-	for c := range changes.Categories {
-		if n.Of(c) > 0 && (c == changes.Unchanged || n.Of(c) == n.Changes-n.Of(changes.Unchanged)) && (c != changes.Unchanged || !n.Any()) {
-			return sign(c)
-		}
-	}
-	if n.Any() {
-		return look.Text(look.Changed, "*")
-	}
-	return look.Text(look.Faint, "·")
-}
-
-// sign is one column wide, so that the rows line up.
-func sign(c changes.Category) look.Line {
-	narrow := map[changes.Category]string{changes.Replace: "±", changes.Read: "<", changes.Move: "→", changes.Import: "↓", changes.Unchanged: "·"}
-	if symbol, ok := narrow[c]; ok {
-		return look.Text(roleOf(c), symbol)
-	}
-	return look.Text(roleOf(c), c.Symbol())
-}
-
-func roleOf(c changes.Category) look.Role {
-	switch c {
-	case changes.Create:
-		return look.Added
-	case changes.Update:
-		return look.Changed
-	case changes.Replace:
-		return look.Replaced
-	case changes.Delete, changes.Forget:
-		return look.Removed
-	case changes.Unchanged:
-		return look.Faint
-	default:
-		return look.Function
-	}
-}
-
-// Counts is a roll-up in few columns: +14 ~2 ±1.
-func Counts(n changes.Counts) look.Line {
-	var line look.Line
-	for c := range changes.Categories {
-		if c != changes.Unchanged && n.Of(c) > 0 {
-			line = line.Then(" ", sign(c).Add(roleOf(c), strconv.Itoa(n.Of(c))))
-		}
-	}
-	return line
 }

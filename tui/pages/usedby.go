@@ -23,7 +23,7 @@ func (b *Book) usedBy(d drill.Drill, s Subject) []*Row {
 	}
 	uses, err := d.UsesOf(target)
 	if err != nil {
-		return b.empty(sentence(err.Error()), keymap.Diff, "shows what the plan has")
+		return b.empty(english.Sentence(err.Error()), keymap.Diff, "shows what the plan has")
 	}
 	name := b.words.Address(s.Address)
 	if len(uses) == 0 {

@@ -1,14 +1,13 @@
 package pages
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/drill"
+	"planx/eval/english"
 	"planx/keymap"
 	"planx/tui/look"
 )
@@ -33,7 +32,7 @@ func (b *Book) values(d drill.Drill, s Subject) []*Row {
 	case it == nil && s.node != nil && s.node.HasChildren():
 		return b.plannedValues(s.node.Children())
 	case it == nil && s.missing != nil:
-		return b.empty(sentence(s.missing.Error()), keymap.Diff, "shows what the plan has")
+		return b.empty(english.Sentence(s.missing.Error()), keymap.Diff, "shows what the plan has")
 	case it == nil:
 		return b.empty("This row has no values of its own.", keymap.Down, "goes to the next row")
 	case it.Kind != drill.KindExpression && it.Kind != drill.KindValue:
@@ -197,45 +196,3 @@ func (b *Book) itemSide(it *drill.Item) look.Line {
 }
 
 func (b *Book) brief(v cty.Value) look.Line { return look.Code(b.words.Brief(v, briefWidth)) }
-
-// code is an item's expression on one line.
-func (b *Book) code(it *drill.Item) look.Line {
-	source := it.Typed
-	if source == nil {
-		source = b.sourceOf(it.Range.Filename)
-	}
-	return b.oneLine(source, it.Expr.Range())
-}
-
-var alignment = regexp.MustCompile(`  +`)
-
-func (b *Book) oneLine(source []byte, at hcl.Range) look.Line {
-	const slack = 4 // for the indentation that is dropped
-	at.End.Byte = min(at.End.Byte, at.Start.Byte+slack*briefWidth)
-	var pieces []string
-	for _, line := range b.words.Excerpt(source, at) {
-		piece := strings.TrimSpace(line.Text[line.Start:line.End])
-		last := len(pieces) - 1
-		switch {
-		case piece == "" || strings.HasPrefix(piece, "#") || strings.HasPrefix(piece, "//"):
-		case last < 0 || strings.Contains(pieces[last], "#") || strings.Contains(pieces[last], "//"): // a comment would take in the piece
-			pieces = append(pieces, piece)
-		case strings.ContainsAny(piece[:1], ")]"):
-			pieces[last] = strings.TrimSuffix(pieces[last], ",") + piece
-		case strings.HasSuffix(pieces[last], "(") || strings.HasSuffix(pieces[last], "["):
-			pieces[last] += piece
-		default:
-			pieces = append(pieces, piece)
-		}
-	}
-	var joined look.Line
-	for _, line := range look.Code(strings.Join(pieces, "\n")).Split() {
-		for i, span := range line {
-			if span.Role == look.Plain {
-				line[i].Text = alignment.ReplaceAllString(span.Text, " ")
-			}
-		}
-		joined = joined.Then(" ", line)
-	}
-	return joined.Cut(briefWidth)
-}

@@ -42,7 +42,7 @@ func (b *Book) why(d drill.Drill, s Subject) []*Row {
 	if reason := b.plansReason(s); reason != nil {
 		return reason
 	}
-	return b.empty(sentence(err.Error()), keymap.Values, "shows its values")
+	return b.empty(english.Sentence(err.Error()), keymap.Values, "shows its values")
 }
 
 // plansReason is what the plan itself says of a change, or nil.
@@ -133,7 +133,7 @@ func (w whyWriter) trail(x *explain.Explanation) []*Row {
 		}
 		row.ID, end = strconv.Itoa(len(rows)), line.Step
 		if rows = append(rows, row); line.Role == explain.Turn {
-			note := look.Text(look.Warning, sentence(line.Step.Loss.Label())).Add(look.Plain, " "+w.words.Text(line.Note))
+			note := look.Text(look.Warning, english.Sentence(line.Step.Loss.Label())).Add(look.Plain, " "+w.words.Text(line.Note))
 			rows = append(rows, signed(look.Text(look.Plain, " "), note))
 			rows[len(rows)-1].About = row.About
 		}

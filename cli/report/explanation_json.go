@@ -1,0 +1,96 @@
+package report
+
+import (
+	"planx/eval"
+	"planx/eval/explain"
+
+	"github.com/hashicorp/hcl/v2"
+)
+
+// blameJSON is the part of an explanation that findings and answers share.
+type blameJSON struct {
+	Origins     []originJSON `json:"origins"`
+	Steps       []stepJSON   `json:"steps"`
+	Unavailable []stepJSON   `json:"unavailable"`
+	Chain       []linkJSON   `json:"chain"`
+	Notes       []string     `json:"notes"`
+}
+
+type placeJSON struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+type originJSON struct {
+	Address string `json:"address"`
+	Reason  string `json:"reason"`
+	placeJSON
+	Because []linkJSON `json:"because,omitempty"`
+}
+
+type stepJSON struct {
+	Expression string `json:"expression"`
+	placeJSON
+	Note         string `json:"note"`
+	TurningPoint bool   `json:"turning_point,omitempty"`
+}
+
+type linkJSON struct {
+	Address string `json:"address"`
+	Note    string `json:"note"`
+	placeJSON
+}
+
+func placeOf(r hcl.Range) placeJSON {
+	if r.Filename == eval.TypedFile {
+		return placeJSON{}
+	}
+	return placeJSON{r.Filename, r.Start.Line}
+}
+
+func (p *Page) gapJSON(s *explain.Step) stepJSON {
+	return stepJSON{Expression: p.expression(s.Name), placeJSON: placeOf(s.Range), Note: p.safe.Text(s.Note)}
+}
+
+func (p *Page) blameJSON(x *explain.Explanation) blameJSON {
+	link := func(l explain.Link) linkJSON {
+		return linkJSON{p.safe.Address(l.Address), p.safe.Text(l.Sentence), placeOf(l.Range)}
+	}
+	return blameJSON{
+		Origins: each(x.Origins, func(o *explain.Origin) originJSON {
+			return originJSON{p.safe.Address(o.Address), p.safe.Text(o.Reason), placeOf(o.Range), each(o.Because, link)}
+		}),
+		Steps: each(x.Lines, func(l explain.Line) stepJSON {
+			return stepJSON{p.expression(l.Expression), placeOf(l.Range), p.safe.Text(l.Note), l.Role == explain.Turn}
+		}),
+		Unavailable: each(x.Gaps, p.gapJSON),
+		Chain:       each(x.Chain, link),
+		Notes:       each(x.Notes, p.safe.Text),
+	}
+}
+
+func verdictName(v explain.Verdict) string {
+	return [...]string{
+		explain.Known: "known", explain.Unknown: "unknown", explain.Possibly: "possibly-unknown",
+		explain.Unavailable: "unavailable", explain.Error: "error", explain.Secret: "sensitive",
+	}[v]
+}
+
+// ExplanationJSON is [Page.Explanation] as JSON.
+func (p *Page) ExplanationJSON(x *explain.Explanation) error {
+	p.safe = p.safe.With(x.Value)
+	data := p.safe.Data(x.Value)
+	return p.json(struct {
+		header
+		Address string `json:"address"`
+		Known   bool   `json:"known"`
+		Verdict string `json:"verdict"`
+		Summary string `json:"summary"`
+		Value   any    `json:"value"`
+		Unknown any    `json:"unknown"`
+		blameJSON
+	}{
+		p.header(), p.safe.Address(x.Address), x.Verdict == explain.Known || x.Verdict == explain.Secret, verdictName(x.Verdict),
+		p.safe.Text(x.Summary), data.Value, data.Unknown, p.blameJSON(x),
+	})
+}

@@ -1,0 +1,46 @@
+package report
+
+import (
+	"strings"
+
+	"planx/eval/english"
+)
+
+// FindingsMarkdown writes the findings as a comment for a pull request.
+func (p *Page) FindingsMarkdown(f Findings) {
+	doc := p.markdown("planx: " + strings.TrimSuffix(p.tally(f.Report), "."))
+	doc.causes(f)
+	doc.listing(func(p *Page) {
+		p.freed(f)
+		p.lacks(f)
+		p.inputs(f)
+	})
+	doc.finish("planx check")
+}
+
+func (d *document) causes(f Findings) {
+	p := d.page
+	for _, c := range f.Causes {
+		first := c.Findings[0]
+		heading := "#### " + prose(english.Capitalised(string(first.Severity)+": "+p.safe.Text(first.Message)))
+		if first.Address != "" {
+			heading += " (" + code(p.safe.Address(first.Address)) + ")"
+		}
+		d.add(heading)
+		d.listing(func(p *Page) { p.causeBody(c, f.room()) })
+		advice := f.Advice[c]
+		if c.Upgrade != "" {
+			d.paragraph(p.safe.Text(c.Upgrade))
+		}
+		for _, fix := range advice.Fixes[:min(len(advice.Fixes), 1)] {
+			d.add("**Fix** " + prose(strings.Join(p.fixSentences(fix), " ")))
+			d.fenced("diff", strings.TrimSuffix(strings.ReplaceAll(p.patch(fix.Patch).text, "\r\n", "\n"), "\n"))
+		}
+		if advice.NoFix != "" {
+			d.paragraph(p.safe.Text(advice.NoFix))
+		}
+		if len(c.TwoStep) > 0 && len(advice.Fixes) == 0 {
+			d.add("In two steps, first run " + code(p.safe.Text(c.TwoStep[0])))
+		}
+	}
+}

@@ -1,0 +1,16 @@
+package present
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+)
+
+// Bug words a panic for the deferred function that has recovered from it. Only the runtime's own text is quoted,
+// since any other could hold a secret.
+func Bug(cause any) error {
+	if _, harmless := cause.(runtime.Error); !harmless {
+		cause = fmt.Sprintf("a panic of type %T", cause)
+	}
+	return fmt.Errorf("this is a bug in planx: %v\n%s", cause, debug.Stack())
+}

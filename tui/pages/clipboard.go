@@ -1,0 +1,58 @@
+package pages
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"planx/eval/drill"
+	"planx/planread/addr"
+)
+
+// AddressText returns a subject's address for the clipboard.
+func (b *Book) AddressText(_ context.Context, s Subject) (string, error) {
+	if s.Address == "" {
+		return "", errors.New("this row has no address")
+	}
+	return b.words.Address(s.Address), nil
+}
+
+// TargetText returns the -target flag of the resource or module that holds a subject, quoted for a POSIX shell.
+func (b *Book) TargetText(_ context.Context, s Subject) (string, error) {
+	t, err := addr.Parse(s.Address)
+	address := t.Module.String()
+	if t.Kind == addr.KindResource {
+		address = addr.Instance{Module: t.Module, Resource: t.Resource, Key: t.Key}.String()
+	}
+	address, _, _ = strings.Cut(address, addr.AnyKey.String())
+	if err != nil || address == "" {
+		return "", errors.New("only a resource or a module can be a target")
+	}
+	return "-target='" + strings.ReplaceAll(b.words.Address(address), "'", `'\''`) + "'", nil
+}
+
+// ValueText returns a subject's value for the clipboard: a string as its text, anything else as HCL.
+func (b *Book) ValueText(ctx context.Context, s Subject) (string, error) {
+	const width = 100
+	if s.text != "" {
+		return s.text, nil
+	} else if s.Fix != nil {
+		return s.Fix.Patch.MaskedDiff(b.words.DiffLine), nil
+	}
+	d := b.drill(ctx)
+	s = b.resolve(d, s)
+	it := s.item
+	if it == nil || it.Kind == drill.KindInstance || !it.HasValue() {
+		it = b.planned(s)
+	}
+	switch {
+	case it == nil:
+		return "", errors.New("this row has no value")
+	case b.words.Hides(it.Value):
+		return "", errors.New("this value is sensitive; --show-sensitive shows it")
+	}
+	if text, ok := b.textOf(it.Value); ok {
+		return strings.Join(b.words.Lines(text), "\n"), nil
+	}
+	return strings.Join(b.words.ValueLines(it.Value, width), "\n"), nil
+}

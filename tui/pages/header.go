@@ -1,0 +1,81 @@
+package pages
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"maps"
+
+	"planx/eval"
+	"planx/eval/english"
+	"planx/planread/config"
+	"planx/tui/look"
+)
+
+// Banner returns what must stay in sight: the assumptions, and the most urgent notice.
+// It is quick once Tree has returned.
+func (b *Book) Banner() []look.Line { return b.banner() }
+
+func (b *Book) writeBanner() []look.Line {
+	var lines []look.Line
+	if ev := b.project.Evaluator; ev != nil && len(ev.Assumptions()) > 0 {
+		line := look.Text(look.Warning, fmt.Sprintf("assuming (%d)", len(ev.Assumptions())))
+		for _, a := range ev.Assumptions() {
+			line = line.Then("  ", look.Text(look.Plain, b.words.Address(a.Target.String())+" = ").Then("", b.assumed(a)))
+		}
+		lines = append(lines, line)
+	}
+	switch ev, notices := b.project.Evaluator, b.project.Notices; {
+	case b.edited && ev != nil && ev.HasPlan() && (ev.Stale || !maps.EqualFunc(ev.Config.Files, ev.Base().Config.Files, sameBytes)):
+		lines = append(lines, look.Text(look.Warning, "! ").Add(look.Changed, "Edited since the plan: what differs from it is predicted, not planned."))
+	case len(notices) > 0 && notices[0].Urgent:
+		lines = append(lines, look.Text(look.Warning, "! ").Add(look.Changed, b.words.Text(notices[0].Text)))
+	}
+	return lines
+}
+
+func sameBytes(a, b *config.File) bool { return bytes.Equal(a.Bytes, b.Bytes) }
+
+// Status says in a few words what the input is and what it does. It is quick once Tree has returned.
+func (b *Book) Status() look.Line {
+	line := look.Text(look.Faint, b.words.Text(b.project.Profile.String()))
+	switch {
+	case b.project.Failed():
+		line = line.Then("  ", look.Text(look.Error, "✗ plan failed"))
+	case b.project.Plan == nil:
+		line = line.Then("  ", look.Text(look.Unknown, "no plan: all is predicted"))
+	case b.plan.StateOnly:
+		line = line.Then("  ", look.Text(look.Unknown, "state, not a plan"))
+	case !b.whole().Root.Counts.Any():
+		line = line.Then("  ", look.Text(look.Added, "✓ no resource changes"))
+	}
+	line = line.Then("  ", b.blockedStatus()).Then("  ", rollUp(b.whole().Root.Counts))
+	if b.project.Config == nil {
+		line = line.Then("  ", look.Text(look.Faint, "plan alone"))
+	}
+	if b.words.Reveals() {
+		line = line.Then("  ", look.Text(look.Warning, "secrets shown"))
+	}
+	return line
+}
+
+func (b *Book) blockedStatus() look.Line {
+	switch d, _ := b.diagnosis.peek(); {
+	case d == nil:
+	case d.blocked > 0:
+		return look.Text(look.Error, fmt.Sprintf("%d blocked", d.blocked))
+	case len(d.errors) > 0 && !b.project.Failed():
+		return look.Text(look.Error, english.Counted(len(d.errors), "error"))
+	case len(d.errors) == 0 && b.project.Failed():
+		return look.Text(look.Added, "✓ nothing blocked now")
+	}
+	return nil
+}
+
+// assumed shows a value as the evaluator now has it, which is masked if it stands in for a secret.
+func (b *Book) assumed(a eval.Assumption) look.Line {
+	if it, err := b.drill(context.Background()).At(a.Target); err == nil && it.HasValue() && b.words.Hides(it.Value) {
+		return b.brief(it.Value)
+	}
+	return b.brief(a.Value).Cut(crumbWidth)
+}
