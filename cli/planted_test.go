@@ -65,16 +65,15 @@ func formatsOf(command string) []string {
 
 func TestNothingPlantedGetsThrough(t *testing.T) {
 	t.Parallel()
-	// Only a plan or a schema says which of a provider's arguments are secret.
-	schemas := opened.SchemaFile(t)
 	for name, way := range map[string]struct {
 		flags   []string
 		sources bool
 	}{
 		"plan":        {[]string{"--plan", "plan.json"}, true},
-		"log":         {[]string{"--plan", "log.jsonl", "--schema", schemas}, true},
-		"state":       {[]string{"--plan", "state.json", "--schema", schemas}, true},
-		"no plan":     {[]string{"--no-plan", "--engine", "tofu@1.11.5", "--schema", schemas}, true},
+		"log":         {[]string{"--plan", "log.jsonl"}, true},
+		"state":       {[]string{"--plan", "state.json"}, true},
+		"no plan":     {[]string{"--no-plan", "--engine", "tofu@1.11.5"}, true},
+		"schemas":     {[]string{"--no-plan", "--engine", "tofu@1.11.5", "--schema", opened.SchemaFile(t)}, true},
 		"plan alone":  {[]string{"--plan", "plan.json"}, false},
 		"state alone": {[]string{"--plan", "state.json"}, false},
 		"log alone":   {[]string{"--plan", "log.jsonl"}, false},
@@ -93,8 +92,7 @@ func TestNothingPlantedGetsThrough(t *testing.T) {
 					}
 					cmd.Env = isolated(t, home)
 					text := inertOutput(t, cmd, format)
-					// A log marks nothing. By itself it can be shown only as the engine printed it.
-					if secret := planted.Secret(text); secret != "" && name != "log alone" {
+					if secret := planted.Secret(text); secret != "" {
 						t.Errorf("%q shows a secret: %s", cmd.Args[1:], secret)
 					}
 				}

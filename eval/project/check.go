@@ -4,14 +4,16 @@ import (
 	"context"
 
 	"planx/eval/check"
+	"planx/eval/suspect"
 )
 
 // Check finds all that blocks the plan, with the sources or, failing those, without.
 func (p *Project) Check(ctx context.Context) *check.Report {
 	if p.Evaluator == nil {
-		return check.WithoutSources(p.Input.Plan, p.Input.Log)
+		return check.WithoutSources(p.Input.Plan, suspect.Log(nil, p.Presenter, p.Input.Log))
 	}
-	return check.Run(p.Evaluator.Query(ctx), p.Input.Log)
+	q := p.Evaluator.Query(ctx)
+	return check.Run(q, suspect.Log(q, p.Presenter, p.Input.Log))
 }
 
 // Freed is a block that is blocked without the assumptions, with the instances that they give it.

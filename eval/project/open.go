@@ -98,7 +98,7 @@ func (p *Project) assemble(ctx context.Context, sources loader, shared *provider
 		evaluator := eval.New(inputs)
 		p.Config, p.Evaluator, p.unassumed = inputs.Config, evaluator, evaluator
 		// A search for secrets that was cut short would let some through, so it cannot be cancelled.
-		shown.Marked = func() []cty.Value { return evaluator.Query(context.WithoutCancel(ctx)).Secrets() }
+		shown.Marked = func() []cty.Value { return secrets(evaluator.Query(context.WithoutCancel(ctx))) }
 	}
 	p.Presenter = present.New(shown)
 	p.noteInput()

@@ -17,6 +17,7 @@ import (
 	"planx/eval/present"
 	"planx/eval/profile"
 	"planx/eval/provider"
+	"planx/eval/suspect"
 	"planx/planread"
 	"planx/planread/config"
 	"planx/planread/plan"
@@ -178,16 +179,11 @@ func (p *Project) assume(ctx context.Context) error {
 		p.Evaluator = p.unassumed.Assuming(assumptions...) // the next one may name an instance that this one brings about
 	}
 	// An assumed value may be secret itself, or flow into a sensitive variable.
-	p.Presenter = p.Presenter.With(append(values, p.Evaluator.Query(ctx).Secrets()...)...)
+	p.Presenter = p.Presenter.With(append(values, secrets(p.Evaluator.Query(ctx))...)...)
 	return nil
 }
 
-// Revealing gives a project whose presenter shows secrets, or masks them again.
-func (p *Project) Revealing(show bool) *Project {
-	next := p.clone()
-	next.Options.ShowSensitive, next.Presenter = show, p.Presenter.Revealing(show)
-	return next
-}
+func secrets(q *eval.Query) []cty.Value { return append(q.Secrets(), suspect.Arguments(q)...) }
 
 // SafeError returns err with its message masked.
 func (p *Project) SafeError(err error) error {

@@ -10,7 +10,6 @@ import (
 	"planx/eval/changes"
 	"planx/eval/project"
 	"planx/testdata/live"
-	"planx/testdata/opened"
 	"planx/testdata/planted"
 )
 
@@ -72,7 +71,7 @@ func crawl(t *testing.T, b *Book, see func(where, text string)) {
 
 func TestNoSecretOrControlCharacterIsOnAnyPage(t *testing.T) {
 	t.Parallel()
-	for _, input := range []string{"plan.json", "log.jsonl", "state.json", "nothing", "plan.json alone", "plan.json revealed"} {
+	for _, input := range []string{"plan.json", "log.jsonl", "state.json", "nothing", "plan.json alone", "log.jsonl alone", "plan.json revealed"} {
 		t.Run(input, func(t *testing.T) {
 			t.Parallel()
 			name, way, _ := strings.Cut(input, " ")
@@ -82,9 +81,6 @@ func TestNoSecretOrControlCharacterIsOnAnyPage(t *testing.T) {
 			}
 			if recording, err := fs.ReadFile(planted.Recordings(), name); err == nil {
 				o.Stdin = bytes.NewReader(recording)
-			}
-			if name != "plan.json" { // only a plan or a schema says which arguments a provider keeps secret
-				o.SchemaFile = opened.SchemaFile(t)
 			}
 			leaks := map[string]string{}
 			crawl(t, bookOf(t, o), func(where, text string) {
