@@ -55,7 +55,7 @@ func TestCyclesEnd(t *testing.T) {
 }
 
 func TestWorkLimit(t *testing.T) {
-	q := withSource(t, "locals {\n n = range(1000)\n x = try([for a in local.n : [for b in local.n : [for c in local.n : 1 if false]]], 0)\n}")
+	q := withSource(t, "locals {\n n = range(1000)\n x = try([for a in local.n : [for b in local.n : [for c in local.n : [a, b] if false]]], 0)\n}")
 	if r := q.Local(q.Root(), "x"); r.Value.IsKnown() || !strings.Contains(fmt.Sprint(r.Diagnostics), "Too much work") {
 		t.Errorf("got %v", r.Diagnostics)
 	}

@@ -192,7 +192,7 @@ func TestARunawayExpressionCostsOneAnswer(t *testing.T) {
 	t.Parallel()
 	d := drive(t, demoOptions()).press(":", "1 + 1", "enter")
 	d.work.patience = 0
-	d.press("length([for a in range(1000) : [for b in range(1000) : [for c in range(1000) : bcrypt(c)]]])", "enter")
+	d.press("length([for a in range(1000) : [for b in range(1000) : [for c in range(1000) : bcrypt(a + b + c)]]])", "enter")
 	time.Sleep(progressDelay)
 	d.shows("evaluating", "ctrl+c stop").press("typing goes on").shows("typing goes on").press("ctrl+u")
 	d.work.patience = time.Hour
