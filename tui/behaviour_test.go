@@ -2,6 +2,7 @@ package tui
 
 import (
 	"bytes"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"planx/testdata/cases"
 	"planx/testdata/large"
 	"planx/testdata/live"
+	"planx/testdata/planted"
 )
 
 const everyChange = "../eval/changes/testdata/every-change/"
@@ -33,9 +35,9 @@ func TestInstancesOpenInNestedModules(t *testing.T) {
 	d := drive(t, project.Options{Dir: dir, Stdin: bytes.NewReader(root.Plan())})
 	d.shows("+1001", "terraform_data 1001")
 	d.goTo("0007 terraform_data.rule").press("v").shows("for_each = local.rules", `["a-8443"] each.value = { port = 8443, zone = "a" }`)
-	d.goTo(`0007 rule["b-8443"]`).shows(`each.key "b-8443"`, "port = each.value.port 8443", "subnet = terraform_data.subnet[")
-	d.goTo("0007 terraform_data.subnet").shows("count = length(local.zones) 5", "[4] count.index = 4")
-	d.goTo("0007 terraform_data.subnet[3]").shows("count.index 3", "cidr = cidrsubnet(var.cidr, 3, count.index)", `.96/27"`)
+	d.goTo(`0007 rule["b-8443"]`).shows(`each.key ⇒ "b-8443"`, "port = each.value.port ⇒ 8443", "subnet = terraform_data.subnet[")
+	d.goTo("0007 terraform_data.subnet").shows("count = length(local.zones) ⇒ 5", "[4] count.index = 4")
+	d.goTo("0007 terraform_data.subnet[3]").shows("count.index ⇒ 3", "cidr = cidrsubnet(var.cidr, 3, count.index)", `.96/27"`)
 	d.goTo("0007 alarm[2].terraform_data.this").shows("name = upper(var.name)", `0007-2"`)
 }
 
@@ -144,12 +146,75 @@ resource "tls_cert_request" "site" {
     content { common_name = upper(subject.value) }
   }
 }`)
-	d.goTo("local.chosen").shows(`✓ then taken "some"`, `· else not taken "none"`)
-	d.goTo("local.tried").shows("✗ local.sizes.large failed error: Unsupported attribute", "✓ local.sizes.small won 1", "not reached")
-	d.goTo("local.odd").shows("✓ n = 1 kept 10", "✗ n = 2 dropped")
-	d.press("tab", "/", "dropped", "enter", "l").shows("if n % 2 == 1 false")
+	d.goTo("local.chosen").shows(`✓ then taken ⇒ "some"`, `· else not taken ⇒ "none"`)
+	d.goTo("local.tried").shows("✗ local.sizes.large failed error: Unsupported attribute", "✓ local.sizes.small won ⇒ 1", "not reached")
+	d.goTo("local.odd").shows("✓ n = 1 kept ⇒ 10", "✗ n = 2 dropped")
+	d.press("tab", "/", "dropped", "enter", "l").shows("if n % 2 == 1 ⇒ false")
 	d.press(":", "n + 40", "enter").shows("n=2 ›", "42 number").press("esc", "esc", "esc")
-	d.goTo("site").press("v", "tab", "l", "j", "j", "l").shows("subject.key = 0", `common_name = upper(subject.value) "A.EXAMPLE"`)
+	d.goTo("site").press("v", "tab", "l", "j", "j", "l").shows("subject.key = 0", `common_name = upper(subject.value) ⇒ "A.EXAMPLE"`)
+}
+
+func TestATallTextLeavesThePartsOfItsExpressionInSight(t *testing.T) {
+	t.Parallel()
+	d := onSources(t, `
+locals { lines = [for n in range(100) : "line ${n}"] }
+resource "terraform_data" "file" {
+  count = 1
+  input = join("\n", local.lines)
+}`)
+	d.goTo("file").shows("count = 1", `input = join("\n", local.lines) ⇒ "line 0`) // its only instance is open
+	d.press("tab", "/", "input", "enter", "l").shows("text 100 lines", `local.lines ⇒ ["line 0"`).press("j", "l").shows("line 30")
+}
+
+func TestAHeadingShowsItsValuesWhateverTabWasChosen(t *testing.T) {
+	t.Parallel()
+	onSources(t, `locals { a = 1 }`).goTo("local.a").press("w").shows("local.a is known").press("k").shows("local.a ⇒ 1")
+}
+
+func TestSearchPutsWholeNamesFirst(t *testing.T) {
+	t.Parallel()
+	d := onSources(t, `
+variable "users" { default = [] }
+resource "terraform_data" "user" {}`)
+	if first := d.goTo("user").browser.subject().Address; first != "terraform_data.user" {
+		t.Errorf("the first match is %s", first)
+	}
+	d.press("n").shows("var.users")
+}
+
+func TestALongAddressIsWrappedWhole(t *testing.T) {
+	t.Parallel()
+	const name = "terraform_data.a_name_that_is_longer_than_half_of_a_narrow_pane_by_far"
+	d := onSources(t, `resource "terraform_data" "`+strings.TrimPrefix(name, "terraform_data.")+`" {}`).goTo("by_far")
+	d.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
+	d.press("u").shows("│ " + name + ". │")
+}
+
+func TestTheEnginesErrorsHaveTheirPlaceWithNoSources(t *testing.T) {
+	t.Parallel()
+	log, err := fs.ReadFile(planted.Recordings(), "log.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	d := drive(t, project.Options{Dir: t.TempDir(), Stdin: bytes.NewReader(log)})
+	for range 3 { // the engine reports them in any order
+		if strings.Contains(d.browser.subject().Name, "precondition") {
+			break
+		}
+		d.press("j")
+	}
+	d.shows("resource precondition failed main.tf:", `condition = var.plain == ""`, "details are left out").lacks("f fix")
+}
+
+func TestAnErrorAtTheConsoleIsSaidOnce(t *testing.T) {
+	t.Parallel()
+	drive(t, demoOptions()).press(":", "max(1", "enter").shows("error: Unterminated function call", "no closing parenthesis").lacks("Unterminated function call:")
+}
+
+func TestSourcesInTerragruntsCacheAreNotEdited(t *testing.T) {
+	t.Parallel()
+	dir := live.Dir(t, map[string]string{".terragrunt-cache/a/main.tf": `locals { a = 1 }`})
+	drive(t, project.Options{Dir: filepath.Join(dir, ".terragrunt-cache", "a"), Engine: "tofu@1.11.5"}).goTo("local.a").press("e").shows("Terragrunt's cache")
 }
 
 func TestReferencesLeadAcrossModulesAndBack(t *testing.T) {
@@ -157,8 +222,8 @@ func TestReferencesLeadAcrossModulesAndBack(t *testing.T) {
 	d := drive(t, demoOptions())
 	d.goTo("checkout server[0]").press("v", "tab", "/", "var.image", "enter", "enter").shows("var.image = each.value.image", "server[0] › module.service")
 	d.press("enter").shows("for_each = local.active_services")
-	d.press("[", "[").shows("count.index 0").press("]").shows("var.image = each.value.image")
-	d.press("esc").shows("count.index 0").press("esc")
+	d.press("[", "[").shows("count.index ⇒ 0").press("]").shows("var.image = each.value.image")
+	d.press("esc").shows("count.index ⇒ 0").press("esc")
 	d.goTo("local.first_is_primary").press("u").shows("is used in 1 place", "All that it reaches", "terraform_data.gateway.for_each")
 	d.press("s").shows("8● first_is_primary", "gateways.tf:8")
 }

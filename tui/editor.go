@@ -13,8 +13,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/mattn/go-shellwords"
-
-	"planx/keymap"
 )
 
 const noFilesInDemo = "The demo has no files on disk."
@@ -28,7 +26,7 @@ func (s *session) edit() {
 	case p.Options.Files != nil:
 		s.status.warn(noFilesInDemo)
 	case p.ReadOnly:
-		s.status.warn("These are the saved plan's own sources. " + s.key(keymap.Reload) + " reads those on disk.")
+		s.status.warn(s.onlyACopy())
 	default:
 		s.work.start(moving, "finding the line", func(ctx context.Context) func() {
 			var command *exec.Cmd

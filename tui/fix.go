@@ -23,7 +23,7 @@ func (s *session) askToApply() dialog {
 	case fix.Upstream:
 		s.status.warn("planx never edits a downloaded module. " + s.key(keymap.CopyValue) + " copies the patch.")
 	case s.project.ReadOnly && s.project.Options.Files == nil:
-		s.status.warn("These are the saved plan's own sources. " + s.key(keymap.Reload) + " reads those on disk, which can be fixed.")
+		s.status.warn(s.onlyACopy())
 	default:
 		var files []string
 		for _, change := range fix.Patch {
@@ -36,6 +36,14 @@ func (s *session) askToApply() dialog {
 		return &confirmation{question, func() { s.apply(fix) }}
 	}
 	return nil
+}
+
+// onlyACopy says why the sources cannot be changed, where they are on disk and read-only.
+func (s *session) onlyACopy() string {
+	if p := s.project; p.Input.Saved != nil && !p.Options.PreferDisk {
+		return "These are the saved plan's own sources. " + s.key(keymap.Reload) + " reads those on disk."
+	}
+	return "These sources are a copy, as in Terragrunt's cache. On a fix, " + s.key(keymap.CopyValue) + " copies the patch for the originals."
 }
 
 func (s *session) apply(fix *rewrite.Fix) {

@@ -39,7 +39,7 @@ func (m *model) likelyActions() []keymap.Action {
 		return []keymap.Action{keymap.Leave, keymap.Down, keymap.Up, keymap.Search}
 	case b.page.fix() != nil:
 		actions = append(actions, keymap.Apply)
-	case b.page.subject.IsFinding() && b.page.tab != pages.FixTab:
+	case b.page.subject.MayHaveFix() && b.page.tab != pages.FixTab:
 		actions = append(actions, keymap.Fix)
 	case len(m.session.applied) > 0:
 		actions = append(actions, keymap.Undo)

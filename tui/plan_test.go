@@ -9,14 +9,10 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"planx/testdata/live"
 	"planx/testdata/terminal"
 )
-
-// pause keeps a key that is pressed until it works from being pressed too often.
-const pause = 500 * time.Millisecond
 
 func pidIn(t *testing.T, path ...string) int {
 	pid, err := strconv.Atoi(strings.TrimSpace(read(t, path...)))
@@ -64,7 +60,7 @@ func TestInterruptingAPlanPassesOnOneInterrupt(t *testing.T) {
 	t.Parallel()
 	dir := slowEngine(t)
 	term := start(t, shell(t, dir, keepsTerminal(slowPlan)), terminal.Options{})
-	if term.Shows("The engine is planning", "refreshing aws_vpc.main"); planFiles(dir) == nil {
+	if term.Shows("The engine is planning", "plan  in /", "refreshing aws_vpc.main"); planFiles(dir) == nil {
 		t.Fatal("there is no plan file to remove")
 	}
 	term.Press("ctrl+c")

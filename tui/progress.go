@@ -2,6 +2,8 @@ package tui
 
 import (
 	"fmt"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"planx/eval/present"
@@ -34,9 +36,9 @@ func (m *model) planProgress() []look.Line {
 	count := func(role look.Role, n int, what string) look.Line {
 		return look.Text(role, fmt.Sprintf("%7d", n)).Add(look.Plain, " "+what)
 	}
-	lines := []look.Line{nil, count(look.Function, told.Refreshed, "refreshed or read"), count(look.Added, told.Planned, "changes planned")}
+	lines := []look.Line{nil, count(look.Function, told.Refreshed, "refreshed or read"), count(look.Added, told.Planned, "planned")}
 	if told.Errors > 0 {
-		lines = append(lines, count(look.Error, told.Errors, "errors"))
+		lines = append(lines, count(look.Error, told.Errors, "failed"))
 	}
 	return append(lines, nil, look.Text(look.Faint, present.Neutralise(told.Doing)))
 }
@@ -45,10 +47,18 @@ func (m *model) planProgress() []look.Line {
 func (m *model) waiting() []string {
 	lines := make([]string, m.height-2)
 	if m.work.busy(planning) {
-		text := append([]look.Line{look.Text(look.Strong, "The engine is planning.")}, m.planProgress()...)
+		text := append([]look.Line{look.Text(look.Strong, "The engine is planning."), m.planCommand()}, m.planProgress()...)
 		for i, line := range text[:min(len(text), len(lines)-1)] {
 			lines[i+1] = m.margin(line)
 		}
 	}
 	return lines
+}
+
+// planCommand says what is planned, and where. The secrets are not known yet, so it shows no variable's value.
+func (m *model) planCommand() look.Line {
+	o := m.session.options
+	dir, _ := filepath.Abs(o.Inputs.Dir) // with no working directory, the engine's error follows
+	arguments := strings.Join(append([]string{"plan"}, withoutValues(o.PlanArguments)...), " ")
+	return look.Text(look.Faint, present.Neutralise(arguments+"  in "+dir))
 }

@@ -15,7 +15,6 @@ import (
 	"planx/eval/project"
 	"planx/keymap"
 	"planx/testdata/live"
-	"planx/testdata/opened"
 	"planx/testdata/planted"
 )
 
@@ -32,19 +31,15 @@ func TestRandomKeysAndSizesKeepTheScreenSafe(t *testing.T) {
 			steps = append(steps, binding.Keys[:1])
 		}
 	}
-	schemas := opened.SchemaFile(t)
 	styling := regexp.MustCompile("\x1b\\[[0-9;]*m")
 	rapid.Check(t, func(r *rapid.T) {
 		o := project.Options{Dir: t.TempDir(), Engine: "tofu@1.11.5"}
 		input := rapid.SampledFrom([]string{"plan.json", "log.jsonl", "state.json", "nothing"}).Draw(r, "input")
-		if input != "plan.json" || rapid.IntRange(0, 3).Draw(r, "sources") < 3 {
+		if input == "nothing" || rapid.IntRange(0, 3).Draw(r, "sources") < 3 {
 			live.Install(t, o.Dir, planted.Config())
 		}
 		if recording, err := fs.ReadFile(planted.Recordings(), input); err == nil {
 			o.Stdin = bytes.NewReader(recording)
-		}
-		if input != "plan.json" { // only a plan or a schema says which arguments a provider keeps secret
-			o.SchemaFile = schemas
 		}
 		d := drive(t, o)
 		d.settings.ASCII = rapid.Bool().Draw(r, "ascii")

@@ -62,7 +62,17 @@ func caseDir(t *testing.T, name string) string {
 	return dir
 }
 
-func search(term *terminal.Terminal, query string) { term.Type("/" + query + "\r") }
+// search waits until the tree's cursor is on a row. Keys that are typed ahead wait for that only a moment.
+func search(term *terminal.Terminal, query, row string) {
+	term.Type("/" + query)
+	term.Shows("search "+query, "Matches")
+	term.Press("enter")
+	selected := regexp.MustCompile("▌[^┃]*" + regexp.QuoteMeta(row))
+	term.Until("the cursor on "+row, func() bool {
+		screen := term.Screen()
+		return strings.Contains(screen, "━ Plan ━") && selected.MatchString(screen)
+	})
+}
 
 func read(t *testing.T, path ...string) string {
 	text, err := os.ReadFile(filepath.Join(path...))
@@ -94,7 +104,7 @@ func TestFindingWhyAnInstanceIsReplaced(t *testing.T) {
 	t.Parallel()
 	term := onDemo(t)
 	term.Shows("Blocked")
-	search(term, "server[1]")
+	search(term, "server[1]", "[1]")
 	term.Press("w")
 	term.Shows("is replaced because", "random_id.release.hex is set anew", "random_id.release is replaced because keepers")
 }
@@ -103,9 +113,9 @@ func TestSeeingEachValueTwoModulesDownAndEvaluatingThere(t *testing.T) {
 	t.Parallel()
 	term := onDemo(t)
 	term.Shows("Blocked")
-	search(term, "checkout errors")
+	search(term, "checkout errors", "errors")
 	term.Press("v")
-	term.Until("each.value", func() bool { return regexp.MustCompile(`each\.value +10 `).MatchString(term.Screen()) })
+	term.Until("each.value", func() bool { return regexp.MustCompile(`each\.value +⇒ 10 `).MatchString(term.Screen()) })
 	term.Type(":\"${var.serv\t}/${each.value * 3}\"\r")
 	term.Shows(`"checkout/30"`)
 }
@@ -114,7 +124,7 @@ func TestFindingWhichIterationAFilterDropped(t *testing.T) {
 	t.Parallel()
 	term := onDemo(t)
 	term.Shows("Blocked")
-	search(term, "active_services")
+	search(term, "active_services", "active_services")
 	term.Until("the dropped iteration", func() bool { return regexp.MustCompile(`✗ name = "reviews" +dropped`).MatchString(term.Screen()) })
 }
 
@@ -126,7 +136,7 @@ func TestTheViewFollowsEdits(t *testing.T) {
 	})
 	term := start(t, shell(t, dir, "exec planx", "EDITOR=sh editor.sh"), terminal.Options{})
 	term.Shows("Summary")
-	search(term, "total")
+	search(term, "total", "total")
 	term.Shows("101")
 	term.Press("e")
 	term.Shows("local.first + 200", "201")
@@ -138,12 +148,12 @@ func TestCopying(t *testing.T) {
 	t.Parallel()
 	term := onDemo(t)
 	term.Shows("Blocked")
-	for _, c := range []struct{ query, key, want string }{
-		{"server[1]", "y", `module.service["checkout"].terraform_data.server[1]`},
-		{"server[1]", "t", `-target='module.service["checkout"].terraform_data.server[1]'`},
-		{"local.zones", "Y", `["eu-west-1a", "eu-west-1b"]`},
+	for _, c := range []struct{ query, row, key, want string }{
+		{"server[1]", "[1]", "y", `module.service["checkout"].terraform_data.server[1]`},
+		{"server[1]", "[1]", "t", `-target='module.service["checkout"].terraform_data.server[1]'`},
+		{"local.zones", "zones", "Y", `["eu-west-1a", "eu-west-1b"]`},
 	} {
-		search(term, c.query)
+		search(term, c.query, c.row)
 		term.Press(c.key)
 		term.Until("a copy of "+c.want, func() bool { return term.Clipboard() == c.want })
 	}
@@ -160,13 +170,14 @@ func TestSignalsRestoreTheTerminal(t *testing.T) {
 	}
 	term := start(t, shell(t, t.TempDir(), keepsTerminal("planx --demo")), terminal.Options{})
 	term.Shows("Blocked")
-	term.Until("ctrl+c to quit", func() bool { // the first may stop a job
-		if term.OnAlternateScreen() {
-			term.Press("ctrl+c")
-			term.Rest(pause)
+	for stopped := func() bool { return strings.Contains(term.Screen(), "Stopped") }; term.OnAlternateScreen(); {
+		term.Press("ctrl+c")
+		term.Until("ctrl+c to quit, or to stop a job", func() bool { return !term.OnAlternateScreen() || stopped() })
+		if stopped() {
+			term.Press("g")
+			term.Until("the message to go", func() bool { return !stopped() })
 		}
-		return !term.OnAlternateScreen()
-	})
+	}
 	isRestored(t, term, "0")
 }
 

@@ -160,7 +160,8 @@ func Spread(left, right Line, width int) Line {
 // Spaces returns n spaces, or none if n is negative.
 func Spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
 
-// Wrap breaks the line into rows of a width, at a space where one is near. Later rows are indented by hang.
+// Wrap breaks the line into rows of a width, at a space where one is near, or where that keeps a word whole.
+// Later rows are indented by hang.
 func (l Line) Wrap(width, hang int) []Line {
 	text := l.String()
 	if len(text) <= width || width < 2 {
@@ -171,7 +172,9 @@ func (l Line) Wrap(width, hang int) []Line {
 	for start, indent := 0, 0; start < len(text); indent = hang {
 		length := fitting(text[start:], width-indent)
 		if start+length < len(text) {
-			if space := strings.LastIndexByte(text[start:start+length+1], ' '); space > length/2 {
+			space := strings.LastIndexByte(text[start:start+length+1], ' ')
+			word, _, _ := strings.Cut(text[start+space+1:min(start+space+1+width, len(text))], " ")
+			if space > length/2 || space > 0 && len(word) <= width-hang {
 				length = space
 			}
 		}

@@ -93,7 +93,7 @@ func (t *Theme) paint(l Line, styles *[roleCount]string) string {
 
 // writeASCII keeps every width, so that layout need not know about ASCII mode.
 func writeASCII(out *strings.Builder, text string) {
-	const signs, standIns = "▸▾▌…·›✗✓●◆←→±─│╭╮╰╯━┃┏┓┗┛↳↓\u00a0", ">v>~->x+*o<>%-|++++=#####>i "
+	const signs, standIns = "▸▾▌…·›✗✓●◆←→±─│╭╮╰╯━┃┏┓┗┛↳↓⇒\u00a0", ">v>~->x+*o<>%-|++++=#####>i> "
 	for text != "" {
 		cluster, width := ansi.FirstGraphemeCluster(text, ansi.WcWidth)
 		text = text[len(cluster):]

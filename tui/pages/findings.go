@@ -24,6 +24,10 @@ type finding struct {
 	cause *check.Cause
 }
 
+func (f *finding) mayHaveFix() bool {
+	return !slices.Contains([]check.Kind{check.EngineError, check.UnexplainedFailure, check.InvalidConfiguration, check.FailedAssertion}, f.Kind)
+}
+
 // diagnosis is a check's report, arranged for looking up.
 type diagnosis struct {
 	errors, warnings []*check.Cause
@@ -94,9 +98,13 @@ func (b *Book) causeRows(causes []*check.Cause) []*Row {
 		var members []*Row
 		for _, f := range cause.Findings {
 			about := b.ofFinding(&finding{f, cause})
+			side := b.words.Text(f.Argument)
+			if f.Address == "" && f.Range.Filename != "" { // nothing else tells such errors apart
+				side = b.position(f.Range.Filename, f.Range.Start.Line)
+			}
 			members = append(members, &Row{
-				ID: f.Address + " " + f.Argument + " " + f.Message, About: about, KeepEnd: f.Address != "",
-				Sign: severitySign(f), Text: look.Text(look.Plain, about.Name), Side: look.Text(look.Faint, b.words.Text(f.Argument)),
+				ID: f.Address + " " + side + " " + f.Message, About: about, KeepEnd: f.Address != "",
+				Sign: severitySign(f), Text: look.Text(look.Plain, about.Name), Side: look.Text(look.Faint, side),
 			})
 		}
 		if len(causes) == 1 {

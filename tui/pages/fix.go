@@ -31,25 +31,21 @@ func (b *Book) fix(d drill.Drill, s Subject) []*Row {
 		rows = append(rows, b.fixRows(s, fix, i, len(advice.Fixes))...)
 	}
 	if len(rows) == 0 {
-		text := "planx has no rewrite for this."
-		if advice.NoFix != "" {
-			text = advice.NoFix
-		}
-		rows = append(rows, b.prose(look.Plain, text), blank())
+		rows = append(rows, b.prose(look.Plain, cmp.Or(advice.NoFix, "planx has no rewrite for this.")), blank())
 	}
 	return append(rows, b.otherWays(s, f.cause)...)
 }
 
 func (b *Book) fixRows(s Subject, fix *rewrite.Fix, index, of int) []*Row {
-	title := look.Text(look.Strong, b.words.Text(strings.TrimSuffix(english.Sentence(fix.Title), ".")))
+	title := look.Text(look.Strong, b.words.Text(english.Capitalised(fix.Title)))
 	if of > 1 {
 		title = look.Text(look.Faint, strconv.Itoa(index+1)+"/"+strconv.Itoa(of)+" ").Then("", title)
 	}
-	promise := look.Text(look.Added, "exact").Add(look.Plain, ": the same instances and values.")
+	safety, promise := look.Added, "The same instances and values."
 	if fix.Safety != rewrite.Exact {
-		promise = look.Text(look.Warning, string(fix.Safety)).Add(look.Plain, ": "+b.words.Text(fix.Assumption))
+		safety, promise = look.Warning, fix.Assumption
 	}
-	rows := []*Row{paragraph(title), paragraph(promise), blank()}
+	rows := []*Row{paragraph(title.Add(safety, "  ("+string(fix.Safety)+")")), b.prose(look.Plain, promise), blank()}
 	rows = append(rows, b.patchRows(s, fix)...)
 	rows = append(rows, blank(), b.prose(look.Faint, english.Sentence(fix.Checked)))
 	for _, note := range fix.Notes {

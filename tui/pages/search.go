@@ -87,20 +87,48 @@ func declared(q *eval.Query, add func(address string)) {
 	}
 }
 
-// Search finds the addresses that hold every word of a query. If none does, it matches the letters loosely.
+// Search finds the addresses that hold every word of a query, and first those in which each is a whole name.
+// If none does, it matches the letters loosely.
 func (b *Book) Search(ctx context.Context, query string) (rows []*Row, total int) {
 	all, words := b.entries(ctx), strings.Fields(strings.ToLower(query))
+	var whole, partial []entry
 	for _, e := range all {
-		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(e.lower, word) }) {
-			if total++; total <= mostMatches {
-				rows = append(rows, b.match(e, markWords(e.shown, words)))
-			}
+		if slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(e.lower, word) }) {
+			continue
+		}
+		switch total++; {
+		case len(whole) == mostMatches:
+		case !slices.ContainsFunc(words, func(word string) bool { return !hasName(e.lower, word) }):
+			whole = append(whole, e)
+		case len(partial) < mostMatches:
+			partial = append(partial, e)
 		}
 	}
-	if total > 0 {
-		return rows, total
+	if total == 0 {
+		return b.searchLoosely(all, strings.Join(words, ""))
 	}
-	letters := strings.Join(words, "")
+	for _, e := range append(whole, partial...)[:min(total, mostMatches)] {
+		rows = append(rows, b.match(e, markWords(e.shown, words)))
+	}
+	return rows, total
+}
+
+// hasName reports whether a word stands in an address as one or more whole names or keys.
+func hasName(address, word string) bool {
+	const between = `.["]`
+	for from := 0; ; from++ {
+		at := strings.Index(address[from:], word)
+		if at < 0 {
+			return false
+		}
+		from += at
+		if end := from + len(word); (from == 0 || strings.IndexByte(between, address[from-1]) >= 0) && (end == len(address) || strings.IndexByte(between, address[end]) >= 0) {
+			return true
+		}
+	}
+}
+
+func (b *Book) searchLoosely(all []entry, letters string) (rows []*Row, total int) {
 	var candidates []entry
 	for _, e := range all {
 		if hasInOrder(e.lower, letters) { // far cheaper than scoring

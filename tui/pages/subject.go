@@ -43,6 +43,9 @@ func (s Subject) IsZero() bool { return s.book == nil }
 // IsFinding reports whether the subject is something that a check found.
 func (s Subject) IsFinding() bool { return s.finding != nil }
 
+// MayHaveFix reports whether the subject is a finding of a kind that a rewrite or a plan in two steps can get past.
+func (s Subject) MayHaveFix() bool { return s.finding != nil && s.finding.mayHaveFix() }
+
 // InIteration reports whether the subject lies in a pass through a for expression or a dynamic block.
 func (s Subject) InIteration() bool { return s.item != nil && s.item.Scope.Iteration != nil }
 
@@ -106,6 +109,7 @@ func (s Subject) Tab(chosen Tab) Tab {
 		return WhyTab
 	case s.Address == "" && s.item == nil && chosen != ValuesTab:
 		return DiffTab
+	case s.Address == "": // a heading of values, of which nothing else can be asked
 	case chosen == ValuesTab, chosen == DiffTab && s.node != nil, explained && chosen != NoTab && chosen != DiffTab:
 		return chosen
 	case planned && (s.node.Kind != changes.KindBlock && s.node.Kind != changes.KindCall || !explained || s.node.Counts.Objects > 0):

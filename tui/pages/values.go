@@ -1,6 +1,8 @@
 package pages
 
 import (
+	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -45,7 +47,7 @@ func (b *Book) values(d drill.Drill, s Subject) []*Row {
 	rows := []*Row{heading}
 	if !d.HasElements(it) {
 		outcome := b.itemRow(d, it.Outcome(), s.Address)
-		outcome.Open = true
+		outcome.Open = !it.HasOutcome() || !b.isTall(it)
 		if rows = append(rows, outcome); !it.HasOutcome() {
 			return rows
 		}
@@ -59,7 +61,8 @@ func (b *Book) unfolded(d drill.Drill, it *drill.Item, owner string) []*Row {
 	for _, row := range rows {
 		part := row.About.item
 		written := part.Expr != nil && drill.IsConstructor(part.Expr)
-		row.Open = part.Label == "each.value" && d.HasElements(part) || len(rows) <= fewParts && it.Kind == drill.KindInstance && written
+		row.Open = part.Label == "each.value" && d.HasElements(part) || len(rows) <= fewParts && it.Kind == drill.KindInstance && written ||
+			part.Kind == drill.KindInstance && len(rows) == 2 // a block's only instance, after its count
 	}
 	if len(rows) == 0 {
 		return b.empty("There is nothing to open here.", keymap.Source, "shows the source")
@@ -88,20 +91,36 @@ func (b *Book) itemRow(d drill.Drill, it *drill.Item, owner string) *Row {
 	}
 	if text, _ := b.textOf(it.Value); d.Opens(it) || len(it.Diagnostics)+len(it.Gaps) > 0 || len(text) > shortText {
 		row.Load = b.lazy(func(d drill.Drill) []*Row {
-			rows := b.problems(it)
-			if len(text) > shortText {
+			rows, parts := b.problems(it), b.partRows(d, it, owner)
+			switch {
+			case len(parts) > 0 && b.isTall(it):
+				folded := &Row{ID: "text", Text: look.Text(look.Keyword, "text"), Side: look.Text(look.Faint, english.Counted(len(slices.Collect(strings.Lines(text))), "line"))}
+				folded.Load = func(context.Context) []*Row { return b.textRows(text) }
+				rows = append(rows, folded)
+			case len(text) > shortText:
 				rows = append(rows, b.textRows(text)...)
 			}
-			return append(rows, b.partRows(d, it, owner)...)
+			return append(rows, parts...)
 		})
 	}
 	return row
 }
 
+// isTall reports whether an item's value is a text that would push its parts out of sight.
+func (b *Book) isTall(it *drill.Item) bool {
+	text, _ := b.textOf(it.Value)
+	return strings.Count(text, "\n") > fewParts || len(text) > 2*briefWidth
+}
+
+// problems gives the details of an item's errors and gaps. The item's own row has the summary of the first.
 func (b *Book) problems(it *drill.Item) []*Row {
 	var rows []*Row
-	for _, problem := range it.Diagnostics {
-		rows = append(rows, b.prose(look.Removed, problem.Summary+": "+problem.Detail))
+	for i, problem := range it.Diagnostics {
+		text := problem.Detail
+		if i > 0 || text == "" {
+			text = strings.TrimSuffix(problem.Summary+": "+text, ": ")
+		}
+		rows = append(rows, b.prose(look.Removed, text))
 	}
 	for _, gap := range it.Gaps {
 		rows = append(rows, b.prose(look.Changed, "Not available to planx: "+gap.Reason+"."))
@@ -190,9 +209,12 @@ func (b *Book) itemSide(it *drill.Item) look.Line {
 	case it.Kind == drill.KindInstance && it.Scope.Instance != nil && it.Scope.Instance.Block.Repetition().Count != nil:
 		value = look.Text(look.Faint, "count.index = ").Then("", b.brief(it.Scope.Instance.Key.Value()))
 	case it.HasValue():
-		value = b.brief(it.Value)
+		value = gives(b.brief(it.Value))
 	}
 	return b.itemNote(it).Then("  ", value)
 }
+
+// gives sets a value apart from the expression before it.
+func gives(value look.Line) look.Line { return look.Text(look.Faint, "⇒").Then(" ", value) }
 
 func (b *Book) brief(v cty.Value) look.Line { return look.Code(b.words.Brief(v, briefWidth)) }

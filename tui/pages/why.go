@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/changes"
+	"planx/eval/check"
 	"planx/eval/drill"
 	"planx/eval/english"
 	"planx/eval/explain"
@@ -67,12 +68,10 @@ type whyWriter struct {
 
 func (w whyWriter) finding(f *finding) []*Row {
 	rows := []*Row{signed(severitySign(f.Finding), look.Text(look.Strong, w.words.Text(f.Message)))}
-	if f.Detail != "" {
-		rows = append(rows, w.prose(look.Plain, f.Detail))
-	}
+	rows = append(rows, w.paragraphs(f.Detail)...)
 	w.argument = f.Argument
-	if len(f.Explanation.Lines) == 0 && w.sourceOf(f.Range.Filename) != nil {
-		rows = append(rows, w.quotation(f.Range))
+	if len(f.Explanation.Lines) == 0 && f.Range.Filename != "" {
+		rows = append(rows, w.quotation(f.Finding))
 	}
 	rows = append(rows, w.trail(f.Explanation)...)
 
@@ -86,9 +85,9 @@ func (w whyWriter) finding(f *finding) []*Row {
 	}
 	if f.Logged != nil && f.Logged.Detail != f.Detail {
 		row := &Row{ID: "logged", Text: look.Text(look.Faint, "the engine's own words")}
-		after = append(after, row.With(w.prose(look.Plain, f.Logged.Summary+": "+f.Logged.Detail)))
+		after = append(after, row.With(w.paragraphs(f.Logged.Summary+": "+f.Logged.Detail)...))
 	}
-	if w.d.Query != nil {
+	if w.d.Query != nil && f.mayHaveFix() {
 		after = append(after, paragraph(w.hint(keymap.Fix, "shows what to change")))
 	}
 	return slices.Concat(rows, []*Row{blank()}, after)
@@ -245,11 +244,28 @@ func (w whyWriter) named(sign look.Line, address, rest string, at hcl.Range) *Ro
 	return row
 }
 
-// quotation is the source at a range, for a finding that has no trail.
-func (w whyWriter) quotation(at hcl.Range) *Row {
-	row := w.named(look.Text(look.Warning, "●"), "", "", at)
-	row.Text = w.oneLine(w.sourceOf(at.Filename), at)
+// quotation is the source of a finding that has no trail. With no sources, it is what the log has of them.
+func (w whyWriter) quotation(f *check.Finding) *Row {
+	row := w.named(look.Text(look.Warning, "●"), "", "", f.Range)
+	if source := w.sourceOf(f.Range.Filename); source != nil {
+		row.Text = w.oneLine(source, f.Range)
+		return row
+	}
+	row.Text = look.Text(look.Faint, w.position(f.Range.Filename, f.Range.Start.Line))
+	if f.Logged != nil && f.Logged.Snippet != nil {
+		row.Text = row.Text.Then("  ", w.expression(f.Logged.Snippet.Code))
+	}
 	return row
+}
+
+// paragraphs keeps the line ends of an error's details, which may be a list.
+func (w whyWriter) paragraphs(text string) (rows []*Row) {
+	for _, line := range w.words.Lines(text) {
+		if strings.TrimSpace(line) != "" {
+			rows = append(rows, paragraph(look.Text(look.Plain, line)))
+		}
+	}
+	return rows
 }
 
 func (w whyWriter) short(safe string) string { return w.within(w.owner, safe) }
