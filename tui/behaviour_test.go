@@ -162,7 +162,7 @@ resource "terraform_data" "file" {
   count = 1
   input = join("\n", local.lines)
 }`)
-	d.goTo("file").shows("count = 1", `input = join("\n", local.lines) ⇒ "line 0`) // its only instance is open
+	d.goTo("file").shows("count ⇒ 1", `input = join("\n", local.lines) ⇒ "line 0`) // its only instance is open
 	d.press("tab", "/", "input", "enter", "l").shows("text 100 lines", `local.lines ⇒ ["line 0"`).press("j", "l").shows("line 30")
 }
 

@@ -8,7 +8,6 @@ import (
 	"planx/eval/check"
 	"planx/eval/english"
 	"planx/eval/rewrite"
-	"planx/planread/planlog"
 )
 
 // room is how much of each part of a cause is shown.
@@ -78,7 +77,10 @@ func (p *Page) finding(f *check.Finding, r room) {
 	x, subject := f.Explanation, p.safe.Address(f.Address)
 	stops := p.stopsOf(subject, x, r)
 	if len(stops) == 0 && f.Range.Filename != "" {
-		stops = []stop{{at: f.Range, head: subject, quote: true, logged: p.snippet(f.Logged)}}
+		stops = []stop{{at: f.Range, head: subject, quote: true}}
+		if f.Logged != nil && f.Logged.Snippet != nil {
+			stops[0].logged = f.Logged.Snippet.Code
+		}
 	}
 	if len(stops) == 0 && subject != "" {
 		p.line("  ", subject)
@@ -90,14 +92,6 @@ func (p *Page) finding(f *check.Finding, r room) {
 		}
 	}
 	p.afterTrail(x, r)
-}
-
-// snippet returns the source that the engine quoted. A variable file is all values, and is never quoted.
-func (p *Page) snippet(d *planlog.Diagnostic) string {
-	if d == nil || d.Snippet == nil || d.Range == nil || !strings.HasSuffix(d.Range.Filename, ".tf") && !strings.HasSuffix(d.Range.Filename, ".tofu") {
-		return ""
-	}
-	return d.Snippet.Code
 }
 
 // subject names a finding in a list.

@@ -57,11 +57,6 @@ func (p *Presenter) With(values ...cty.Value) *Presenter {
 	})}
 }
 
-// Revealing returns a presenter with the same secrets, which shows them or not.
-func (p *Presenter) Revealing(show bool) *Presenter {
-	return &Presenter{reveal: show, secrets: p.secrets}
-}
-
 // Reveals reports whether masking is off.
 func (p *Presenter) Reveals() bool { return p.reveal }
 

@@ -38,7 +38,7 @@ func TestText(t *testing.T) {
 			t.Errorf("Text(%q) = %q, want %q", text, got, want)
 		}
 	}
-	if got := p.Revealing(true).Text("hunter2\a"); got != `hunter2\u0007` {
+	if got := present.New(present.Options{ShowSensitive: true}).With(secret("hunter2")).Text("hunter2\a"); got != `hunter2\u0007` {
 		t.Errorf("revealed: %q", got)
 	}
 	if got := p.Address(`a.hunter2["x\"hunter2"].hunter2`); got != `a.hunter2["x\"(sensitive)"].hunter2` {

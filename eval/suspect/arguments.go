@@ -2,6 +2,7 @@ package suspect
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -15,11 +16,16 @@ import (
 )
 
 // Arguments lists values with marks on what has the name of a secret, where neither a schema nor the plan can tell:
-// in a resource that the plan lacks, and in a provider, a backend or a connection.
+// in a resource that the plan lacks, and in a provider, a backend, a connection or a module's source.
 func Arguments(q *eval.Query) (secrets []cty.Value) {
 	for c := range q.Config.Root.All() {
 		for _, r := range c.Resources {
 			secrets = append(secrets, inResource(q, c, r)...)
+		}
+		for _, call := range c.Calls {
+			if password := passwordIn(call.Source); password != "" {
+				secrets = append(secrets, cty.StringVal(password).Mark(mark.Sensitive))
+			}
 		}
 		for _, expr := range inSettings(c) {
 			for _, m := range q.Modules(c) {
@@ -28,6 +34,14 @@ func Arguments(q *eval.Query) (secrets []cty.Value) {
 		}
 	}
 	return secrets
+}
+
+// passwordIn returns the password in a source such as git::https://user:password@host/path, as it is written.
+func passwordIn(source string) string {
+	_, rest, _ := strings.Cut(source, "://")
+	authority, _, _ := strings.Cut(rest, "/")
+	_, password, _ := strings.Cut(authority[:max(strings.LastIndexByte(authority, '@'), 0)], ":")
+	return password
 }
 
 func inResource(q *eval.Query, c *config.Module, r *config.Resource) (secrets []cty.Value) {
