@@ -8,7 +8,6 @@ package planread
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"planx/planread/memory"
 	"planx/planread/plan"
 	"planx/planread/planlog"
 	"planx/planread/rawjson"
@@ -89,9 +89,12 @@ func readAll(r io.Reader) ([]byte, error) {
 		return io.ReadAll(io.LimitReader(buffered, enoughToTell))
 	}
 	limited := io.LimitReader(buffered, MaxBytes+1)
-	// Most plans fit this, and so are never copied. The part that stays unused costs no memory.
-	const roomForAPipe = 24 << 20
-	data := newBuffer(cmp.Or(size, roomForAPipe) + 1)
+	var data []byte // all is read in place, unless it outgrows this
+	if size > 0 {
+		data = memory.Buffer(size + 1)
+	} else {
+		data = memory.Reserve(MaxBytes + 1)
+	}
 	n, err := io.ReadFull(limited, data)
 	if err == nil {
 		data, err = io.ReadAll(io.MultiReader(bytes.NewReader(data), limited))

@@ -1,0 +1,41 @@
+// Package memory gets memory cheaply for a program that reads much and ends soon.
+//
+// Such a program spends a third of its time on faulting in small pages, and on collecting a heap that is nearly all in use.
+package memory
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// floor is the size up to which the heap grows before it is collected.
+const floor = 64 << 20
+
+// Prepare sets up the heap of the process, unless GOGC does. It is called once, before all else.
+func Prepare() {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	debug.SetGCPercent(-1)
+	preferHugePages(make([]byte, floor))
+	runtime.GC() // frees that for all that follows, and the advice stays
+	pace(0)
+}
+
+// pace sets the next collection at twice the live heap, as usual, but not below the floor. It runs again after that.
+func pace(int) {
+	const usual, least = 100, 4 << 20 // Go never collects before least times the percentage
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(max(usual, int(100*floor/max(least, live[0].Value.Uint64()))-100))
+	runtime.AddCleanup(new([32]byte), pace, 0)
+}
+
+// Buffer is make([]byte, size), for a buffer that is about to be filled.
+func Buffer(size int64) []byte {
+	buffer := make([]byte, size)
+	preferHugePages(buffer)
+	return buffer
+}
