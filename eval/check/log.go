@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"planx/eval/explain"
+	"planx/planread/config"
 	"planx/planread/planlog"
 )
 
@@ -69,6 +70,11 @@ func (e *entry) confirmedBy(logged *Finding) bool {
 	switch {
 	case logged.Range.Filename == "":
 		return e.Kind == InvalidConfiguration && strings.HasPrefix(logged.Message, "cycle") && strings.Contains(e.Message, "cycle")
+	case e.node.Module != nil && slices.ContainsFunc(e.node.Conditions(), func(rule *config.Condition) bool {
+		// The engine puts a failed validation where the value is given, and names the rule in its text.
+		return rule.Condition != nil && rule.Condition.Range() == e.Range && strings.HasSuffix(filepath.ToSlash(logged.Detail), " "+rule.DeclRange.String()+".")
+	}):
+		return true
 	case !e.Range.Overlaps(logged.Range):
 		return false
 	case e.Kind == UnknownInstances:

@@ -212,8 +212,8 @@ func (p *parser) identity(field []byte, resource *addr.Resource, key *addr.Key) 
 	case "index":
 		if p.Peek() == rawjson.String {
 			*key = addr.StringKey(p.Text())
-		} else if n, err := strconv.Atoi(string(p.Raw())); err == nil {
-			*key = addr.IntKey(n)
+		} else if n, err := strconv.ParseFloat(string(p.Raw()), 64); err == nil && n == float64(int(n)) { // a tool may have written 1 as 1.0
+			*key = addr.IntKey(int(n))
 		}
 	}
 }

@@ -55,6 +55,13 @@ func TestRecordedPlansReadAsTheStandardLibraryReadsThem(t *testing.T) {
 	}
 }
 
+func TestAnIndexThatAToolRewroteKeepsItsKey(t *testing.T) {
+	p, err := plan.Parse([]byte(`{"format_version": "1.2", "resource_changes": [{"address": "a.b[1]", "index": 1.0}]}`))
+	if err != nil || p.Changes[0].Key != addr.IntKey(1) {
+		t.Errorf("got %v, %v", p, err)
+	}
+}
+
 func TestModuleKeys(t *testing.T) {
 	p, err := plan.Parse(large.Root{Instances: 2 * large.PerService}.Plan())
 	if err != nil {
