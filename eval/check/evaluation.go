@@ -20,7 +20,7 @@ func (c *checker) evaluationErrors() {
 		seen[e.Range] = true
 	}
 	var doubtful []*entry
-	for n := range c.nodes() {
+	for n := range c.picked() {
 		if n.Kind == depend.Provider || c.settled(n) || slices.ContainsFunc(errors, func(e *entry) bool { return e.early && e.node == n }) {
 			continue
 		}
@@ -62,7 +62,7 @@ func (c *checker) settled(n depend.Node) bool {
 		return false
 	}
 	// Looking for single instances that failed costs as much as planning, so that waits until nothing else explains the failure.
-	return c.Passed(n) || c.behindAnError(n) || (n.Kind == depend.Resource && c.hasErrors() && !c.Skipped(n))
+	return c.Passed(n) || c.behindAnError(n) || c.infallible(n) || (n.Kind == depend.Resource && c.hasErrors() && !c.Skipped(n))
 }
 
 func (c *checker) behindAnError(n depend.Node) bool {

@@ -24,7 +24,7 @@ type Report struct {
 	// Inputs is set when the evaluator has UnknownInputs: what each root variable must have known, in name order.
 	Inputs []Input
 
-	waysAround func()
+	found []*entry
 }
 
 // Cause is a group of findings that one change could cure. The first finding is the one to read.

@@ -92,37 +92,3 @@ func (c *checker) group() {
 		cause.Findings = append(cause.Findings, e.Finding)
 	}
 }
-
-// AddWaysAround completes the report of a Survey, on the goroutine of its query. It does nothing to any other.
-func (r *Report) AddWaysAround() {
-	if r.waysAround != nil {
-		r.waysAround()
-		r.waysAround = nil
-	}
-}
-
-func (c *checker) waysAround() {
-	for _, cause := range c.report.Causes {
-		if first := cause.Findings[0]; first.Kind == UnknownInstances || first.Kind == UnknownImport {
-			cause.Upgrade, cause.TwoStep = c.upgrade(cause), c.twoStep(cause)
-		}
-	}
-}
-
-// upgrade says which later release would free every block of a cause.
-func (c *checker) upgrade(cause *Cause) string {
-	var blocks []*eval.Block
-	seen := map[depend.Node]bool{}
-	for _, f := range cause.Findings {
-		if f.Block == nil {
-			return ""
-		}
-		if !seen[f.Block.Node()] && !f.Block.Module.StandsIn() {
-			seen[f.Block.Node()], blocks = true, append(blocks, f.Block)
-		}
-	}
-	if release := explain.FreedBy(c.Query, blocks...); release != "" {
-		return "An upgrade alone would do: this is known from " + release + " on."
-	}
-	return ""
-}

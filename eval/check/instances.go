@@ -10,7 +10,7 @@ import (
 // instances finds each count, for_each and enabled that the engine refuses.
 func (c *checker) instances() {
 	needs := inputNeeds{}
-	for n := range c.nodes() {
+	for n := range c.picked() {
 		if _, expr := eval.RepeatedBy(n.Repetition()); expr == nil || c.asPlanned(n) {
 			continue
 		}

@@ -22,6 +22,8 @@ type checker struct {
 	// base and edits are set where the sources are an edit of those that the plan was made from.
 	base  *eval.Query
 	edits *depend.Changes
+	// only, if set, picks the declarations to evaluate.
+	only func(depend.Node) bool
 }
 
 // entry is a finding with what grouping and ordering need to know of it.
@@ -39,12 +41,36 @@ type entry struct {
 // Run checks the configuration that q evaluates. log is the engine's, and may be nil.
 func Run(q *eval.Query, log *planlog.Log) *Report {
 	report := Survey(q, log)
-	report.AddWaysAround()
+	report.AddWaysAround(q)
 	return report
 }
 
 // Survey is Run without each cause's Upgrade and TwoStep, which may cost more than all the rest.
 func Survey(q *eval.Query, log *planlog.Log) *Report {
+	c := newChecker(q, log)
+	c.refusals()
+	c.assertions()
+	c.markHidden()
+	c.compareWithLog()
+	c.replacements()
+	c.listMissing()
+	c.group()
+	c.report.found = c.found
+	return c.report
+}
+
+// Refusals lists, ungrouped, what the engine refuses or might. It validates all the sources, but evaluates only the declarations that are picked.
+func Refusals(q *eval.Query, picks func(depend.Node) bool) (findings []*Finding) {
+	c := newChecker(q, nil)
+	c.only = picks
+	c.refusals()
+	for _, e := range c.found {
+		findings = append(findings, e.Finding)
+	}
+	return findings
+}
+
+func newChecker(q *eval.Query, log *planlog.Log) *checker {
 	c := &checker{Query: q, tracer: explain.NewTracer(q), log: log, report: &Report{}, below: map[depend.Node]map[depend.Node]bool{}}
 	if q.Base() != q.Evaluator || q.Fresh || q.UnknownInputs {
 		c.log = nil // it speaks of another run
@@ -52,7 +78,11 @@ func Survey(q *eval.Query, log *planlog.Log) *Report {
 	if base := q.Base(); base.PlanIsCurrent() && base.Config != q.Config && len(q.Assumptions()) == 0 {
 		c.base, c.edits = base.Query(q.Context()), depend.Compare(base.Config, q.Config, q.Graph)
 	}
-	if !q.PlanIsCurrent() { // a plan shows that validation passed
+	return c
+}
+
+func (c *checker) refusals() {
+	if !c.PlanIsCurrent() { // a plan shows that validation passed
 		c.validate()
 	}
 	c.instances()
@@ -61,14 +91,6 @@ func Survey(q *eval.Query, log *planlog.Log) *Report {
 		c.imports()
 		c.evaluationErrors()
 	}
-	c.assertions()
-	c.markHidden()
-	c.compareWithLog()
-	c.replacements()
-	c.listMissing()
-	c.group()
-	c.report.waysAround = c.waysAround
-	return c.report
 }
 
 // WithoutSources reports what a plan and a log say by themselves. Either may be nil.
@@ -118,6 +140,17 @@ func (c *checker) nodes() iter.Seq[depend.Node] {
 				if c.Err() != nil || !yield(n) {
 					return
 				}
+			}
+		}
+	}
+}
+
+// picked yields the declarations to evaluate.
+func (c *checker) picked() iter.Seq[depend.Node] {
+	return func(yield func(depend.Node) bool) {
+		for n := range c.nodes() {
+			if (c.only == nil || c.only(n)) && !yield(n) {
+				return
 			}
 		}
 	}

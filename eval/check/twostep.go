@@ -11,6 +11,35 @@ import (
 	"planx/eval/explain"
 )
 
+// AddWaysAround completes the report of a Survey of q.
+func (r *Report) AddWaysAround(q *eval.Query) {
+	c := newChecker(q, nil)
+	c.found = r.found
+	for _, cause := range r.Causes {
+		if first := cause.Findings[0]; first.Kind == UnknownInstances || first.Kind == UnknownImport {
+			cause.Upgrade, cause.TwoStep = c.upgrade(cause), c.twoStep(cause)
+		}
+	}
+}
+
+// upgrade says which later release would free every block of a cause.
+func (c *checker) upgrade(cause *Cause) string {
+	var blocks []*eval.Block
+	seen := map[depend.Node]bool{}
+	for _, f := range cause.Findings {
+		if f.Block == nil {
+			return ""
+		}
+		if !seen[f.Block.Node()] && !f.Block.Module.StandsIn() {
+			seen[f.Block.Node()], blocks = true, append(blocks, f.Block)
+		}
+	}
+	if release := explain.FreedBy(c.Query, blocks...); release != "" {
+		return "An upgrade alone would do: this is known from " + release + " on."
+	}
+	return ""
+}
+
 // twoStep gives the commands that make a cause's origins known, if an apply can do that now.
 func (c *checker) twoStep(cause *Cause) []string {
 	origins, ok := c.appliable(cause)

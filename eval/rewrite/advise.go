@@ -1,10 +1,14 @@
 package rewrite
 
 import (
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"golang.org/x/sync/errgroup"
 
 	"planx/eval"
 	"planx/eval/check"
@@ -12,31 +16,97 @@ import (
 	"planx/eval/rewrite/rule"
 )
 
-// mostAlternatives is how many fixes Advise gives for one cause, beside one for a downloaded module.
-const mostAlternatives = 3
+const (
+	// mostAlternatives is how many fixes Advise gives for one cause, beside one for a downloaded module.
+	mostAlternatives = 3
+	// mostPlaces is how many turning points of one cause are looked at.
+	mostPlaces = 20
+)
 
 // Advise finds the fixes for one cause of a check of q.
 func Advise(q *eval.Query, cause *check.Cause) Advice {
-	advice := advise(q, cause.Findings, nil, func(found []*Fix) bool { return len(found) >= mostAlternatives })
-	for _, fix := range advice.Fixes {
-		fix.result, fix.report = nil, nil // only Solve goes on from them, and they hold a whole evaluation
-	}
-	return advice
+	return adviser{accepts: func(fix *Fix) bool { return !fix.Upstream }, alternatives: true}.advise(q, cause).detached()
 }
 
-// advise verifies candidates that free the first finding, the best first, until it has enough that can be written.
-func advise(q *eval.Query, findings []*check.Finding, lengths rule.Lengths, enough func([]*Fix) bool) Advice {
+// AdviseAll is Advise for each cause, on all cores.
+func AdviseAll(q *eval.Query, causes []*check.Cause) map[*check.Cause]Advice {
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	found := make([]func() Advice, len(causes))
+	for n, cause := range causes {
+		found[n] = sync.OnceValue(func() Advice { return Advise(q.Evaluator.Query(q.Context()), cause) })
+		workers.Go(func() error {
+			defer func() { _ = recover() }() // a panic is raised again below, for the caller
+			found[n]()
+			return nil
+		})
+	}
+	all := map[*check.Cause]Advice{}
+	for n, cause := range causes {
+		all[cause] = found[n]()
+	}
+	return all
+}
+
+// detached lets go of the evaluations behind the fixes.
+func (a Advice) detached() Advice {
+	for _, fix := range a.Fixes {
+		fix.result = nil
+	}
+	return a
+}
+
+// adviser says what to look for.
+type adviser struct {
+	accepts func(*Fix) bool
+	// alternatives says to go on after the first fix that is accepted.
+	alternatives bool
+	lengths      rule.Lengths
+}
+
+// advise goes on to the other findings of a cause while none has a fix that is accepted: the same unknowns may block
+// them in another way. With no such fix, it gives the first that has any, or else why the first finding has none.
+func (a adviser) advise(q *eval.Query, cause *check.Cause) Advice {
+	var best Advice
+	tried := map[hcl.Range]bool{}
+	for n, f := range cause.Findings {
+		at := f.Range
+		if f.Explanation.Turning != nil {
+			at = f.Explanation.Turning.Range
+		}
+		// The other replacements only follow from the first.
+		if tried[at] || len(tried) == mostPlaces || (n > 0 && f.Kind == check.ReplacedByUnknown) {
+			continue
+		}
+		tried[at] = true
+		advice := a.freeFirst(q, cause.Findings[n:])
+		if slices.ContainsFunc(advice.Fixes, a.accepts) {
+			return advice
+		}
+		if n == 0 || (len(best.Fixes) == 0 && len(advice.Fixes) > 0) {
+			best = advice
+		}
+	}
+	return best
+}
+
+func (a adviser) enough(found []*Fix) bool {
+	return len(found) >= mostAlternatives || !a.alternatives && slices.ContainsFunc(found, a.accepts)
+}
+
+// freeFirst verifies candidates that free the first finding, the best first, until it has enough that can be written.
+func (a adviser) freeFirst(q *eval.Query, findings []*check.Finding) Advice {
 	first := findings[0]
 	switch first.Kind {
 	case check.EngineError, check.InvalidConfiguration, check.UnexplainedFailure, check.FailedAssertion:
 		return Advice{}
 	default:
 	}
-	s := &search{start: q, findings: findings, lengths: lengths}
+	s := &search{start: q, findings: findings, lengths: a.lengths}
 	var own, upstream []*Fix
 	var objection error
 	for _, c := range s.run() {
-		if (c.upstream && len(upstream) > 0) || (!c.upstream && (enough(own) || repeats(own, c))) {
+		if (c.upstream && len(upstream) > 0) || (!c.upstream && (a.enough(own) || repeats(own, c))) {
 			continue
 		}
 		switch fix, err := s.verify(c); {

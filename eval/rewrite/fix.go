@@ -39,9 +39,8 @@ type Fix struct {
 	// Frees lists the addresses of the findings that it cures.
 	Frees []string
 
-	// result is the snapshot after the patch, and report is what a check finds there.
+	// result is the snapshot after the patch. Only Solve goes on from it, and no caller gets it: it holds a whole evaluation.
 	result    *eval.Query
-	report    *check.Report
 	firstRule string
 }
 

@@ -59,7 +59,9 @@ func (c *candidate) includes(other *candidate) bool {
 
 // search tries proposals, one at a time and then on top of one another.
 type search struct {
-	start    *eval.Query
+	start *eval.Query
+	// unedited is start, judged as an edit is: by evaluating, where the plan would vouch.
+	unedited *eval.Query
 	findings []*check.Finding
 	lengths  rule.Lengths
 	seen     map[[sha256.Size]byte]bool

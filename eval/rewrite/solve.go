@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-
 	"planx/eval"
 	"planx/eval/check"
 	"planx/eval/explain"
@@ -16,12 +14,8 @@ import (
 	"planx/planread/family"
 )
 
-const (
-	// mostRounds is how many fixes one solution may be made of.
-	mostRounds = 200
-	// mostPlaces is how many turning points of one cause a round looks at.
-	mostPlaces = 20
-)
+// mostRounds is how many fixes one solution may be made of.
+const mostRounds = 200
 
 // Solve applies the best accepted fix to one cause after another, also to those that a fix uncovers, until none is left.
 func Solve(q *eval.Query, report *check.Report, o Options) (*Solution, error) {
@@ -41,54 +35,27 @@ func Solve(q *eval.Query, report *check.Report, o Options) (*Solution, error) {
 			if !wanted(cause) {
 				continue
 			}
-			advice := o.advise(q, cause, lengths)
-			solution.Advice[cause] = advice
+			advice := adviser{accepts: o.accepts, lengths: lengths}.advise(q, cause)
 			n := slices.IndexFunc(advice.Fixes, o.accepts)
 			if n < 0 {
-				solution.Skipped = append(solution.Skipped, firstOfEachSort(advice.Fixes)...)
+				solution.Advice[cause], solution.Skipped = advice.detached(), append(solution.Skipped, firstOfEachSort(advice.Fixes)...)
 				continue
 			}
 			fix := advice.Fixes[n]
 			for _, change := range fix.Patch {
 				sources[change.Name] = change.After
 			}
-			solution.Applied, solution.Remaining, q = append(solution.Applied, fix), carriedOver(solution.Remaining, fix), fix.result
+			q, fix.result = fix.result, nil
+			solution.Applied, solution.Remaining = append(solution.Applied, fix), carriedOver(solution.Remaining, check.Survey(q, nil), fix)
 			progress = true
 			break
 		}
 	}
-	solution.Remaining.AddWaysAround()
+	if len(solution.Applied) > 0 {
+		solution.Remaining.AddWaysAround(q)
+	}
 	solution.Patch = edit.NewPatch(original, sources)
 	return solution, q.Err()
-}
-
-// advise goes on to the other findings of a cause while none has a fix that is accepted: the same unknowns may block
-// them in another way. With no such fix, it gives the first that has any, or else why the first finding has none.
-func (o Options) advise(q *eval.Query, cause *check.Cause, lengths rule.Lengths) Advice {
-	enough := func(found []*Fix) bool {
-		return slices.ContainsFunc(found, o.accepts) || len(found) >= mostAlternatives
-	}
-	var best Advice
-	tried := map[hcl.Range]bool{}
-	for n, f := range cause.Findings {
-		at := f.Range
-		if f.Explanation != nil && f.Explanation.Turning != nil {
-			at = f.Explanation.Turning.Range
-		}
-		// The other replacements only follow from the first.
-		if tried[at] || len(tried) == mostPlaces || (n > 0 && f.Kind == check.ReplacedByUnknown) {
-			continue
-		}
-		tried[at] = true
-		advice := advise(q, cause.Findings[n:], lengths, enough)
-		if slices.ContainsFunc(advice.Fixes, o.accepts) {
-			return advice
-		}
-		if n == 0 || (len(best.Fixes) == 0 && len(advice.Fixes) > 0) {
-			best = advice
-		}
-	}
-	return best
 }
 
 func (o Options) accepts(fix *Fix) bool {
@@ -120,9 +87,8 @@ func (o Options) chooser(report *check.Report) (func(*check.Cause) bool, error) 
 }
 
 // carriedOver is the report after a fix. It keeps the errors that no fix is for, since a check of an edit looks only at what that can reach.
-func carriedOver(before *check.Report, fix *Fix) *check.Report {
-	after := *fix.report
-	after.Causes = slices.DeleteFunc(slices.Clone(after.Causes), func(cause *check.Cause) bool {
+func carriedOver(before, after *check.Report, fix *Fix) *check.Report {
+	after.Causes = slices.DeleteFunc(after.Causes, func(cause *check.Cause) bool {
 		// The plan still has the replacements that the fix does away with.
 		return cause.Findings[0].Kind == check.ReplacedByUnknown && (slices.Contains(fix.Frees, cause.Findings[0].Address) ||
 			!slices.ContainsFunc(before.Findings(), func(f *check.Finding) bool { return f.Address == cause.Findings[0].Address }))
@@ -133,7 +99,7 @@ func carriedOver(before *check.Report, fix *Fix) *check.Report {
 			after.Causes = append(after.Causes, cause)
 		}
 	}
-	return &after
+	return after
 }
 
 // withoutExamples drops the assumptions about what only an apply can supply, since the engine will not have them.

@@ -6,12 +6,21 @@ import (
 	"testing"
 
 	"planx/eval/check"
+	"planx/eval/rewrite"
 )
 
 func TestSolveGoesPastABlockThatNothingFrees(t *testing.T) {
 	solution := solve(t, open(t, "", source("", `count = local.a == "cafe" ? 1 : 0`, `for_each = toset([local.a])`)), acceptAll)
 	if left := solution.Remaining.Findings(); len(left) != 1 || left[0].Address != "terraform_data.p" || left[0].Severity != check.Error {
 		t.Errorf("%d findings are left after\n%s", len(left), describe(solution))
+	}
+}
+
+func TestAdviceGoesPastABlockThatNothingFrees(t *testing.T) {
+	q := open(t, "", source("", `count = local.a == "cafe" ? 1 : 0`, `for_each = toset([local.a])`)).Evaluator.Query(t.Context())
+	causes := check.Run(q, nil).Causes
+	if fixes := rewrite.AdviseAll(q, causes)[causes[0]].Fixes; len(fixes) == 0 || !slices.Equal(fixes[0].Frees, []string{"terraform_data.q"}) {
+		t.Errorf("got %v", fixes)
 	}
 }
 

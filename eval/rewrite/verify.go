@@ -9,6 +9,7 @@ import (
 
 	"planx/eval"
 	"planx/eval/check"
+	"planx/eval/depend"
 	"planx/eval/english"
 	"planx/eval/rewrite/edit"
 	"planx/eval/rewrite/rule"
@@ -49,8 +50,7 @@ func (s *search) verify(c *candidate) (_ *Fix, err error) {
 			return nil, err
 		}
 	}
-	fix.report = check.Survey(fix.result, nil)
-	if f := s.newlyBroken(fix.report); f != nil {
+	if f := s.newlyBroken(fix.result); f != nil {
 		return nil, fmt.Errorf("%s: %s", f.Address, f.Message)
 	}
 	if outcome.LostOrder != "" {
@@ -81,22 +81,33 @@ func (s *search) verify(c *candidate) (_ *Fix, err error) {
 }
 
 // newlyBroken finds an error that the edit brings about. A blocked block whose instances were not known before either was only uncovered.
-func (s *search) newlyBroken(after *check.Report) *check.Finding {
-	var known map[identity]bool
-	for _, f := range after.Findings() {
-		if f.Kind == check.UnknownInstances || f.Kind == check.SensitiveInstances {
-			if earlier := s.start.SameBlock(f.Block); earlier == nil || s.start.Expansion(earlier).Status != eval.Expanded {
-				continue
-			}
-		} else if f.Kind == check.ReplacedByUnknown || f.Kind == check.FailedAssertion {
-			continue
+func (s *search) newlyBroken(after *eval.Query) *check.Finding {
+	changes, reached := depend.Compare(s.start.Config, after.Config, after.Graph), map[depend.Node]bool{}
+	found := check.Refusals(after, func(n depend.Node) bool {
+		if changes.Affects(n) {
+			earlier, _ := changes.Before(n)
+			reached[earlier] = true
 		}
-		if known == nil {
-			known = map[identity]bool{}
-			for _, earlier := range check.Survey(s.start.WithConfig(s.start.Config).Query(s.start.Context()), nil).Findings() {
-				known[identityOf(earlier)] = true
-			}
+		return changes.Affects(n)
+	})
+	found = slices.DeleteFunc(found, func(f *check.Finding) bool {
+		if f.Kind != check.UnknownInstances && f.Kind != check.SensitiveInstances {
+			return false
 		}
+		earlier := s.start.SameBlock(f.Block)
+		return earlier == nil || s.start.Expansion(earlier).Status != eval.Expanded
+	})
+	if len(found) == 0 {
+		return nil
+	}
+	if s.unedited == nil {
+		s.unedited = s.start.WithConfig(s.start.Config).Query(s.start.Context())
+	}
+	known := map[identity]bool{}
+	for _, earlier := range check.Refusals(s.unedited, func(n depend.Node) bool { return reached[n] }) {
+		known[identityOf(earlier)] = true
+	}
+	for _, f := range found {
 		if !known[identityOf(f)] {
 			return f
 		}
