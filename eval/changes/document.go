@@ -4,9 +4,11 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"unicode"
 
 	ctyyaml "github.com/zclconf/go-cty-yaml"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 
 	"planx/planread/plan"
 )
@@ -27,14 +29,28 @@ func (d differ) lookInside(e *Entry) {
 		return
 	}
 	e.Shape, e.Children = Text, compareLines(e, before, after)
-	// New YAML reads best as it was written, and comments are lost in decoding.
-	if e.Op == Changed && !slices.ContainsFunc(e.Children, changesComment) {
+	// New YAML reads best as it was written.
+	if e.Op == Changed && max(len(before), len(after)) <= maxYAMLBytes && !slices.ContainsFunc(e.Children, isLostInDecoding) {
 		d.decode(e, "YAML", decodeYAML)
 	}
 }
 
-func changesComment(line *Entry) bool {
-	return line.Op != Same && strings.Contains(line.Value().AsString(), "#")
+// isLostInDecoding reports whether a line changes and has a comment, or a value such as 1.10, 0644 or yes,
+// which YAML decodes to something that reads otherwise.
+func isLostInDecoding(line *Entry) bool {
+	if line.Op == Same {
+		return false
+	}
+	text := line.Value().AsString()
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",[]{}", r) })
+	return strings.Contains(text, "#") || slices.ContainsFunc(words, func(word string) bool {
+		v := decodeYAML(word)
+		if v.Type() != cty.Number && v.Type() != cty.Bool || v.IsNull() {
+			return false
+		}
+		spelled, _ := convert.Convert(v, cty.String) // both types convert
+		return spelled.AsString() != word
+	})
 }
 
 func (d differ) decode(e *Entry, format string, decode func(string) cty.Value) bool {
@@ -74,7 +90,7 @@ func opensJSON(text string) bool {
 
 // decodeYAML leaves out documents that may have anchors: their aliases can expand without bound.
 func decodeYAML(text string) cty.Value {
-	if len(text) > maxYAMLBytes || strings.Contains(text, "&") && strings.Contains(text, "*") {
+	if strings.Contains(text, "&") && strings.Contains(text, "*") {
 		return cty.NilVal
 	}
 	v, _ := ctyyaml.YAMLDecodeFunc.Call([]cty.Value{cty.StringVal(text)}) // on failure it is NilVal, so no document
@@ -97,8 +113,14 @@ func compareLines(e *Entry, before, after string) []*Entry {
 		}
 		entries = append(entries, entry)
 	}
-	if e.Op == Changed && strings.HasSuffix(before, "\n") != strings.HasSuffix(after, "\n") {
+	switch {
+	case e.Op != Changed:
+	case strings.HasSuffix(before, "\n") != strings.HasSuffix(after, "\n"):
 		e.Note = "the last line's newline changes"
+	case strings.Contains(before, "\r\n") != strings.Contains(after, "\r\n"):
+		e.Note = "its line ends change between LF and CRLF"
+	case slices.Equal(strings.Fields(before), strings.Fields(after)):
+		e.Note = "only white space changes"
 	}
 	return entries
 }
