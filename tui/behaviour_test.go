@@ -206,6 +206,15 @@ func TestTheEnginesErrorsHaveTheirPlaceWithNoSources(t *testing.T) {
 	d.shows("resource precondition failed main.tf:", `condition = var.plain == ""`, "details are left out").lacks("f fix")
 }
 
+func TestAnErrorShowsItsWholeLineAndCountsBesideABlock(t *testing.T) {
+	t.Parallel()
+	d := onSources(t, `
+locals { port = tonumber("http") + 1 }
+resource "terraform_data" "a" {}
+resource "terraform_data" "b" { count = length(terraform_data.a.id) }`)
+	d.shows("2 errors").lacks("1 blocked").goTo("local.port").shows(`● locals { port = tonumber("http") + 1 }`)
+}
+
 func TestAnErrorAtTheConsoleIsSaidOnce(t *testing.T) {
 	t.Parallel()
 	drive(t, demoOptions()).press(":", "max(1", "enter").shows("error: Unterminated function call", "no closing parenthesis").lacks("Unterminated function call:")

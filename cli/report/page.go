@@ -6,11 +6,13 @@ package report
 
 import (
 	"bufio"
+	"context"
 	"regexp"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"planx/eval/drill"
 	"planx/eval/present"
 	"planx/eval/project"
 )
@@ -109,9 +111,10 @@ func (p *Page) notices(onlyUrgent bool) {
 }
 
 func (p *Page) assumptions() (texts []string) {
-	if p.project.Evaluator != nil {
-		for _, a := range p.project.Evaluator.Assumptions() {
-			texts = append(texts, p.safe.Address(a.Target.String())+" = "+p.safe.Value(a.Value))
+	if e := p.project.Evaluator; e != nil {
+		for _, a := range e.Assumptions() {
+			value := drill.Drill{Query: e.Query(context.Background()), Words: p.safe}.Assumed(a)
+			texts = append(texts, p.safe.Address(a.Target.String())+" = "+p.safe.Value(value))
 		}
 	}
 	return texts

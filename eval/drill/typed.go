@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 )
 
 // Typed evaluates what a user typed.
@@ -45,4 +46,12 @@ func (d Drill) readsUnmarkedSecret(s eval.Scope, e hclsyntax.Expression) bool {
 		v := d.Query.Eval(s, &hclsyntax.ScopeTraversalExpr{Traversal: t, SrcRange: t.SourceRange()}).Value
 		return unmarks && v.ContainsMarked() || d.Words.HoldsUnmarked(v)
 	})
+}
+
+// Assumed returns the value of an assumption, which is secret if it stands in for a secret.
+func (d Drill) Assumed(a eval.Assumption) cty.Value {
+	if it, err := d.At(a.Target); err == nil && it.HasValue() && it.Value.ContainsMarked() {
+		return it.Value
+	}
+	return a.Value
 }

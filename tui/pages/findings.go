@@ -33,7 +33,7 @@ type diagnosis struct {
 	errors, warnings []*check.Cause
 	at               map[string]*finding // by address: the first there, and so an error if there is one
 	around           map[string]bool     // the addresses that hold an error
-	blocked          int
+	blocked, others  int                 // the errors that stop a block, and the rest
 }
 
 // Diagnose looks for all that stops the plan.
@@ -54,6 +54,8 @@ func (b *Book) diagnose(ctx context.Context) *diagnosis {
 				}
 				if f.Severity == check.Error && f.Block != nil {
 					d.blocked++
+				} else if f.Severity == check.Error {
+					d.others++
 				}
 				for address := range outwards(f.Address) {
 					d.around[address] = d.around[address] || f.Severity == check.Error

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 
-	"planx/eval"
 	"planx/eval/english"
 	"planx/planread/config"
 	"planx/tui/look"
@@ -21,7 +20,7 @@ func (b *Book) writeBanner() []look.Line {
 	if ev := b.project.Evaluator; ev != nil && len(ev.Assumptions()) > 0 {
 		line := look.Text(look.Warning, fmt.Sprintf("assuming (%d)", len(ev.Assumptions())))
 		for _, a := range ev.Assumptions() {
-			line = line.Then("  ", look.Text(look.Plain, b.words.Address(a.Target.String())+" = ").Then("", b.assumed(a)))
+			line = line.Then("  ", look.Text(look.Plain, b.words.Address(a.Target.String())+" = ").Then("", b.brief(b.drill(context.Background()).Assumed(a)).Cut(crumbWidth)))
 		}
 		lines = append(lines, line)
 	}
@@ -62,20 +61,12 @@ func (b *Book) Status() look.Line {
 func (b *Book) blockedStatus() look.Line {
 	switch d, _ := b.diagnosis.peek(); {
 	case d == nil:
-	case d.blocked > 0:
+	case d.blocked > 0 && d.others == 0:
 		return look.Text(look.Error, fmt.Sprintf("%d blocked", d.blocked))
-	case len(d.errors) > 0 && !b.project.Failed():
-		return look.Text(look.Error, english.Counted(len(d.errors), "error"))
+	case d.others > 0:
+		return look.Text(look.Error, english.Counted(d.blocked+d.others, "error"))
 	case len(d.errors) == 0 && b.project.Failed():
 		return look.Text(look.Added, "✓ nothing blocked now")
 	}
 	return nil
-}
-
-// assumed shows a value as the evaluator now has it, which is masked if it stands in for a secret.
-func (b *Book) assumed(a eval.Assumption) look.Line {
-	if it, err := b.drill(context.Background()).At(a.Target); err == nil && it.HasValue() && b.words.Hides(it.Value) {
-		return b.brief(it.Value)
-	}
-	return b.brief(a.Value).Cut(crumbWidth)
 }

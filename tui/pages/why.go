@@ -247,8 +247,10 @@ func (w whyWriter) named(sign look.Line, address, rest string, at hcl.Range) *Ro
 // quotation is the source of a finding that has no trail. With no sources, it is what the log has of them.
 func (w whyWriter) quotation(f *check.Finding) *Row {
 	row := w.named(look.Text(look.Warning, "●"), "", "", f.Range)
-	if source := w.sourceOf(f.Range.Filename); source != nil {
-		row.Text = w.oneLine(source, f.Range)
+	if lines := w.words.Excerpt(w.sourceOf(f.Range.Filename), f.Range); len(lines) > 0 {
+		first := lines[0]
+		indentation := len(first.Text) - len(strings.TrimLeft(first.Text, " "))
+		row.Text = look.Code(first.Text).Mark(first.Start, first.End).Slice(indentation, len(first.Text)).Cut(2 * briefWidth)
 		return row
 	}
 	row.Text = look.Text(look.Faint, w.position(f.Range.Filename, f.Range.Start.Line))
