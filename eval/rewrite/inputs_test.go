@@ -21,6 +21,10 @@ var otherInputs = map[string]string{
 		`for_each = { 0 = 1, a = 2 }`),
 	"two known parts have an element in common": source(`more = var.other ? ["m"] : ["n"]`,
 		`count = length(distinct(concat(["m"], local.more, [local.a])))`),
+	"an element is switched off": source("", `count = length(compact(["m", var.other ? "" : local.a]))`),
+	"a variable is left blank": "module \"m\" {\nsource = \"./m\"\nv = local.a\n}\nmodule \"n\" {\nsource = \"./m\"\nv = var.other ? \"\" : \"k\"\n}\n# m/main.tf\nvariable \"v\" {}\n" +
+		source("", `count = length(compact(["m", var.v]))`),
+	"a loop goes over null": source(`all = var.other ? null : [local.a]`, `for_each = try({ for n, v in local.all : n => v }, {})`),
 	"the collection that has the old keys is switched off": source(`ids = var.other ? null : [local.a]`,
 		`for_each = local.ids != null ? { for id in local.ids : id => 1 } : {}; triggers_replace = each.key`),
 }
@@ -45,8 +49,8 @@ func TestFixesHoldOnTheEngineUnderOtherInputs(t *testing.T) {
 	b := newBatch(t, live.Engine(t, "tofu"), originals)
 	b.bringUp()
 	b.eachFix(all, b.changes, func(o offered, fix *rewrite.Fix, changed []string) {
-		// Dropping a try assumes that nothing fails, which these inputs are there to break.
-		if len(changed) > 0 && (fix.Safety == rewrite.Exact || !strings.Contains(fix.Rule, "drop-try")) {
+		// Dropping a try assumes that nothing fails, which these inputs are there to break. It must not come first.
+		if len(changed) > 0 && (fix.Safety == rewrite.Exact || !strings.Contains(fix.Rule, "drop-try") || fix == o.fixes[0]) {
 			t.Errorf("%s: %s plans %q. %s\n%s", names[o.seed], fix.Rule, changed, fix.Assumption, fix.Patch.Diff(nil))
 		}
 	})

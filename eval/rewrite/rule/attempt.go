@@ -8,14 +8,12 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"planx/eval/explain"
+	"planx/eval/rewrite/edit"
 )
 
 // narrowAttempt replaces try or can, which give up on any unknown, by a test for just the absence that they guard against.
 func narrowAttempt(s *site) []*Proposal {
 	if call := s.step.Call("can"); call != nil && len(call.Args) == 1 && !s.fails(call.Args[0]) {
-		if p := s.prefixTest(call); p != nil {
-			return only(p)
-		}
 		return s.narrowCan(call, s.accessOf(call.Args[0]))
 	}
 	call := s.step.Call("try")
@@ -26,9 +24,7 @@ func narrowAttempt(s *site) []*Proposal {
 	for _, nullable := range []bool{false, true} {
 		p := exact("test for what try() guards against")
 		if text, ok := s.withoutTry(call, call.Args, nullable, p); ok {
-			if p.Edits = append(p.Edits, replace(call.Range(), text)); isOperation(text) {
-				p.Edits[0] = s.replaceWithOperation(call, text)
-			}
+			p.Edits = []edit.Edit{s.replaceWithText(call, text)}
 			if len(proposals) == 0 || !slices.Equal(proposals[0].Edits, p.Edits) {
 				proposals = append(proposals, p)
 			}
@@ -90,12 +86,12 @@ func (s *site) argueIndexed(call *hclsyntax.FunctionCallExpr, a access, args []e
 	subject := s.name(args[0], "the first argument")
 	s.argueExistence(a, subject, p)
 	// A conditional converts its arms to one type, even a null.
-	switch fallback, isConstant := constant(args[1]); {
-	case len(args) == 2 && isConstant && fallback.IsNull():
+	switch fallback, fixed := constant(args[1]); {
+	case len(args) == 2 && fixed && fallback.IsNull():
 		if !s.typeIsHidden(call) {
 			p.assuming(0, "it does no harm that the null gets the type of %s", subject)
 		}
-	case len(args) > 2 || !isConstant || !fallback.Type().Equals(s.declaredType(a)):
+	case len(args) > 2 || !fixed || !fallback.Type().Equals(s.declaredType(a)):
 		p.assuming(0, "the fallback has the type of %s", subject)
 	}
 }
@@ -143,5 +139,6 @@ func dropTry(s *site) []*Proposal {
 	if _, indexed := a.exists(); indexed || (len(a.steps) > 0 && a.repetition == nil) || !s.value(first).IsKnown() {
 		return nil
 	}
+	p.Fragile = true
 	return only(p.assuming(Nulls, "%s never fails, so that the fallback is not needed", s.name(first, "the first argument")))
 }

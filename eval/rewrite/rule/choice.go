@@ -2,11 +2,14 @@ package rule
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/explain"
+	"planx/eval/rewrite/edit"
 	"planx/planread/family"
 )
 
@@ -54,44 +57,87 @@ func pushConditional(s *site) []*Proposal {
 	if !ok || !s.lost(explain.EqualChoice) || impure(choice.Condition) {
 		return nil
 	}
-	const title = "choose element by element"
-	first, second := s.value(choice.TrueResult), s.value(choice.FalseResult)
-	if text, ok := s.pushedIntoLiterals(choice.Condition, unparenthesised(choice.TrueResult), unparenthesised(choice.FalseResult)); ok {
-		return only(s.argueMarks(choice, exact(title, replace(choice.Range(), text))))
+	pushed := func(text string) *Proposal {
+		return s.argueMarks(choice, exact("choose element by element", replace(choice.Range(), text)))
 	}
-	if first.Type().IsSetType() || second.Type().IsSetType() || impure(choice) {
+	if text, ok := s.pushedInto(choice.Condition, unparenthesised(choice.TrueResult), unparenthesised(choice.FalseResult)); ok {
+		return only(pushed(text))
+	}
+	first, second := s.value(choice.TrueResult).Type(), s.value(choice.FalseResult).Type()
+	if first.IsSetType() || second.IsSetType() || impure(choice) {
 		return nil
 	}
-	a, b, condition := s.operand(choice.TrueResult), s.operand(choice.FalseResult), s.clause(choice.Condition)
-	key := freeVariable("key", s.text(choice))
-	pick := fmt.Sprintf("%s ? %s[%s] : %s[%s]", condition, a, key, b, key)
-	text := fmt.Sprintf("{ for %s in keys(%s) : %s => %s }", key, a, key, pick)
-	if !family.IsMapping(first.Type()) {
-		text = fmt.Sprintf("[for %s in range(length(%s)) : %s]", key, a, pick)
-	}
 	// Where an arm is a list or a map, so is the result.
-	if first.Type().IsListType() || second.Type().IsListType() {
-		text = "tolist(" + text + ")"
-	} else if first.Type().IsMapType() || second.Type().IsMapType() {
-		text = "tomap(" + text + ")"
+	if second.IsCollectionType() {
+		first = second
 	}
-	p := s.argueMarks(choice, exact(title, replace(choice.Range(), text)))
-	if _, fixed := s.pushedIntoLiterals(choice.Condition, definition(s.module(), choice.TrueResult), definition(s.module(), choice.FalseResult)); !fixed {
-		p.assuming(0, "both arms always have the same keys or length")
+	a, b, key := s.operand(choice.TrueResult), s.operand(choice.FalseResult), freeVariable("key", s.text(choice))
+	byKey := pushed(elementwise(key, a, first, fmt.Sprintf("%s ? %s[%s] : %s[%s]", s.clause(choice.Condition), a, key, b, key)))
+	// Only the locals' own text shows what is the same deeper down.
+	copied, fixed := s.pushedInto(choice.Condition, definition(s.module(), choice.TrueResult), definition(s.module(), choice.FalseResult))
+	if !fixed {
+		return only(byKey.assuming(0, "both arms always have the same keys or length"))
 	}
-	return only(p)
+	deep := pushed(copied)
+	deep.Fragile = true
+	return []*Proposal{byKey, deep}
 }
 
-// pushedIntoLiterals is false unless the arms are written out with the same length or keys.
-func (s *site) pushedIntoLiterals(condition, first, second expression) (string, bool) {
+// elementwise writes a container with the keys of a model, which has the type, and an element for each key.
+func elementwise(key, model string, ty cty.Type, element string) string {
+	if family.IsMapping(ty) {
+		return converted(fmt.Sprintf("{ for %s in keys(%s) : %s => %s }", key, model, key, element), ty)
+	}
+	return converted(fmt.Sprintf("[for %s in range(length(%s)) : %s]", key, model, element), ty)
+}
+
+// pushIndex is pushConditional for an unknown index among containers of one shape.
+func pushIndex(s *site) []*Proposal {
+	var table expression
+	if e, ok := s.step.Expr.(*hclsyntax.IndexExpr); ok {
+		table = e.Collection
+	} else if call := s.step.Call("element", "lookup"); call != nil && !call.ExpandFinal && len(call.Args) == 2 {
+		table = call.Args[0]
+	}
+	if table == nil || !s.lost(explain.UnknownIndex) || impure(s.step.Expr) || !s.everywhere(table, holdsOneShape) {
+		return nil
+	}
+	model, v := s.operand(table)+"[0]", s.value(table)
+	if family.IsMapping(v.Type()) {
+		model = "values(" + s.text(table) + ")[0]"
+	}
+	key := freeVariable("key", s.text(s.step.Expr))
+	text := elementwise(key, model, v.AsValueSlice()[0].Type(), s.text(s.step.Expr)+"["+key+"]")
+	p := exact("pick element by element", replace(s.step.Range, text))
+	return only(p.assuming(0, "all elements of %s always have the same keys or length", s.name(table, "the collection")))
+}
+
+// holdsOneShape reports whether a value's elements are all sequences of one length, or all mappings with the same keys.
+func holdsOneShape(v cty.Value) bool {
+	if !isContainer(v) || v.LengthInt() == 0 {
+		return false
+	}
+	elements := v.AsValueSlice()
+	first, _ := keysOf(elements[0])
+	return !slices.ContainsFunc(elements, func(element cty.Value) bool {
+		keys, ok := keysOf(element)
+		return !ok || element.Type().IsSetType() || !slices.EqualFunc(keys, first, cty.Value.RawEquals)
+	})
+}
+
+// pushedInto is false unless the arms are written with the same length or keys.
+func (s *site) pushedInto(condition, first, second expression) (string, bool) {
 	pick := func(a, b expression) string {
-		if text, ok := s.pushedIntoLiterals(condition, a, b); ok {
+		if text, ok := s.pushedInto(condition, a, b); ok {
 			return text
 		}
 		if s.text(a) == s.text(b) {
 			return s.text(a)
 		}
 		return fmt.Sprintf("%s ? %s : %s", s.clause(condition), s.clause(a), s.clause(b))
+	}
+	if a, b := s.twinLoops(first, second); a != nil && !mentions(condition, a.KeyVar, a.ValVar) {
+		return s.spliced(a.Range(), []edit.Edit{replace(a.ValExpr.Range(), pick(a.ValExpr, b.ValExpr))}), true
 	}
 	var parts []string
 	if a, ok := first.(*hclsyntax.TupleConsExpr); ok {
@@ -116,4 +162,17 @@ func (s *site) pushedIntoLiterals(condition, first, second expression) (string, 
 		parts = append(parts, attributeKey(name)+" = "+pick(a[name], b[name]))
 	}
 	return s.object(first, parts), true
+}
+
+// twinLoops gives two for expressions that differ in nothing but their values, or else nil.
+func (s *site) twinLoops(first, second expression) (a, b *hclsyntax.ForExpr) {
+	a, _ = first.(*hclsyntax.ForExpr)
+	b, _ = second.(*hclsyntax.ForExpr)
+	frame := func(loop *hclsyntax.ForExpr) string {
+		return s.spliced(loop.Range(), []edit.Edit{replace(loop.ValExpr.Range(), "")})
+	}
+	if a == nil || b == nil || a.Group || frame(a) != frame(b) || impure(a) {
+		return nil, nil
+	}
+	return a, b
 }

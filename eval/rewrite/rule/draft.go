@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/rewrite/edit"
 	"planx/planread/addr"
@@ -185,4 +186,24 @@ func (s *site) object(near expression, items []string) string {
 	_, indent := lineOf(s.Config.Source(near.Range().Filename), near.Range().Start.Byte)
 	indent = "\n" + indent
 	return "{" + indent + "  " + strings.Join(items, indent+"  ") + indent + "}"
+}
+
+// converted writes a value as the kind of collection that a type is.
+func converted(text string, ty cty.Type) string {
+	switch {
+	case ty.IsMapType():
+		return "tomap(" + text + ")"
+	case ty.IsListType():
+		return "tolist(" + text + ")"
+	case ty.IsSetType():
+		return "toset(" + text + ")"
+	}
+	return text
+}
+
+func concatenated(lists []string) string {
+	if len(lists) == 1 {
+		return lists[0]
+	}
+	return "concat(" + strings.Join(lists, ", ") + ")"
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"planx/eval"
 	"planx/eval/explain"
@@ -20,7 +19,7 @@ type reach int
 const (
 	// inPlace changes the collection where it stands.
 	inPlace reach = iota
-	// withLoops also gives the old keys to the for expressions over the rekeyed blocks.
+	// withLoops also gives the old keys to the for expressions over what is rekeyed.
 	withLoops
 	// copied gives the blocks the new collection as their own for_each, and leaves the old one to all else.
 	copied
@@ -33,8 +32,7 @@ func (s *site) rekeyed(k keying, how reach) *Proposal {
 	if how == copied {
 		p.Edits = nil
 	}
-	direct, chained := s.takers()
-	all := slices.Concat(direct, chained)
+	flow := s.keyFlow(how)
 	table, reached := "", true
 	lookup := func(key string) string {
 		if table == "" && reached {
@@ -42,24 +40,25 @@ func (s *site) rekeyed(k keying, how reach) *Proposal {
 		}
 		return fmt.Sprintf("lookup(%s, %s, %s)", table, key, key)
 	}
-	for _, b := range all {
-		oldKey := k.oldKey
-		if !slices.Contains(direct, b) {
-			oldKey = ""
-		} else if how == copied {
+	for _, b := range flow.blocks {
+		oldKey := ""
+		if flow.gets[b.Name()] == sameEntries {
+			oldKey = k.oldKey
+		}
+		if how == copied && s.sharesForEach(b) {
 			p.Edits = append(p.Edits, replace(b.Repetition().ForEach.Range(), k.text))
 		}
-		if oldKey == "" && len(s.rewriteEachKey(b, "", all)) > 0 {
+		if oldKey == "" && len(flow.rewriteEachKey(b, "")) > 0 {
 			oldKey = lookup("each.key")
 		}
-		uses := s.rewriteEachKey(b, oldKey, all)
+		uses := flow.rewriteEachKey(b, oldKey)
 		if !allowsValues(b, uses) {
 			return nil
 		}
 		p.Edits = append(p.Edits, uses...)
 	}
 	if how == withLoops {
-		edits := s.rewriteLoopKeys(all, lookup)
+		edits := flow.rewriteLoopKeys(lookup)
 		if p.Edits = append(p.Edits, edits...); len(edits) == 0 {
 			return nil
 		}
@@ -76,35 +75,12 @@ func (s *site) rekeyed(k keying, how reach) *Proposal {
 	return p.assuming(Duplicates|Nulls|Empties, "the old keys all differ, and so do the new")
 }
 
-// takers lists the blocks of the finding's module that have its for_each, and those that have one of them as theirs.
-func (s *site) takers() (direct, chained []*eval.Block) {
-	names := map[string]bool{}
-	for grown := true; grown; {
-		grown = false
-		for _, b := range s.Blocks(s.finding.Block.Module) {
-			switch forEach := b.Repetition().ForEach; {
-			case forEach == nil || names[b.Name()]:
-			case s.text(forEach) == s.text(s.finding.Expr):
-				direct, names[b.Name()], grown = append(direct, b), true, true
-			case names[s.text(forEach)]:
-				chained, names[b.Name()], grown = append(chained, b), true, true
-			}
-		}
-	}
-	return direct, chained
-}
-
 // oldKeyTable brings the table of old keys to the finding's module, and gives the reference to it.
 func (s *site) oldKeyTable(k keying, p *Proposal) (string, bool) {
-	if s.step.Scope.Iteration != nil {
-		return "", false
-	}
 	r := &relay{
 		site: s, suffix: "_keys",
 		declaration: "description = \"What some keys of %s stand for, where that is not known until apply.\"\ntype = map(string)\ndefault = {}",
-		source: func(step *explain.Step) (string, bool) {
-			return k.oldKeys, step.Range == s.step.Range && step.Expr != nil
-		},
+		source:      func(step *explain.Step) (string, bool) { return k.oldKeys, s.isSite(step) },
 		// What the table is made from may be null where the collection is not used.
 		onlyIf: func(condition, table string) string { return condition + " ? " + parenthesised(table) + " : {}" },
 	}
@@ -154,49 +130,4 @@ func onlyKeysIn(r *config.Resource) (ranges []hcl.Range) {
 		return ranges
 	}
 	return slices.Concat(ranges, onDestroy, connections)
-}
-
-// rewriteEachKey replaces each.key in a block, except where it picks an instance of a block that gets the same new keys.
-func (s *site) rewriteEachKey(b *eval.Block, oldKey string, sameKeys []*eval.Block) (edits []edit.Edit) {
-	picksInstance := func(e expression) bool {
-		return slices.ContainsFunc(sameKeys, func(other *eval.Block) bool { return s.text(e) == other.Name() })
-	}
-	for _, name := range []string{"key", "value"} {
-		for _, use := range s.referencesTo(b.Module.Config, "each", name) {
-			if use.node != b.Node() {
-				continue
-			}
-			e := use.expression().(*hclsyntax.ScopeTraversalExpr)
-			index, isIndex := use.parent().(*hclsyntax.IndexExpr)
-			switch picks := isIndex && index.Key == e && picksInstance(index.Collection); {
-			case name == "key" && !picks:
-				edits = append(edits, replace(e.Traversal[:2].SourceRange(), oldKey))
-			case name == "value" && picks && oldKey != "":
-				edits = append(edits, replace(e.Range(), "each.key"))
-			}
-		}
-	}
-	return edits
-}
-
-// rewriteLoopKeys replaces the key variable of each for expression over one of the blocks.
-func (s *site) rewriteLoopKeys(blocks []*eval.Block, oldKey func(string) string) (edits []edit.Edit) {
-	for _, place := range s.placements(s.finding.Block.Module.Config, func(e expression) bool {
-		loop, ok := e.(*hclsyntax.ForExpr)
-		return ok && loop.KeyVar != "" && slices.ContainsFunc(blocks, func(b *eval.Block) bool { return s.text(loop.CollExpr) == b.Name() })
-	}) {
-		loop := place.expression().(*hclsyntax.ForExpr)
-		for _, part := range []expression{loop.KeyExpr, loop.ValExpr, loop.CondExpr} {
-			if part == nil {
-				continue
-			}
-			edits = append(edits, substitutions(part, func(t hcl.Traversal) (string, int) {
-				if t.RootName() != loop.KeyVar {
-					return "", 0
-				}
-				return oldKey(loop.KeyVar), 1
-			})...)
-		}
-	}
-	return edits
 }

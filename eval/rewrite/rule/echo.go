@@ -10,6 +10,7 @@ import (
 
 	"planx/eval"
 	"planx/eval/explain"
+	"planx/eval/ref"
 	"planx/eval/rewrite/edit"
 	"planx/planread/addr"
 	"planx/planread/config"
@@ -53,10 +54,7 @@ func readSource(s *site) []*Proposal {
 		}
 		r, attribute := o.Instance.Block.Resource.Addr, eval.StepKey(o.Path[0]).AsString()
 		argument, ok := Echoed(o.Instance, attribute)
-		n := slices.IndexFunc(steps, func(step hcl.Traverser) bool {
-			named, ok := step.(hcl.TraverseAttr)
-			return ok && named.Name == attribute
-		})
+		n := slices.IndexFunc(steps, func(step hcl.Traverser) bool { return ref.StepKey(step).RawEquals(cty.StringVal(attribute)) })
 		if !ok || n < 0 {
 			continue
 		}
@@ -105,7 +103,7 @@ func readArgument(s *site) []*Proposal {
 	}
 	p := exact("read what " + name + " is set to, and keep the dependency")
 	source := s.operand(argument.Expr)
-	if !s.neverFails(argument.Expr) {
+	if _, named := argument.Expr.(*hclsyntax.ScopeTraversalExpr); !named || !s.neverFails(argument.Expr) {
 		var local edit.Edit
 		local, source = s.addLocal(s.module(), a.resource.DeclRange, a.resource.Addr.Name+"_"+name, s.text(argument.Expr))
 		p.Edits = append(p.Edits, local, replace(argument.Expr.Range(), source))
@@ -113,19 +111,6 @@ func readArgument(s *site) []*Proposal {
 	head := reference.Traversal[:len(reference.Traversal)-len(a.steps)+1]
 	p.Edits = append(p.Edits, replace(head.SourceRange(), fmt.Sprintf("[%s, %s][0]", converted(source, planned.Value.Type()), a.upTo(1))))
 	return only(p.assuming(0, "%s is always just what it is set to, with nothing added or ignored", a.upTo(1)))
-}
-
-// converted writes a value as the kind of collection that a type is.
-func converted(text string, ty cty.Type) string {
-	switch {
-	case ty.IsMapType():
-		return "tomap(" + text + ")"
-	case ty.IsListType():
-		return "tolist(" + text + ")"
-	case ty.IsSetType():
-		return "toset(" + text + ")"
-	}
-	return text
 }
 
 // passesThroughName reports whether a reference selects an output of a module, which only shares the attribute's name.

@@ -1,6 +1,8 @@
 package rule
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,97 +19,108 @@ func filterKnownPart(s *site) []*Proposal {
 	if outer == nil || outer.ExpandFinal {
 		return nil
 	}
-	var names []string
-	list := expression(outer)
-	for call := outer; call != nil && len(call.Args) == 1; call = callOf(list, filters...) {
-		names, list = append(names, explain.FunctionName(call)), call.Args[0]
+	f := filtering{outer: outer, list: outer}
+	for call := outer; call != nil && len(call.Args) == 1; call = callOf(f.list, filters...) {
+		f.names, f.list = append(f.names, explain.FunctionName(call)), call.Args[0]
 	}
-	if !s.everywhere(list, isOrdered) {
+	if !s.everywhere(f.list, isOrdered) {
 		return nil
 	}
+	parts := s.partsOf(f.list)
+	plain := s.filtered(f, parts)
+	if !slices.Contains(f.names, "compact") {
+		return only(plain)
+	}
+	r := s.givenFlags()
+	gated, differs := s.gated(parts, r)
+	if !differs {
+		return only(plain)
+	}
+	p := s.filtered(f, gated)
+	p.Edits, plain.Fragile = append(p.Edits, r.edits...), true
+	return []*Proposal{p, plain}
+}
+
+// filtering is calls of compact, distinct and sort around a list, the outermost first.
+type filtering struct {
+	names []string
+	outer *hclsyntax.FunctionCallExpr
+	list  expression
+}
+
+func (s *site) filtered(f filtering, parts []part) *Proposal {
 	var all, unfiltered []string
-	for _, part := range s.partsOf(list) {
-		if part.known && !slices.Contains(names, "sort") {
-			part.text = strings.Join(names, "(") + "(" + part.text + strings.Repeat(")", len(names))
+	gates := false
+	for _, part := range parts {
+		if part.known && !slices.Contains(f.names, "sort") {
+			part.text = strings.Join(f.names, "(") + "(" + part.text + strings.Repeat(")", len(f.names))
 		} else {
-			unfiltered = append(unfiltered, part.text)
+			unfiltered = append(unfiltered, cmp.Or(part.ungated, part.text))
 		}
-		all = append(all, part.text)
+		all, gates = append(all, part.text), gates || part.ungated != ""
 	}
-	called, subject := strings.Join(names, "() and ")+"()", s.name(list, "the list")
-	p := exact("drop "+called, unwrap(outer, list, "tolist(", ")")...)
+	called, subject := strings.Join(f.names, "() and ")+"()", s.name(f.list, "the list")
+	p := exact("drop "+called, unwrap(f.outer, f.list, "tolist(", ")")...)
 	switch {
-	case len(unfiltered) < len(all):
-		p = exact("apply "+called+" before the unknowns join", replace(outer.Range(), "tolist(concat("+strings.Join(all, ", ")+"))"))
+	case len(unfiltered) < len(all) || gates:
+		p = exact("apply "+called+" before the unknowns join", replace(f.outer.Range(), "tolist("+concatenated(all)+")"))
 		subject = brief(strings.Join(unfiltered, " or "), "the parts that hold unknowns")
-	case s.everywhere(list, func(v cty.Value) bool { return v.Type().IsListType() }):
-		p.Edits = s.replaceWithArgument(outer, list)
+	case s.everywhere(f.list, func(v cty.Value) bool { return v.Type().IsListType() }):
+		p.Edits = s.replaceWithArgument(f.outer, f.list)
 	}
-	if slices.Contains(names, "compact") {
+	if gates {
+		p.assuming(Nulls|Empties, "no element of %s is null or empty where the known condition takes it", subject)
+	} else if slices.Contains(f.names, "compact") {
 		p.assuming(Nulls|Empties, "no element of %s is null or empty", subject)
 	}
-	if slices.Contains(names, "distinct") {
+	if slices.Contains(f.names, "distinct") {
 		p.assuming(Duplicates|Nulls|Empties, "no element of %s is in the list twice", subject)
 		if len(all)-len(unfiltered) > 1 {
 			p.assuming(0, "the known parts before and after that have no element in common")
 		}
 	}
-	if slices.Contains(names, "sort") {
+	if slices.Contains(f.names, "sort") {
 		p.assuming(Nulls, "the order of %s does not matter", subject)
 	}
-	return only(p)
+	return p
 }
 
-type part struct {
-	text  string
-	known bool
-}
-
-// partsOf cuts a list that is written out or concatenated into parts that are known in every instance, and parts that are not.
-func (s *site) partsOf(list expression) (parts []part) {
-	known := func(e expression) bool { return s.everywhere(e, cty.Value.IsWhollyKnown) }
-	list = definition(s.module(), list)
-	if call := callOf(list, "concat"); call != nil {
-		for _, arg := range call.Args {
-			if known(arg) {
-				parts = append(parts, part{s.text(arg), true})
-			} else if inner := s.partsOf(arg); slices.ContainsFunc(inner, func(p part) bool { return p.known }) {
-				parts = append(parts, inner...)
-			} else {
-				parts = append(parts, part{s.text(arg), false})
+// gated keeps each unknown element that other inputs leave blank only under the known condition that gives it.
+func (s *site) gated(parts []part, r *relay) (all []part, differs bool) {
+	for _, p := range parts {
+		if p.known || p.elements == nil {
+			all = append(all, p)
+			continue
+		}
+		for _, element := range p.elements {
+			one := part{text: "[" + s.text(element) + "]"}
+			if gate := s.gate(element, r); gate != "" {
+				one.text, one.ungated, differs = gate, one.text, true
 			}
-		}
-		return joinKnown(parts)
-	}
-	tuple, ok := list.(*hclsyntax.TupleConsExpr)
-	if !ok {
-		return nil
-	}
-	for _, element := range tuple.Exprs {
-		if last := len(parts) - 1; last >= 0 && parts[last].known == known(element) {
-			parts[last].text = strings.TrimSuffix(parts[last].text, "]") + ", " + s.text(element) + "]"
-		} else {
-			parts = append(parts, part{"[" + s.text(element) + "]", known(element)})
+			all = append(all, one)
 		}
 	}
-	return parts
+	return all, differs
 }
 
-// joinKnown makes one part of the known ones that follow each other.
-func joinKnown(parts []part) (joined []part) {
-	for len(parts) > 0 {
-		var run []string
-		for ; len(parts) > 0 && parts[0].known; parts = parts[1:] {
-			run = append(run, parts[0].text)
+// gate writes an element as a list of one or none, or is "" where no known condition decides that.
+func (s *site) gate(element expression, r *relay) string {
+	if choice, ok := unparenthesised(element).(*hclsyntax.ConditionalExpr); ok {
+		if v, ok := constant(choice.FalseResult); ok && isBlank(v) {
+			return fmt.Sprintf("%s ? [%s] : []", s.clause(choice.Condition), s.text(choice.TrueResult))
 		}
-		switch len(run) {
-		case 0:
-			joined, parts = append(joined, parts[0]), parts[1:]
-		case 1:
-			joined = append(joined, part{run[0], true})
-		default:
-			joined = append(joined, part{"concat(" + strings.Join(run, ", ") + ")", true})
+		if v, ok := constant(choice.TrueResult); ok && isBlank(v) {
+			return fmt.Sprintf("%s ? [] : [%s]", s.clause(choice.Condition), s.text(choice.FalseResult))
 		}
 	}
-	return joined
+	var steps []*explain.Step
+	for _, step := range s.steps {
+		if found := step.Find(func(below *explain.Step) bool { return below.Expr == element }); found != nil {
+			steps = append(steps, found)
+		}
+	}
+	if flag, ok := r.toAll(steps); ok && flag != "true" {
+		return fmt.Sprintf("%s ? [%s] : compact([%[2]s])", flag, s.text(element))
+	}
+	return ""
 }

@@ -42,7 +42,7 @@ func staticKeys(s *site) []*Proposal {
 		if k.edits == nil {
 			k.edits = []edit.Edit{replace(s.step.Range, k.text)}
 		}
-		k.edits = append(k.edits, s.otherArms()...)
+		k.edits, k.oldKeys = append(k.edits, s.otherArms()...), s.overAllPasses(k.oldKeys)
 		proposals = append(proposals, s.rekeyed(k, inPlace), s.rekeyed(k, withLoops))
 		// What else reads the collection keeps the old one, if the block gets its own copy.
 		if f := s.finding; k.text != "" && f.Expr != s.step.Expr && f.Scope == s.step.Scope && definition(s.module(), f.Expr) == s.step.Expr {
@@ -65,10 +65,11 @@ func (s *site) otherArms() (edits []edit.Edit) {
 	}
 	s.finding.Explanation.Trace.Walk(func(step *explain.Step) bool {
 		choice, ok := step.Expr.(*hclsyntax.ConditionalExpr)
-		if !ok || len(step.Causes) != 1 || step.Find(func(below *explain.Step) bool { return below.Range == s.step.Range }) == nil {
+		taken := slices.IndexFunc(step.Causes, func(cause *explain.Step) bool { return cause.Find(s.isSite) != nil })
+		if !ok || taken < 0 || step.Causes[taken].Expr == choice.Condition {
 			return step.Range != s.step.Range
 		}
-		arm := otherOf(step.Causes[0].Expr, choice.TrueResult, choice.FalseResult)
+		arm := otherOf(step.Causes[taken].Expr, choice.TrueResult, choice.FalseResult)
 		if e := replace(arm.Range(), s.asMap(arm)); !slices.Contains(edits, e) {
 			edits = append(edits, e)
 		}
@@ -115,4 +116,12 @@ func interpolated(key string) string {
 		return strings.TrimSuffix(inner, `"`)
 	}
 	return "${" + key + "}"
+}
+
+// overAllPasses merges what a table is in each pass of the for expressions around the site.
+func (s *site) overAllPasses(table string) string {
+	for it := s.step.Scope.Iteration; it != nil && it.For != nil; it = it.Outer.Iteration {
+		table = fmt.Sprintf("merge([%s : %s%s]...)", s.header(it.For), table, s.filter(it.For))
+	}
+	return table
 }

@@ -62,11 +62,14 @@ func (s *site) keysInElements(loop *hclsyntax.ForExpr) []newKey {
 		var parts []string
 		for _, part := range template.Parts {
 			if _, literal := constant(part); !literal && s.knownInEveryPass(loop, part) {
-				parts = append(parts, "${"+s.text(part)+"}")
+				parts = append(parts, s.operand(part))
 			}
 		}
+		if len(parts) > 1 {
+			parts = []string{`"${` + strings.Join(parts, "}/${") + `}"`}
+		}
 		if len(parts) > 0 {
-			candidates = append(candidates, newKey{"the known parts of the old keys", `"` + strings.Join(parts, "/") + `"`})
+			candidates = append(candidates, newKey{"the known parts of the old keys", parts[0]})
 		}
 	}
 	return candidates
@@ -79,7 +82,7 @@ func (s *site) isSorted() bool {
 
 // nameLikeness is above zero for an attribute that is likely to identify its object, now and later.
 func nameLikeness(attribute string) int {
-	return slices.IndexFunc([]string{"id", "label", "key", "name"}, func(word string) bool { return strings.HasSuffix(attribute, word) }) + 1
+	return slices.IndexFunc([]string{"id", "path", "domain", "label", "key", "name"}, func(word string) bool { return strings.HasSuffix(attribute, word) }) + 1
 }
 
 func (s *site) knownInEveryPass(loop *hclsyntax.ForExpr, e expression) bool {
@@ -90,14 +93,11 @@ func (s *site) knownInEveryPass(loop *hclsyntax.ForExpr, e expression) bool {
 
 // loopText writes a for expression over the same collection, with the same filter, that gives an object.
 func (s *site) loopText(loop *hclsyntax.ForExpr, index, key, value string) string {
-	variables, filter := loop.ValVar, ""
+	variables := loop.ValVar
 	if loop.KeyVar != "" || key == index || strings.Contains(key, "${"+index+"}") {
 		variables = index + ", " + variables
 	}
-	if loop.CondExpr != nil {
-		filter = " if " + s.text(loop.CondExpr)
-	}
-	return fmt.Sprintf("{ for %s in %s : %s => %s%s }", variables, s.text(loop.CollExpr), key, value, filter)
+	return fmt.Sprintf("{ for %s in %s : %s => %s%s }", variables, s.text(loop.CollExpr), key, value, s.filter(loop))
 }
 
 func (s *site) indexName(loop *hclsyntax.ForExpr) string {

@@ -3,7 +3,6 @@ package rule
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -53,7 +52,7 @@ func (s *site) unmarkNames(loop *hclsyntax.ForExpr) []*Proposal {
 	}
 	// Anything but a name may be what the mark is there for.
 	attribute, ok := key.Traversal[1].(hcl.TraverseAttr)
-	if !ok || (!strings.HasSuffix(attribute.Name, "name") && attribute.Name != "label") {
+	if !ok || !isName(attribute.Name) {
 		return nil
 	}
 	p := exact("unmark the names, and leave the elements marked", s.unmarked(key)...)
@@ -98,20 +97,6 @@ func (s *site) unmarking(text string) string {
 	return opening + text + closing
 }
 
-// keysAreSecrets reports whether a sensitive value, and not just the key of a sensitive map, becomes a key below a step.
-func keysAreSecrets(from *explain.Step) bool {
-	return from.Find(func(step *explain.Step) bool {
-		if step.Loss == nil || step.Loss.Kind != explain.MarkedKeys || step.Call("keys", "merge") != nil {
-			return step.Call("zipmap", "transpose", "jsondecode", "yamldecode") != nil && step.Question.Aspect == explain.MarkWithin
-		}
-		loop, ok := step.Expr.(*hclsyntax.ForExpr)
-		if ok && loop.KeyExpr == nil {
-			return false
-		}
-		return !ok || step.Causes[0].Expr != loop.CollExpr || mentions(loop.KeyExpr, loop.ValVar) || !family.IsMapping(step.Causes[0].Value.Type())
-	}) != nil
-}
-
 // unmarkKeys rebuilds a for_each value so that its mark lies on each element instead.
 func unmarkKeys(s *site) []*Proposal {
 	f := s.finding
@@ -120,27 +105,38 @@ func unmarkKeys(s *site) []*Proposal {
 	}
 	s.step = f.Explanation.Trace
 	value, _ := f.Explanation.Value.Unmark()
-	collection, subject := s.operand(f.Expr), s.name(f.Expr, "the for_each value")
-	key := freeVariable("key", collection)
-	if family.IsMapping(value.Type()) && !keysAreSecrets(s.step) {
-		text := s.withUnmarkedKeys(f.Expr)
-		return only(exact("unmark the keys, and leave the values marked", replace(f.Expr.Range(), text)).assuming(SecretKeys, "the keys of %s are not secret", subject))
+	isSet, subject := value.Type().Equals(cty.Set(cty.String)), s.name(f.Expr, "the for_each value")
+	p := exact("unmark the keys, and leave the values marked", replace(f.Expr.Range(), s.withUnmarkedKeys(f.Expr)))
+	if isSet {
+		p = exact("unmark the set, which holds no sensitive value", s.unmarked(f.Expr)...)
 	}
-	if !value.Type().Equals(cty.Set(cty.String)) {
-		return nil
+	switch {
+	case !isSet && !family.IsMapping(value.Type()):
+	case (!isSet && !keysAreSecrets(s.step)) || s.keysSurvive(func(string) bool { return false }):
+		return only(p.assuming(SecretKeys, "the keys of %s are not secret", subject))
+	case s.keysSurvive(isName):
+		return only(p.assuming(SecretKeys|SecretNames, "the names that the keys of %s are made of are not secret", subject))
+	case isSet:
+		return only(s.numberedSecrets())
 	}
-	// The elements of a set are its values too, so they have to stay secret.
-	text := fmt.Sprintf("{ for %s in range(%s) : %s => sort(%s)[%s] }", key, s.unmarking("length("+s.text(f.Expr)+")"), key, s.text(f.Expr), key)
-	uses := s.rewriteEachKey(f.Block, "each.value", nil)
+	return nil
+}
+
+// numberedSecrets keys a set by position: its elements are its values too, so they have to stay secret.
+func (s *site) numberedSecrets() *Proposal {
+	f := s.finding
+	set := s.text(f.Expr)
+	text := fmt.Sprintf("{ for %s in range(%s) : %[1]s => sort(%[3]s)[%[1]s] }", freeVariable("key", set), s.unmarking("length("+set+")"), set)
+	flow := s.keyFlow(copied)
+	uses := flow.rewriteEachKey(f.Block, "each.value")
 	// The engine never had the old keys, so no sample could show that another block goes by them.
-	_, chained := s.takers()
-	if !allowsValues(f.Block, uses) || slices.ContainsFunc(chained, func(b *eval.Block) bool { return len(s.rewriteEachKey(b, "", append(chained, f.Block))) > 0 }) {
+	if !allowsValues(f.Block, uses) || slices.ContainsFunc(flow.blocks, func(b *eval.Block) bool { return !s.sharesForEach(b) && len(flow.rewriteEachKey(b, "")) > 0 }) {
 		return nil
 	}
 	p := exact("key the instances by position, and leave the values marked", append(uses, replace(f.Expr.Range(), text))...)
 	p.Safety, p.Notes = Rekeys, []string{"The positions are those of the sorted elements, so a new element shifts the instances after it."}
 	p.assuming(0, "nothing else goes by the keys of %s", f.Block.Name())
-	return only(p.assuming(SecretKeys, "the number of elements in %s is not secret", subject))
+	return p.assuming(SecretKeys, "the number of elements in %s is not secret", s.name(f.Expr, "the for_each value"))
 }
 
 // planTimeMark works because a conditional takes the marks of the arm that it does not take.

@@ -28,6 +28,16 @@ func (p placement) parent() expression {
 	return p.around[len(p.around)-2]
 }
 
+// binder is the innermost for expression that binds a name for the expression, or nil.
+func (p placement) binder(name string) *hclsyntax.ForExpr {
+	for n, outer := range slices.Backward(p.around[:len(p.around)-1]) {
+		if loop, ok := outer.(*hclsyntax.ForExpr); ok && p.around[n+1] != loop.CollExpr && (loop.KeyVar == name || loop.ValVar == name) {
+			return loop
+		}
+	}
+	return nil
+}
+
 type pathFinder struct {
 	path  []expression
 	visit func(path []expression)
@@ -87,21 +97,39 @@ func (s *site) errorsAreCaught(e expression) bool {
 
 // replaceWithOperation replaces an expression by one with an operator, in parentheses where its place needs them.
 func (s *site) replaceWithOperation(e expression, text string) edit.Edit {
+	if s.needsParentheses(e, text) {
+		text = "(" + text + ")"
+	}
+	return replace(e.Range(), text)
+}
+
+// wrapInOperation is replaceWithOperation for a text that holds the expression, whose own bytes stay as they are.
+func (s *site) wrapInOperation(e expression, opening, closing string) []edit.Edit {
+	if s.needsParentheses(e, opening+s.text(e)+closing) {
+		opening, closing = "("+opening, closing+")"
+	}
+	return wrap(e, opening, closing)
+}
+
+func (s *site) needsParentheses(e expression, operation string) bool {
 	switch parent := s.placementOf(s.module(), e).parent().(type) {
 	case *hclsyntax.BinaryOpExpr, *hclsyntax.UnaryOpExpr, *hclsyntax.RelativeTraversalExpr, *hclsyntax.SplatExpr, *hclsyntax.ObjectConsKeyExpr:
-		text = "(" + text + ")"
+		return true
 	case *hclsyntax.IndexExpr:
-		if parent.Collection == e {
-			text = "(" + text + ")"
-		}
+		return parent.Collection == e
 	case *hclsyntax.ConditionalExpr:
-		if strings.Contains(text, " ? ") {
-			text = "(" + text + ")"
-		}
-	case nil:
-		if strings.Contains(text, "\n") && s.Profile.ProviderFunctionsInParentheses {
-			text = "(" + text + ")"
-		}
+		_, chooses := parsed(operation).(*hclsyntax.ConditionalExpr)
+		return chooses
+	case *hclsyntax.ObjectConsExpr, nil:
+		return strings.Contains(operation, "\n") && s.Profile.ProviderFunctionsInParentheses
+	}
+	return false
+}
+
+// replaceWithText is replaceWithOperation for a text that may have no operator.
+func (s *site) replaceWithText(e expression, text string) edit.Edit {
+	if isOperation(text) {
+		return s.replaceWithOperation(e, text)
 	}
 	return replace(e.Range(), text)
 }

@@ -22,7 +22,9 @@ func (s *site) presenceTest() (presenceTest, bool) {
 	if s.step.Expr == nil || s.step.Value.Type() != cty.Bool {
 		return presenceTest{}, false
 	}
-	if e, ok := s.step.Expr.(*hclsyntax.BinaryOpExpr); ok && s.step.Loss != nil {
+	if e, ok := s.step.Expr.(*hclsyntax.BinaryOpExpr); ok && (e.Op == hclsyntax.OpLogicalAnd || e.Op == hclsyntax.OpLogicalOr) {
+		return s.bothBlanks(e)
+	} else if ok && s.step.Loss != nil {
 		return s.comparison(e)
 	}
 	if call := s.step.Call("can"); call != nil && len(call.Args) == 1 {
@@ -30,17 +32,36 @@ func (s *site) presenceTest() (presenceTest, bool) {
 			return presenceTest{first.Args[0], true, "null or empty"}, true
 		}
 	}
-	if call := s.step.Call("contains"); call != nil && len(call.Args) == 2 && holdsOnlyBlanks(call.Args[0]) {
-		return presenceTest{call.Args[1], false, "null or empty"}, true
+	if call := s.step.Call("contains"); call != nil && len(call.Args) == 2 && s.holdsOnlyBlanks(call.Args[0]) {
+		return presenceTest{call.Args[1], false, "in " + s.name(call.Args[0], "the list")}, true
 	}
 	return presenceTest{}, false
 }
 
-func holdsOnlyBlanks(list expression) bool {
-	v, ok := constant(list)
-	return ok && isOrdered(v) && !slices.ContainsFunc(v.AsValueSlice(), func(element cty.Value) bool {
-		return !element.IsNull() && !element.RawEquals(cty.StringVal(""))
-	})
+// holdsOnlyBlanks reports whether each element of a list stands for "not given".
+func (s *site) holdsOnlyBlanks(list expression) bool {
+	v, ok := constant(definition(s.module(), list))
+	return ok && isOrdered(v) && !slices.ContainsFunc(v.AsValueSlice(), func(element cty.Value) bool { return !isBlank(element) && !s.isSentinel(element) })
+}
+
+func isBlank(v cty.Value) bool { return v.IsNull() || v.RawEquals(cty.StringVal("")) }
+
+// bothBlanks is the test x != null && x != "", or its opposite.
+func (s *site) bothBlanks(e *hclsyntax.BinaryOpExpr) (presenceTest, bool) {
+	op, given := hclsyntax.OpEqual, e.Op == hclsyntax.OpLogicalAnd
+	if given {
+		op = hclsyntax.OpNotEqual
+	}
+	compared := func(side expression) expression {
+		if test, ok := unparenthesised(side).(*hclsyntax.BinaryOpExpr); ok && test.Op == op {
+			if v, ok := constant(test.RHS); ok && isBlank(v) {
+				return test.LHS
+			}
+		}
+		return nil
+	}
+	a, b := compared(e.LHS), compared(e.RHS)
+	return presenceTest{a, given, "null or empty"}, a != nil && b != nil && s.text(a) == s.text(b)
 }
 
 func (s *site) comparison(e *hclsyntax.BinaryOpExpr) (presenceTest, bool) {
@@ -64,7 +85,6 @@ func (s *site) comparison(e *hclsyntax.BinaryOpExpr) (presenceTest, bool) {
 	return test, true
 }
 
-// lengthTest is a test for presence if it tells none from one, and one from no larger number.
 func (s *site) lengthTest(e *hclsyntax.BinaryOpExpr, operand expression, limit cty.Value) (presenceTest, bool) {
 	length, never := callOf(operand, "length"), "empty"
 	if attempt := callOf(operand, "try"); attempt != nil && len(attempt.Args) > 0 {
@@ -73,6 +93,12 @@ func (s *site) lengthTest(e *hclsyntax.BinaryOpExpr, operand expression, limit c
 	if length == nil || len(length.Args) != 1 {
 		return presenceTest{}, false
 	}
+	whenGiven, ok := tellsNoneFromSome(e, operand, limit)
+	return presenceTest{length.Args[0], whenGiven, never}, ok && s.isSeldomEmpty(length.Args[0])
+}
+
+// tellsNoneFromSome reports whether comparing an operand with a limit tells zero from one, and one from no larger number.
+func tellsNoneFromSome(e *hclsyntax.BinaryOpExpr, operand expression, limit cty.Value) (whenSome, ok bool) {
 	answer := func(n int64) bool {
 		args := []cty.Value{cty.NumberIntVal(n), limit}
 		if operand == e.RHS {
@@ -81,8 +107,7 @@ func (s *site) lengthTest(e *hclsyntax.BinaryOpExpr, operand expression, limit c
 		v, err := e.Op.Impl.Call(args)
 		return err == nil && v.RawEquals(cty.True)
 	}
-	tellsPresence := answer(0) != answer(1) && answer(1) == answer(2) && answer(1) == answer(1<<40)
-	return presenceTest{length.Args[0], answer(1), never}, tellsPresence && s.isSeldomEmpty(length.Args[0])
+	return answer(1), answer(0) != answer(1) && answer(1) == answer(2) && answer(1) == answer(1<<40)
 }
 
 // isSentinel reports whether a text stands for "not given" on the way of the tested value: as a default, or as a fallback.
@@ -103,6 +128,15 @@ func (s *site) isSeldomEmpty(e expression) bool {
 	filtered := s.step.Find(func(step *explain.Step) bool {
 		return step.Call("regexall", "matchkeys", "setintersection", "setsubtract", "range") != nil
 	}) != nil
-	read := slices.ContainsFunc(origins(s.step), func(o *explain.Origin) bool { return o.Kind == explain.Deferred })
-	return !filtered && (split || !read || (s.value(e).Type() == cty.String && (!s.GuessesTypes() || staticType(s.module(), e) == cty.String)))
+	return !filtered && (split || !s.comesFromLookup() || (s.value(e).Type() == cty.String && (!s.GuessesTypes() || staticType(s.module(), e) == cty.String)))
+}
+
+// absences are the cases that it rules out to assume that an unknown is given.
+func (s *site) absences() Case {
+	if slices.ContainsFunc(origins(s.step), func(o *explain.Origin) bool {
+		return o.Kind == explain.Deferred && o.Instance.Block.Module == s.finding.Scope.Module
+	}) {
+		return Nulls | Misses
+	}
+	return Nulls
 }

@@ -20,9 +20,9 @@ func refine(s *site) []*Proposal {
 	}
 	subject := s.name(e, "the value")
 	if s.Profile.AssumeFunctions {
-		return only(exact("mark "+subject+" as not null", wrap(e, "assumenotnull(", ")")...).assuming(Nulls, "%s is never null", subject))
+		return only(exact("mark "+subject+" as not null", wrap(e, "assumenotnull(", ")")...).assuming(s.absences(), "%s is never null", subject))
 	}
-	return only(exact("mark "+subject+" as not null", wrap(e, "coalesce(", ")")...).assuming(Nulls|Empties, "%s is never null or empty", subject))
+	return only(exact("mark "+subject+" as not null", wrap(e, "coalesce(", ")")...).assuming(s.absences()|Empties, "%s is never null or empty", subject))
 }
 
 // readsAttribute reports whether the step only selects an attribute of a resource, or an output of a downloaded module.

@@ -30,10 +30,14 @@ type relay struct {
 	onlyIf func(condition, carried string) string
 	// byKey makes it depend on the instance too, where the unknown comes through each.value.
 	byKey bool
+	// forAllKeys says that one new variable serves all the parts of the one beside it.
+	forAllKeys bool
 	// sameData says that what is carried holds all that the unknown does, and so has to be as secret.
 	sameData bool
 
 	edits []edit.Edit
+	// arguments names those that the edits add, with their calls.
+	arguments []string
 	// threaded says that a variable was added.
 	threaded bool
 	reached  map[*explain.Step]bool
@@ -68,7 +72,7 @@ func (r *relay) from(step *explain.Step) (string, bool) {
 		case step.Kind == explain.Expression && cause.Scope.Module != step.Scope.Module:
 			return r.throughOutput(step, cause, text)
 		}
-		if r.onlyIf != nil && step.Scope.Iteration == nil {
+		if r.onlyIf != nil && r.inReach(step.Scope) {
 			if condition := r.takenWhen(step, cause); condition != "" {
 				text = r.onlyIf(condition, text)
 			}
@@ -76,6 +80,12 @@ func (r *relay) from(step *explain.Step) (string, bool) {
 		return text, true
 	}
 	return "", false
+}
+
+// inReach reports whether what is written in a scope means the same outside the loops there, or at the site.
+func (r *relay) inReach(scope eval.Scope) bool {
+	it, own := scope.Iteration, r.step.Scope.Iteration
+	return it == nil || (own != nil && it.For != nil && it.For == own.For)
 }
 
 // reaches reports whether the source is at a step or below it.
@@ -104,8 +114,7 @@ func (r *relay) takenWhen(step, cause *explain.Step) string {
 		return fmt.Sprintf("contains(keys(%s), %s)", r.text(call.Args[0]), r.text(call.Args[1]))
 	}
 	if call := step.Call("try"); call != nil && cause.Expr == call.Args[0] && !r.Profile.TryNeedsKnownReferences {
-		at := &site{Query: r.Query, step: step}
-		if a := at.accessOf(cause.Expr); len(a.steps) > 0 && a.repetition == nil && a.last().isName() {
+		if a := r.at(step).accessOf(cause.Expr); len(a.steps) > 0 && a.repetition == nil && a.last().isName() {
 			return "try(" + hasKey(a.holder(), a.last()) + ", false)"
 		}
 	}
@@ -159,7 +168,7 @@ func (r *relay) throughVariable(step *explain.Step, text string) (string, bool) 
 	}
 	name := step.Variable
 	for _, key := range step.Question.Path {
-		if r.spelledOut(r.step, key) && hclsyntax.ValidIdentifier(key.AsString()) {
+		if !r.forAllKeys && r.spelledOut(r.step, key) && hclsyntax.ValidIdentifier(key.AsString()) {
 			name += "_" + key.AsString()
 		}
 	}
@@ -170,9 +179,9 @@ func (r *relay) throughVariable(step *explain.Step, text string) (string, bool) 
 		body := fmt.Sprintf(r.declaration, old.Name) + r.secrecy(old.Sensitive, old.Ephemeral)
 		r.add(r.addBlock(old.Range, fmt.Sprintf("variable %s {\n%s\n}", addr.Quote(name), body)))
 	}
-	if edits := r.addArgument(m.Call.Syntax, name, text); m.Call.Arguments[name] == nil &&
-		!slices.ContainsFunc(r.edits, func(e edit.Edit) bool { return e.File == edits[0].File && e.Start == edits[0].Start }) {
-		r.add(edits...)
+	if argument := fmt.Sprint(m.Call.Range, name); m.Call.Arguments[name] == nil && !slices.Contains(r.arguments, argument) {
+		r.arguments = append(r.arguments, argument)
+		r.add(r.addArgument(m.Call.Syntax, name, text)...)
 	}
 	r.threaded = true
 	return "var." + name, true

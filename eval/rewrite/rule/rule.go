@@ -14,6 +14,8 @@ type Rule struct {
 	Name string
 	// One of these is set. atStep looks at each step of a trace, and atFinding once at the finding.
 	atStep, atFinding func(*site) []*Proposal
+	// reveals says that the rule can make a whole value known, so it is also asked about the arguments that defer a read.
+	reveals bool
 }
 
 // All lists the rules.
@@ -21,18 +23,23 @@ func All() []Rule {
 	return []Rule{
 		{Name: "tolist", atStep: listArms},
 		{Name: "push-conditional", atStep: pushConditional},
+		{Name: "push-index", atStep: pushIndex},
 		{Name: "known-side-first", atStep: knownSideFirst},
-		{Name: "narrow-try", atStep: narrowAttempt},
+		{Name: "test-prefix", atStep: testPrefix},
+		{Name: "narrow-try", atStep: narrowAttempt, reveals: true},
+		{Name: "guard-try", atStep: guardAttempt, reveals: true},
 		{Name: "drop-try", atStep: dropTry},
-		{Name: "read-source", atStep: readSource},
+		{Name: "read-source", atStep: readSource, reveals: true},
 		{Name: "read-argument", atStep: readArgument},
 		{Name: "filter-known-part", atStep: filterKnownPart},
 		{Name: "distinct-by-known", atStep: distinctByKnown},
 		{Name: "skip-set", atStep: skipSet},
 		{Name: "list-variable", atStep: listVariable},
-		{Name: "skip-round-trip", atStep: skipRoundTrip},
+		{Name: "spell-out", atStep: spellOut},
+		{Name: "skip-round-trip", atStep: skipRoundTrip, reveals: true},
 		{Name: "decode-first", atStep: decodeFirst},
 		{Name: "stated-length", atStep: statedLength},
+		{Name: "derived-length", atStep: derivedLength},
 		{Name: "refine", atStep: refine},
 		{Name: "known-switch", atStep: knownSwitch},
 		{Name: "plan-time-mark", atStep: planTimeMark},
@@ -41,7 +48,7 @@ func All() []Rule {
 		{Name: "move-condition", atStep: moveCondition},
 		{Name: "nonsensitive", atStep: unmarkDecision},
 		{Name: "nonsensitive-keys", atFinding: unmarkKeys},
-		{Name: "pure-function", atStep: pureFunction},
+		{Name: "pure-function", atStep: pureFunction, reveals: true},
 		{Name: "static-keys", atStep: staticKeys},
 		{Name: "hoist", atFinding: hoist},
 		{Name: "required-provider", atFinding: requireProvider},
@@ -96,6 +103,8 @@ const (
 	Nulls Case = 1 << iota
 	Empties
 	Duplicates
+	// Misses are lookups that find nothing.
+	Misses
 	// Numerals are strings that a decoder would take for numbers.
 	Numerals
 	// BrokenEchoes are computed attributes that differ from the argument that they should repeat.

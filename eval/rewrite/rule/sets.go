@@ -3,24 +3,18 @@ package rule
 import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/depend"
 	"planx/eval/explain"
+	"planx/eval/rewrite/edit"
 )
 
 // skipSet works because a for expression can go through a set that holds unknowns, and a list of them has a length.
 func skipSet(s *site) []*Proposal {
-	if union := s.step.Call("setunion"); union != nil && !union.ExpandFinal {
-		// This frees nothing, but leaves a toset that other rules can get at.
-		p := exact("write setunion() as toset(concat())", replace(union.NameRange, "toset(concat"), after(union.Range(), ")"))
-		for _, arg := range union.Args {
-			if call := callOf(arg, "toset"); call != nil && len(call.Args) == 1 && isOrdered(s.value(call.Args[0])) {
-				p.Edits = append(p.Edits, unwrap(call, call.Args[0], "", "")...)
-			} else if !isOrdered(s.value(arg)) {
-				p.Edits = append(p.Edits, wrap(arg, "tolist(", ")")...)
-			}
-		}
-		return only(p)
+	const unordered = "no two elements of %s turn out equal, and their order does not matter"
+	if product := s.step.Call("setproduct"); product != nil && !product.ExpandFinal {
+		return only(exact("give setproduct() lists", s.asLists(product.Args)...).assuming(Duplicates|Nulls|Empties, unordered, s.name(product, "the product")))
 	}
 	call := s.step.Call("tolist", "toset")
 	if call == nil || call.ExpandFinal || len(call.Args) != 1 || !isContainer(s.value(call.Args[0])) {
@@ -30,8 +24,24 @@ func skipSet(s *site) []*Proposal {
 	if (name == "tolist") != s.value(inner).Type().IsSetType() {
 		return nil
 	}
+	// Beside a set in a conditional, a list would become one again.
+	if choice, ok := s.placementOf(s.module(), call).parent().(*hclsyntax.ConditionalExpr); ok && name == "toset" && s.value(otherOf(call, choice.TrueResult, choice.FalseResult)).Type().IsSetType() {
+		return nil
+	}
 	p := exact("do without "+name+"()", s.replaceWithArgument(call, inner)...)
-	return only(p.assuming(Duplicates|Nulls|Empties, "no two elements of %s turn out equal, and their order does not matter", s.name(inner, "the collection")))
+	return only(p.assuming(Duplicates|Nulls|Empties, unordered, s.name(inner, "the collection")))
+}
+
+// asLists turns the sets among some expressions into lists: the ones that they are made from, where that is written there.
+func (s *site) asLists(sets []expression) (edits []edit.Edit) {
+	for _, set := range sets {
+		if call := callOf(set, "toset"); call != nil && len(call.Args) == 1 && isOrdered(s.value(call.Args[0])) && !s.everywhere(set, cty.Value.IsWhollyKnown) {
+			edits = append(edits, unwrap(call, call.Args[0], "", "")...)
+		} else if !isOrdered(s.value(set)) {
+			edits = append(edits, wrap(set, "tolist(", ")")...)
+		}
+	}
+	return edits
 }
 
 // listVariable moves the conversion to a set from a variable's type to its uses, where other rules can get at it.

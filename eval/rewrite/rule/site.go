@@ -12,6 +12,7 @@ import (
 	"planx/eval/check"
 	"planx/eval/explain"
 	"planx/eval/rewrite/edit"
+	"planx/planread/addr"
 	"planx/planread/config"
 	"planx/planread/family"
 )
@@ -24,6 +25,8 @@ type site struct {
 	step    *explain.Step
 	steps   []*explain.Step
 	lengths Lengths
+	// defersRead says that the place is only on the way to an argument of a data source.
+	defersRead bool
 }
 
 // Lengths holds, by address, the lengths that the user has stated for unknown lists.
@@ -51,7 +54,7 @@ func Propose(q *eval.Query, findings []*check.Finding, lengths Lengths) []*Propo
 			ask(&site{Query: q, finding: findings[0]}, findings[0].Range, r.atFinding)
 		}
 		for _, s := range sites {
-			if r.atStep != nil && (s.step.Expr == nil || !inJSON(q.Config, s.step.Range.Filename)) {
+			if r.atStep != nil && (r.reveals || !s.defersRead) && (s.step.Expr == nil || !inJSON(q.Config, s.step.Range.Filename)) {
 				ask(s, s.step.Range, r.atStep)
 			}
 		}
@@ -69,15 +72,15 @@ func sitesOf(q *eval.Query, findings []*check.Finding, lengths Lengths) []*site 
 	}
 	var sites []*site
 	byPlace, seen := map[place]*site{}, map[*explain.Step]bool{}
-	for _, f := range findings {
-		f.Explanation.Trace.Walk(func(step *explain.Step) bool {
+	collect := func(f *check.Finding, trace *explain.Step, defersRead bool) {
+		trace.Walk(func(step *explain.Step) bool {
 			if seen[step] || step.Kind == explain.Blocked {
 				return false
 			}
 			seen[step] = true
 			s := byPlace[place{step.Kind, step.Range}]
 			if s == nil {
-				s = &site{Query: q, finding: f, step: step, lengths: lengths}
+				s = &site{Query: q, finding: f, step: step, lengths: lengths, defersRead: defersRead}
 				byPlace[place{step.Kind, step.Range}], sites = s, append(sites, s)
 			} else if s.step.Loss == nil && step.Loss != nil {
 				s.finding, s.step = f, step
@@ -85,6 +88,18 @@ func sitesOf(q *eval.Query, findings []*check.Finding, lengths Lengths) []*site 
 			s.steps = append(s.steps, step)
 			return true
 		})
+	}
+	for _, f := range findings {
+		collect(f, f.Explanation.Trace, false)
+	}
+	for _, f := range findings {
+		for _, o := range f.Explanation.Origins {
+			for _, link := range o.Because {
+				if link.Trace != nil && link.Instance.Block.Resource.Addr.Mode != addr.Managed {
+					collect(f, link.Trace, true)
+				}
+			}
+		}
 	}
 	return sites
 }
@@ -133,6 +148,17 @@ func isOrdered(v cty.Value) bool {
 	return isContainer(v) && family.IsOrdered(v.Type())
 }
 
+// keysOf lists the keys or positions of a container, or the elements of a set, without marks. It is false unless they are known.
+func keysOf(v cty.Value) (keys []cty.Value, ok bool) {
+	if v, _ = v.UnmarkDeep(); !isContainer(v) || (v.Type().IsSetType() && !v.IsWhollyKnown()) {
+		return nil, false
+	}
+	for key := range v.Elements() {
+		keys = append(keys, key)
+	}
+	return keys, true
+}
+
 // origins lists where the unknowns below a step are born.
 func origins(step *explain.Step) (found []*explain.Origin) {
 	step.Walk(func(s *explain.Step) bool {
@@ -152,4 +178,14 @@ func (s *site) around() *site {
 	}
 	outer.step = outer.steps[0]
 	return outer
+}
+
+// at gives the site of one step below this one.
+func (s *site) at(step *explain.Step) *site {
+	return &site{Query: s.Query, finding: s.finding, step: step, steps: []*explain.Step{step}}
+}
+
+// comesFromLookup reports whether an unknown below the site is the result of a data source.
+func (s *site) comesFromLookup() bool {
+	return slices.ContainsFunc(origins(s.step), func(o *explain.Origin) bool { return o.Kind == explain.Deferred })
 }

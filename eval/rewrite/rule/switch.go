@@ -11,8 +11,6 @@ import (
 	"planx/eval/explain"
 	"planx/eval/ref"
 	"planx/eval/rewrite/edit"
-	"planx/planread/addr"
-	"planx/planread/family"
 )
 
 // hangsOnAChoice reports whether an unknown picks what is tested, so that the answer really waits for apply.
@@ -27,44 +25,16 @@ func hangsOnAChoice(test *explain.Step) bool {
 
 // knownSwitch lets whoever supplies an unknown say that it is given. Where nobody else supplies it, the test just goes.
 func knownSwitch(s *site) []*Proposal {
-	if call := s.step.Call("signum"); call != nil && len(call.Args) == 1 && callOf(call.Args[0], "length") != nil {
-		// This frees nothing, but leaves a test.
-		return only(exact("write signum() as a test", s.replaceWithOperation(call, s.text(call.Args[0])+" > 0 ? 1 : 0")))
-	}
 	test, ok := s.presenceTest()
 	if !ok || slices.ContainsFunc(s.steps, hangsOnAChoice) {
 		return nil
 	}
-	return []*Proposal{s.switched(test, false), s.switched(test, true), s.filterKnownOnly(test), s.answeredByKey(test)}
+	return []*Proposal{s.switched(test, false), s.switched(test, true), s.filterKnownOnly(test), s.answeredByEntry(test), s.answeredByList(test)}
 }
 
-// filterKnownOnly keeps a filter for the known parts of a list, and takes the other parts as they are.
-func (s *site) filterKnownOnly(test presenceTest) *Proposal {
-	it := s.step.Scope.Iteration
-	if it == nil || it.For == nil || it.For.KeyVar != "" || it.For.KeyExpr != nil || unparenthesised(it.For.CondExpr) != s.step.Expr || !test.whenGiven {
-		return nil
-	}
-	loop := it.For
-	var texts []string
-	for _, part := range s.around().partsOf(loop.CollExpr) {
-		switch body := fmt.Sprintf("[for %s in %s : %s", loop.ValVar, part.text, s.text(loop.ValExpr)); {
-		case part.known:
-			texts = append(texts, body+" if "+s.text(loop.CondExpr)+"]")
-		case s.text(loop.ValExpr) == loop.ValVar && strings.HasPrefix(part.text, "["):
-			texts = append(texts, part.text)
-		default:
-			texts = append(texts, body+"]")
-		}
-	}
-	if len(texts) < 2 {
-		return nil
-	}
-	p := exact("filter only the elements that are known", replace(loop.Range(), "concat("+strings.Join(texts, ", ")+")"))
-	return p.assuming(Nulls|Empties, "the other elements are never %s", test.never)
-}
-
-func (s *site) switched(test presenceTest, byKey bool) *Proposal {
-	r := &relay{site: s, suffix: "_is_set", source: s.isGiven, byKey: byKey,
+// givenFlags relays a flag that says that an unknown is given.
+func (s *site) givenFlags() *relay {
+	return &relay{site: s, suffix: "_is_set", source: s.isGiven,
 		declaration: "description = \"Set this where %s is given, but not known until apply.\"\ntype = bool\ndefault = false",
 		onlyIf: func(condition, carried string) string {
 			if carried == "true" {
@@ -75,59 +45,66 @@ func (s *site) switched(test presenceTest, byKey bool) *Proposal {
 			}
 			return condition + " && " + carried
 		}}
-	flag, subject := "true", s.name(test.operand, "the tested value")
-	if call := callOf(test.operand, "coalesce"); call != nil && len(call.Args) == 2 {
-		subject = s.name(call.Args[0], subject)
-		test.never = "null, empty or " + test.never
-	}
-	if it := s.step.Scope.Iteration; it == nil || !mentions(test.operand, it.Names()...) {
-		var ok bool
-		if flag, ok = r.toAll(s.steps); !ok {
-			return nil
+}
+
+func (s *site) switched(test presenceTest, byKey bool) *Proposal {
+	r := s.givenFlags()
+	r.byKey = byKey
+	inLoop := s.testsElement(test)
+	if inLoop {
+		// One flag cannot speak for all the elements, so only the conditions within the pass count.
+		r.source = func(step *explain.Step) (string, bool) {
+			reference, ok := step.Expr.(*hclsyntax.ScopeTraversalExpr)
+			return "true", ok && mentions(reference, s.step.Scope.Iteration.Names()...)
 		}
 	}
-	if flag == "true" {
-		p := exact("drop the test of "+subject, s.decided(test.whenGiven))
-		return p.assuming(Nulls|Empties, "%s is never %s", subject, test.never)
+	flag, ok := r.toAll(s.steps)
+	if !ok && !inLoop {
+		return nil
 	}
-	p := s.answered(test, subject, flag)
+	if ok && flag != "true" {
+		return s.answered(test, flag, r)
+	}
+	subject, never := s.wording(test)
+	p := exact("drop the test of "+subject, s.decided(test.whenGiven))
+	// Another caller may well give an element that the test is there for.
+	p.Fragile = inLoop && s.step.Find(func(step *explain.Step) bool { return step.Variable != "" }) != nil
+	return p.assuming(s.absences()|Empties, "%s is never %s", subject, never)
+}
+
+// testsElement reports whether a test is about the element of the loop around it.
+func (s *site) testsElement(test presenceTest) bool {
+	return s.step.Scope.Iteration != nil && mentions(test.operand, s.step.Scope.Iteration.Names()...)
+}
+
+// wording names what a test is about, and what that is assumed not to be.
+func (s *site) wording(test presenceTest) (subject, never string) {
+	subject = s.name(test.operand, "the tested value")
+	if call := callOf(test.operand, "coalesce"); call != nil && len(call.Args) == 2 {
+		return s.name(call.Args[0], subject), "null, empty or " + test.never
+	}
+	return subject, test.never
+}
+
+// answered lets a known flag, which a relay has brought, answer a test where it holds.
+func (s *site) answered(test presenceTest, flag string, r *relay) *Proposal {
+	form, closing := "!%s && ", ""
+	switch {
+	case !s.Profile.ShortCircuit:
+		form = "%s ? " + fmt.Sprint(test.whenGiven) + " : "
+	case test.whenGiven:
+		form = "%s || "
+	}
+	if e, ok := s.step.Expr.(*hclsyntax.BinaryOpExpr); ok && (e.Op == hclsyntax.OpLogicalAnd || e.Op == hclsyntax.OpLogicalOr) {
+		form, closing = form+"(", ")"
+	}
+	subject, never := s.wording(test)
+	known := brief(flag, "the known condition")
+	p := exact("answer the test of "+subject+" with "+known, s.wrapInOperation(s.step.Expr, fmt.Sprintf(form, parenthesised(flag)), closing)...)
 	if p.Edits = append(p.Edits, r.edits...); r.threaded {
 		p.Title = "add a switch that says " + subject + " is given"
 	}
-	return p
-}
-
-// answered lets a known flag answer a test, where it holds.
-func (s *site) answered(test presenceTest, subject, flag string) *Proposal {
-	form := "!%s && %s"
-	switch {
-	case !s.Profile.ShortCircuit:
-		form = "%s ? " + fmt.Sprint(test.whenGiven) + " : %s"
-	case test.whenGiven:
-		form = "%s || %s"
-	}
-	known := brief(flag, "the known condition")
-	p := exact("answer the test of "+subject+" with "+known, s.replaceWithOperation(s.step.Expr, fmt.Sprintf(form, parenthesised(flag), s.text(s.step.Expr))))
-	return p.assuming(Nulls|Empties, "%s is never %s where %s holds", subject, test.never, known)
-}
-
-// answeredByKey names the entries of a map for which a test in a for expression waits, and leaves the test to the others.
-func (s *site) answeredByKey(test presenceTest) *Proposal {
-	it := s.step.Scope.Iteration
-	if it == nil || it.For == nil || it.For.KeyVar == "" || !mentions(test.operand, it.For.ValVar) ||
-		!s.around().everywhere(it.For.CollExpr, func(v cty.Value) bool { return family.IsMapping(v.Type()) }) {
-		return nil
-	}
-	var keys []string
-	for _, step := range s.steps {
-		key, ok := textOf(step.Scope.Iteration.Key)
-		if !ok || !isWrittenIn(s.module(), key) {
-			return nil
-		}
-		keys = append(keys, addr.Quote(key))
-	}
-	slices.Sort(keys)
-	return s.answered(test, s.name(test.operand, "the tested value"), fmt.Sprintf("contains([%s], %s)", strings.Join(slices.Compact(keys), ", "), it.For.KeyVar))
+	return p.assuming(s.absences()|Empties, "%s is never %s where %s holds", subject, never, known)
 }
 
 // isGiven is the flag for a step at which an unknown is born, or is read from a block that may have no instances.

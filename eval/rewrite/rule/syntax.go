@@ -1,6 +1,8 @@
 package rule
 
 import (
+	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -114,8 +116,8 @@ func unparenthesised(e expression) expression {
 	}
 }
 
-// definition looks through references to whole locals. It stops at those in JSON, whose text cannot be copied, and in
-// override files, which other copies of the configuration may lack.
+// definition looks through references to whole locals. It stops at those whose text cannot be copied: in JSON, in
+// override files, which other copies of the configuration may lack, and with an impure call, which would give another value.
 func definition(m *config.Module, e expression) expression {
 	for range len(m.Locals) + 1 {
 		e = unparenthesised(e)
@@ -128,7 +130,7 @@ func definition(m *config.Module, e expression) expression {
 			break
 		}
 		file := m.Locals[r.Name].Expr.Range().Filename
-		if strings.HasSuffix(file, ".json") || config.IsOverride(path.Base(file)) {
+		if strings.HasSuffix(file, ".json") || config.IsOverride(path.Base(file)) || impure(m.Locals[r.Name].Expr) {
 			break
 		}
 		e = m.Locals[r.Name].Expr
@@ -147,6 +149,11 @@ func callOf(e expression, names ...string) *hclsyntax.FunctionCallExpr {
 func constant(e expression) (cty.Value, bool) {
 	v, diags := e.Value(nil)
 	return v, !diags.HasErrors() && v.IsWhollyKnown()
+}
+
+func isConstant(e expression, want cty.Value) bool {
+	v, ok := constant(e)
+	return ok && v.RawEquals(want)
 }
 
 // constantText is constant for a string that is not null.
@@ -175,8 +182,18 @@ func impure(e expression) (found bool) {
 	return found
 }
 
-// neverFails reports whether an expression is a constant, or names a whole variable, local, block or element of a loop.
+// neverFails reports whether an expression is a constant, names a whole variable, local, block or element of a loop,
+// or only puts such parts together.
 func (s *site) neverFails(e expression) bool {
+	var parts []expression
+	if tuple, ok := unparenthesised(e).(*hclsyntax.TupleConsExpr); ok {
+		parts = tuple.Exprs
+	} else if _, items := literalItems(unparenthesised(e)); items != nil {
+		parts = slices.Collect(maps.Values(items))
+	}
+	if parts != nil {
+		return !slices.ContainsFunc(parts, func(part expression) bool { return !s.neverFails(part) })
+	}
 	reference, ok := unparenthesised(e).(*hclsyntax.ScopeTraversalExpr)
 	if !ok {
 		_, ok := constant(e)
@@ -198,13 +215,19 @@ func otherOf(e, first, second expression) expression {
 	return first
 }
 
-func isOperation(text string) bool {
+// parsed reads a text that may span lines. It is nil where that is no expression.
+func parsed(text string) expression {
 	e, _ := config.ParseExpression([]byte("("+text+")"), "")
 	if outer, ok := e.(*hclsyntax.ParenthesesExpr); ok {
-		switch outer.Expression.(type) {
-		case *hclsyntax.ConditionalExpr, *hclsyntax.BinaryOpExpr:
-			return true
-		}
+		return outer.Expression
+	}
+	return nil
+}
+
+func isOperation(text string) bool {
+	switch parsed(text).(type) {
+	case *hclsyntax.ConditionalExpr, *hclsyntax.BinaryOpExpr:
+		return true
 	}
 	return false
 }
@@ -232,4 +255,17 @@ func literalItems(e expression) (names []string, values map[string]expression) {
 		names, values[key] = append(names, key), item.ValueExpr
 	}
 	return names, values
+}
+
+// header is a for expression's source up to its colon.
+func (s *site) header(loop *hclsyntax.ForExpr) string {
+	return fmt.Sprintf("for %s in %s", strings.TrimPrefix(loop.KeyVar+", "+loop.ValVar, ", "), s.text(loop.CollExpr))
+}
+
+// filter is a for expression's condition with its keyword, or "".
+func (s *site) filter(loop *hclsyntax.ForExpr) string {
+	if loop.CondExpr == nil {
+		return ""
+	}
+	return " if " + s.text(loop.CondExpr)
 }

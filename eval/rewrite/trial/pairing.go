@@ -89,7 +89,7 @@ func (w *worlds) pair(b *eval.Block) *pairing {
 	partners := map[*eval.Instance]*eval.Instance{}
 	if slices.EqualFunc(old, instances, func(a, b *eval.Instance) bool { return a.Key == b.Key }) {
 		for n, i := range instances {
-			if !w.Rekeys || b.Repetition().ForEach == nil || w.sameElement(old[n], i) {
+			if !w.Rekeys || b.Repetition().ForEach == nil || w.keepsPlannedKeys(b) || w.sameElement(old[n], i) {
 				partners[i] = old[n]
 			}
 		}
@@ -101,6 +101,13 @@ func (w *worlds) pair(b *eval.Block) *pairing {
 		p.err = fmt.Errorf("%s gets other instances", b)
 	}
 	return p
+}
+
+// keepsPlannedKeys reports whether a module call has keys that were known before the edit. What it is given may change
+// its form, so only what is inside it is compared.
+func (w *worlds) keepsPlannedKeys(b *eval.Block) bool {
+	original := w.before.SameBlock(b)
+	return b.Call != nil && original != nil && w.before.Expansion(original).Status == eval.Expanded
 }
 
 func (w *worlds) sameElement(old, i *eval.Instance) bool {

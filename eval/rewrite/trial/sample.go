@@ -6,11 +6,15 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"planx/eval"
+	"planx/eval/depend"
 	"planx/eval/explain"
+	"planx/eval/ref"
 	"planx/eval/rewrite/rule"
 	"planx/planread/addr"
 )
@@ -24,6 +28,8 @@ type style struct {
 	text   func(n int) string
 	number func(n int) int
 	length int
+	// alike makes all draws from a few values come out the same.
+	alike bool
 	// fromState takes what the state has instead, which gives the keys that the instances there have.
 	fromState bool
 }
@@ -32,7 +38,7 @@ func styles() []style {
 	small, large := func(n int) int { return n }, func(n int) int { return 9_999_999 - n }
 	return []style{
 		{name: "plain values", text: func(n int) string { return fmt.Sprintf("a%04d", n) }, number: small, length: 2},
-		{name: "another order", text: func(n int) string { return fmt.Sprint("z", large(n)) }, number: large, length: 3},
+		{name: "another order", text: func(n int) string { return fmt.Sprint("z", large(n)) }, number: large, length: 3, alike: true},
 		// Without a schema, an unknown string may be a number.
 		{name: "numerals", unless: rule.Numerals, text: strconv.Itoa, number: func(n int) int { return 2*n + 3 }, length: 1},
 		{name: "numerals", unless: rule.Numerals, text: func(n int) string { return strconv.Itoa(large(n)) }, number: func(n int) int { return 50 * n }, length: 2},
@@ -48,7 +54,7 @@ func (t *trial) styles() []style {
 }
 
 func (t *trial) sample(style style) *sample {
-	return &sample{style: style, trial: t, values: map[string]cty.Value{}}
+	return &sample{style: style, trial: t, values: map[string]cty.Value{}, picks: map[string]int{}}
 }
 
 // sample makes up one value for each unknown, and keeps to it.
@@ -56,6 +62,7 @@ type sample struct {
 	style
 	*trial
 	values map[string]cty.Value
+	picks  map[string]int
 	serial int
 }
 
@@ -85,7 +92,14 @@ func (s *sample) makeUp(i *eval.Instance, path cty.Path, address string, unknown
 	if !stated {
 		length = s.length
 	}
-	v := s.valueOf(unknown.Type(), s.asked[address], length)
+	if v, ok := s.drawn(i, path); ok && !stated {
+		return v
+	}
+	asked := s.asked[address]
+	if len(path) == 1 {
+		asked = slices.Concat(asked, s.selected[eval.StepKey(path[0]).AsString()])
+	}
+	v := s.valueOf(unknown.Type(), asked, length)
 	if v.Type() == cty.String && unknown.Type() == cty.String {
 		return cty.StringVal(unknown.Range().StringPrefix() + v.AsString())
 	}
@@ -126,7 +140,9 @@ func (s *sample) valueOf(ty cty.Type, asked []explain.Question, length int) cty.
 			continue
 		}
 		if key := q.Path[0]; key.IsKnown() && key.Type() == cty.String {
-			keys = append(keys, key.AsString())
+			if !slices.Contains(keys, key.AsString()) {
+				keys = append(keys, key.AsString())
+			}
 		} else {
 			sequence = sequence || key.Type() != cty.Number || key.IsKnown()
 		}
@@ -190,4 +206,30 @@ func (s *sample) scalar(ty cty.Type) cty.Value {
 		return cty.BoolVal(style.number(s.serial)%2 == 1)
 	}
 	return cty.StringVal(style.text(s.serial))
+}
+
+// selections finds the keys that nodes select from attributes. A sample that lacked one would make its readers fail,
+// and what fails cannot be compared.
+func selections(nodes []depend.Node) map[string][]explain.Question {
+	keys := map[string][]explain.Question{}
+	for _, n := range nodes {
+		for _, e := range n.Expressions() {
+			_ = hclsyntax.VisitAll(e, func(node hclsyntax.Node) hcl.Diagnostics {
+				var steps hcl.Traversal
+				switch e := node.(type) {
+				case *hclsyntax.ScopeTraversalExpr:
+					steps = e.Traversal
+				case *hclsyntax.RelativeTraversalExpr:
+					steps = e.Traversal
+				}
+				for k := 1; k < len(steps); k++ {
+					if attribute, ok := steps[k-1].(hcl.TraverseAttr); ok && ref.StepKey(steps[k]).Type() == cty.String {
+						keys[attribute.Name] = append(keys[attribute.Name], explain.Question{Path: []cty.Value{ref.StepKey(steps[k])}})
+					}
+				}
+				return nil
+			})
+		}
+	}
+	return keys
 }

@@ -50,9 +50,11 @@ type trial struct {
 	changes       *depend.Changes
 	affected      []depend.Node
 	// asked holds what the traces want of each unknown.
-	asked   map[string][]explain.Question
-	secrets []cty.Value
-	state   *state
+	asked map[string][]explain.Question
+	// selected holds, by the name of an attribute, the keys that the edit's reach selects from one of that name.
+	selected map[string][]explain.Question
+	secrets  []cty.Value
+	state    *state
 	// instantiated says, for each block that was compared, whether it ever had an instance.
 	instantiated map[string]bool
 	outcome      *Outcome
@@ -64,6 +66,7 @@ func newTrial(before, after *eval.Query, terms Terms) *trial {
 	for m := range after.Config.Root.All() {
 		t.affected = append(t.affected, slices.DeleteFunc(slices.Clone(after.Nodes(m)), func(n depend.Node) bool { return !t.changes.Affects(n) })...)
 	}
+	t.selected = selections(t.affected)
 	for _, trace := range terms.Traces {
 		trace.Walk(func(s *explain.Step) bool {
 			if s.Kind == explain.Born {
@@ -80,6 +83,11 @@ func Run(before, after *eval.Query, blocked []*eval.Block, terms Terms) (*Outcom
 	t := newTrial(before, after, terms)
 	if err := t.keepsSecrets(blocked); err != nil {
 		return nil, err
+	}
+	for _, b := range blocked {
+		if x := after.Expansion(b); terms.Excluded&rule.Misses != 0 && x.Status == eval.Expanded && len(x.Keys) == 0 {
+			return nil, fmt.Errorf("%s is there for when a lookup finds nothing, so that cannot be assumed away", b)
+		}
 	}
 	moved := !terms.Rekeys || before.Plan == nil
 	for _, style := range t.styles() {
@@ -105,6 +113,12 @@ func Run(before, after *eval.Query, blocked []*eval.Block, terms Terms) (*Outcom
 	}
 	if terms.Rekeys && len(t.outcome.Samples) == 0 && terms.Excluded&rule.SecretKeys == 0 {
 		return nil, errors.New("no sample gives the old instances, so the new ones cannot be compared with them")
+	}
+	// A length that is known tells nothing of the elements. A rekeying is asked this once it has its moved blocks.
+	if !terms.Rekeys && terms.Excluded&rule.Duplicates != 0 {
+		if err := KeepsObjects(before, after, terms); err != nil {
+			return nil, err
+		}
 	}
 	t.compareOrder()
 	for _, name := range slices.Sorted(maps.Keys(t.instantiated)) {

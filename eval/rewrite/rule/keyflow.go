@@ -1,0 +1,188 @@
+package rule
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"planx/eval"
+	"planx/eval/explain"
+	"planx/eval/rewrite/edit"
+	"planx/planread/family"
+)
+
+// carriage is how much a value has of a collection whose keys change.
+type carriage int
+
+const (
+	noKeys carriage = iota
+	// sameEntries has the keys and the values, and sameKeys has other values.
+	sameEntries
+	sameKeys
+	// keySet has the keys as its elements.
+	keySet
+)
+
+// keyFlow tells, by their source, which expressions of the finding's module get the new keys of the site's collection.
+type keyFlow struct {
+	*site
+	// sources holds the text of each reference through which the collection comes into the module. It is nil if that stays as it is.
+	sources map[string]bool
+	// blocks are those that are rekeyed, in the order in which they were found, and gets is what their for_each has.
+	blocks []*eval.Block
+	gets   map[string]carriage
+	// handOn holds the for expressions through which the keys come to those blocks.
+	handOn map[expression]bool
+}
+
+func (s *site) keyFlow(how reach) *keyFlow {
+	f := &keyFlow{site: s, gets: map[string]carriage{}, handOn: map[expression]bool{}}
+	if how != copied {
+		f.sources = s.incoming()
+	}
+	for grown := true; grown; {
+		grown = false
+		for _, b := range s.Blocks(s.finding.Block.Module) {
+			forEach := b.Repetition().ForEach
+			if forEach == nil || f.gets[b.Name()] != noKeys {
+				continue
+			}
+			gets := f.of(forEach, f.handOn)
+			// Where the source does not show how the keys get there, they may still do so.
+			if gets == noKeys && how != withLoops && s.sharesForEach(b) {
+				gets = sameEntries
+			}
+			if gets != noKeys {
+				f.blocks, f.gets[b.Name()], grown = append(f.blocks, b), gets, true
+			}
+		}
+	}
+	return f
+}
+
+func (s *site) sharesForEach(b *eval.Block) bool {
+	return s.text(b.Repetition().ForEach) == s.text(s.finding.Expr)
+}
+
+// incoming lists the references of the finding's module that are asked for the keys which the site loses.
+func (s *site) incoming() map[string]bool {
+	texts := map[string]bool{}
+	s.finding.Explanation.Trace.Walk(func(step *explain.Step) bool {
+		_, reference := step.Expr.(*hclsyntax.ScopeTraversalExpr)
+		if reference && mentions(step.Expr, "var", "module") && step.Scope.Module == s.finding.Block.Module &&
+			len(step.Question.Path) == 0 && !family.IsOrdered(step.Value.Type()) && step.Find(s.isSite) != nil {
+			texts[s.text(step.Expr)] = true
+		}
+		return step.Kind != explain.Blocked
+	})
+	return texts
+}
+
+func (s *site) isSite(step *explain.Step) bool { return step.Expr != nil && step.Range == s.step.Range }
+
+// of notes in loops, unless that is nil, the for expressions that hand the keys on.
+func (f *keyFlow) of(e expression, loops map[expression]bool) (gets carriage) {
+	e = definition(f.finding.Block.Module.Config, e)
+	if f.sources != nil && (e == f.step.Expr || f.sources[f.text(e)]) {
+		return sameEntries
+	}
+	switch e := e.(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		if f.gets[f.text(e)] != noKeys {
+			return sameKeys
+		}
+	case *hclsyntax.ConditionalExpr:
+		return max(f.of(e.TrueResult, loops), f.of(e.FalseResult, loops))
+	case *hclsyntax.ForExpr:
+		return f.ofLoop(e, loops)
+	}
+	if call := callOf(e, "merge", "tomap", "try", "coalesce", "toset", "keys"); call != nil {
+		for _, arg := range call.Args {
+			gets = max(gets, f.of(arg, loops))
+		}
+		switch name := explain.FunctionName(call); {
+		case name == "keys" && gets != noKeys:
+			return keySet
+		case name == "toset" && gets != keySet:
+			return noKeys
+		}
+	}
+	return gets
+}
+
+func (f *keyFlow) ofLoop(loop *hclsyntax.ForExpr, loops map[expression]bool) carriage {
+	key := handedOn(loop)
+	if hcl.ExprAsKeyword(key) != loop.KeyVar || loop.KeyVar == "" || loop.Group {
+		return noKeys
+	}
+	gets := f.of(loop.CollExpr, loops)
+	if gets == noKeys || gets == keySet {
+		return noKeys
+	}
+	if loops != nil {
+		loops[loop] = true
+	}
+	switch {
+	case loop.KeyExpr == nil:
+		return keySet
+	case hcl.ExprAsKeyword(loop.ValExpr) == loop.ValVar:
+		return gets
+	}
+	return sameKeys
+}
+
+// handedOn is the part of a for expression that could become an instance key.
+func handedOn(loop *hclsyntax.ForExpr) expression {
+	if loop.KeyExpr == nil {
+		return loop.ValExpr
+	}
+	return loop.KeyExpr
+}
+
+// picks reports whether a reference is the index into something that has the new keys.
+func (f *keyFlow) picks(use placement) bool {
+	collection, key := expression(nil), expression(nil)
+	if index, ok := use.parent().(*hclsyntax.IndexExpr); ok {
+		collection, key = index.Collection, index.Key
+	} else if call := callOf(use.parent(), "lookup"); call != nil && len(call.Args) > 1 {
+		collection, key = call.Args[0], call.Args[1]
+	}
+	return key == use.expression() && f.of(collection, nil) != noKeys
+}
+
+// rewriteEachKey replaces each.key in a block, except where it picks from something that gets the same new keys.
+func (f *keyFlow) rewriteEachKey(b *eval.Block, oldKey string) (edits []edit.Edit) {
+	for _, name := range []string{"key", "value"} {
+		for _, use := range f.referencesTo(b.Module.Config, "each", name) {
+			if use.node != b.Node() {
+				continue
+			}
+			e := use.expression().(*hclsyntax.ScopeTraversalExpr)
+			switch isKey, picks := name == "key" || f.gets[b.Name()] == keySet, f.picks(use); {
+			case isKey && !picks:
+				edits = append(edits, replace(e.Traversal[:2].SourceRange(), oldKey))
+			case !isKey && picks && len(e.Traversal) == 2 && oldKey != "":
+				edits = append(edits, replace(e.Range(), "each.key"))
+			}
+		}
+	}
+	return edits
+}
+
+// rewriteLoopKeys replaces the key variable of each for expression over something that has the new keys.
+func (f *keyFlow) rewriteLoopKeys(oldKey func(string) string) (edits []edit.Edit) {
+	for _, use := range f.placements(f.finding.Block.Module.Config, func(e expression) bool {
+		reference, ok := e.(*hclsyntax.ScopeTraversalExpr)
+		return ok && len(reference.Traversal) == 1
+	}) {
+		e := use.expression()
+		name := hcl.ExprAsKeyword(e)
+		loop := use.binder(name)
+		if loop == nil || loop.KeyVar != name || f.picks(use) || (f.handOn[loop] && e == handedOn(loop)) {
+			continue
+		}
+		if gets := f.of(loop.CollExpr, nil); gets == sameEntries || gets == sameKeys {
+			edits = append(edits, replace(e.Range(), oldKey(name)))
+		}
+	}
+	return edits
+}

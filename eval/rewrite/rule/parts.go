@@ -1,0 +1,64 @@
+package rule
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+type part struct {
+	text  string
+	known bool
+	// elements is set where the part is written out.
+	elements []expression
+	// ungated is the text before a condition was put around it.
+	ungated string
+}
+
+// partsOf cuts a list that is written out or concatenated into parts that are known in every instance, and parts that are not.
+func (s *site) partsOf(list expression) (parts []part) {
+	known := func(e expression) bool { return s.everywhere(e, cty.Value.IsWhollyKnown) }
+	list = definition(s.module(), list)
+	if call := callOf(list, "concat"); call != nil {
+		for _, arg := range call.Args {
+			if known(arg) {
+				parts = append(parts, part{text: s.text(arg), known: true})
+			} else if inner := s.partsOf(arg); inner != nil {
+				parts = append(parts, inner...)
+			} else {
+				parts = append(parts, part{text: s.text(arg)})
+			}
+		}
+		return joinKnown(parts)
+	}
+	tuple, ok := list.(*hclsyntax.TupleConsExpr)
+	if !ok {
+		return nil
+	}
+	for _, element := range tuple.Exprs {
+		if last := len(parts) - 1; last >= 0 && parts[last].known == known(element) {
+			parts[last].text = strings.TrimSuffix(parts[last].text, "]") + ", " + s.text(element) + "]"
+			parts[last].elements = append(parts[last].elements, element)
+		} else {
+			parts = append(parts, part{text: "[" + s.text(element) + "]", known: known(element), elements: []expression{element}})
+		}
+	}
+	return parts
+}
+
+// joinKnown makes one part of the known ones that follow each other.
+func joinKnown(parts []part) (joined []part) {
+	for len(parts) > 0 {
+		var run []string
+		for ; len(parts) > 0 && parts[0].known; parts = parts[1:] {
+			run = append(run, parts[0].text)
+		}
+		if len(run) == 0 {
+			joined, parts = append(joined, parts[0]), parts[1:]
+		} else {
+			joined = append(joined, part{text: concatenated(run), known: true})
+		}
+	}
+	return joined
+}

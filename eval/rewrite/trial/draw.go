@@ -1,0 +1,66 @@
+package trial
+
+import (
+	"strconv"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/gocty"
+
+	"planx/eval"
+	"planx/planread/addr"
+)
+
+// fewValues is the number of values up to which two draws are too likely to be equal for a rewrite to assume that they differ.
+const fewValues = 100
+
+// drawn gives a result that a resource of the random provider could have, where its arguments leave only a few.
+func (s *sample) drawn(i *eval.Instance, path cty.Path) (cty.Value, bool) {
+	kind := i.Block.Resource.Addr.Type + addr.FormatPath(path)
+	argument := func(name string) cty.Value {
+		v, _ := eval.Element(s.before.Configuration(i).Value, cty.StringVal(name))
+		if v == cty.NilVal {
+			return cty.NullVal(cty.DynamicPseudoType)
+		}
+		v, _ = v.UnmarkDeep()
+		return v
+	}
+	switch kind {
+	case "random_integer.result", "random_integer.id":
+		var low, high int
+		if gocty.FromCtyValue(argument("min"), &low) != nil || gocty.FromCtyValue(argument("max"), &high) != nil || high < low || high-low >= fewValues {
+			return cty.NilVal, false
+		}
+		n := low + s.pick(i, high-low+1)
+		if kind == "random_integer.id" {
+			return cty.StringVal(strconv.Itoa(n)), true
+		}
+		return cty.NumberIntVal(int64(n)), true
+	case "random_shuffle.result":
+		input, err := convert.Convert(argument("input"), cty.List(cty.String))
+		if err != nil || !input.IsWhollyKnown() || input.IsNull() || input.LengthInt() == 0 {
+			return cty.NilVal, false
+		}
+		from, length := input.AsValueSlice(), input.LengthInt()
+		if count := argument("result_count"); !count.IsNull() && (gocty.FromCtyValue(count, &length) != nil || length < 1 || length > eval.InstanceLimit) {
+			return cty.NilVal, false
+		}
+		start, result := s.pick(i, len(from)), make([]cty.Value, length)
+		for n := range result {
+			result[n] = from[(start+n)%len(from)]
+		}
+		return cty.ListVal(result), true
+	}
+	return cty.NilVal, false
+}
+
+// pick is the number below a limit that an instance draws.
+func (s *sample) pick(i *eval.Instance, limit int) int {
+	if s.alike || s.number == nil {
+		return limit - 1
+	}
+	if _, ok := s.picks[i.String()]; !ok {
+		s.picks[i.String()] = s.number(len(s.picks))
+	}
+	return s.picks[i.String()] % limit
+}
