@@ -59,14 +59,16 @@ type Evaluator struct {
 	assumptions []Assumption
 	supply      Supplier
 	view        view
+	validating  bool
 
 	*fromSources
-	modules table[*config.Module, cell[[]*Module]]
-	skipped table[depend.Node, cell[bool]]
-	passed  cell[map[depend.Node]bool]
-	gaps    table[depend.Node, cell[string]]
-	imports table[*config.Import, cell[map[string]bool]]
-	parts   sync.Map // part to cty.Value
+	modules    table[*config.Module, cell[[]*Module]]
+	skipped    table[depend.Node, cell[bool]]
+	passed     cell[map[depend.Node]bool]
+	gaps       table[depend.Node, cell[string]]
+	imports    table[*config.Import, cell[map[string]bool]]
+	validation cell[*Evaluator]
+	parts      sync.Map // part to cty.Value
 }
 
 // fromSources is what follows from the sources alone, and so is shared by all snapshots of the same ones.

@@ -91,7 +91,7 @@ func (q *Query) undeclaredMarks(m *Module, decl *config.Output, r Result) hcl.Di
 		diags = failure(decl.DeclRange, "Output refers to sensitive values", "An output of the root module that holds a sensitive value needs sensitive = true.")
 	}
 	// An unknown has the marks of all that it may become.
-	if diags != nil && !r.Value.IsWhollyKnown() && (q.UnknownInputs || q.mayLack(r, depend.Referenced(m.Config, decl.Expr))) {
+	if diags != nil && !q.validating && !r.Value.IsWhollyKnown() && (q.UnknownInputs || q.mayLack(r, depend.Referenced(m.Config, decl.Expr))) {
 		return nil
 	}
 	return diags

@@ -23,7 +23,9 @@ func (q *Query) resolve(s Scope, t hcl.Traversal) (cty.Value, hcl.Traversal, hcl
 	m := s.Module
 	switch r.Kind {
 	case ref.Variable:
-		if m.Config.Variables[r.Name] != nil {
+		if decl := m.Config.Variables[r.Name]; decl != nil && q.validating {
+			return unvalued(decl), r.Rest, nil
+		} else if decl != nil {
 			return named(q.Variable(m, r.Name), r)
 		}
 	case ref.Local:
@@ -55,22 +57,30 @@ func (q *Query) resolve(s Scope, t hcl.Traversal) (cty.Value, hcl.Traversal, hcl
 // misreads finds what is wrong with a reference to a resource whatever its instances are.
 func (q *Query) misreads(b *Block, r ref.Ref) hcl.Diagnostics {
 	rest := r.Rest
-	if len(rest) > 0 && b.Keyed() {
-		_, indexed := rest[0].(hcl.TraverseIndex)
-		if !indexed && b.Repetition().Count != nil {
-			return failure(r.Range, "Missing resource instance key", "%s has count, so an index has to come before its attributes.", r.Resource)
+	if len(rest) > 0 {
+		switch _, indexed := rest[0].(hcl.TraverseIndex); {
+		case b.Keyed() && !indexed:
+			argument, _ := RepeatedBy(b.Repetition())
+			return failure(r.Range, "Missing resource instance key", "%s has %s, so a key in brackets has to come before its attributes.", r.Resource, argument)
+		case indexed && !b.Keyed():
+			return failure(r.Range, "Unexpected resource instance key", "%s has neither count nor for_each, so it takes no key.", r.Resource)
+		case indexed:
+			rest = rest[1:]
 		}
-		rest = rest[1:]
 	}
-	if len(rest) == 0 || q.PlanSucceeded() && q.PlanIsCurrent() { // then it is the schema that is of another release
+	if len(rest) == 0 || q.PlanIsCurrent() { // a plan shows that validation passed, so it is the schema that is of another release
 		return nil
 	}
-	if step, ok := rest[0].(hcl.TraverseAttr); ok {
-		if shape := q.Schema(b); shape != nil && !shape.ImpliedType().HasAttribute(step.Name) {
-			return failure(step.SrcRange, "Unsupported attribute", "%s has no attribute %q.", r.Resource.Type, step.Name)
-		}
+	step, named := rest[0].(hcl.TraverseAttr)
+	shape := q.Schema(b)
+	if !named || shape == nil {
+		return nil
 	}
-	return nil
+	if !shape.ImpliedType().HasAttribute(step.Name) {
+		return failure(step.SrcRange, "Unsupported attribute", "%s has no attribute %q.", r.Resource.Type, step.Name)
+	}
+	_, diags := rest[1:].TraverseRel(cty.UnknownVal(shape.ImpliedType().AttributeType(step.Name)))
+	return diags
 }
 
 func named(result Result, r ref.Ref) (cty.Value, hcl.Traversal, hcl.Diagnostics) {
@@ -104,6 +114,9 @@ func Undeclared(r ref.Ref) (summary, detail string) {
 
 // withinBlock narrows a reference to one instance, and to one output, so that nothing else is evaluated.
 func (q *Query) withinBlock(b *Block, rest hcl.Traversal) (cty.Value, hcl.Traversal) {
+	if q.validating {
+		return q.unplanned(b), rest
+	}
 	instance, inside := q.selected(b, rest)
 	if instance == nil {
 		return q.BlockValue(b), rest
@@ -145,11 +158,17 @@ func (q *Query) context(s Scope, r ref.Ref) (cty.Value, bool) {
 			case "key":
 				return i.keyValue(cty.String), true
 			case "value":
+				if q.validating {
+					return cty.DynamicVal, true
+				}
 				return q.EachValue(i), true
 			}
 		}
 	case ref.Self:
 		if i != nil && i.Block.Resource != nil {
+			if q.validating {
+				return cty.DynamicVal, true
+			}
 			return q.InstanceValue(i), true
 		}
 	case ref.Path:

@@ -28,7 +28,7 @@ func eachEngine(t *testing.T, test func(*testing.T, *live.Runner)) {
 // refusals holds the places at which a plan fails, as FILE:LINE, with the reason where that is not an unknown.
 type refusals map[string]string
 
-// invalid reports whether there is an error of another kind. Validation sees the output of a
+// invalid reports whether there is an error of another kind: validation sees the output of a
 // terraform_data with no type, which now and then makes the arms of a conditional inconsistent.
 func (r refusals) invalid() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(r)), func(reason string) bool { return reason != "" })
@@ -130,9 +130,9 @@ func TestBlockedSetWithNoPlanIsTheEngines(t *testing.T) {
 			for n, refused := range planTogether(t, engine, configurations) {
 				if refused.invalid() {
 					invalid++
-					continue
+				} else {
+					total, blocked, places = total+1, blocked+min(1, len(refused)), places+len(refused)
 				}
-				total, blocked, places = total+1, blocked+min(1, len(refused)), places+len(refused)
 				t.Run(fmt.Sprint(batch[n]), func(t *testing.T) {
 					showOnFailure(t, configurations[n])
 					report := check.Run(query(t, project.Options{Dir: live.Dir(t, configurations[n]), Engine: engine.Flag()}), nil)

@@ -91,6 +91,7 @@ func (c *checker) refusals() {
 		c.imports()
 		c.evaluationErrors()
 	}
+	c.validationErrors()
 }
 
 // WithoutSources reports what a plan and a log say by themselves. Either may be nil.

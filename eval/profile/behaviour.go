@@ -43,6 +43,12 @@ type Behaviour struct {
 	Enabled bool
 	// CreationTriggers: replace_triggered_by also fires for an object that is created.
 	CreationTriggers bool
+	// ValidationTypesResources: during validation, a resource with no count or
+	// for_each has its type, rather than none.
+	ValidationTypesResources bool
+	// ValidationIgnoresFailedForEach: an error inside the expression of a for_each
+	// shows only while planning.
+	ValidationIgnoresFailedForEach bool
 	// Exclude: plan takes -exclude.
 	Exclude bool
 	// Ephemeral: ephemeral variables, outputs and resources exist.
@@ -175,6 +181,8 @@ func (b *Behaviour) differences() []difference {
 		of(&b.TofuWorkspace, since(8, 0), never()),
 		of(&b.Enabled, since(11, 0), never()),
 		of(&b.CreationTriggers, since(12, 0), never()),
+		of(&b.ValidationTypesResources, since(12, 0), since(8, 0)),
+		of(&b.ValidationIgnoresFailedForEach, since(10, 0), never()),
 		of(&b.Exclude, since(9, 0), never()),
 		of(&b.Ephemeral, since(11, 0), since(10, 0)),
 		of(&b.EphemeralCount, since(11, 0), never()),
