@@ -104,7 +104,7 @@ func TestWhichVariableValueWins(t *testing.T) {
 		in.Variables = map[string]config.Assignment{"size": {Value: cty.NumberIntVal(size), Explicit: explicit}}
 		return eval.New(in)
 	}
-	const probe = `[length(terraform_data.native), terraform_data.json.a.input.a[0]]`
+	const probe = `[length(terraform_data.native), terraform_data.json["a"].input.a[0]]`
 	wantValues(t, given(1, false), probe, "[2 4]")
 	wantValues(t, given(1, true), probe, "[1 2]")
 	if !given(2, true).PlanIsCurrent() || given(1, true).PlanIsCurrent() {
@@ -124,7 +124,7 @@ func TestFreshAndUnknownInputs(t *testing.T) {
 
 	in = opened(t, "files").Inputs
 	in.UnknownInputs = true
-	wantValues(t, eval.New(in), "terraform_data.native", "?", "terraform_data.json.a.input.a[0]", "?")
+	wantValues(t, eval.New(in), "terraform_data.native", "?", `terraform_data.json["a"].input.a[0]`, "?")
 }
 
 func TestAnotherProfile(t *testing.T) {

@@ -77,6 +77,13 @@ const (
 	End
 )
 
+// Foldable counts the leading lines that only hand the value on.
+func Foldable(lines []Line) int {
+	return slices.IndexFunc(append(slices.Clip(lines), Line{Role: End}), func(line Line) bool {
+		return line.Role != Pass && (line.Role != Spread || line.Step.Kind == Blocked)
+	})
+}
+
 // originsOf lists each origin once. Those that may have a default count only where there is no other.
 func originsOf(trace *Step, throughBlocked bool) []*Origin {
 	var origins []*Origin

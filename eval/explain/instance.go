@@ -2,11 +2,55 @@ package explain
 
 import (
 	"slices"
+	"strings"
 
 	"planx/eval"
 	"planx/eval/english"
+	"planx/planread/addr"
 	"planx/planread/plan"
 )
+
+// whyRepeated explains a resource block whose instances are known. Its asker is then after those that change:
+// the only one is answered for, and several are named.
+func (w *walker) whyRepeated(b *eval.Block, instances []*eval.Instance) *Explanation {
+	if !w.HasPlan() {
+		return w.whyInstances(b)
+	}
+	changes := w.Plan.Block(b.Module.String(), b.Resource.Addr).Changes
+	var notes []string
+	for _, sort := range []struct {
+		words string
+		has   func(plan.Action) bool
+	}{
+		{"replaces", plan.Action.Replaces},
+		{"removes", plan.Action.Removes},
+		{"updates", func(a plan.Action) bool { return a == plan.Update }},
+		{"defers", func(a plan.Action) bool { return a == plan.Read }},
+	} {
+		var keys []string
+		for _, change := range changes {
+			if sort.has(change.Action) && change.Deposed == "" {
+				keys = append(keys, b.Name()+change.Key.String())
+			}
+		}
+		if keys != nil {
+			notes = append(notes, "The plan "+sort.words+" "+english.Listed(keys)+".")
+		}
+	}
+	if len(changes) == 1 && notes != nil {
+		if removed := w.whyRemoved(addr.Target{Module: b.Module.Addr, Kind: addr.KindResource, Resource: b.Resource.Addr, Key: changes[0].Key}); removed != nil {
+			return removed
+		}
+		if len(instances) == 1 {
+			return w.whyInstance(instances[0])
+		}
+	}
+	x := w.whyInstances(b)
+	if notes != nil {
+		x.Notes = append(x.Notes, strings.Join(notes, " ")+" Ask about an instance to see why.")
+	}
+	return x
+}
 
 // whyInstance is whyChanged with all that a reader may want next.
 func (w *walker) whyInstance(i *eval.Instance) *Explanation {

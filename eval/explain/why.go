@@ -138,6 +138,9 @@ func (w *walker) whyBlock(b *eval.Block, key addr.Key, path cty.Path) (*Explanat
 	x := w.Expansion(b)
 	instances, known := w.Instances(b)
 	asksInstances := len(path) == 0 && x.Expr != nil && (!known || (key == addr.Key{} && (b.Keyed() || len(instances) == 0)))
+	if asksInstances && known && b.Resource != nil {
+		return w.whyRepeated(b, instances), nil
+	}
 	if asksInstances || (x.Expr != nil && strings.TrimPrefix(pathText(path), "lifecycle.") == x.Argument) {
 		return w.whyInstances(b), nil
 	}
