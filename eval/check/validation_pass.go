@@ -14,7 +14,7 @@ func (c *checker) validationErrors() {
 		return
 	}
 	done := map[hcl.Range]bool{}
-	for n := range c.nodes() {
+	for n := range c.picked() {
 		// Only what a call passes differs between the modules of one directory.
 		if n.Kind == depend.CallEnd || done[n.Range()] && n.Kind != depend.Variable || c.edits != nil && !c.edits.Affects(n) {
 			continue
