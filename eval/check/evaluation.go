@@ -62,11 +62,7 @@ func (c *checker) settled(n depend.Node) bool {
 		return false
 	}
 	// Looking for single instances that failed costs as much as planning, so that waits until nothing else explains the failure.
-	return c.Passed(n) || c.behindAnError(n) || c.infallible(n) || (n.Kind == depend.Resource && c.hasErrors() && !c.Skipped(n))
-}
-
-func (c *checker) behindAnError(n depend.Node) bool {
-	return slices.ContainsFunc(c.found, func(e *entry) bool { return e.Severity == Error && c.waitsFor(n, e.node) })
+	return c.Passed(n) || len(c.failedAbove(n)) > 0 || c.infallible(n) || (n.Kind == depend.Resource && c.hasErrors() && !c.Skipped(n))
 }
 
 func (c *checker) readsResources(n depend.Node) bool {

@@ -33,13 +33,12 @@ func causeOf(x *explain.Explanation) string {
 func (c *checker) markHidden() {
 	const mostNamed = 10
 	var early []string
-	var nodes []depend.Node
 	byNode := map[depend.Node][]*entry{}
 	for _, e := range c.errors() {
 		if e.early {
 			early = append(early, cmp.Or(e.Address, e.Range.Filename))
-		} else if byNode[e.node] = append(byNode[e.node], e); len(byNode[e.node]) == 1 {
-			nodes = append(nodes, e.node)
+		} else {
+			byNode[e.node] = append(byNode[e.node], e)
 		}
 	}
 	for _, e := range c.found {
@@ -47,8 +46,8 @@ func (c *checker) markHidden() {
 			continue
 		}
 		e.Behind = slices.Clone(early)
-		for _, n := range nodes {
-			if c.waitsFor(e.node, n) {
+		for _, n := range c.failedAbove(e.node) {
+			if byNode[n] != nil {
 				e.Behind = append(e.Behind, nearest(byNode[n], e).Address)
 			}
 		}

@@ -14,11 +14,11 @@ import (
 // checker collects the findings of one run.
 type checker struct {
 	*eval.Query
-	tracer explain.Tracer
-	log    *planlog.Log
-	report *Report
-	found  []*entry
-	below  map[depend.Node]map[depend.Node]bool
+	tracer   explain.Tracer
+	log      *planlog.Log
+	report   *Report
+	found    []*entry
+	failures failures
 	// base and edits are set where the sources are an edit of those that the plan was made from.
 	base  *eval.Query
 	edits *depend.Changes
@@ -71,7 +71,7 @@ func Refusals(q *eval.Query, picks func(depend.Node) bool) (findings []*Finding)
 }
 
 func newChecker(q *eval.Query, log *planlog.Log) *checker {
-	c := &checker{Query: q, tracer: explain.NewTracer(q), log: log, report: &Report{}, below: map[depend.Node]map[depend.Node]bool{}}
+	c := &checker{Query: q, tracer: explain.NewTracer(q), log: log, report: &Report{}}
 	if q.Base() != q.Evaluator || q.Fresh || q.UnknownInputs {
 		c.log = nil // it speaks of another run
 	}
@@ -155,17 +155,6 @@ func (c *checker) picked() iter.Seq[depend.Node] {
 			}
 		}
 	}
-}
-
-// waitsFor reports whether a node waits for another, which is that of a finding.
-func (c *checker) waitsFor(n, other depend.Node) bool {
-	if c.below[other] == nil && other.Module != nil {
-		c.below[other] = map[depend.Node]bool{}
-		for _, waiting := range c.Graph.Downstream(other)[1:] {
-			c.below[other][waiting] = true
-		}
-	}
-	return c.below[other][n]
 }
 
 func (c *checker) errors() []*entry {

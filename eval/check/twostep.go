@@ -80,15 +80,8 @@ func (c *checker) appliable(cause *Cause) (instances []*eval.Instance, ok bool) 
 			return s.Kind != explain.Blocked
 		})
 	}
-	blocks := map[depend.Node]bool{}
-	for _, i := range instances {
-		blocks[i.Block.Node()], ok = true, ok && !i.StandsIn()
-	}
-	for _, e := range c.errors() {
-		for n := range blocks {
-			ok = ok && !e.early && e.node != n && !c.waitsFor(n, e.node)
-		}
-	}
+	ok = ok && !slices.ContainsFunc(c.found, func(e *entry) bool { return e.early && e.Severity == Error }) &&
+		!slices.ContainsFunc(instances, func(i *eval.Instance) bool { return i.StandsIn() || c.failsOrWaits(i.Block.Node()) })
 	return instances, ok && len(instances) > 0
 }
 
