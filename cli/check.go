@@ -81,9 +81,5 @@ func advise(ctx context.Context, p *project.Project, causes []*check.Cause) map[
 	if p.Evaluator == nil {
 		return nil
 	}
-	q, advice := p.Evaluator.Query(ctx), map[*check.Cause]rewrite.Advice{}
-	for _, cause := range causes {
-		advice[cause] = rewrite.Advise(q, cause)
-	}
-	return advice
+	return rewrite.AdviseAll(p.Evaluator.Query(ctx), causes)
 }

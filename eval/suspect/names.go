@@ -24,6 +24,9 @@ func namesSecret(resourceType, argument string) bool {
 	for _, encoding := range []string{"_base64", "_pem", "_openssh", "_value"} {
 		argument = strings.TrimSuffix(argument, encoding)
 	}
+	if argument == "creation_token" { // it is often the name of the whole, which would then be masked everywhere
+		return false
+	}
 	if slices.Contains(payloads, argument) {
 		return slices.ContainsFunc([]string{"secret", "sensitive", "ssm_parameter", "api_key"}, func(word string) bool { return strings.Contains(resourceType, word) })
 	}
