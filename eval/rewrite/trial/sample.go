@@ -12,7 +12,6 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"planx/eval"
-	"planx/eval/depend"
 	"planx/eval/explain"
 	"planx/eval/ref"
 	"planx/eval/rewrite/rule"
@@ -208,28 +207,19 @@ func (s *sample) scalar(ty cty.Type) cty.Value {
 	return cty.StringVal(style.text(s.serial))
 }
 
-// selections finds the keys that nodes select from attributes. A sample that lacked one would make its readers fail,
-// and what fails cannot be compared.
-func selections(nodes []depend.Node) map[string][]explain.Question {
-	keys := map[string][]explain.Question{}
-	for _, n := range nodes {
-		for _, e := range n.Expressions() {
-			_ = hclsyntax.VisitAll(e, func(node hclsyntax.Node) hcl.Diagnostics {
-				var steps hcl.Traversal
-				switch e := node.(type) {
-				case *hclsyntax.ScopeTraversalExpr:
-					steps = e.Traversal
-				case *hclsyntax.RelativeTraversalExpr:
-					steps = e.Traversal
-				}
-				for k := 1; k < len(steps); k++ {
-					if attribute, ok := steps[k-1].(hcl.TraverseAttr); ok && ref.StepKey(steps[k]).Type() == cty.String {
-						keys[attribute.Name] = append(keys[attribute.Name], explain.Question{Path: []cty.Value{ref.StepKey(steps[k])}})
-					}
-				}
-				return nil
-			})
+// noteSelections records the keys that an expression selects from attributes. A sample that lacked one would make its
+// readers fail, and what fails cannot be compared.
+func (t *trial) noteSelections(node hclsyntax.Node) {
+	var steps hcl.Traversal
+	switch e := node.(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		steps = e.Traversal
+	case *hclsyntax.RelativeTraversalExpr:
+		steps = e.Traversal
+	}
+	for n := 1; n < len(steps); n++ {
+		if attribute, ok := steps[n-1].(hcl.TraverseAttr); ok && ref.StepKey(steps[n]).Type() == cty.String {
+			t.selected[attribute.Name] = append(t.selected[attribute.Name], explain.Question{Path: []cty.Value{ref.StepKey(steps[n])}})
 		}
 	}
-	return keys
 }

@@ -10,6 +10,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
@@ -61,15 +63,20 @@ type trial struct {
 }
 
 func newTrial(before, after *eval.Query, terms Terms) *trial {
-	t := &trial{Terms: terms, before: before, after: after, asked: map[string][]explain.Question{}, instantiated: map[string]bool{}, outcome: &Outcome{}}
+	t := &trial{Terms: terms, before: before, after: after, asked: map[string][]explain.Question{}, selected: map[string][]explain.Question{},
+		instantiated: map[string]bool{}, outcome: &Outcome{}}
 	t.changes = depend.Compare(before.Config, after.Config, after.Graph)
 	for m := range after.Config.Root.All() {
 		t.affected = append(t.affected, slices.DeleteFunc(slices.Clone(after.Nodes(m)), func(n depend.Node) bool { return !t.changes.Affects(n) })...)
 	}
-	t.selected = selections(t.affected)
+	for _, n := range t.affected {
+		for _, e := range n.Expressions() {
+			_ = hclsyntax.VisitAll(e, func(node hclsyntax.Node) hcl.Diagnostics { t.noteSelections(node); return nil })
+		}
+	}
 	for _, trace := range terms.Traces {
 		trace.Walk(func(s *explain.Step) bool {
-			if s.Kind == explain.Born {
+			if t.noteSelections(s.Expr); s.Kind == explain.Born {
 				t.asked[s.Name] = append(t.asked[s.Name], s.Question)
 			}
 			return true
