@@ -12,6 +12,17 @@ import (
 	"planx/testdata/opened"
 )
 
+// gatedModule calls a module whose one resource is there only where v is given.
+func gatedModule(v string) string {
+	return "module \"m\" {\nsource = \"./m\"\nv = " + v + "\n}\n# m/main.tf\nvariable \"v\" {}\n" + source("", `count = var.v != "" ? 1 : 0`)
+}
+
+// fromModule feeds gatedModule from a module with a counted id.
+func fromModule(v, repetition, count string) string {
+	return "module \"id\" {\nsource = \"./id\"\n" + repetition + "\n}\n" + gatedModule(v) + "# id/main.tf\nvariable \"n\" { default = 1 }\n" +
+		"resource \"random_id\" \"r\" {\ncount = " + count + "\nbyte_length = 4\n}\n" + `output "id" { value = join("", random_id.r[*].hex) }` + "\n"
+}
+
 // A fix is made while var.other is false. No assumption that it may state fails when that is true.
 var otherInputs = map[string]string{
 	"an element lacks the attribute": source(`all = [for v in [{ a = { ids = [local.a] }, b = {} }[var.other ? "b" : "a"]] : length(try(v.ids, []))]`, `count = sum(local.all)`),
@@ -24,7 +35,18 @@ var otherInputs = map[string]string{
 	"an element is switched off": source("", `count = length(compact(["m", var.other ? "" : local.a]))`),
 	"a variable is left blank": "module \"m\" {\nsource = \"./m\"\nv = local.a\n}\nmodule \"n\" {\nsource = \"./m\"\nv = var.other ? \"\" : \"k\"\n}\n# m/main.tf\nvariable \"v\" {}\n" +
 		source("", `count = length(compact(["m", var.v]))`),
-	"a loop goes over null": source(`all = var.other ? null : [local.a]`, `for_each = try({ for n, v in local.all : n => v }, {})`),
+	"a loop goes over null":                source(`all = var.other ? null : [local.a]`, `for_each = try({ for n, v in local.all : n => v }, {})`),
+	"a module is switched off":             fromModule(`join("", module.id[*].id)`, `count = var.other ? 0 : 1`, "1"),
+	"a module with a flag is switched off": fromModule(`try(module.id[0].id, "")`, `count = var.other ? 0 : 1`, "var.n"),
+	"each module has a flag":               fromModule(`join("", module.id[*].id)`, "count = 1\nn = var.other ? 0 : 1", "var.n"),
+	"a module is picked by a variable":     source(`k = var.other ? "j" : "k"`) + fromModule(`try(module.id[local.k].id, "")`, `for_each = toset([for k in ["k"] : k if local.k != ""])`, "var.n"),
+	"a module lacks a key":                 fromModule(`try(module.id["k"].id, "")`, `for_each = toset(var.other ? [] : ["k"])`, "1"),
+	"a resource lacks a key":               source("", `for_each = toset(var.other ? [] : ["k"])`) + gatedModule(`try(terraform_data.p["k"].id, "")`),
+	"a second instance is missing":         source("", `count = var.other ? 1 : 2`) + gatedModule(`try(terraform_data.p[1].id, "")`),
+	"a loop chooses a blank":               source(`ids = [for id in [local.a] : var.other ? "" : id]`) + gatedModule(`local.ids[0]`),
+	"an entry is missing":                  source(`ids = { for k, id in { k = local.a } : k => id if !var.other }`) + gatedModule(`lookup(local.ids, "k", "")`),
+	"a null is pushed into and stored": source(`m = local.flag ? { a = null } : { a = "s" }; n = !local.flag ? { a = null } : { a = "s" }`,
+		`for_each = merge(local.m, local.n)`, `count = var.other ? 1 : 0; triggers_replace = [local.m, local.n]`),
 	"the collection that has the old keys is switched off": source(`ids = var.other ? null : [local.a]`,
 		`for_each = local.ids != null ? { for id in local.ids : id => 1 } : {}; triggers_replace = each.key`),
 }

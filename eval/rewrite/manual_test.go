@@ -151,3 +151,25 @@ func TestEnginePlansTheRewriteOfABlurredAttribute(t *testing.T) {
 		t.Error(planned.Errors)
 	}
 }
+
+func TestAMovedConditionStillFailsTheRun(t *testing.T) {
+	live.Providers(t, "random", "null")
+	all := manual(t)
+	d := all[slices.IndexFunc(all, func(d documented) bool { return d.rule == "move-condition" })]
+	main := strings.Replace(d.after["main.tf"], `["size"] > 0`, `["size"] > 9`, 1)
+	for name, files := range map[string]map[string]string{
+		"in the root": {"main.tf": main, "common.tf": d.after["common.tf"]},
+		// Nothing reads the output of this module.
+		"in a module": {"main.tf": `module "m" { source = "./m" }`, "m/main.tf": main, "m/common.tf": d.after["common.tf"]},
+	} {
+		for _, engine := range live.Engines(t) {
+			t.Run(name+"/"+engine.Name, func(t *testing.T) {
+				dir := live.Dir(t, files)
+				engine.Init(t, dir)
+				if planned := engine.Plan(t, dir); !planned.Failed || !bytes.Contains(planned.Log, []byte("There must be some.")) {
+					t.Errorf("the plan gives %q", planned.Errors)
+				}
+			})
+		}
+	}
+}

@@ -46,7 +46,7 @@ func fixesFor(t *testing.T, engine, text string) rewrite.Advice {
 	q := open(t, engine, text).Evaluator.Query(t.Context())
 	report := check.Run(q, nil)
 	if report.Count(check.Error) == 0 || report.Causes[0].Findings[0].Kind == check.InvalidConfiguration {
-		t.Fatalf("the example is not blocked: %+v", report.Findings())
+		t.Fatalf("the example is not blocked: %+v\n%s", report.Findings(), text)
 	}
 	return rewrite.Advise(q, report.Causes[0])
 }
@@ -202,6 +202,16 @@ func TestNearMisses(t *testing.T) {
 		"a secret key behind a local":        {rule: "nonsensitive-keys", source: source(`m = { for v in sensitive(["hunter2"]) : upper(v) => 1 }`, `for_each = local.m`)},
 		"positions of secrets":               {rule: "nonsensitive-keys", at: rewrite.Assumes, source: source(`all = sensitive(["hunter2"])`, `for_each = { for n, v in local.all : "k${n}" => v }`)},
 		"a text that a uuid is part of":      {rule: "skip-round-trip", source: source(`doc = jsonencode({ id = uuid(), size = 1 })`, `count = jsondecode(local.doc).size; input = [local.doc, jsondecode(local.doc).id]`)},
+		"an echo that has a mark": {rule: "read-source", at: rewrite.Assumes,
+			source: source(`m = terraform_data.q.output`, `for_each = local.m`, `input = { k = sensitive("s") }`, `count = 0; input = local.m`)},
+		"a test for a key that takes a mark": {rule: "narrow-try", at: rewrite.Assumes,
+			source: source(`spec = sensitive({ env = [local.a] }); has = can(local.spec.env)`, `count = local.has ? 1 : 0`, `count = 0; input = local.has`)},
+		"a key from a secret that is empty now": {rule: "nonsensitive-keys", source: source(`token = sensitive("")`, `for_each = { "k-${local.token}" = 1 }`)},
+		"keys from secrets that are none now": {rule: "nonsensitive-keys",
+			source: source(`all = sensitive(compact([""]))`, `for_each = { for v in concat(["k"], local.all) : upper(v) => 1 }`)},
+		"a set of secrets that are none now": {rule: "nonsensitive-keys", at: rewrite.Rekeys, source: source(`all = sensitive(compact([""]))`, `for_each = toset(concat(["k"], local.all))`)},
+		"a set of the keys of secrets": {rule: "nonsensitive-keys", at: rewrite.Assumes,
+			source: source(`all = sensitive({ j = "hunter2", k = "" })`, `for_each = toset([for k, v in local.all : k if v != ""])`)},
 		"a provider that nothing else names": {rule: "required-provider", at: rewrite.Assumes, source: source(`y = provider::time::rfc3339_parse("")`)},
 	} {
 		t.Run(name, func(t *testing.T) {

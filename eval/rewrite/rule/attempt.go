@@ -116,7 +116,7 @@ func (s *site) narrowCan(call *hclsyntax.FunctionCallExpr, a access) []*Proposal
 	if s.Profile.TryNeedsKnownReferences {
 		return only(exact(title, replace(call.Range(), test)).assuming(Nulls, "%s is an object or a map, and not null", holder))
 	}
-	p := exact(title, replace(call.Range(), "try("+test+", false)"))
+	p := s.argueMarks(exact(title, replace(call.Range(), "try("+test+", false)")), call.Args[0])
 	if !a.last().isName() {
 		p.assuming(0, "%s is never a list", holder)
 	}

@@ -28,7 +28,7 @@ func listArms(s *site) []*Proposal {
 			p.Edits, uniform = append(p.Edits, wrap(arm, "tolist(", ")")...), uniform && hasOneElementType(s.module(), arm)
 		}
 	}
-	s.argueMarks(choice, p)
+	s.argueMarks(p, explain.Operands(choice)...)
 	if !uniform {
 		p.assuming(0, "the elements of each arm are of one type")
 	}
@@ -38,19 +38,6 @@ func listArms(s *site) []*Proposal {
 	return only(p)
 }
 
-// argueMarks weakens a rewrite of a choice with something sensitive in it. A conditional takes the marks that lie on
-// its three parts, but not those within them, so the marks may end up elsewhere.
-func (s *site) argueMarks(choice *hclsyntax.ConditionalExpr, p *Proposal) *Proposal {
-	for _, step := range s.steps {
-		for _, part := range []expression{choice.Condition, choice.TrueResult, choice.FalseResult} {
-			if s.Eval(step.Scope, part).Value.ContainsMarked() {
-				return p.assuming(0, "it does no harm if other parts of the result are sensitive than before")
-			}
-		}
-	}
-	return p
-}
-
 // pushConditional chooses each element by itself, so that the container around them is known.
 func pushConditional(s *site) []*Proposal {
 	choice, ok := s.step.Expr.(*hclsyntax.ConditionalExpr)
@@ -58,7 +45,7 @@ func pushConditional(s *site) []*Proposal {
 		return nil
 	}
 	pushed := func(text string) *Proposal {
-		return s.argueMarks(choice, exact("choose element by element", replace(choice.Range(), text)))
+		return s.argueMarks(exact("choose element by element", replace(choice.Range(), text)), explain.Operands(choice)...)
 	}
 	if text, ok := s.pushedInto(choice.Condition, unparenthesised(choice.TrueResult), unparenthesised(choice.FalseResult)); ok {
 		return only(pushed(text))

@@ -62,6 +62,9 @@ func readSource(s *site) []*Proposal {
 		if subject == nil || subject.Addr != r {
 			p.assuming(0, "%s always selects from a %s", s.name(s.step.Expr, "the reference"), r.Type)
 		}
+		if source, ok := eval.Element(s.Configuration(o.Instance).Value, cty.StringVal(argument)); ok && source.ContainsMarked() {
+			p.assuming(0, markedElsewhere)
+		}
 		if r.Type != "terraform_data" {
 			p.assuming(BrokenEchoes|Nulls|Empties, "the %s of %s is its %s", attribute, r.Type, argument)
 		}

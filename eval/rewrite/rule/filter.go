@@ -68,6 +68,9 @@ func (s *site) filtered(f filtering, parts []part) *Proposal {
 	case s.everywhere(f.list, func(v cty.Value) bool { return v.Type().IsListType() }):
 		p.Edits = s.replaceWithArgument(f.outer, f.list)
 	}
+	if slices.Contains(f.names, "compact") && !s.everywhere(f.list, holdsTexts) {
+		p.assuming(0, "the elements of %s need not become strings", s.name(f.list, "the list"))
+	}
 	if gates {
 		p.assuming(Nulls|Empties, "no element of %s is null or empty where the known condition takes it", subject)
 	} else if slices.Contains(f.names, "compact") {
@@ -123,4 +126,9 @@ func (s *site) gate(element expression, r *relay) string {
 		return fmt.Sprintf("%s ? [%s] : compact([%[2]s])", flag, s.text(element))
 	}
 	return ""
+}
+
+// holdsTexts is false where a list evidently has an element that is no string.
+func holdsTexts(list cty.Value) bool {
+	return !slices.ContainsFunc(list.AsValueSlice(), func(v cty.Value) bool { return v.Type() == cty.Number || v.Type() == cty.Bool })
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -46,16 +45,11 @@ func unmarkDecision(s *site) []*Proposal {
 
 // unmarkNames goes through a sensitive collection without taking on its mark, and unmarks the name that keys each element.
 func (s *site) unmarkNames(loop *hclsyntax.ForExpr) []*Proposal {
-	key, _ := loop.KeyExpr.(*hclsyntax.ScopeTraversalExpr)
-	if key == nil || len(key.Traversal) != 2 || key.Traversal.RootName() != loop.ValVar || impure(loop.CollExpr) {
+	attribute, named := nameOfElement(loop, loop.KeyExpr)
+	if !named || impure(loop.CollExpr) {
 		return nil
 	}
-	// Anything but a name may be what the mark is there for.
-	attribute, ok := key.Traversal[1].(hcl.TraverseAttr)
-	if !ok || !isName(attribute.Name) {
-		return nil
-	}
-	p := exact("unmark the names, and leave the elements marked", s.unmarked(key)...)
+	p := exact("unmark the names, and leave the elements marked", s.unmarked(loop.KeyExpr)...)
 	if loop.CondExpr != nil {
 		p.Edits = append(p.Edits, s.unmarked(loop.CondExpr)...)
 		p.assuming(0, "it is no secret which elements the filter keeps")
@@ -70,7 +64,7 @@ func (s *site) unmarkNames(loop *hclsyntax.ForExpr) []*Proposal {
 	default:
 		return nil
 	}
-	return only(p.assuming(SecretKeys|SecretNames, "the %s of each element of %s is not secret", attribute.Name, s.name(loop.CollExpr, "the collection")))
+	return only(p.assuming(SecretKeys|SecretNames, "the %s of each element of %s is not secret", attribute, s.name(loop.CollExpr, "the collection")))
 }
 
 // withUnmarkedKeys writes a sensitive map with the mark on each element instead.
@@ -112,6 +106,8 @@ func unmarkKeys(s *site) []*Proposal {
 	}
 	switch {
 	case !isSet && !family.IsMapping(value.Type()):
+	case isSet && !s.listsNames(f.Expr):
+		return only(s.numberedSecrets())
 	case (!isSet && !keysAreSecrets(s.step)) || s.keysSurvive(func(string) bool { return false }):
 		return only(p.assuming(SecretKeys, "the keys of %s are not secret", subject))
 	case s.keysSurvive(isName):

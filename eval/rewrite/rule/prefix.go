@@ -22,6 +22,7 @@ func testPrefix(s *site) []*Proposal {
 	if call := s.step.Call("can"); call != nil && len(call.Args) == 1 {
 		if test, ok := s.anchoredMatch(callOf(call.Args[0], "regex")); ok {
 			p.Edits = append(p.Edits, replace(call.Range(), "try("+test+", false)"))
+			s.argueMarks(p, call.Args[0])
 		}
 	}
 	if e, ok := s.step.Expr.(*hclsyntax.BinaryOpExpr); ok {

@@ -5,11 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval"
 	"planx/eval/explain"
 	"planx/eval/rewrite/edit"
 	"planx/planread/addr"
@@ -30,6 +27,8 @@ type relay struct {
 	onlyIf func(condition, carried string) string
 	// byKey makes it depend on the instance too, where the unknown comes through each.value.
 	byKey bool
+	// isFlag says that what is carried is a bool that holds if it does in any instance of a module.
+	isFlag bool
 	// forAllKeys says that one new variable serves all the parts of the one beside it.
 	forAllKeys bool
 	// sameData says that what is carried holds all that the unknown does, and so has to be as secret.
@@ -52,40 +51,45 @@ func (r *relay) add(edits ...edit.Edit) {
 }
 
 // from gives the carried expression in a step's scope. It is false if the source is not below the step.
-func (r *relay) from(step *explain.Step) (string, bool) {
+func (r *relay) from(step *explain.Step) (string, bool) { return r.within(step, step) }
+
+// within is from for a step that an outer one selects from. That is the step itself where none does.
+func (r *relay) within(outer, step *explain.Step) (string, bool) {
 	if step.Expr != nil && inJSON(r.Config, step.Range.Filename) {
 		return "", false
 	}
 	if text, ok := r.source(step); ok {
-		return text, true
+		return r.conditional(r.instanceExists(outer, step), step, text), true
 	}
-	for _, cause := range step.Causes {
-		if cause.Kind == explain.Blocked || !r.reaches(cause) {
-			continue
-		}
-		text, ok := r.from(cause)
-		switch {
-		case !ok:
-			return "", false
-		case step.Variable != "":
-			return r.throughVariable(step, text)
-		case step.Kind == explain.Expression && cause.Scope.Module != step.Scope.Module:
-			return r.throughOutput(step, cause, text)
-		}
-		if r.onlyIf != nil && r.inReach(step.Scope) {
-			if condition := r.takenWhen(step, cause); condition != "" {
-				text = r.onlyIf(condition, text)
-			}
-		}
-		return text, true
+	n := slices.IndexFunc(step.Causes, func(cause *explain.Step) bool { return cause.Kind != explain.Blocked && r.reaches(cause) })
+	if n < 0 {
+		return "", false
 	}
-	return "", false
+	cause, selector := step.Causes[n], step.Causes[n]
+	if cause.Expr != nil && cause.Expr == selectedFrom(step.Expr) {
+		selector = outer
+	}
+	text, ok := r.within(selector, cause)
+	switch {
+	case !ok:
+		return "", false
+	case step.Variable != "":
+		return r.throughVariable(step, text)
+	case step.Kind == explain.Expression && cause.Scope.Module != step.Scope.Module:
+		return r.throughOutput(outer, step, cause, text)
+	}
+	return r.conditional(r.takenWhen(step, cause), step, text), true
 }
 
-// inReach reports whether what is written in a scope means the same outside the loops there, or at the site.
-func (r *relay) inReach(scope eval.Scope) bool {
-	it, own := scope.Iteration, r.step.Scope.Iteration
-	return it == nil || (own != nil && it.For != nil && it.For == own.For)
+// selectedFrom is what an index or an attribute is taken of, or nil.
+func selectedFrom(e expression) expression {
+	switch e := e.(type) {
+	case *hclsyntax.RelativeTraversalExpr:
+		return e.Source
+	case *hclsyntax.IndexExpr:
+		return e.Collection
+	}
+	return nil
 }
 
 // reaches reports whether the source is at a step or below it.
@@ -98,46 +102,6 @@ func (r *relay) reaches(step *explain.Step) bool {
 		r.reached[step] = here || slices.ContainsFunc(step.Causes, r.reaches)
 	}
 	return r.reached[step]
-}
-
-// takenWhen gives the known condition under which a step has its value from a cause, or "" if it always does.
-func (r *relay) takenWhen(step, cause *explain.Step) string {
-	if choice, ok := step.Expr.(*hclsyntax.ConditionalExpr); ok {
-		switch cause.Expr {
-		case choice.TrueResult:
-			return r.clause(choice.Condition)
-		case choice.FalseResult:
-			return "!" + r.operand(choice.Condition)
-		}
-	}
-	if call := step.Call("lookup"); call != nil && len(call.Args) == 3 && cause.Expr == call.Args[0] {
-		return fmt.Sprintf("contains(keys(%s), %s)", r.text(call.Args[0]), r.text(call.Args[1]))
-	}
-	if call := step.Call("try"); call != nil && cause.Expr == call.Args[0] && !r.Profile.TryNeedsKnownReferences {
-		if a := r.at(step).accessOf(cause.Expr); len(a.steps) > 0 && a.repetition == nil && a.last().isName() {
-			return "try(" + hasKey(a.holder(), a.last()) + ", false)"
-		}
-	}
-	if reference, ok := step.Expr.(*hclsyntax.ScopeTraversalExpr); ok && r.byKey && startsWith(reference.Traversal, "each", "value") {
-		return r.unknownIn(step.Scope.Instance.Block, step)
-	}
-	return ""
-}
-
-// unknownIn lists the instances of a call in which a reference to each.value leaves a step's question open.
-// It is a condition that never holds if one of their keys is not written in the sources, where planned values must not go.
-func (r *relay) unknownIn(b *eval.Block, step *explain.Step) string {
-	var keys []string
-	instances, _ := r.Instances(b)
-	for _, i := range instances {
-		if key, _ := i.Key.Text(); !r.Eval(i.Scope(), step.Expr).Value.IsWhollyKnown() {
-			if !isWrittenIn(b.Module.Config, key) {
-				return "false"
-			}
-			keys = append(keys, addr.Quote(key))
-		}
-	}
-	return "contains([" + strings.Join(keys, ", ") + "], each.key)"
 }
 
 // added reports whether an earlier edit of the same fix declared a name.
@@ -187,18 +151,25 @@ func (r *relay) throughVariable(step *explain.Step, text string) (string, bool) 
 	return "var." + name, true
 }
 
-func (r *relay) throughOutput(reference, output *explain.Step, text string) (string, bool) {
-	if e, diags := eval.ParseExpression(text); !diags.HasErrors() {
+// throughOutput gets the step that selects the output, the reference that it starts with, and the output.
+func (r *relay) throughOutput(outer, reference, output *explain.Step, text string) (string, bool) {
+	exists := r.instanceExists(outer, reference)
+	if e := parsed(text); e != nil {
 		if _, ok := constant(e); ok {
-			return text, true
+			return r.conditional(exists, reference, text), true
 		}
 	}
 	m, old := output.Scope.Module.Config, output.Name[strings.LastIndex(output.Name, ".")+1:]
-	head, found := strings.CutSuffix(r.text(reference.Expr), "."+old)
-	if !found {
-		head = "module." + m.Call.Name
-	}
-	if m.Outputs[old] == nil || (!found && output.Scope.Module.Caller.Block.Keyed()) {
+	form, a := "module."+m.Call.Name+".%s", r.at(outer).accessOf(outer.Expr)
+	switch {
+	case m.Outputs[old] == nil:
+		return "", false
+	case !output.Scope.Module.Caller.Block.Keyed():
+	case len(a.steps) > 0 && r.inReach(a.upTo(1), reference.Scope):
+		form = strings.ReplaceAll(a.upTo(1), "%", "%%") + ".%s"
+	case r.isFlag && m.Call.Count != nil:
+		form, exists = "anytrue("+a.subject+"[*].%s)", ""
+	default:
 		return "", false
 	}
 	name := old + r.suffix
@@ -207,7 +178,7 @@ func (r *relay) throughOutput(reference, output *explain.Step, text string) (str
 		body := "value = " + text + r.secrecy(m.Outputs[old].Sensitive, m.Outputs[old].Ephemeral)
 		r.add(r.addBlock(m.Outputs[old].Range, fmt.Sprintf("output %s {\n%s\n}", addr.Quote(name), body)))
 	}
-	return head + "." + name, true
+	return r.conditional(exists, reference, fmt.Sprintf(form, name)), true
 }
 
 // toAll relays to every step of the site, each of which may be reached through other calls.
@@ -218,18 +189,4 @@ func (r *relay) toAll(steps []*explain.Step) (text string, ok bool) {
 		}
 	}
 	return text, ok
-}
-
-// spelledOut reports whether an expression at a step or below it has a key in its source. Any other key is a planned value.
-func (s *site) spelledOut(from *explain.Step, key cty.Value) bool {
-	text, ok := textOf(key)
-	return ok && from.Find(func(step *explain.Step) bool { return step.Expr != nil && strings.Contains(s.text(step.Expr), text) }) != nil
-}
-
-// isWrittenIn reports whether a key is a name or a string in the sources of a module. Any other is a planned value.
-func isWrittenIn(m *config.Module, key string) bool {
-	return slices.ContainsFunc(m.Files, func(f *config.File) bool {
-		tokens, _ := hclsyntax.LexConfig(f.Bytes, f.Name, hcl.InitialPos)
-		return slices.ContainsFunc(tokens, func(token hclsyntax.Token) bool { return string(token.Bytes) == key })
-	})
 }

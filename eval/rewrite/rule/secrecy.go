@@ -1,9 +1,11 @@
 package rule
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -33,69 +35,121 @@ func isName(attribute string) bool {
 	return strings.HasSuffix(strings.TrimSuffix(attribute, "s"), "name") || slices.Contains([]string{"label", "database", "databases", "role", "roles"}, attribute)
 }
 
-// keysSurvive reports whether the finding's for_each keeps its keys when every text and number in the sensitive values
-// behind it is another, apart from the attributes to keep. Then no key is made of them.
+// keysSurvive reports whether the finding's for_each has keys, and the same ones for two made-up sets of the texts and numbers
+// in the sensitive values behind it, apart from the attributes to keep. Then no key is made of them.
 func (s *site) keysSurvive(keep func(attribute string) bool) bool {
-	var assumptions []eval.Assumption
-	covered := true
-	s.step.Walk(func(step *explain.Step) bool {
-		if step.Kind == explain.MarkSource {
-			covered = false
-		}
-		// The last name on the way to a mark holds all that is marked there.
-		if step.Kind != explain.Definition || slices.ContainsFunc(step.Causes, func(cause *explain.Step) bool {
-			return cause.Find(func(below *explain.Step) bool { return below.Kind == explain.Definition }) != nil
-		}) {
-			return true
-		}
-		target, err := addr.Parse(step.Name)
-		assumptions, covered = append(assumptions, eval.Assumption{Target: target, Value: scrambled(step.Value, false, keep)}), covered && err == nil && !keysAreSecrets(step)
-		return false
-	})
-	if !covered {
+	holders, ok := s.secretHolders()
+	if !ok {
 		return false
 	}
-	other := s.Assuming(slices.Concat(s.Assumptions(), assumptions)...).Query(s.Context())
-	b := other.SameBlock(s.finding.Block)
-	before, ok := keysOf(s.finding.Explanation.Value)
-	if b == nil || !ok {
-		return false
+	var keys [2][]cty.Value
+	for n := range keys {
+		assumptions := slices.Clone(s.Assumptions())
+		for _, step := range holders {
+			target, err := addr.Parse(step.Name)
+			if err != nil {
+				return false
+			}
+			assumptions = append(assumptions, eval.Assumption{Target: target, Value: (&disguise{keep: keep, round: n}).of(step.Value, false)})
+		}
+		other := s.Assuming(assumptions...).Query(s.Context())
+		if b := other.SameBlock(s.finding.Block); b != nil {
+			keys[n], _ = keysOf(other.Expansion(b).Value)
+		}
 	}
-	after, ok := keysOf(other.Expansion(b).Value)
-	return ok && slices.EqualFunc(before, after, cty.Value.RawEquals)
+	actual, _ := keysOf(s.finding.Explanation.Value)
+	return len(actual) > 0 && slices.EqualFunc(keys[0], keys[1], cty.Value.RawEquals) &&
+		!slices.ContainsFunc(actual, func(key cty.Value) bool { return !slices.ContainsFunc(keys[0], key.RawEquals) })
 }
 
-// scrambled changes each sensitive text that is not empty in its length and in every character, and each such number.
-func scrambled(v cty.Value, secret bool, keep func(attribute string) bool) cty.Value {
+// secretHolders lists the last name on the way to each mark. It is false if a mark has none, or its keys are secrets already.
+func (s *site) secretHolders() (holders []*explain.Step, ok bool) {
+	isDefinition := func(step *explain.Step) bool { return step.Kind == explain.Definition }
+	ok = true
+	s.step.Walk(func(step *explain.Step) bool {
+		if !isDefinition(step) || slices.ContainsFunc(step.Causes, func(cause *explain.Step) bool { return cause.Find(isDefinition) != nil }) {
+			ok = ok && step.Kind != explain.MarkSource
+			return true
+		}
+		holders, ok = append(holders, step), ok && !keysAreSecrets(step)
+		return false
+	})
+	return holders, ok
+}
+
+// disguise makes up other sensitive values. Those of two rounds differ in their lengths and in every character.
+type disguise struct {
+	keep          func(attribute string) bool
+	round, serial int
+}
+
+// of fills in what is null or empty too, since other inputs may have secrets there.
+func (d *disguise) of(v cty.Value, secret bool) cty.Value {
 	v, marks := v.Unmark()
+	ty := v.Type()
+	d.serial++
 	switch secret = secret || len(marks) > 0; {
-	case !v.IsKnown() || v.IsNull():
-	case v.Type() == cty.String && secret && v.AsString() != "":
-		v = cty.StringVal("~" + strings.Map(func(r rune) rune { return '!' + (r+7)%94 }, v.AsString()) + "~~")
-	case v.Type() == cty.Number && secret:
-		v = v.Add(cty.NumberIntVal(1_111_111))
-	case v.CanIterateElements():
+	case secret && ty == cty.String:
+		v = cty.StringVal(strings.Repeat(fmt.Sprintf([]string{"%d", "%c"}[d.round], d.serial+0x4e00*d.round), 1+16*d.round))
+	case secret && ty == cty.Number:
+		v = cty.NumberIntVal(int64(d.serial * (1 + 1_111_110*d.round)))
+	case secret && v.IsKnown() && (ty.IsListType() || ty.IsSetType() || ty.IsMapType()) && (v.IsNull() || v.LengthInt() == 0):
+		element := d.of(cty.NullVal(ty.ElementType()), true)
+		v = assembled(ty, []cty.Value{element}, map[string]cty.Value{"key": element})
+	case isContainer(v):
 		elements, entries := []cty.Value{}, map[string]cty.Value{}
 		for key, element := range v.Elements() {
 			name, _ := textOf(key)
 			// The key of a map is data: a secret may be stored under "hostname".
-			if !v.Type().IsObjectType() || !keep(name) || !isTexts(element.Type()) {
-				element = scrambled(element, secret, keep)
+			if !ty.IsObjectType() || !d.keep(name) || !isTexts(element.Type()) {
+				element = d.of(element, secret)
 			}
 			elements, entries[name] = append(elements, element), element
 		}
-		changed := cty.TupleVal(elements)
-		if family.IsMapping(v.Type()) {
-			changed = cty.ObjectVal(entries)
-		}
-		if v, _ = convert.Convert(changed, v.Type()); v == cty.NilVal {
-			v = cty.DynamicVal
-		}
+		v = assembled(ty, elements, entries)
 	}
 	return v.WithMarks(marks)
+}
+
+// assembled makes a value of a type from the elements or the entries, whichever that has.
+func assembled(ty cty.Type, elements []cty.Value, entries map[string]cty.Value) cty.Value {
+	v := cty.TupleVal(elements)
+	if family.IsMapping(ty) {
+		v = cty.ObjectVal(entries)
+	}
+	if converted, err := convert.Convert(v, ty); err == nil {
+		return converted
+	}
+	return v
 }
 
 // isTexts reports whether a type is a string, or a sequence of them.
 func isTexts(ty cty.Type) bool {
 	return ty == cty.String || (family.IsSequence(ty) && convert.GetConversionUnsafe(ty, cty.List(cty.String)) != nil)
+}
+
+// listsNames reports whether a set is made by a for expression that gives its keys, or a name of each element.
+// The elements of any other set are values, whatever they are under these inputs.
+func (s *site) listsNames(set expression) bool {
+	call := callOf(definition(s.module(), set), "toset")
+	if call == nil || len(call.Args) != 1 {
+		return false
+	}
+	loop, ok := definition(s.module(), call.Args[0]).(*hclsyntax.ForExpr)
+	if !ok {
+		return false
+	}
+	_, named := nameOfElement(loop, loop.ValExpr)
+	return named || (loop.KeyVar != "" && hcl.ExprAsKeyword(loop.ValExpr) == loop.KeyVar)
+}
+
+// nameOfElement gives the attribute of a loop's element that an expression is, if that is a name.
+// Anything else may be what the mark is there for.
+func nameOfElement(loop *hclsyntax.ForExpr, e expression) (string, bool) {
+	reference, ok := e.(*hclsyntax.ScopeTraversalExpr)
+	if !ok || len(reference.Traversal) != 2 || reference.Traversal.RootName() != loop.ValVar {
+		return "", false
+	}
+	attribute, ok := reference.Traversal[1].(hcl.TraverseAttr)
+	return attribute.Name, ok && isName(attribute.Name)
 }

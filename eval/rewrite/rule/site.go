@@ -189,3 +189,16 @@ func (s *site) at(step *explain.Step) *site {
 func (s *site) comesFromLookup() bool {
 	return slices.ContainsFunc(origins(s.step), func(o *explain.Origin) bool { return o.Kind == explain.Deferred })
 }
+
+// argueMarks weakens a rewrite of parts with something sensitive in them. Each construct and function has its own way
+// with marks, so they may end up elsewhere.
+func (s *site) argueMarks(p *Proposal, parts ...expression) *Proposal {
+	for _, step := range s.steps {
+		if slices.ContainsFunc(parts, func(part expression) bool { return s.Eval(step.Scope, part).Value.ContainsMarked() }) {
+			return p.assuming(0, markedElsewhere)
+		}
+	}
+	return p
+}
+
+const markedElsewhere = "it does no harm if other parts of the result are sensitive than before"

@@ -34,16 +34,16 @@ func knownSwitch(s *site) []*Proposal {
 
 // givenFlags relays a flag that says that an unknown is given.
 func (s *site) givenFlags() *relay {
-	return &relay{site: s, suffix: "_is_set", source: s.isGiven,
+	return &relay{site: s, suffix: "_is_set", source: s.isGiven, isFlag: true,
 		declaration: "description = \"Set this where %s is given, but not known until apply.\"\ntype = bool\ndefault = false",
 		onlyIf: func(condition, carried string) string {
-			if carried == "true" {
+			switch {
+			case carried == "true" || carried == condition:
 				return condition
+			case !s.Profile.ShortCircuit && strings.Contains(carried, "["): // the index may fail where the condition does
+				return fmt.Sprintf("(%s ? %s : false)", condition, carried)
 			}
-			if strings.Contains(condition, "||") {
-				condition = "(" + condition + ")"
-			}
-			return condition + " && " + carried
+			return conjunct(condition) + " && " + conjunct(carried)
 		}}
 }
 
@@ -107,17 +107,10 @@ func (s *site) answered(test presenceTest, flag string, r *relay) *Proposal {
 	return p.assuming(s.absences()|Empties, "%s is never %s where %s holds", subject, never, known)
 }
 
-// isGiven is the flag for a step at which an unknown is born, or is read from a block that may have no instances.
+// isGiven is the flag for a step at which an unknown is born, or is read from a resource or a downloaded module.
 func (s *site) isGiven(step *explain.Step) (string, bool) {
 	if reference, ok := step.Expr.(*hclsyntax.ScopeTraversalExpr); ok {
-		r, problem := ref.Parse(reference.Traversal)
-		if resource := step.Scope.Module.Config.Resources[r.Resource]; problem == nil && r.Kind == ref.Resource && resource != nil {
-			if resource.Count == nil {
-				return "true", true
-			}
-			if _, fixed := constant(resource.Count); !fixed {
-				return "length(" + s.Config.Text(r.Range) + ") > 0", true
-			}
+		if r, problem := ref.Parse(reference.Traversal); problem == nil && r.Kind == ref.Resource && step.Scope.Module.Config.Resources[r.Resource] != nil {
 			return "true", true
 		}
 	}
@@ -162,4 +155,12 @@ func (s *site) decided(answer bool) edit.Edit {
 		e = parent
 	}
 	return replace(e.Range(), fmt.Sprint(answer))
+}
+
+// conjunct makes a text fit to stand beside &&.
+func conjunct(text string) string {
+	if e, ok := parsed(text).(*hclsyntax.BinaryOpExpr); ok && e.Op == hclsyntax.OpLogicalOr {
+		return "(" + text + ")"
+	}
+	return text
 }
