@@ -70,7 +70,15 @@ func firstOfEachSort(fixes []*Fix) []*Fix {
 // chooser tells which causes to work on: all errors, or those with a finding at or under the address.
 func (o Options) chooser(report *check.Report) (func(*check.Cause) bool, error) {
 	if o.Address == "" {
-		return func(cause *check.Cause) bool { return cause.Findings[0].Severity == check.Error }, nil
+		// A fix that lets a read happen leaves planx unsure of what is blocked behind it, so that is only a warning.
+		uncovered := func(f *check.Finding) bool {
+			return f.Kind == check.UnknownInstances && len(f.Behind) == 0 && !slices.ContainsFunc(report.Findings(), func(earlier *check.Finding) bool {
+				return identityOf(earlier) == identityOf(f) && len(earlier.Behind) == 0
+			})
+		}
+		return func(cause *check.Cause) bool {
+			return cause.Findings[0].Severity == check.Error || uncovered(cause.Findings[0])
+		}, nil
 	}
 	under := func(address, prefix string) bool {
 		return address == prefix || strings.HasPrefix(address, prefix+".") || strings.HasPrefix(address, prefix+"[")
