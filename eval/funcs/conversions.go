@@ -53,11 +53,7 @@ func (l *Library) Converter(want cty.Type, defaults *typeexpr.Defaults) *Functio
 		allow = anything
 	}
 	f := define(unrefined(returning(want.WithoutOptionalAttributesDeep(), params(value("value", allow)), func(args []cty.Value) (cty.Value, error) {
-		v := args[0]
-		if defaults != nil && !v.IsNull() {
-			v = defaults.Apply(v)
-		}
-		converted, err := coerce.Convert(v, want)
+		converted, err := coerce.Conform(args[0], want, defaults)
 		if err != nil {
 			return cty.NilVal, function.NewArgError(0, err)
 		}

@@ -1,10 +1,14 @@
 package coerce_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
@@ -97,5 +101,41 @@ func TestUnifyGivesWhatCtyGives(t *testing.T) {
 		if got := coerce.Unify(slices.Values(types)); (got == cty.NilType) != (want == cty.NilType) || got != cty.NilType && !got.Equals(want) {
 			t.Fatalf("%#v\ngives %#v\nwant  %#v", types, got, want)
 		}
+	}
+}
+
+func TestConformGivesWhatHCLGives(t *testing.T) {
+	r, filled := rand.New(rand.NewPCG(1, 0)), 0
+	for _, constraint := range []string{"list(%s)", "set(%s)", "map(%s)"} {
+		for _, attribute := range []string{`string, "x"`, "number, 2", "bool, true", "any, 2"} {
+			source := fmt.Sprintf(constraint, "object({a = optional("+attribute+"), c = optional("+attribute+")})")
+			expr, _ := hclsyntax.ParseExpression([]byte(source), "", hcl.InitialPos)
+			ty, defaults, _ := typeexpr.TypeConstraintWithDefaults(expr)
+			for range 2000 {
+				elements, named := []cty.Value{}, map[string]cty.Value{}
+				for _, key := range []string{"x", "y"} {
+					named[key] = cty.ObjectVal(map[string]cty.Value{"a": randomValue(r, 0)})
+					elements = append(elements, named[key])
+				}
+				v, err := convert.Convert(cty.TupleVal(elements), cty.List(cty.DynamicPseudoType))
+				if ty.IsMapType() {
+					v, err = convert.Convert(cty.ObjectVal(named), cty.Map(cty.DynamicPseudoType))
+				}
+				if err != nil {
+					continue
+				}
+				want, wantErr := convert.Convert(defaults.Apply(v), ty)
+				got, err := coerce.Conform(v, ty, defaults)
+				if (err == nil) != (wantErr == nil) || err == nil && !got.RawEquals(want) {
+					t.Fatalf("%#v to %s\ngives %#v, %v\nwant  %#v, %v", v, source, got, err, want, wantErr)
+				}
+				if err == nil {
+					filled++
+				}
+			}
+		}
+	}
+	if filled < 5000 {
+		t.Errorf("only %d values conform", filled)
 	}
 }

@@ -56,12 +56,8 @@ func (d *decoder) defaultValue(expr Expr) cty.Value {
 }
 
 func (d *decoder) convertDefault(v *Variable, defaults *typeexpr.Defaults) {
-	value := v.Default
-	if defaults != nil && !value.IsNull() {
-		value = defaults.Apply(value)
-	}
 	var err error
-	if v.Default, err = coerce.Convert(value, v.Type); err != nil {
+	if v.Default, err = coerce.Conform(v.Default, v.Type, defaults); err != nil {
 		// The reason is left out because it can quote the keys of a secret.
 		d.fail(v.DefaultExpr.Range(), "Invalid default value for variable", "This default value is not compatible with the variable's type constraint.")
 		v.Default = cty.DynamicVal
