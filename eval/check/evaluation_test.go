@@ -78,3 +78,16 @@ module "m" {
 }
 `}, 2)
 }
+
+func TestAnErrorInADynamicBlockNamesItsArgument(t *testing.T) {
+	findings := opened.Sources(t, map[string]string{"main.tf": `resource "tls_cert_request" "site" {
+  private_key_pem = ""
+  dynamic "subject" {
+    for_each = null
+    content {}
+  }
+}`}).Check(t.Context()).Findings()
+	if len(findings) != 1 || findings[0].Argument != "dynamic.subject.for_each" {
+		t.Errorf("got %+v", findings)
+	}
+}

@@ -24,7 +24,7 @@ func (c *checker) providerFunctions() {
 		}
 		if !p.ProviderFunctionsInDynamic {
 			for _, block := range dynamicBlocks(n) {
-				c.outOfScope(n, "dynamic."+block.Type+".for_each", block.Dynamic.ForEach, "the for_each of a dynamic block", &p.ProviderFunctionsInDynamic)
+				c.outOfScope(n, dynamicArgument(block), block.Dynamic.ForEach, "the for_each of a dynamic block", &p.ProviderFunctionsInDynamic)
 			}
 		}
 		if !p.ProviderFunctionsInParentheses {
@@ -171,7 +171,7 @@ func argumentOf(n depend.Node, expr hclsyntax.Expression) string {
 	}
 	for _, block := range dynamicBlocks(n) {
 		if block.Dynamic.ForEach == expr {
-			return "dynamic." + block.Type + ".for_each"
+			return dynamicArgument(block)
 		}
 	}
 	if n.Kind == depend.Resource {

@@ -127,6 +127,13 @@ func (c *checker) add(e *entry) {
 	if e.Explanation == nil {
 		e.Explanation = &explain.Explanation{Address: e.Address, Verdict: explain.Error}
 	}
+	if e.Argument == "" && e.Kind == InvalidConfiguration && e.node.Module != nil {
+		for _, block := range dynamicBlocks(e.node) {
+			if block.Dynamic.ForEach.Range() == e.Range {
+				e.Argument = dynamicArgument(block)
+			}
+		}
+	}
 	if e.cause == "" {
 		e.cause = e.Range.String() + e.Message
 	}

@@ -86,6 +86,8 @@ func dynamicBlocks(n depend.Node) []*config.Block {
 	return found
 }
 
+func dynamicArgument(block *config.Block) string { return "dynamic." + block.Type + ".for_each" }
+
 func invalid(address string, d *hcl.Diagnostic) *Finding {
 	f := &Finding{Severity: Error, Kind: InvalidConfiguration, Address: address, Message: headline(d.Summary), Detail: d.Detail}
 	if d.Subject != nil {
