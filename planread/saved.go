@@ -9,6 +9,8 @@ import (
 	"io/fs"
 
 	"google.golang.org/protobuf/encoding/protowire"
+
+	"planx/planread/config"
 )
 
 const zipMagic = "PK\x03\x04"
@@ -50,18 +52,13 @@ func OpenSaved(data []byte) (*Saved, error) {
 
 // lockWriter names the product from the comment at the head of the archive's lock file.
 func lockWriter(archive fs.FS) string {
-	lock, err := archive.Open(".terraform.lock.hcl")
+	lock, err := archive.Open(config.LockFile)
 	if err != nil {
 		return ""
 	}
 	defer lock.Close()
 	head, _ := io.ReadAll(io.LimitReader(lock, 100)) // a damaged entry names no product
-	for _, product := range []string{"tofu", "terraform"} {
-		if bytes.Contains(head, []byte(`"`+product+` init"`)) {
-			return product
-		}
-	}
-	return ""
+	return config.LockWriter(head)
 }
 
 // field returns a length-delimited field of a protobuf message, or nil.

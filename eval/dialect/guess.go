@@ -3,9 +3,9 @@ package dialect
 import (
 	"slices"
 
-	"planx/planread/family"
-
 	"github.com/zclconf/go-cty/cty"
+
+	"planx/planread/family"
 )
 
 // guessed reports whether v may be an unknown from a plan with no schema, which

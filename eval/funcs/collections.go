@@ -2,9 +2,7 @@ package funcs
 
 import (
 	"errors"
-	"hash/maphash"
 	"maps"
-	"math/big"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -199,26 +197,6 @@ func distinct(args []cty.Value, ty cty.Type) (cty.Value, error) {
 	return cty.ListVal(kept), nil
 }
 
-var seed = maphash.MakeSeed()
-
-// Digest adds up the hashes of the strings and numbers in a value, whatever their places, types and marks.
-// Equal values have the same one, which cty's own hash does not promise for 0 and -0.
-func Digest(v cty.Value) (sum uint64) {
-	switch v = unmarked(v); {
-	case !settled(v):
-	case v.Type() == cty.String:
-		return maphash.String(seed, v.AsString())
-	case v.Type() == cty.Number:
-		number, _ := v.AsBigFloat().Float64()
-		return maphash.Comparable(seed, number)
-	case v.CanIterateElements():
-		for _, element := range v.Elements() {
-			sum += Digest(element)
-		}
-	}
-	return sum
-}
-
 // union builds its result once, where cty builds each argument again and compares every pair of unknowns.
 func union(args []cty.Value, ty cty.Type) (cty.Value, error) {
 	var all []cty.Value
@@ -259,16 +237,4 @@ func (l *Library) mergeObjects(args []cty.Value) (cty.Value, error) {
 		maps.Copy(merged, unmarked(arg).AsValueMap())
 	}
 	return cty.ObjectVal(merged).WithSameMarks(args...), nil
-}
-
-// plain reports whether v is known, not null and has no mark of its own.
-func plain(v cty.Value) bool { return settled(v) && !v.IsMarked() }
-
-// wholeNumber returns the number that v holds, if it is a settled one that fits an int.
-func wholeNumber(v cty.Value) (int, bool) {
-	if !settled(v) {
-		return 0, false
-	}
-	n, accuracy := unmarked(v).AsBigFloat().Int64()
-	return int(n), accuracy == big.Exact && int64(int(n)) == n
 }

@@ -18,20 +18,20 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
-// digest is a hash and the way that its sum is written.
-type digest struct {
+// hasher is a hash and the way that its sum is written.
+type hasher struct {
 	hash   func() hash.Hash
 	encode func([]byte) string
 }
 
-func (d digest) of(r io.Reader) (string, error) {
+func (d hasher) of(r io.Reader) (string, error) {
 	h := d.hash()
 	_, err := io.Copy(h, r)
 	return d.encode(h.Sum(nil)), err
 }
 
 func (l *Library) addCrypto(t table) {
-	for name, d := range map[string]digest{
+	for name, d := range map[string]hasher{
 		"base64sha256": {sha256.New, toBase64},
 		"base64sha512": {sha512.New, toBase64},
 		"md5":          {md5.New, hex.EncodeToString},

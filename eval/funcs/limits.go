@@ -108,22 +108,6 @@ func shallow(args []cty.Value) (cty.Value, error) {
 	return cty.NilVal, nil
 }
 
-// textOf is the string that v holds, or "" if it holds none.
-func textOf(v cty.Value) string {
-	if v.Type() != cty.String || !settled(v) {
-		return ""
-	}
-	return unmarked(v).AsString()
-}
-
-// lengthOf is the number of v's elements, or 1 if that cannot be told.
-func lengthOf(v cty.Value) float64 {
-	if v = unmarked(v); !settled(v) || !v.CanIterateElements() {
-		return 1
-	}
-	return float64(v.LengthInt())
-}
-
 func productSize(args []cty.Value) float64 {
 	size := float64(len(args) + 1)
 	for _, arg := range args {

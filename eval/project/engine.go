@@ -4,159 +4,44 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"os"
-	"slices"
-	"strings"
 
-	"planx/eval/profile"
-	"planx/planread/config"
+	"planx/planread"
 	"planx/planread/engine"
 	"planx/planread/plan"
 )
 
-// The products by the names of their commands, as the packages that read input give them.
-const (
-	tofu      = "tofu"
-	terraform = "terraform"
-)
-
-// chooseProfile takes the engine from --engine, else from the input, else from the directory and PATH.
-func (p *Project) chooseProfile(ctx context.Context) (err error) {
-	product, version, err := p.Options.namedEngine()
-	if err != nil {
-		return err
+// showSaved has the engine turn a saved plan file into JSON.
+func showSaved(ctx context.Context, o Options, saved *planread.Saved) (*plan.Plan, error) {
+	product := saved.Product
+	e, err := o.program(product, saved.Version)
+	var planJSON []byte
+	if err == nil {
+		planJSON, err = e.Show(ctx, o.place(), saved.Bytes)
 	}
-	if version == "" {
-		told, toldVersion := p.engineOfInput(ctx)
-		if product == "" || told == product {
-			product, version = told, toldVersion
-		}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	} else if err != nil {
+		product = cmp.Or(product, "tofu")
+		return nil, fmt.Errorf("a saved plan file needs the engine that wrote it (%s %s) and its initialised directory; "+
+			"run `%s show -json FILE > plan.json` there, and give planx that. Here, %w", product, saved.Version, product, err)
 	}
-	if version == "" {
-		product, version = p.engineAtHand(ctx, product)
-	}
-	if p.Profile, err = profile.Parse(strings.TrimSuffix(product+"@"+version, "@")); err != nil {
-		return fmt.Errorf("the input names no engine version that planx can read; pass one, as in --engine %s@1.9.1", product)
-	}
-	if version == "" {
-		p.engineNotices = append(p.engineNotices, Notice{Kind: EngineGuessed, Text: fmt.Sprintf(
-			"planx found no engine to ask for its version, and assumes %s. Name yours with --engine, as in --engine terraform@1.5.7.", p.Profile)})
-	}
-	if p.Profile.Note != "" {
-		p.engineNotices = append(p.engineNotices, Notice{Kind: NearestProfile, Text: p.Profile.Note})
-	}
-	return ctx.Err()
+	return plan.Parse(planJSON)
 }
 
-// namedEngine returns as much as --engine says.
-func (o Options) namedEngine() (product, version string, err error) {
-	if o.Engine == "" {
-		return "", "", nil
+// program finds the engine to run.
+func (o Options) program(product, version string) (*engine.Engine, error) {
+	if o.EnginePath != "" {
+		return engine.At(o.EnginePath)
 	}
-	named, err := profile.Parse(o.Engine)
-	if err != nil {
-		return "", "", err
-	}
-	_, version, _ = strings.Cut(o.Engine, "@")
-	return named.Command(), version, nil
+	return engine.Find(product, version)
 }
 
-func (p *Project) engineOfInput(ctx context.Context) (product, version string) {
-	switch in := p.Input; {
-	case in.Log != nil && in.Log.Version != "":
-		return in.Log.Product, in.Log.Version
-	case in.Plan == nil || in.Plan.EngineVersion == "":
-		return "", ""
-	case in.Saved != nil && in.Saved.Product != "":
-		return in.Saved.Product, in.Plan.EngineVersion
-	default:
-		if product = productOfPlan(in.Plan); product == "" {
-			product = p.Options.productOfDirectory()
-		}
-		if product == "" {
-			product = p.Options.productWithVersion(ctx, in.Plan.EngineVersion)
-		}
-		return product, in.Plan.EngineVersion
+func (o Options) place() engine.Place {
+	env := o.Environ
+	if o.Workspace != "" {
+		env = append(env[:len(env):len(env)], "TF_WORKSPACE="+o.Workspace)
 	}
-}
-
-// productOfPlan tells the product by what only one of them writes. No field names it.
-func productOfPlan(p *plan.Plan) string {
-	// Terraform has written "applyable" since 1.8, and OpenTofu began at 1.6.
-	const firstApplyable, firstTofu = 8, 6
-	var major, minor int
-	_, _ = fmt.Sscanf(p.EngineVersion, "%d.%d", &major, &minor) // an unreadable version is refused with its profile
-	host := providerHost(p)
-	switch {
-	case host == "registry.opentofu.org" || p.Configuration != nil && slices.ContainsFunc(
-		slices.Collect(maps.Values(p.Configuration.Variables)), func(v plan.Variable) bool { return v.Typed }):
-		return tofu
-	case p.Applyable != nil || major < 1 || major == 1 && minor < firstTofu:
-		return terraform
-	case !p.StateOnly && (major > 1 || minor >= firstApplyable):
-		return tofu
-	case host == "registry.terraform.io":
-		return terraform
-	default:
-		return ""
-	}
-}
-
-// providerHost returns the public registry that the plan's providers come from.
-// OpenTofu can use Terraform's too, so its own counts for more.
-func providerHost(p *plan.Plan) (found string) {
-	see := func(provider string) {
-		if host, _, _ := strings.Cut(provider, "/"); host == "registry.opentofu.org" || found == "" && host == "registry.terraform.io" {
-			found = host
-		}
-	}
-	for _, c := range p.Changes {
-		see(c.Provider)
-	}
-	for _, o := range p.Prior {
-		see(o.Provider)
-	}
-	return found
-}
-
-// productOfDirectory tells the product by the lock file, or by files that only OpenTofu reads.
-func (o Options) productOfDirectory() string {
-	if lock, err := config.ReadLock(o.Dir); err == nil && lock.WrittenBy != "" {
-		return lock.WrittenBy
-	}
-	entries, _ := os.ReadDir(o.Dir) // loading the sources reports the fault
-	if slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return isTofuFile(entry.Name()) }) {
-		return tofu
-	}
-	return ""
-}
-
-// productWithVersion prefers the engine on PATH that has the plan's version.
-func (o Options) productWithVersion(ctx context.Context, version string) (first string) {
-	for _, name := range []string{tofu, terraform} {
-		if e, err := o.program(name, version); err == nil {
-			product, has, _ := e.Release(ctx, o.Dir) // one that does not answer has no version
-			if first = cmp.Or(first, product); has == version {
-				return product
-			}
-		}
-	}
-	return cmp.Or(first, tofu)
-}
-
-// engineAtHand asks the engine on PATH. The version is empty if there is none that answers.
-func (p *Project) engineAtHand(ctx context.Context, wanted string) (product, version string) {
-	o := p.Options
-	if wanted == "" {
-		wanted = o.productOfDirectory()
-	}
-	if e, err := o.program(wanted, ""); err == nil {
-		if product, version, err = e.Release(ctx, o.Dir); err == nil && (wanted == "" || wanted == product || o.EnginePath != "") {
-			return product, version
-		}
-	}
-	return cmp.Or(wanted, tofu), ""
+	return engine.Place{Dir: o.Dir, Env: env}
 }
 
 // planner finds the engine that `planx plan` runs.

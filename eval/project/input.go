@@ -1,7 +1,6 @@
 package project
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,8 +11,6 @@ import (
 	"time"
 
 	"planx/planread"
-	"planx/planread/engine"
-	"planx/planread/plan"
 )
 
 // patience is how long standard input may stay silent before the user hears of it.
@@ -123,38 +120,4 @@ func (r *firstByteSignal) Read(p []byte) (int, error) {
 		r.heard = nil
 	}
 	return n, err
-}
-
-// showSaved has the engine turn a saved plan file into JSON.
-func showSaved(ctx context.Context, o Options, saved *planread.Saved) (*plan.Plan, error) {
-	product := saved.Product
-	e, err := o.program(product, saved.Version)
-	var planJSON []byte
-	if err == nil {
-		planJSON, err = e.Show(ctx, o.place(), saved.Bytes)
-	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	} else if err != nil {
-		product = cmp.Or(product, "tofu")
-		return nil, fmt.Errorf("a saved plan file needs the engine that wrote it (%s %s) and its initialised directory; "+
-			"run `%s show -json FILE > plan.json` there, and give planx that. Here, %w", product, saved.Version, product, err)
-	}
-	return plan.Parse(planJSON)
-}
-
-// program finds the engine to run.
-func (o Options) program(product, version string) (*engine.Engine, error) {
-	if o.EnginePath != "" {
-		return engine.At(o.EnginePath)
-	}
-	return engine.Find(product, version)
-}
-
-func (o Options) place() engine.Place {
-	env := o.Environ
-	if o.Workspace != "" {
-		env = append(env[:len(env):len(env)], "TF_WORKSPACE="+o.Workspace)
-	}
-	return engine.Place{Dir: o.Dir, Env: env}
 }

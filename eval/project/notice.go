@@ -100,18 +100,19 @@ func (p *Project) noteSources() {
 
 // NotInstalled names the module calls whose sources `init` has yet to fetch.
 func (p *Project) NotInstalled() (calls []string) {
+	missing := map[hcl.Range]bool{}
 	for _, d := range p.Config.Diagnostics {
-		if !config.NeedsInit(d) {
-			continue
+		if config.NeedsInit(d) {
+			missing[*d.Subject] = true
 		}
-		for module := range p.Config.Root.All() {
-			for name, call := range module.Calls {
-				if call.DeclRange == *d.Subject {
-					calls = append(calls, "module."+strings.Join(append(slices.Clip(module.Path), name), ".module."))
-				}
+	}
+	for module := range p.Config.Root.All() {
+		for name, call := range module.Calls {
+			if missing[call.DeclRange] {
+				calls = append(calls, "module."+strings.Join(append(slices.Clip(module.Path), name), ".module."))
 			}
 		}
 	}
 	slices.Sort(calls)
-	return slices.Compact(calls)
+	return calls
 }

@@ -1,10 +1,10 @@
 package config
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
-	"strings"
 )
 
 // LockFile is the name of the dependency lock file.
@@ -19,9 +19,9 @@ type Lock struct {
 
 // LockedProvider is the selected release of a provider.
 type LockedProvider struct {
-	Address       string // as written: HOST/NAMESPACE/TYPE
-	Host, Version string
-	Hashes        []string
+	Address string // as written: HOST/NAMESPACE/TYPE
+	Version string
+	Hashes  []string
 }
 
 // ReadLock reads the lock file in dir. Where there is none, the result is empty, not nil.
@@ -37,22 +37,26 @@ func ReadLock(dir string) (*Lock, error) {
 	if diagnostics.HasErrors() {
 		return nil, diagnostics[0]
 	}
-	// Each engine heads the file with a comment that names its own init command.
-	for _, command := range []string{"tofu", "terraform"} {
-		if strings.Contains(string(src), `by "`+command+` init"`) {
-			lock.WrittenBy = command
-		}
-	}
+	lock.WrittenBy = LockWriter(src)
 	for _, block := range nestedBlocks(body, "provider") {
 		if len(block.Labels) != 1 {
 			return nil, errorAt(block.DefRange(), "Invalid provider lock", "A provider block has one label, the provider's address.")
 		}
 		provider := &LockedProvider{Address: block.Labels[0], Version: constantString(argument(block.Body, "version"))}
-		provider.Host, _, _ = strings.Cut(provider.Address, "/")
 		for _, hash := range listed(argument(block.Body, "hashes")) {
 			provider.Hashes = append(provider.Hashes, constantString(hash))
 		}
 		lock.Providers[NormalizeProviderSource(provider.Address)] = provider
 	}
 	return lock, nil
+}
+
+// LockWriter names the product whose init command stands in the comment at the head of a lock file, or gives "".
+func LockWriter(head []byte) string {
+	for _, product := range []string{"tofu", "terraform"} {
+		if bytes.Contains(head, []byte(`by "`+product+` init"`)) {
+			return product
+		}
+	}
+	return ""
 }

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 
 	"planx/planread"
+	"planx/planread/atomicfile"
 	"planx/planread/plan"
 	"planx/planread/planlog"
 )
@@ -147,16 +148,5 @@ func keep(saved []byte, dir, out string) error {
 	if info, err := os.Lstat(out); err == nil && !info.Mode().IsRegular() { // a link or a device must not be replaced
 		return os.WriteFile(out, saved, 0o600)
 	}
-	file, err := os.CreateTemp(filepath.Dir(out), ".planx-")
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(saved)
-	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(file.Name(), out)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
-	}
-	return nil
+	return atomicfile.Write(out, saved)
 }

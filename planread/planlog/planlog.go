@@ -39,10 +39,6 @@ type Snippet struct {
 	StartLine int    `json:"start_line"`
 	Start     int    `json:"highlight_start_offset"`
 	End       int    `json:"highlight_end_offset"`
-	Values    []struct {
-		Traversal string `json:"traversal"`
-		Statement string `json:"statement"`
-	} `json:"values"`
 }
 
 // IsError reports whether the diagnostic failed the plan.

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"planx/planread/atomicfile"
 )
 
 // cacheFormat opens the comment of every archive. One with another is not read.
@@ -66,17 +68,11 @@ func (c Cache) store(key, stamp string, all entries) error {
 	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(c.Dir, "*.tmp")
-	if err != nil {
+	var packed bytes.Buffer
+	if err := writeArchive(&packed, stamp, all); err != nil {
 		return err
 	}
-	if err = errors.Join(writeArchive(f, stamp, all), f.Close()); err == nil {
-		err = os.Rename(f.Name(), c.path(key))
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(f.Name()))
-	}
-	return nil
+	return atomicfile.Write(c.path(key), packed.Bytes())
 }
 
 func (c Cache) remove(key string) {

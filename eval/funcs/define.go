@@ -1,0 +1,136 @@
+package funcs
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+)
+
+func from(impl function.Function) *Function {
+	return &Function{impl: impl, params: impl.Params(), variadic: impl.VarParam()}
+}
+
+func (f *Function) with(before func(args []cty.Value) (cty.Value, error)) *Function {
+	f.before = before
+	return f
+}
+
+// refining wraps a cty function that takes unknowns only to refine its result.
+// Before refinements, cty skipped it.
+func (l *Library) refining(impl function.Function) *Function {
+	if l.profile.Refinements {
+		return from(impl)
+	}
+	spec := function.Spec{
+		Params: impl.Params(), VarParam: impl.VarParam(), Type: impl.ReturnTypeForValues,
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) { return impl.Call(args) },
+	}
+	for i := range spec.Params {
+		spec.Params[i].AllowUnknown = false
+	}
+	if spec.VarParam != nil {
+		spec.VarParam.AllowUnknown = false
+	}
+	return from(function.New(&spec))
+}
+
+// reimplemented gives a cty function whose result is never null a faster body.
+func reimplemented(original function.Function, impl function.ImplFunc) *Function {
+	return from(function.New(&function.Spec{
+		Params: original.Params(), VarParam: original.VarParam(), Type: original.ReturnTypeForValues, RefineResult: notNull, Impl: impl,
+	}))
+}
+
+// define makes a function. If all its parameters take marked values, settled
+// arguments go straight to the implementation.
+func define(spec function.Spec) *Function {
+	f := from(function.New(&spec))
+	f.own = true
+	if slices.ContainsFunc(f.params, func(p function.Parameter) bool { return !p.AllowMarked }) ||
+		f.variadic != nil && !f.variadic.AllowMarked {
+		return f
+	}
+	return f.with(func(args []cty.Value) (cty.Value, error) {
+		for i, arg := range args {
+			if p := f.Parameter(i); !arg.IsKnown() || arg.IsNull() && (!p.AllowNull || !p.AllowDynamicType) {
+				return cty.NilVal, nil
+			}
+		}
+		ty, err := spec.Type(args)
+		if err != nil {
+			return cty.NilVal, err
+		}
+		result, err := spec.Impl(args, ty)
+		if err == nil && spec.RefineResult != nil && !result.IsKnown() {
+			result = result.RefineWith(spec.RefineResult)
+		}
+		return result, err
+	})
+}
+
+// allowance is a kind of argument that a parameter takes as it is. cty deals
+// with every other kind before the implementation runs.
+type allowance uint8
+
+const (
+	nulls allowance = 1 << iota
+	unknowns
+	marked
+	dynamic
+
+	anything = nulls | unknowns | marked | dynamic
+)
+
+func param(name string, ty cty.Type, allow allowance) function.Parameter {
+	return function.Parameter{
+		Name: name, Type: ty,
+		AllowNull: allow&nulls != 0, AllowUnknown: allow&unknowns != 0,
+		AllowMarked: allow&marked != 0, AllowDynamicType: allow&dynamic != 0,
+	}
+}
+
+func text(name string) function.Parameter   { return param(name, cty.String, 0) }
+func number(name string) function.Parameter { return param(name, cty.Number, 0) }
+
+func value(name string, allow allowance) function.Parameter {
+	return param(name, cty.DynamicPseudoType, allow)
+}
+
+func params(list ...function.Parameter) []function.Parameter { return list }
+
+func notNull(b *cty.RefinementBuilder) *cty.RefinementBuilder { return b.NotNull() }
+
+// returning is the spec of a function with a result of one type, never null.
+func returning(ty cty.Type, list []function.Parameter, impl func(args []cty.Value) (cty.Value, error)) function.Spec {
+	return function.Spec{
+		Params: list, Type: function.StaticReturnType(ty), RefineResult: notNull,
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) { return impl(args) },
+	}
+}
+
+// unrefined drops the promise that an unknown result is not null.
+func unrefined(spec function.Spec) function.Spec {
+	spec.RefineResult = nil
+	return spec
+}
+
+// onText makes a function from one string to another.
+func onText(p function.Parameter, impl func(string) (string, error)) *Function {
+	return define(returning(cty.String, params(p), func(args []cty.Value) (cty.Value, error) {
+		arg, marks := args[0].Unmark()
+		result, err := impl(arg.AsString())
+		return cty.StringVal(result).WithMarks(marks), err
+	}))
+}
+
+func infallible(impl func(string) string) func(string) (string, error) {
+	return func(s string) (string, error) { return impl(s), nil }
+}
+
+// impure makes a function whose result is a string that no plan knows.
+func impure(list []function.Parameter, variadic *function.Parameter) *Function {
+	spec := returning(cty.String, list, func([]cty.Value) (cty.Value, error) { return cty.UnknownVal(cty.String), nil })
+	spec.VarParam = variadic
+	return define(spec)
+}

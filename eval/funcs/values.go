@@ -1,0 +1,66 @@
+package funcs
+
+import (
+	"hash/maphash"
+	"math/big"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+func untyped(v cty.Value) bool { return v.Type() == cty.DynamicPseudoType }
+
+// settled reports whether v is known and not null.
+func settled(v cty.Value) bool { return v.IsKnown() && !v.IsNull() }
+
+func unmarked(v cty.Value) cty.Value {
+	v, _ = v.Unmark()
+	return v
+}
+
+// plain reports whether v is known, not null and has no mark of its own.
+func plain(v cty.Value) bool { return settled(v) && !v.IsMarked() }
+
+// wholeNumber returns the number that v holds, if it is a settled one that fits an int.
+func wholeNumber(v cty.Value) (int, bool) {
+	if !settled(v) {
+		return 0, false
+	}
+	n, accuracy := unmarked(v).AsBigFloat().Int64()
+	return int(n), accuracy == big.Exact && int64(int(n)) == n
+}
+
+var seed = maphash.MakeSeed()
+
+// Digest adds up the hashes of the strings and numbers in a value, whatever their places, types and marks.
+// Equal values have the same one, which cty's own hash does not promise for 0 and -0.
+func Digest(v cty.Value) (sum uint64) {
+	switch v = unmarked(v); {
+	case !settled(v):
+	case v.Type() == cty.String:
+		return maphash.String(seed, v.AsString())
+	case v.Type() == cty.Number:
+		number, _ := v.AsBigFloat().Float64()
+		return maphash.Comparable(seed, number)
+	case v.CanIterateElements():
+		for _, element := range v.Elements() {
+			sum += Digest(element)
+		}
+	}
+	return sum
+}
+
+// textOf is the string that v holds, or "" if it holds none.
+func textOf(v cty.Value) string {
+	if v.Type() != cty.String || !settled(v) {
+		return ""
+	}
+	return unmarked(v).AsString()
+}
+
+// lengthOf is the number of v's elements, or 1 if that cannot be told.
+func lengthOf(v cty.Value) float64 {
+	if v = unmarked(v); !settled(v) || !v.CanIterateElements() {
+		return 1
+	}
+	return float64(v.LengthInt())
+}

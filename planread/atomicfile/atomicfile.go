@@ -1,0 +1,24 @@
+// Package atomicfile replaces a file in one step.
+package atomicfile
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+)
+
+// Write puts data at path, readable by this user alone. No reader sees half of it, and an older file stays whole if it fails.
+func Write(path string, data []byte) error {
+	file, err := os.CreateTemp(filepath.Dir(path), ".planx-")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return nil
+}
