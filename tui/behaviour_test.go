@@ -63,6 +63,13 @@ func TestAPlanAloneOpensOnItsFirstDestructiveChange(t *testing.T) {
 	d.press(":").shows("needs the plan's sources", "--chdir")
 }
 
+func TestTheSummaryHasOutputsDriftAndFailedChecks(t *testing.T) {
+	t.Parallel()
+	d := drive(t, project.Options{Dir: everyChange, PlanFile: "plan.json"})
+	d.press("g", "tab", "G").shows("│┃ ▾ outputs", "│┃ ▾ changed outside the engine", "│┃ ▾ checks", "deleted")
+	d.press("/", "outputs", "enter", "j", "l").lacks("~ changed outside", "+ changed outside")
+}
+
 func TestInstancesAreComparedWithTheState(t *testing.T) {
 	t.Parallel()
 	d := drive(t, project.Options{Dir: everyChange + "after", PlanFile: "../plan.json"})

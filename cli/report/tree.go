@@ -27,10 +27,7 @@ type treeWriter struct {
 	state bool // a state has no changes, so all of it is listed
 }
 
-func (w treeWriter) lists(n *changes.Node) bool {
-	return w.Unchanged || w.state || n.Counts.Any() || n.Kind == changes.KindDrift ||
-		n.Kind == changes.KindCheck && changes.CheckFailed(n.Check.Status)
-}
+func (w treeWriter) lists(n *changes.Node) bool { return w.Unchanged || w.state || n.IsNews() }
 
 func (w treeWriter) children(indent string, n *changes.Node) {
 	for _, child := range n.Children() {

@@ -79,6 +79,11 @@ func (n *Node) walk(yield func(*Node) bool) bool {
 	return true
 }
 
+// IsNews reports whether a node has something that a reader of the plan must see: a change, drift, or a check that fails.
+func (n *Node) IsNews() bool {
+	return n.Counts.Any() || n.Kind == KindDrift || n.Kind == KindCheck && CheckFailed(n.Check.Status)
+}
+
 // Key returns the key of a KindInstance.
 func (n *Node) Key() addr.Key {
 	switch {

@@ -24,10 +24,16 @@ const manyChanges = 100
 // summary lists the changes below a node by kind, the most harmful first. Each unfolds into its diff.
 func (b *Book) summary(s Subject, withContext bool) []*Row {
 	n := s.node
-	var rows []*Row
-	if n.Kind == changes.KindModule && n.Address == "" {
-		rows = b.planHeading(n)
-	} else if n.Detail != "" {
+	var rows, sections []*Row
+	switch {
+	case n.Kind == changes.KindSection:
+		return b.sectionRows(n, withContext)
+	case n.Kind == changes.KindModule && n.Address == "":
+		if s.filter.IsZero() {
+			sections = b.sections(withContext)
+		}
+		rows = b.planHeading(n, len(sections) > 0)
+	case n.Detail != "":
 		rows = append(rows, b.prose(look.Faint, "In each of these, the plan changes "+n.Detail+"."))
 	}
 	showsFirstDiff := n.Kind == changes.KindBlock || n.Kind == changes.KindAlike
@@ -56,6 +62,28 @@ func (b *Book) summary(s Subject, withContext bool) []*Row {
 	}
 	if len(rows) == 0 {
 		return b.empty("Nothing changes here.", keymap.Expand, "unfolds the row")
+	}
+	return append(rows, sections...)
+}
+
+// sections ends the plan's summary with the outputs that change, the drift and the checks that fail.
+func (b *Book) sections(withContext bool) (rows []*Row) {
+	t := b.whole()
+	for _, section := range []*changes.Node{t.Outputs, t.Drift, t.Checks} {
+		if section != nil && slices.ContainsFunc(section.Children(), (*changes.Node).IsNews) {
+			rows = append(rows, &Row{ID: section.Label, Text: look.Text(look.Strong, section.Label), Open: true, Load: func(context.Context) []*Row {
+				return slices.DeleteFunc(b.sectionRows(section, withContext), func(row *Row) bool { return !row.About.node.IsNews() })
+			}})
+		}
+	}
+	return rows
+}
+
+// sectionRows lists the entries of a section as the tree has them. Each unfolds into its diff.
+func (b *Book) sectionRows(section *changes.Node, withContext bool) []*Row {
+	rows := treeWriter{Book: b}.nodes(section.Children())
+	for _, row := range rows {
+		row.Load = b.lazy(func(d drill.Drill) []*Row { return b.diff(d, row.About, withContext) })
 	}
 	return rows
 }
@@ -101,14 +129,9 @@ func (b *Book) changeRows(top *changes.Node, members []*plan.Change, openFirst, 
 	rows := make([]*Row, len(members))
 	for i, c := range members {
 		s := b.At(c.Address)
-		if top.Kind == changes.KindSection || c.Deposed != "" { // its address would find another entry
-			s.node = &changes.Node{Kind: changes.KindInstance, Address: c.Address, Label: c.Address, Change: c}
-			if top.Kind == changes.KindSection {
-				s.node.Kind = changes.KindDrift
-			}
-		}
 		name := strings.TrimPrefix(c.Address, top.Module.Prefix())
-		if c.Deposed != "" {
+		if c.Deposed != "" { // its address would find the current object
+			s.node = &changes.Node{Kind: changes.KindInstance, Address: c.Address, Label: c.Address, Change: c}
 			name += " (deposed)"
 		}
 		rows[i] = &Row{
@@ -120,7 +143,7 @@ func (b *Book) changeRows(top *changes.Node, members []*plan.Change, openFirst, 
 	return rows
 }
 
-func (b *Book) planHeading(root *changes.Node) []*Row {
+func (b *Book) planHeading(root *changes.Node, hasSections bool) []*Row {
 	var rows []*Row
 	if b.project.Failed() {
 		rows = append(rows, b.prose(look.Error, "The plan failed. It lacks what failed, and all that depends on that."))
@@ -128,6 +151,8 @@ func (b *Book) planHeading(root *changes.Node) []*Row {
 	switch {
 	case b.plan.StateOnly:
 		rows = append(rows, b.prose(look.Strong, "A state with "+english.Counted(root.Counts.Objects, "object")+"."))
+	case hasSections && !root.Counts.Any():
+		rows = append(rows, b.prose(look.Strong, "No resource changes."))
 	case b.project.Plan != nil:
 		rows = append(rows, b.prose(look.Strong, english.Sentence(root.Counts.String())))
 	}

@@ -153,6 +153,9 @@ func (w treeWriter) describeObject(row *Row, n *changes.Node) {
 		row.Sign, row.Side = sign(changes.Unchanged), look.Text(look.Faint, "not planned")
 	case c == nil:
 		row.Sign, row.Side = sign(changes.Unchanged), nil
+	case n.Kind == changes.KindDrift: // it has happened, and is nothing that the plan does
+		verb, _, _ := strings.Cut(changes.DriftVerb(c), " ")
+		row.Sign, row.Side = sign(changes.CategoryOf(c)), look.Text(look.Faint, verb)
 	default:
 		category := changes.CategoryOf(c)
 		row.Sign, row.Side = sign(category), nil
