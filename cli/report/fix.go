@@ -90,22 +90,23 @@ func (p *Page) changedLines(patch edit.Patch) (lines []string) {
 
 // withoutRealigned returns the changed lines of a diff, less each pair in one run that differs only in spaces.
 func withoutRealigned(diff []string) (kept []string) {
-	run := 0 // where the present run of changes starts in kept
+	unpaired := map[string][]int{} // the places in kept of the present run's lines, by sign and words
 	for _, line := range diff {
 		if !strings.HasPrefix(line, "-") && !strings.HasPrefix(line, "+") {
-			run = len(kept)
+			clear(unpaired)
 			continue
 		}
-		twin := slices.IndexFunc(kept[run:], func(other string) bool {
-			return other[0] != line[0] && slices.Equal(strings.Fields(other[1:]), strings.Fields(line[1:]))
-		})
-		if twin >= 0 {
-			kept = slices.Delete(kept, run+twin, run+twin+1)
+		words, opposite := strings.Join(strings.Fields(line[1:]), " "), "-"
+		if line[0] == '-' {
+			opposite = "+"
+		}
+		if twins := unpaired[opposite+words]; len(twins) > 0 {
+			kept[twins[0]], unpaired[opposite+words] = "", twins[1:]
 		} else {
-			kept = append(kept, line)
+			unpaired[line[:1]+words], kept = append(unpaired[line[:1]+words], len(kept)), append(kept, line)
 		}
 	}
-	return kept
+	return slices.DeleteFunc(kept, func(line string) bool { return line == "" })
 }
 
 func signTone(sign byte) role {

@@ -32,7 +32,7 @@ type stop struct {
 func (p *Page) stopsOf(subject string, x *explain.Explanation, r room) (stops []stop) {
 	for lines := withLocalNames(x.Lines, x.Derived); len(lines) > 0; lines = lines[1:] {
 		line := lines[0]
-		if run := foldable(lines); run > 0 && r.folded && !x.Derived {
+		if run := explain.Foldable(lines); run > 0 && r.folded && !x.Derived {
 			if !r.bare {
 				stops = append(stops, p.folded(lines[:run], lines[run:])...)
 			}
@@ -102,13 +102,6 @@ func withoutRepeats(stops []stop) []stop {
 }
 
 func sameLine(a, b hcl.Range) bool { return a.Filename == b.Filename && a.Start.Line == b.Start.Line }
-
-// foldable counts the leading lines that a reader can do without.
-func foldable(lines []explain.Line) int {
-	return slices.IndexFunc(append(slices.Clip(lines), explain.Line{Role: explain.End}), func(line explain.Line) bool {
-		return line.Role != explain.Pass && (line.Role != explain.Spread || line.Step.Kind == explain.Blocked)
-	})
-}
 
 // folded names the steps of a run in two lines at most, keeping its ends.
 // It leaves out a name that the next stop repeats.

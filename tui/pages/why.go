@@ -125,7 +125,7 @@ func (w whyWriter) trail(x *explain.Explanation) []*Row {
 	for lines := x.Lines; len(lines) > 0; lines = lines[1:] {
 		line := lines[0]
 		row := w.line(line, known)
-		if run := handsOn(lines); run > 1 && !known {
+		if run := explain.Foldable(lines); run > 1 && !known {
 			row, lines = w.folded(lines[:run]), lines[run-1:]
 		} else if line.Role == explain.Start && w.argument != "" {
 			row.Text = look.Text(look.Plain, w.words.Text(w.argument)).Then(" = ", row.Text)
@@ -151,13 +151,6 @@ func (w whyWriter) trail(x *explain.Explanation) []*Row {
 		rows = append(rows, blank(), w.prose(look.Faint, note))
 	}
 	return rows
-}
-
-// handsOn counts the leading lines that only carry the unknown further.
-func handsOn(lines []explain.Line) int {
-	return slices.IndexFunc(append(slices.Clip(lines), explain.Line{Role: explain.End}), func(line explain.Line) bool {
-		return line.Role != explain.Pass && (line.Role != explain.Spread || line.Step.Kind == explain.Blocked)
-	})
 }
 
 // folded is one row that names the definitions of a run, and unfolds into all its steps.
