@@ -1,11 +1,15 @@
 package explain
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"planx/eval"
+	"planx/planread/coerce"
 	"planx/planread/family"
 )
 
@@ -47,6 +51,16 @@ func beforeConversion(step *Step, from, to cty.Value, q Question) []Question {
 	if len(q.Path) > 0 && isAnyDepth(q.Path[0]) && Length.open(to) {
 		questions = append(questions, Question{})
 	}
+	if pairs, ok := oneByOne(from, to); ok && !key.IsKnown() {
+		for _, p := range pairs {
+			if rest.Open(p.converted) {
+				for _, inner := range beforeConversion(step, p.value, p.converted, rest) {
+					questions = append(questions, inner.under(p.key))
+				}
+			}
+		}
+		return questions
+	}
 	for _, element := range selected(to, key) {
 		if !rest.Open(element.value) {
 			continue
@@ -58,6 +72,32 @@ func beforeConversion(step *Step, from, to cty.Value, q Question) []Question {
 		}
 	}
 	return questions
+}
+
+// member is an entry with what it became in a set.
+type member struct {
+	entry
+	converted cty.Value
+}
+
+// oneByOne converts each entry that went into a set. To find the sources of each element instead is to compare every pair.
+// It is false where that does not give the set's elements, as when defaults lie deeper.
+func oneByOne(from, to cty.Value) (members []member, ok bool) {
+	if !to.Type().IsSetType() {
+		return nil, false
+	}
+	want := to.Type().ElementType()
+	if want.IsObjectType() { // a default may have filled an attribute, and is known
+		want = cty.ObjectWithOptionalAttrs(want.AttributeTypes(), slices.Collect(maps.Keys(want.AttributeTypes())))
+	}
+	for _, e := range entries(from) {
+		converted, err := coerce.Convert(e.value, want)
+		if err != nil {
+			return nil, false
+		}
+		members = append(members, member{e, converted})
+	}
+	return members, true
 }
 
 // sourcesOf lists the entries of from that may have become one element of to.
