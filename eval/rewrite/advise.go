@@ -34,7 +34,7 @@ func AdviseAll(q *eval.Query, causes []*check.Cause) map[*check.Cause]Advice {
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	found := make([]func() Advice, len(causes))
 	for n, cause := range causes {
-		found[n] = sync.OnceValue(func() Advice { return Advise(q.Evaluator.Query(q.Context()), cause) })
+		found[n] = sync.OnceValue(func() Advice { return Advise(q.Query(q.Context()), cause) })
 		workers.Go(func() error {
 			defer func() { _ = recover() }() // a panic is raised again below, for the caller
 			found[n]()

@@ -35,6 +35,8 @@ var shapes = []shape{
 	{"state with one change", []int{1000, 10_000}, hosts([]string{"for-each.tf"}, []string{"monitor.tf"}), 0},
 	{"element of a splat", []int{100, 1000}, generated(elements), 1000},
 	{"separate causes", []int{10, 100}, generated(causes), 100},
+	{"blocks of one cause", []int{50, 500}, generated(blocks), 500},
+	{"module calls", []int{100, 1000}, generated(calls), 1000},
 	{"nested modules", []int{5, 50}, generated(nested), 50},
 	{"megabyte strings", []int{2, 20}, generated(megabytes), 20},
 	{"chain of locals", []int{100, 1000}, generated(chain), 1000},
@@ -130,6 +132,28 @@ const (
 	network = `resource "terraform_data" "network" {}` + "\n"
 	peering = `resource "terraform_data" "peering" { count = %s != "" ? 1 : 0 }` + "\n"
 )
+
+func blocks(size int) map[string]string {
+	return map[string]string{"main.tf": network + repeated(size, `
+resource "terraform_data" "peering%[1]d" {
+  count = terraform_data.network.id != "" ? 1 : 0
+}
+`)}
+}
+
+func calls(size int) map[string]string {
+	return map[string]string{
+		"site/main.tf": `variable "network_id" { type = string }
+resource "terraform_data" "host" {}
+` + fmt.Sprintf(peering, "var.network_id"),
+		"main.tf": network + repeated(size, `
+module "site%[1]d" {
+  source     = "./site"
+  network_id = terraform_data.network.id
+}
+`),
+	}
+}
 
 func nested(depth int) map[string]string {
 	const level = `variable "network_id" { type = string }
