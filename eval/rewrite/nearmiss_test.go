@@ -62,6 +62,9 @@ func TestNearMisses(t *testing.T) {
 	const condition = "lifecycle {\npostcondition {\ncondition = self.id != \"\"\nerror_message = \"No id.\"\n}\n}"
 	const optional = "variable \"n\" { default = 1 }\nresource \"random_id\" \"c\" {\ncount = var.n\nbyte_length = 4\n}\n"
 	const timeProvider = "terraform {\nrequired_providers {\ntime = { source = \"hashicorp/time\" }\n}\n}\n"
+	comparedInModule := func(v string) string {
+		return "module \"m\" {\nsource = \"./m\"\nv = " + v + "\n}\n# m/main.tf\nvariable \"v\" {}\n" + source("", `count = var.v == "add" ? 1 : 0`)
+	}
 	dynamic := func(forEach, content string) string {
 		return "\ndynamic \"rule\" {\nfor_each = " + forEach + "\ncontent {" + content + "}\n}\n"
 	}
@@ -212,6 +215,17 @@ func TestNearMisses(t *testing.T) {
 		"a set of secrets that are none now": {rule: "nonsensitive-keys", at: rewrite.Rekeys, source: source(`all = sensitive(compact([""]))`, `for_each = toset(concat(["k"], local.all))`)},
 		"a set of the keys of secrets": {rule: "nonsensitive-keys", at: rewrite.Assumes,
 			source: source(`all = sensitive({ j = "hunter2", k = "" })`, `for_each = toset([for k, v in local.all : k if v != ""])`)},
+		"sets of other sizes":                {rule: "push-conditional", source: source("", `for_each = local.flag ? toset(["a"]) : toset(["a", "b"])`)},
+		"a word that an id never is":         {rule: "known-switch", at: rewrite.Assumes, source: comparedInModule("local.a")},
+		"a word that a part of an id may be": {rule: "known-switch", source: comparedInModule("substr(local.a, 0, 3)")},
+		"a word that may be drawn":           {rule: "known-switch", source: `resource "random_shuffle" "s" { input = ["add", "b"] }` + "\n" + comparedInModule("random_shuffle.s.result[0]")},
+		"a word that a lookup may find":      {rule: "known-switch", source: lookup + comparedInModule(`data.null_data_source.d.outputs["id"]`)},
+		"an attribute of a single block":     {rule: "drop-try", at: rewrite.Exact, source: source("", `count = length(flatten([try(random_id.a.hex, null)]))`)},
+		"an attribute of a block that may be disabled": {rule: "drop-try",
+			source: source("", `count = length(flatten([try(terraform_data.q.id, null)]))`, `lifecycle {; enabled = local.on; }`) + "locals { on = true }"},
+		"a key beside a value": {rule: "nonsensitive-keys", at: rewrite.Assumes,
+			source: source(`all = sensitive([{ key = "k", value = "hunter2" }])`, `for_each = { for v in local.all : v.key => v }`)},
+		"a key that is the secret":           {rule: "nonsensitive-keys", source: source(`all = sensitive([{ key = "hunter2", size = 1 }])`, `for_each = { for v in local.all : v.key => v }`)},
 		"a provider that nothing else names": {rule: "required-provider", at: rewrite.Assumes, source: source(`y = provider::time::rfc3339_parse("")`)},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -41,7 +41,7 @@ func listArms(s *site) []*Proposal {
 // pushConditional chooses each element by itself, so that the container around them is known.
 func pushConditional(s *site) []*Proposal {
 	choice, ok := s.step.Expr.(*hclsyntax.ConditionalExpr)
-	if !ok || !s.lost(explain.EqualChoice) || impure(choice.Condition) {
+	if !ok || !s.lost(explain.EqualChoice, explain.UnequalChoice) || impure(choice.Condition) {
 		return nil
 	}
 	pushed := func(text string) *Proposal {
@@ -51,7 +51,7 @@ func pushConditional(s *site) []*Proposal {
 		return only(pushed(text))
 	}
 	first, second := s.value(choice.TrueResult).Type(), s.value(choice.FalseResult).Type()
-	if first.IsSetType() || second.IsSetType() || impure(choice) {
+	if !s.lost(explain.EqualChoice) || first.IsSetType() || second.IsSetType() || impure(choice) {
 		return nil
 	}
 	// Where an arm is a list or a map, so is the result.
@@ -65,9 +65,7 @@ func pushConditional(s *site) []*Proposal {
 	if !fixed {
 		return only(byKey.assuming(0, "both arms always have the same keys or length"))
 	}
-	deep := pushed(copied)
-	deep.Fragile = true
-	return []*Proposal{byKey, deep}
+	return []*Proposal{byKey, pushed(copied)}
 }
 
 // elementwise writes a container with the keys of a model, which has the type, and an element for each key.
@@ -125,6 +123,10 @@ func (s *site) pushedInto(condition, first, second expression) (string, bool) {
 	}
 	if a, b := s.twinLoops(first, second); a != nil && !mentions(condition, a.KeyVar, a.ValVar) {
 		return s.spliced(a.Range(), []edit.Edit{replace(a.ValExpr.Range(), pick(a.ValExpr, b.ValExpr))}), true
+	}
+	if a, b := callOf(first, "toset"), callOf(second, "toset"); a != nil && b != nil && len(a.Args) == 1 && len(b.Args) == 1 {
+		text, ok := s.pushedInto(condition, a.Args[0], b.Args[0])
+		return "toset(" + text + ")", ok
 	}
 	var parts []string
 	if a, ok := first.(*hclsyntax.TupleConsExpr); ok {

@@ -34,7 +34,7 @@ func combined(c *config.Config, proposals []*Proposal) *Proposal {
 		places++
 		all.Edits, all.Excluded, all.Site = edits, all.Excluded|p.Excluded, all.Site+"+"+p.Site
 		all.Assumption, all.Notes = JoinClauses(all.Assumption, p.Assumption), JoinNotes(all.Notes, p.Notes)
-		all.OldKeys = slices.Concat(all.OldKeys, p.OldKeys)
+		all.OldKeys, all.Fragile, all.drawback = slices.Concat(all.OldKeys, p.OldKeys), all.Fragile || p.Fragile, all.drawback+p.drawback
 		if p.Safety.Rank() > all.Safety.Rank() {
 			all.Safety = p.Safety
 		}

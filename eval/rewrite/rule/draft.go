@@ -180,6 +180,9 @@ func selecting(subject string, names []string) (texts []string) {
 
 // object writes items as an object that will stand near an expression: on one line if they are short.
 func (s *site) object(near expression, items []string) string {
+	if len(items) == 0 {
+		return "{}"
+	}
 	if line := strings.Join(items, ", "); len(line) <= 60 && !strings.Contains(line, "\n") {
 		return "{ " + line + " }"
 	}

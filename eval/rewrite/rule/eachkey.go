@@ -19,8 +19,8 @@ type reach int
 const (
 	// inPlace changes the collection where it stands.
 	inPlace reach = iota
-	// withLoops also gives the old keys to the for expressions over what is rekeyed.
-	withLoops
+	// withReaders also lets the for expressions and indexes over what is rekeyed go by the old keys.
+	withReaders
 	// copied gives the blocks the new collection as their own for_each, and leaves the old one to all else.
 	copied
 )
@@ -34,12 +34,13 @@ func (s *site) rekeyed(k keying, how reach) *Proposal {
 	}
 	flow := s.keyFlow(how)
 	table, reached := "", true
-	lookup := func(key string) string {
+	oldKeys := func() string {
 		if table == "" && reached {
 			table, reached = s.oldKeyTable(k, p)
 		}
-		return fmt.Sprintf("lookup(%s, %s, %s)", table, key, key)
+		return table
 	}
+	lookup := func(key string) string { return fmt.Sprintf("lookup(%s, %s, %s)", oldKeys(), key, key) }
 	for _, b := range flow.blocks {
 		oldKey := ""
 		if flow.gets[b.Name()] == sameEntries {
@@ -51,19 +52,15 @@ func (s *site) rekeyed(k keying, how reach) *Proposal {
 		if oldKey == "" && len(flow.rewriteEachKey(b, "")) > 0 {
 			oldKey = lookup("each.key")
 		}
-		uses := flow.rewriteEachKey(b, oldKey)
-		if !allowsValues(b, uses) {
-			return nil
-		}
-		p.Edits = append(p.Edits, uses...)
+		p.Edits = append(p.Edits, flow.rewriteEachKey(b, oldKey)...)
 	}
-	if how == withLoops {
-		edits := flow.rewriteLoopKeys(lookup)
+	if how == withReaders {
+		edits := append(flow.rewriteLoopKeys(lookup), flow.rewriteIndexes(oldKeys)...)
 		if p.Edits = append(p.Edits, edits...); len(edits) == 0 {
 			return nil
 		}
 	}
-	if !reached {
+	if !reached || slices.ContainsFunc(s.Blocks(s.finding.Block.Module), func(b *eval.Block) bool { return !allowsValues(b, p.Edits) }) {
 		return nil
 	}
 	if s.hasSecretKeys() {

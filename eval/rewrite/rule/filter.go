@@ -2,7 +2,6 @@ package rule
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -31,14 +30,19 @@ func filterKnownPart(s *site) []*Proposal {
 	if !slices.Contains(f.names, "compact") {
 		return only(plain)
 	}
+	var proposals []*Proposal
 	r := s.givenFlags()
-	gated, differs := s.gated(parts, r)
-	if !differs {
-		return only(plain)
+	if gated, _ := s.gated(parts, r, true); r.threaded {
+		switched := s.filtered(f, gated)
+		switched.Edits, proposals, plain.Fragile = append(switched.Edits, r.edits...), append(proposals, switched), true
 	}
-	p := s.filtered(f, gated)
-	p.Edits, plain.Fragile = append(p.Edits, r.edits...), true
-	return []*Proposal{p, plain}
+	r = s.givenFlags()
+	if gated, differs := s.gated(parts, r, false); differs {
+		p := s.filtered(f, gated)
+		p.Edits, p.Fragile, plain.drawback = append(p.Edits, r.edits...), plain.Fragile, lastResort
+		proposals = append(proposals, p)
+	}
+	return append(proposals, plain)
 }
 
 // filtering is calls of compact, distinct and sort around a list, the outermost first.
@@ -86,46 +90,6 @@ func (s *site) filtered(f filtering, parts []part) *Proposal {
 		p.assuming(Nulls, "the order of %s does not matter", subject)
 	}
 	return p
-}
-
-// gated keeps each unknown element that other inputs leave blank only under the known condition that gives it.
-func (s *site) gated(parts []part, r *relay) (all []part, differs bool) {
-	for _, p := range parts {
-		if p.known || p.elements == nil {
-			all = append(all, p)
-			continue
-		}
-		for _, element := range p.elements {
-			one := part{text: "[" + s.text(element) + "]"}
-			if gate := s.gate(element, r); gate != "" {
-				one.text, one.ungated, differs = gate, one.text, true
-			}
-			all = append(all, one)
-		}
-	}
-	return all, differs
-}
-
-// gate writes an element as a list of one or none, or is "" where no known condition decides that.
-func (s *site) gate(element expression, r *relay) string {
-	if choice, ok := unparenthesised(element).(*hclsyntax.ConditionalExpr); ok {
-		if v, ok := constant(choice.FalseResult); ok && isBlank(v) {
-			return fmt.Sprintf("%s ? [%s] : []", s.clause(choice.Condition), s.text(choice.TrueResult))
-		}
-		if v, ok := constant(choice.TrueResult); ok && isBlank(v) {
-			return fmt.Sprintf("%s ? [] : [%s]", s.clause(choice.Condition), s.text(choice.FalseResult))
-		}
-	}
-	var steps []*explain.Step
-	for _, step := range s.steps {
-		if found := step.Find(func(below *explain.Step) bool { return below.Expr == element }); found != nil {
-			steps = append(steps, found)
-		}
-	}
-	if flag, ok := r.toAll(steps); ok && flag != "true" {
-		return fmt.Sprintf("%s ? [%s] : compact([%[2]s])", flag, s.text(element))
-	}
-	return ""
 }
 
 // holdsTexts is false where a list evidently has an element that is no string.

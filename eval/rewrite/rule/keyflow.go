@@ -6,7 +6,6 @@ import (
 
 	"planx/eval"
 	"planx/eval/explain"
-	"planx/eval/rewrite/edit"
 	"planx/planread/family"
 )
 
@@ -48,7 +47,7 @@ func (s *site) keyFlow(how reach) *keyFlow {
 			}
 			gets := f.of(forEach, f.handOn)
 			// Where the source does not show how the keys get there, they may still do so.
-			if gets == noKeys && how != withLoops && s.sharesForEach(b) {
+			if gets == noKeys && how != withReaders && s.sharesForEach(b) {
 				gets = sameEntries
 			}
 			if gets != noKeys {
@@ -136,53 +135,4 @@ func handedOn(loop *hclsyntax.ForExpr) expression {
 		return loop.ValExpr
 	}
 	return loop.KeyExpr
-}
-
-// picks reports whether a reference is the index into something that has the new keys.
-func (f *keyFlow) picks(use placement) bool {
-	collection, key := expression(nil), expression(nil)
-	if index, ok := use.parent().(*hclsyntax.IndexExpr); ok {
-		collection, key = index.Collection, index.Key
-	} else if call := callOf(use.parent(), "lookup"); call != nil && len(call.Args) > 1 {
-		collection, key = call.Args[0], call.Args[1]
-	}
-	return key == use.expression() && f.of(collection, nil) != noKeys
-}
-
-// rewriteEachKey replaces each.key in a block, except where it picks from something that gets the same new keys.
-func (f *keyFlow) rewriteEachKey(b *eval.Block, oldKey string) (edits []edit.Edit) {
-	for _, name := range []string{"key", "value"} {
-		for _, use := range f.referencesTo(b.Module.Config, "each", name) {
-			if use.node != b.Node() {
-				continue
-			}
-			e := use.expression().(*hclsyntax.ScopeTraversalExpr)
-			switch isKey, picks := name == "key" || f.gets[b.Name()] == keySet, f.picks(use); {
-			case isKey && !picks:
-				edits = append(edits, replace(e.Traversal[:2].SourceRange(), oldKey))
-			case !isKey && picks && len(e.Traversal) == 2 && oldKey != "":
-				edits = append(edits, replace(e.Range(), "each.key"))
-			}
-		}
-	}
-	return edits
-}
-
-// rewriteLoopKeys replaces the key variable of each for expression over something that has the new keys.
-func (f *keyFlow) rewriteLoopKeys(oldKey func(string) string) (edits []edit.Edit) {
-	for _, use := range f.placements(f.finding.Block.Module.Config, func(e expression) bool {
-		reference, ok := e.(*hclsyntax.ScopeTraversalExpr)
-		return ok && len(reference.Traversal) == 1
-	}) {
-		e := use.expression()
-		name := hcl.ExprAsKeyword(e)
-		loop := use.binder(name)
-		if loop == nil || loop.KeyVar != name || f.picks(use) || (f.handOn[loop] && e == handedOn(loop)) {
-			continue
-		}
-		if gets := f.of(loop.CollExpr, nil); gets == sameEntries || gets == sameKeys {
-			edits = append(edits, replace(e.Range(), oldKey(name)))
-		}
-	}
-	return edits
 }

@@ -43,7 +43,7 @@ func staticKeys(s *site) []*Proposal {
 			k.edits = []edit.Edit{replace(s.step.Range, k.text)}
 		}
 		k.edits, k.oldKeys = append(k.edits, s.otherArms()...), s.overAllPasses(k.oldKeys)
-		proposals = append(proposals, s.rekeyed(k, inPlace), s.rekeyed(k, withLoops))
+		proposals = append(proposals, s.rekeyed(k, inPlace), s.rekeyed(k, withReaders))
 		// What else reads the collection keeps the old one, if the block gets its own copy.
 		if f := s.finding; k.text != "" && f.Expr != s.step.Expr && f.Scope == s.step.Scope && definition(s.module(), f.Expr) == s.step.Expr {
 			proposals = append(proposals, s.rekeyed(k, copied))
@@ -124,4 +124,22 @@ func (s *site) overAllPasses(table string) string {
 		table = fmt.Sprintf("merge([%s : %s%s]...)", s.header(it.For), table, s.filter(it.For))
 	}
 	return table
+}
+
+// mergedAs is a prefix that keeps the site's new keys apart from those of the maps that it is merged with, or "".
+func (s *site) mergedAs() (prefix string) {
+	s.finding.Explanation.Trace.Walk(func(step *explain.Step) bool {
+		if call := step.Call("merge"); call != nil && len(call.Args) > 1 {
+			if n := slices.IndexFunc(step.Causes, func(cause *explain.Step) bool { return cause.Find(s.isSite) != nil }); n >= 0 {
+				part := step.Causes[n].Expr
+				name := fmt.Sprint("part", slices.Index(call.Args, part)+1)
+				if _, named := part.(*hclsyntax.ScopeTraversalExpr); named {
+					name = referredName(part)
+				}
+				prefix += name + "/"
+			}
+		}
+		return step.Kind != explain.Blocked && !s.isSite(step)
+	})
+	return prefix
 }

@@ -15,20 +15,44 @@ import (
 	"planx/planread/family"
 )
 
-// knownDistinct reports whether an expression in a for expression's body gives another known, plain key in each pass, at every step.
-func (s *site) knownDistinct(loop *hclsyntax.ForExpr, key string) bool {
-	parsed, diags := eval.ParseExpression(key)
-	return !diags.HasErrors() && !slices.ContainsFunc(s.steps, func(step *explain.Step) bool {
+// keyQuality is how well an expression tells the passes of a for expression apart.
+type keyQuality int
+
+const (
+	allDiffer keyQuality = iota
+	someEqual
+	// noKey is unknown, sensitive, null or a container in some pass.
+	noKey
+)
+
+// keysInPasses judges an expression in a for expression's body, at every step.
+func (s *site) keysInPasses(loop *hclsyntax.ForExpr, key string) (quality keyQuality) {
+	e, diags := eval.ParseExpression(key)
+	if diags.HasErrors() {
+		return noKey
+	}
+	for _, step := range s.steps {
 		seen := map[string]bool{}
 		for _, pass := range s.Iterations(step.Scope, loop) {
-			v := s.Eval(pass.Scope(), parsed).Value
-			if !v.IsKnown() || v.IsMarked() || v.IsNull() || !v.Type().IsPrimitiveType() || seen[v.GoString()] {
-				return true
+			v := s.Eval(pass.Scope(), e).Value
+			if !v.IsKnown() || v.IsMarked() || v.IsNull() || !v.Type().IsPrimitiveType() {
+				return noKey
+			}
+			if seen[v.GoString()] {
+				quality = someEqual
 			}
 			seen[v.GoString()] = true
 		}
-		return false
-	})
+	}
+	return quality
+}
+
+// joinedKey writes one key from some operands.
+func joinedKey(parts []string) string {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return `"${` + strings.Join(parts, "}/${") + `}"`
 }
 
 type newKey struct{ by, text string }
@@ -39,7 +63,7 @@ func (s *site) keysFor(loop *hclsyntax.ForExpr, index string) (keys []newKey) {
 		return []newKey{{"their keys in " + s.name(loop.CollExpr, "the collection"), index}}
 	}
 	candidates := s.keysInElements(loop)
-	if n := slices.IndexFunc(candidates, func(key newKey) bool { return s.knownDistinct(loop, key.text) }); n >= 0 {
+	if n := slices.IndexFunc(candidates, func(key newKey) bool { return s.keysInPasses(loop, key.text) == allDiffer }); n >= 0 {
 		return candidates[n : n+1]
 	}
 	if s.everywhere(loop.CollExpr, isOrdered) && !s.isSorted() {
@@ -65,11 +89,8 @@ func (s *site) keysInElements(loop *hclsyntax.ForExpr) []newKey {
 				parts = append(parts, s.operand(part))
 			}
 		}
-		if len(parts) > 1 {
-			parts = []string{`"${` + strings.Join(parts, "}/${") + `}"`}
-		}
 		if len(parts) > 0 {
-			candidates = append(candidates, newKey{"the known parts of the old keys", parts[0]})
+			candidates = append(candidates, newKey{"the known parts of the old keys", joinedKey(parts)})
 		}
 	}
 	return candidates
@@ -123,6 +144,7 @@ func (s *site) rekeyLoop(loop *hclsyntax.ForExpr) (keyings []keying) {
 	if !ok {
 		return nil
 	}
+	prefix = s.mergedAs() + prefix
 	for _, key := range s.keysFor(loop, index) {
 		needsIndex := key.text == index && index != loop.KeyVar
 		if prefix != "" {

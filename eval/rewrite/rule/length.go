@@ -2,6 +2,7 @@ package rule
 
 import (
 	"fmt"
+	"strings"
 
 	"planx/eval/english"
 	"planx/eval/explain"
@@ -138,6 +139,19 @@ func (s *site) entries() string {
 		default:
 			return fmt.Sprintf("length([%s : 1 if %s])", s.header(e), s.text(e.CondExpr))
 		}
+	}
+	if call := s.step.Call("setproduct", "setunion"); call != nil && !call.ExpandFinal {
+		var lengths []string
+		for _, arg := range call.Args {
+			if set := callOf(arg, "toset"); set != nil && len(set.Args) == 1 && !s.value(arg).IsWhollyKnown() {
+				arg = set.Args[0]
+			}
+			lengths = append(lengths, "length("+s.text(arg)+")")
+		}
+		if explain.FunctionName(call) == "setunion" {
+			return strings.Join(lengths, " + ")
+		}
+		return strings.Join(lengths, " * ")
 	}
 	if call := s.step.Call("zipmap", "toset", "sort"); call != nil && !call.ExpandFinal && len(call.Args) > 0 && isOrdered(s.value(call.Args[0])) {
 		return "length(" + s.text(call.Args[0]) + ")"

@@ -108,9 +108,9 @@ func unmarkKeys(s *site) []*Proposal {
 	case !isSet && !family.IsMapping(value.Type()):
 	case isSet && !s.listsNames(f.Expr):
 		return only(s.numberedSecrets())
-	case (!isSet && !keysAreSecrets(s.step)) || s.keysSurvive(func(string) bool { return false }):
+	case (!isSet && !keysAreSecrets(s.step)) || s.keysSurvive(false):
 		return only(p.assuming(SecretKeys, "the keys of %s are not secret", subject))
-	case s.keysSurvive(isName):
+	case s.keysSurvive(true):
 		return only(p.assuming(SecretKeys|SecretNames, "the names that the keys of %s are made of are not secret", subject))
 	case isSet:
 		return only(s.numberedSecrets())

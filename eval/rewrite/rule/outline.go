@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,34 +20,38 @@ import (
 // decodeFirst renders a template with placeholders for its unknowns, decodes that, and puts the unknowns where the placeholders landed.
 func decodeFirst(s *site) []*Proposal {
 	decoder := s.step.Call("jsondecode", "yamldecode")
-	if decoder == nil || len(decoder.Args) != 1 || s.step.Scope.Iteration != nil || mentions(decoder, "each", "count") {
+	if decoder == nil || len(decoder.Args) != 1 {
 		return nil
 	}
-	template := producer(s.step)
-	if template.Expr == nil || template.Scope != s.step.Scope.Module.Scope() && template.Scope != s.step.Scope {
-		return nil
-	}
-	rendering, unknowns := s.withPlaceholders(template.Expr)
-	skeleton := explain.FunctionName(decoder) + "(" + rendering + ")"
-	parsed, diags := eval.ParseExpression(skeleton)
-	if len(unknowns) == 0 || diags.HasErrors() {
-		return nil
-	}
-	value := s.Eval(s.step.Scope, parsed).Value
-	if !value.IsWhollyKnown() || value.ContainsMarked() || !keysAreWritten(value, unknowns, s.templateText(template.Expr)) {
-		return nil
-	}
-	name := "document"
-	if n := s.placementOf(s.module(), decoder).node; n.Name != "" {
-		name = n.Name
-	}
-	local, reference := s.addLocal(s.module(), decoder.Range(), name+"_outline", skeleton)
 	p := exact("decode the template first, and put the unknowns in after")
-	p.Edits = []edit.Edit{local, replace(decoder.Range(), filledIn(reference, value, unknowns))}
+	p.Edits = s.bypass(decoder, func(template *site) (string, []edit.Edit, bool) {
+		rendering, unknowns := template.withPlaceholders(template.step.Expr)
+		outline := explain.FunctionName(decoder) + "(" + rendering + ")"
+		e, diags := eval.ParseExpression(outline)
+		if len(unknowns) == 0 || diags.HasErrors() {
+			return "", nil, false
+		}
+		value := s.Eval(template.step.Scope, e).Value
+		if !value.IsWhollyKnown() || value.ContainsMarked() || !keysAreWritten(value, unknowns, template.templateText(template.step.Expr)) {
+			return "", nil, false
+		}
+		// A local could not see what repeats around the template.
+		if template.step.Scope.Iteration != nil || mentions(e, "each", "count") {
+			name := freeVariable("outline", s.text(template.step.Expr))
+			return fmt.Sprintf("[for %s in [%s] : %s][0]", name, outline, filledIn(name, value, unknowns)), nil, true
+		}
+		near := template
+		if template.module() == s.module() {
+			near = s
+		}
+		place := near.placementOf(near.module(), near.step.Expr)
+		if place.parent() != nil || place.node.Kind != depend.Local {
+			p.assuming(0, "the template can be decoded even where it is not used")
+		}
+		local, reference := s.addLocal(near.module(), near.step.Range, cmp.Or(place.node.Name, "document")+"_outline", outline)
+		return filledIn(reference, value, unknowns), []edit.Edit{local}, true
+	})
 	s.argueProducer(p)
-	if place := s.placementOf(s.module(), decoder); place.parent() != nil || place.node.Kind != depend.Local {
-		p.assuming(0, "the template can be decoded even where it is not used")
-	}
 	return only(p.assuming(Nulls|Empties|Numerals, "what is put in is plain text that needs no escaping, and the template keeps it in the same places"))
 }
 

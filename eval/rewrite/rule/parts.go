@@ -37,12 +37,7 @@ func (s *site) partsOf(list expression) (parts []part) {
 		return nil
 	}
 	for _, element := range tuple.Exprs {
-		if last := len(parts) - 1; last >= 0 && parts[last].known == known(element) {
-			parts[last].text = strings.TrimSuffix(parts[last].text, "]") + ", " + s.text(element) + "]"
-			parts[last].elements = append(parts[last].elements, element)
-		} else {
-			parts = append(parts, part{text: "[" + s.text(element) + "]", known: known(element), elements: []expression{element}})
-		}
+		parts = s.withElement(parts, element, known(element))
 	}
 	return parts
 }
@@ -61,4 +56,14 @@ func joinKnown(parts []part) (joined []part) {
 		}
 	}
 	return joined
+}
+
+// withElement adds an element to the last part if that is as known as it is, or else as a part of its own.
+func (s *site) withElement(parts []part, element expression, known bool) []part {
+	if len(parts) == 0 || parts[len(parts)-1].known != known {
+		return append(parts, part{text: "[" + s.text(element) + "]", known: known, elements: []expression{element}})
+	}
+	last := &parts[len(parts)-1]
+	last.text, last.elements = strings.TrimSuffix(last.text, "]")+", "+s.text(element)+"]", append(last.elements, element)
+	return parts
 }

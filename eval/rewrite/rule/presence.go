@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/eval"
 	"planx/eval/explain"
 )
 
@@ -75,7 +76,7 @@ func (s *site) comparison(e *hclsyntax.BinaryOpExpr) (presenceTest, bool) {
 		test.never = "null"
 	case s.lost(explain.EmptyTest) && other.Type() == cty.String:
 		test.never = "empty"
-	case s.lost(explain.SentinelTest) && s.isSentinel(other):
+	case s.lost(explain.SentinelTest) && (s.isSentinel(other) || (other.IsKnown() && other.Type() == cty.String && s.comparesAnID())):
 		test.never = s.name(otherOf(operand, e.LHS, e.RHS), "the placeholder")
 	case other.IsKnown() && other.Type() == cty.Number && !other.IsNull():
 		return s.lengthTest(e, operand, other)
@@ -139,4 +140,22 @@ func (s *site) absences() Case {
 		return Nulls | Misses
 	}
 	return Nulls
+}
+
+// comparesAnID reports whether a module compares the very attribute of a new resource that it is given. A word that it
+// compares that with stands for something else to do. What is drawn or looked up may well be that word.
+func (s *site) comparesAnID() bool {
+	given := false
+	return s.step.Find(func(step *explain.Step) bool {
+		given = given || step.Variable != ""
+		if o := step.Origin; o != nil {
+			return o.Instance == nil || o.Kind == explain.Deferred || isDraw(o.Instance)
+		}
+		_, calls := step.Expr.(*hclsyntax.FunctionCallExpr)
+		return calls && step.Call("try", "lookup", "one", "element", "concat", "merge", "coalesce", "lower", "upper", "trimspace") == nil
+	}) == nil && given
+}
+
+func isDraw(i *eval.Instance) bool {
+	return slices.Contains([]string{"random_shuffle", "random_integer", "random_string"}, i.Block.Resource.Addr.Type)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"planx/eval/explain"
+	"planx/eval/rewrite/edit"
 	"planx/planread/addr"
 )
 
@@ -74,35 +75,51 @@ func skipRoundTrip(s *site) []*Proposal {
 		return nil
 	}
 	d := decodingOf(explain.FunctionName(decoder))
-	r := &relay{site: s, suffix: d.suffix, sameData: true,
-		declaration: "description = \"" + d.description + ", for when that text is not known until apply.\"\ntype = " + d.valueType + "\ndefault = null"}
-	made := map[*explain.Step]bool{}
-	for _, step := range s.steps {
-		made[producer(step)] = true
-	}
-	r.source = func(step *explain.Step) (string, bool) {
-		if !made[step] || step.Expr == nil || (step.Scope.Iteration != nil && step.Scope != s.step.Scope) || impure(step.Expr) {
-			return "", false
-		}
-		return s.beforeEncoding(step, decoder, d)
-	}
-	value, ok := r.toAll(s.steps)
-	if !ok {
+	edits := s.bypass(decoder, func(made *site) (string, []edit.Edit, bool) {
+		text, ok := s.beforeEncoding(made.step, decoder, d)
+		return text, nil, ok
+	})
+	if edits == nil {
 		return nil
 	}
+	p := exact("pass the value on as it was before it became text", edits...)
+	s.argueProducer(p)
+	if explain.FunctionName(decoder) == "split" {
+		p.Excluded |= Empties
+	}
+	return only(p.assuming(Nulls, "%s", d.assumption))
+}
+
+// bypass replaces a decoder by a value that is written where its text is made, with the edits that this needs.
+// Across modules, the value travels beside the text. It gives nil where there is no such value.
+func (s *site) bypass(decoder *hclsyntax.FunctionCallExpr, decoded func(made *site) (string, []edit.Edit, bool)) []edit.Edit {
+	d := decodingOf(explain.FunctionName(decoder))
+	r := &relay{site: s, suffix: d.suffix, sameData: true,
+		declaration: "description = \"" + d.description + ", for when that text is not known until apply.\"\ntype = " + d.valueType + "\ndefault = null"}
+	values, tried := map[expression]string{}, map[expression]bool{}
+	for _, step := range s.steps {
+		made := producer(step)
+		if made.Expr == nil || tried[made.Expr] || (made.Scope.Iteration != nil && made.Scope != step.Scope) || impure(made.Expr) {
+			continue
+		}
+		tried[made.Expr] = true
+		if text, edits, ok := decoded(s.at(made)); ok {
+			values[made.Expr] = text
+			r.add(edits...)
+		}
+	}
+	r.source = func(step *explain.Step) (string, bool) { return values[step.Expr], values[step.Expr] != "" }
+	value, ok := r.toAll(s.steps)
 	switch {
+	case !ok:
+		return nil
 	case !r.threaded:
 	case d.valueType == "any": // a conditional would need both to have one type
 		value = fmt.Sprintf("[%s, try(%s, null)][%[1]s != null ? 0 : 1]", value, s.text(decoder))
 	default:
 		value = fmt.Sprintf("%s != null ? %[1]s : %s", value, s.text(decoder))
 	}
-	p := exact("pass the value on as it was before it became text", append(r.edits, s.replaceWithText(decoder, value))...)
-	s.argueProducer(p)
-	if explain.FunctionName(decoder) == "split" {
-		p.Excluded |= Empties
-	}
-	return only(p.assuming(Nulls, "%s", d.assumption))
+	return append(r.edits, s.replaceWithText(decoder, value))
 }
 
 // beforeEncoding writes what a decoder would make of the text at a step.

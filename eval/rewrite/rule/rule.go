@@ -87,6 +87,8 @@ type Proposal struct {
 	OldKeys []KeyTable
 	// Fragile says that a later change to the inputs could make this do harm that an alternative would not.
 	Fragile bool
+	// drawback is how many more bytes of edit it is worth to avoid something else that is bad about this.
+	drawback int
 	// Site tells proposals apart, and stays the same when other edits move the source.
 	Site string
 }
@@ -119,11 +121,18 @@ const (
 	LostOrder
 )
 
-// Size is how many bytes the edits remove and add.
+// Size is how many bytes the edits remove and add, with a surcharge for what makes them a poor choice.
 func (p *Proposal) Size() int {
-	size := 0
+	size := p.drawback
 	for _, e := range p.Edits {
 		size += e.End - e.Start + len(e.Text)
 	}
 	return size
 }
+
+const (
+	// repetition is the drawback of writing out what a local holds.
+	repetition = 100
+	// lastResort is the drawback of an assumption that the source itself shows to be false for other inputs.
+	lastResort = 5000
+)

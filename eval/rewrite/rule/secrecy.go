@@ -32,12 +32,19 @@ func keysAreSecrets(from *explain.Step) bool {
 
 // isName reports whether an attribute of a sensitive object is likely just to name something.
 func isName(attribute string) bool {
-	return strings.HasSuffix(strings.TrimSuffix(attribute, "s"), "name") || slices.Contains([]string{"label", "database", "databases", "role", "roles"}, attribute)
+	attribute = strings.TrimSuffix(attribute, "s")
+	return strings.HasSuffix(attribute, "name") || slices.Contains([]string{"label", "database", "role", "user"}, attribute)
+}
+
+// NamesSomething is isName for an attribute of a type, which has to be text. The key of a map is data: a secret may be
+// stored under "hostname".
+func NamesSomething(ty cty.Type, attribute string) bool {
+	return ty.IsObjectType() && isTexts(ty.AttributeType(attribute)) && (isName(attribute) || (attribute == "key" && ty.HasAttribute("value")))
 }
 
 // keysSurvive reports whether the finding's for_each has keys, and the same ones for two made-up sets of the texts and numbers
-// in the sensitive values behind it, apart from the attributes to keep. Then no key is made of them.
-func (s *site) keysSurvive(keep func(attribute string) bool) bool {
+// in the sensitive values behind it, with the names in them or without. Then no key is made of them.
+func (s *site) keysSurvive(keepNames bool) bool {
 	holders, ok := s.secretHolders()
 	if !ok {
 		return false
@@ -50,7 +57,7 @@ func (s *site) keysSurvive(keep func(attribute string) bool) bool {
 			if err != nil {
 				return false
 			}
-			assumptions = append(assumptions, eval.Assumption{Target: target, Value: (&disguise{keep: keep, round: n}).of(step.Value, false)})
+			assumptions = append(assumptions, eval.Assumption{Target: target, Value: (&disguise{keepNames: keepNames, round: n}).of(step.Value, false)})
 		}
 		other := s.Assuming(assumptions...).Query(s.Context())
 		if b := other.SameBlock(s.finding.Block); b != nil {
@@ -79,7 +86,7 @@ func (s *site) secretHolders() (holders []*explain.Step, ok bool) {
 
 // disguise makes up other sensitive values. Those of two rounds differ in their lengths and in every character.
 type disguise struct {
-	keep          func(attribute string) bool
+	keepNames     bool
 	round, serial int
 }
 
@@ -100,8 +107,7 @@ func (d *disguise) of(v cty.Value, secret bool) cty.Value {
 		elements, entries := []cty.Value{}, map[string]cty.Value{}
 		for key, element := range v.Elements() {
 			name, _ := textOf(key)
-			// The key of a map is data: a secret may be stored under "hostname".
-			if !ty.IsObjectType() || !d.keep(name) || !isTexts(element.Type()) {
+			if !d.keepNames || !NamesSomething(ty, name) {
 				element = d.of(element, secret)
 			}
 			elements, entries[name] = append(elements, element), element

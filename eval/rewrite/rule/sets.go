@@ -8,6 +8,7 @@ import (
 	"planx/eval/depend"
 	"planx/eval/explain"
 	"planx/eval/rewrite/edit"
+	"planx/planread/config"
 )
 
 // skipSet works because a for expression can go through a set that holds unknowns, and a list of them has a length.
@@ -67,14 +68,27 @@ func listVariable(s *site) []*Proposal {
 		p.assuming(Duplicates|Nulls|Empties, "no list in var.%s has duplicates, their order does not matter, and nothing else needs them to be sets", decl.Name)
 	}
 	for _, use := range s.referencesTo(s.module(), "var", decl.Name) {
-		if reference := use.expression(); s.value(reference).Type().IsSetType() && (p.Safety == Exact || !s.isPassedOn(use)) {
+		if reference := use.expression(); s.value(reference).Type().IsSetType() && !s.becomesASet(use) && (p.Safety == Exact || s.receiver(use) == nil) {
 			p.Edits = append(p.Edits, wrap(reference, "toset(", ")")...)
 		}
 	}
 	return only(p)
 }
 
-// isPassedOn reports whether a reference is a whole argument of a module call, other than its for_each.
-func (s *site) isPassedOn(use placement) bool {
-	return use.node.Kind == depend.Call && use.parent() == nil && s.module().Calls[use.node.Name].ForEach != use.around[0]
+// receiver is the variable of a called module for which a reference is the whole argument, or nil.
+func (s *site) receiver(use placement) *config.Variable {
+	if call := s.module().Calls[use.node.Name]; use.node.Kind == depend.Call && call.Module != nil {
+		for name, argument := range call.Arguments {
+			if argument.Expr == use.expression() {
+				return call.Module.Variables[name]
+			}
+		}
+	}
+	return nil
+}
+
+// becomesASet reports whether a list would be converted to a set where a reference stands anyway.
+func (s *site) becomesASet(use placement) bool {
+	receiver := s.receiver(use)
+	return (receiver != nil && receiver.Type.IsSetType()) || callOf(use.parent(), "toset", "setunion", "setsubtract", "setintersection") != nil
 }

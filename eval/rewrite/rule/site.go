@@ -41,7 +41,9 @@ func Propose(q *eval.Query, findings []*check.Finding, lengths Lengths) []*Propo
 		ask := func(s *site, at hcl.Range, propose func(*site) []*Proposal) {
 			for n, p := range propose(s) {
 				if p != nil && editable(q.Config, p.Edits) {
-					p.Edits, p.Notes = append(p.Edits, keptComments(q.Config, p.Edits)...), slices.Concat(p.Notes, s.bypassedLocals(p.Edits), s.overrides())
+					bypassed := s.bypassedLocals(p.Edits)
+					p.Edits, p.Notes = append(p.Edits, keptComments(q.Config, p.Edits)...), slices.Concat(p.Notes, bypassed, s.overrides())
+					p.drawback += repetition * len(bypassed)
 					p.Rule, p.Site = r.Name, fmt.Sprint(r.Name, n, at.Filename, q.Config.Text(at))
 					proposals = append(proposals, p)
 					if n == 0 {

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/eval"
 	"planx/eval/dialect"
 	"planx/eval/explain"
 	"planx/eval/funcs"
@@ -182,8 +183,8 @@ func impure(e expression) (found bool) {
 	return found
 }
 
-// neverFails reports whether an expression is a constant, names a whole variable, local, block or element of a loop,
-// or only puts such parts together.
+// neverFails reports whether an expression is a constant, names a whole variable, local, block, element of a loop
+// or attribute of a single block, or only puts such parts together.
 func (s *site) neverFails(e expression) bool {
 	var parts []expression
 	if tuple, ok := unparenthesised(e).(*hclsyntax.TupleConsExpr); ok {
@@ -204,7 +205,16 @@ func (s *site) neverFails(e expression) bool {
 		return len(t) == 1 || (it.Dynamic != nil && len(t) == 2)
 	}
 	r, problem := ref.Parse(t)
-	return problem == nil && len(r.Rest) == 0
+	if problem != nil || len(r.Rest) != 1 {
+		return problem == nil && len(r.Rest) == 0
+	}
+	// Whether a block with one instance has an attribute is settled by its source or its schema.
+	a := s.accessOf(reference)
+	if a.repetition == nil || !a.last().isName() {
+		return false
+	}
+	_, repeated := eval.RepeatedBy(*a.repetition)
+	return repeated == nil && !s.fails(reference)
 }
 
 // otherOf gives the one of two expressions that e is not.

@@ -31,21 +31,24 @@ func (t *trial) holdsSecret(text string) (found bool) {
 	if t.secrets == nil {
 		t.secrets = append([]cty.Value{}, t.before.Secrets()...)
 	}
-	var visit func(v cty.Value, marked bool)
-	visit = func(v cty.Value, marked bool) {
+	var visit func(under, v cty.Value, marked bool)
+	visit = func(under, v cty.Value, marked bool) {
 		v, marks := v.Unmark()
 		switch marked = marked || len(marks) > 0; {
 		case !v.IsKnown() || v.IsNull():
 		case v.Type() == cty.String && marked:
 			found = found || v.AsString() == text || (len(v.AsString()) >= present.MinSecretLength && strings.Contains(text, v.AsString()))
 		case v.CanIterateElements():
-			for _, element := range v.Elements() {
-				visit(element, marked)
+			for key, element := range v.Elements() {
+				// A name that repeats the key which its object stands under is no more secret than that.
+				if !v.Type().IsObjectType() || !rule.NamesSomething(v.Type(), key.AsString()) || !element.RawEquals(under) {
+					visit(key, element, marked)
+				}
 			}
 		}
 	}
 	for _, secret := range t.secrets {
-		visit(secret, false)
+		visit(cty.DynamicVal, secret, false)
 	}
 	return found
 }

@@ -1,0 +1,1 @@
+{"Statement": [{"Sid": "a", "Resource": "arn:${bucket}"}, {"Sid": "b", "Resource": "*"}]}

@@ -1,0 +1,2 @@
+enabled: true
+server: https://${cluster}
