@@ -156,7 +156,7 @@ func (l *loader) fill(module *Module) (children []*Module) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(dir.declared.Calls)) {
 		call := *dir.declared.Calls[name]
-		module.Calls[name] = &call
+		module.Calls[name], module.ordered = &call, append(module.ordered, &call)
 		child := &Module{Path: append(slices.Clip(module.Path), name), Parent: module, Call: &call}
 		problem := l.config.locate(child)
 		if problem == nil {

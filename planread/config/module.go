@@ -2,8 +2,6 @@ package config
 
 import (
 	"iter"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -39,6 +37,8 @@ type Module struct {
 	Removed           []*Removed
 	Checks            []*Check
 	Settings          []*hclsyntax.Block // the terraform blocks
+
+	ordered []*ModuleCall // Calls, by name
 }
 
 // All yields m and every installed module below it, parents first and calls in name order.
@@ -50,8 +50,8 @@ func (m *Module) visit(yield func(*Module) bool) bool {
 	if !yield(m) {
 		return false
 	}
-	for _, name := range slices.Sorted(maps.Keys(m.Calls)) {
-		if child := m.Calls[name].Module; child != nil && !child.visit(yield) {
+	for _, call := range m.ordered {
+		if call.Module != nil && !call.Module.visit(yield) {
 			return false
 		}
 	}
