@@ -16,11 +16,7 @@ func keepIgnored(r *config.Resource, name string, existing, configured cty.Value
 		if ref.StepKey(t[0]).AsString() != name {
 			continue
 		}
-		var path cty.Path
-		for _, step := range t[1:] {
-			path = path.Index(ref.StepKey(step))
-		}
-		configured = keepAt(path, existing, configured)
+		configured = keepAt(ref.Steps(t[1:]), existing, configured)
 	}
 	return configured
 }

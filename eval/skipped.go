@@ -16,7 +16,7 @@ func (q *Query) Skipped(n depend.Node) bool {
 		return false
 	}
 	if q.planned != nil {
-		old, existed := q.originalNode(n)
+		old, existed := n.In(q.planned.Config)
 		return !existed || q.original().Skipped(old)
 	}
 	skipped, _ := q.skipped.slot(n, nil).get(q, func() bool {

@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval/depend"
 	"planx/eval/ref"
 	"planx/planread/plan"
 )
@@ -20,24 +19,24 @@ type Trigger struct {
 
 // Trigger gives the first entry that replaces an instance. It is false if planx can show of none that it does.
 func (q *Query) Trigger(i *Instance) (Trigger, bool) {
-	m := i.Block.Module
 	for _, entry := range i.Block.Resource.ReplaceTriggeredBy {
 		t := q.settledTraversal(i.Scope(), entry)
-		if len(t) < 2 {
+		if t == nil {
 			continue
 		}
-		n, ok := depend.Named(m.Config, t)
-		if !ok || n.Kind != depend.Resource {
+		r, _ := ref.Parse(t)
+		b := i.Block.Module.Resource(r.Resource)
+		if b == nil {
 			continue
 		}
-		watched, _ := q.Instances(m.Block(n))
-		one, inside := q.selected(m.Block(n), t[2:])
+		watched, _ := q.Instances(b)
+		one, inside := q.selected(b, r.Rest)
 		if one != nil {
 			watched = []*Instance{one}
-		} else if len(t) > 2 {
+		} else if len(r.Rest) > 0 {
 			continue
 		}
-		if at := slices.IndexFunc(watched, func(other *Instance) bool { return q.changesAt(other, inside) }); at >= 0 {
+		if at := slices.IndexFunc(watched, func(other *Instance) bool { return q.changesAt(other, ref.Steps(inside)) }); at >= 0 {
 			return Trigger{entry, watched[at]}, true
 		}
 	}
@@ -63,7 +62,7 @@ func (q *Query) settledTraversal(s Scope, e hclsyntax.Expression) hcl.Traversal 
 }
 
 // changesAt reports whether an object changes in a way that triggers, and then differs at the path, if there is one.
-func (q *Query) changesAt(i *Instance, path hcl.Traversal) bool {
+func (q *Query) changesAt(i *Instance, path cty.Path) bool {
 	object := q.Object(i)
 	fires := object.Action == plan.Update || object.Action.Replaces() || object.Action == plan.Create && q.Profile.CreationTriggers
 	if object.Gap != "" || !fires {
@@ -77,11 +76,7 @@ func (q *Query) changesAt(i *Instance, path hcl.Traversal) bool {
 	if err != nil {
 		return false
 	}
-	var steps cty.Path
-	for _, step := range path {
-		steps = steps.Index(ref.StepKey(step))
-	}
-	old, had := ValueAt(before, steps)
-	now, has := ValueAt(object.Value, steps)
+	old, had := ValueAt(before, path)
+	now, has := ValueAt(object.Value, path)
 	return had != has || had && !SameData(old, now)
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval/depend"
 	"planx/eval/profile"
 	"planx/planread/config"
 	"planx/planread/mark"
@@ -75,19 +74,6 @@ func (q *Query) original() *Query {
 		q.plannedQuery = q.planned.Query(q.ctx)
 	}
 	return q.plannedQuery
-}
-
-// originalNode finds a node in the sources that the plan was made from.
-func (q *Query) originalNode(n depend.Node) (depend.Node, bool) {
-	m := q.planned.Config.Root
-	for _, name := range n.Module.Path {
-		if m.Calls[name] == nil || m.Calls[name].Module == nil {
-			return n, false
-		}
-		m = m.Calls[name].Module
-	}
-	n.Module = m
-	return n, n.Declared()
 }
 
 // editedArguments gives the arguments that evaluate otherwise than when the plan was made. One that is gone is null.

@@ -43,17 +43,7 @@ func (c *Changes) Edited(n Node) bool {
 }
 
 // Before gives the node with the same address in the earlier configuration.
-func (c *Changes) Before(n Node) (Node, bool) {
-	m := c.before.Root
-	for _, name := range n.Module.Path {
-		if m.Calls[name] == nil || m.Calls[name].Module == nil {
-			return Node{}, false
-		}
-		m = m.Calls[name].Module
-	}
-	n.Module = m
-	return n, n.Declared()
-}
+func (c *Changes) Before(n Node) (Node, bool) { return n.In(c.before) }
 
 // written is the source that decides a node. The arguments of a call count as its variables'.
 func written(c *config.Config, n Node) string {

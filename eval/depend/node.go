@@ -92,6 +92,19 @@ func (n Node) Declared() bool {
 	}
 }
 
+// In gives the node with the same address in other sources, if they have one.
+func (n Node) In(c *config.Config) (Node, bool) {
+	m := c.Root
+	for _, name := range n.Module.Path {
+		if m.Calls[name] == nil || m.Calls[name].Module == nil {
+			return Node{}, false
+		}
+		m = m.Calls[name].Module
+	}
+	n.Module = m
+	return n, n.Declared()
+}
+
 // ProviderBlock is the declaration of a Provider node.
 func (n Node) ProviderBlock() *config.Provider {
 	for _, p := range n.Module.Providers {

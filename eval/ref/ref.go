@@ -95,6 +95,14 @@ func StepKey(step hcl.Traverser) cty.Value {
 	return cty.DynamicVal
 }
 
+// Steps turns a relative traversal into a path of indexes.
+func Steps(t hcl.Traversal) (path cty.Path) {
+	for _, step := range t {
+		path = path.Index(StepKey(step))
+	}
+	return path
+}
+
 // Output gives the output that a module reference selects without evaluating anything.
 // Such a reference waits for that output alone; any other waits for the whole module.
 func (r Ref) Output() (name string, ok bool) {

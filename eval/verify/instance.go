@@ -56,9 +56,6 @@ func ignoredBy(r *config.Resource) func(cty.Path) bool {
 	return func(path cty.Path) bool {
 		return r.IgnoreAll || slices.ContainsFunc(r.IgnoreChanges, func(t hcl.Traversal) bool {
 			return slices.EqualFunc(t, path, func(written hcl.Traverser, step cty.PathStep) bool {
-				if root, ok := written.(hcl.TraverseRoot); ok {
-					written = hcl.TraverseAttr{Name: root.Name}
-				}
 				return ref.StepKey(written).RawEquals(eval.StepKey(step))
 			})
 		})
