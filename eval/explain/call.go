@@ -157,8 +157,12 @@ func (c *call) describeOpaque() {
 
 // template asks only for the variables that the template uses.
 func (c *call) template() {
-	if c.need(0, Whole) {
-		c.need(1, Whole)
+	if source := c.step.add(c.question(0, Question{})); source != nil {
+		if weigh(source, map[*Step]evidence{}) == noEvidence { // the engine has the template, which may use none of them
+			c.need(1, Shape)
+		} else {
+			c.need(1, Whole)
+		}
 		return
 	}
 	template, err := c.w.Compiler().Template(c.name, c.args[0].value)
