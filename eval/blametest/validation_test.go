@@ -88,6 +88,7 @@ module "counted" {
   source = "./m"
   count  = 1
 }
+resource "tls_private_key" "installs_the_provider" { algorithm = "RSA" }
 locals { known = { a = "x" } }
 `
 
@@ -102,6 +103,15 @@ func TestValidationErrorsAreTheEngines(t *testing.T) {
 		`resource "terraform_data" "%s" { for_each = ["a"] }`, `resource "terraform_data" "%s" { for_each = sensitive(toset(var.list)) }`,
 		`resource "terraform_data" "%s" { for_each = toset(var.list) }`, `resource "terraform_data" "%s" { count = var.list }`,
 	}
+	for _, elements := range []string{"[]", "var.list", "[1]"} {
+		blocks = append(blocks, `resource "tls_cert_request" "%s" {
+  private_key_pem = "x"
+  dynamic "subject" {
+    for_each = `+elements+`
+    content { common_name = local.nope }
+  }
+}`)
+	}
 	for expression := range strings.SplitSeq(expressions, ";") {
 		blocks = append(blocks, `resource "terraform_data" "%s" { input = `+strings.TrimSpace(expression)+` }`)
 	}
@@ -109,6 +119,7 @@ func TestValidationErrorsAreTheEngines(t *testing.T) {
 	for n, block := range blocks {
 		probes += fmt.Sprintf(block+"\n", fmt.Sprint("probe", n))
 	}
+	live.Providers(t, "tls")
 	eachEngine(t, func(t *testing.T, engine *live.Runner) {
 		want, got := errorsWithNoInstances(t, engine, strings.NewReplacer("# probes", probes).Replace,
 			map[string]string{"main.tf": declarations + "# probes", "m/main.tf": `output "out" { value = { a = "x" } }`})

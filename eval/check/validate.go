@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"planx/eval"
 	"planx/eval/depend"
@@ -44,15 +45,21 @@ func (c *checker) validate() {
 	}
 }
 
+// undeclared leaves out the content of dynamic blocks, which the engine looks at only when there is an element.
 func undeclared(n depend.Node) (refs []ref.Ref) {
-	var iterators []string
+	content := map[hclsyntax.Expression]bool{}
 	for _, d := range dynamicBlocks(n) {
-		iterators = append(iterators, d.Dynamic.Iterator)
+		for _, expr := range append(depend.BodyExpressions(d.Body), d.Dynamic.Labels...) {
+			content[expr] = true
+		}
 	}
 	for _, expr := range n.Expressions() {
+		if content[expr] {
+			continue
+		}
 		for _, t := range expr.Variables() {
 			r, problem := ref.Parse(t)
-			if problem != nil || slices.Contains(iterators, t.RootName()) || !slices.Contains([]ref.Kind{ref.Variable, ref.Local, ref.Module, ref.Resource}, r.Kind) {
+			if problem != nil || !slices.Contains([]ref.Kind{ref.Variable, ref.Local, ref.Module, ref.Resource}, r.Kind) {
 				continue
 			}
 			if _, declared := depend.Named(n.Module, t); !declared {

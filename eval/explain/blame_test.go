@@ -54,6 +54,15 @@ func expectBlame(t *testing.T, engine string, wants map[string]string) {
 	}
 }
 
+func TestTemplateThatPlanxLacksBlamesNoVariable(t *testing.T) {
+	dir := live.Dir(t, map[string]string{"main.tf": unknowns + `variable "path" {}
+locals { asked = templatefile(var.path, { a = local.a }) }`})
+	x := must(explain.Why(opened.With(t, project.Options{Dir: dir, Engine: "tofu"}).Evaluator.Query(t.Context()), "local.asked"))
+	if x.Verdict != explain.Unavailable || len(x.Origins) > 0 {
+		t.Errorf("verdict %d, with %d origins", x.Verdict, len(x.Origins))
+	}
+}
+
 func TestFallbackOfTryIsBlamedOnlyIfItMayBeTaken(t *testing.T) {
 	for _, engine := range []string{"tofu", "terraform@1.5.7"} {
 		expectBlame(t, engine, map[string]string{
