@@ -27,6 +27,8 @@ type site struct {
 	lengths Lengths
 	// defersRead says that the place is only on the way to an argument of a data source.
 	defersRead bool
+	// aside says that the first finding does not pass here, so that an edit here is of use only combined with others.
+	aside bool
 }
 
 // Lengths holds, by address, the lengths that the user has stated for unknown lists.
@@ -45,7 +47,9 @@ func Propose(q *eval.Query, findings []*check.Finding, lengths Lengths) []*Propo
 					p.Edits, p.Notes = append(p.Edits, keptComments(q.Config, p.Edits)...), slices.Concat(p.Notes, bypassed, s.overrides())
 					p.drawback += repetition * len(bypassed)
 					p.Rule, p.Site = r.Name, fmt.Sprint(r.Name, n, at.Filename, q.Config.Text(at))
-					proposals = append(proposals, p)
+					if !s.aside {
+						proposals = append(proposals, p)
+					}
 					if n == 0 {
 						own = append(own, p)
 					}
@@ -82,7 +86,7 @@ func sitesOf(q *eval.Query, findings []*check.Finding, lengths Lengths) []*site 
 			seen[step] = true
 			s := byPlace[place{step.Kind, step.Range}]
 			if s == nil {
-				s = &site{Query: q, finding: f, step: step, lengths: lengths, defersRead: defersRead}
+				s = &site{Query: q, finding: f, step: step, lengths: lengths, defersRead: defersRead, aside: f != findings[0]}
 				byPlace[place{step.Kind, step.Range}], sites = s, append(sites, s)
 			} else if s.step.Loss == nil && step.Loss != nil {
 				s.finding, s.step = f, step
@@ -133,7 +137,12 @@ func (s *site) value(e hclsyntax.Expression) cty.Value {
 
 // everywhere reports whether an expression's value passes a test at every step.
 func (s *site) everywhere(e hclsyntax.Expression, test func(cty.Value) bool) bool {
+	seen := map[eval.Scope]bool{}
 	return !slices.ContainsFunc(s.steps, func(step *explain.Step) bool {
+		if seen[step.Scope] {
+			return false
+		}
+		seen[step.Scope] = true
 		r := s.Eval(step.Scope, e)
 		v, _ := r.Value.UnmarkDeep()
 		return r.Diagnostics.HasErrors() || !test(v)

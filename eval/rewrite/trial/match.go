@@ -1,13 +1,13 @@
 package trial
 
 import (
-	"hash/maphash"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"planx/eval"
+	"planx/eval/funcs"
 	"planx/planread/addr"
 )
 
@@ -35,7 +35,7 @@ func (w *worlds) match(originals, instances []*eval.Instance, partners map[*eval
 			partners[i], taken[old] = old, true
 		}
 	}
-	element := func(q *eval.Query, i *eval.Instance) uint64 { return digest(q.EachValue(i)) }
+	element := func(q *eval.Query, i *eval.Instance) uint64 { return funcs.Digest(q.EachValue(i)) }
 	for _, like := range []likeness{{element, w.alike}, {w.argumentDigest(originals), w.sameArguments}, {element, w.sameElement}} {
 		if len(partners) == len(instances) {
 			break
@@ -108,28 +108,9 @@ func (w *worlds) argumentDigest(originals []*eval.Instance) func(*eval.Query, *e
 	return func(q *eval.Query, i *eval.Instance) (sum uint64) {
 		for _, name := range names {
 			if v, ok := eval.Element(q.Configuration(i).Value, name); ok {
-				sum += digest(v)
+				sum += funcs.Digest(v)
 			}
 		}
 		return sum
 	}
-}
-
-var seed = maphash.MakeSeed()
-
-// digest adds up the hashes of the strings and numbers in a value, whatever their places, types and marks.
-func digest(v cty.Value) (sum uint64) {
-	switch v, _ = v.Unmark(); {
-	case !v.IsKnown() || v.IsNull():
-	case v.Type() == cty.String:
-		return maphash.String(seed, v.AsString())
-	case v.Type() == cty.Number:
-		number, _ := v.AsBigFloat().Float64()
-		return maphash.Comparable(seed, number)
-	case v.CanIterateElements():
-		for _, element := range v.Elements() {
-			sum += digest(element)
-		}
-	}
-	return sum
 }

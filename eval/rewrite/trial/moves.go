@@ -16,6 +16,9 @@ type Move struct{ From, To string }
 // findMoves lists the moves that keep every object of the state. It fails where it cannot tell them.
 func (t *trial) findMoves(style style) error {
 	t.state, style.fromState = stateOf(t.before), true
+	if len(t.state.keys) == 0 {
+		return nil
+	}
 	w := t.worlds(style)
 	for _, n := range w.affected {
 		for _, m := range w.new.Modules(n.Module) {
