@@ -23,7 +23,7 @@ func (p *Page) patch(patch edit.Patch) patchText {
 	return patchText{p.maskedDiff(patch), base}
 }
 
-func (p *Page) maskedDiff(patch edit.Patch) string { return patch.MaskedDiff(p.safe.DiffLine) }
+func (p *Page) maskedDiff(patch edit.Patch) string { return patch.Diff(p.safe.DiffLine) }
 
 func fixLevel(f *rewrite.Fix) string {
 	if f.Upstream {

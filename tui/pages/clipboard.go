@@ -37,7 +37,7 @@ func (b *Book) ValueText(ctx context.Context, s Subject) (string, error) {
 	if s.text != "" {
 		return s.text, nil
 	} else if s.Fix != nil {
-		return s.Fix.Patch.MaskedDiff(b.words.DiffLine), nil
+		return s.Fix.Patch.Diff(b.words.DiffLine), nil
 	}
 	d := b.drill(ctx)
 	s = b.resolve(d, s)

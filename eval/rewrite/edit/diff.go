@@ -15,20 +15,11 @@ const (
 	noteMasked    = "# A changed line holds a secret and is masked, so this diff is only for reading.\n"
 )
 
-// Diff returns the patch as a unified diff for git apply; see Rooted for files outside the
-// directory. No line for which hide is true appears in it. Hide may be nil.
-func (p Patch) Diff(hide func(line string) bool) string {
-	return p.MaskedDiff(func(line string) string {
-		if hide != nil && hide(line) {
-			return "(sensitive)"
-		}
-		return line
-	})
-}
 
-// MaskedDiff is Diff for a caller that can mask part of a line, which mask gets without its line
-// end. A line that mask alters is left out of the context, and shown masked if it is itself changed.
-func (p Patch) MaskedDiff(mask func(line string) string) string {
+// Diff returns the patch as a unified diff for git apply; see Rooted for files outside the
+// directory. Mask gets each line without its line end, and may be nil. A line that it alters is
+// left out of the context, and shown masked if it is itself changed.
+func (p Patch) Diff(mask func(line string) string) string {
 	d := differ{mask: mask, notes: map[string]bool{}}
 	for _, change := range p {
 		d.file(change)
@@ -70,6 +61,9 @@ func alignLines(before, after string) (lines []line) {
 }
 
 func (d *differ) masked(text string) string {
+	if d.mask == nil {
+		return text
+	}
 	bare := strings.TrimRight(text, "\r\n")
 	return d.mask(bare) + text[len(bare):]
 }

@@ -98,7 +98,7 @@ func TestRootedDiffReachesFilesOutsideTheDirectory(t *testing.T) {
 }
 
 func TestDiffKeepsSecretsOut(t *testing.T) {
-	hide := func(line string) bool { return strings.Contains(line, "hunter2") }
+	mask := func(line string) string { return strings.ReplaceAll(line, "hunter2", "(sensitive)") }
 	for name, test := range map[string]struct {
 		before, note string
 		flags        []string
@@ -111,8 +111,8 @@ func TestDiffKeepsSecretsOut(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := Patch{{"main.tf", []byte(test.before), []byte(strings.ReplaceAll(test.before, "old", "new"))}}
-			diff := p.Diff(hide)
-			if hide(diff) || !strings.HasPrefix(diff, test.note+"--- a/main.tf\n") {
+			diff := p.Diff(mask)
+			if mask(diff) != diff || !strings.HasPrefix(diff, test.note+"--- a/main.tf\n") {
 				t.Fatalf("got\n%s", diff)
 			}
 			if test.note != noteMasked {

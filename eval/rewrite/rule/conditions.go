@@ -3,14 +3,12 @@ package rule
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"planx/eval"
 	"planx/eval/explain"
-	"planx/planread/addr"
 )
 
 // conditional makes what is carried depend on a condition that is written at a step, if there is one and it is in reach.
@@ -83,11 +81,11 @@ func (r *relay) unknownIn(b *eval.Block, step *explain.Step) string {
 	instances, _ := r.Instances(b)
 	for _, i := range instances {
 		if key, _ := i.Key.Text(); !r.Eval(i.Scope(), step.Expr).Value.IsWhollyKnown() {
-			if !isWrittenIn(b.Module.Config, key) {
-				return "false"
-			}
-			keys = append(keys, addr.Quote(key))
+			keys = append(keys, key)
 		}
 	}
-	return "contains([" + strings.Join(keys, ", ") + "], each.key)"
+	if !areWrittenIn(b.Module.Config, keys) {
+		return "false"
+	}
+	return "contains(" + quotedList(keys) + ", each.key)"
 }

@@ -10,7 +10,6 @@ import (
 	"planx/eval"
 	"planx/eval/explain"
 	"planx/eval/rewrite/edit"
-	"planx/planread/addr"
 	"planx/planread/config"
 )
 
@@ -51,7 +50,7 @@ type waiting struct {
 }
 
 func (s *site) waitingPasses(test presenceTest) (w waiting, ok bool) {
-	if !s.testsElement(test) || s.step.Scope.Iteration.For == nil {
+	if !s.testsElement(test) || s.step.Scope.Iteration.For == nil || len(s.steps) > mostWaiting {
 		return w, false
 	}
 	loop := s.step.Scope.Iteration.For
@@ -79,23 +78,29 @@ func (s *site) waitingPasses(test presenceTest) (w waiting, ok bool) {
 	return w, true
 }
 
+// mostWaiting is how many passes a switch may name. A longer list could not be kept in step.
+const mostWaiting = 100
+
+// of lists the keys of some steps, each once.
+func (w waiting) of(steps []*explain.Step) (keys []string) {
+	for _, step := range steps {
+		if !slices.Contains(keys, w.keys[step]) {
+			keys = append(keys, w.keys[step])
+		}
+	}
+	return keys
+}
+
 // writtenIn reports whether a module's sources may name the passes of some steps.
 func (w waiting) writtenIn(m *config.Module, steps []*explain.Step) bool {
-	return w.byPosition || !slices.ContainsFunc(steps, func(step *explain.Step) bool { return !isWrittenIn(m, w.keys[step]) })
+	return w.byPosition || areWrittenIn(m, w.of(steps))
 }
 
 func (w waiting) list(steps []*explain.Step) string {
-	var keys []string
-	for _, step := range steps {
-		key := w.keys[step]
-		if !w.byPosition {
-			key = addr.Quote(key)
-		}
-		if !slices.Contains(keys, key) {
-			keys = append(keys, key)
-		}
+	if w.byPosition {
+		return "[" + strings.Join(w.of(steps), ", ") + "]"
 	}
-	return "[" + strings.Join(keys, ", ") + "]"
+	return quotedList(w.of(steps))
 }
 
 // answeredByEntry gives each entry for which a test waits a flag of its own, and leaves the test to the others.
@@ -151,7 +156,10 @@ func (s *site) answeredByList(test presenceTest) *Proposal {
 			continue
 		}
 		r.reached, r.source = nil, func(below *explain.Step) (string, bool) {
-			return w.list(own), below.Expr != nil && below.Scope.Module != step.Scope.Module && w.writtenIn(below.Scope.Module.Config, own)
+			if below.Expr == nil || below.Scope.Module == step.Scope.Module {
+				return "", false
+			}
+			return w.list(own), w.writtenIn(below.Scope.Module.Config, own)
 		}
 		if list, ok = r.from(step); !ok || !r.threaded {
 			return nil

@@ -61,10 +61,18 @@ func (f *pathFinder) Exit(node hclsyntax.Node) hcl.Diagnostics {
 }
 
 // placements finds the expressions of a module that match.
-func (s *site) placements(m *config.Module, match func(expression) bool) (found []placement) {
+func (s *site) placements(m *config.Module, match func(expression) bool) []placement {
+	return s.placementsIn(m, hcl.Range{}, match)
+}
+
+// placementsIn looks only in the arguments that overlap a range, unless that is empty.
+func (s *site) placementsIn(m *config.Module, at hcl.Range, match func(expression) bool) (found []placement) {
 	seen := map[expression]bool{}
 	for _, n := range s.Nodes(m) {
 		for _, root := range n.Expressions() {
+			if at.Filename != "" && !root.Range().Overlaps(at) {
+				continue
+			}
 			_ = hclsyntax.Walk(root, &pathFinder{visit: func(path []expression) {
 				if e := path[len(path)-1]; match(e) && !seen[e] {
 					seen[e], found = true, append(found, placement{n, slices.Clone(path)})
@@ -76,7 +84,7 @@ func (s *site) placements(m *config.Module, match func(expression) bool) (found 
 }
 
 func (s *site) placementOf(m *config.Module, e expression) placement {
-	if found := s.placements(m, func(other expression) bool { return other == e }); len(found) > 0 {
+	if found := s.placementsIn(m, e.Range(), func(other expression) bool { return other == e }); len(found) > 0 {
 		return found[0]
 	}
 	return placement{around: []expression{e}}

@@ -183,9 +183,11 @@ func origins(step *explain.Step) (found []*explain.Origin) {
 
 // around gives the site that has the scopes around the innermost loop of this one.
 func (s *site) around() *site {
-	outer := &site{Query: s.Query}
+	outer, seen := &site{Query: s.Query, finding: s.finding}, map[eval.Scope]bool{}
 	for _, step := range s.steps {
-		outer.steps = append(outer.steps, &explain.Step{Scope: step.Scope.Iteration.Outer})
+		if scope := step.Scope.Iteration.Outer; !seen[scope] {
+			seen[scope], outer.steps = true, append(outer.steps, &explain.Step{Scope: scope})
+		}
 	}
 	outer.step = outer.steps[0]
 	return outer

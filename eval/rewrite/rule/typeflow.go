@@ -104,7 +104,7 @@ func (f typeFlow) argument(outer placement, call *hclsyntax.FunctionCallExpr, e 
 
 // uses follows the references that stand in a range of a module, or anywhere in it if the range is empty.
 func (f typeFlow) uses(m *config.Module, within hcl.Range, match func(hcl.Traversal) (rest hcl.Traversal, ok bool), at spot) bool {
-	for _, p := range f.placements(m, func(e expression) bool {
+	for _, p := range f.placementsIn(m, within, func(e expression) bool {
 		_, ok := e.(*hclsyntax.ScopeTraversalExpr)
 		return ok && (within.Filename == "" || within.Overlaps(e.Range()))
 	}) {

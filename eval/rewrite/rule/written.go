@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/explain"
+	"planx/planread/addr"
 	"planx/planread/config"
 )
 
@@ -18,10 +19,23 @@ func (s *site) spelledOut(from *explain.Step, key cty.Value) bool {
 	return ok && from.Find(func(step *explain.Step) bool { return step.Expr != nil && strings.Contains(s.text(step.Expr), text) }) != nil
 }
 
-// isWrittenIn reports whether a key is a name or a string in the sources of a module. Any other is a planned value.
-func isWrittenIn(m *config.Module, key string) bool {
-	return slices.ContainsFunc(m.Files, func(f *config.File) bool {
+// areWrittenIn reports whether each key is a name or a string in the sources of a module. Any other is a planned value.
+func areWrittenIn(m *config.Module, keys []string) bool {
+	words := map[string]bool{}
+	for _, f := range m.Files {
 		tokens, _ := hclsyntax.LexConfig(f.Bytes, f.Name, hcl.InitialPos)
-		return slices.ContainsFunc(tokens, func(token hclsyntax.Token) bool { return string(token.Bytes) == key })
-	})
+		for _, token := range tokens {
+			words[string(token.Bytes)] = true
+		}
+	}
+	return !slices.ContainsFunc(keys, func(key string) bool { return !words[key] })
+}
+
+// quotedList writes texts as a tuple.
+func quotedList(texts []string) string {
+	var items []string
+	for _, text := range texts {
+		items = append(items, addr.Quote(text))
+	}
+	return "[" + strings.Join(items, ", ") + "]"
 }
