@@ -2,12 +2,11 @@ package eval
 
 import (
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/depend"
-	"planx/eval/dialect"
 	"planx/planread/addr"
+	"planx/planread/coerce"
 	"planx/planread/config"
 	"planx/planread/mark"
 )
@@ -69,7 +68,7 @@ func (q *Query) Output(m *Module, name string) Result {
 		r := q.Eval(m.Scope(), decl.Expr)
 		if decl.Type != cty.NilType && q.Profile.OutputTypes {
 			var err error
-			if r.Value, err = conform(r.Value, decl.Type, decl.Defaults); err != nil {
+			if r.Value, err = coerce.Conform(r.Value, decl.Type, decl.Defaults); err != nil {
 				return failed(failure(decl.Expr.Range(), "Invalid output value", "The value does not fit the output's type: %s.", err))
 			}
 		}
@@ -109,13 +108,6 @@ func (q *Query) Declared(m *Module, n depend.Node) Result {
 	default:
 		return Result{}
 	}
-}
-
-func conform(v cty.Value, ty cty.Type, defaults *typeexpr.Defaults) (cty.Value, error) {
-	if defaults != nil && !v.IsNull() {
-		v = defaults.Apply(v)
-	}
-	return dialect.Convert(v, ty)
 }
 
 func withMarks(v cty.Value, sensitive, ephemeral bool) cty.Value {

@@ -7,7 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"planx/eval/dialect"
+	"planx/planread/coerce"
 	"planx/planread/family"
 	"planx/planread/mark"
 )
@@ -187,7 +187,7 @@ func withElement(container, key, element cty.Value) cty.Value {
 // reshaped turns a tuple or an object back into the collection that it was taken from, where that changes no element's type.
 func reshaped(v cty.Value, was cty.Type) cty.Value {
 	if was.IsCollectionType() && !was.HasDynamicTypes() {
-		if converted, err := dialect.Convert(v, was); err == nil {
+		if converted, err := coerce.Convert(v, was); err == nil {
 			return converted
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/planread/addr"
+	"planx/planread/coerce"
 	"planx/planread/config"
 	"planx/planread/mark"
 	"planx/planread/plan"
@@ -115,7 +116,7 @@ func finalValue(decl *config.Variable, given cty.Value, at hcl.Range) (cty.Value
 			return given, nil // loading has converted it
 		}
 	}
-	value, err := conform(given, decl.Type, decl.Defaults)
+	value, err := coerce.Conform(given, decl.Type, decl.Defaults)
 	if err != nil {
 		reason := err.Error()
 		if decl.Sensitive || decl.Ephemeral || given.ContainsMarked() {

@@ -19,7 +19,6 @@ import (
 
 	"planx/eval/funcs"
 	"planx/eval/profile"
-	"planx/planread/coerce"
 )
 
 // Host is the world around one evaluation.
@@ -123,6 +122,3 @@ func (h *noScope) Spend(work int) bool {
 	h.left -= work
 	return h.left >= 0
 }
-
-// Convert is convert.Convert, without its quadratic cost on large tuples and objects.
-func Convert(v cty.Value, want cty.Type) (cty.Value, error) { return coerce.Convert(v, want) }
