@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/eval/english"
 )
 
 // FunctionName is the name of a called function, without core::.
@@ -136,6 +137,8 @@ func (c *call) describeOpaque() {
 		} else {
 			step.lose(Collapse, "%s() can tell nothing of the structure of an unknown text.", c.name)
 		}
+	case c.name == "cidrsubnets" && !c.expr.ExpandFinal:
+		step.lose(Collapse, "cidrsubnets() always gives %s here, but its whole result is unknown while an argument is.", english.Counted(len(c.args)-1, "element"))
 	case c.name == "range":
 		step.lose(OpaqueAttribute, "range() has as many elements as an unknown number says.")
 	case result.Type() == cty.Bool:
