@@ -136,7 +136,7 @@ func blocked(ctx context.Context, p *project.Project) *check.Report {
 	if e := p.Evaluator; !p.Failed() && (e == nil || e.PlanSucceeded() && e.PlanIsCurrent() || p.Input.Log != nil && !e.Stale) {
 		return nil
 	}
-	found := p.Check(ctx)
+	found := p.Summary(ctx)
 	found.Causes = slices.DeleteFunc(found.Causes, func(c *check.Cause) bool { return c.Findings[0].Severity != check.Error })
 	if len(found.Causes) == 0 {
 		return nil

@@ -7,6 +7,7 @@ import (
 
 	"planx/eval"
 	"planx/eval/depend"
+	"planx/planread/addr"
 )
 
 // evaluationErrors evaluates all that the plan does not vouch for, and reports the errors that the engine would meet too.
@@ -33,7 +34,7 @@ func (c *checker) evaluationErrors() {
 					continue
 				}
 				seen[e.Range] = true
-				if !c.readsResources(n) || (c.PlanIsCurrent() && !c.GuessesTypes()) {
+				if !c.readsResources(n) || c.PlanIsCurrent() && (!c.GuessesTypes() || c.Plan.Errored && c.reached(n) && n.Resource.Mode == addr.Managed) {
 					c.add(e)
 				} else {
 					doubtful = append(doubtful, e)
@@ -61,8 +62,12 @@ func (c *checker) settled(n depend.Node) bool {
 	if !c.PlanIsCurrent() {
 		return false
 	}
-	// Looking for single instances that failed costs as much as planning, so that waits until nothing else explains the failure.
-	return c.Passed(n) || len(c.failedAbove(n)) > 0 || c.infallible(n) || (n.Kind == depend.Resource && c.hasErrors() && !c.Skipped(n))
+	return c.Passed(n) || len(c.failedAbove(n)) > 0 || c.infallible(n) || c.summary && c.hasErrors() && c.reached(n)
+}
+
+// reached reports whether the engine planned some instances of a resource. One that it lacks has then failed by itself.
+func (c *checker) reached(n depend.Node) bool {
+	return c.PlanIsCurrent() && n.Kind == depend.Resource && !c.Skipped(n)
 }
 
 func (c *checker) readsResources(n depend.Node) bool {

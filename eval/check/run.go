@@ -23,7 +23,8 @@ type checker struct {
 	base  *eval.Query
 	edits *depend.Changes
 	// only, if set, picks the declarations to evaluate.
-	only func(depend.Node) bool
+	only    func(depend.Node) bool
+	summary bool
 }
 
 // entry is a finding with what grouping and ordering need to know of it.
@@ -45,9 +46,20 @@ func Run(q *eval.Query, log *planlog.Log) *Report {
 	return report
 }
 
-// Survey is Run without each cause's Upgrade and TwoStep, which may cost more than all the rest.
-func Survey(q *eval.Query, log *planlog.Log) *Report {
+// Summary is Run for an overview. Once the failure of a plan is explained, it does not look for single
+// instances that failed too, which takes the count and for_each of every block.
+func Summary(q *eval.Query, log *planlog.Log) *Report {
 	c := newChecker(q, log)
+	c.summary = true
+	report := c.survey()
+	report.AddWaysAround(q)
+	return report
+}
+
+// Survey is Run without each cause's Upgrade and TwoStep, which may cost more than all the rest.
+func Survey(q *eval.Query, log *planlog.Log) *Report { return newChecker(q, log).survey() }
+
+func (c *checker) survey() *Report {
 	c.refusals()
 	c.assertions()
 	c.markHidden()

@@ -3,17 +3,24 @@ package project
 import (
 	"context"
 
+	"planx/eval"
 	"planx/eval/check"
 	"planx/eval/suspect"
+	"planx/planread/planlog"
 )
 
 // Check finds all that blocks the plan, with the sources or, failing those, without.
-func (p *Project) Check(ctx context.Context) *check.Report {
+func (p *Project) Check(ctx context.Context) *check.Report { return p.check(ctx, check.Run) }
+
+// Summary is Check by way of check.Summary.
+func (p *Project) Summary(ctx context.Context) *check.Report { return p.check(ctx, check.Summary) }
+
+func (p *Project) check(ctx context.Context, run func(*eval.Query, *planlog.Log) *check.Report) *check.Report {
 	if p.Evaluator == nil {
 		return check.WithoutSources(p.Input.Plan, suspect.Log(nil, p.Presenter, p.Input.Log))
 	}
 	q := p.Evaluator.Query(ctx)
-	return check.Run(q, suspect.Log(q, p.Presenter, p.Input.Log))
+	return run(q, suspect.Log(q, p.Presenter, p.Input.Log))
 }
 
 // Freed is a block that is blocked without the assumptions, with the instances that they give it.
