@@ -47,7 +47,8 @@ var otherInputs = map[string]string{
 	"an entry is missing":                  source(`ids = { for k, id in { k = local.a } : k => id if !var.other }`) + gatedModule(`lookup(local.ids, "k", "")`),
 	"a null is pushed into and stored": source(`m = local.flag ? { a = null } : { a = "s" }; n = !local.flag ? { a = null } : { a = "s" }`,
 		`for_each = merge(local.m, local.n)`, `count = var.other ? 1 : 0; triggers_replace = [local.m, local.n]`),
-	"a member of a set is switched off": source("", `count = length(distinct(compact(["m-${local.a}", var.other ? "" : local.b])))`),
+	"a member of a set is switched off":       source("", `count = length(distinct(compact(["m-${local.a}", var.other ? "" : local.b])))`),
+	"the entry that anytrue needs is missing": source(`all = merge({ j = "" }, var.other ? {} : { k = local.a })`, `count = anytrue([for v in values(local.all) : v != ""]) ? 1 : 0`),
 	"the collection that has the old keys is switched off": source(`ids = var.other ? null : [local.a]`,
 		`for_each = local.ids != null ? { for id in local.ids : id => 1 } : {}; triggers_replace = each.key`),
 }

@@ -61,3 +61,13 @@ func TestNoRewriteIsRuledOutOnlyWhereNoneExists(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestTheFirstFixAllowsForANullThatTheSourceShows(t *testing.T) {
+	for _, holder := range []string{`one([for v in [{ ids = [local.a] }] : v if var.on])`, `var.spec`} {
+		text := "module \"m\" {\nsource = \"./m\"\nspec = { ids = [local.a] }\na = local.a\n}\n# m/main.tf\n" +
+			"variable \"on\" { default = true }\nvariable \"a\" {}\nvariable \"spec\" { default = null }\n" + source(`a = var.a`, `count = length(try(`+holder+`.ids, []))`)
+		if fix := fixesFor(t, "", text).Fixes[0]; strings.Contains(fix.Assumption, "not null") {
+			t.Errorf("%s\n%s", fix.Assumption, fix.Patch.Diff(nil))
+		}
+	}
+}

@@ -3,6 +3,7 @@ package rule
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -173,4 +174,15 @@ func (s *site) declaredType(a access) cty.Type {
 		return cty.NilType
 	}
 	return shape.ImpliedType().AttributeType(name)
+}
+
+// isMeantToBeNull reports whether the source shows that the subject, or a part of it, is null for some inputs.
+func (s *site) isMeantToBeNull(a access) bool {
+	subject := parsed(a.subject)
+	if name, ok := strings.CutPrefix(a.subject, "var."); ok && s.module().Variables[name] != nil {
+		// A declared object has all its attributes, so only a null can make selecting one fail.
+		v := s.module().Variables[name]
+		return v.Type.IsObjectType() && !v.Type.HasDynamicTypes() || (v.Default != cty.NilVal && v.Default.IsNull())
+	}
+	return callOf(definition(s.module(), subject), "one") != nil
 }

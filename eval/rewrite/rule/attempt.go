@@ -63,6 +63,9 @@ func (s *site) withoutTry(call *hclsyntax.FunctionCallExpr, args []expression, n
 		p.assuming(0, "%s is an object, a map or null", brief(a.holder(), "what it selects from"))
 		return selectedBy("merge({ (%[2]s) = %[3]s }, %[1]s)[%[2]s]", a, fallback), true
 	case a.selectsByKeys():
+		if s.isMeantToBeNull(a) {
+			p.drawback = lastResort
+		}
 		p.assuming(Nulls, "%s is an object or a map, and not null", brief(a.holder(), "what it selects from"))
 		return selectedBy("lookup(%s, %s, %s)", a, fallback), true
 	}
@@ -136,9 +139,15 @@ func dropTry(s *site) []*Proposal {
 	}
 	// An access has a narrower rewrite, which keeps the fallback. What is wholly unknown may well fail.
 	a := s.accessOf(first)
-	if _, indexed := a.exists(); indexed || (len(a.steps) > 0 && a.repetition == nil) || !s.value(first).IsKnown() {
+	if _, indexed := a.exists(); indexed || (len(a.steps) > 0 && a.repetition == nil) || (!s.value(first).IsKnown() && !onlyMakesText(first)) {
 		return nil
 	}
 	p.Fragile = true
 	return only(p.assuming(Nulls, "%s never fails, so that the fallback is not needed", s.name(first, "the first argument")))
+}
+
+// onlyMakesText reports whether an expression is a template, or a call that takes any text.
+func onlyMakesText(e expression) bool {
+	_, template := unparenthesised(e).(*hclsyntax.TemplateExpr)
+	return template || callOf(e, "format", "join", "lower", "upper", "replace", "trimspace", "tostring", "basename", "jsonencode") != nil
 }

@@ -55,7 +55,7 @@ func (s *site) rekeyed(k keying, how reach) *Proposal {
 		p.Edits = append(p.Edits, flow.rewriteEachKey(b, oldKey)...)
 	}
 	if how == withReaders {
-		edits := append(flow.rewriteLoopKeys(lookup), flow.rewriteIndexes(oldKeys)...)
+		edits := slices.Concat(flow.rewriteLoopKeys(lookup), flow.rewriteKeyLists(lookup), flow.rewriteIndexes(oldKeys))
 		if p.Edits = append(p.Edits, edits...); len(edits) == 0 {
 			return nil
 		}

@@ -54,6 +54,9 @@ func (s *site) waitingPasses(test presenceTest) (w waiting, ok bool) {
 		return w, false
 	}
 	loop := s.step.Scope.Iteration.For
+	if values := callOf(loop.CollExpr, "values"); values != nil && len(values.Args) == 1 && loop.KeyVar == "" {
+		return s.waitingValues(loop, values)
+	}
 	index := s.around().indexName(loop)
 	keys := s.around().keysFor(loop, index)
 	if len(keys) == 0 {
@@ -74,6 +77,21 @@ func (s *site) waitingPasses(test presenceTest) (w waiting, ok bool) {
 		} else if w.keys[step], ok = textOf(key); !ok {
 			return w, false
 		}
+	}
+	return w, true
+}
+
+// waitingValues goes through the map itself instead of its values, which have lost their keys.
+func (s *site) waitingValues(loop *hclsyntax.ForExpr, values *hclsyntax.FunctionCallExpr) (w waiting, ok bool) {
+	w = waiting{identity: freeVariable("name", s.text(loop)), keys: map[*explain.Step]string{}}
+	w.edits = append(s.replaceWithArgument(values, values.Args[0]), s.bindIndex(loop, w.identity))
+	for _, step := range s.steps {
+		it := step.Scope.Iteration
+		keys, _ := keysOf(s.Eval(it.Outer, values.Args[0]).Value)
+		if it.Position < 0 || it.Position >= len(keys) || it.Value.IsMarked() {
+			return w, false
+		}
+		w.keys[step] = keys[it.Position].AsString()
 	}
 	return w, true
 }
@@ -140,8 +158,10 @@ func (s *site) answeredByList(test presenceTest) *Proposal {
 	r := &relay{site: s, suffix: "_given", forAllKeys: true,
 		declaration: "description = \"The entries of %s that are given, but not known until apply.\"\ntype = list(string)\ndefault = []"}
 	if w.byPosition {
-		if _, named := definition(s.module(), s.step.Scope.Iteration.For.CollExpr).(*hclsyntax.ScopeTraversalExpr); !named {
-			return nil
+		switch definition(s.module(), s.step.Scope.Iteration.For.CollExpr).(type) {
+		case *hclsyntax.ScopeTraversalExpr, *hclsyntax.SplatExpr:
+		default:
+			return nil // the positions would not be those that the caller sees
 		}
 		r.declaration = "description = \"The positions in %s that are given, but not known until apply.\"\ntype = list(number)\ndefault = []"
 	}
@@ -171,4 +191,25 @@ func (s *site) answeredByList(test presenceTest) *Proposal {
 		p.Notes = append(p.Notes, "Whoever reorders the elements has to change "+list+" too.")
 	}
 	return p
+}
+
+// failsInAPass reports whether a test finds an element of its loop not given, which anytrue or the like may hide.
+func (s *site) failsInAPass(test presenceTest) bool {
+	loop := s.step.Scope.Iteration.For
+	return loop != nil && slices.ContainsFunc(s.around().steps, func(step *explain.Step) bool {
+		return slices.ContainsFunc(s.Iterations(step.Scope, loop), func(pass *eval.Iteration) bool {
+			holds, known := explain.Truth(s.Eval(pass.Scope(), s.step.Expr).Value)
+			return known && holds != test.whenGiven && !s.skips(pass)
+		})
+	})
+}
+
+// skips reports whether the filter of a for expression drops a pass for another reason than the site's test.
+func (s *site) skips(pass *eval.Iteration) bool {
+	filter := pass.For.CondExpr
+	if filter == nil {
+		return false
+	}
+	holds, known := explain.Truth(s.Eval(pass.Scope(), filter).Value)
+	return known && !holds && !filter.Range().Overlaps(s.step.Range)
 }

@@ -22,13 +22,16 @@ func filterKnownPart(s *site) []*Proposal {
 	for call := outer; call != nil && len(call.Args) == 1; call = callOf(f.list, filters...) {
 		f.names, f.list = append(f.names, explain.FunctionName(call)), call.Args[0]
 	}
-	if !s.everywhere(f.list, isOrdered) {
+	if !s.everywhere(f.list, isOrdered) || (s.readsOwnLookup() && slices.ContainsFunc(f.names, func(name string) bool { return name != "sort" })) {
 		return nil
 	}
 	parts := s.partsOf(f.list)
 	plain := s.filtered(f, parts)
 	if !slices.Contains(f.names, "compact") {
 		return only(plain)
+	}
+	if parts == nil && !s.everywhere(f.list, func(v cty.Value) bool { return !slices.ContainsFunc(v.AsValueSlice(), isBlank) }) {
+		return nil
 	}
 	var proposals []*Proposal
 	r := s.givenFlags()

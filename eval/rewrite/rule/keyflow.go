@@ -29,7 +29,7 @@ type keyFlow struct {
 	// blocks are those that are rekeyed, in the order in which they were found, and gets is what their for_each has.
 	blocks []*eval.Block
 	gets   map[string]carriage
-	// handOn holds the for expressions through which the keys come to those blocks.
+	// handOn holds the for expressions and the calls of keys through which the keys come to those blocks.
 	handOn map[expression]bool
 }
 
@@ -78,8 +78,8 @@ func (s *site) incoming() map[string]bool {
 
 func (s *site) isSite(step *explain.Step) bool { return step.Expr != nil && step.Range == s.step.Range }
 
-// of notes in loops, unless that is nil, the for expressions that hand the keys on.
-func (f *keyFlow) of(e expression, loops map[expression]bool) (gets carriage) {
+// of notes in handOn, unless that is nil, what hands the keys on.
+func (f *keyFlow) of(e expression, handOn map[expression]bool) (gets carriage) {
 	e = definition(f.finding.Block.Module.Config, e)
 	if f.sources != nil && (e == f.step.Expr || f.sources[f.text(e)]) {
 		return sameEntries
@@ -90,16 +90,19 @@ func (f *keyFlow) of(e expression, loops map[expression]bool) (gets carriage) {
 			return sameKeys
 		}
 	case *hclsyntax.ConditionalExpr:
-		return max(f.of(e.TrueResult, loops), f.of(e.FalseResult, loops))
+		return max(f.of(e.TrueResult, handOn), f.of(e.FalseResult, handOn))
 	case *hclsyntax.ForExpr:
-		return f.ofLoop(e, loops)
+		return f.ofLoop(e, handOn)
 	}
 	if call := callOf(e, "merge", "tomap", "try", "coalesce", "toset", "keys"); call != nil {
 		for _, arg := range call.Args {
-			gets = max(gets, f.of(arg, loops))
+			gets = max(gets, f.of(arg, handOn))
 		}
 		switch name := explain.FunctionName(call); {
 		case name == "keys" && gets != noKeys:
+			if handOn != nil {
+				handOn[call] = true
+			}
 			return keySet
 		case name == "toset" && gets != keySet:
 			return noKeys
@@ -108,17 +111,17 @@ func (f *keyFlow) of(e expression, loops map[expression]bool) (gets carriage) {
 	return gets
 }
 
-func (f *keyFlow) ofLoop(loop *hclsyntax.ForExpr, loops map[expression]bool) carriage {
+func (f *keyFlow) ofLoop(loop *hclsyntax.ForExpr, handOn map[expression]bool) carriage {
 	key := handedOn(loop)
 	if hcl.ExprAsKeyword(key) != loop.KeyVar || loop.KeyVar == "" || loop.Group {
 		return noKeys
 	}
-	gets := f.of(loop.CollExpr, loops)
+	gets := f.of(loop.CollExpr, handOn)
 	if gets == noKeys || gets == keySet {
 		return noKeys
 	}
-	if loops != nil {
-		loops[loop] = true
+	if handOn != nil {
+		handOn[loop] = true
 	}
 	switch {
 	case loop.KeyExpr == nil:

@@ -28,21 +28,25 @@ func staticKeys(s *site) []*Proposal {
 	if !losesKeys || s.finding.Argument != "for_each" || s.finding.Block == nil {
 		return nil
 	}
+	n, ok := s.nesting()
+	if !ok {
+		return nil
+	}
 	var keyings []keying
 	switch e := s.step.Expr.(type) {
 	case *hclsyntax.ForExpr:
-		keyings = s.rekeyLoop(e)
+		keyings = s.rekeyLoop(e, n.prefix)
 	case *hclsyntax.ObjectConsExpr:
-		keyings = s.rekeyObject(e)
+		keyings = s.rekeyObject(e, n.prefix)
 	case *hclsyntax.FunctionCallExpr:
-		keyings = s.rekeyCall(e)
+		keyings = s.rekeyCall(e, n.prefix)
 	}
 	var proposals []*Proposal
 	for _, k := range keyings {
 		if k.edits == nil {
 			k.edits = []edit.Edit{replace(s.step.Range, k.text)}
 		}
-		k.edits, k.oldKeys = append(k.edits, s.otherArms()...), s.overAllPasses(k.oldKeys)
+		k.edits, k.oldKeys = slices.Concat(k.edits, n.edits, s.otherArms()), n.overAllPasses(k.oldKeys)
 		proposals = append(proposals, s.rekeyed(k, inPlace), s.rekeyed(k, withReaders))
 		// What else reads the collection keeps the old one, if the block gets its own copy.
 		if f := s.finding; k.text != "" && f.Expr != s.step.Expr && f.Scope == s.step.Scope && definition(s.module(), f.Expr) == s.step.Expr {
@@ -94,20 +98,41 @@ func (s *site) keyedByThemselves(list string) string {
 	return fmt.Sprintf("{ for %s in toset(%s) : %s => %s }", item, list, item, item)
 }
 
-// outerKeys gives template parts that tell the passes of the for expressions around the site apart. It is false where nothing known does.
-func (s *site) outerKeys() (prefix string, ok bool) {
-	for ; s.step.Scope.Iteration != nil; s = s.around() {
-		loop := s.step.Scope.Iteration.For
+// nesting keeps apart the keys of each pass of the for expressions around the site, whose results may be merged.
+type nesting struct {
+	// prefix holds template parts, and edits bind what they need.
+	prefix string
+	edits  []edit.Edit
+	// loops holds the header and the filter of each of those for expressions, the innermost first.
+	loops [][2]string
+}
+
+// nesting is false where nothing known tells the passes apart.
+func (s *site) nesting() (n nesting, ok bool) {
+	for at := s; at.step.Scope.Iteration != nil; at = at.around() {
+		loop := at.step.Scope.Iteration.For
 		if loop == nil {
-			return "", false
+			return n, false
 		}
-		keys := s.around().keysFor(loop, loop.KeyVar)
-		if len(keys) == 0 || keys[0].text == "" || keys[0].text == "_" {
-			return "", false
+		index, header := at.around().indexName(loop), s.header(loop)
+		keys := at.around().keysFor(loop, index)
+		if len(keys) == 0 {
+			return n, false
 		}
-		prefix = interpolated(keys[0].text) + "/" + prefix
+		if keys[0].text == index && index != loop.KeyVar {
+			n.edits, header = append(n.edits, s.bindIndex(loop, index)), fmt.Sprintf("for %s, %s in %s", index, loop.ValVar, s.text(loop.CollExpr))
+		}
+		n.prefix, n.loops = interpolated(keys[0].text)+"/"+n.prefix, append(n.loops, [2]string{header, s.filter(loop)})
 	}
-	return prefix, true
+	return n, true
+}
+
+// prefixed writes a key after a prefix of template parts, if there is one.
+func prefixed(prefix, key string) string {
+	if prefix == "" {
+		return key
+	}
+	return `"` + prefix + interpolated(key) + `"`
 }
 
 // interpolated writes a key as part of a template.
@@ -118,10 +143,10 @@ func interpolated(key string) string {
 	return "${" + key + "}"
 }
 
-// overAllPasses merges what a table is in each pass of the for expressions around the site.
-func (s *site) overAllPasses(table string) string {
-	for it := s.step.Scope.Iteration; it != nil && it.For != nil; it = it.Outer.Iteration {
-		table = fmt.Sprintf("merge([%s : %s%s]...)", s.header(it.For), table, s.filter(it.For))
+// overAllPasses merges what a table is in each pass.
+func (n nesting) overAllPasses(table string) string {
+	for _, loop := range n.loops {
+		table = fmt.Sprintf("merge([%s : %s%s]...)", loop[0], table, loop[1])
 	}
 	return table
 }

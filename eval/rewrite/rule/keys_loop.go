@@ -122,34 +122,33 @@ func (s *site) loopText(loop *hclsyntax.ForExpr, index, key, value string) strin
 }
 
 func (s *site) indexName(loop *hclsyntax.ForExpr) string {
+	name := "name"
 	switch {
 	case loop.KeyVar != "" && loop.KeyVar != "_":
 		return loop.KeyVar
 	case isOrdered(s.value(loop.CollExpr)):
-		return freeVariable("position", s.text(loop))
+		name = "position"
 	}
-	return freeVariable("name", s.text(loop))
+	// A loop around this one may be getting an index too.
+	for it := s.step.Scope.Iteration; it != nil; it = it.Outer.Iteration {
+		if it.For != nil && (it.For.KeyVar == "" || it.For.KeyVar == "_" || it.For.KeyVar == name) {
+			name = "inner_" + name
+		}
+	}
+	return freeVariable(name, s.text(loop))
 }
 
-func (s *site) rekeyLoop(loop *hclsyntax.ForExpr) (keyings []keying) {
+func (s *site) rekeyLoop(loop *hclsyntax.ForExpr, prefix string) (keyings []keying) {
 	if loop.Group || loop.KeyExpr == nil {
 		return nil // how many groups there are really waits for the keys
 	}
-	if set := callOf(loop.CollExpr, "toset"); set != nil && slices.Contains([]string{loop.KeyVar, loop.ValVar}, s.text(loop.KeyExpr)) {
+	if set := callOf(loop.CollExpr, "toset"); set != nil && prefix == "" && slices.Contains([]string{loop.KeyVar, loop.ValVar}, s.text(loop.KeyExpr)) {
 		return s.rekeyLoopOverSet(loop, set)
 	}
 	index := s.indexName(loop)
-	// The results of several passes of an outer for expression may be merged, so their keys have to differ.
-	prefix, ok := s.outerKeys()
-	if !ok {
-		return nil
-	}
-	prefix = s.mergedAs() + prefix
 	for _, key := range s.keysFor(loop, index) {
 		needsIndex := key.text == index && index != loop.KeyVar
-		if prefix != "" {
-			key.text = `"` + prefix + interpolated(key.text) + `"`
-		}
+		key.text = prefixed(s.mergedAs()+prefix, key.text)
 		// Editing just the header and the key keeps the layout and the comments.
 		edits := []edit.Edit{replace(loop.KeyExpr.Range(), key.text)}
 		if needsIndex {
@@ -194,7 +193,7 @@ func (s *site) rekeyLoopOverSet(loop *hclsyntax.ForExpr, set *hclsyntax.Function
 	if loop.CondExpr != nil {
 		filter = " if " + s.substituted(loop.CondExpr, toElement)
 	}
-	for _, k := range s.rekeyCall(set) {
+	for _, k := range s.rekeyCall(set, "") {
 		k.text = fmt.Sprintf("{ for %s, %s in %s : %s => %s%s }", name, loop.ValVar, k.text, name, value, filter)
 		if value != loop.ValVar {
 			k.oldKey = ""

@@ -72,11 +72,7 @@ func writtenNames(expressions []expression) map[string]bool {
 	return names
 }
 
-func (s *site) rekeyObject(object *hclsyntax.ObjectConsExpr) []keying {
-	prefix, ok := s.outerKeys()
-	if !ok {
-		return nil
-	}
+func (s *site) rekeyObject(object *hclsyntax.ObjectConsExpr, prefix string) []keying {
 	var keys []expression
 	for _, item := range object.Items {
 		keys = append(keys, item.KeyExpr)

@@ -14,23 +14,21 @@ import (
 	"planx/eval/explain"
 )
 
-func (s *site) rekeyCall(call *hclsyntax.FunctionCallExpr) []keying {
-	if call.ExpandFinal || impure(call) || len(call.Args) == 0 || s.step.Scope.Iteration != nil || !s.everywhere(call.Args[0], isOrdered) {
+func (s *site) rekeyCall(call *hclsyntax.FunctionCallExpr, prefix string) []keying {
+	if call.ExpandFinal || impure(call) || len(call.Args) == 0 || !s.everywhere(call.Args[0], isOrdered) {
 		return nil
 	}
 	list, whole := call.Args[0], s.text(call)
-	position, item := freeVariable("position", whole), freeVariable("item", whole)
-	numbered := func(value string) string {
-		return fmt.Sprintf("{ for %s, %s in %s : %s => %s }", position, item, s.text(list), position, value)
+	position, item := freeVariable("position", whole, `"`+prefix+`"`), freeVariable("item", whole, `"`+prefix+`"`)
+	numbered := func(key, value string) string {
+		return fmt.Sprintf("{ for %s, %s in %s : %s => %s }", position, item, s.text(list), key, value)
 	}
-	switch explain.FunctionName(call) {
-	case "zipmap":
-		if s.isSorted() {
-			return nil
-		}
-		return []keying{{by: "position", text: numbered(s.operand(call.Args[1]) + "[" + position + "]"), oldKeys: numbered(item)}}
-	case "toset":
-		k := keying{by: "position", text: numbered(item), oldKey: "each.value"}
+	switch name := explain.FunctionName(call); {
+	case name == "zipmap" && !s.isSorted():
+		key := prefixed(s.mergedAs()+prefix, position)
+		return []keying{{by: "position", text: numbered(key, s.operand(call.Args[1])+"["+position+"]"), oldKeys: numbered(key, item)}}
+	case name == "toset" && s.step.Scope.Iteration == nil:
+		k := keying{by: "position", text: numbered(position, item), oldKey: "each.value"}
 		var keyings []keying
 		if by, text := s.keyedElements(list, map[string]bool{}); text != "" {
 			keyings = append(keyings, keying{by: by, text: text, oldKey: k.oldKey, oldKeys: text})

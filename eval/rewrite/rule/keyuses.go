@@ -52,18 +52,18 @@ func (f *keyFlow) rewriteLoopKeys(oldKey func(string) string) (edits []edit.Edit
 		if loop == nil || loop.KeyVar != name || f.picks(use) || (f.handOn[loop] && e == handedOn(loop)) {
 			continue
 		}
-		if gets := f.of(loop.CollExpr, nil); gets == sameEntries || gets == sameKeys {
+		if f.isMap(loop.CollExpr) {
 			edits = append(edits, replace(e.Range(), oldKey(name)))
 		}
 	}
 	return edits
 }
 
-// rewriteIndexes translates each index into a rekeyed block that is not a key of its own.
+// rewriteIndexes translates each index into something that has the new keys, where that index is not a key of its own.
 func (f *keyFlow) rewriteIndexes(oldKeys func() string) (edits []edit.Edit) {
 	for _, place := range f.placements(f.finding.Block.Module.Config, func(e expression) bool {
 		index, ok := e.(*hclsyntax.IndexExpr)
-		return ok && f.gets[f.text(index.Collection)] != noKeys
+		return ok && f.isMap(index.Collection)
 	}) {
 		if key := place.expression().(*hclsyntax.IndexExpr).Key; !f.isNewKey(place, key) {
 			edits = append(edits, wrap(key, "lookup({ for new_key, old_key in "+oldKeys()+" : old_key => new_key }, ", ", "+f.text(key)+")")...)
@@ -79,5 +79,23 @@ func (f *keyFlow) isNewKey(place placement, key expression) bool {
 	}
 	name := hcl.ExprAsKeyword(key)
 	loop := place.binder(name)
-	return name != "" && loop != nil && (f.of(loop.CollExpr, nil) == keySet || (loop.KeyVar == name && f.of(loop.CollExpr, nil) != noKeys))
+	return name != "" && loop != nil && loop.KeyVar == name && f.isMap(loop.CollExpr)
+}
+
+// rewriteKeyLists turns each list of the new keys into one of the old, unless it gives a block its instances.
+func (f *keyFlow) rewriteKeyLists(oldKey func(string) string) (edits []edit.Edit) {
+	for _, place := range f.placements(f.finding.Block.Module.Config, func(e expression) bool {
+		call, ok := e.(*hclsyntax.FunctionCallExpr)
+		return ok && callOf(call, "keys") != nil && len(call.Args) == 1 && !f.handOn[call] && f.isMap(call.Args[0])
+	}) {
+		key := freeVariable("new_key", f.text(place.expression()))
+		edits = append(edits, wrap(place.expression(), "sort([for "+key+" in ", " : "+oldKey(key)+"])")...)
+	}
+	return edits
+}
+
+// isMap reports whether an expression has the new keys as its keys.
+func (f *keyFlow) isMap(e expression) bool {
+	gets := f.of(e, nil)
+	return gets == sameEntries || gets == sameKeys
 }

@@ -106,31 +106,33 @@ func unmarkKeys(s *site) []*Proposal {
 	}
 	switch {
 	case !isSet && !family.IsMapping(value.Type()):
+		return nil
 	case isSet && !s.listsNames(f.Expr):
-		return only(s.numberedSecrets())
 	case (!isSet && !keysAreSecrets(s.step)) || s.keysSurvive(false):
 		return only(p.assuming(SecretKeys, "the keys of %s are not secret", subject))
 	case s.keysSurvive(true):
 		return only(p.assuming(SecretKeys|SecretNames, "the names that the keys of %s are made of are not secret", subject))
-	case isSet:
-		return only(s.numberedSecrets())
 	}
-	return nil
+	return only(s.numberedSecrets(isSet))
 }
 
-// numberedSecrets keys a set by position: its elements are its values too, so they have to stay secret.
-func (s *site) numberedSecrets() *Proposal {
+// numberedSecrets keys a set or a map by position, where its keys have to stay secret.
+func (s *site) numberedSecrets(isSet bool) *Proposal {
 	f := s.finding
-	set := s.text(f.Expr)
-	text := fmt.Sprintf("{ for %s in range(%s) : %[1]s => sort(%[3]s)[%[1]s] }", freeVariable("key", set), s.unmarking("length("+set+")"), set)
+	all := s.text(f.Expr)
+	values, oldKey := "values("+all+")", "keys("+all+")[each.key]"
+	if isSet {
+		values, oldKey = "sort("+all+")", "each.value"
+	}
+	text := fmt.Sprintf("{ for %s in range(%s) : %[1]s => %[3]s[%[1]s] }", freeVariable("key", all), s.unmarking("length("+all+")"), values)
 	flow := s.keyFlow(copied)
-	uses := flow.rewriteEachKey(f.Block, "each.value")
+	uses := flow.rewriteEachKey(f.Block, oldKey)
 	// The engine never had the old keys, so no sample could show that another block goes by them.
 	if !allowsValues(f.Block, uses) || slices.ContainsFunc(flow.blocks, func(b *eval.Block) bool { return !s.sharesForEach(b) && len(flow.rewriteEachKey(b, "")) > 0 }) {
 		return nil
 	}
 	p := exact("key the instances by position, and leave the values marked", append(uses, replace(f.Expr.Range(), text))...)
-	p.Safety, p.Notes = Rekeys, []string{"The positions are those of the sorted elements, so a new element shifts the instances after it."}
+	p.Safety, p.Fragile, p.Notes = Rekeys, true, []string{"The positions are those of the sorted keys, so a new element shifts the instances after it."}
 	p.assuming(0, "nothing else goes by the keys of %s", f.Block.Name())
 	return p.assuming(SecretKeys, "the number of elements in %s is not secret", s.name(f.Expr, "the for_each value"))
 }

@@ -32,6 +32,9 @@ func (s *site) presenceTest() (presenceTest, bool) {
 		if first := callOf(call.Args[0], "coalesce"); first != nil && len(first.Args) == 1 {
 			return presenceTest{first.Args[0], true, "null or empty"}, true
 		}
+		if length := callOf(call.Args[0], "length"); length != nil && len(length.Args) == 1 && s.neverFails(length.Args[0]) {
+			return presenceTest{length.Args[0], true, "null"}, true
+		}
 	}
 	if call := s.step.Call("contains"); call != nil && len(call.Args) == 2 && s.holdsOnlyBlanks(call.Args[0]) {
 		return presenceTest{call.Args[1], false, "in " + s.name(call.Args[0], "the list")}, true
@@ -134,12 +137,18 @@ func (s *site) isSeldomEmpty(e expression) bool {
 
 // absences are the cases that it rules out to assume that an unknown is given.
 func (s *site) absences() Case {
-	if slices.ContainsFunc(origins(s.step), func(o *explain.Origin) bool {
-		return o.Kind == explain.Deferred && o.Instance.Block.Module == s.finding.Scope.Module
-	}) {
+	if s.readsOwnLookup() {
 		return Nulls | Misses
 	}
 	return Nulls
+}
+
+// readsOwnLookup reports whether an unknown comes from a data source in the module of the blocked block. An author who
+// tests or filters that knows where it comes from, and expects some of it to be missing.
+func (s *site) readsOwnLookup() bool {
+	return slices.ContainsFunc(origins(s.step), func(o *explain.Origin) bool {
+		return o.Kind == explain.Deferred && o.Instance.Block.Module == s.finding.Scope.Module
+	})
 }
 
 // comparesAnID reports whether a module compares the very attribute of a new resource that it is given. A word that it

@@ -29,6 +29,9 @@ func knownSwitch(s *site) []*Proposal {
 	if !ok || slices.ContainsFunc(s.steps, hangsOnAChoice) {
 		return nil
 	}
+	if s.testsElement(test) && s.readsOwnLookup() {
+		return nil
+	}
 	return []*Proposal{s.switched(test, false), s.switched(test, true), s.filterKnownOnly(test), s.answeredByEntry(test), s.answeredByList(test)}
 }
 
@@ -64,6 +67,9 @@ func (s *site) switched(test presenceTest, byKey bool) *Proposal {
 	}
 	if ok && flag != "true" {
 		return s.answered(test, flag, r)
+	}
+	if inLoop && s.failsInAPass(test) {
+		return nil
 	}
 	subject, never := s.wording(test)
 	p := exact("drop the test of "+subject, s.decided(test.whenGiven))
