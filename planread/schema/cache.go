@@ -5,9 +5,11 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"planx/planread/atomicfile"
@@ -77,6 +79,21 @@ func (c Cache) store(key, stamp string, all entries) error {
 
 func (c Cache) remove(key string) {
 	_ = os.Remove(c.path(key)) // if it stays, the damage is found again
+}
+
+// keepNewest removes all but the newest archives whose keys have a prefix.
+func (c Cache) keepNewest(prefix string, kept int) {
+	entries, _ := os.ReadDir(c.Dir) // the zero Cache has none
+	var archives []fs.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), prefix) {
+			archives = append(archives, info)
+		}
+	}
+	slices.SortFunc(archives, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, old := range archives[min(kept, len(archives)):] {
+		_ = os.Remove(filepath.Join(c.Dir, old.Name())) // if it stays, it only takes room
+	}
 }
 
 func writeArchive(to io.Writer, stamp string, all entries) error {

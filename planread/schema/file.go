@@ -17,8 +17,15 @@ import (
 	"planx/planread/config"
 )
 
-// maxFileSize is some fifty times the schema of the AWS provider.
-const maxFileSize = 1 << 30
+const (
+	// maxFileSize is some fifty times the schema of the AWS provider.
+	maxFileSize = 1 << 30
+	// worthCaching is the size from which reading a file takes more than a few milliseconds.
+	worthCaching = 1 << 20
+	// keptFiles is how many files the cache holds, since each run in CI may give the same one another path.
+	keptFiles  = 8
+	filePrefix = "file-"
+)
 
 // openFile opens the output of `providers schema -json`. That names no
 // versions, so it is cached by its own path, size and time.
@@ -28,13 +35,15 @@ func openFile(name string, cache Cache) (*catalog, error) {
 		return nil, err
 	}
 	path, err := filepath.Abs(name)
-	if err != nil || !info.Mode().IsRegular() {
+	if err != nil || !info.Mode().IsRegular() || info.Size() < worthCaching {
 		cache = Cache{}
 	}
-	key := fmt.Sprintf("file-%x", sha256.Sum256([]byte(path)))
+	key := fmt.Sprintf("%s%x", filePrefix, sha256.Sum256([]byte(path)))
 	stamp := fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 	c := newCatalog(cache, key, stamp, func() (entries, error) { return readFile(name) })
-	c.open()
+	if c.open(); c.stored == nil {
+		cache.keepNewest(filePrefix, keptFiles)
+	}
 	return c, c.problem
 }
 

@@ -172,8 +172,29 @@ func TestBuiltinProviderIsAlwaysThere(t *testing.T) {
 	}
 }
 
+// padded makes a file large enough to be cached.
+func padded(content []byte) []byte { return append(content, strings.Repeat(" ", 1<<20)...) }
+
+func TestCacheKeepsOnlyAFewLargeFiles(t *testing.T) {
+	cache, content := schema.Cache{Dir: t.TempDir()}, must(os.ReadFile(fixture))
+	write(t, filepath.Join(cache.Dir, "a-release.zip"), nil)
+	for _, c := range []struct {
+		content []byte
+		want    int
+	}{{content, 1}, {padded(content), 9}} {
+		for range 10 {
+			file := filepath.Join(t.TempDir(), "schema.json")
+			write(t, file, c.content)
+			must(schema.Open(schema.Options{File: file, Cache: cache}))
+		}
+		if got := must(os.ReadDir(cache.Dir)); len(got) != c.want || got[0].Name() != "a-release.zip" {
+			t.Errorf("after files of %d bytes, the cache holds %v", len(c.content), got)
+		}
+	}
+}
+
 func TestFileAsPeopleSaveIt(t *testing.T) {
-	clean := must(os.ReadFile(fixture))
+	clean := padded(must(os.ReadFile(fixture)))
 	o := schema.Options{File: filepath.Join(t.TempDir(), "my schema.json"), Cache: schema.Cache{Dir: t.TempDir()}}
 	for name, content := range map[string][]byte{
 		"BOM":    append([]byte("\ufeff"), clean...),
@@ -187,7 +208,7 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 			}
 		}
 	}
-	write(t, o.File, []byte(`{"format_version": "1.0"}`))
+	write(t, o.File, padded([]byte(`{"format_version": "1.0"}`)))
 	if must(schema.Open(o)).Has(six) {
 		t.Error("a changed file was answered from the cache")
 	}
