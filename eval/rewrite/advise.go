@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -68,6 +69,7 @@ type adviser struct {
 // them in another way. With no such fix, it gives the first that has any, or else why the first finding has none.
 func (a adviser) advise(q *eval.Query, cause *check.Cause) Advice {
 	var best Advice
+	spending := &budget{}
 	tried := map[hcl.Range]bool{}
 	for n, f := range cause.Findings {
 		at := f.Range
@@ -79,13 +81,16 @@ func (a adviser) advise(q *eval.Query, cause *check.Cause) Advice {
 			continue
 		}
 		tried[at] = true
-		advice := a.freeFirst(q, cause.Findings[n:])
+		advice := a.freeFirst(q, cause.Findings[n:], spending)
 		if slices.ContainsFunc(advice.Fixes, a.accepts) {
 			return advice
 		}
 		if n == 0 || (len(best.Fixes) == 0 && len(advice.Fixes) > 0) {
 			best = advice
 		}
+	}
+	if spending.cutShort && best.NoFix == noRewriteKnown {
+		best.NoFix = fmt.Sprintf("planx stopped looking for a rewrite after %d edits, none of which frees this.", spending.tries)
 	}
 	return best
 }
@@ -95,14 +100,14 @@ func (a adviser) enough(found []*Fix) bool {
 }
 
 // freeFirst verifies candidates that free the first finding, the best first, until it has enough that can be written.
-func (a adviser) freeFirst(q *eval.Query, findings []*check.Finding) Advice {
+func (a adviser) freeFirst(q *eval.Query, findings []*check.Finding, spending *budget) Advice {
 	first := findings[0]
 	switch first.Kind {
 	case check.EngineError, check.InvalidConfiguration, check.UnexplainedFailure, check.FailedAssertion:
 		return Advice{}
 	default:
 	}
-	s := &search{start: q, findings: findings, lengths: a.lengths}
+	s := &search{start: q, findings: findings, lengths: a.lengths, budget: spending}
 	var own, upstream []*Fix
 	var objection error
 	for _, c := range s.run() {
@@ -132,6 +137,8 @@ func repeats(fixes []*Fix, c *candidate) bool {
 	return slices.ContainsFunc(fixes, func(fix *Fix) bool { return fix.firstRule == c.proposals[0].Rule })
 }
 
+const noRewriteKnown = "planx knows no rewrite for this."
+
 func noFix(f *check.Finding, objection error) string {
 	x := f.Explanation
 	switch {
@@ -147,7 +154,7 @@ func noFix(f *check.Finding, objection error) string {
 	case x.Turning == nil || (x.Turning.Loss.Kind.Inherent() && x.Turning.Call("setunion", "setsubtract", "setintersection") == nil) || groupsByUnknown(x.Turning) || parsesUnknown(x.Turning):
 		return "No rewrite exists: which instances there are really hangs on the apply."
 	}
-	return "planx knows no rewrite for this."
+	return noRewriteKnown
 }
 
 // waitsForOrder reports whether only an ordering defers the read that an unknown comes from.

@@ -15,10 +15,6 @@ import (
 const (
 	// mostEdits is how many proposals one fix may be made of.
 	mostEdits = 4
-	// mostTries is how many edited configurations the search for one cause evaluates.
-	mostTries = 120
-	// mostUpstreamTries is the same for downloaded modules, which are large.
-	mostUpstreamTries = 12
 	// fragility is how many more bytes of edit it is worth to avoid a fragile proposal.
 	fragility = 300
 )
@@ -67,6 +63,7 @@ type search struct {
 	seen     map[[sha256.Size]byte]bool
 	// own and upstream are how many more edited configurations may be evaluated.
 	own, upstream int
+	budget        *budget
 }
 
 // run gives the candidates that free the first finding, the best first.
@@ -77,6 +74,9 @@ func (s *search) run() []*candidate {
 	for range mostEdits {
 		var next []*candidate
 		for _, base := range level {
+			if !s.mayTry(base) {
+				continue
+			}
 			proposals := rule.Propose(base.result, base.standing, s.lengths)
 			slices.SortStableFunc(proposals, func(a, b *rule.Proposal) int { return cmp.Or(a.Safety.Rank()-b.Safety.Rank(), a.Size()-b.Size()) })
 			for _, p := range proposals {
@@ -98,13 +98,23 @@ func (s *search) run() []*candidate {
 	return found
 }
 
+func (s *search) triesLeft(c *candidate) *int {
+	if c.upstream {
+		return &s.upstream
+	}
+	return &s.own
+}
+
+// mayTry reports whether there is room for a candidate, or for one on top of it, and notes if there is not.
+func (s *search) mayTry(c *candidate) bool {
+	may := s.start.Err() == nil && *s.triesLeft(c) > 0 && !s.budget.spent()
+	s.budget.cutShort = s.budget.cutShort || !may && !c.upstream
+	return may
+}
+
 // try evaluates a candidate's last proposal on top of base. It is false if that was tried before, or is no use.
 func (s *search) try(base, c *candidate) bool {
-	triesLeft := &s.own
-	if c.upstream {
-		triesLeft = &s.upstream
-	}
-	if s.start.Err() != nil || *triesLeft == 0 {
+	if !s.mayTry(c) {
 		return false
 	}
 	edited, err := edit.Splice(base.result.Config.Source, c.proposals[len(c.proposals)-1].Edits)
@@ -123,11 +133,12 @@ func (s *search) try(base, c *candidate) bool {
 		return false
 	}
 	s.seen[id] = true
-	*triesLeft--
+	*s.triesLeft(c)--
 	cfg, err := base.result.Config.WithSources(edited)
 	if err != nil || len(cfg.Diagnostics.Errs()) > len(base.result.Config.Diagnostics.Errs()) {
 		return false
 	}
 	c.result = base.result.WithConfig(cfg).Query(s.start.Context())
+	defer s.budget.charge(c)
 	return c.retrace(s.findings)
 }

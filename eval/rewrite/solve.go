@@ -29,16 +29,21 @@ func Solve(q *eval.Query, report *check.Report, o Options) (*Solution, error) {
 	}
 	solution := &Solution{Remaining: report}
 	original, sources := q.Config.Source, map[string][]byte{}
+	failed := map[identity]int{}
 	for progress := true; progress && len(solution.Applied) < mostRounds; {
-		progress, solution.Skipped, solution.Advice = false, nil, map[*check.Cause]Advice{}
-		for _, cause := range solution.Remaining.Causes {
+		progress, solution.Advice = false, map[*check.Cause]Advice{}
+		// A search that has failed is costly, so it is made again only after the others.
+		for _, cause := range slices.SortedStableFunc(slices.Values(solution.Remaining.Causes), func(a, b *check.Cause) int {
+			return failed[identityOf(a.Findings[0])] - failed[identityOf(b.Findings[0])]
+		}) {
 			if !wanted(cause) {
 				continue
 			}
 			advice := adviser{accepts: o.accepts, lengths: lengths}.advise(q, cause)
 			n := slices.IndexFunc(advice.Fixes, o.accepts)
 			if n < 0 {
-				solution.Advice[cause], solution.Skipped = advice.detached(), append(solution.Skipped, firstOfEachSort(advice.Fixes)...)
+				solution.Advice[cause] = advice.detached()
+				failed[identityOf(cause.Findings[0])]++
 				continue
 			}
 			fix := advice.Fixes[n]
@@ -50,6 +55,9 @@ func Solve(q *eval.Query, report *check.Report, o Options) (*Solution, error) {
 			progress = true
 			break
 		}
+	}
+	for _, cause := range solution.Remaining.Causes {
+		solution.Skipped = append(solution.Skipped, firstOfEachSort(solution.Advice[cause].Fixes)...)
 	}
 	if len(solution.Applied) > 0 {
 		solution.Remaining.AddWaysAround(q)

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"planx/eval/check"
 	"planx/testdata/opened"
 )
 
@@ -38,5 +39,21 @@ resource "terraform_data" "blocked" { count = length(terraform_data.network.id) 
 		if got != c.breaks {
 			t.Errorf("%s for %s breaks %q, want %q", c.edited, c.old, got, c.breaks)
 		}
+	}
+}
+
+func TestASearchThatIsCutShortSaysSo(t *testing.T) {
+	// Each try() can be dropped, and none of that frees the block.
+	attempts := strings.Repeat("try(terraform_data.network.id, 0), ", 2*mostTries)
+	source := `resource "terraform_data" "network" {}
+resource "terraform_data" "blocked" { for_each = toset(split(",", "${join(",", [` + attempts + `])},")) }`
+	q := opened.Sources(t, map[string]string{"main.tf": source}).Evaluator.Query(t.Context())
+	cause := check.Run(q, nil).Causes[0]
+	if got := Advise(q, cause).NoFix; !strings.HasPrefix(got, "planx stopped looking") {
+		t.Error(got)
+	}
+	spending := &budget{work: mostWork}
+	if (adviser{}).freeFirst(q, cause.Findings, spending); spending.tries != fewestTries || !spending.cutShort {
+		t.Errorf("with no work left: %+v", spending)
 	}
 }
