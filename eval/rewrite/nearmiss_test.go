@@ -229,10 +229,11 @@ func TestNearMisses(t *testing.T) {
 		"a blank that a length hides": {rule: "filter-known-part", source: source(`ids = [for v in ["", local.a] : v]`, `count = length(compact(local.ids)) > 0 ? 1 : 0`)},
 		"duplicates among what lookups find": {rule: "filter-known-part",
 			source: source("", `count = length(distinct([data.null_data_source.d.outputs["j"], data.null_data_source.d.outputs["k"]]))`) + lookup},
-		"a try around a text":                {rule: "drop-try", at: rewrite.Assumes, source: source("", `count = length(flatten([try(upper(local.a), null)]))`)},
-		"a test through can and length":      {rule: "known-switch", at: rewrite.Assumes, source: source("", `count = can(length(local.a)) ? 1 : 0`)},
-		"blanks among what lookups find":     {rule: "known-switch", source: source("", `count = length([for v in [data.null_data_source.d.outputs["j"]] : v if v != ""])`) + lookup},
-		"a provider that nothing else names": {rule: "required-provider", at: rewrite.Assumes, source: source(`y = provider::time::rfc3339_parse("")`)},
+		"a try around a text":                 {rule: "drop-try", at: rewrite.Assumes, source: source("", `count = length(flatten([try(upper(local.a), null)]))`)},
+		"a test through can and length":       {rule: "known-switch", at: rewrite.Assumes, source: source("", `count = can(length(local.a)) ? 1 : 0`)},
+		"blanks among what lookups find":      {rule: "known-switch", source: source("", `count = length([for v in [data.null_data_source.d.outputs["j"]] : v if v != ""])`) + lookup},
+		"a flag of one among several modules": {rule: "known-switch", source: source(`ids = module.id[*].id`) + fromModule(`local.ids[1]`, "count = 2", "var.n")},
+		"a provider that nothing else names":  {rule: "required-provider", at: rewrite.Assumes, source: source(`y = provider::time::rfc3339_parse("")`)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			fixes := fixesFor(t, c.engine, c.source).Fixes

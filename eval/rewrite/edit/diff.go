@@ -15,7 +15,6 @@ const (
 	noteMasked    = "# A changed line holds a secret and is masked, so this diff is only for reading.\n"
 )
 
-
 // Diff returns the patch as a unified diff for git apply; see Rooted for files outside the
 // directory. Mask gets each line without its line end, and may be nil. A line that it alters is
 // left out of the context, and shown masked if it is itself changed.

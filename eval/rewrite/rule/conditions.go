@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
 	"planx/eval/explain"
@@ -88,4 +89,12 @@ func (r *relay) unknownIn(b *eval.Block, step *explain.Step) string {
 		return "false"
 	}
 	return "contains(" + quotedList(keys) + ", each.key)"
+}
+
+// isNoneOrOne reports whether a count, which may be nil, is written so that it is never more than one.
+func isNoneOrOne(count expression) bool {
+	if choice, ok := unparenthesised(count).(*hclsyntax.ConditionalExpr); ok {
+		return isNoneOrOne(choice.TrueResult) && isNoneOrOne(choice.FalseResult)
+	}
+	return count != nil && (isConstant(count, cty.Zero) || isConstant(count, cty.NumberIntVal(1)))
 }

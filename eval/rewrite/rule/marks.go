@@ -2,12 +2,9 @@ package rule
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval"
 	"planx/eval/check"
 	"planx/eval/explain"
 	"planx/eval/rewrite/edit"
@@ -60,17 +57,16 @@ func (s *site) unmarkNames(loop *hclsyntax.ForExpr) []*Proposal {
 	case isOrdered(s.value(loop.CollExpr)):
 		p.Edits = append(p.Edits, replace(loop.CollExpr.Range(), fmt.Sprintf("[for %s in range(%s) : %s[%s]]", position, s.unmarking("length("+list+")"), list, position)))
 	case family.IsMapping(s.value(loop.CollExpr).Type()):
-		p.Edits = append(p.Edits, replace(loop.CollExpr.Range(), s.withUnmarkedKeys(loop.CollExpr)))
+		p.Edits = append(p.Edits, replace(loop.CollExpr.Range(), s.withUnmarkedKeys(list)))
 	default:
 		return nil
 	}
 	return only(p.assuming(SecretKeys|SecretNames, "the %s of each element of %s is not secret", attribute, s.name(loop.CollExpr, "the collection")))
 }
 
-// withUnmarkedKeys writes a sensitive map with the mark on each element instead.
-func (s *site) withUnmarkedKeys(e expression) string {
-	key := freeVariable("key", s.text(e))
-	return fmt.Sprintf("{ for %s in %s : %s => %s[%s] }", key, s.unmarking("keys("+s.text(e)+")"), key, s.operand(e), key)
+// withUnmarkedKeys writes a sensitive map, which is an operand, with the mark on each element instead.
+func (s *site) withUnmarkedKeys(all string) string {
+	return fmt.Sprintf("{ for %s in %s : %[1]s => %[3]s[%[1]s] }", freeVariable("key", all), s.unmarking("keys("+all+")"), all)
 }
 
 // unmarkers surround a value so that it is not sensitive. Older engines refuse to unmark what has no mark.
@@ -89,52 +85,6 @@ func (s *site) unmarked(e expression) []edit.Edit {
 func (s *site) unmarking(text string) string {
 	opening, closing := s.unmarkers()
 	return opening + text + closing
-}
-
-// unmarkKeys rebuilds a for_each value so that its mark lies on each element instead.
-func unmarkKeys(s *site) []*Proposal {
-	f := s.finding
-	if f.Kind != check.SensitiveInstances || f.Argument != "for_each" || f.Explanation.Trace == nil || f.Explanation.Value.HasMark(mark.Ephemeral) || impure(f.Expr) {
-		return nil
-	}
-	s.step = f.Explanation.Trace
-	value, _ := f.Explanation.Value.Unmark()
-	isSet, subject := value.Type().Equals(cty.Set(cty.String)), s.name(f.Expr, "the for_each value")
-	p := exact("unmark the keys, and leave the values marked", replace(f.Expr.Range(), s.withUnmarkedKeys(f.Expr)))
-	if isSet {
-		p = exact("unmark the set, which holds no sensitive value", s.unmarked(f.Expr)...)
-	}
-	switch {
-	case !isSet && !family.IsMapping(value.Type()):
-		return nil
-	case isSet && !s.listsNames(f.Expr):
-	case (!isSet && !keysAreSecrets(s.step)) || s.keysSurvive(false):
-		return only(p.assuming(SecretKeys, "the keys of %s are not secret", subject))
-	case s.keysSurvive(true):
-		return only(p.assuming(SecretKeys|SecretNames, "the names that the keys of %s are made of are not secret", subject))
-	}
-	return only(s.numberedSecrets(isSet))
-}
-
-// numberedSecrets keys a set or a map by position, where its keys have to stay secret.
-func (s *site) numberedSecrets(isSet bool) *Proposal {
-	f := s.finding
-	all := s.text(f.Expr)
-	values, oldKey := "values("+all+")", "keys("+all+")[each.key]"
-	if isSet {
-		values, oldKey = "sort("+all+")", "each.value"
-	}
-	text := fmt.Sprintf("{ for %s in range(%s) : %[1]s => %[3]s[%[1]s] }", freeVariable("key", all), s.unmarking("length("+all+")"), values)
-	flow := s.keyFlow(copied)
-	uses := flow.rewriteEachKey(f.Block, oldKey)
-	// The engine never had the old keys, so no sample could show that another block goes by them.
-	if !allowsValues(f.Block, uses) || slices.ContainsFunc(flow.blocks, func(b *eval.Block) bool { return !s.sharesForEach(b) && len(flow.rewriteEachKey(b, "")) > 0 }) {
-		return nil
-	}
-	p := exact("key the instances by position, and leave the values marked", append(uses, replace(f.Expr.Range(), text))...)
-	p.Safety, p.Fragile, p.Notes = Rekeys, true, []string{"The positions are those of the sorted keys, so a new element shifts the instances after it."}
-	p.assuming(0, "nothing else goes by the keys of %s", f.Block.Name())
-	return p.assuming(SecretKeys, "the number of elements in %s is not secret", s.name(f.Expr, "the for_each value"))
 }
 
 // planTimeMark works because a conditional takes the marks of the arm that it does not take.

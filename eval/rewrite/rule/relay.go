@@ -27,7 +27,7 @@ type relay struct {
 	onlyIf func(condition, carried string) string
 	// byKey makes it depend on the instance too, where the unknown comes through each.value.
 	byKey bool
-	// isFlag says that what is carried is a bool that holds if it does in any instance of a module.
+	// isFlag says that what is carried is a bool, which is false where a module has no instance.
 	isFlag bool
 	// forAllKeys says that one new variable serves all the parts of the one beside it.
 	forAllKeys bool
@@ -167,7 +167,7 @@ func (r *relay) throughOutput(outer, reference, output *explain.Step, text strin
 	case !output.Scope.Module.Caller.Block.Keyed():
 	case len(a.steps) > 0 && r.inReach(a.upTo(1), reference.Scope):
 		form = strings.ReplaceAll(a.upTo(1), "%", "%%") + ".%s"
-	case r.isFlag && m.Call.Count != nil:
+	case r.isFlag && isNoneOrOne(m.Call.Count):
 		form, exists = "anytrue("+a.subject+"[*].%s)", ""
 	default:
 		return "", false

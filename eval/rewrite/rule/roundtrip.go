@@ -163,5 +163,11 @@ func (s *site) cut(template *hclsyntax.TemplateExpr, separator string) (string, 
 		}
 	}
 	flush()
-	return `tolist(["` + strings.Join(fields, `", "`) + `"])`, len(fields) > 1
+	for n, field := range fields {
+		fields[n] = `"` + field + `"`
+		if _, alone := parsed(fields[n]).(*hclsyntax.TemplateWrapExpr); alone {
+			fields[n] = "tostring(" + field[len("${"):len(field)-len("}")] + ")"
+		}
+	}
+	return "tolist([" + strings.Join(fields, ", ") + "])", len(fields) > 1
 }
