@@ -233,6 +233,8 @@ func TestNearMisses(t *testing.T) {
 		"a test through can and length":       {rule: "known-switch", at: rewrite.Assumes, source: source("", `count = can(length(local.a)) ? 1 : 0`)},
 		"blanks among what lookups find":      {rule: "known-switch", source: source("", `count = length([for v in [data.null_data_source.d.outputs["j"]] : v if v != ""])`) + lookup},
 		"a flag of one among several modules": {rule: "known-switch", source: source(`ids = module.id[*].id`) + fromModule(`local.ids[1]`, "count = 2", "var.n")},
+		"subnets that are written out":        {rule: "derived-length", at: rewrite.Exact, source: source("", `count = length(cidrsubnets("10.${random_integer.n.result}.0.0/16", 2, 2))`)},
+		"subnets that may be none":            {rule: "derived-length", at: rewrite.Assumes, source: source(`bits = [2, 2]`, `count = length(cidrsubnets("10.${random_integer.n.result}.0.0/16", local.bits...))`)},
 		"a provider that nothing else names":  {rule: "required-provider", at: rewrite.Assumes, source: source(`y = provider::time::rfc3339_parse("")`)},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -2,6 +2,7 @@ package rule
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"planx/eval/english"
@@ -46,10 +47,8 @@ func derivedLength(s *site) []*Proposal {
 	if e == nil || impure(e) || s.value(e).IsKnown() {
 		return nil
 	}
-	subject := s.name(e, "the list")
 	if length := s.ownLength(); length != "" && s.lengths[s.step.Causes[0].Name] == 0 {
-		p := exact("index "+subject+" by position", replace(e.Range(), s.byPosition(length)))
-		return only(p.assuming(Nulls|Empties, "%s always has %s elements", subject, brief(length, "that many")))
+		return only(s.ofOwnLength(length))
 	}
 	call := s.step.Call("length", "keys", "values", "tolist", "sort")
 	if call == nil || call.ExpandFinal || len(call.Args) != 1 {
@@ -81,6 +80,23 @@ func derivedLength(s *site) []*Proposal {
 		p.Notes = append(p.Notes, "Whoever adds or removes an element has to keep the new argument in step.")
 	}
 	return only(p.assuming(Duplicates|Nulls|Empties, "the keys of %s all differ", collection))
+}
+
+func (s *site) ofOwnLength(length string) *Proposal {
+	e := s.step.Expr
+	call := s.step.Call("slice", "cidrsubnets")
+	subject := s.name(e, "the shuffled list")
+	if call != nil {
+		subject = s.name(e, "the result of "+explain.FunctionName(call)+"()")
+	}
+	p := s.argueMarks(exact("index "+subject+" by position", replace(e.Range(), s.byPosition(length))), e)
+	switch n, err := strconv.Atoi(length); {
+	case call == nil:
+		p.assuming(Nulls|Empties, "%s always has %s elements", subject, brief(length, "that many"))
+	case err != nil || n == 0 || explain.FunctionName(call) == "slice":
+		p.assuming(Nulls|Empties, "nothing depends on the type of %s, which is lost where that is empty", subject)
+	}
+	return p
 }
 
 // ownLength is the length of the site's list where its own arguments state that, or else "".
