@@ -32,7 +32,8 @@ type Wait struct {
 type Pending struct {
 	Address  string
 	Action   plan.Action
-	Instance *Instance // nil for one that is no longer configured
+	Instance *Instance    // nil for one that is no longer configured
+	Change   *plan.Change // nil for a prediction
 }
 
 // Link is the way in which a data source depends on a resource.
@@ -153,7 +154,7 @@ func (q *Query) Pending(b *Block) (Pending, bool) {
 					action = q.Object(i).Action
 				}
 				if action != plan.NoOp {
-					return Pending{Address: change.Address, Action: action, Instance: i}
+					return Pending{Address: change.Address, Action: action, Instance: i, Change: change}
 				}
 			}
 		}

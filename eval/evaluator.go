@@ -32,6 +32,8 @@ type Inputs struct {
 	Plan    *plan.Plan
 	// Logged says, where there is a log but no plan, what the engine does to each instance that it reached.
 	Logged map[string]plan.Action
+	// Listing holds that log's changes, with their reasons.
+	Listing *plan.Plan
 	// Variables are the root's, from files, flags and the environment. The plan's win over all but explicit ones.
 	Variables map[string]config.Assignment
 	Workspace string

@@ -40,14 +40,19 @@ func (q *Query) FindInstance(b *Block, key addr.Key) (*Instance, error) {
 	case key == addr.Key{} && len(instances) == 1:
 		return instances[0], nil
 	case len(instances) == 0:
-		return nil, fmt.Errorf("%s has no instances", b)
+		return nil, NoInstanceError(b.String() + " has no instances")
 	}
 	var names []string
 	for _, i := range instances {
 		names = append(names, b.Name()+i.Key.String())
 	}
-	return nil, fmt.Errorf("%s%s is not one instance; there are %s", b, key, english.FirstOf(names, 5))
+	return nil, NoInstanceError(fmt.Sprintf("%s%s is not one instance; there are %s", b, key, english.FirstOf(names, 5)))
 }
+
+// NoInstanceError says that a block's instances are known, and that none has a key.
+type NoInstanceError string
+
+func (e NoInstanceError) Error() string { return string(e) }
 
 // FindScope finds the scope inside a module instance or a resource instance.
 func (q *Query) FindScope(t addr.Target) (Scope, error) {

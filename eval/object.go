@@ -55,6 +55,12 @@ func (q *Query) recorded(i *Instance) (*plan.Change, *plan.Object) {
 	return change, prior
 }
 
+// Existing gives the object that the state has for an instance, or nil.
+func (q *Query) Existing(i *Instance) *plan.Object {
+	_, prior := q.recorded(i)
+	return prior
+}
+
 func (q *Query) findObject(i *Instance) *Object {
 	if q.view != nil {
 		return q.viewed(i)

@@ -69,10 +69,14 @@ func (q *Query) IsLogged(i *Instance) bool {
 
 func (q *Query) predictLogged(i *Instance) *Object {
 	object := q.predictCreate(i)
-	if action := q.Logged[i.String()]; action.Replaces() {
+	const gap = "it exists already, and a log has no values"
+	switch action := q.Logged[i.String()]; {
+	case action.Replaces():
 		object.Action = action
-	} else if action == plan.NoOp || action == plan.Update {
-		object.Action, object.Gap = action, "it exists already, and a log has no values"
+	case action == plan.Update:
+		object.Action, object.Gap = action, gap
+	case action == plan.NoOp, action.Removes(): // what goes is a deposed object, unless all is destroyed
+		object.Action, object.Gap = plan.NoOp, gap
 	}
 	return object
 }

@@ -15,6 +15,8 @@ import (
 type Trigger struct {
 	Entry   hclsyntax.Expression
 	Changed *Instance
+	// Path is empty for an entry that names no attribute.
+	Path cty.Path
 }
 
 // Trigger gives the first entry that replaces an instance. It is false if planx can show of none that it does.
@@ -37,7 +39,7 @@ func (q *Query) Trigger(i *Instance) (Trigger, bool) {
 			continue
 		}
 		if at := slices.IndexFunc(watched, func(other *Instance) bool { return q.changesAt(other, ref.Steps(inside)) }); at >= 0 {
-			return Trigger{entry, watched[at]}, true
+			return Trigger{entry, watched[at], ref.Steps(inside)}, true
 		}
 	}
 	return Trigger{}, false
@@ -68,7 +70,7 @@ func (q *Query) changesAt(i *Instance, path cty.Path) bool {
 	if object.Gap != "" || !fires {
 		return false
 	}
-	_, prior := q.recorded(i)
+	prior := q.Existing(i)
 	if len(path) == 0 || prior == nil {
 		return len(path) == 0 || object.Action == plan.Create
 	}

@@ -21,6 +21,20 @@ func (e *Evaluator) BeforeChanges() *Evaluator {
 	})
 }
 
+// Undoing makes a snapshot of a current plan in which one part of one object is as the state has it.
+func (e *Evaluator) Undoing(changed *Instance, path cty.Path) *Evaluator {
+	return e.viewing(func(q *Query, i *Instance, planned *Object) cty.Value {
+		if i == changed {
+			if before, changes := q.before(i, planned); changes {
+				if old, had := ValueAt(before, path); had {
+					return replaceAt(planned.Value, path, old)
+				}
+			}
+		}
+		return planned.Value
+	})
+}
+
 // HidingChanges makes a snapshot of a current plan in which all that may be new since the last apply is unknown:
 // what differs in an object that is updated or replaced, and what a data source has read. Blame then shows where those reach.
 func (e *Evaluator) HidingChanges() *Evaluator {
@@ -79,7 +93,8 @@ func hidingDifferences(before, after cty.Value) cty.Value {
 		return after
 	}
 	old, now := attributes(before), attributes(after)
-	if !family.IsMapping(after.Type()) || len(now) == 0 || len(old) != len(now) {
+	// The keys of a secret must not be named.
+	if before.IsMarked() || after.IsMarked() || !family.IsMapping(after.Type()) || len(now) == 0 || len(old) != len(now) {
 		return hidden(after)
 	}
 	for name, value := range now {

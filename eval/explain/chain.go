@@ -26,6 +26,7 @@ type Link struct {
 	// Wait is set where a pending change defers a read.
 	Wait *eval.Wait
 
+	named  []cty.Path // the arguments that the sentence speaks of
 	edited []cty.Path // the arguments that change for no reason that the plan shows
 }
 
@@ -39,16 +40,18 @@ func (w *walker) chain(i *eval.Instance) []Link {
 	var next []Link
 	switch object := w.Object(i); {
 	case object.Action == plan.Read:
-		next = w.whyDeferred(i, object, &link)
+		next = w.whyDeferred(i, &link)
 	case object.Action.Replaces():
 		next = w.whyReplaced(i, object, &link)
 	case object.Action == plan.Create:
 		link.Sentence = "is new"
 		if object.Change != nil && w.drift(object.Change) != nil && w.drift(object.Change).Action == plan.Delete {
-			link.Sentence = "is created again, because it was deleted outside the engine"
+			link.Sentence = "is created again, because its provider reports it gone: it was deleted outside the engine, or is no longer valid"
 		}
 	case object.Action == plan.Update:
 		next = w.whyUpdated(i, object, &link)
+	case w.Plan != nil && w.Plan.StateOnly && w.Existing(i) != nil:
+		link.Sentence = "is in the state, which does not say whether it will change"
 	default:
 		link.Sentence = "does not change"
 	}
@@ -76,13 +79,14 @@ func (w *walker) fromUnknown(link *Link, trace *Step, opening string) ([]Link, b
 	return w.chain(first.Instance), true
 }
 
-func (w *walker) whyDeferred(i *eval.Instance, object *eval.Object, link *Link) []Link {
+func (w *walker) whyDeferred(i *eval.Instance, link *Link) []Link {
 	d := w.Deferral(i)
-	if object.Change != nil && object.Change.Reason == "read_because_check_nested" {
+	change := w.listedChange(i)
+	if change != nil && change.Reason == "read_because_check_nested" {
 		link.Sentence = "is read again during apply, as it is part of a check block"
 		return nil
 	}
-	if d != nil && d.UnknownArguments && (object.Change == nil || object.Change.Reason != "read_because_dependency_pending") {
+	if d != nil && d.UnknownArguments && (change == nil || change.Reason != "read_because_dependency_pending") {
 		if next, ok := w.fromUnknown(link, w.arguments(i, Question{}), "waits because an argument is"); ok {
 			return next
 		}
@@ -91,12 +95,13 @@ func (w *walker) whyDeferred(i *eval.Instance, object *eval.Object, link *Link) 
 		link.Sentence = "is not read until apply, for a reason that planx cannot find in the sources"
 		return nil
 	}
-	wait := &d.Waits[0]
+	wait := &d.Waits[max(0, slices.IndexFunc(d.Waits, func(wait eval.Wait) bool { return !wait.Pending.Action.Removes() }))]
 	pending := wait.Pending
 	link.Wait, link.Range = wait, wait.Range
 	link.Sentence = "waits because " + describeWait(wait, w.source(wait.Range))
 	if pending.Instance == nil || pending.Action.Removes() {
-		return []Link{{Address: pending.Address, Sentence: "is removed"}}
+		removal, _ := w.removal(pending.Change)
+		return []Link{removal}
 	}
 	return w.chain(pending.Instance)
 }
@@ -116,66 +121,90 @@ func describeWait(wait *eval.Wait, entry string) string {
 }
 
 func (w *walker) whyReplaced(i *eval.Instance, object *eval.Object, link *Link) []Link {
-	if w.IsLogged(i) {
-		link.Sentence = "is replaced, and a log does not say which argument forces it"
-		return nil
-	}
-	paths := []cty.Path{cty.GetAttrPath("triggers_replace")} // the only argument for which planx predicts one
-	if change := object.Change; change != nil {
-		paths = change.ReplacePaths()
-		switch change.Reason {
-		case "replace_because_tainted":
-			link.Sentence = "is replaced because it is tainted"
-			return nil
-		case "replace_by_request":
-			link.Sentence = "is replaced because -replace asked for it"
-			return nil
-		case "replace_by_triggers":
-			return w.whyTriggered(i, link)
-		}
+	reason, paths := "", []cty.Path{cty.GetAttrPath("triggers_replace")} // the only argument for which planx predicts one
+	if change := w.listedChange(i); change != nil && change.Action.Replaces() {
+		reason, paths = change.Reason, change.ReplacePaths()
+	} else if prior := w.Existing(i); prior != nil && prior.Tainted {
+		reason = "replace_because_tainted"
 	} else if _, triggered := w.Trigger(i); triggered {
-		return w.whyTriggered(i, link)
+		reason = "replace_by_triggers"
 	}
-	link.Sentence = "is replaced, and the plan does not say which argument forces it"
-	return w.whyDiffering(i, object, link, "is replaced because ", paths)
+	switch {
+	case reason == "replace_because_tainted":
+		link.Sentence = "is replaced because it is tainted"
+	case reason == "replace_by_request":
+		link.Sentence = "is replaced because -replace asked for it"
+	case reason == "replace_by_triggers":
+		return w.whyTriggered(i, link)
+	case w.IsLogged(i):
+		link.Sentence = "is replaced, and a log does not say which argument forces it"
+	default:
+		link.Sentence = "is replaced, and the plan does not say which argument forces it"
+		if before, after, ok := w.sides(i); ok && object.Predicted && len(paths) > 0 && sameAt(before, after, paths) {
+			link.Sentence, link.named = "is replaced in the plan for "+listedPaths(paths)+", which with these inputs would not change", paths
+			return nil
+		}
+		return w.whyDiffering(i, link, "is replaced because ", paths)
+	}
+	return nil
 }
 
 const updatedBecause = "is updated in place, because "
 
 func (w *walker) whyUpdated(i *eval.Instance, object *eval.Object, link *Link) []Link {
 	link.Sentence = "is updated in place"
-	if object.Change == nil {
+	before, after, ok := w.sides(i)
+	if !ok {
 		return nil
 	}
-	before, after := decoded(object.Change.Before), decoded(object.Change.After)
-	if eval.SameData(before, after) && !before.RawEquals(after) {
+	if !object.Predicted && eval.SameData(before, after) && !before.RawEquals(after) {
 		link.Sentence += ", only because what is marked sensitive in it changes"
 		return nil
 	}
-	return w.whyDiffering(i, object, link, updatedBecause, changedPaths(i, before, after))
+	opening := updatedBecause
+	if object.Predicted && i.Block.Resource.Addr.Type != "terraform_data" { // only its provider knows which
+		link.Sentence, opening = "is updated or replaced", "is updated or replaced, because "
+	}
+	return w.whyDiffering(i, link, opening, changedPaths(i, before, after))
 }
 
 // whyDiffering words a link whose cause is that the instance differs at some paths, and gives the chain behind that.
-func (w *walker) whyDiffering(i *eval.Instance, object *eval.Object, link *Link, opening string, paths []cty.Path) []Link {
-	changed := slices.DeleteFunc(slices.Clone(paths), func(path cty.Path) bool {
-		return questionAt(path).Open(object.Value) && !differsAlready(object.Change, path)
-	})
-	if len(changed) > 0 {
-		return w.whyKnownDiffer(i, object.Change, link, opening, changed)
+func (w *walker) whyDiffering(i *eval.Instance, link *Link, opening string, paths []cty.Path) []Link {
+	object := w.Object(i)
+	before, after, _ := w.sides(i)
+	var changed, unknown []cty.Path
+	for _, whole := range paths {
+		for _, path := range heeded(i.Block.Resource, before, after, whole) {
+			if questionAt(path).Open(object.Value) && !differsAlready(before, after, path) {
+				unknown = append(unknown, path)
+			} else {
+				changed = append(changed, path)
+			}
+		}
 	}
-	for _, path := range paths {
+	if len(changed) > 0 {
+		return w.whyKnownDiffer(i, link, opening, changed)
+	}
+	for _, path := range unknown {
 		subject := opening + pathText(path) + " is"
+		link.named = []cty.Path{path}
 		if next, ok := w.fromUnknown(link, w.arguments(i, questionAt(path)), subject); ok {
 			return next
 		}
 		link.Sentence = subject + " unknown until apply, by its provider's choice"
+		if w.arguments(i, questionAt(path)) != nil {
+			link.Sentence = subject + " not known, and planx lacks what it is made from"
+		}
 	}
 	return nil
 }
 
-func (w *walker) whyKnownDiffer(i *eval.Instance, change *plan.Change, link *Link, opening string, paths []cty.Path) []Link {
-	link.Sentence = opening + english.Listed(pathTexts(paths)) + " changed"
-	if change == nil {
+func (w *walker) whyKnownDiffer(i *eval.Instance, link *Link, opening string, paths []cty.Path) []Link {
+	link.Sentence, link.named = opening+listedPaths(paths)+" changed", paths
+	object := w.Object(i)
+	change := object.Change
+	if change == nil || object.Predicted {
+		link.edited = paths
 		return nil
 	}
 	if w.undoesDrift(change, paths) {
@@ -183,7 +212,7 @@ func (w *walker) whyKnownDiffer(i *eval.Instance, change *plan.Change, link *Lin
 		return nil
 	}
 	if shift := w.shift(i, change, paths); shift != "" {
-		link.Sentence += shift
+		link.Sentence, link.edited = link.Sentence+shift, paths
 		return nil
 	}
 	var first *Origin
@@ -202,16 +231,19 @@ func (w *walker) whyKnownDiffer(i *eval.Instance, change *plan.Change, link *Lin
 	return w.chainAt(w.SameInstance(first.Instance), first.Path)
 }
 
-// chainAt is chain for one known attribute, since the instance may have other changes that do not matter here.
+// chainAt is chain for one attribute, since the instance may have other changes that do not matter here.
 func (w *walker) chainAt(i *eval.Instance, path cty.Path) []Link {
-	if !i.Block.Sets(pathText(path[:1])) {
+	object, link, opening := w.Object(i), Link{Address: i.String(), Instance: i, Range: i.Block.DeclRange()}, updatedBecause
+	if len(path) == 0 || !i.Block.Sets(pathText(path[:1])) || object.Predicted || object.Action == plan.Create {
 		return w.chain(i)
 	}
-	object, link, opening := w.Object(i), Link{Address: i.String(), Instance: i, Range: i.Block.DeclRange()}, updatedBecause
 	if object.Action.Replaces() {
 		opening = "is replaced, and "
 	}
-	next := w.whyKnownDiffer(i, object.Change, &link, opening, []cty.Path{path})
+	next := w.whyDiffering(i, &link, opening, []cty.Path{path})
+	if link.Sentence == "" {
+		return w.chain(i)
+	}
 	return append([]Link{link}, next...)
 }
 
@@ -222,12 +254,19 @@ func (w *walker) whyTriggered(i *eval.Instance, link *Link) []Link {
 		return nil
 	}
 	link.Range, link.Sentence = trigger.Entry.Range(), "is replaced because its replace_triggered_by names "+w.text(trigger.Entry)+", which changes"
-	return w.chain(trigger.Changed)
+	for n, step := range trigger.Path {
+		trigger.Path[n] = stepOf(eval.StepKey(step))
+	}
+	return w.chainAt(trigger.Changed, trigger.Path)
 }
 
-func pathTexts(paths []cty.Path) (texts []string) {
+// listedPaths leaves out a block that is named only for an argument in it.
+func listedPaths(paths []cty.Path) string {
+	var texts []string
 	for _, path := range paths {
-		texts = append(texts, pathText(path))
+		if !slices.ContainsFunc(paths, func(other cty.Path) bool { return len(other) > len(path) && startsWith(other, path) }) {
+			texts = append(texts, pathText(path))
+		}
 	}
-	return texts
+	return english.Listed(texts)
 }

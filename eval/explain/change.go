@@ -1,13 +1,13 @@
 package explain
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
-	"planx/planread/addr"
+	"planx/eval/ref"
+	"planx/planread/config"
 	"planx/planread/family"
 	"planx/planread/plan"
 )
@@ -63,14 +63,56 @@ func sameAt(a, b cty.Value, paths []cty.Path) bool {
 	})
 }
 
-// differsAlready reports whether the known parts of a planned value are enough to set it apart from the stored one.
-func differsAlready(change *plan.Change, path cty.Path) bool {
-	if change == nil {
-		return false
+// sides gives an instance as it exists and as it will be. It is false where planx has no earlier values.
+func (w *walker) sides(i *eval.Instance) (before, after cty.Value, ok bool) {
+	switch object, prior := w.Object(i), w.Existing(i); {
+	case object.Change != nil && !object.Predicted:
+		return decoded(object.Change.Before), decoded(object.Change.After), true
+	case object.Change != nil:
+		return decoded(object.Change.Before), object.Value, true
+	case prior != nil:
+		return decoded(prior.Value), object.Value, true
+	default:
+		return cty.DynamicVal, object.Value, false
 	}
-	old, had := eval.ValueAt(decoded(change.Before), path)
-	now, has := eval.ValueAt(decoded(change.After), path)
-	return had && has && !mayEqual(old, now)
+}
+
+// differsAlready reports whether the known parts of a planned value are enough to set it apart from the stored one.
+func differsAlready(before, after cty.Value, path cty.Path) bool {
+	old, had := eval.ValueAt(before, path)
+	now, has := eval.ValueAt(after, path)
+	return had && has && old.IsKnown() && !mayEqual(old, now)
+}
+
+// heeded narrows a path to the parts that differ and that ignore_changes does not name. A replacement plans the ignored ones anew too.
+func heeded(r *config.Resource, before, after cty.Value, path cty.Path) (paths []cty.Path) {
+	inside := false
+	for _, t := range r.IgnoreChanges {
+		ignored := ref.Steps(t)
+		if startsWith(path, ignored) {
+			return nil
+		}
+		inside = inside || startsWith(ignored, path)
+	}
+	old, had := eval.ValueAt(before, path)
+	now, has := eval.ValueAt(after, path)
+	if !inside || !had || !has || old.IsMarked() || now.IsMarked() || !now.IsKnown() {
+		return []cty.Path{path}
+	}
+	for _, e := range slices.Concat(entries(now), entries(old)) {
+		part := append(slices.Clip(path), stepOf(e.key))
+		if !sameAt(before, after, []cty.Path{part}) && !slices.ContainsFunc(paths, func(p cty.Path) bool { return startsWith(p, part) }) {
+			paths = append(paths, heeded(r, before, after, part)...)
+		}
+	}
+	return paths
+}
+
+// startsWith takes an attribute and a key of the same name for the same step.
+func startsWith(path, start cty.Path) bool {
+	return len(path) >= len(start) && slices.EqualFunc(path[:len(start)], start, func(a, b cty.PathStep) bool {
+		return eval.StepKey(a).RawEquals(eval.StepKey(b))
+	})
 }
 
 // mayEqual takes a sequence with unknowns for a set, whose elements may yet move or merge.
@@ -91,31 +133,4 @@ func mayEqual(old, now cty.Value) bool {
 	return old.LengthInt() <= now.LengthInt() && !slices.ContainsFunc(entries(now), func(e entry) bool {
 		return !slices.ContainsFunc(entries(old), func(previous entry) bool { return mayEqual(previous.value, e.value) })
 	})
-}
-
-// shift notices an instance of a count that takes over the values of a neighbour, and says so as the end of a sentence.
-func (w *walker) shift(i *eval.Instance, change *plan.Change, paths []cty.Path) string {
-	index, numbered := i.Key.Int()
-	if !numbered {
-		return ""
-	}
-	const farthest = 16
-	block, after := w.Plan.Block(i.Block.Module.String(), i.Block.Resource.Addr), decoded(change.After)
-	for distance := 1; distance <= farthest; distance++ {
-		for _, other := range []int{index + distance, index - distance} {
-			neighbour := block.Change(addr.IntKey(other))
-			if neighbour == nil || neighbour.Action == plan.NoOp || neighbour.Action == plan.Create {
-				continue
-			}
-			if !sameAt(decoded(neighbour.Before), after, paths) {
-				continue
-			}
-			what := "removed"
-			if other < index {
-				what = "inserted"
-			}
-			return fmt.Sprintf(": it gets what [%d] had, as count indexes shift when an earlier element is %s (for_each would keep them)", other, what)
-		}
-	}
-	return ""
 }

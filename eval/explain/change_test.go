@@ -2,9 +2,11 @@ package explain_test
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -76,7 +78,7 @@ func changed(t *testing.T, engine *live.Runner, name string) (dir string, wants 
 func TestChangesAreToldBackToTheirCause(t *testing.T) {
 	live.Providers(t, "null", "local")
 	for _, release := range live.Releases() {
-		for _, name := range []string{"chains", "removals"} {
+		for _, name := range []string{"chains", "removals", "innocents"} {
 			t.Run(release.Name+"/"+name, func(t *testing.T) {
 				t.Parallel()
 				engine := live.Engine(t, release.Name)
@@ -97,15 +99,18 @@ func TestSuggestedMovesKeepTheObjects(t *testing.T) {
 	dir, wants := changed(t, engine, "removals")
 	p, suggestion := replanned(t, engine, dir), regexp.MustCompile(`add a moved block from (\S+) to (\S+)\.$`)
 	moves, targets := "", map[string]bool{}
-	for address := range wants {
-		if found := suggestion.FindStringSubmatch(story(t, p, address)); found != nil && !targets[found[2]] {
+	covered := func(address string) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Keys(targets)), func(target string) bool { return address == target || strings.HasPrefix(address, target+".") })
+	}
+	for _, address := range slices.Sorted(maps.Keys(wants)) { // a module comes before what is in it
+		if found := suggestion.FindStringSubmatch(story(t, p, address)); found != nil && !covered(found[2]) {
 			moves, targets[found[2]] = moves+fmt.Sprintf("moved {\n  from = %s\n  to = %s\n}\n", found[1], found[2]), true
 		}
 	}
 	live.Write(t, dir, map[string]string{"moved.tf": moves})
 	kept := 0
 	for _, change := range replanned(t, engine, dir).Evaluator.Plan.Changes {
-		if targets[change.Address] && change.Action == plan.NoOp {
+		if covered(change.Address) && change.Action == plan.NoOp {
 			kept++
 		}
 	}
@@ -117,7 +122,7 @@ func TestSuggestedMovesKeepTheObjects(t *testing.T) {
 func TestDestroyPlanBlamesNoKey(t *testing.T) {
 	engine, dir := live.Engine(t, "tofu"), live.Dir(t, map[string]string{"main.tf": `resource "terraform_data" "a" { count = 1 }`})
 	engine.Apply(t, dir)
-	if got := story(t, replanned(t, engine, dir, "-destroy"), "terraform_data.a[0]"); !strings.Contains(got, "is destroyed, though the sources still have it") {
+	if got := story(t, replanned(t, engine, dir, "-destroy"), "terraform_data.a[0]"); !strings.Contains(got, "is destroyed, and the plan gives no reason") {
 		t.Error(got)
 	}
 }
@@ -151,7 +156,7 @@ resource "local_file" "gone" {
 	for address, want := range map[string]string{
 		"six_dial.drifts": " is updated in place, because setting changed outside the engine, and the plan puts that back",
 		"six_dial.edited": " is updated in place, because setting changed",
-		"local_file.gone": " is created again, because it was deleted outside the engine",
+		"local_file.gone": " is created again, because its provider reports it gone: it was deleted outside the engine, or is no longer valid",
 	} {
 		if got := story(t, p, address); got != address+want {
 			t.Error(got)

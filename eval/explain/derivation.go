@@ -7,6 +7,7 @@ import (
 	"planx/eval"
 	"planx/eval/dialect"
 	"planx/eval/ref"
+	"planx/planread/mark"
 )
 
 // derive lists what a known value is made from: the names that its expression reads, nearest first.
@@ -44,10 +45,50 @@ func (w *walker) derive(from place) []Line {
 	return lines
 }
 
-// referencesUsed leaves out the arm that a known condition does not take.
+// deriveArgument gives an explanation the lines of an argument. All that goes into a secret is masked, though nothing may mark it.
+func (w *walker) deriveArgument(x *Explanation, i *eval.Instance, path cty.Path) {
+	from := w.placeOf(i, path)
+	if from.expr == nil {
+		return
+	}
+	x.Lines, x.Derived = w.derive(from), true
+	planned, found := eval.ValueAt(w.InstanceValue(i), path)
+	if !found || !planned.IsMarked() && (!planned.ContainsMarked() || w.result(from.scope, from.expr).Value.ContainsMarked()) {
+		return
+	}
+	for n := range x.Lines {
+		line := &x.Lines[n]
+		if line.Role == Spread && !line.Step.Value.ContainsMarked() {
+			line.Note = "" // it quotes the source, which may be the secret itself
+		}
+		line.Step.Value = line.Step.Value.Mark(mark.Sensitive)
+	}
+}
+
+// placeOf finds the expression that sets an attribute, also in a nested block that is the only one of its type.
+func (w *walker) placeOf(i *eval.Instance, path cty.Path) place {
+	s, body := i.Scope(), i.Block.Body()
+	for _, step := range path {
+		name, _ := textOf(eval.StepKey(step))
+		if eval.StepKey(step).Type() == cty.Number {
+			continue
+		}
+		if argument := body.Attributes[name]; argument != nil {
+			return place{s, argument.Expr}
+		}
+		blocks, _ := w.NestedBlocks(s, body, name)
+		if len(blocks) != 1 {
+			break
+		}
+		s, body = blocks[0].Scope, blocks[0].Block.Body
+	}
+	return place{}
+}
+
+// referencesUsed leaves out the arm that a known condition does not take, unless that would give a secret away.
 func (w *walker) referencesUsed(p place) []*hclsyntax.ScopeTraversalExpr {
 	if e, ok := p.expr.(*hclsyntax.ConditionalExpr); ok {
-		if holds, known := Truth(w.value(p.scope, e.Condition)); known {
+		if holds, known := Truth(w.value(p.scope, e.Condition)); known && !w.result(p.scope, e.Condition).Value.IsMarked() {
 			arm := e.FalseResult
 			if holds {
 				arm = e.TrueResult

@@ -47,19 +47,30 @@ func (w *walker) changedUpstream(i *eval.Instance, change *plan.Change, path cty
 		return nil
 	}
 	stored, had := eval.ValueAt(decoded(change.Before), path)
-	givesStored := func(q *eval.Query) bool {
+	valueIn := func(q *eval.Query) (cty.Value, bool) {
 		same := q.SameInstance(i)
 		if same == nil {
-			return false
+			return cty.NilVal, false
 		}
-		value, has := eval.ValueAt(q.Configuration(same).Value, path)
+		return eval.ValueAt(q.Configuration(same).Value, path)
+	}
+	givesStored := func(q *eval.Query) bool {
+		value, has := valueIn(q)
 		return had && has && !value.IsNull() && eval.Fulfils(stored, value)
 	}
 	if givesStored(w.Query) || !givesStored(w.hindsight().before) {
 		return nil
 	}
-	for _, o := range w.novelties(i, path) {
-		if o.Instance.Block.Resource.Addr.Mode == addr.Managed {
+	suspects := slices.DeleteFunc(w.novelties(i, path), func(o *Origin) bool { return o.Instance.Block.Resource.Addr.Mode != addr.Managed })
+	if len(suspects) == 1 {
+		return suspects[0]
+	}
+	// An argument may read an attribute and still not depend on how it changed.
+	const mostTried = 16
+	now, has := valueIn(w.Query)
+	for _, o := range suspects[:min(len(suspects), mostTried)] {
+		undone, still := valueIn(w.Undoing(w.SameInstance(o.Instance), o.Path).Query(w.Context()))
+		if has != still || has && !eval.SameData(now, undone) {
 			return o
 		}
 	}

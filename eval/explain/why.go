@@ -19,7 +19,12 @@ func Why(q *eval.Query, address string) (*Explanation, error) {
 	w := newWalker(q)
 	x, err := w.why(address)
 	var missing *eval.NotFoundError
-	if errors.As(err, &missing) {
+	if errors.As(err, &missing) || errors.As(err, new(eval.NoInstanceError)) {
+		if gone := w.whyGone(address); gone != nil {
+			return gone, q.Err()
+		}
+	}
+	if missing != nil {
 		missing.Near = Near(q, missing.Address)
 	}
 	if err == nil {
@@ -125,7 +130,11 @@ func (w *walker) whyModule(t addr.Target) (*Explanation, error) {
 		return nil, &eval.NotFoundError{Address: parent.Qualify("module." + last.Name)}
 	}
 	if argument, _ := eval.RepeatedBy(b.Repetition()); len(t.Path) == 0 || pathText(t.Path) == argument {
-		return w.whyBlock(b, last.Key, t.Path)
+		x, err := w.whyBlock(b, last.Key, t.Path)
+		if err == nil && len(t.Path) == 0 {
+			x.Notes = append(x.Notes, overview(w.changesIn(b.String()+last.Key.String()), fullAddress)...)
+		}
+		return x, err
 	}
 	t.Kind, t.Name, t.Path = addr.KindOutput, pathText(t.Path[:1]), t.Path[1:]
 	if child := b.Call.Module; child != nil && child.Outputs[t.Name] == nil && child.Variables[t.Name] != nil {
@@ -167,13 +176,14 @@ func (w *walker) whyAttribute(i *eval.Instance, path cty.Path) (*Explanation, er
 	case 1:
 		trace = trace.Causes[0]
 	}
-	from := place{}
-	if len(path) > 0 {
-		if argument := i.Block.Body().Attributes[pathText(path[:1])]; argument != nil {
-			from = place{i.Scope(), argument.Expr}
-		}
+	x := w.answer(address, value, trace, place{})
+	if from := w.placeOf(i, path); from.expr != nil {
+		x.Notes = append(x.Notes, w.earlyAnswers(from)...)
 	}
-	x := w.answer(address, value, trace, from)
+	if x.Verdict == Known {
+		w.deriveArgument(x, i, path)
+		x.Notes = append(x.Notes, w.changeNote(i, path)...)
+	}
 	if shape := w.Schema(i.Block); shape != nil && shape.TypeNote(path) != "" {
 		x.Notes = append(x.Notes, shape.TypeNote(path))
 	}

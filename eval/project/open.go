@@ -115,7 +115,7 @@ func (p *Project) inputs(sources loader) (eval.Inputs, error) {
 	o := p.Options
 	in := eval.Inputs{Profile: p.Profile, Plan: p.Input.Plan, Workspace: o.Workspace, Fresh: o.Fresh, UnknownInputs: o.UnknownInputs}
 	if in.Plan == nil && p.Input.Log != nil {
-		in.Logged = p.Input.Log.Actions()
+		in.Logged, in.Listing = p.Input.Log.Actions(), p.Plan
 	}
 	var err error
 	if in.Config, err = p.chooseSources(sources); err == nil {

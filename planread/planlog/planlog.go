@@ -65,7 +65,10 @@ func (l *Log) Actions() map[string]plan.Action {
 		actions[address] = plan.NoOp
 	}
 	for _, change := range l.Changes {
-		actions[change.Address] = change.Action
+		// A deposed object is listed under the address of the current one.
+		if !change.Action.Removes() || actions[change.Address] == plan.NoOp {
+			actions[change.Address] = change.Action
+		}
 	}
 	return actions
 }

@@ -1,0 +1,117 @@
+package explain_test
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+
+	"planx/eval/explain"
+	"planx/eval/project"
+	"planx/planread/config"
+	"planx/testdata/live"
+	"planx/testdata/opened"
+)
+
+func wantStories(t *testing.T, p *project.Project, wants map[string]string) {
+	t.Helper()
+	for address, want := range wants {
+		if got := story(t, p, address); !strings.HasPrefix(got, address+" "+want) {
+			t.Errorf("why %s\n got: %s\nwant: %s", address, got, want)
+		}
+	}
+}
+
+func TestOnlyWhatTheEngineListedIsToldAsFact(t *testing.T) {
+	live.Providers(t, "random")
+	const common = `
+resource "terraform_data" "tainted" {}
+resource "terraform_data" "target" {}
+resource "random_string" "name" { length = var.size }
+resource "terraform_data" "half_replaced" {
+  triggers_replace = var.size
+  lifecycle { create_before_destroy = true }
+  provisioner "local-exec" { command = "exit ${var.size - 8}" }
+}
+`
+	engine := live.Engine(t, "tofu")
+	dir := live.Dir(t, map[string]string{
+		"main.tf": common + `variable "size" { default = 8 }
+module "split" { source = "./split" }
+resource "terraform_data" "dropped" {}`,
+		"split/main.tf": `resource "terraform_data" "a" {}
+resource "terraform_data" "b" {}`,
+	})
+	engine.Init(t, dir)
+	engine.Apply(t, dir)
+	live.Write(t, dir, map[string]string{"main.tf": common + `variable "size" { default = 9 }
+removed {
+  from = module.split.terraform_data.a
+  lifecycle { destroy = false }
+}`})
+	engine.Run(t, dir, "apply", "-auto-approve", "-target=terraform_data.half_replaced")
+	engine.Run(t, dir, "untaint", "terraform_data.half_replaced")
+	engine.Run(t, dir, "taint", "terraform_data.tainted")
+	full := engine.Plan(t, dir)
+	open := func(input []byte, variables ...config.VarFlag) *project.Project {
+		return opened.With(t, project.Options{Dir: dir, Engine: engine.Flag(), Stdin: bytes.NewReader(input), Variables: variables})
+	}
+
+	if got := story(t, open(full.JSON), "module.split"); strings.Contains(got, "all in") || !strings.Contains(got, "The plan destroys module.split.terraform_data.b.") {
+		t.Error(got)
+	}
+	wantStories(t, open(full.Log), map[string]string{
+		"terraform_data.tainted":       "is replaced because it is tainted",
+		"terraform_data.dropped":       "is destroyed, because its block is no longer in the configuration",
+		"terraform_data.half_replaced": "or a deposed object of it is destroyed",
+	})
+	wantStories(t, open(full.JSON, config.VarFlag{Text: "size=8"}), map[string]string{
+		"random_string.name": "is replaced in the plan for length, which with these inputs would not change",
+	})
+	wantStories(t, open(engine.Run(t, dir, "show", "-json").Stdout), map[string]string{
+		"terraform_data.tainted": "is in the state, which does not say whether it will change",
+	})
+	const leftOut = "is left out of this plan, as by -target, -refresh-only or -destroy; in a full one it "
+	wantStories(t, replanned(t, engine, dir, "-target=terraform_data.target"), map[string]string{
+		"terraform_data.tainted": leftOut + "is replaced because it is tainted",
+		"random_string.name":     leftOut + "is updated or replaced, because length changed",
+		"terraform_data.dropped": "is in the state, but the sources do not give it",
+	})
+	live.Write(t, dir, map[string]string{"later.tf": `resource "terraform_data" "later" {}`})
+	wantStories(t, open(full.JSON), map[string]string{"terraform_data.target": "does not change (as planned before the sources were edited)"})
+}
+
+func TestDerivationsGiveNoSecretAway(t *testing.T) {
+	live.Providers(t, "local")
+	engine, dir := live.Engine(t, "tofu"), live.Dir(t, map[string]string{"main.tf": `
+variable "unmarked" { default = "a" }
+locals { written = "hunter2" }
+resource "local_sensitive_file" "encoded" {
+  filename = "secret.txt"
+  content  = base64encode("${var.unmarked}:${local.written}")
+}
+locals {
+  yes = 1
+  no  = 2
+}
+output "choice" {
+  value     = sensitive(true) ? local.yes : local.no
+  sensitive = true
+}`})
+	engine.Init(t, dir)
+	engine.Apply(t, dir)
+	q := replanned(t, engine, dir, "-var=unmarked=b").Evaluator.Query(t.Context())
+	for _, address := range []string{"local_sensitive_file.encoded", "local_sensitive_file.encoded.content"} {
+		lines := must(explain.Why(q, address)).Lines
+		if len(lines) != 3 {
+			t.Errorf("%s has %d lines", address, len(lines))
+		}
+		for _, line := range lines {
+			if !line.Step.Value.IsMarked() || strings.Contains(line.Note, "hunter2") {
+				t.Errorf("%s shows %s", address, line.Expression)
+			}
+		}
+	}
+	if lines := must(explain.Why(q, "output.choice")).Lines; len(lines) != 3 {
+		t.Errorf("%d lines show which arm a secret takes", len(lines))
+	}
+}
