@@ -39,19 +39,21 @@ func (q *Query) FailedConditions(m *Module, n depend.Node) hcl.Diagnostics {
 	return diags
 }
 
-// FailedAsserts gives a warning for each assert of the module's check blocks that is known to be false.
-// The engine plans all the same.
+// FailedAsserts gives a warning for each assert of the module's check blocks that is known to be false:
+// the engine plans all the same. One that cannot be evaluated is an error.
 func (q *Query) FailedAsserts(m *Module) hcl.Diagnostics {
 	if m.StandsIn() {
 		return nil
 	}
+	const summary = "Check block assertion failed"
 	var diags hcl.Diagnostics
 	for _, check := range m.Config.Checks {
 		for _, rule := range check.Asserts {
-			for _, problem := range q.judge(m.Scope(), rule, "Check block assertion failed") {
-				warning := *problem
-				warning.Severity = hcl.DiagWarning
-				diags = append(diags, &warning)
+			for _, problem := range q.judge(m.Scope(), rule, summary) {
+				if problem.Summary == summary {
+					problem.Severity = hcl.DiagWarning
+				}
+				diags = append(diags, problem)
 			}
 		}
 	}

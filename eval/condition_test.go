@@ -43,3 +43,10 @@ func TestFailedAssertIsAWarning(t *testing.T) {
 		t.Errorf("got %v", diags)
 	}
 }
+
+func TestAssertThatCannotBeEvaluatedIsAnError(t *testing.T) {
+	q := withSource(t, "check \"c\" {\n"+rule("assert", `[path.root][1] == ""`)+"}")
+	if diags := q.FailedAsserts(q.Root()); !diags.HasErrors() {
+		t.Errorf("got %v", diags)
+	}
+}

@@ -121,7 +121,9 @@ func (c *checker) assertions() {
 		for _, m := range c.Modules(declared) {
 			for _, d := range c.FailedAsserts(m) {
 				f := invalid(m.String(), d)
-				f.Severity, f.Kind = Warning, FailedAssertion
+				if d.Severity == hcl.DiagWarning || c.PlanIsCurrent() && c.PlanSucceeded() {
+					f.Severity, f.Kind = Warning, FailedAssertion
+				}
 				c.add(&entry{Finding: f})
 			}
 		}
