@@ -139,12 +139,16 @@ func (c *call) describeOpaque() {
 		}
 	case c.name == "cidrsubnets" && !c.expr.ExpandFinal:
 		step.lose(Collapse, "cidrsubnets() always gives %s here, but its whole result is unknown while an argument is.", english.Counted(len(c.args)-1, "element"))
+	case c.name == "regex" && c.args[0].value.IsKnown() && !result.Type().IsPrimitiveType():
+		step.lose(Collapse, "regex() always gives one element for each group of its pattern, but its whole result is unknown while the text is.")
 	case c.name == "range":
 		step.lose(OpaqueAttribute, "range() has as many elements as an unknown number says.")
 	case result.Type() == cty.Bool:
 		step.lose(SentinelTest, "%s() cannot answer for an unknown argument.", c.name)
 	case result.Type().IsPrimitiveType():
 	case !partlyKnown && (c.name == "compact" || c.name == "distinct" || c.name == "sort"):
+	case c.name == "compact" && !slices.ContainsFunc(entries(c.args[0].value), func(e entry) bool { return !e.value.IsKnown() && knownPrefix(bare(e.value)) == "" }):
+		step.lose(Collapse, "compact() gives nothing while an element is unknown, even one that cannot be empty, so the whole list is unknown.")
 	case c.name == "compact":
 		step.lose(Collapse, "compact() drops empty strings, and an unknown element might be one, so the whole list is unknown.")
 	case c.name == "distinct":

@@ -35,7 +35,9 @@ func beforeConversion(step *Step, from, to cty.Value, q Question) []Question {
 	becomesSet := to.Type().IsSetType() && !from.Type().IsSetType()
 	switch {
 	case becomesSet && len(q.Path) == 0 && (q.Aspect == Keys || q.Aspect == Length):
-		if from.IsKnown() {
+		if len(entries(from)) == 1 {
+			step.lose(SetConversion, "This becomes a set, whose elements are its keys, and its only element is unknown.")
+		} else if from.IsKnown() {
 			step.lose(SetConversion, "This becomes a set, whose elements are its keys: an unknown one might equal another, so keys and length are unknown.")
 		}
 		return []Question{{}}

@@ -410,8 +410,12 @@ func (c *call) search() {
 			c.decide(0, Question{}.under(e.key))
 		}
 	}
-	if list.IsKnown() {
-		c.step.lose(Membership, "%s() cannot rule out that an unknown equals what it is compared with; only a known prefix could.", c.name)
+	switch {
+	case !list.IsKnown():
+	case !wanted.IsKnown():
+		c.step.lose(Membership, "%s() gives no answer while the value that it looks for is unknown.", c.name)
+	default:
+		c.step.lose(Membership, "%s() cannot rule out that an unknown equals what it is compared with.", c.name)
 	}
 }
 

@@ -169,6 +169,8 @@ func (w *walker) describeTest(step *Step, side hclsyntax.Expression, other cty.V
 		step.lose(NullTest, "%sis unknown and nothing marks it as not null, so the test for null waits for the value.", subject)
 	case !other.IsKnown():
 		step.lose(Comparison, "Both sides of this comparison are unknown, so they may or may not be equal.")
+	case other.RawEquals(cty.StringVal("")) && !w.Profile.Refinements:
+		step.lose(EmptyTest, "%sis unknown, and on %s any unknown text may turn out to be empty.", subject, w.Profile)
 	case other.RawEquals(cty.StringVal("")):
 		step.lose(EmptyTest, "%sis unknown, and only known text at its start could show that it is not empty.", subject)
 	case other.CanIterateElements() && other.LengthInt() == 0:

@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/planread/mark"
 )
 
 func markSource(s eval.Scope, at hcl.Range, name, note string) *Step {
@@ -64,31 +65,34 @@ func (w *walker) marked(step *Step) {
 }
 
 func (w *walker) describeMark(step *Step) {
-	first := step.Causes[0]
+	first, article, kind := step.Causes[0], "a ", "sensitive"
+	if !step.Value.HasMark(mark.Sensitive) {
+		article, kind = "an ", "ephemeral"
+	}
 	switch e := step.Expr.(type) {
 	case *hclsyntax.ConditionalExpr:
 		holds, known := Truth(w.value(step.Scope, e.Condition))
 		switch {
 		case first.Expr == e.Condition:
-			step.lose(MarkedCondition, "The condition %sis sensitive, and a conditional passes that on to its whole result.", w.quoted(e.Condition, " "))
+			step.lose(MarkedCondition, "The condition %sis %s, and a conditional passes that on to its whole result.", w.quoted(e.Condition, " "), kind)
 		case known && len(step.Causes) == 1 && holds == (first.Expr == e.FalseResult):
-			step.lose(MarkedArm, "A conditional takes the marks of both arms, so the arm that is not taken makes the result sensitive.")
+			step.lose(MarkedArm, "A conditional takes the marks of both arms, so the arm that is not taken makes the result %s.", kind)
 		}
 	case *hclsyntax.ForExpr:
 		switch first.Expr {
 		case e.CollExpr:
-			step.lose(MarkedKeys, "A for expression over a sensitive collection is sensitive as a whole, keys included.")
+			step.lose(MarkedKeys, "A for expression over %s collection is %s as a whole, keys included.", article+kind, kind)
 		case e.CondExpr:
-			step.lose(MarkedCondition, "The filter %sis sensitive, and a for expression passes that on to its whole result.", w.quoted(e.CondExpr, " "))
+			step.lose(MarkedCondition, "The filter %sis %s, and a for expression passes that on to its whole result.", w.quoted(e.CondExpr, " "), kind)
 		default:
-			step.lose(MarkedKeys, "One sensitive key makes the whole result of a for expression sensitive.")
+			step.lose(MarkedKeys, "One %[1]s key makes the whole result of a for expression %[1]s.", kind)
 		}
 	case *hclsyntax.ObjectConsExpr:
-		step.lose(MarkedKeys, "One sensitive key makes the whole object sensitive.")
+		step.lose(MarkedKeys, "One %[1]s key makes the whole object %[1]s.", kind)
 	case *hclsyntax.FunctionCallExpr:
 		switch name := FunctionName(e); {
 		case name == "keys":
-			step.lose(MarkedKeys, "keys() of a map that is sensitive as a whole is sensitive too, even where the keys are plain names.")
+			step.lose(MarkedKeys, "keys() of a map that is %[1]s as a whole is %[1]s too, even where the keys are plain names.", kind)
 		case first.Question.Aspect == MarkWithin:
 			step.lose(MarkedKeys, "%s() lifts the mark of any one element onto its whole result.", name)
 		}
