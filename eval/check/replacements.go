@@ -30,14 +30,10 @@ func (c *checker) replacement(change *plan.Change) {
 		return
 	}
 	x := c.tracer.Change(s.Instance)
-	if x.Verdict != explain.Unknown || x.Chain[0].Trace == nil {
+	if x.Verdict != explain.Unknown || x.Chain[0].Trace == nil || len(x.Chain[0].Named) == 0 {
 		return
 	}
-	paths := change.ReplacePaths()
-	if len(paths) == 0 {
-		return
-	}
-	name := strings.TrimPrefix(addr.FormatPath(paths[0][:1]), ".")
+	name := strings.TrimPrefix(addr.FormatPath(x.Chain[0].Named[0][:1]), ".")
 	f := &Finding{
 		Severity: Warning, Kind: ReplacedByUnknown, Address: change.Address, Argument: name, Range: x.Chain[0].Range,
 		Message: "an instance is replaced only because " + name + " is not known until apply", Explanation: x, Block: s.Instance.Block, Scope: s,

@@ -25,8 +25,9 @@ type Link struct {
 	Trace *Step
 	// Wait is set where a pending change defers a read.
 	Wait *eval.Wait
+	// Named are the arguments that the sentence speaks of.
+	Named []cty.Path
 
-	named  []cty.Path // the arguments that the sentence speaks of
 	edited []cty.Path // the arguments that change for no reason that the plan shows
 }
 
@@ -45,7 +46,7 @@ func (w *walker) chain(i *eval.Instance) []Link {
 		next = w.whyReplaced(i, object, &link)
 	case object.Action == plan.Create:
 		link.Sentence = "is new"
-		if object.Change != nil && w.drift(object.Change) != nil && w.drift(object.Change).Action == plan.Delete {
+		if w.vanished(object) {
 			link.Sentence = "is created again, because its provider reports it gone: it was deleted outside the engine, or is no longer valid"
 		}
 	case object.Action == plan.Update:
@@ -141,7 +142,7 @@ func (w *walker) whyReplaced(i *eval.Instance, object *eval.Object, link *Link) 
 	default:
 		link.Sentence = "is replaced, and the plan does not say which argument forces it"
 		if before, after, ok := w.sides(i); ok && object.Predicted && len(paths) > 0 && sameAt(before, after, paths) {
-			link.Sentence, link.named = "is replaced in the plan for "+listedPaths(paths)+", which with these inputs would not change", paths
+			link.Sentence, link.Named = "is replaced in the plan for "+listedPaths(paths)+", which with these inputs would not change", paths
 			return nil
 		}
 		return w.whyDiffering(i, link, "is replaced because ", paths)
@@ -149,7 +150,10 @@ func (w *walker) whyReplaced(i *eval.Instance, object *eval.Object, link *Link) 
 	return nil
 }
 
-const updatedBecause = "is updated in place, because "
+const (
+	updatedBecause = "is updated in place, because "
+	typeHint       = " (a plan does not show a change of type, as from set to list)"
+)
 
 func (w *walker) whyUpdated(i *eval.Instance, object *eval.Object, link *Link) []Link {
 	link.Sentence = "is updated in place"
@@ -161,6 +165,7 @@ func (w *walker) whyUpdated(i *eval.Instance, object *eval.Object, link *Link) [
 		link.Sentence += ", only because what is marked sensitive in it changes"
 		return nil
 	}
+	link.Sentence += ", though planx sees no argument that differs" + typeHint
 	opening := updatedBecause
 	if object.Predicted && i.Block.Resource.Addr.Type != "terraform_data" { // only its provider knows which
 		link.Sentence, opening = "is updated or replaced", "is updated or replaced, because "
@@ -175,7 +180,7 @@ func (w *walker) whyDiffering(i *eval.Instance, link *Link, opening string, path
 	var changed, unknown []cty.Path
 	for _, whole := range paths {
 		for _, path := range heeded(i.Block.Resource, before, after, whole) {
-			if questionAt(path).Open(object.Value) && !differsAlready(before, after, path) {
+			if questionAt(path).Open(object.Value) && !differsAlready(before, after, path) && !w.cannotStay(i, before, path) {
 				unknown = append(unknown, path)
 			} else {
 				changed = append(changed, path)
@@ -187,7 +192,7 @@ func (w *walker) whyDiffering(i *eval.Instance, link *Link, opening string, path
 	}
 	for _, path := range unknown {
 		subject := opening + pathText(path) + " is"
-		link.named = []cty.Path{path}
+		link.Named = []cty.Path{path}
 		if next, ok := w.fromUnknown(link, w.arguments(i, questionAt(path)), subject); ok {
 			return next
 		}
@@ -200,11 +205,15 @@ func (w *walker) whyDiffering(i *eval.Instance, link *Link, opening string, path
 }
 
 func (w *walker) whyKnownDiffer(i *eval.Instance, link *Link, opening string, paths []cty.Path) []Link {
-	link.Sentence, link.named = opening+listedPaths(paths)+" changed", paths
+	link.Sentence, link.Named = opening+listedPaths(paths)+" changed", paths
 	object := w.Object(i)
 	change := object.Change
 	if change == nil || object.Predicted {
 		link.edited = paths
+		return nil
+	}
+	if sameAt(decoded(change.Before), decoded(change.After), paths) {
+		link.Sentence, link.edited = link.Sentence+", though its value looks the same"+typeHint, paths
 		return nil
 	}
 	if w.undoesDrift(change, paths) {

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -82,6 +83,36 @@ func differsAlready(before, after cty.Value, path cty.Path) bool {
 	old, had := eval.ValueAt(before, path)
 	now, has := eval.ValueAt(after, path)
 	return had && has && old.IsKnown() && !mayEqual(old, now)
+}
+
+// cannotStay reports whether an argument differs from the stored value whatever its unknowns become.
+// The configuration knows more than the plan: how a text starts, that it is not null, and with a schema which sequences keep their order.
+func (w *walker) cannotStay(i *eval.Instance, before cty.Value, path cty.Path) bool {
+	typed := w.Schema(i.Block) != nil
+	var differs func(old, now cty.Value) bool
+	differs = func(old, now cty.Value) bool {
+		switch old, now = bare(old), bare(now); {
+		case !old.IsKnown() || now.IsNull():
+			return false
+		case !now.IsKnown() && old.IsNull():
+			return now.Range().DefinitelyNotNull()
+		case !now.IsKnown():
+			return old.Type() == cty.String && !strings.HasPrefix(old.AsString(), knownPrefix(now))
+		case now.Type().IsPrimitiveType():
+			return typed && !eval.SameData(old, now)
+		case family.IsSequence(now.Type()) && (!typed || now.Type().IsSetType()):
+			return false
+		case family.IsSequence(now.Type()) && len(entries(old)) != now.LengthInt():
+			return true
+		}
+		return slices.ContainsFunc(entries(now), func(e entry) bool {
+			previous, had := eval.Element(old, e.key)
+			return had && differs(previous, e.value)
+		})
+	}
+	old, had := eval.ValueAt(before, path)
+	now, has := eval.ValueAt(w.Configuration(i).Value, path)
+	return had && has && !w.Stale && differs(old, now)
 }
 
 // heeded narrows a path to the parts that differ and that ignore_changes does not name. A replacement plans the ignored ones anew too.

@@ -140,6 +140,7 @@ terraform {
 }
 resource "six_dial" "drifts" { setting = "a" }
 resource "six_dial" "edited" { setting = %q }
+resource "terraform_data" "reader" { input = local_file.gone.id }
 resource "local_file" "gone" {
   filename = "gone.txt"
   content  = "a"
@@ -153,6 +154,9 @@ resource "local_file" "gone" {
 		t.Fatal(err)
 	}
 	p := replanned(t, engine, dir)
+	if x := must(explain.Why(p.Evaluator.Query(t.Context()), "terraform_data.reader")); !strings.Contains(x.Origins[0].Reason, "reports it gone") {
+		t.Error(x.Origins[0].Reason)
+	}
 	for address, want := range map[string]string{
 		"six_dial.drifts": " is updated in place, because setting changed outside the engine, and the plan puts that back",
 		"six_dial.edited": " is updated in place, because setting changed",

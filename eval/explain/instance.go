@@ -88,7 +88,7 @@ func (w *walker) circumstances(i *eval.Instance, chain []Link) (notes []string) 
 		return notes
 	}
 	if others := slices.DeleteFunc(change.ReplacePaths(), func(path cty.Path) bool {
-		return slices.ContainsFunc(chain[0].named, func(named cty.Path) bool { return startsWith(named, path) || startsWith(path, named) })
+		return !i.Block.Sets(pathText(path[:1])) || slices.ContainsFunc(chain[0].Named, func(named cty.Path) bool { return startsWith(named, path) || startsWith(path, named) })
 	}); len(others) > 0 && !w.Object(i).Predicted {
 		notes = append(notes, "The replacement is also forced by "+listedPaths(others)+".")
 	}

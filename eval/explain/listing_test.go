@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"planx/eval/check"
 	"planx/eval/explain"
 	"planx/eval/project"
 	"planx/planread/config"
@@ -113,5 +114,26 @@ output "choice" {
 	}
 	if lines := must(explain.Why(q, "output.choice")).Lines; len(lines) != 3 {
 		t.Errorf("%d lines show which arm a secret takes", len(lines))
+	}
+}
+
+func TestReplacementIsBlamedOnAnUnknownOnlyIfThatMayKeepTheObject(t *testing.T) {
+	live.Providers(t, "null", "time")
+	engine, dir := live.Engine(t, "tofu"), live.Dir(t, map[string]string{"main.tf": `
+variable "release" { default = "v1" }
+resource "terraform_data" "source" { triggers_replace = var.release }
+resource "null_resource" "prefixed" { triggers = { name = "${var.release}-${terraform_data.source.id}" } }
+resource "terraform_data" "was_null" { triggers_replace = var.release == "v1" ? null : terraform_data.source.id }
+resource "time_static" "may_stay" { triggers = { name = "same-${terraform_data.source.id}" } }`})
+	engine.Init(t, dir)
+	engine.Apply(t, dir)
+	var blamed []string
+	for _, cause := range check.Run(replanned(t, engine, dir, "-var=release=v2").Evaluator.Query(t.Context()), nil).Causes {
+		for _, f := range cause.Findings {
+			blamed = append(blamed, f.Address+"."+f.Argument)
+		}
+	}
+	if got := strings.Join(blamed, " "); got != "time_static.may_stay.triggers" {
+		t.Error(got)
 	}
 }

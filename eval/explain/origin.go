@@ -70,6 +70,9 @@ func (w *walker) classify(origin *Origin, object *eval.Object) *Step {
 		origin.Kind, origin.Reason = Replaced, "is set anew when that resource is replaced"
 	case object.Action == plan.Create:
 		origin.Kind, origin.Reason = Created, "is set when that resource is created"
+		if w.vanished(object) {
+			origin.Reason += " again, as its provider reports it gone"
+		}
 	default:
 		origin.Kind, origin.Reason = Updated, "is computed again when that resource is updated"
 	}

@@ -105,6 +105,11 @@ func (w *walker) drift(change *plan.Change) *plan.Change {
 	return w.drifts[change.Address]
 }
 
+// vanished reports whether the refresh found an object gone.
+func (w *walker) vanished(object *eval.Object) bool {
+	return object.Change != nil && w.drift(object.Change) != nil && w.drift(object.Change).Action == plan.Delete
+}
+
 // undoesDrift reports whether a change only puts back, at the paths, what the last apply left there.
 func (w *walker) undoesDrift(change *plan.Change, paths []cty.Path) bool {
 	drift := w.drift(change)
