@@ -76,3 +76,11 @@ func (s *site) overrides() (notes []string) {
 	}
 	return notes
 }
+
+// doubts warns of an assumption about what data sources find, which is less safe than one about new objects.
+func (s *site) doubts(p *Proposal) []string {
+	if s.step == nil || p.Excluded&(Duplicates|Empties) == 0 || !s.comesFromLookup() {
+		return nil
+	}
+	return []string{"The unknowns come from a data source. If that can find nothing, or the same thing twice, apply in two steps instead."}
+}

@@ -44,7 +44,7 @@ func Propose(q *eval.Query, findings []*check.Finding, lengths Lengths) []*Propo
 			for n, p := range propose(s) {
 				if p != nil && editable(q.Config, p.Edits) {
 					bypassed := s.bypassedLocals(p.Edits)
-					p.Edits, p.Notes = append(p.Edits, keptComments(q.Config, p.Edits)...), slices.Concat(p.Notes, bypassed, s.overrides())
+					p.Edits, p.Notes = append(p.Edits, keptComments(q.Config, p.Edits)...), slices.Concat(p.Notes, bypassed, s.overrides(), s.doubts(p))
 					p.drawback += repetition * len(bypassed)
 					p.Rule, p.Site = r.Name, fmt.Sprint(r.Name, n, at.Filename, q.Config.Text(at))
 					if !s.aside {
