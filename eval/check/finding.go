@@ -84,6 +84,7 @@ const (
 	ProviderFunctionScope Kind = "provider-function-scope"
 	UnknownImport         Kind = "unknown-import"
 	ReplacedByUnknown     Kind = "replaced-by-unknown"
+	PreventedDestroy      Kind = "prevented-destroy"
 	InvalidConfiguration  Kind = "invalid-configuration"
 	FailedAssertion       Kind = "failed-assertion"
 	EngineError           Kind = "engine-error"
@@ -98,6 +99,7 @@ func Kinds() []KindInfo {
 		{ProviderFunctionScope, "A provider function is called where the engine does not offer it."},
 		{UnknownImport, "The id or for_each of an import block is not known until apply."},
 		{ReplacedByUnknown, "An instance is replaced only because an argument is not known until apply."},
+		{PreventedDestroy, "The plan destroys or replaces an instance that has prevent_destroy."},
 		{InvalidConfiguration, "The sources have an error that planx finds itself."},
 		{FailedAssertion, "An assertion of a check block does not hold."},
 		{EngineError, "The engine's log has an error of another kind."},

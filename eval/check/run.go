@@ -63,6 +63,7 @@ func (c *checker) survey() *Report {
 	c.refusals()
 	c.assertions()
 	c.markHidden()
+	c.protections()
 	c.compareWithLog()
 	c.replacements()
 	c.listMissing()

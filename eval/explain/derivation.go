@@ -52,7 +52,12 @@ func (w *walker) deriveArgument(x *Explanation, i *eval.Instance, path cty.Path)
 		return
 	}
 	x.Lines, x.Derived = w.derive(from), true
-	planned, found := eval.ValueAt(w.InstanceValue(i), path)
+	object := w.InstanceValue(i)
+	if shape := w.Schema(i.Block); shape != nil { // then only what the provider holds secret is left to mask
+		object, _ = object.UnmarkDeep()
+		object = shape.MarkSensitive(object)
+	}
+	planned, found := eval.ValueAt(object, path)
 	if !found || !planned.IsMarked() && (!planned.ContainsMarked() || w.result(from.scope, from.expr).Value.ContainsMarked()) {
 		return
 	}

@@ -48,8 +48,8 @@ func (w *walker) whyInstance(i *eval.Instance) *Explanation {
 			return x
 		}
 		x.Summary = i.String() + " " + leftOut + "; in a full one it" + strings.TrimPrefix(x.Summary, i.String())
-	case w.Logged != nil && !w.Fresh && !w.Listing.Errored && !w.IsLogged(i) && i.Block.Resource.Addr.Mode == addr.Managed:
-		x.Summary = i.String() + " is not in this log, so that plan does not change it; if it does not exist yet, a full one creates it"
+	case w.Logged != nil && !w.Fresh && !w.IsLogged(i) && i.Block.Resource.Addr.Mode == addr.Managed:
+		x.Summary = i.String() + " is not in this log, which does not say whether it exists: the plan did not reach it, or left it alone"
 	}
 	x.Notes = append(x.Notes, w.circumstances(i, x.Chain)...)
 	return x

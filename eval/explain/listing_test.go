@@ -137,3 +137,36 @@ resource "time_static" "may_stay" { triggers = { name = "same-${terraform_data.s
 		t.Error(got)
 	}
 }
+
+func TestPreventDestroyIsFoundWithItsCause(t *testing.T) {
+	for _, name := range []string{"tofu", "terraform"} {
+		engine, dir := live.Engine(t, name), live.Dir(t, map[string]string{"main.tf": `
+variable "n" { default = 1 }
+resource "terraform_data" "free" { triggers_replace = var.n }
+resource "terraform_data" "replaced" {
+  triggers_replace = terraform_data.free.id
+  lifecycle { prevent_destroy = true }
+}
+resource "terraform_data" "dropped" {
+  count = var.n
+  lifecycle { prevent_destroy = true }
+}
+resource "terraform_data" "behind" { input = terraform_data.replaced.id }`})
+		engine.Apply(t, dir)
+		planned := engine.Plan(t, dir, "-var=n=0")
+		open := func(input []byte) *project.Project {
+			return opened.With(t, project.Options{Dir: dir, Engine: engine.Flag(), Stdin: bytes.NewReader(input)})
+		}
+		var details []string
+		for _, cause := range check.Run(open(planned.JSON).Evaluator.Query(t.Context()), nil).Causes {
+			if f := cause.Findings[0]; f.Severity == check.Error {
+				details = append(details, f.Explanation.Summary+".")
+			}
+		}
+		if got := strings.Join(details, " "); got != "terraform_data.dropped[0] is destroyed, because count no longer gives this instance. "+
+			"terraform_data.replaced is replaced because triggers_replace is unknown until apply, through terraform_data.free.id." {
+			t.Error(name, got)
+		}
+		wantStories(t, open(planned.Log), map[string]string{"terraform_data.behind": "is not in this log"})
+	}
+}

@@ -38,3 +38,6 @@ func (t Tracer) Argument(i *eval.Instance, path cty.Path) *Explanation {
 
 // Change says why a resource instance changes.
 func (t Tracer) Change(i *eval.Instance) *Explanation { return t.w.whyChanged(i) }
+
+// Why is [Why] for an address that is known to exist.
+func (t Tracer) Why(address string) (*Explanation, error) { return t.w.why(address) }

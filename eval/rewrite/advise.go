@@ -103,7 +103,7 @@ func (a adviser) enough(found []*Fix) bool {
 func (a adviser) freeFirst(q *eval.Query, findings []*check.Finding, spending *budget) Advice {
 	first := findings[0]
 	switch first.Kind {
-	case check.EngineError, check.InvalidConfiguration, check.UnexplainedFailure, check.FailedAssertion:
+	case check.EngineError, check.InvalidConfiguration, check.UnexplainedFailure, check.FailedAssertion, check.PreventedDestroy:
 		return Advice{}
 	default:
 	}

@@ -39,6 +39,7 @@ func (d *decoder) resource(declared *declaration) *Resource {
 	for _, lifecycle := range nestedBlocks(body, "lifecycle") {
 		r.Conditions = append(r.Conditions, d.conditions(lifecycle.Body, "precondition", "postcondition")...)
 		r.ReplaceTriggeredBy = append(r.ReplaceTriggeredBy, d.list(argument(lifecycle.Body, "replace_triggered_by"))...)
+		r.PreventDestroy = argument(lifecycle.Body, "prevent_destroy")
 		d.ignoreChanges(r, argument(lifecycle.Body, "ignore_changes"))
 	}
 	return r

@@ -105,6 +105,7 @@ type Resource struct {
 	IgnoreChanges      []hcl.Traversal // relative to the resource
 	IgnoreAll          bool
 	ReplaceTriggeredBy []Expr
+	PreventDestroy     Expr
 	Conditions         []*Condition
 	InCheck            bool
 	Extra              []Expr // in provisioners and connections

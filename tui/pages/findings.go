@@ -25,7 +25,7 @@ type finding struct {
 }
 
 func (f *finding) mayHaveFix() bool {
-	return !slices.Contains([]check.Kind{check.EngineError, check.UnexplainedFailure, check.InvalidConfiguration, check.FailedAssertion}, f.Kind)
+	return !slices.Contains([]check.Kind{check.EngineError, check.UnexplainedFailure, check.InvalidConfiguration, check.FailedAssertion, check.PreventedDestroy}, f.Kind)
 }
 
 // diagnosis is a check's report, arranged for looking up.
