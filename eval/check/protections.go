@@ -1,15 +1,20 @@
 package check
 
 import (
+	"planx/eval"
 	"planx/eval/explain"
 	"planx/planread/addr"
 	"planx/planread/plan"
+	"slices"
 )
 
 // protections reports what a failed plan would destroy in spite of prevent_destroy, with the reason for each change.
 func (c *checker) protections() {
-	if !c.PlanIsCurrent() || !c.Plan.Errored {
+	if !c.PlanIsCurrent() || c.PlanSucceeded() {
 		return
+	}
+	if !c.Profile.MarksErroredPlans {
+		c.absentProtected()
 	}
 	for _, change := range c.Plan.Changes {
 		destroys := change.Action == plan.Delete || change.Action == plan.DeleteThenCreate || change.Action == plan.CreateThenDelete
@@ -19,14 +24,43 @@ func (c *checker) protections() {
 	}
 }
 
-func (c *checker) protection(change *plan.Change) {
-	module, _ := addr.ParseModule(change.ModuleAddress)
-	m, err := c.FindModule(module)
-	if err != nil || m.Resource(change.Resource) == nil || m.Resource(change.Resource).Resource.PreventDestroy == nil {
-		return
+// protected gives the block of a resource if it has prevent_destroy, or else nil.
+func (c *checker) protected(module string, r addr.Resource) *eval.Block {
+	steps, _ := addr.ParseModule(module)
+	m, err := c.FindModule(steps)
+	if err != nil || m.Resource(r) == nil || m.Resource(r).Resource.PreventDestroy == nil {
+		return nil
 	}
-	b := m.Resource(change.Resource)
-	if protected, _ := explain.Truth(c.Eval(m.Scope(), b.Resource.PreventDestroy).Value); !protected {
+	if holds, _ := explain.Truth(c.Eval(m.Scope(), m.Resource(r).Resource.PreventDestroy).Value); !holds {
+		return nil
+	}
+	return m.Resource(r)
+}
+
+// absentProtected is for an engine that leaves a refused instance out of its plan, and does not say that it failed.
+func (c *checker) absentProtected() {
+	for _, object := range c.Plan.Prior {
+		if object.Deposed != "" || c.Plan.Block(object.ModuleAddress, object.Resource).Change(object.Key) != nil {
+			continue
+		}
+		b := c.protected(object.ModuleAddress, object.Resource)
+		if b == nil || slices.ContainsFunc(c.Graph.Needs(b.Node()), c.Skipped) {
+			continue
+		}
+		i := c.Instance(b, object.Key)
+		if _, known := c.Instances(b); known && (i == nil || c.Object(i).Action != plan.NoOp) {
+			c.add(&entry{node: b.Node(), Finding: &Finding{
+				Severity: Warning, Kind: PreventedDestroy, Address: object.Address, Range: b.DeclRange(), Block: b, Scope: b.Module.Scope(),
+				Message: "the plan lacks an instance that has prevent_destroy and would change",
+				Detail:  "Unless it was made with -target or -refresh-only, it failed here, which " + c.Profile.String() + " does not note in a plan.",
+			}})
+		}
+	}
+}
+
+func (c *checker) protection(change *plan.Change) {
+	b := c.protected(change.ModuleAddress, change.Resource)
+	if b == nil {
 		return
 	}
 	x, err := c.tracer.Why(change.Address)
@@ -34,7 +68,7 @@ func (c *checker) protection(change *plan.Change) {
 		return
 	}
 	f := &Finding{
-		Severity: Error, Kind: PreventedDestroy, Address: change.Address, Range: b.DeclRange(), Block: b, Scope: m.Scope(),
+		Severity: Error, Kind: PreventedDestroy, Address: change.Address, Range: b.DeclRange(), Block: b, Scope: b.Module.Scope(),
 		Message: "the plan destroys an instance that has prevent_destroy", Explanation: x,
 	}
 	if change.Action.Replaces() {

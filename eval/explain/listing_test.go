@@ -139,7 +139,7 @@ resource "time_static" "may_stay" { triggers = { name = "same-${terraform_data.s
 }
 
 func TestPreventDestroyIsFoundWithItsCause(t *testing.T) {
-	for _, name := range []string{"tofu", "terraform"} {
+	for _, name := range []string{"tofu", "terraform", "terraform-1.5.7"} {
 		engine, dir := live.Engine(t, name), live.Dir(t, map[string]string{"main.tf": `
 variable "n" { default = 1 }
 resource "terraform_data" "free" { triggers_replace = var.n }
@@ -158,7 +158,15 @@ resource "terraform_data" "behind" { input = terraform_data.replaced.id }`})
 			return opened.With(t, project.Options{Dir: dir, Engine: engine.Flag(), Stdin: bytes.NewReader(input)})
 		}
 		var details []string
-		for _, cause := range check.Run(open(planned.JSON).Evaluator.Query(t.Context()), nil).Causes {
+		p := open(planned.JSON)
+		causes := check.Run(p.Evaluator.Query(t.Context()), nil).Causes
+		if !p.Evaluator.Profile.MarksErroredPlans {
+			if len(causes) != 2 || causes[0].Findings[0].Kind != check.PreventedDestroy || causes[1].Findings[0].Kind != check.PreventedDestroy {
+				t.Error(name, causes)
+			}
+			continue
+		}
+		for _, cause := range causes {
 			if f := cause.Findings[0]; f.Severity == check.Error {
 				details = append(details, f.Explanation.Summary+".")
 			}
