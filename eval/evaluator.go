@@ -61,6 +61,7 @@ type Evaluator struct {
 	assumptions []Assumption
 	supply      Supplier
 	view        view
+	marksEchoes bool
 	validating  bool
 
 	*fromSources

@@ -32,7 +32,7 @@ func (q *Query) Secrets() []cty.Value {
 			}
 		}
 	}
-	return secrets
+	return append(secrets, q.derivedFromEchoes()...)
 }
 
 // writtenSecrets lists the literals for a secret variable, which stand in the sources even when they are not used.

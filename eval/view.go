@@ -68,7 +68,9 @@ func (q *Query) viewed(i *Instance) *Object {
 		return q.predictCreate(i)
 	}
 	object := *q.original().Object(same)
-	object.Value = q.view(q.original(), same, &object)
+	if object.Value = q.view(q.original(), same, &object); q.marksEchoes {
+		object.Value = q.withEchoesMarked(i, object.Value)
+	}
 	return &object
 }
 

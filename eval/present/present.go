@@ -10,6 +10,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/planread/mark"
 	"planx/planread/plan"
 )
 
@@ -108,7 +109,7 @@ func withinQuotes(text string, spans []span) (kept []span) {
 }
 
 func (p *Presenter) spans(text string) (spans []span) {
-	if p.reveal || len(text) < MinSecretLength {
+	if p.reveal || len(text) < mark.MinSecretLength {
 		return nil
 	}
 	for _, set := range p.secrets() {

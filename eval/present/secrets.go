@@ -7,11 +7,8 @@ import (
 	"strings"
 
 	"planx/planread/addr"
+	"planx/planread/mark"
 )
-
-// MinSecretLength is the length in bytes from which marked text is also masked where it has no mark.
-// Shorter text ("true", "80", "admin") would match too much that is not secret.
-const MinSecretLength = 6
 
 // pieceLength bounds the work at each offset of a text: longer secrets are kept as pieces of this size.
 const pieceLength = 64
@@ -19,7 +16,7 @@ const pieceLength = 64
 // secretSet finds any number of secrets in a text in one pass.
 type secretSet struct {
 	pieces  map[string]struct{}
-	lengths map[string][]int // of the pieces that start with these MinSecretLength bytes
+	lengths map[string][]int // of the pieces that start with these mark.MinSecretLength bytes
 	// starts has a bit for the hash of each key of lengths, and spares most offsets the map.
 	starts [1 << 10]uint64
 }
@@ -34,7 +31,7 @@ func (s *secretSet) appendTo(sets []*secretSet) []*secretSet {
 
 // add takes text for a secret in the forms in which it turns up: as it is, line by line, and inside HCL and JSON strings.
 func (s *secretSet) add(text string) {
-	if len(text) < MinSecretLength {
+	if len(text) < mark.MinSecretLength {
 		return
 	}
 	s.addForm(text)
@@ -62,7 +59,7 @@ func (s *secretSet) addForm(text string) {
 	for i := 0; i < len(text); i += length {
 		piece := text[min(i, len(text)-length):][:length]
 		s.pieces[piece] = struct{}{}
-		start := piece[:MinSecretLength]
+		start := piece[:mark.MinSecretLength]
 		if !slices.Contains(s.lengths[start], length) {
 			s.lengths[start] = append(s.lengths[start], length)
 			word, bit := startBit(start)
@@ -80,11 +77,11 @@ func startBit(text string) (word uint32, bit uint64) {
 type span struct{ start, end int }
 
 func (s *secretSet) find(text string, found []span) []span {
-	for i := 0; i+MinSecretLength <= len(text); i++ {
+	for i := 0; i+mark.MinSecretLength <= len(text); i++ {
 		if word, bit := startBit(text[i:]); s.starts[word]&bit == 0 {
 			continue
 		}
-		for _, length := range s.lengths[text[i:i+MinSecretLength]] {
+		for _, length := range s.lengths[text[i:i+mark.MinSecretLength]] {
 			if _, ok := s.pieces[text[i:min(i+length, len(text))]]; ok {
 				found = extend(found, span{i, min(i+length, len(text))})
 			}

@@ -82,11 +82,11 @@ func (c censor) escapesMask(v cty.Value) bool {
 		case !plain.IsKnown():
 			return v.HasMark(mark.Ephemeral) || !c.HasPlan() && (enginePlanned || len(marks) > 0)
 		case plain.Type() == cty.String:
-			return len(marks) > 0 && plain.AsString() != "" && len(plain.AsString()) < present.MinSecretLength
+			return len(marks) > 0 && plain.AsString() != "" && len(plain.AsString()) < mark.MinSecretLength
 		case plain.CanIterateElements():
 			return slices.ContainsFunc(plain.AsValueSlice(), func(element cty.Value) bool { return escapes(element, marks) })
 		case plain.Type() == cty.Number:
-			return len(marks) > 0 && len(plain.AsBigFloat().Text('f', -1)) < present.MinSecretLength
+			return len(marks) > 0 && len(plain.AsBigFloat().Text('f', -1)) < mark.MinSecretLength
 		}
 		return false
 	}

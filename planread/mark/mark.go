@@ -15,5 +15,9 @@ const (
 	Ephemeral Mark = "ephemeral"
 )
 
+// MinSecretLength is the length in bytes from which marked text is also masked where it has no mark.
+// Shorter text ("true", "80", "admin") would match too much that is not secret.
+const MinSecretLength = 6
+
 // Within reports whether the value or any part of it has the mark.
 func Within(v cty.Value, m Mark) bool { return v.HasMarkDeep(m) }

@@ -7,8 +7,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
-	"planx/eval/present"
 	"planx/eval/rewrite/rule"
+	"planx/planread/mark"
 )
 
 // keepsSecrets refuses keys that show a sensitive value.
@@ -37,7 +37,7 @@ func (t *trial) holdsSecret(text string) (found bool) {
 		switch marked = marked || len(marks) > 0; {
 		case !v.IsKnown() || v.IsNull():
 		case v.Type() == cty.String && marked:
-			found = found || v.AsString() == text || (len(v.AsString()) >= present.MinSecretLength && strings.Contains(text, v.AsString()))
+			found = found || v.AsString() == text || (len(v.AsString()) >= mark.MinSecretLength && strings.Contains(text, v.AsString()))
 		case v.CanIterateElements():
 			for key, element := range v.Elements() {
 				// A name that repeats the key which its object stands under is no more secret than that.
