@@ -1,6 +1,8 @@
 package rewrite
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"runtime"
 	"slices"
@@ -22,6 +24,8 @@ const (
 	mostAlternatives = 3
 	// mostPlaces is how many turning points of one cause are looked at.
 	mostPlaces = 20
+	// mostSearches is how often a search is made while all that it finds is refuted.
+	mostSearches = 3
 )
 
 // Advise finds the fixes for one cause of a check of q.
@@ -107,20 +111,26 @@ func (a adviser) freeFirst(q *eval.Query, findings []*check.Finding, spending *b
 		return Advice{}
 	default:
 	}
-	s := &search{start: q, findings: findings, lengths: a.lengths, budget: spending}
+	s := &search{start: q, findings: findings, lengths: a.lengths, budget: spending, refuted: map[[sha256.Size]byte]bool{}}
 	var own, upstream []*Fix
 	var objection error
-	for _, c := range s.run() {
-		if (c.upstream && len(upstream) > 0) || (!c.upstream && (a.enough(own) || repeats(own, c))) {
-			continue
+	for range mostSearches {
+		refuted := len(s.refuted)
+		for _, c := range s.run() {
+			if (c.upstream && len(upstream) > 0) || (!c.upstream && (a.enough(own) || repeats(own, c))) {
+				continue
+			}
+			switch fix, err := s.verify(c); {
+			case err != nil:
+				objection, s.refuted[c.id] = cmp.Or(objection, err), true
+			case c.upstream:
+				upstream = append(upstream, fix)
+			default:
+				own = append(own, fix)
+			}
 		}
-		switch fix, err := s.verify(c); {
-		case err == nil && c.upstream:
-			upstream = append(upstream, fix)
-		case err == nil:
-			own = append(own, fix)
-		case objection == nil:
-			objection = err
+		if len(own)+len(upstream) > 0 || len(s.refuted) == refuted {
+			break
 		}
 	}
 	// Verifying may have weakened one.

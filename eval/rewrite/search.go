@@ -24,6 +24,8 @@ type candidate struct {
 	result    *eval.Query
 	proposals []*rule.Proposal
 	sources   map[string][]byte
+	// id is the hash of the sources as they were tried.
+	id [sha256.Size]byte
 	// freed are findings of the original. standing are the others, as they are in result.
 	freed, standing []*check.Finding
 	// freesFirst says that the cause's first finding is among the freed.
@@ -61,6 +63,8 @@ type search struct {
 	findings []*check.Finding
 	lengths  rule.Lengths
 	seen     map[[sha256.Size]byte]bool
+	// refuted holds the ids of the candidates that failed to verify. With another edit, each may still be right.
+	refuted map[[sha256.Size]byte]bool
 	// own and upstream are how many more edited configurations may be evaluated.
 	own, upstream int
 	budget        *budget
@@ -68,7 +72,7 @@ type search struct {
 
 // run gives the candidates that free the first finding, the best first.
 func (s *search) run() []*candidate {
-	s.seen, s.own, s.upstream = map[[sha256.Size]byte]bool{}, mostTries, mostUpstreamTries
+	s.seen, s.own, s.upstream = maps.Clone(s.refuted), mostTries, mostUpstreamTries
 	var found []*candidate
 	level := []*candidate{{result: s.start, standing: s.findings}}
 	for range mostEdits {
@@ -128,11 +132,11 @@ func (s *search) try(base, c *candidate) bool {
 	for _, name := range slices.Sorted(maps.Keys(c.sources)) {
 		sum.Write(c.sources[name])
 	}
-	id := [sha256.Size]byte(sum.Sum(nil))
-	if s.seen[id] {
+	c.id = [sha256.Size]byte(sum.Sum(nil))
+	if s.seen[c.id] {
 		return false
 	}
-	s.seen[id] = true
+	s.seen[c.id] = true
 	*s.triesLeft(c)--
 	cfg, err := base.result.Config.WithSources(edited)
 	if err != nil || len(cfg.Diagnostics.Errs()) > len(base.result.Config.Diagnostics.Errs()) {

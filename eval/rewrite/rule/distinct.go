@@ -6,17 +6,19 @@ import (
 	"slices"
 	"strings"
 
+	"planx/eval/explain"
 	"planx/planread/family"
 )
 
 // distinctByKnown keeps the first of the objects that agree in all their known attributes.
 func distinctByKnown(s *site) []*Proposal {
-	call := s.step.Call("distinct")
+	call := s.step.Call("distinct", "toset")
 	if call == nil || call.ExpandFinal || len(call.Args) != 1 || impure(call) {
 		return nil
 	}
 	names := s.knownAttributes(call.Args[0])
-	if len(names) == 0 {
+	isSet := explain.FunctionName(call) == "toset"
+	if len(names) == 0 || (isSet && !s.everywhere(call.Args[0], isOrdered)) {
 		return nil
 	}
 	list := s.text(call.Args[0])
@@ -25,6 +27,9 @@ func distinctByKnown(s *site) []*Proposal {
 	text := fmt.Sprintf("tolist([for %s, %s in %s : %s if index([for %s in %s : %s], %s) == %s])",
 		position, item, list, item, other, list, identity(other), identity(item), position)
 	p := exact("tell duplicates by their known attributes", replace(call.Range(), text))
+	if isSet {
+		p.assuming(0, "the order of %s does not matter", s.name(call, "the set"))
+	}
 	return only(p.assuming(Nulls, "elements that agree in %s are equal", strings.Join(names, " and ")))
 }
 

@@ -149,7 +149,9 @@ func (s *site) entries() string {
 		}
 	case *hclsyntax.ForExpr:
 		switch {
-		case !s.lost(explain.UnknownKey) || e.Group:
+		case e.Group:
+		case !s.lost(explain.UnknownKey):
+			return s.passesOverUnknownKeys(e)
 		case e.CondExpr == nil:
 			return "length(" + s.text(e.CollExpr) + ")"
 		default:
@@ -173,4 +175,13 @@ func (s *site) entries() string {
 		return "length(" + s.text(call.Args[0]) + ")"
 	}
 	return ""
+}
+
+// passesOverUnknownKeys counts what a for expression keeps of a map that another one makes with unknown keys, or is "".
+func (s *site) passesOverUnknownKeys(loop *hclsyntax.ForExpr) string {
+	made, _ := definition(s.module(), loop.CollExpr).(*hclsyntax.ForExpr)
+	if made == nil || made.KeyExpr == nil || made.Group || s.value(made).IsKnown() || (loop.CondExpr != nil && mentions(loop.CondExpr, loop.KeyVar)) {
+		return ""
+	}
+	return fmt.Sprintf("length([for %s in [%s : %s%s] : 1%s])", loop.ValVar, s.header(made), s.text(made.ValExpr), s.filter(made), s.filter(loop))
 }

@@ -19,7 +19,7 @@ import (
 
 // decodeFirst renders a template with placeholders for its unknowns, decodes that, and puts the unknowns where the placeholders landed.
 func decodeFirst(s *site) []*Proposal {
-	decoder := s.step.Call("jsondecode", "yamldecode")
+	decoder := s.step.Call("jsondecode", "yamldecode", "csvdecode")
 	if decoder == nil || len(decoder.Args) != 1 {
 		return nil
 	}
@@ -52,25 +52,27 @@ func decodeFirst(s *site) []*Proposal {
 		return filledIn(reference, value, unknowns), []edit.Edit{local}, true
 	})
 	s.argueProducer(p)
-	return only(p.assuming(Nulls|Empties|Numerals, "what is put in is plain text that needs no escaping, and the template keeps it in the same places"))
+	return only(p.assuming(Nulls|Empties|Numerals, "what is put in is plain text that needs no escaping, lists of it keep their lengths, and the template keeps it in the same places"))
 }
 
 // templateText is the text of a template, as its author wrote it.
 func (s *site) templateText(e expression) string {
-	call := callOf(e, "templatefile", "templatestring")
+	call := callOf(e, "templatefile", "templatestring", "format", "replace")
 	if call == nil {
 		return s.text(e)
 	}
 	source := call.Args[0]
 	if explain.FunctionName(call) == "templatefile" {
 		source = &hclsyntax.FunctionCallExpr{Name: "file", Args: call.Args[:1]}
+	} else if !s.value(source).IsKnown() {
+		return s.templateText(source)
 	}
 	text, _ := textOf(s.value(source))
 	return text
 }
 
 // keysAreWritten reports whether the template has each key on the way to a placeholder. Any other is a planned value.
-func keysAreWritten(v cty.Value, unknowns map[string]string, template string) bool {
+func keysAreWritten(v cty.Value, unknowns placeholders, template string) bool {
 	if !isContainer(v) {
 		return true
 	}
@@ -83,45 +85,8 @@ func keysAreWritten(v cty.Value, unknowns map[string]string, template string) bo
 	return true
 }
 
-// withPlaceholders rewrites a template or a call that renders one. It also gives, for each placeholder, what it stands for.
-func (s *site) withPlaceholders(e expression) (string, map[string]string) {
-	unknowns := map[string]string{}
-	if template, ok := e.(*hclsyntax.TemplateExpr); ok {
-		text, start := s.text(e), e.Range().Start.Byte
-		for n, part := range slices.Backward(template.Parts) {
-			if !s.value(part).IsKnown() {
-				placeholder := fmt.Sprintf("PENDING_%d_", n)
-				unknowns[placeholder] = s.text(part)
-				text = text[:part.Range().Start.Byte-start] + `"` + placeholder + `"` + text[part.Range().End.Byte-start:]
-			}
-		}
-		if strings.HasPrefix(text, "<<") {
-			text += "\n"
-		}
-		return text, unknowns
-	}
-	call := callOf(e, "templatefile", "templatestring")
-	if call == nil || len(call.Args) != 2 || !isContainer(s.value(call.Args[1])) || !family.IsMapping(s.value(call.Args[1]).Type()) {
-		return "", nil
-	}
-	variables := s.value(call.Args[1]).AsValueMap()
-	_, written := literalItems(call.Args[1])
-	var overrides []string
-	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		if variables[name].IsKnown() {
-			continue
-		}
-		placeholder := "PENDING_" + strings.ToUpper(name) + "_"
-		if unknowns[placeholder] = selecting(s.operand(call.Args[1]), []string{name})[0]; written[name] != nil {
-			unknowns[placeholder] = s.text(written[name])
-		}
-		overrides = append(overrides, fmt.Sprintf("%s = %q", attributeKey(name), placeholder))
-	}
-	return fmt.Sprintf("%s(%s, merge(%s, { %s }))", call.Name, s.text(call.Args[0]), s.text(call.Args[1]), strings.Join(overrides, ", ")), unknowns
-}
-
 // filledIn gives an expression for the value at reference, with each placeholder replaced. It is reference itself where there is none.
-func filledIn(reference string, v cty.Value, unknowns map[string]string) string {
+func filledIn(reference string, v cty.Value, unknowns placeholders) string {
 	text := reference
 	switch {
 	case v.IsNull():

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -16,7 +17,7 @@ type part struct {
 	ungated string
 }
 
-// partsOf cuts a list that is written out or concatenated into parts that are known in every instance, and parts that are not.
+// partsOf cuts a list that is written out, concatenated or flattened into parts that are known in every instance, and parts that are not.
 func (s *site) partsOf(list expression) (parts []part) {
 	known := func(e expression) bool { return s.everywhere(e, cty.Value.IsWhollyKnown) }
 	list = definition(s.module(), list)
@@ -32,12 +33,29 @@ func (s *site) partsOf(list expression) (parts []part) {
 		}
 		return joinKnown(parts)
 	}
+	if call := callOf(list, "flatten"); call != nil && len(call.Args) == 1 {
+		return s.flattenedParts(call.Args[0])
+	}
 	tuple, ok := list.(*hclsyntax.TupleConsExpr)
 	if !ok {
 		return nil
 	}
 	for _, element := range tuple.Exprs {
 		parts = s.withElement(parts, element, known(element))
+	}
+	return parts
+}
+
+// flattenedParts is partsOf for what flatten makes of a list.
+func (s *site) flattenedParts(list expression) []part {
+	parts := s.partsOf(list)
+	for n, p := range parts {
+		isText := func(e expression) bool {
+			return s.everywhere(e, func(v cty.Value) bool { return v.Type() == cty.String })
+		}
+		if p.elements == nil || slices.ContainsFunc(p.elements, func(e expression) bool { return !isText(e) }) {
+			parts[n] = part{text: "flatten(" + p.text + ")", known: p.known}
+		}
 	}
 	return parts
 }

@@ -32,6 +32,9 @@ func (s *site) presenceTest() (presenceTest, bool) {
 		if first := callOf(call.Args[0], "coalesce"); first != nil && len(first.Args) == 1 {
 			return presenceTest{first.Args[0], true, "null or empty"}, true
 		}
+		if text := matchedWithAnything(call.Args[0], "regex"); text != nil {
+			return presenceTest{text, true, "null or empty"}, true
+		}
 		if length := callOf(call.Args[0], "length"); length != nil && len(length.Args) == 1 && s.neverFails(length.Args[0]) {
 			return presenceTest{length.Args[0], true, "null"}, true
 		}
@@ -45,7 +48,7 @@ func (s *site) presenceTest() (presenceTest, bool) {
 // holdsOnlyBlanks reports whether each element of a list stands for "not given".
 func (s *site) holdsOnlyBlanks(list expression) bool {
 	v, ok := constant(definition(s.module(), list))
-	return ok && isOrdered(v) && !slices.ContainsFunc(v.AsValueSlice(), func(element cty.Value) bool { return !isBlank(element) && !s.isSentinel(element) })
+	return ok && isOrdered(v) && !slices.ContainsFunc(v.AsValueSlice(), func(element cty.Value) bool { return !isBlank(element) && !s.standsForAbsence(element) })
 }
 
 func isBlank(v cty.Value) bool { return v.IsNull() || v.RawEquals(cty.StringVal("")) }
@@ -79,7 +82,7 @@ func (s *site) comparison(e *hclsyntax.BinaryOpExpr) (presenceTest, bool) {
 		test.never = "null"
 	case s.lost(explain.EmptyTest) && other.Type() == cty.String:
 		test.never = "empty"
-	case s.lost(explain.SentinelTest) && (s.isSentinel(other) || (other.IsKnown() && other.Type() == cty.String && s.comparesAnID())):
+	case s.lost(explain.SentinelTest) && s.standsForAbsence(other):
 		test.never = s.name(otherOf(operand, e.LHS, e.RHS), "the placeholder")
 	case other.IsKnown() && other.Type() == cty.Number && !other.IsNull():
 		return s.lengthTest(e, operand, other)
@@ -98,7 +101,20 @@ func (s *site) lengthTest(e *hclsyntax.BinaryOpExpr, operand expression, limit c
 		return presenceTest{}, false
 	}
 	whenGiven, ok := tellsNoneFromSome(e, operand, limit)
+	if text := matchedWithAnything(length.Args[0], "regexall"); text != nil {
+		return presenceTest{text, whenGiven, never}, ok
+	}
 	return presenceTest{length.Args[0], whenGiven, never}, ok && s.isSeldomEmpty(length.Args[0])
+}
+
+// matchedWithAnything gives the text in which a function looks for any character at all, or nil.
+func matchedWithAnything(e expression, function string) expression {
+	if call := callOf(e, function); call != nil && len(call.Args) == 2 {
+		if pattern, _ := constantText(call.Args[0]); slices.Contains([]string{".", ".+", "^.+$", `\S`, `\S+`}, pattern) {
+			return call.Args[1]
+		}
+	}
+	return nil
 }
 
 // tellsNoneFromSome reports whether comparing an operand with a limit tells zero from one, and one from no larger number.
@@ -112,6 +128,23 @@ func tellsNoneFromSome(e *hclsyntax.BinaryOpExpr, operand expression, limit cty.
 		return err == nil && v.RawEquals(cty.True)
 	}
 	return answer(1), answer(0) != answer(1) && answer(1) == answer(2) && answer(1) == answer(1<<40)
+}
+
+// standsForAbsence reports whether a value that is compared with is a word for "not given", which the unknown will not be.
+func (s *site) standsForAbsence(word cty.Value) bool {
+	return (s.isSentinel(word) && !s.mayBeDrawn(word)) || (word.IsKnown() && word.Type() == cty.String && s.comparesAnID())
+}
+
+// mayBeDrawn reports whether a text is among those that a shuffle below the site picks from.
+func (s *site) mayBeDrawn(text cty.Value) bool {
+	return slices.ContainsFunc(origins(s.step), func(o *explain.Origin) bool {
+		if o.Instance == nil || !isDraw(o.Instance) {
+			return false
+		}
+		arguments, _ := s.Configuration(o.Instance).Value.UnmarkDeep()
+		input, ok := eval.Element(arguments, cty.StringVal("input"))
+		return ok && isContainer(input) && slices.ContainsFunc(input.AsValueSlice(), text.RawEquals)
+	})
 }
 
 // isSentinel reports whether a text stands for "not given" on the way of the tested value: as a default, or as a fallback.
@@ -161,7 +194,7 @@ func (s *site) comparesAnID() bool {
 			return o.Instance == nil || o.Kind == explain.Deferred || isDraw(o.Instance)
 		}
 		_, calls := step.Expr.(*hclsyntax.FunctionCallExpr)
-		return calls && step.Call("try", "lookup", "one", "element", "concat", "merge", "coalesce", "lower", "upper", "trimspace") == nil
+		return calls && step != s.step && step.Call("try", "lookup", "one", "element", "concat", "merge", "coalesce", "lower", "upper", "trimspace") == nil
 	}) == nil && given
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/explain"
 	"planx/eval/rewrite/edit"
@@ -57,20 +58,26 @@ type decoding struct {
 	assumption                     string
 }
 
+const (
+	decodeTFVars = "provider::terraform::decode_tfvars"
+	changedTypes = "nothing depends on the encoding, which turns sets and lists into tuples, and maps into objects, and takes the type from a null"
+)
+
 func decodingOf(name string) decoding {
 	switch name {
 	case "split":
 		return decoding{[]string{"join"}, "_list", "The parts of %s", "list(string)", "the list is not empty, and none of its elements holds the separator"}
+	case decodeTFVars:
+		return decoding{[]string{"provider::terraform::encode_tfvars"}, "_decoded", "What %s holds", "any", changedTypes}
 	case "base64decode":
 		return decoding{[]string{"base64encode"}, "_decoded", "What %s holds", "string", "what is encoded is a string"}
 	}
-	return decoding{[]string{"jsonencode", "yamlencode"}, "_decoded", "What %s holds", "any",
-		"nothing depends on the encoding, which turns sets and lists into tuples, and maps into objects, and takes the type from a null"}
+	return decoding{[]string{"jsonencode", "yamlencode"}, "_decoded", "What %s holds", "any", changedTypes}
 }
 
 // skipRoundTrip hands over the value from before join or an encoder, beside the text.
 func skipRoundTrip(s *site) []*Proposal {
-	decoder := s.step.Call("split", "jsondecode", "yamldecode", "base64decode")
+	decoder := s.step.Call("split", "jsondecode", "yamldecode", "base64decode", decodeTFVars)
 	if decoder == nil || decoder.ExpandFinal {
 		return nil
 	}
@@ -145,6 +152,8 @@ func (s *site) beforeEncoding(step *explain.Step, decoder *hclsyntax.FunctionCal
 // cut writes a template as the list of what stands between the separators in its own text. It is false if it has none.
 func (s *site) cut(template *hclsyntax.TemplateExpr, separator string) (string, bool) {
 	fields, literal := []string{""}, ""
+	// joinedWith holds, by the text of a part, the list that it joins with the separator.
+	joinedWith := map[string]string{}
 	flush := func() {
 		for n, text := range strings.Split(literal, separator) {
 			if n > 0 {
@@ -160,14 +169,29 @@ func (s *site) cut(template *hclsyntax.TemplateExpr, separator string) (string, 
 		} else {
 			flush()
 			fields[len(fields)-1] += "${" + s.text(part) + "}"
+			if join := callOf(definition(s.module(), part), "join"); join != nil && len(join.Args) == 2 && isConstant(join.Args[0], cty.StringVal(separator)) {
+				joinedWith[s.text(part)] = s.text(join.Args[1])
+			}
 		}
 	}
 	flush()
-	for n, field := range fields {
-		fields[n] = `"` + field + `"`
-		if _, alone := parsed(fields[n]).(*hclsyntax.TemplateWrapExpr); alone {
-			fields[n] = "tostring(" + field[len("${"):len(field)-len("}")] + ")"
+	var lists []string
+	afterJoin := true
+	for _, field := range fields {
+		element := `"` + field + `"`
+		if _, alone := parsed(element).(*hclsyntax.TemplateWrapExpr); alone {
+			inner := field[len("${") : len(field)-len("}")]
+			if list := joinedWith[inner]; list != "" {
+				lists, afterJoin = append(lists, list), true
+				continue
+			}
+			element = "tostring(" + inner + ")"
+		}
+		if afterJoin {
+			lists, afterJoin = append(lists, "["+element+"]"), false
+		} else {
+			lists[len(lists)-1] = strings.TrimSuffix(lists[len(lists)-1], "]") + ", " + element + "]"
 		}
 	}
-	return "tolist([" + strings.Join(fields, ", ") + "])", len(fields) > 1
+	return "tolist(" + concatenated(lists) + ")", len(fields) > 1
 }

@@ -33,6 +33,7 @@ func All() []Rule {
 		{Name: "read-argument", atStep: readArgument},
 		{Name: "filter-known-part", atStep: filterKnownPart},
 		{Name: "distinct-by-known", atStep: distinctByKnown},
+		{Name: "drop-duplicate", atStep: dropDuplicate},
 		{Name: "skip-set", atStep: skipSet},
 		{Name: "list-variable", atStep: listVariable},
 		{Name: "spell-out", atStep: spellOut},

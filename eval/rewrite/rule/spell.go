@@ -12,6 +12,12 @@ import (
 
 // spellOut writes a function that gives up on any unknown as an expression that does not, or that other rules can get at.
 func spellOut(s *site) []*Proposal {
+	switch e := s.step.Expr.(type) {
+	case *hclsyntax.SplatExpr:
+		return only(s.noneOrOne(e))
+	case *hclsyntax.BinaryOpExpr:
+		return only(s.anyPasses(e))
+	}
 	call := s.step.Call("setunion", "setsubtract", "matchkeys", "transpose", "compact", "signum", "min")
 	if call == nil || call.ExpandFinal || len(call.Args) == 0 || impure(call) {
 		return nil
@@ -83,4 +89,40 @@ func (s *site) subtractedFromKnown(call *hclsyntax.FunctionCallExpr) *Proposal {
 	}
 	p := exact("apply setsubtract() before the unknowns join", replace(call.Range(), "toset("+concatenated(texts)+")"))
 	return p.assuming(Nulls|Empties, "no element that is not known yet is in %s", s.name(excluded, "the second set"))
+}
+
+// noneOrOne writes the null test that [*] makes on a single value.
+func (s *site) noneOrOne(splat *hclsyntax.SplatExpr) *Proposal {
+	if _, bare := splat.Each.(*hclsyntax.AnonSymbolExpr); !bare || !s.lost(explain.NullTest) || impure(splat) {
+		return nil
+	}
+	p := exact("spell out [*]", s.replaceWithOperation(splat, fmt.Sprintf("%s != null ? [%s] : []", s.operand(splat.Source), s.text(splat.Source))))
+	p.assuming(0, "%s is never a list or a set", s.name(splat.Source, "the value"))
+	if !s.typeIsHidden(splat) {
+		p.assuming(0, "nothing depends on the result being a tuple rather than a list")
+	}
+	return s.argueMarks(p, splat.Source)
+}
+
+// anyPasses asks anytrue whether a filter keeps anything, since one element that passes settles that.
+func (s *site) anyPasses(e *hclsyntax.BinaryOpExpr) *Proposal {
+	for _, side := range []expression{e.LHS, e.RHS} {
+		limit, fixed := constant(otherOf(side, e.LHS, e.RHS))
+		length := callOf(side, "length")
+		if !fixed || length == nil || len(length.Args) != 1 {
+			continue
+		}
+		loop, _ := definition(s.module(), length.Args[0]).(*hclsyntax.ForExpr)
+		whenSome, ok := tellsNoneFromSome(e, side, limit)
+		if !ok || loop == nil || loop.CondExpr == nil || impure(loop) {
+			continue
+		}
+		text := fmt.Sprintf("anytrue([%s : %s])", s.header(loop), s.text(loop.CondExpr))
+		if !whenSome {
+			text = "!" + text
+		}
+		p := s.argueMarks(exact("ask anytrue() whether the filter keeps anything", replace(e.Range(), text)), length.Args[0])
+		return p.assuming(Nulls, "nothing relies on the loop to fail")
+	}
+	return nil
 }
