@@ -5,6 +5,8 @@
 package check
 
 import (
+	"strings"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -95,7 +97,7 @@ const (
 func Kinds() []KindInfo {
 	return []KindInfo{
 		{UnknownInstances, "A count, for_each or enabled argument is not known until apply."},
-		{SensitiveInstances, "A count, for_each or enabled argument is sensitive or ephemeral where the engine forbids that."},
+		{SensitiveInstances, "A count, for_each or enabled argument, or the for_each of a dynamic block, is sensitive or ephemeral where the engine forbids that."},
 		{ProviderFunctionScope, "A provider function is called where the engine does not offer it."},
 		{UnknownImport, "The id or for_each of an import block is not known until apply."},
 		{ReplacedByUnknown, "An instance is replaced only because an argument is not known until apply."},
@@ -155,3 +157,6 @@ func (r *Report) Count(severity Severity) int {
 	}
 	return n
 }
+
+// InDynamicBlock reports whether the finding is about the for_each of a dynamic block.
+func (f *Finding) InDynamicBlock() bool { return strings.HasPrefix(f.Argument, "dynamic.") }

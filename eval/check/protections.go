@@ -1,11 +1,12 @@
 package check
 
 import (
+	"slices"
+
 	"planx/eval"
 	"planx/eval/explain"
 	"planx/planread/addr"
 	"planx/planread/plan"
-	"slices"
 )
 
 // protections reports what a failed plan would destroy in spite of prevent_destroy, with the reason for each change.

@@ -105,6 +105,7 @@ func (c *checker) refusals() {
 		c.evaluationErrors()
 	}
 	c.validationErrors()
+	c.sensitiveBlocks()
 }
 
 // WithoutSources reports what a plan and a log say by themselves. Either may be nil.

@@ -12,7 +12,6 @@ import (
 	"planx/eval"
 	"planx/eval/depend"
 	"planx/eval/ref"
-	"planx/planread/config"
 )
 
 // validate finds what the engine refuses before it evaluates anything.
@@ -69,31 +68,6 @@ func undeclared(n depend.Node) (refs []ref.Ref) {
 	}
 	return refs
 }
-
-// dynamicBlocks lists those of a resource or a provider, at any depth.
-func dynamicBlocks(n depend.Node) []*config.Block {
-	var found []*config.Block
-	var visit func(*config.Body)
-	visit = func(body *config.Body) {
-		for _, block := range body.Blocks {
-			if block.Dynamic != nil {
-				found = append(found, block)
-			}
-			visit(block.Body)
-		}
-	}
-	if n.Kind == depend.Resource {
-		visit(n.Module.Resources[n.Resource].Body)
-	}
-	for _, p := range n.Module.Providers {
-		if n.Kind == depend.Provider && p.DeclRange == n.Range() {
-			visit(p.Body)
-		}
-	}
-	return found
-}
-
-func dynamicArgument(block *config.Block) string { return "dynamic." + block.Type + ".for_each" }
 
 func invalid(address string, d *hcl.Diagnostic) *Finding {
 	f := &Finding{Severity: Error, Kind: InvalidConfiguration, Address: address, Message: headline(d.Summary), Detail: d.Detail}

@@ -27,10 +27,10 @@ func (c *candidate) retrace(findings []*check.Finding) bool {
 	for n, f := range findings {
 		now := *f
 		var outcome fate
-		switch f.Kind {
-		case check.UnknownInstances, check.SensitiveInstances:
+		switch {
+		case (f.Kind == check.UnknownInstances || f.Kind == check.SensitiveInstances) && !f.InDynamicBlock():
 			outcome = c.expansionFate(tracer, &now)
-		case check.ReplacedByUnknown:
+		case f.Kind == check.ReplacedByUnknown:
 			outcome = c.replacementFate(tracer, &now)
 		default:
 			if report == nil {

@@ -91,10 +91,14 @@ func pushIndex(s *site) []*Proposal {
 	if family.IsMapping(v.Type()) {
 		model = "values(" + s.text(table) + ")[0]"
 	}
-	key := freeVariable("key", s.text(s.step.Expr))
-	text := elementwise(key, model, v.AsValueSlice()[0].Type(), s.text(s.step.Expr)+"["+key+"]")
-	p := exact("pick element by element", replace(s.step.Range, text))
-	return only(p.assuming(0, "all elements of %s always have the same keys or length", s.name(table, "the collection")))
+	key, row := freeVariable("key", s.text(s.step.Expr)), freeVariable("row", s.text(s.step.Expr))
+	pushed := func(title, element string) *Proposal {
+		p := exact(title, replace(s.step.Range, elementwise(key, model, v.AsValueSlice()[0].Type(), element)))
+		return p.assuming(0, "all elements of %s always have the same keys or length", s.name(table, "the collection"))
+	}
+	picked := s.text(s.step.Expr) + "[" + key + "]"
+	agreed := fmt.Sprintf("alltrue([for %s in %s : %[1]s[%[3]s] == %[4]s[%[3]s]]) ? %[4]s[%[3]s] : %[5]s", row, s.text(table), key, model, picked)
+	return []*Proposal{pushed("pick element by element", picked), pushed("pick only the elements that differ", agreed)}
 }
 
 // holdsOneShape reports whether a value's elements are all sequences of one length, or all mappings with the same keys.
@@ -164,4 +168,19 @@ func (s *site) twinLoops(first, second expression) (a, b *hclsyntax.ForExpr) {
 		return nil, nil
 	}
 	return a, b
+}
+
+// sameEitherWay compares the arms of a conditional first, since the engine waits for the condition even where they are equal.
+func sameEitherWay(s *site) []*Proposal {
+	choice, ok := s.step.Expr.(*hclsyntax.ConditionalExpr)
+	if !ok || impure(choice) || !slices.ContainsFunc(s.steps, func(step *explain.Step) bool {
+		at := s.at(step)
+		first := at.value(choice.TrueResult)
+		return !at.value(choice.Condition).IsKnown() && first.IsWhollyKnown() && first.RawEquals(at.value(choice.FalseResult))
+	}) {
+		return nil
+	}
+	opening := fmt.Sprintf("%s == %s ? %[1]s : (", s.operand(choice.TrueResult), s.operand(choice.FalseResult))
+	p := s.argueMarks(exact("take what both arms agree on", wrap(choice, opening, ")")...), explain.Operands(choice)...)
+	return only(p.assuming(Nulls, "both arms are always known while planning, and neither they nor the condition fail"))
 }

@@ -35,7 +35,7 @@ func hoist(s *site) []*Proposal {
 		return nil
 	}
 	s.step = &explain.Step{Scope: f.Scope}
-	if outer, ok := f.Expr.(*hclsyntax.ParenthesesExpr); ok && !strings.HasPrefix(f.Argument, "dynamic.") && f.Argument != "id" {
+	if outer, ok := f.Expr.(*hclsyntax.ParenthesesExpr); ok && !f.InDynamicBlock() && f.Argument != "id" {
 		inner := unparenthesised(outer)
 		if _, diags := config.ParseExpression([]byte(s.text(inner)), ""); !diags.HasErrors() && !strings.Contains(s.text(outer), "\n") {
 			return only(exact("drop the parentheses", unwrap(outer, inner, "", "")...))

@@ -18,11 +18,14 @@ import (
 // unmarkKeys rebuilds a for_each value so that its mark lies on each element instead.
 func unmarkKeys(s *site) []*Proposal {
 	f := s.finding
-	if f.Kind != check.SensitiveInstances || f.Argument != "for_each" || f.Explanation.Trace == nil || f.Explanation.Value.HasMark(mark.Ephemeral) || impure(f.Expr) {
+	if f.Kind != check.SensitiveInstances || (f.Argument != "for_each" && !f.InDynamicBlock()) || f.Explanation.Trace == nil || f.Explanation.Value.HasMark(mark.Ephemeral) || impure(f.Expr) {
 		return nil
 	}
 	s.step = f.Explanation.Trace
 	value, _ := f.Explanation.Value.Unmark()
+	if f.InDynamicBlock() {
+		return only(s.unmarkBlocks(value))
+	}
 	isSet := value.Type().Equals(cty.Set(cty.String))
 	if !isSet && !family.IsMapping(value.Type()) {
 		return nil
@@ -81,4 +84,22 @@ func (s *site) numberedSecrets(isSet bool) *Proposal {
 	p.Safety, p.Fragile, p.Notes = Rekeys, true, []string{"The positions are those of the sorted keys, so a new element shifts the instances after it."}
 	p.assuming(0, "nothing else goes by the keys of %s", f.Block.Name())
 	return p.assuming(SecretKeys, "the number of elements in %s is not secret", s.name(f.Expr, "the for_each value"))
+}
+
+// unmarkBlocks leaves the mark on each element from which a dynamic block is made. Its keys show in no address, but may be arguments.
+func (s *site) unmarkBlocks(value cty.Value) *Proposal {
+	e := s.finding.Expr
+	all := s.operand(e)
+	p := exact("unmark the number of blocks, and leave their values marked")
+	switch {
+	case s.step.Expr != e: // the trace starts at the condition
+		return s.unmarkCondition(s.step.Expr)
+	case family.IsOrdered(value.Type()):
+		p.Edits = append(p.Edits, replace(e.Range(), s.withUnmarkedLength(all)))
+		return p.assuming(SecretKeys, "the number of elements in %s is not secret", s.name(e, "the for_each value"))
+	case family.IsMapping(value.Type()) && !keysAreSecrets(s.step):
+		p.Edits = append(p.Edits, replace(e.Range(), s.withUnmarkedKeys(all)))
+		return p.assuming(SecretKeys, "the keys of %s are not secret", s.name(e, "the for_each value"))
+	}
+	return nil
 }

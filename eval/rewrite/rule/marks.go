@@ -36,8 +36,12 @@ func unmarkDecision(s *site) []*Proposal {
 	default:
 		return nil
 	}
+	return only(s.unmarkCondition(predicate))
+}
+
+func (s *site) unmarkCondition(predicate expression) *Proposal {
 	p := exact("unmark the condition", s.unmarked(predicate)...)
-	return only(p.assuming(SecretKeys, "it is no secret whether %s holds", s.name(predicate, "the condition")))
+	return p.assuming(SecretKeys, "it is no secret whether %s holds", s.name(predicate, "the condition"))
 }
 
 // unmarkNames goes through a sensitive collection without taking on its mark, and unmarks the name that keys each element.
@@ -52,10 +56,10 @@ func (s *site) unmarkNames(loop *hclsyntax.ForExpr) []*Proposal {
 		p.assuming(0, "it is no secret which elements the filter keeps")
 	}
 	list := s.operand(loop.CollExpr)
-	switch position := freeVariable("position", list); {
+	switch {
 	case !s.Eval(s.step.Scope, loop.CollExpr).Value.IsMarked():
 	case isOrdered(s.value(loop.CollExpr)):
-		p.Edits = append(p.Edits, replace(loop.CollExpr.Range(), fmt.Sprintf("[for %s in range(%s) : %s[%s]]", position, s.unmarking("length("+list+")"), list, position)))
+		p.Edits = append(p.Edits, replace(loop.CollExpr.Range(), s.withUnmarkedLength(list)))
 	case family.IsMapping(s.value(loop.CollExpr).Type()):
 		p.Edits = append(p.Edits, replace(loop.CollExpr.Range(), s.withUnmarkedKeys(list)))
 	default:
@@ -67,6 +71,11 @@ func (s *site) unmarkNames(loop *hclsyntax.ForExpr) []*Proposal {
 // withUnmarkedKeys writes a sensitive map, which is an operand, with the mark on each element instead.
 func (s *site) withUnmarkedKeys(all string) string {
 	return fmt.Sprintf("{ for %s in %s : %[1]s => %[3]s[%[1]s] }", freeVariable("key", all), s.unmarking("keys("+all+")"), all)
+}
+
+// withUnmarkedLength is withUnmarkedKeys for a list.
+func (s *site) withUnmarkedLength(all string) string {
+	return fmt.Sprintf("[for %s in range(%s) : %s[%[1]s]]", freeVariable("position", all), s.unmarking("length("+all+")"), all)
 }
 
 // unmarkers surround a value so that it is not sensitive. Older engines refuse to unmark what has no mark.

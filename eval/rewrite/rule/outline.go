@@ -25,20 +25,18 @@ func decodeFirst(s *site) []*Proposal {
 	}
 	p := exact("decode the template first, and put the unknowns in after")
 	p.Edits = s.bypass(decoder, func(template *site) (string, []edit.Edit, bool) {
-		rendering, unknowns := template.withPlaceholders(template.step.Expr)
-		outline := explain.FunctionName(decoder) + "(" + rendering + ")"
-		e, diags := eval.ParseExpression(outline)
-		if len(unknowns) == 0 || diags.HasErrors() {
-			return "", nil, false
+		o := template.outlineOf(explain.FunctionName(decoder), false)
+		// Only a numeral shows where an unknown has no quotes, and so need not come out as text.
+		if numbered := template.outlineOf(explain.FunctionName(decoder), true); o == nil || (numbered != nil && s.mayLoseType(numbered)) {
+			o = numbered
 		}
-		value := s.Eval(template.step.Scope, e).Value
-		if !value.IsWhollyKnown() || value.ContainsMarked() || !keysAreWritten(value, unknowns, template.templateText(template.step.Expr)) {
+		if o == nil {
 			return "", nil, false
 		}
 		// A local could not see what repeats around the template.
-		if template.step.Scope.Iteration != nil || mentions(e, "each", "count") {
+		if template.step.Scope.Iteration != nil || mentions(parsed(o.text), "each", "count") {
 			name := freeVariable("outline", s.text(template.step.Expr))
-			return fmt.Sprintf("[for %s in [%s] : %s][0]", name, outline, filledIn(name, value, unknowns)), nil, true
+			return fmt.Sprintf("[for %s in [%s] : %s][0]", name, o.text, filledIn(name, o.value, o.placeholders)), nil, true
 		}
 		near := template
 		if template.module() == s.module() {
@@ -48,11 +46,43 @@ func decodeFirst(s *site) []*Proposal {
 		if place.parent() != nil || place.node.Kind != depend.Local {
 			p.assuming(0, "the template can be decoded even where it is not used")
 		}
-		local, reference := s.addLocal(near.module(), near.step.Range, cmp.Or(place.node.Name, "document")+"_outline", outline)
-		return filledIn(reference, value, unknowns), []edit.Edit{local}, true
+		local, reference := s.addLocal(near.module(), near.step.Range, cmp.Or(place.node.Name, "document")+"_outline", o.text)
+		return filledIn(reference, o.value, o.placeholders), []edit.Edit{local}, true
 	})
 	s.argueProducer(p)
 	return only(p.assuming(Nulls|Empties|Numerals, "what is put in is plain text that needs no escaping, lists of it keep their lengths, and the template keeps it in the same places"))
+}
+
+// outline is a document with placeholders: the expression that decodes it, and its value.
+type outline struct {
+	placeholders
+	text  string
+	value cty.Value
+}
+
+// outlineOf decodes the site's template, or gives nil.
+func (s *site) outlineOf(decoder string, numerals bool) *outline {
+	o := &outline{placeholders: placeholders{numerals, decoder, map[string]standIn{}}}
+	o.text = decoder + "(" + s.rendered(s.step.Expr, o.placeholders) + ")"
+	e, diags := eval.ParseExpression(o.text)
+	if len(o.byText) == 0 || diags.HasErrors() {
+		return nil
+	}
+	o.value = s.Eval(s.step.Scope, e).Value
+	if !o.value.IsWhollyKnown() || o.value.ContainsMarked() || !keysAreWritten(o.value, o.placeholders, s.templateText(s.step.Expr)) {
+		return nil
+	}
+	return o
+}
+
+// mayLoseType reports whether an unknown that may be no text stands without quotes.
+func (s *site) mayLoseType(o *outline) bool {
+	for _, v := range cty.DeepValues(o.value) {
+		if unknown, bare := o.number(v); bare && (unknown.ty != cty.String || s.GuessesTypes() || callOf(parsed(unknown.text), "jsonencode") != nil) {
+			return true
+		}
+	}
+	return false
 }
 
 // templateText is the text of a template, as its author wrote it.
@@ -87,16 +117,22 @@ func keysAreWritten(v cty.Value, unknowns placeholders, template string) bool {
 
 // filledIn gives an expression for the value at reference, with each placeholder replaced. It is reference itself where there is none.
 func filledIn(reference string, v cty.Value, unknowns placeholders) string {
+	if unknown, bare := unknowns.number(v); bare {
+		return unknowns.decoder + "(" + unknown.text + ")"
+	}
 	text := reference
 	switch {
 	case v.IsNull():
 	case v.Type() == cty.String:
-		if unknown, whole := unknowns[v.AsString()]; whole {
-			return "tostring(" + unknown + ")"
+		switch unknown, whole := unknowns.byText[v.AsString()]; {
+		case whole && (family.IsSequence(unknown.ty) || family.IsMapping(unknown.ty)):
+			return unknown.text // the template encodes it
+		case whole:
+			return "tostring(" + unknown.text + ")"
 		}
-		for _, placeholder := range slices.Sorted(maps.Keys(unknowns)) {
+		for _, placeholder := range slices.Sorted(maps.Keys(unknowns.byText)) {
 			if strings.Contains(v.AsString(), placeholder) {
-				text = fmt.Sprintf("replace(%s, %q, %s)", text, placeholder, unknowns[placeholder])
+				text = fmt.Sprintf("replace(%s, %q, %s)", text, placeholder, unknowns.byText[placeholder].text)
 			}
 		}
 	case family.IsMapping(v.Type()):

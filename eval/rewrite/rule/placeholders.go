@@ -13,21 +13,28 @@ import (
 	"planx/planread/family"
 )
 
-// placeholders holds, for each placeholder, the expression that it stands for.
-type placeholders map[string]string
-
-// withPlaceholders rewrites a template, or a call that fills in a text, with a placeholder for each unknown.
-func (s *site) withPlaceholders(e expression) (string, placeholders) {
-	unknowns := placeholders{}
-	return s.rendered(e, unknowns), unknowns
+// placeholders stand in for the unknowns of a text.
+type placeholders struct {
+	// numerals makes them numbers, which may stand without quotes in any format.
+	numerals bool
+	// decoder is the function that reads the text.
+	decoder string
+	byText  map[string]standIn
 }
 
+// standIn is what a placeholder stands for.
+type standIn struct {
+	text string
+	ty   cty.Type
+}
+
+// rendered rewrites a template, or a call that fills in a text, with a placeholder for each unknown.
 func (s *site) rendered(e expression, unknowns placeholders) string {
 	var edits []edit.Edit
 	stand := func(parts []expression) {
 		for _, part := range parts {
 			if !s.value(part).IsKnown() {
-				edits = append(edits, replace(part.Range(), unknowns.add(fmt.Sprint(len(unknowns)), s.text(part))))
+				edits = append(edits, replace(part.Range(), unknowns.add(fmt.Sprint(len(unknowns.byText)), standIn{s.text(part), s.value(part).Type()})))
 			}
 		}
 	}
@@ -55,16 +62,31 @@ func (s *site) rendered(e expression, unknowns placeholders) string {
 }
 
 // add gives a new placeholder as a string literal.
-func (p placeholders) add(name, unknown string) string {
+func (p placeholders) add(name string, unknown standIn) string {
 	placeholder := "PENDING_" + strings.ToUpper(name) + "_"
 	// No placeholder may be part of another.
-	for other := range p {
+	for other := range p.byText {
 		if strings.HasPrefix(other, placeholder) || strings.HasPrefix(placeholder, other) {
-			placeholder = fmt.Sprintf("PENDING%d_", len(p))
+			placeholder = fmt.Sprintf("PENDING%d_", len(p.byText))
 		}
 	}
-	p[placeholder] = unknown
+	if p.numerals {
+		placeholder = fmt.Sprint(firstNumeral + int64(len(p.byText)))
+	}
+	p.byText[placeholder] = unknown
 	return addr.Quote(placeholder)
+}
+
+// firstNumeral is too long to be in a document by chance, and short enough for every decoder to keep it exactly.
+const firstNumeral int64 = 987_654_321_000
+
+// number gives what a decoded number stands for.
+func (p placeholders) number(v cty.Value) (standIn, bool) {
+	if v.Type() != cty.Number || v.IsNull() {
+		return standIn{}, false
+	}
+	unknown, ok := p.byText[v.AsBigFloat().Text('f', -1)]
+	return unknown, ok
 }
 
 // masked writes a value with a placeholder for each unknown in it. written is the source of the value, or nil, and
@@ -76,7 +98,7 @@ func (s *site) masked(reference string, written expression, v cty.Value, name st
 	}
 	switch {
 	case !v.IsKnown():
-		return unknowns.add(strings.TrimPrefix(name, "_"), reference)
+		return unknowns.add(strings.TrimPrefix(name, "_"), standIn{reference, v.Type()})
 	case v.IsWhollyKnown() || v.Type().IsSetType():
 		return reference
 	case family.IsMapping(v.Type()):

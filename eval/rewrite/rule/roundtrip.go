@@ -28,10 +28,19 @@ func producer(step *explain.Step) *explain.Step {
 	return step
 }
 
-func (s *site) argueProducer(p *Proposal) {
+func (s *site) argueChoice(p *Proposal) {
 	if choice := choiceOnTheWay(s.step); choice != nil {
 		p.Fragile = true
 		p.assuming(0, "%s always picks what it picks with these inputs", s.name(choice, "the choice on the way"))
+	}
+}
+
+// argueProducer adds what it takes for one text to stand for all that the site can get.
+func (s *site) argueProducer(p *Proposal) {
+	s.argueChoice(p)
+	if element := elementOnTheWay(s.step); element != nil {
+		p.drawback += lastResort
+		p.assuming(0, "%s is the same for every element", s.name(element.Expr, "the text"))
 	}
 }
 
@@ -63,6 +72,8 @@ const (
 	changedTypes = "nothing depends on the encoding, which turns sets and lists into tuples, and maps into objects, and takes the type from a null"
 )
 
+var decoders = []string{"split", "jsondecode", "yamldecode", "base64decode", decodeTFVars}
+
 func decodingOf(name string) decoding {
 	switch name {
 	case "split":
@@ -77,7 +88,7 @@ func decodingOf(name string) decoding {
 
 // skipRoundTrip hands over the value from before join or an encoder, beside the text.
 func skipRoundTrip(s *site) []*Proposal {
-	decoder := s.step.Call("split", "jsondecode", "yamldecode", "base64decode", decodeTFVars)
+	decoder := s.step.Call(decoders...)
 	if decoder == nil || decoder.ExpandFinal {
 		return nil
 	}
@@ -100,9 +111,7 @@ func skipRoundTrip(s *site) []*Proposal {
 // bypass replaces a decoder by a value that is written where its text is made, with the edits that this needs.
 // Across modules, the value travels beside the text. It gives nil where there is no such value.
 func (s *site) bypass(decoder *hclsyntax.FunctionCallExpr, decoded func(made *site) (string, []edit.Edit, bool)) []edit.Edit {
-	d := decodingOf(explain.FunctionName(decoder))
-	r := &relay{site: s, suffix: d.suffix, sameData: true,
-		declaration: "description = \"" + d.description + ", for when that text is not known until apply.\"\ntype = " + d.valueType + "\ndefault = null"}
+	r := s.besideText(decoder)
 	values, tried := map[expression]string{}, map[expression]bool{}
 	for _, step := range s.steps {
 		made := producer(step)
@@ -115,18 +124,30 @@ func (s *site) bypass(decoder *hclsyntax.FunctionCallExpr, decoded func(made *si
 			r.add(edits...)
 		}
 	}
+	return r.inPlaceOf(decoder, values)
+}
+
+// besideText relays what a decoder would give.
+func (s *site) besideText(decoder *hclsyntax.FunctionCallExpr) *relay {
+	d := decodingOf(explain.FunctionName(decoder))
+	return &relay{site: s, suffix: d.suffix, sameData: true,
+		declaration: "description = \"" + d.description + ", for when that text is not known until apply.\"\ntype = " + d.valueType + "\ndefault = null"}
+}
+
+// inPlaceOf brings values from the expressions that they are held by to a decoder. It gives nil if none gets there.
+func (r *relay) inPlaceOf(decoder *hclsyntax.FunctionCallExpr, values map[expression]string) []edit.Edit {
 	r.source = func(step *explain.Step) (string, bool) { return values[step.Expr], values[step.Expr] != "" }
-	value, ok := r.toAll(s.steps)
+	value, ok := r.toAll(r.steps)
 	switch {
 	case !ok:
 		return nil
 	case !r.threaded:
-	case d.valueType == "any": // a conditional would need both to have one type
-		value = fmt.Sprintf("[%s, try(%s, null)][%[1]s != null ? 0 : 1]", value, s.text(decoder))
+	case decodingOf(explain.FunctionName(decoder)).valueType == "any": // a conditional would need both to have one type
+		value = fmt.Sprintf("[%s, try(%s, null)][%[1]s != null ? 0 : 1]", value, r.text(decoder))
 	default:
-		value = fmt.Sprintf("%s != null ? %[1]s : %s", value, s.text(decoder))
+		value = fmt.Sprintf("%s != null ? %[1]s : %s", value, r.text(decoder))
 	}
-	return append(r.edits, s.replaceWithText(decoder, value))
+	return append(r.edits, r.replaceWithText(decoder, value))
 }
 
 // beforeEncoding writes what a decoder would make of the text at a step.
