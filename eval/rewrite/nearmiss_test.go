@@ -251,7 +251,7 @@ func TestNearMisses(t *testing.T) {
 		"a default that may be drawn": {rule: "known-switch",
 			source: `resource "random_shuffle" "s" { input = ["add", "b"] }` + "\n" + strings.Replace(comparedInModule("random_shuffle.s.result[0]"), `"v" {}`, `"v" { default = "add" }`, 1)},
 		"a join within a template":   {rule: "skip-round-trip", at: rewrite.Assumes, source: source("", `count = length(split(",", "x,${join(",", [local.a, local.b])}"))`)},
-		"a number that is formatted": {rule: "decode-first", source: source(`doc = yamldecode(format("{size: 1, port: %03d}", random_integer.n.result))`, `count = local.doc.size`)},
+		"a number that is formatted": {rule: "decode-first", source: source(`doc = yamldecode(format("{size: 1, port: %x}", random_integer.n.result))`, `count = local.doc.size`)},
 		"a text that is formatted":   {rule: "decode-first", at: rewrite.Assumes, source: source(`doc = yamldecode(format("{size: 1, id: '%s'}", local.a))`, `count = local.doc.size; input = local.doc.id`)},
 		"a filter on values under unknown keys": {rule: "derived-length", at: rewrite.Assumes,
 			source: source(`m = { for n, id in [local.a, local.b] : id => n }`, `count = length([for id, n in local.m : id if n > 0])`)},

@@ -25,6 +25,9 @@ func decodeFirst(s *site) []*Proposal {
 	}
 	p := exact("decode the template first, and put the unknowns in after")
 	p.Edits = s.bypass(decoder, func(template *site) (string, []edit.Edit, bool) {
+		if !template.onlyInserts() {
+			return "", nil, false
+		}
 		o := template.outlineOf(explain.FunctionName(decoder), false)
 		// Only a numeral shows where an unknown has no quotes, and so need not come out as text.
 		if numbered := template.outlineOf(explain.FunctionName(decoder), true); o == nil || (numbered != nil && s.mayLoseType(numbered)) {
@@ -73,6 +76,23 @@ func (s *site) outlineOf(decoder string, numerals bool) *outline {
 		return nil
 	}
 	return o
+}
+
+// onlyInserts reports whether the site's template gives the same around both kinds of placeholder, and so computes nothing from them.
+func (s *site) onlyInserts() bool {
+	var texts [2]string
+	for n := range texts {
+		p := placeholders{numerals: n == 1, byText: map[string]standIn{}}
+		e := parsed(s.rendered(s.step.Expr, p))
+		if e == nil {
+			return false
+		}
+		texts[n], _ = textOf(s.value(e))
+		for placeholder, unknown := range p.byText {
+			texts[n] = strings.ReplaceAll(texts[n], placeholder, unknown.text)
+		}
+	}
+	return texts[0] != "" && texts[0] == texts[1]
 }
 
 // mayLoseType reports whether an unknown that may be no text stands without quotes.
