@@ -65,6 +65,9 @@ func TestNearMisses(t *testing.T) {
 	comparedInModule := func(v string) string {
 		return "module \"m\" {\nsource = \"./m\"\nv = " + v + "\n}\n# m/main.tf\nvariable \"v\" {}\n" + source("", `count = var.v == "add" ? 1 : 0`)
 	}
+	keyedInModule := func(ty string) string {
+		return "module \"m\" {\nsource = \"./m\"\nv = { (local.a) = {} }\n}\n# m/main.tf\nvariable \"v\" { type = " + ty + " }\n" + source("", `for_each = var.v; input = each.key`, `input = var.v`)
+	}
 	dynamic := func(forEach, content string) string {
 		return "\ndynamic \"rule\" {\nfor_each = " + forEach + "\ncontent {" + content + "}\n}\n"
 	}
@@ -266,6 +269,14 @@ func TestNearMisses(t *testing.T) {
 		"a number without quotes":            {rule: "decode-first", at: rewrite.Assumes, source: source(`doc = yamldecode("{size: 1, port: ${random_integer.n.result}}")`, `count = local.doc.size; input = local.doc.port`)},
 		"blocks from a sensitive list":       {rule: "nonsensitive-keys", at: rewrite.Assumes, engine: "terraform@1.7.5", source: `resource "other_thing" "t" {` + dynamic(`sensitive(["hunter2"])`, "") + "}"},
 		"blocks from secret keys":            {rule: "nonsensitive-keys", engine: "terraform@1.7.5", source: `resource "other_thing" "t" {` + dynamic(`{ for v in sensitive(["hunter2"]) : upper(v) => 1 }`, "") + "}"},
+		"keys that a module also stores":     {rule: "static-keys", at: rewrite.Rekeys, source: keyedInModule("any")},
+		"a copy that would lack defaults":    {rule: "static-keys", source: keyedInModule("map(object({ size = optional(number, 1) }))")},
+		"a union of lists":                   {rule: "spell-out", at: rewrite.Assumes, source: source("", `count = length(setunion([[local.a], [local.b]]...))`)},
+		"a union of lists that overlap":      {rule: "spell-out", source: source("", `count = length(setunion([[local.a], [local.a]]...))`)},
+		"split of a format":                  {rule: "skip-round-trip", at: rewrite.Assumes, source: source("", `count = length(split(",", format("%s,x", local.a)))`)},
+		"split of a format that quotes":      {rule: "skip-round-trip", source: source("", `count = length(split(",", format("%q,x", local.a)))`)},
+		"pairs with duplicates":              {rule: "distinct-by-known", at: rewrite.Assumes, source: source("", `count = length(distinct([["k", local.a], ["k", local.a]]))`)},
+		"pairs that only look alike":         {rule: "distinct-by-known", source: source("", `count = length(distinct([["k", local.a], ["k", local.b]]))`)},
 		"a provider that nothing else names": {rule: "required-provider", at: rewrite.Assumes, source: source(`y = provider::time::rfc3339_parse("")`)},
 	} {
 		t.Run(name, func(t *testing.T) {

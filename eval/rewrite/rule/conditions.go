@@ -72,6 +72,14 @@ func (r *relay) takenWhen(step, cause *explain.Step) string {
 	if reference, ok := step.Expr.(*hclsyntax.ScopeTraversalExpr); ok && r.byKey && startsWith(reference.Traversal, "each", "value") {
 		return r.unknownIn(step.Scope.Instance.Block, step)
 	}
+	// element goes round, so a list that is padded with a blank gives that to some of the instances.
+	if call := step.Call("element"); call != nil && r.byKey && len(call.Args) == 2 && r.text(call.Args[1]) == "count.index" {
+		if joined := callOf(definition(step.Scope.Module.Config, call.Args[0]), "concat"); joined != nil && len(joined.Args) == 2 {
+			if _, padding := constant(joined.Args[1]); padding {
+				return fmt.Sprintf("count.index %% length(%s) < length(%s)", r.text(call.Args[0]), r.text(joined.Args[0]))
+			}
+		}
+	}
 	return ""
 }
 

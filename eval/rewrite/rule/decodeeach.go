@@ -26,7 +26,7 @@ func decodeEach(s *site) []*Proposal {
 	decode := func(made string) string { return s.spliced(decoder.Range(), []edit.Edit{replace(text.Range(), made)}) }
 	r, values := s.besideText(decoder), map[expression]string{}
 	for _, step := range s.steps {
-		if element := elementOnTheWay(step); element != nil && values[element.Expr] == "" && len(element.Question.Path) == 0 {
+		if element := elementOnTheWay(step, producer(step)); element != nil && values[element.Expr] == "" && len(element.Question.Path) == 0 {
 			value, edits := s.at(element).decodedElement(decode)
 			values[element.Expr] = value
 			r.add(edits...)
@@ -38,10 +38,9 @@ func decodeEach(s *site) []*Proposal {
 	return only(p.assuming(0, "each of the texts can be decoded, even where it is not used"))
 }
 
-// elementOnTheWay finds the step between another and its producer that reads the element of a loop or each.value.
-func elementOnTheWay(step *explain.Step) *explain.Step {
-	for last := producer(step); step != last; {
-		step = step.Causes[0]
+// elementOnTheWay finds the step between two others that reads the element of a loop or each.value.
+func elementOnTheWay(step, last *explain.Step) *explain.Step {
+	for ; step != last; step = step.Causes[0] {
 		if reference, ok := step.Expr.(*hclsyntax.ScopeTraversalExpr); ok {
 			if it, _ := step.Scope.Bound(reference.Traversal.RootName()); it != nil || startsWith(reference.Traversal, "each", "value") {
 				return step

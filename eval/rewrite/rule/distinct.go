@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
 	"planx/eval/explain"
 	"planx/planread/family"
 )
@@ -16,7 +19,11 @@ func distinctByKnown(s *site) []*Proposal {
 	if call == nil || call.ExpandFinal || len(call.Args) != 1 || impure(call) {
 		return nil
 	}
-	names := s.knownAttributes(call.Args[0])
+	names, agree := s.knownAttributes(call.Args[0], family.IsMapping), "elements that agree in %s are equal"
+	if len(names) == 0 {
+		agree = "elements that agree at position %s are equal"
+		names = s.knownAttributes(call.Args[0], family.IsOrdered)
+	}
 	isSet := explain.FunctionName(call) == "toset"
 	if len(names) == 0 || (isSet && !s.everywhere(call.Args[0], isOrdered)) {
 		return nil
@@ -30,11 +37,12 @@ func distinctByKnown(s *site) []*Proposal {
 	if isSet {
 		p.assuming(0, "the order of %s does not matter", s.name(call, "the set"))
 	}
-	return only(p.assuming(Nulls, "elements that agree in %s are equal", strings.Join(names, " and ")))
+	return only(p.assuming(Nulls, agree, strings.Join(names, " and ")))
 }
 
-// knownAttributes lists the attributes that every element of a collection has, known and unmarked, at every step.
-func (s *site) knownAttributes(collection expression) []string {
+// knownAttributes lists the attributes or positions that every element of a collection has, known and unmarked, at every step.
+// It is empty unless all elements are of a kind.
+func (s *site) knownAttributes(collection expression, kind func(cty.Type) bool) []string {
 	have, elements := map[string]int{}, 0
 	for _, step := range s.steps {
 		v := s.Eval(step.Scope, collection).Value
@@ -42,13 +50,14 @@ func (s *site) knownAttributes(collection expression) []string {
 			return nil
 		}
 		for _, element := range v.Elements() {
-			if element.IsMarked() || !isContainer(element) || !family.IsMapping(element.Type()) {
+			if element.IsMarked() || !isContainer(element) || !kind(element.Type()) {
 				return nil
 			}
 			elements++
-			for name, attribute := range element.AsValueMap() {
+			for key, attribute := range element.Elements() {
 				if attribute.IsWhollyKnown() && !attribute.ContainsMarked() {
-					have[name]++
+					name, _ := convert.Convert(key, cty.String)
+					have[name.AsString()]++
 				}
 			}
 		}

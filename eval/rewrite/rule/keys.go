@@ -45,12 +45,16 @@ func staticKeys(s *site) []*Proposal {
 	for _, k := range keyings {
 		if k.edits == nil {
 			k.edits = []edit.Edit{replace(s.step.Range, k.text)}
+		} else if k.text == "" {
+			k.text = s.spliced(s.step.Range, k.edits)
 		}
 		k.edits, k.oldKeys = slices.Concat(k.edits, n.edits, s.otherArms()), n.overAllPasses(k.oldKeys)
 		proposals = append(proposals, s.rekeyed(k, inPlace), s.rekeyed(k, withReaders))
 		// What else reads the collection keeps the old one, if the block gets its own copy.
-		if f := s.finding; k.text != "" && f.Expr != s.step.Expr && f.Scope == s.step.Scope && definition(s.module(), f.Expr) == s.step.Expr {
+		if f := s.finding; f.Expr != s.step.Expr && f.Scope == s.step.Scope && definition(s.module(), f.Expr) == s.step.Expr {
 			proposals = append(proposals, s.rekeyed(k, copied))
+		} else if f.Scope.Module != s.step.Scope.Module && s.arrivesUnchanged() {
+			proposals = append(proposals, s.rekeyedBeside(k))
 		}
 	}
 	return proposals

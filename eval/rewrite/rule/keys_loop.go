@@ -75,7 +75,7 @@ func (s *site) keysFor(loop *hclsyntax.ForExpr, index string) (keys []newKey) {
 // keysInElements lists what in an element might tell it from the others.
 func (s *site) keysInElements(loop *hclsyntax.ForExpr) []newKey {
 	candidates := []newKey{{"the elements of " + s.name(loop.CollExpr, "the collection"), loop.ValVar}}
-	names := s.knownAttributes(loop.CollExpr)
+	names := s.knownAttributes(loop.CollExpr, family.IsMapping)
 	slices.SortStableFunc(names, func(a, b string) int { return nameLikeness(b) - nameLikeness(a) })
 	for _, name := range names {
 		if nameLikeness(name) > 0 {

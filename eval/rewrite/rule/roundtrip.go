@@ -38,7 +38,7 @@ func (s *site) argueChoice(p *Proposal) {
 // argueProducer adds what it takes for one text to stand for all that the site can get.
 func (s *site) argueProducer(p *Proposal) {
 	s.argueChoice(p)
-	if element := elementOnTheWay(s.step); element != nil {
+	if element := elementOnTheWay(s.step, producer(s.step)); element != nil {
 		p.drawback += lastResort
 		p.assuming(0, "%s is the same for every element", s.name(element.Expr, "the text"))
 	}
@@ -153,12 +153,12 @@ func (r *relay) inPlaceOf(decoder *hclsyntax.FunctionCallExpr, values map[expres
 // beforeEncoding writes what a decoder would make of the text at a step.
 func (s *site) beforeEncoding(step *explain.Step, decoder *hclsyntax.FunctionCallExpr, d decoding) (string, bool) {
 	splits := explain.FunctionName(decoder) == "split"
-	if template, ok := step.Expr.(*hclsyntax.TemplateExpr); ok && splits {
+	if parts := templateParts(step.Expr); parts != nil && splits {
 		separator, ok := constantText(decoder.Args[0])
 		if !ok || separator == "" {
 			return "", false
 		}
-		return s.at(step).cut(template, separator)
+		return s.at(step).cut(parts, separator)
 	}
 	call := step.Call(d.encoders...)
 	switch {
@@ -170,8 +170,31 @@ func (s *site) beforeEncoding(step *explain.Step, decoder *hclsyntax.FunctionCal
 	return s.text(call.Args[0]), true
 }
 
+// templateParts gives the parts of a template, or of a call of format that has no verb but %s. It is nil for anything else.
+func templateParts(e expression) (parts []expression) {
+	if template, ok := e.(*hclsyntax.TemplateExpr); ok {
+		return template.Parts
+	}
+	call := callOf(e, "format")
+	if call == nil || len(call.Args) == 0 {
+		return nil
+	}
+	form, _ := constantText(call.Args[0])
+	literals := strings.Split(form, "%s")
+	if len(literals) != len(call.Args) || strings.Count(form, "%") != len(literals)-1 {
+		return nil
+	}
+	for n, literal := range literals {
+		if n > 0 {
+			parts = append(parts, call.Args[n])
+		}
+		parts = append(parts, &hclsyntax.LiteralValueExpr{Val: cty.StringVal(literal)})
+	}
+	return parts
+}
+
 // cut writes a template as the list of what stands between the separators in its own text. It is false if it has none.
-func (s *site) cut(template *hclsyntax.TemplateExpr, separator string) (string, bool) {
+func (s *site) cut(parts []expression, separator string) (string, bool) {
 	fields, literal := []string{""}, ""
 	// joinedWith holds, by the text of a part, the list that it joins with the separator.
 	joinedWith := map[string]string{}
@@ -184,7 +207,7 @@ func (s *site) cut(template *hclsyntax.TemplateExpr, separator string) (string, 
 		}
 		literal = ""
 	}
-	for _, part := range template.Parts {
+	for _, part := range parts {
 		if text, ok := constantText(part); ok {
 			literal += text
 		} else {

@@ -18,6 +18,10 @@ func spellOut(s *site) []*Proposal {
 	case *hclsyntax.BinaryOpExpr:
 		return only(s.anyPasses(e))
 	}
+	if call := s.step.Call("setunion"); call != nil && call.ExpandFinal && len(call.Args) == 1 && s.everywhere(call.Args[0], holdsLists) {
+		p := exact("write setunion() as toset(concat())", replace(call.NameRange, "toset(concat"), after(call.Range(), ")"))
+		return only(p.assuming(0, "no element of %s is a set", s.name(call.Args[0], "the argument")))
+	}
 	call := s.step.Call("setunion", "setsubtract", "matchkeys", "transpose", "compact", "signum", "min")
 	if call == nil || call.ExpandFinal || len(call.Args) == 0 || impure(call) {
 		return nil
@@ -125,4 +129,8 @@ func (s *site) anyPasses(e *hclsyntax.BinaryOpExpr) *Proposal {
 		return p.assuming(Nulls, "nothing relies on the loop to fail")
 	}
 	return nil
+}
+
+func holdsLists(v cty.Value) bool {
+	return isOrdered(v) && !slices.ContainsFunc(v.AsValueSlice(), func(element cty.Value) bool { return !isOrdered(element) })
 }
