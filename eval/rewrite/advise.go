@@ -162,7 +162,7 @@ func noFix(f *check.Finding, objection error) string {
 	case x.Turning != nil && x.Turning.Kind == explain.Born:
 		return "No rewrite exists while nothing tells the keys or length of " + x.Turning.Name + ". For a list whose length you know, give `planx fix` an example with --assume."
 	case x.Turning == nil || (x.Turning.Loss.Kind.Inherent() && x.Turning.Call("setunion", "setsubtract", "setintersection") == nil) || groupsByUnknown(x.Turning) || parsesUnknown(x.Turning):
-		return "No rewrite exists: which instances there are really hangs on the apply."
+		return "No rewrite exists, as far as planx can tell: the instances hang on the apply."
 	}
 	return noRewriteKnown
 }
