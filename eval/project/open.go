@@ -145,7 +145,7 @@ func (p *Project) addProviders(in *eval.Inputs) error {
 			return err
 		}
 		schemas, pool, err := provider.Open(provider.Options{
-			Dir: o.Dir, DataDir: o.dataDir(), Lock: lock, SchemaFile: o.path(o.SchemaFile), Start: o.Providers,
+			Dir: o.Dir, DataDir: o.dataDir(), Lock: lock, SchemaFile: o.path(o.SchemaFile), Start: o.Providers, Cache: o.SchemaCache,
 		})
 		if err != nil {
 			return err

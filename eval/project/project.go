@@ -44,6 +44,8 @@ type Options struct {
 	Fresh         bool
 	UnknownInputs bool
 
+	// SchemaCache, if set, stands in for the user's.
+	SchemaCache *schema.Cache
 	// PreferDisk takes the sources on disk over those inside a saved plan, where they differ.
 	PreferDisk bool
 	// Files, if set, stands in for the directory.

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"planx/eval/project"
+	"planx/planread/schema"
 	"planx/testdata/cases"
 	"planx/testdata/live"
 )
@@ -80,6 +81,7 @@ func SchemaFile(t testing.TB) string {
 // With opens a project that must have sources, and closes it when the test ends.
 func With(t testing.TB, o project.Options) *project.Project {
 	t.Helper()
+	o.SchemaCache = &schema.Cache{} // what the user has cached must not decide a test
 	p, err := project.Open(t.Context(), o)
 	if err != nil {
 		t.Fatal(err)
