@@ -54,13 +54,9 @@ func (q *Query) echoingBlocks() (nodes []depend.Node) {
 		steps, _ := addr.ParseModule(module)
 		n := depend.OfResource(q.Config.Root, r)
 		for _, step := range steps {
-			call := n.Module.Calls[step.Name]
-			if call == nil || call.Module == nil {
-				return
-			}
-			n.Module = call.Module
+			n.Module = n.Module.Called(step.Name)
 		}
-		if !n.Declared() || slices.Contains(nodes, n) {
+		if n.Module == nil || !n.Declared() || slices.Contains(nodes, n) {
 			return
 		}
 		if object, err := raw.Decode(cty.DynamicPseudoType); err == nil && !markEchoes(object).RawEquals(object) {

@@ -115,12 +115,18 @@ func matches(a, b cty.Value, onlyWhatIsSet bool) bool {
 		}
 		return true
 	}
-	if onlyWhatIsSet && a.Type().IsPrimitiveType() { // with no schema, nothing has converted the argument
-		if converted, err := convert.Convert(a, b.Type()); err == nil {
-			a = converted
-		}
+	if onlyWhatIsSet && a.Type().IsPrimitiveType() {
+		a = typedLike(a, b)
 	}
 	return a.RawEquals(b)
+}
+
+// typedLike gives an argument the type of its attribute, where it fits. With no schema, nothing else has converted it.
+func typedLike(argument, attribute cty.Value) cty.Value {
+	if converted, err := convert.Convert(argument, attribute.Type()); err == nil {
+		return converted
+	}
+	return argument
 }
 
 // replaceAt puts a value at a path. What it replaces lends its type, where the value fits, and its sensitivity.

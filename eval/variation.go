@@ -4,7 +4,6 @@ import (
 	"maps"
 
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"planx/eval/profile"
 	"planx/planread/config"
@@ -119,10 +118,8 @@ func (q *Query) revised(i *Instance, change *plan.Change, prior *plan.Object, ed
 		if exists && prior != nil && !change.Action.Replaces() {
 			value = keepIgnored(i.Block.Resource, name, planned, value)
 		}
-		if exists && q.Schema(i.Block) == nil && isKnownScalar(planned) && isKnownScalar(value) { // nothing has converted the argument
-			if converted, err := convert.Convert(value, planned.Type()); err == nil {
-				value = converted
-			}
+		if exists && q.Schema(i.Block) == nil && isKnownScalar(planned) && isKnownScalar(value) {
+			value = typedLike(value, planned)
 		}
 		if !value.IsNull() && (!exists || !Fulfils(planned, value)) {
 			all[name], object.Predicted = withMarks(value, exists && planned.HasMark(mark.Sensitive), false), true

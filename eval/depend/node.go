@@ -96,10 +96,10 @@ func (n Node) Declared() bool {
 func (n Node) In(c *config.Config) (Node, bool) {
 	m := c.Root
 	for _, name := range n.Module.Path {
-		if m.Calls[name] == nil || m.Calls[name].Module == nil {
-			return Node{}, false
-		}
-		m = m.Calls[name].Module
+		m = m.Called(name)
+	}
+	if m == nil {
+		return Node{}, false
 	}
 	n.Module = m
 	return n, n.Declared()

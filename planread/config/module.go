@@ -248,3 +248,11 @@ func (r ProviderRef) String() string {
 
 // Ref is how a resource names the configuration.
 func (p *Provider) Ref() ProviderRef { return ProviderRef{LocalName: p.Name, Alias: p.Alias} }
+
+// Called is the module that a call of that name loads. It is nil if there is none, and for a nil module.
+func (m *Module) Called(name string) *Module {
+	if m == nil || m.Calls[name] == nil {
+		return nil
+	}
+	return m.Calls[name].Module
+}
