@@ -22,34 +22,12 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
-    # Imports point one way: planread <- eval <- tui <- cli <- main. keymap stands alone.
     depguard:
       rules:
-        planread:
-          files: ["${base-path}/planread/**", "!$test"]
-          deny:
-            - { pkg: planx/eval, desc: planread knows no evaluation }
-            - { pkg: planx/keymap, desc: planread knows no keys }
-            - { pkg: planx/tui, desc: planread knows no views }
-            - { pkg: planx/cli, desc: planread knows no views }
-        eval:
-          files: ["${base-path}/eval/**", "!$test"]
-          deny:
-            - { pkg: planx/keymap, desc: eval knows no keys }
-            - { pkg: planx/tui, desc: eval knows no views }
-            - { pkg: planx/cli, desc: eval knows no views }
-        tui:
-          files: ["${base-path}/tui/**", "!$test"]
-          deny:
-            - { pkg: planx/cli, desc: "cli starts the explorer, not the reverse" }
-        keymap:
-          files: ["${base-path}/keymap/**", "!$test"]
-          deny:
-            - { pkg: planx/, desc: keymap stands alone }
         product:
-          files: ["!${base-path}/testdata/**", "!$test"]
+          files: ["!${base-path}/internal/testkit/**", "!${base-path}/internal/cmd/**", "!$test"]
           deny:
-            - { pkg: planx/testdata, desc: fixtures stay out of the binary }
+            - { pkg: planx/internal/testkit, desc: the test kit stays out of the binary }
     forbidigo:
       forbid:
         - pattern: ^(fmt\.Print(|f|ln)|print|println)$
@@ -60,7 +38,7 @@ linters:
   exclusions:
     presets: [comments, std-error-handling]
     rules:
-      - path: (_test\.go$|^testdata/)
+      - path: (_test\.go$|^internal/(testkit|cmd)/)
         linters: [forbidigo]
 
 formatters:

@@ -76,10 +76,3 @@ require (
 	golang.org/x/tools v0.53.0 // indirect
 	google.golang.org/genproto/googleapis/rpc v0.0.0-20251202230838-ff82c1b0f217 // indirect
 )
-
-// These lie under testdata, where go mod tidy would not look for what they import.
-tool (
-	planx/testdata/picture
-	planx/testdata/record
-	planx/testdata/testprovider/program
-)

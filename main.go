@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"planx/cli"
-	"planx/planread/memory"
+	"planx/internal/memory"
 )
 
 func main() {

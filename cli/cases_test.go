@@ -9,8 +9,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"planx/testdata/cases"
-	"planx/testdata/opened"
+	"planx/internal/testkit/cases"
+	"planx/internal/testkit/opened"
 )
 
 func TestValuesOfTheCases(t *testing.T) {

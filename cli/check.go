@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"planx/cli/report"
-	"planx/eval/check"
-	"planx/eval/project"
-	"planx/eval/rewrite"
+	"planx/explain/check"
+	"planx/project"
+	"planx/rewrite"
 )
 
 func (a *app) checkCommand() *cobra.Command {

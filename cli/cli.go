@@ -17,7 +17,7 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"planx/cli/report"
-	"planx/eval/present"
+	"planx/explain/present"
 )
 
 // The exit statuses.

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"planx/eval/project"
 	"planx/planread/addr"
 	"planx/planread/config"
 	"planx/planread/plan"
+	"planx/project"
 )
 
 func completeWith(cmd *cobra.Command, flag string, choices ...string) {

@@ -15,10 +15,10 @@ import (
 
 	"planx/cli/report"
 	"planx/eval"
-	"planx/eval/drill"
-	"planx/eval/explain"
-	"planx/eval/project"
+	"planx/explain/inspect"
+	"planx/explain/trace"
 	"planx/planread/addr"
+	"planx/project"
 )
 
 func (a *app) evalCommand() *cobra.Command {
@@ -58,16 +58,16 @@ func (a *app) eval(ctx context.Context, p *project.Project, page *report.Page, t
 	if err != nil {
 		return err
 	}
-	result := drill.Drill{Query: q, Words: p.Presenter}.Typed(scope, text).Result // as the explorer's console does
+	result := inspect.Drill{Query: q, Words: p.Presenter}.Typed(scope, text).Result // as the explorer's console does
 	if err := cmp.Or(q.Err(), diagnosticError(result.Diagnostics)); err != nil {
 		return withNearNames(err, q, scope, expr, text)
 	}
-	answer := &explain.Explanation{Value: result.Value}
+	answer := &trace.Explanation{Value: result.Value}
 	if !result.Value.IsWhollyKnown() { // it may wait for apply, or be lacking, or have failed further back
-		answer = explain.WhyExpr(q, scope, expr, text)
+		answer = trace.WhyExpr(q, scope, expr, text)
 		answer.Value = result.Value
 	}
-	if i := slices.IndexFunc(answer.Gaps, func(s *explain.Step) bool { return s.Kind == explain.Failed }); i >= 0 {
+	if i := slices.IndexFunc(answer.Gaps, func(s *trace.Step) bool { return s.Kind == trace.Failed }); i >= 0 {
 		at := answer.Gaps[i].Range
 		return fmt.Errorf("%s:%d: %s", at.Filename, at.Start.Line, answer.Gaps[i].Note)
 	}
@@ -85,7 +85,7 @@ func (a *app) eval(ctx context.Context, p *project.Project, page *report.Page, t
 func withNearNames(err error, q *eval.Query, scope eval.Scope, expr hcl.Expression, text string) error {
 	prefix := scope.Module.Addr.Prefix()
 	for _, reference := range expr.Variables() {
-		_, failure := explain.Why(q, prefix+string(reference.SourceRange().SliceBytes([]byte(text))))
+		_, failure := trace.Why(q, prefix+string(reference.SourceRange().SliceBytes([]byte(text))))
 		if missing, ok := errors.AsType[*eval.NotFoundError](failure); ok && len(missing.Near) > 0 {
 			return fmt.Errorf("%w Did you mean %s?", err, strings.TrimPrefix(missing.Near[0], prefix))
 		}

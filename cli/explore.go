@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"planx/cli/report"
-	"planx/eval/project"
+	"planx/project"
 	"planx/tui"
 )
 

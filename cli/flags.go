@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"planx/eval/project"
 	"planx/planread/config"
+	"planx/project"
 )
 
 // flags are those that every command takes.

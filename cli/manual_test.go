@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"planx/testdata/live"
+	"planx/internal/testkit/live"
 )
 
 var (

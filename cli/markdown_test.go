@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"planx/cli/report"
-	"planx/testdata/large"
-	"planx/testdata/live"
+	"planx/internal/testkit/large"
+	"planx/internal/testkit/live"
 )
 
 func TestMarkdownFitsAComment(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 
 	"planx/cli/demo"
 	"planx/cli/report"
-	"planx/eval/project"
 	"planx/keymap"
+	"planx/project"
 )
 
 // projectOptions completes the flags with what the environment and the user's settings say.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"planx/eval/project"
 	"planx/planread/engine"
+	"planx/project"
 	"planx/tui"
 
 	"github.com/spf13/cobra"

@@ -16,9 +16,9 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
 
-	"planx/testdata/live"
-	"planx/testdata/opened"
-	"planx/testdata/planted"
+	"planx/internal/testkit/live"
+	"planx/internal/testkit/opened"
+	"planx/internal/testkit/planted"
 )
 
 // viewings need no sources.

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"planx/testdata/large"
-	"planx/testdata/live"
+	"planx/internal/testkit/large"
+	"planx/internal/testkit/live"
 )
 
 func TestSilentPipeIsAnnouncedAndCanBeInterrupted(t *testing.T) {

@@ -19,8 +19,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"planx/cli"
-	"planx/testdata/cases"
-	"planx/testdata/live"
+	"planx/internal/testkit/cases"
+	"planx/internal/testkit/live"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts and in the manual")

@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"planx/cli/report"
-	"planx/eval/changes"
-	"planx/eval/check"
-	"planx/eval/project"
+	"planx/explain/change"
+	"planx/explain/check"
 	"planx/planread/addr"
+	"planx/project"
 )
 
 func (a *app) showCommand() *cobra.Command {
@@ -75,7 +75,7 @@ func (a *app) show(ctx context.Context, page *report.Page, view report.View) err
 func summary(ctx context.Context, p *project.Project, detail report.Detail) report.View {
 	view := report.View{Detail: detail, Failed: p.Failed(), Blocked: blocked(ctx, p)}
 	if p.Plan != nil {
-		view.Tree = changes.New(p.Plan, changes.Filter{})
+		view.Tree = change.New(p.Plan, change.Filter{})
 	}
 	// Terraform 1.5 does not say that a plan failed. Only the errors in the sources that it was made from tell.
 	view.Failed = view.Failed || view.Blocked != nil && p.Evaluator.PlanIsCurrent()
@@ -88,7 +88,7 @@ func focus(p *project.Project, target addr.Target, detail report.Detail) (report
 	if p.Plan == nil {
 		return view, errors.New("there is no plan to show; pipe one in, pass --plan, or ask `planx eval` for the value")
 	}
-	view.Tree = changes.New(p.Plan, changes.Filter{})
+	view.Tree = change.New(p.Plan, change.Filter{})
 	view.Diffs = view.Diffs || target.Kind != addr.KindModule
 	if len(target.Path) == 0 {
 		if view.Focus = view.Tree.Find(target); view.Focus == nil {

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"planx/cli/report"
-	"planx/eval/project"
-	"planx/eval/verify"
+	"planx/explain/verify"
+	"planx/project"
 )
 
 func (a *app) verifyCommand() *cobra.Command {

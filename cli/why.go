@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"planx/cli/report"
-	"planx/eval/explain"
-	"planx/eval/project"
+	"planx/explain/trace"
+	"planx/project"
 )
 
 func (a *app) whyCommand() *cobra.Command {
@@ -33,7 +33,7 @@ also be FILE:LINE, as the engine's error gives it.`,
 				return err
 			}
 			return a.askSources(cmd, func(ctx context.Context, p *project.Project, page *report.Page) error {
-				x, err := explain.Why(p.Evaluator.Query(ctx), args[0])
+				x, err := trace.Why(p.Evaluator.Query(ctx), args[0])
 				if err != nil {
 					return err
 				}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/internal/mark"
 	"planx/planread/addr"
-	"planx/planread/mark"
 )
 
 // Assumption gives a value to an attribute, a local, a variable or an output.

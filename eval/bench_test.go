@@ -5,10 +5,10 @@ import (
 	"testing"
 
 	"planx/eval"
-	"planx/eval/verify"
+	"planx/explain/verify"
+	"planx/internal/testkit/large"
+	"planx/internal/testkit/live"
 	"planx/planread/plan"
-	"planx/testdata/large"
-	"planx/testdata/live"
 )
 
 func largeDir(b *testing.B, instances int) string {

@@ -10,9 +10,9 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"planx/eval/depend"
+	"planx/internal/mark"
 	"planx/planread/addr"
 	"planx/planread/config"
-	"planx/planread/mark"
 	"planx/planread/schema"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/depend"
+	"planx/internal/mark"
 	"planx/planread/addr"
-	"planx/planread/mark"
 	"planx/planread/plan"
 )
 

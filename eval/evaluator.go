@@ -2,7 +2,7 @@
 //
 // Every object is computed when it is first asked for, once. A value that planx cannot supply, or that
 // failed, is unknown here just like one that waits for apply: the result that it came from says which,
-// and package explain tells them apart. Nothing here prints or runs a program.
+// and package trace tells them apart. Nothing here prints or runs a program.
 package eval
 
 import (

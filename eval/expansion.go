@@ -9,10 +9,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"planx/internal/ctyval"
+	"planx/internal/mark"
 	"planx/planread/addr"
 	"planx/planread/config"
-	"planx/planread/family"
-	"planx/planread/mark"
 )
 
 // InstanceLimit is how many instances planx lists for one block.
@@ -140,7 +140,7 @@ func (q *Query) expandForEach(m *config.Module, x *Expansion) {
 		}
 	}
 	ty := value.Type()
-	keyed := family.IsMapping(ty)
+	keyed := ctyval.IsMapping(ty)
 	guessed := q.guessing && !value.IsKnown() && ty == cty.String
 	switch {
 	case len(marks) > 0:

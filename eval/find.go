@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"planx/eval/english"
+	"planx/internal/english"
 	"planx/planread/addr"
 )
 

@@ -7,8 +7,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/depend"
+	"planx/internal/ctyval"
 	"planx/planread/config"
-	"planx/planread/family"
 )
 
 // mayBeASet reports whether an expression's tuple may be a set attribute, which the plan's JSON does not tell from one.
@@ -57,7 +57,7 @@ func withoutGuesses(v cty.Value) cty.Value {
 		return cty.DynamicVal.WithMarks(marks)
 	case !bare.IsKnown() || bare.IsWhollyKnown():
 		return v
-	case family.IsMapping(ty):
+	case ctyval.IsMapping(ty):
 		entries := bare.AsValueMap()
 		for key, entry := range entries {
 			entries[key] = withoutGuesses(entry)

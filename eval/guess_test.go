@@ -4,14 +4,14 @@ import (
 	"testing"
 
 	"planx/eval"
+	"planx/internal/testkit/live"
 	"planx/planread/addr"
 	"planx/planread/plan"
-	"planx/testdata/live"
 )
 
 // With no schema, a set in the plan reads as a tuple.
 func TestForEachOverASetWithoutItsSchema(t *testing.T) {
-	const fixture = "verify/testdata/rewrites/"
+	const fixture = "../explain/verify/testdata/rewrites/"
 	const set = "aws_launch_template.blocks.instance_requirements[0].allowed_instance_types"
 	for expr, want := range map[string]eval.Status{
 		set:                            eval.Expanded,

@@ -5,10 +5,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/depend"
+	"planx/internal/coerce"
+	"planx/internal/mark"
 	"planx/planread/addr"
-	"planx/planread/coerce"
 	"planx/planread/config"
-	"planx/planread/mark"
 )
 
 // Module is one instance of a module.

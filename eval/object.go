@@ -3,8 +3,8 @@ package eval
 import (
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/internal/ctyval"
 	"planx/planread/addr"
-	"planx/planread/family"
 	"planx/planread/plan"
 	"planx/planread/schema"
 )
@@ -136,7 +136,7 @@ func (q *Query) decode(i *Instance, raw plan.Value) (cty.Value, error) {
 
 func (q *Query) fromPlan(i *Instance, object *Object, raw plan.Value) *Object {
 	value, err := q.decode(i, raw)
-	if err != nil || !value.IsKnown() || value.IsNull() || !family.IsMapping(value.Type()) {
+	if err != nil || !value.IsKnown() || value.IsNull() || !ctyval.IsMapping(value.Type()) {
 		object.Value, object.Gap = cty.DynamicVal, "its value in the plan cannot be read"
 		return object
 	}
@@ -178,7 +178,7 @@ func restored(planned, predicted cty.Value) cty.Value {
 	if !bare.IsKnown() || bare.IsNull() || !bare.CanIterateElements() || bare.Type().IsSetType() {
 		return planned
 	}
-	if family.IsMapping(bare.Type()) {
+	if ctyval.IsMapping(bare.Type()) {
 		entries := bare.AsValueMap()
 		for name, entry := range entries {
 			if like, ok := Element(predicted, cty.StringVal(name)); ok {
@@ -189,7 +189,7 @@ func restored(planned, predicted cty.Value) cty.Value {
 	}
 	like, _ := predicted.Unmark()
 	elements := bare.AsValueSlice()
-	if like.IsKnown() && !like.IsNull() && family.IsSequence(like.Type()) {
+	if like.IsKnown() && !like.IsNull() && ctyval.IsSequence(like.Type()) {
 		for n, other := range like.AsValueSlice()[:min(like.LengthInt(), len(elements))] {
 			elements[n] = restored(elements[n], other)
 		}

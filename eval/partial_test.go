@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"planx/eval"
+	"planx/internal/testkit/live"
 	"planx/planread/plan"
-	"planx/testdata/live"
 )
 
 func planned(t *testing.T, engine *live.Runner, dir string, args ...string) *eval.Query {

@@ -3,8 +3,8 @@ package eval
 import (
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/internal/mark"
 	"planx/planread/addr"
-	"planx/planread/mark"
 	"planx/planread/plan"
 )
 

@@ -13,8 +13,8 @@ import (
 	"planx/eval"
 	"planx/eval/depend"
 	"planx/eval/profile"
+	"planx/internal/testkit/large"
 	"planx/planread/plan"
-	"planx/testdata/large"
 )
 
 // chain has the locals l0 to lN, each made from the one before by the format.

@@ -7,8 +7,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/ref"
+	"planx/internal/mark"
 	"planx/planread/addr"
-	"planx/planread/mark"
 )
 
 // resolve gives the smallest object that holds what a reference selects, and the steps that are left.

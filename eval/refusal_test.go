@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"planx/eval"
-	"planx/testdata/live"
+	"planx/internal/testkit/live"
 )
 
 // A refusal is a small root module, with the summary of planx's error for it, or "" if the engine plans it.

@@ -16,12 +16,12 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
-	"planx/eval/verify"
+	"planx/explain/verify"
+	"planx/internal/mark"
+	"planx/internal/testkit/live"
 	"planx/planread/addr"
 	"planx/planread/config"
-	"planx/planread/mark"
 	"planx/planread/plan"
-	"planx/testdata/live"
 )
 
 var record = flag.Bool("record", false, "save what the first engine of each scenario prints")

@@ -9,8 +9,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/depend"
+	"planx/internal/mark"
 	"planx/planread/config"
-	"planx/planread/mark"
 	"planx/planread/schema"
 )
 

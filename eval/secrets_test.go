@@ -7,8 +7,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/internal/testkit/live"
 	"planx/planread/schema"
-	"planx/testdata/live"
 )
 
 func TestSecretsWithoutAPlan(t *testing.T) {

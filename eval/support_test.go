@@ -14,10 +14,10 @@ import (
 	"planx/eval"
 	"planx/eval/depend"
 	"planx/eval/profile"
+	"planx/internal/ctyval"
+	"planx/internal/testkit/live"
 	"planx/planread/addr"
 	"planx/planread/config"
-	"planx/planread/family"
-	"planx/testdata/live"
 )
 
 const defaultEngine = "tofu@1.11.5"
@@ -69,7 +69,7 @@ func shown(v cty.Value) string {
 		return v.AsBigFloat().Text('g', -1)
 	case v.Type() == cty.Bool:
 		return fmt.Sprint(v.True())
-	case family.IsMapping(v.Type()):
+	case ctyval.IsMapping(v.Type()):
 		entries := v.AsValueMap()
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			parts = append(parts, key+"="+shown(entries[key]))

@@ -7,9 +7,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"planx/planread/coerce"
-	"planx/planread/family"
-	"planx/planread/mark"
+	"planx/internal/coerce"
+	"planx/internal/ctyval"
+	"planx/internal/mark"
 )
 
 // Element selects by attribute name, map key or position, also the position in a set's order of iteration.
@@ -21,7 +21,7 @@ func Element(container, key cty.Value) (cty.Value, bool) {
 		return cty.NilVal, false
 	}
 	ty := container.Type()
-	if family.IsSequence(ty) {
+	if ctyval.IsSequence(ty) {
 		n, whole := wholeNumber(key)
 		switch {
 		case !whole || n < 0 || n >= container.LengthInt():
@@ -65,7 +65,7 @@ func StepKey(step cty.PathStep) cty.Value {
 func attributes(v cty.Value) map[string]cty.Value {
 	v, marks := v.Unmark()
 	all := map[string]cty.Value{}
-	if v.IsKnown() && !v.IsNull() && family.IsMapping(v.Type()) {
+	if v.IsKnown() && !v.IsNull() && ctyval.IsMapping(v.Type()) {
 		maps.Copy(all, v.AsValueMap())
 	}
 	if len(marks) > 0 {
@@ -90,7 +90,7 @@ func matches(a, b cty.Value, onlyWhatIsSet bool) bool {
 		return !onlyWhatIsSet && a.IsKnown() == b.IsKnown()
 	case a.IsNull() || b.IsNull():
 		return a.IsNull() && (onlyWhatIsSet || b.IsNull())
-	case family.IsMapping(a.Type()) && family.IsMapping(b.Type()):
+	case ctyval.IsMapping(a.Type()) && ctyval.IsMapping(b.Type()):
 		left, right := a.AsValueMap(), b.AsValueMap()
 		if len(left) != len(right) && (!onlyWhatIsSet || a.Type().IsMapType() || b.Type().IsMapType()) {
 			return false
@@ -101,7 +101,7 @@ func matches(a, b cty.Value, onlyWhatIsSet bool) bool {
 			}
 		}
 		return true
-	case family.IsSequence(a.Type()) && family.IsSequence(b.Type()):
+	case ctyval.IsSequence(a.Type()) && ctyval.IsSequence(b.Type()):
 		left, right := a.AsValueSlice(), b.AsValueSlice()
 		if len(left) != len(right) {
 			return false
@@ -153,7 +153,7 @@ func replaceAt(v cty.Value, path cty.Path, with cty.Value) cty.Value {
 // canGain reports whether an entry of that key can be added to a value, or to what an unknown becomes.
 func canGain(container, key cty.Value) bool {
 	ty := container.Type()
-	return key.Type() == cty.String && (family.IsMapping(ty) || ty == cty.DynamicPseudoType || !container.IsKnown() && ty == cty.String)
+	return key.Type() == cty.String && (ctyval.IsMapping(ty) || ty == cty.DynamicPseudoType || !container.IsKnown() && ty == cty.String)
 }
 
 // hasRoom reports whether replaceAt can put a value at the path.
@@ -175,7 +175,7 @@ func hasRoom(v cty.Value, path cty.Path) bool {
 func withElement(container, key, element cty.Value) cty.Value {
 	bare, marks := container.Unmark()
 	var rebuilt cty.Value
-	if position, whole := wholeNumber(key); whole && family.IsSequence(bare.Type()) && bare.IsKnown() && !bare.IsNull() {
+	if position, whole := wholeNumber(key); whole && ctyval.IsSequence(bare.Type()) && bare.IsKnown() && !bare.IsNull() {
 		elements := bare.AsValueSlice()
 		elements[position] = element
 		rebuilt = cty.TupleVal(elements)

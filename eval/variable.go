@@ -6,10 +6,10 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/internal/coerce"
+	"planx/internal/mark"
 	"planx/planread/addr"
-	"planx/planread/coerce"
 	"planx/planread/config"
-	"planx/planread/mark"
 	"planx/planread/plan"
 )
 

@@ -6,8 +6,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/profile"
+	"planx/internal/mark"
 	"planx/planread/config"
-	"planx/planread/mark"
 	"planx/planread/plan"
 )
 

@@ -7,8 +7,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/internal/mark"
 	"planx/planread/config"
-	"planx/planread/mark"
 	"planx/planread/plan"
 )
 

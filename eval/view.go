@@ -3,8 +3,8 @@ package eval
 import (
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/internal/ctyval"
 	"planx/planread/addr"
-	"planx/planread/family"
 	"planx/planread/plan"
 )
 
@@ -96,7 +96,7 @@ func hidingDifferences(before, after cty.Value) cty.Value {
 	}
 	old, now := attributes(before), attributes(after)
 	// The keys of a secret must not be named.
-	if before.IsMarked() || after.IsMarked() || !family.IsMapping(after.Type()) || len(now) == 0 || len(old) != len(now) {
+	if before.IsMarked() || after.IsMarked() || !ctyval.IsMapping(after.Type()) || len(now) == 0 || len(old) != len(now) {
 		return hidden(after)
 	}
 	for name, value := range now {

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"planx/planread/memory"
+	"planx/internal/memory"
 	"planx/planread/plan"
 	"planx/planread/planlog"
 	"planx/planread/rawjson"

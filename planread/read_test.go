@@ -14,8 +14,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/text/encoding/unicode"
 
+	"planx/internal/testkit/cases"
 	"planx/planread"
-	"planx/testdata/cases"
 )
 
 const failedCase = "core-unknown-choice-of-equal-length-tuples"

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"planx/eval/project"
+	"planx/project"
 	"planx/tui/pages"
 )
 

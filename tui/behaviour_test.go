@@ -12,14 +12,14 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"planx/eval/project"
-	"planx/testdata/cases"
-	"planx/testdata/large"
-	"planx/testdata/live"
-	"planx/testdata/planted"
+	"planx/internal/testkit/cases"
+	"planx/internal/testkit/large"
+	"planx/internal/testkit/live"
+	"planx/internal/testkit/planted"
+	"planx/project"
 )
 
-const everyChange = "../eval/changes/testdata/every-change/"
+const everyChange = "../explain/change/testdata/every-change/"
 
 func onSources(t *testing.T, source string) driver {
 	t.Helper()

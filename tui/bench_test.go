@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"planx/testdata/large"
-	"planx/testdata/live"
-	"planx/testdata/terminal"
+	"planx/internal/testkit/large"
+	"planx/internal/testkit/live"
+	"planx/internal/testkit/terminal"
 )
 
 // largeDir holds the real program, a root of 10,000 instances, and its plan.

@@ -6,7 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"planx/eval/changes"
+	"planx/explain/change"
 	"planx/keymap"
 	"planx/tui/look"
 	"planx/tui/outline"
@@ -25,7 +25,7 @@ type browser struct {
 	book   *pages.Book
 
 	tree       *rows // nil until there is a project
-	filter     changes.Filter
+	filter     change.Filter
 	filterText string
 	matches    *rows // stands in for the tree during a search
 
@@ -184,7 +184,7 @@ func (b *browser) leave() {
 	case b.inDetails:
 		b.inDetails = false
 	case !b.filter.IsZero():
-		b.narrow("", changes.Filter{})
+		b.narrow("", change.Filter{})
 	case b.chosen != pages.NoTab:
 		b.chosen = pages.NoTab
 		b.follow()

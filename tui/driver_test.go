@@ -11,8 +11,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"planx/cli/demo"
-	"planx/eval/project"
 	"planx/keymap"
+	"planx/project"
 )
 
 // driver presses keys on the explorer with no terminal. Each key waits for all its jobs.

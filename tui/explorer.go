@@ -12,8 +12,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
-	"planx/eval/project"
 	"planx/keymap"
+	"planx/project"
 )
 
 // Options say what to explore.

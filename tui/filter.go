@@ -6,7 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"planx/eval/changes"
+	"planx/explain/change"
 	"planx/keymap"
 	"planx/tui/look"
 	"planx/tui/prompt"
@@ -27,7 +27,7 @@ func (f *filterPrompt) handle(action keymap.Action, msg tea.Msg) bool {
 	b := f.browser
 	switch action {
 	case keymap.Accept:
-		filter, err := changes.ParseFilter(f.prompt.Text())
+		filter, err := change.ParseFilter(f.prompt.Text())
 		if err != nil {
 			b.status.warn(b.book.Problem(err))
 			return false

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"planx/eval/project"
-	"planx/eval/rewrite"
-	"planx/eval/rewrite/edit"
 	"planx/keymap"
+	"planx/project"
+	"planx/rewrite"
+	"planx/rewrite/edit"
 	"planx/tui/pages"
 )
 

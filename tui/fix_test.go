@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"planx/testdata/cases"
-	"planx/testdata/live"
-	"planx/testdata/terminal"
+	"planx/internal/testkit/cases"
+	"planx/internal/testkit/live"
+	"planx/internal/testkit/terminal"
 )
 
 func TestAPipedPlanOpensOnItsCause(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"planx/eval/rewrite"
+	"planx/rewrite"
 	"planx/tui/outline"
 	"planx/tui/pages"
 )

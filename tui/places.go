@@ -3,7 +3,7 @@ package tui
 import (
 	"context"
 
-	"planx/eval/changes"
+	"planx/explain/change"
 	"planx/tui/outline"
 	"planx/tui/pages"
 )
@@ -101,7 +101,7 @@ func (b *browser) refresh(moved bool) {
 	}
 }
 
-func (b *browser) narrow(text string, filter changes.Filter) {
+func (b *browser) narrow(text string, filter change.Filter) {
 	b.filterText, b.filter, b.inDetails = text, filter, false
 	if b.trail = nil; filter.IsZero() && b.subject().Address != "" {
 		b.show(b.book, rowAt(b.subject().Address))
@@ -117,12 +117,12 @@ func (b *browser) goTo(s pages.Subject) {
 		path := book.Locate(ctx, roots, s.Address)
 		var whole *rows
 		if filtered && (path == nil || path[len(path)-1].About.Address != s.Address) {
-			whole = outline.New(ctx, book.Tree(ctx, changes.Filter{}), outline.Place{})
+			whole = outline.New(ctx, book.Tree(ctx, change.Filter{}), outline.Place{})
 			path = book.Locate(ctx, whole.Roots(), s.Address)
 		}
 		return func() {
 			if b.remember(); whole != nil {
-				b.tree, b.filter, b.filterText = whole, changes.Filter{}, ""
+				b.tree, b.filter, b.filterText = whole, change.Filter{}, ""
 			}
 			b.actions++
 			b.tree.Reveal(path)

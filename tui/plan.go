@@ -7,8 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"planx/eval/project"
 	"planx/planread/engine"
+	"planx/project"
 	"planx/tui/pages"
 )
 

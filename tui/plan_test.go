@@ -10,8 +10,8 @@ import (
 	"syscall"
 	"testing"
 
-	"planx/testdata/live"
-	"planx/testdata/terminal"
+	"planx/internal/testkit/live"
+	"planx/internal/testkit/terminal"
 )
 
 func pidIn(t *testing.T, path ...string) int {

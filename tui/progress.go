@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"planx/eval/present"
+	"planx/explain/present"
 	"planx/tui/look"
 )
 

@@ -12,10 +12,10 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
-	"planx/eval/project"
+	"planx/internal/testkit/live"
+	"planx/internal/testkit/planted"
 	"planx/keymap"
-	"planx/testdata/live"
-	"planx/testdata/planted"
+	"planx/project"
 )
 
 func TestRandomKeysAndSizesKeepTheScreenSafe(t *testing.T) {

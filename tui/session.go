@@ -8,9 +8,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"planx/eval/project"
-	"planx/eval/rewrite/edit"
 	"planx/keymap"
+	"planx/project"
+	"planx/rewrite/edit"
 	"planx/tui/pages"
 )
 

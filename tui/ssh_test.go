@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"planx/testdata/live"
-	"planx/testdata/terminal"
+	"planx/internal/testkit/live"
+	"planx/internal/testkit/terminal"
 )
 
 // startSSHD serves on loopback, with keys made for this test, and returns a way to run a script there on a terminal.

@@ -16,9 +16,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"planx/cli"
-	"planx/testdata/cases"
-	"planx/testdata/live"
-	"planx/testdata/terminal"
+	"planx/internal/testkit/cases"
+	"planx/internal/testkit/live"
+	"planx/internal/testkit/terminal"
 )
 
 func TestMain(m *testing.M) {

@@ -7,7 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"planx/eval/present"
+	"planx/explain/present"
 )
 
 // slot is a kind of job. A new job takes the place of the one in its slot.

@@ -1,7 +1,7 @@
 // Package demo holds the example that --demo opens: a configuration, and the failed plan that OpenTofu gave for it.
 //
 // It holds no answers; planx evaluates the example like any other input. The plan is made on the
-// state that the before directory leaves, by "go run ./testdata/record demo".
+// state that the before directory leaves, by "go run ./internal/cmd/record demo".
 package demo
 
 import (

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"planx/cli/demo"
-	"planx/testdata/live"
+	"planx/internal/testkit/live"
 )
 
 type change struct {
@@ -38,7 +38,7 @@ func TestTheEngineAgreesWithTheRecordingAndTheFix(t *testing.T) {
 		t.Fatalf("errors: %q", planned.Errors)
 	}
 	if diff := cmp.Diff(changes(t, planned.JSON), changes(t, demo.Plan())); diff != "" {
-		t.Errorf("the recording is stale; run go run ./testdata/record demo\n%s", diff)
+		t.Errorf("the recording is stale; run go run ./internal/cmd/record demo\n%s", diff)
 	}
 
 	source, err := os.ReadFile("shop/gateways.tf")

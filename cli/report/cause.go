@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"planx/eval/check"
-	"planx/eval/english"
-	"planx/eval/rewrite"
+	"planx/explain/check"
+	"planx/internal/english"
+	"planx/rewrite"
 )
 
 // room is how much of each part of a cause is shown.

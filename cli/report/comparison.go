@@ -6,8 +6,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval/english"
-	"planx/eval/verify"
+	"planx/explain/verify"
+	"planx/internal/english"
 )
 
 // Comparison writes the outcome of `verify`. Without list, only differences are listed.

@@ -7,20 +7,20 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval/changes"
+	"planx/explain/change"
 	"planx/planread/plan"
 )
 
 // diffLine is one safe line of an object's diff.
 type diffLine struct {
-	op    changes.Op
+	op    change.Op
 	depth int
 	text  string
 	note  string
 }
 
-func (p *Page) compare(c *plan.Change) (*changes.Entry, error) {
-	return changes.Diff(c, changes.DiffOptions{HoldsSecret: p.safe.HoldsSecret})
+func (p *Page) compare(c *plan.Change) (*change.Entry, error) {
+	return change.Diff(c, change.DiffOptions{HoldsSecret: p.safe.HoldsSecret})
 }
 
 // diffLines lays out the diff of a change. An object that stays as it is, is shown whole.
@@ -36,22 +36,22 @@ func (p *Page) diffLines(c *plan.Change, context bool) []diffLine {
 	return lines
 }
 
-func (p *Page) entryText(e *changes.Entry) string {
+func (p *Page) entryText(e *change.Entry) string {
 	name := p.safe.Text(e.Name)
 	switch {
-	case e.Shape == changes.Elided:
+	case e.Shape == change.Elided:
 		return ""
-	case e.Shape == changes.Line:
+	case e.Shape == change.Line:
 		return p.textLine(e.Value())
-	case e.Shape != changes.Leaf:
+	case e.Shape != change.Leaf:
 		return name + ":"
 	case name != "":
 		name += " = "
 	}
-	if e.Op == changes.Changed && e.After.Type() != cty.NilType && !e.After.IsKnown() { // there is nothing to compare the old value with
+	if e.Op == change.Changed && e.After.Type() != cty.NilType && !e.After.IsKnown() { // there is nothing to compare the old value with
 		return name + p.safe.Brief(e.Before, p.Width) + " -> " + p.planned(e.After)
 	}
-	if e.Op == changes.Changed {
+	if e.Op == change.Changed {
 		return name + p.planned(e.Before) + " -> " + p.planned(e.After)
 	}
 	return name + p.planned(e.Value())
@@ -72,9 +72,9 @@ func (p *Page) planned(v cty.Value) string {
 	return p.safe.Value(v)
 }
 
-func (p *Page) entryNote(e *changes.Entry) string {
+func (p *Page) entryNote(e *change.Entry) string {
 	var notes []string
-	if e.Shape == changes.Elided {
+	if e.Shape == change.Elided {
 		notes = append(notes, strconv.Itoa(e.Hidden)+" unchanged")
 	}
 	if e.Document != "" {
@@ -91,7 +91,7 @@ func (p *Page) entryNote(e *changes.Entry) string {
 
 func (p *Page) diff(indent string, c *plan.Change, context bool) {
 	for _, l := range p.diffLines(c, context) {
-		tone := [...]role{changes.Same: plain, changes.Added: added, changes.Removed: removed, changes.Changed: changed}[l.op]
+		tone := [...]role{change.Same: plain, change.Added: added, change.Removed: removed, change.Changed: changed}[l.op]
 		p.line(indent, strings.Repeat("  ", l.depth), p.paint(tone, fmt.Sprintf("%-2s", l.op.Symbol())), l.text, p.comment(l))
 	}
 }

@@ -1,22 +1,22 @@
 package report
 
-import "planx/eval/explain"
+import "planx/explain/trace"
 
 // Evaluation writes a value and nothing else, so that a script can use it.
-func (p *Page) Evaluation(x *explain.Explanation) {
+func (p *Page) Evaluation(x *trace.Explanation) {
 	for _, line := range p.safe.With(x.Value).ValueLines(x.Value, p.Width) {
 		p.line(line)
 	}
 }
 
 // EvaluationRemarks writes what could mislead whoever reads the value alone.
-func (p *Page) EvaluationRemarks(x *explain.Explanation) {
+func (p *Page) EvaluationRemarks(x *trace.Explanation) {
 	p.notices(true)
-	p.otherEnds(&explain.Explanation{Gaps: x.Gaps}, usualRoom.listed)
+	p.otherEnds(&trace.Explanation{Gaps: x.Gaps}, usualRoom.listed)
 }
 
 // EvaluationJSON writes a value in the shape of a plan's after and after_unknown.
-func (p *Page) EvaluationJSON(x *explain.Explanation) error {
+func (p *Page) EvaluationJSON(x *trace.Explanation) error {
 	safe := p.safe.With(x.Value)
 	data := safe.Data(x.Value)
 	return p.json(struct {

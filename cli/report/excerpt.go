@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"planx/eval"
-	"planx/eval/present"
+	"planx/explain/present"
 )
 
 // position returns FILE:LINE, or "" for a range that is in no file.

@@ -6,11 +6,11 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval/explain"
+	"planx/explain/trace"
 )
 
 // Explanation writes the answer of `why`. Unless full is set, steps that only hand a value on are folded.
-func (p *Page) Explanation(x *explain.Explanation, full bool) {
+func (p *Page) Explanation(x *trace.Explanation, full bool) {
 	p.safe = p.safe.With(x.Value)
 	p.Notices()
 	p.fitted(full, func(p *Page, r room) {
@@ -25,15 +25,15 @@ func (p *Page) Explanation(x *explain.Explanation, full bool) {
 }
 
 // afterTrail writes the changes behind an origin, the other origins and the notes.
-func (p *Page) afterTrail(x *explain.Explanation, r room) {
+func (p *Page) afterTrail(x *trace.Explanation, r room) {
 	p.chain(linksAfterTrail(x), r.listed)
 	p.otherEnds(x, r.listed)
 	p.notes(x.Notes)
 }
 
 // linksAfterTrail returns the changes behind what an explanation's lines end at, without saying that again.
-func linksAfterTrail(x *explain.Explanation) []explain.Link {
-	var end *explain.Origin
+func linksAfterTrail(x *trace.Explanation) []trace.Link {
+	var end *trace.Origin
 	if n := len(x.Lines); n > 0 && x.Lines[n-1].Step != nil {
 		end = x.Lines[n-1].Step.Origin
 	}
@@ -44,7 +44,7 @@ func linksAfterTrail(x *explain.Explanation) []explain.Link {
 	if len(x.Chain) == 0 {
 		links = slices.Clone(end.Because)
 	}
-	if len(links) > 0 && (links[0].Address == end.Address || end.Kind == explain.Created && strings.HasPrefix(end.Address, links[0].Address+".")) {
+	if len(links) > 0 && (links[0].Address == end.Address || end.Kind == trace.Created && strings.HasPrefix(end.Address, links[0].Address+".")) {
 		return links[1:]
 	}
 	if len(links) > 0 && strings.HasPrefix(end.Address, links[0].Address+".") {

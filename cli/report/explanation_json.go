@@ -2,7 +2,7 @@ package report
 
 import (
 	"planx/eval"
-	"planx/eval/explain"
+	"planx/explain/trace"
 
 	"github.com/hashicorp/hcl/v2"
 )
@@ -48,20 +48,20 @@ func placeOf(r hcl.Range) placeJSON {
 	return placeJSON{r.Filename, r.Start.Line}
 }
 
-func (p *Page) gapJSON(s *explain.Step) stepJSON {
+func (p *Page) gapJSON(s *trace.Step) stepJSON {
 	return stepJSON{Expression: p.expression(s.Name), placeJSON: placeOf(s.Range), Note: p.safe.Text(s.Note)}
 }
 
-func (p *Page) blameJSON(x *explain.Explanation) blameJSON {
-	link := func(l explain.Link) linkJSON {
+func (p *Page) blameJSON(x *trace.Explanation) blameJSON {
+	link := func(l trace.Link) linkJSON {
 		return linkJSON{p.safe.Address(l.Address), p.safe.Text(l.Sentence), placeOf(l.Range)}
 	}
 	return blameJSON{
-		Origins: each(x.Origins, func(o *explain.Origin) originJSON {
+		Origins: each(x.Origins, func(o *trace.Origin) originJSON {
 			return originJSON{p.safe.Address(o.Address), p.safe.Text(o.Reason), placeOf(o.Range), each(o.Because, link)}
 		}),
-		Steps: each(x.Lines, func(l explain.Line) stepJSON {
-			return stepJSON{p.expression(l.Expression), placeOf(l.Range), p.safe.Text(l.Note), l.Role == explain.Turn}
+		Steps: each(x.Lines, func(l trace.Line) stepJSON {
+			return stepJSON{p.expression(l.Expression), placeOf(l.Range), p.safe.Text(l.Note), l.Role == trace.Turn}
 		}),
 		Unavailable: each(x.Gaps, p.gapJSON),
 		Chain:       each(x.Chain, link),
@@ -69,15 +69,15 @@ func (p *Page) blameJSON(x *explain.Explanation) blameJSON {
 	}
 }
 
-func verdictName(v explain.Verdict) string {
+func verdictName(v trace.Verdict) string {
 	return [...]string{
-		explain.Known: "known", explain.Unknown: "unknown", explain.Possibly: "possibly-unknown",
-		explain.Unavailable: "unavailable", explain.Error: "error", explain.Secret: "sensitive",
+		trace.Known: "known", trace.Unknown: "unknown", trace.Possibly: "possibly-unknown",
+		trace.Unavailable: "unavailable", trace.Error: "error", trace.Secret: "sensitive",
 	}[v]
 }
 
 // ExplanationJSON is [Page.Explanation] as JSON.
-func (p *Page) ExplanationJSON(x *explain.Explanation) error {
+func (p *Page) ExplanationJSON(x *trace.Explanation) error {
 	p.safe = p.safe.With(x.Value)
 	data := p.safe.Data(x.Value)
 	return p.json(struct {
@@ -90,7 +90,7 @@ func (p *Page) ExplanationJSON(x *explain.Explanation) error {
 		Unknown any    `json:"unknown"`
 		blameJSON
 	}{
-		p.header(), p.safe.Address(x.Address), x.Verdict == explain.Known || x.Verdict == explain.Secret, verdictName(x.Verdict),
+		p.header(), p.safe.Address(x.Address), x.Verdict == trace.Known || x.Verdict == trace.Secret, verdictName(x.Verdict),
 		p.safe.Text(x.Summary), data.Value, data.Unknown, p.blameJSON(x),
 	})
 }

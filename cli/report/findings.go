@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"planx/eval/check"
-	"planx/eval/english"
-	"planx/eval/explain"
-	"planx/eval/project"
-	"planx/eval/rewrite"
+	"planx/explain/check"
+	"planx/explain/trace"
+	"planx/internal/english"
 	"planx/planread/addr"
+	"planx/project"
+	"planx/rewrite"
 )
 
 // Findings is what `check` prints.
@@ -133,17 +133,17 @@ func (p *Page) inputs(f Findings) {
 	p.line()
 }
 
-func partText(part explain.Aspect) string {
+func partText(part trace.Aspect) string {
 	switch part {
-	case explain.Keys:
+	case trace.Keys:
 		return "its keys"
-	case explain.Length:
+	case trace.Length:
 		return "its length"
-	case explain.Null:
+	case trace.Null:
 		return "whether it is null"
-	case explain.Type:
+	case trace.Type:
 		return "its type"
-	case explain.Shape:
+	case trace.Shape:
 		return "its value, but not that of any element"
 	default:
 		return "its whole value"

@@ -1,10 +1,10 @@
 package report
 
 import (
-	"planx/eval/check"
-	"planx/eval/explain"
-	"planx/eval/project"
-	"planx/eval/rewrite"
+	"planx/explain/check"
+	"planx/explain/trace"
+	"planx/project"
+	"planx/rewrite"
 )
 
 type findingJSON struct {
@@ -70,10 +70,10 @@ func (p *Page) FindingsJSON(f Findings) error {
 	})})
 }
 
-func partName(part explain.Aspect) string {
+func partName(part trace.Aspect) string {
 	return [...]string{
-		explain.Whole: "value", explain.Shape: "shape", explain.Keys: "keys", explain.Length: "length",
-		explain.Null: "nullness", explain.Type: "type", explain.Mark: "value", explain.MarkWithin: "value",
+		trace.Whole: "value", trace.Shape: "shape", trace.Keys: "keys", trace.Length: "length",
+		trace.Null: "nullness", trace.Type: "type", trace.Mark: "value", trace.MarkWithin: "value",
 	}[part]
 }
 

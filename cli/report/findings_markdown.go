@@ -3,7 +3,7 @@ package report
 import (
 	"strings"
 
-	"planx/eval/english"
+	"planx/internal/english"
 )
 
 // FindingsMarkdown writes the findings as a comment for a pull request.

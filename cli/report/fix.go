@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"planx/eval/english"
-	"planx/eval/present"
-	"planx/eval/rewrite"
-	"planx/eval/rewrite/edit"
+	"planx/explain/present"
+	"planx/internal/english"
+	"planx/rewrite"
+	"planx/rewrite/edit"
 )
 
 // patchText is a safe unified diff, with the way from the root module to where git applies it.

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 
-	"planx/eval/present"
-	"planx/eval/project"
+	"planx/explain/present"
+	"planx/project"
 )
 
 // FormatVersion is the version of planx's JSON. Its minor part grows when fields are added.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"planx/eval/english"
+	"planx/internal/english"
 )
 
 // MaxMarkdown is the most characters that a Markdown report has: the limit of a pull request comment.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"planx/eval/drill"
-	"planx/eval/present"
-	"planx/eval/project"
+	"planx/explain/inspect"
+	"planx/explain/present"
+	"planx/project"
 )
 
 // Look is how text is drawn.
@@ -113,7 +113,7 @@ func (p *Page) notices(onlyUrgent bool) {
 func (p *Page) assumptions() (texts []string) {
 	if e := p.project.Evaluator; e != nil {
 		for _, a := range e.Assumptions() {
-			value := drill.Drill{Query: e.Query(context.Background()), Words: p.safe}.Assumed(a)
+			value := inspect.Drill{Query: e.Query(context.Background()), Words: p.safe}.Assumed(a)
 			texts = append(texts, p.safe.Address(a.Target.String())+" = "+p.safe.Value(value))
 		}
 	}

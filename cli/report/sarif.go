@@ -12,10 +12,10 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"planx/eval"
-	"planx/eval/check"
-	"planx/eval/explain"
-	"planx/eval/project"
-	"planx/eval/rewrite"
+	"planx/explain/check"
+	"planx/explain/trace"
+	"planx/project"
+	"planx/rewrite"
 )
 
 const sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -77,7 +77,7 @@ func (p *Page) inOneParagraph(f *check.Finding, c *check.Cause, advice rewrite.A
 	const mostOrigins = 3
 	x := f.Explanation
 	parts := []string{strings.TrimPrefix(p.subject(f)+": ", ": ") + p.safe.Text(f.Message) + ".", strings.Join(p.safe.Lines(f.Detail), " ")}
-	if i := slices.IndexFunc(x.Lines, func(l explain.Line) bool { return l.Role == explain.Turn }); i >= 0 {
+	if i := slices.IndexFunc(x.Lines, func(l trace.Line) bool { return l.Role == trace.Turn }); i >= 0 {
 		parts = append(parts, "At "+p.position(x.Lines[i].Range)+": "+p.safe.Text(x.Lines[i].Note))
 	}
 	for _, origin := range x.Origins[:min(len(x.Origins), mostOrigins)] {

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"planx/eval/check"
-	"planx/eval/english"
-	"planx/eval/present"
-	"planx/eval/rewrite"
-	"planx/eval/rewrite/edit"
+	"planx/explain/check"
+	"planx/explain/present"
+	"planx/internal/english"
+	"planx/rewrite"
+	"planx/rewrite/edit"
 )
 
 // Solution is what `fix` prints.

@@ -9,9 +9,9 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"planx/eval"
-	"planx/eval/english"
-	"planx/eval/explain"
-	"planx/eval/present"
+	"planx/explain/present"
+	"planx/explain/trace"
+	"planx/internal/english"
 	"planx/planread/addr"
 )
 
@@ -29,10 +29,10 @@ type stop struct {
 
 // stopsOf turns an explanation's lines into stops. Names are written as the first stop's module has them,
 // until the trail leaves that module.
-func (p *Page) stopsOf(subject string, x *explain.Explanation, r room) (stops []stop) {
+func (p *Page) stopsOf(subject string, x *trace.Explanation, r room) (stops []stop) {
 	for lines := withLocalNames(x.Lines, x.Derived); len(lines) > 0; lines = lines[1:] {
 		line := lines[0]
-		if run := explain.Foldable(lines); run > 0 && r.folded && !x.Derived {
+		if run := trace.Foldable(lines); run > 0 && r.folded && !x.Derived {
 			if !r.bare {
 				stops = append(stops, p.folded(lines[:run], lines[run:])...)
 			}
@@ -41,18 +41,18 @@ func (p *Page) stopsOf(subject string, x *explain.Explanation, r room) (stops []
 		}
 		s := stop{at: line.Range}
 		switch expression := p.expression(line.Expression); {
-		case x.Derived && line.Role != explain.Start && line.Step != nil:
+		case x.Derived && line.Role != trace.Start && line.Step != nil:
 			s.head = expression + " = " + p.safe.Brief(line.Step.Value, p.Width/2)
 			if line.Note != "" {
 				s.head += p.aside(p.safe.Text(line.Note))
 			}
-		case line.Role == explain.End:
+		case line.Role == trace.End:
 			s.head = p.paint(strong, expression) + " " + p.safe.Text(line.Note)
-		case line.Role == explain.Pass || line.Step != nil && line.Step.Kind == explain.Blocked:
+		case line.Role == trace.Pass || line.Step != nil && line.Step.Kind == trace.Blocked:
 			s.head, s.sentence = expression, p.safe.Text(line.Note)
 		default:
 			s.quote, s.fallback, s.sentence = true, expression, p.safe.Text(line.Note)
-			if line.Role == explain.Turn {
+			if line.Role == trace.Turn {
 				s.label = line.Step.Loss.Label() + " here"
 			}
 		}
@@ -64,7 +64,7 @@ func (p *Page) stopsOf(subject string, x *explain.Explanation, r room) (stops []
 	return withoutRepeats(stops)
 }
 
-func withLocalNames(lines []explain.Line, known bool) []explain.Line {
+func withLocalNames(lines []trace.Line, known bool) []trace.Line {
 	if len(lines) == 0 || lines[0].Step == nil || lines[0].Step.Scope.Module == nil {
 		return lines
 	}
@@ -74,12 +74,12 @@ func withLocalNames(lines []explain.Line, known bool) []explain.Line {
 		if known && i > 0 { // a derivation lists what the first stop reads
 			lines[i].Expression = strings.TrimPrefix(lines[i].Expression, prefix)
 		}
-		if known || lines[i].Role != explain.Pass {
+		if known || lines[i].Role != trace.Pass {
 			continue
 		}
 		name, inside := strings.CutPrefix(lines[i].Expression, prefix)
 		leaves := strings.HasPrefix(name, "var.")
-		if inside && (!leaves || i > 0 && lines[i-1].Role == explain.Pass) { // else it would stand beside the caller's file
+		if inside && (!leaves || i > 0 && lines[i-1].Role == trace.Pass) { // else it would stand beside the caller's file
 			lines[i].Expression = name
 		}
 		if !inside || leaves {
@@ -105,17 +105,17 @@ func sameLine(a, b hcl.Range) bool { return a.Filename == b.Filename && a.Start.
 
 // folded names the steps of a run in two lines at most, keeping its ends.
 // It leaves out a name that the next stop repeats.
-func (p *Page) folded(run, rest []explain.Line) []stop {
+func (p *Page) folded(run, rest []trace.Line) []stop {
 	const arrow = " ← "
-	run = slices.DeleteFunc(slices.Clone(run), func(line explain.Line) bool { return line.Role != explain.Pass })
+	run = slices.DeleteFunc(slices.Clone(run), func(line trace.Line) bool { return line.Role != trace.Pass })
 	if last := len(run) - 1; last >= 0 && len(rest) > 0 &&
-		(run[last].Expression == rest[0].Expression || last == 0 && rest[0].Role == explain.Turn && sameLine(run[0].Range, rest[0].Range)) {
+		(run[last].Expression == rest[0].Expression || last == 0 && rest[0].Role == trace.Turn && sameLine(run[0].Range, rest[0].Range)) {
 		run = run[:last]
 	}
 	if len(run) == 0 {
 		return nil
 	}
-	names := each(run, func(line explain.Line) string { return p.expression(line.Expression) })
+	names := each(run, func(line trace.Line) string { return p.expression(line.Expression) })
 	text := strings.Join(names, arrow)
 	if len(names) > 3 && ansi.StringWidth(text) > p.Width*5/4 {
 		text = strings.Join([]string{names[0], fmt.Sprintf("(%d more)", len(names)-2), names[len(names)-1]}, arrow)
@@ -191,7 +191,7 @@ func (p *Page) stop(s stop, head, indent string, quoted int) {
 }
 
 // chain writes links, each of which is caused by the next. Past most, the middle is left out.
-func (p *Page) chain(links []explain.Link, most int) {
+func (p *Page) chain(links []trace.Link, most int) {
 	for i, link := range links {
 		if left := len(links) - most; left > 1 && i > 0 && i <= left {
 			if i == 1 {
@@ -208,8 +208,8 @@ func (p *Page) chain(links []explain.Link, most int) {
 }
 
 // otherEnds writes the origins and gaps that the trail did not end at.
-func (p *Page) otherEnds(x *explain.Explanation, most int) {
-	var shown *explain.Step
+func (p *Page) otherEnds(x *trace.Explanation, most int) {
+	var shown *trace.Step
 	if len(x.Lines) > 0 {
 		shown = x.Lines[len(x.Lines)-1].Step
 	}
@@ -229,7 +229,7 @@ func (p *Page) otherEnds(x *explain.Explanation, most int) {
 	p.some("planx lacks:", "value", others, most)
 }
 
-func (p *Page) gap(s *explain.Step) string {
+func (p *Page) gap(s *trace.Step) string {
 	return strings.TrimPrefix(p.expression(s.Name)+": ", ": ") + p.safe.Text(s.Note)
 }
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"planx/eval/changes"
-	"planx/eval/english"
+	"planx/explain/change"
+	"planx/internal/english"
 	"planx/planread/plan"
 )
 
@@ -27,9 +27,9 @@ type treeWriter struct {
 	state bool // a state has no changes, so all of it is listed
 }
 
-func (w treeWriter) lists(n *changes.Node) bool { return w.Unchanged || w.state || n.IsNews() }
+func (w treeWriter) lists(n *change.Node) bool { return w.Unchanged || w.state || n.IsNews() }
 
-func (w treeWriter) children(indent string, n *changes.Node) {
+func (w treeWriter) children(indent string, n *change.Node) {
 	for _, child := range n.Children() {
 		if w.lists(child) {
 			w.node(indent, child)
@@ -37,7 +37,7 @@ func (w treeWriter) children(indent string, n *changes.Node) {
 	}
 }
 
-func (w treeWriter) section(n *changes.Node) {
+func (w treeWriter) section(n *change.Node) {
 	if n != nil && slices.ContainsFunc(n.Children(), w.lists) {
 		w.line()
 		w.line(w.paint(strong, english.Capitalised(n.Label)))
@@ -45,14 +45,14 @@ func (w treeWriter) section(n *changes.Node) {
 	}
 }
 
-func (w treeWriter) node(indent string, n *changes.Node) {
+func (w treeWriter) node(indent string, n *change.Node) {
 	label := w.safe.Address(n.Label)
 	switch n.Kind {
-	case changes.KindInstance, changes.KindOutput, changes.KindDrift:
+	case change.KindInstance, change.KindOutput, change.KindDrift:
 		w.object(indent, label, n)
-	case changes.KindCheck:
+	case change.KindCheck:
 		w.check(indent, label, n.Check)
-	case changes.KindBlock, changes.KindAlike:
+	case change.KindBlock, change.KindAlike:
 		w.instances(indent, label, n)
 	default:
 		w.module(indent, label, n)
@@ -61,9 +61,9 @@ func (w treeWriter) node(indent string, n *changes.Node) {
 
 // module lists a module instance, a call or a fold. Where many instances of a call are simply created,
 // their blocks are added up.
-func (w treeWriter) module(indent, label string, n *changes.Node) {
+func (w treeWriter) module(indent, label string, n *change.Node) {
 	const fewestToAddUp = 3
-	if n.Kind != changes.KindCall || n.Size < fewestToAddUp || n.Counts.Of(changes.Create) < n.Counts.Changes || w.Diffs || w.Unchanged || w.state {
+	if n.Kind != change.KindCall || n.Size < fewestToAddUp || n.Counts.Of(change.Create) < n.Counts.Changes || w.Diffs || w.Unchanged || w.state {
 		w.line(noSymbol, indent, w.paint(place, label), w.aside(w.counts(n)))
 		w.children(indent+"  ", n)
 		return
@@ -72,20 +72,20 @@ func (w treeWriter) module(indent, label string, n *changes.Node) {
 	created := map[string]int{}
 	addUp(created, "", n)
 	for _, block := range slices.Sorted(maps.Keys(created)) {
-		w.line(w.symbol("+", changes.Create), indent+"  ", w.safe.Address(block), w.aside(fmt.Sprint(created[block], " to create")))
+		w.line(w.symbol("+", change.Create), indent+"  ", w.safe.Address(block), w.aside(fmt.Sprint(created[block], " to create")))
 	}
 }
 
 // addUp counts the changes below a node by block, whatever the keys of the modules on the way.
-func addUp(changed map[string]int, prefix string, n *changes.Node) {
+func addUp(changed map[string]int, prefix string, n *change.Node) {
 	for _, child := range n.Children() {
 		switch {
 		case !child.Counts.Any():
-		case child.Kind == changes.KindBlock || child.Kind == changes.KindInstance:
+		case child.Kind == change.KindBlock || child.Kind == change.KindInstance:
 			changed[prefix+child.Resource.String()] += child.Counts.Changes
-		case child.Kind == changes.KindCall:
+		case child.Kind == change.KindCall:
 			addUp(changed, prefix+child.Label+"[*].", child)
-		case n.Kind == changes.KindCall:
+		case n.Kind == change.KindCall:
 			addUp(changed, prefix, child)
 		default:
 			addUp(changed, prefix+child.Label+".", child)
@@ -93,7 +93,7 @@ func addUp(changed map[string]int, prefix string, n *changes.Node) {
 	}
 }
 
-func (w treeWriter) counts(n *changes.Node) string {
+func (w treeWriter) counts(n *change.Node) string {
 	if n.Counts.Changes == 0 {
 		return english.Counted(n.Counts.Objects, "object")
 	}
@@ -101,23 +101,23 @@ func (w treeWriter) counts(n *changes.Node) string {
 }
 
 // instances gives a block or a fold one line if all of it is simply created, updated or read.
-func (w treeWriter) instances(indent, label string, n *changes.Node) {
-	if only := n.Children(); len(only) == 1 && n.Kind == changes.KindBlock && only[0].Kind == changes.KindInstance {
+func (w treeWriter) instances(indent, label string, n *change.Node) {
+	if only := n.Children(); len(only) == 1 && n.Kind == change.KindBlock && only[0].Kind == change.KindInstance {
 		w.object(indent, label+w.safe.Address(only[0].Label), only[0])
 		return
 	}
 	category, alone := n.Counts.Sole()
-	alone = alone && (category == changes.Unchanged || n.Counts.Of(changes.Unchanged) == 0)
+	alone = alone && (category == change.Unchanged || n.Counts.Of(change.Unchanged) == 0)
 	symbol := ""
-	if alone && category != changes.Replace { // each instance has its own order
+	if alone && category != change.Replace { // each instance has its own order
 		symbol = category.Symbol()
 	}
 	remarks := w.counts(n)
-	quiet := alone && (category == changes.Create || category == changes.Read || category == changes.Unchanged)
-	if n.Kind == changes.KindAlike {
+	quiet := alone && (category == change.Create || category == change.Read || category == change.Unchanged)
+	if n.Kind == change.KindAlike {
 		first := n.Children()[0].Change
-		symbol, remarks = changes.Symbol(first), strings.Join(w.remarks(first), "; ")
-		quiet = category != changes.Move && category != changes.Import && !n.Counts.Destructive()
+		symbol, remarks = change.Symbol(first), strings.Join(w.remarks(first), "; ")
+		quiet = category != change.Move && category != change.Import && !n.Counts.Destructive()
 		if !quiet {
 			remarks = n.Counts.String()
 		}
@@ -128,17 +128,17 @@ func (w treeWriter) instances(indent, label string, n *changes.Node) {
 	}
 }
 
-func (w treeWriter) object(indent, label string, n *changes.Node) {
+func (w treeWriter) object(indent, label string, n *change.Node) {
 	c := changeOf(n)
 	remarks := w.remarks(c)
-	if n.Kind == changes.KindDrift {
-		remarks = []string{w.safe.Text(changes.DriftVerb(c))}
+	if n.Kind == change.KindDrift {
+		remarks = []string{w.safe.Text(change.DriftVerb(c))}
 	}
 	var value string
-	if n.Kind == changes.KindOutput {
+	if n.Kind == change.KindOutput {
 		value = w.shortValue(c)
 	}
-	w.line(w.symbol(changes.Symbol(c), changes.CategoryOf(c)), indent, label, value, w.aside(strings.Join(remarks, "; ")))
+	w.line(w.symbol(change.Symbol(c), change.CategoryOf(c)), indent, label, value, w.aside(strings.Join(remarks, "; ")))
 	if w.Diffs && value == "" {
 		w.diff(indent+"      ", c, w.Unchanged)
 	}
@@ -150,7 +150,7 @@ func (w treeWriter) shortValue(c *plan.Change) string {
 	if len(c.Before.Data)+len(c.After.Data) > longest {
 		return ""
 	}
-	if entry, err := w.compare(c); err == nil && entry.Shape == changes.Leaf {
+	if entry, err := w.compare(c); err == nil && entry.Shape == change.Leaf {
 		if text := w.entryText(entry); len(text) < w.Width*2/3 {
 			return " = " + text
 		}
@@ -159,7 +159,7 @@ func (w treeWriter) shortValue(c *plan.Change) string {
 }
 
 // changeOf returns a node's change. An object that is only in the state gets one that changes nothing.
-func changeOf(n *changes.Node) *plan.Change {
+func changeOf(n *change.Node) *plan.Change {
 	if n.Change != nil {
 		return n.Change
 	}
@@ -174,16 +174,16 @@ func changeOf(n *changes.Node) *plan.Change {
 func (p *Page) remarks(c *plan.Change) (remarks []string) {
 	switch {
 	case c.Resource.Type == "": // an output
-	case c.Action == plan.Update && len(changes.ChangedAttributes(c)) > 0:
-		remarks = append(remarks, "changes "+strings.Join(changes.ChangedAttributes(c), ", "))
+	case c.Action == plan.Update && len(change.ChangedAttributes(c)) > 0:
+		remarks = append(remarks, "changes "+strings.Join(change.ChangedAttributes(c), ", "))
 	case c.Action != plan.Create && c.Action != plan.NoOp:
-		remarks = append(remarks, changes.Verb(c))
+		remarks = append(remarks, change.Verb(c))
 	}
-	return each(append(remarks, changes.Notes(c)...), p.safe.Text)
+	return each(append(remarks, change.Notes(c)...), p.safe.Text)
 }
 
 func (w treeWriter) check(indent, label string, check *plan.Check) {
-	if !changes.CheckFailed(check.Status) {
+	if !change.CheckFailed(check.Status) {
 		w.line(noSymbol, indent, label, w.aside(w.safe.Text(check.Status)))
 		return
 	}
@@ -199,12 +199,12 @@ func (w treeWriter) check(indent, label string, check *plan.Check) {
 	}
 }
 
-func (p *Page) symbol(symbol string, category changes.Category) string {
+func (p *Page) symbol(symbol string, category change.Category) string {
 	tone := changed
 	switch category {
-	case changes.Create:
+	case change.Create:
 		tone = added
-	case changes.Delete, changes.Replace:
+	case change.Delete, change.Replace:
 		tone = removed
 	default:
 	}

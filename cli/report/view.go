@@ -5,16 +5,16 @@ import (
 	"slices"
 	"strings"
 
-	"planx/eval/changes"
-	"planx/eval/check"
-	"planx/eval/english"
+	"planx/explain/change"
+	"planx/explain/check"
+	"planx/internal/english"
 )
 
 // View is what `show` prints.
 type View struct {
 	Detail
-	Tree   *changes.Tree // nil with no plan
-	Focus  *changes.Node // nil for the whole plan
+	Tree   *change.Tree // nil with no plan
+	Focus  *change.Node // nil for the whole plan
 	Failed bool
 	// Blocked holds the errors of a plan that failed, or would. It is nil for any other.
 	Blocked *check.Report
@@ -93,7 +93,7 @@ func (p *Page) listing(v View) {
 		p.line()
 		w.children("", v.Tree.Root)
 	}
-	for _, section := range []*changes.Node{v.Tree.Outputs, v.Tree.Drift, v.Tree.Checks} {
+	for _, section := range []*change.Node{v.Tree.Outputs, v.Tree.Drift, v.Tree.Checks} {
 		w.section(section)
 	}
 }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval/changes"
-	"planx/eval/check"
+	"planx/explain/change"
+	"planx/explain/check"
 	"planx/planread/plan"
 )
 
@@ -56,7 +56,7 @@ func (p *Page) ViewJSON(v View) error {
 		Changes: []changeJSON{}, Outputs: []changeJSON{}, Drift: []changeJSON{}, Checks: []checkJSON{},
 	}
 	report.Findings = p.findingsJSON(Findings{Report: cmp.Or(v.Blocked, &check.Report{})})
-	var counts changes.Counts
+	var counts change.Counts
 	switch {
 	case v.Focus != nil:
 		counts, v.Unchanged = v.Focus.Counts, v.Unchanged || !v.Focus.Counts.Any()
@@ -65,25 +65,25 @@ func (p *Page) ViewJSON(v View) error {
 		counts = v.Tree.Root.Counts
 		p.addEntries(&report, v.Detail, v.Tree.Walk)
 	}
-	for category := range changes.Categories {
+	for category := range change.Categories {
 		report.Summary[category.String()] = counts.Of(category)
 	}
 	return p.json(report)
 }
 
-func (p *Page) addEntries(report *viewJSON, detail Detail, nodes iter.Seq[*changes.Node]) {
+func (p *Page) addEntries(report *viewJSON, detail Detail, nodes iter.Seq[*change.Node]) {
 	w := treeWriter{Page: p, Detail: detail, state: p.project.Plan.StateOnly}
 	values := detail.Diffs && p.project.Input.Plan != nil
 	for n := range nodes {
 		switch {
 		case !w.lists(n):
-		case n.Kind == changes.KindInstance:
+		case n.Kind == change.KindInstance:
 			report.Changes = append(report.Changes, p.changeJSON(changeOf(n), values))
-		case n.Kind == changes.KindOutput:
+		case n.Kind == change.KindOutput:
 			report.Outputs = append(report.Outputs, p.changeJSON(n.Change, values))
-		case n.Kind == changes.KindDrift:
+		case n.Kind == change.KindDrift:
 			report.Drift = append(report.Drift, p.changeJSON(n.Change, values))
-		case n.Kind == changes.KindCheck:
+		case n.Kind == change.KindCheck:
 			report.Checks = append(report.Checks, p.checkJSON(n.Check))
 		}
 	}
@@ -92,7 +92,7 @@ func (p *Page) addEntries(report *viewJSON, detail Detail, nodes iter.Seq[*chang
 func (p *Page) changeJSON(c *plan.Change, values bool) changeJSON {
 	entry := changeJSON{
 		Address: p.safe.Address(c.Address), Actions: c.Action.Words(), Reason: p.safe.Text(c.Reason),
-		ReplacePaths:    each(c.ReplacePaths(), func(path cty.Path) string { return p.safe.Text(changes.PathText(path)) }),
+		ReplacePaths:    each(c.ReplacePaths(), func(path cty.Path) string { return p.safe.Text(change.PathText(path)) }),
 		PreviousAddress: p.safe.Address(c.PreviousAddress), Deposed: p.safe.Text(c.Deposed),
 		Importing: c.Importing, ImportID: p.safe.Mask(c.ImportID),
 	}

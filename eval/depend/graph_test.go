@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"planx/eval/depend"
+	"planx/internal/testkit/live"
 	"planx/planread/config"
-	"planx/testdata/live"
 )
 
 func load(t *testing.T, files map[string]string) *config.Module {

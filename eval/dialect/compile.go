@@ -6,7 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/funcs"
-	"planx/planread/coerce"
+	"planx/internal/coerce"
 )
 
 // scope is a place in a tree that is being copied.

@@ -5,7 +5,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/planread/coerce"
+	"planx/internal/coerce"
 )
 
 type conditional struct {

@@ -16,8 +16,8 @@ import (
 	"planx/eval/dialect"
 	"planx/eval/funcs"
 	"planx/eval/profile"
-	"planx/planread/mark"
-	"planx/testdata/live"
+	"planx/internal/mark"
+	"planx/internal/testkit/live"
 )
 
 // host gives each name a value, and notes what an evaluation asks of it.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/planread/family"
+	"planx/internal/ctyval"
 )
 
 // guessed reports whether v may be an unknown from a plan with no schema, which
@@ -136,7 +136,7 @@ func kindOf(ty cty.Type) kind {
 	switch {
 	case ty.IsPrimitiveType():
 		return primitive
-	case family.IsMapping(ty):
+	case ctyval.IsMapping(ty):
 		return mapping
 	}
 	return sequence

@@ -8,7 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/profile"
-	"planx/planread/mark"
+	"planx/internal/mark"
 )
 
 const secret = "hunter2"

@@ -9,7 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"planx/planread/coerce"
+	"planx/internal/coerce"
 	"planx/planread/config"
 )
 

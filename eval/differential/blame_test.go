@@ -7,11 +7,11 @@ import (
 	"testing"
 
 	"planx/eval"
-	"planx/eval/explain"
 	"planx/eval/profile"
-	"planx/eval/project"
-	"planx/testdata/live"
-	"planx/testdata/opened"
+	"planx/explain/trace"
+	"planx/internal/testkit/live"
+	"planx/internal/testkit/opened"
+	"planx/project"
 )
 
 // outcomes gives two values for each input that calls uuid() itself.
@@ -51,22 +51,22 @@ func TestBlameIsEnoughForEveryFunction(t *testing.T) {
 }
 
 func blameFault(t *testing.T, q *eval.Query, name string) string {
-	x, err := explain.Why(q, "local."+name)
+	x, err := trace.Why(q, "local."+name)
 	switch r := q.Local(q.Root(), name); {
 	case err != nil:
 		return err.Error()
 	case r.Value.IsWhollyKnown() || r.Diagnostics.HasErrors() || len(r.Gaps) > 0:
 		return ""
-	case x.Verdict != explain.Unknown:
+	case x.Verdict != trace.Unknown:
 		return x.Summary
 	}
 	var blamed []string
-	inline := x.Trace.Find(func(s *explain.Step) bool {
+	inline := x.Trace.Find(func(s *trace.Step) bool {
 		line := s.Range.Start.Line
-		if s.Kind == explain.Born && line <= len(inputs) {
+		if s.Kind == trace.Born && line <= len(inputs) {
 			blamed = append(blamed, inputs[line-1].name)
 		}
-		return s.Kind == explain.Born && line > len(inputs)
+		return s.Kind == trace.Born && line > len(inputs)
 	})
 	for which := range 2 {
 		var assumptions []eval.Assumption
@@ -77,8 +77,8 @@ func blameFault(t *testing.T, q *eval.Query, name string) string {
 			}
 			assumptions = append(assumptions, a)
 		}
-		after, _ := explain.Why(q.Assuming(assumptions...).Query(t.Context()), "local."+name)
-		if inline == nil && after.Verdict == explain.Unknown {
+		after, _ := trace.Why(q.Assuming(assumptions...).Query(t.Context()), "local."+name)
+		if inline == nil && after.Verdict == trace.Unknown {
 			return fmt.Sprintf("it is still unknown once %s are known", blamed)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"planx/eval/profile"
-	"planx/testdata/live"
+	"planx/internal/testkit/live"
 )
 
 // eachEngine runs a test on the tested engines, and on those that

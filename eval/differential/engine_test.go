@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"planx/eval/profile"
-	"planx/testdata/live"
+	"planx/internal/testkit/live"
 )
 
 // perFile keeps files short, since an engine scans one for each of its errors.

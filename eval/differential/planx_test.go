@@ -17,8 +17,8 @@ import (
 	"planx/eval/dialect"
 	"planx/eval/funcs"
 	"planx/eval/profile"
-	"planx/planread/family"
-	"planx/planread/mark"
+	"planx/internal/ctyval"
+	"planx/internal/mark"
 )
 
 // probes ask what is known of a value V that may be unknown: whether it is
@@ -136,7 +136,7 @@ func describe(v cty.Value) string {
 		return describeNumber(v.AsBigFloat())
 	case v.Type() == cty.Bool:
 		return fmt.Sprint(v.True())
-	case family.IsMapping(v.Type()):
+	case ctyval.IsMapping(v.Type()):
 		named := map[string]string{}
 		for key, element := range v.Elements() {
 			named[key.AsString()] = describe(element)

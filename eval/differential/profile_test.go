@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"planx/eval/profile"
-	"planx/testdata/live"
+	"planx/internal/testkit/live"
 )
 
 const builtinProvider = `

@@ -4,7 +4,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"planx/planread/coerce"
+	"planx/internal/coerce"
 )
 
 func (l *Library) addAssumptions(t table) {

@@ -9,8 +9,8 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
-	"planx/planread/coerce"
-	"planx/planread/family"
+	"planx/internal/coerce"
+	"planx/internal/ctyval"
 )
 
 func (l *Library) addCollections(t table) {
@@ -133,7 +133,7 @@ func sum(args []cty.Value) (cty.Value, error) {
 	notNumbers := function.NewArgErrorf(0, "argument must be list, set, or tuple of number values")
 	list := args[0]
 	switch {
-	case !family.IsOrdered(list.Type()) && !list.Type().IsSetType():
+	case !ctyval.IsOrdered(list.Type()) && !list.Type().IsSetType():
 		return cty.NilVal, notNumbers
 	case list.LengthInt() == 0:
 		return cty.NilVal, function.NewArgErrorf(0, "cannot sum an empty list")
@@ -224,7 +224,7 @@ func (l *Library) mergeObjects(args []cty.Value) (cty.Value, error) {
 	}
 	anObject := false
 	for _, arg := range args {
-		if !settled(arg) || !family.IsMapping(arg.Type()) {
+		if !settled(arg) || !ctyval.IsMapping(arg.Type()) {
 			return cty.NilVal, nil
 		}
 		anObject = anObject || arg.Type().IsObjectType()

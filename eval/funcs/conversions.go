@@ -6,7 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"planx/planread/coerce"
+	"planx/internal/coerce"
 )
 
 func (l *Library) addConversions(t table) {

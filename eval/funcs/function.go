@@ -7,7 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"planx/eval/profile"
-	"planx/planread/coerce"
+	"planx/internal/coerce"
 )
 
 // Function is a function as one release calls it.

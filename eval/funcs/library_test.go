@@ -19,8 +19,8 @@ import (
 
 	"planx/eval/funcs"
 	"planx/eval/profile"
-	"planx/planread/mark"
-	"planx/testdata/live"
+	"planx/internal/mark"
+	"planx/internal/testkit/live"
 )
 
 func library(t *testing.T, engine, dir string) *funcs.Library {

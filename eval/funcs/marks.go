@@ -4,7 +4,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"planx/planread/mark"
+	"planx/internal/mark"
 )
 
 func (l *Library) addMarks(t table) {

@@ -9,8 +9,8 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
-	"planx/planread/coerce"
-	"planx/planread/family"
+	"planx/internal/coerce"
+	"planx/internal/ctyval"
 )
 
 // addSearches adds the functions that pick elements or arguments.
@@ -69,7 +69,7 @@ func (l *Library) containsString(args []cty.Value) (cty.Value, error) {
 	if wanted.IsNull() && !l.profile.ContainsNull && !untyped(list) {
 		return cty.NilVal, function.NewArgErrorf(1, "argument must not be null")
 	}
-	if !plain(list) || !family.IsSequence(list.Type()) || !plain(wanted) || wanted.Type() != cty.String {
+	if !plain(list) || !ctyval.IsSequence(list.Type()) || !plain(wanted) || wanted.Type() != cty.String {
 		return cty.NilVal, nil
 	}
 	found := false
@@ -90,14 +90,14 @@ func (l *Library) element(args []cty.Value) (cty.Value, error) {
 	if ok && i < 0 && !negatives && !untyped(list) {
 		return cty.NilVal, errors.New("cannot use element function with a negative index")
 	}
-	if !ok || i < 0 || !settled(list) || !family.IsOrdered(list.Type()) || lengthOf(list) == 0 {
+	if !ok || i < 0 || !settled(list) || !ctyval.IsOrdered(list.Type()) || lengthOf(list) == 0 {
 		return cty.NilVal, nil
 	}
 	return list.Index(cty.NumberIntVal(int64(i % int(lengthOf(list))))).WithSameMarks(args[1]), nil
 }
 
 func index(args []cty.Value) (cty.Value, error) {
-	if !family.IsOrdered(args[0].Type()) {
+	if !ctyval.IsOrdered(args[0].Type()) {
 		return cty.NilVal, errors.New("argument must be a list or tuple")
 	}
 	for i, element := range args[0].Elements() {

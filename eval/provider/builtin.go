@@ -12,8 +12,8 @@ import (
 
 	"planx/eval/profile"
 	"planx/eval/provider/plugin"
+	"planx/internal/ctyval"
 	"planx/planread/config"
-	"planx/planread/family"
 )
 
 var errPartlyUnknown = errors.New("input is not wholly known")
@@ -53,7 +53,7 @@ func unknownText(function string, v cty.Value) cty.Value {
 	text := cty.UnknownVal(cty.String).Refine().NotNull()
 	switch ty := v.Type(); {
 	case function != "encode_expr" || !v.Range().DefinitelyNotNull():
-	case family.IsMapping(ty):
+	case ctyval.IsMapping(ty):
 		text.StringPrefixFull("{")
 	case ty.IsCollectionType() || ty.IsTupleType():
 		text.StringPrefixFull("[")

@@ -11,11 +11,11 @@ import (
 
 	"planx/eval"
 	"planx/eval/profile"
-	"planx/eval/verify"
+	"planx/explain/verify"
+	"planx/internal/testkit/live"
+	"planx/internal/testkit/testprovider"
 	"planx/planread/config"
 	"planx/planread/plan"
-	"planx/testdata/live"
-	"planx/testdata/testprovider"
 )
 
 // evaluator evaluates dir with its providers started. The plan may be nil.

@@ -15,10 +15,10 @@ import (
 	"planx/eval/funcs"
 	"planx/eval/profile"
 	"planx/eval/provider"
+	"planx/internal/mark"
+	"planx/internal/testkit/testprovider"
 	"planx/planread/config"
-	"planx/planread/mark"
 	"planx/planread/schema"
-	"planx/testdata/testprovider"
 )
 
 func TestMain(m *testing.M) { testprovider.Main(m) }

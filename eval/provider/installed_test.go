@@ -10,10 +10,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/mod/sumdb/dirhash"
 
+	"planx/internal/testkit/testprovider"
 	"planx/planread/addr"
 	"planx/planread/config"
 	"planx/planread/schema"
-	"planx/testdata/testprovider"
 )
 
 func locked(version string, hashes ...string) *config.Lock {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"planx/eval/provider"
-	"planx/testdata/testprovider"
+	"planx/internal/testkit/testprovider"
 )
 
 // ended counts a zombie as ended: in a container, nothing may reap it.

@@ -9,11 +9,11 @@ import (
 	"testing"
 
 	"planx/eval/provider"
+	"planx/internal/testkit/live"
+	"planx/internal/testkit/testprovider"
 	"planx/planread/addr"
 	"planx/planread/config"
 	"planx/planread/schema"
-	"planx/testdata/live"
-	"planx/testdata/testprovider"
 )
 
 var record = flag.Bool("record", false, "write the schema fixture of planread/schema again")

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"planx/internal/testkit/live"
 	"planx/planread/config"
-	"planx/testdata/live"
 )
 
 func TestPrecedence(t *testing.T) {

@@ -13,9 +13,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"planx/internal/testkit/live"
 	"planx/planread/addr"
 	"planx/planread/config"
-	"planx/testdata/live"
 )
 
 const native = `

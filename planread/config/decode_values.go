@@ -5,7 +5,7 @@ import (
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/planread/coerce"
+	"planx/internal/coerce"
 )
 
 func (d *decoder) variable(declared *declaration) *Variable {

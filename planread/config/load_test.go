@@ -17,10 +17,10 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/internal/testkit/cases"
+	"planx/internal/testkit/live"
 	"planx/planread/addr"
 	"planx/planread/config"
-	"planx/testdata/cases"
-	"planx/testdata/live"
 )
 
 type files = map[string]string

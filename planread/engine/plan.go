@@ -11,8 +11,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"planx/internal/atomicfile"
 	"planx/planread"
-	"planx/planread/atomicfile"
 	"planx/planread/plan"
 	"planx/planread/planlog"
 )

@@ -9,11 +9,11 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/internal/mark"
+	"planx/internal/testkit/cases"
+	"planx/internal/testkit/large"
 	"planx/planread/addr"
-	"planx/planread/mark"
 	"planx/planread/plan"
-	"planx/testdata/cases"
-	"planx/testdata/large"
 )
 
 func TestRecordedPlansReadAsTheStandardLibraryReadsThem(t *testing.T) {

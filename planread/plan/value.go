@@ -6,8 +6,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/planread/coerce"
-	"planx/planread/mark"
+	"planx/internal/coerce"
+	"planx/internal/mark"
 	"planx/planread/rawjson"
 )
 

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"planx/planread/atomicfile"
+	"planx/internal/atomicfile"
 )
 
 // cacheFormat opens the comment of every archive. One with another is not read.

@@ -7,11 +7,11 @@ import (
 	"maps"
 	"slices"
 
-	"planx/planread/family"
+	"planx/internal/ctyval"
 
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/planread/coerce"
+	"planx/internal/coerce"
 )
 
 // Object builds the block's configuration value from its evaluated arguments
@@ -161,7 +161,7 @@ func (n *NestedBlock) split(v cty.Value) (bodies []cty.Value, labels []string, e
 	switch {
 	case !v.CanIterateElements():
 		return nil, nil, errNotBlocks
-	case !family.IsMapping(v.Type()):
+	case !ctyval.IsMapping(v.Type()):
 		return v.AsValueSlice(), nil, nil
 	case n.Nesting != Map:
 		return []cty.Value{v}, nil, nil
@@ -177,7 +177,7 @@ func (n *NestedBlock) fromBody(marked cty.Value) (cty.Value, error) {
 	if !body.IsKnown() {
 		return marked, nil
 	}
-	if body.IsNull() || !family.IsMapping(body.Type()) {
+	if body.IsNull() || !ctyval.IsMapping(body.Type()) {
 		return cty.NilVal, errNotBlocks
 	}
 	object, err := n.Object(body.AsValueMap())

@@ -10,8 +10,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/internal/mark"
 	"planx/planread/addr"
-	"planx/planread/mark"
 	"planx/planread/schema"
 )
 

@@ -13,10 +13,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/text/encoding/unicode"
 
+	"planx/internal/testkit/testprovider"
 	"planx/planread/addr"
 	"planx/planread/config"
 	"planx/planread/schema"
-	"planx/testdata/testprovider"
 )
 
 // The fixture is recorded from the test provider by TestSchemaMatchesEngines in eval/provider.

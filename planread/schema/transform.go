@@ -3,9 +3,9 @@ package schema
 import (
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/planread/coerce"
-	"planx/planread/family"
-	"planx/planread/mark"
+	"planx/internal/coerce"
+	"planx/internal/ctyval"
+	"planx/internal/mark"
 )
 
 // Created predicts the planned value of a new object from its configuration
@@ -88,7 +88,7 @@ func (n Nesting) mapObjects(marked cty.Value, change func(cty.Value) cty.Value) 
 		return marked
 	}
 	ty := all.Type()
-	if family.IsMapping(ty) {
+	if ctyval.IsMapping(ty) {
 		objects := all.AsValueMap()
 		for key, v := range objects {
 			objects[key] = change(v)

@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"planx/eval/present"
+	"planx/explain/present"
 )
 
 // maxHighlighted is the most bytes that are highlighted at once. More stay plain.

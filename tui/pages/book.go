@@ -10,16 +10,16 @@ import (
 	"sync"
 
 	"planx/eval"
-	"planx/eval/changes"
-	"planx/eval/check"
-	"planx/eval/drill"
-	"planx/eval/english"
-	"planx/eval/present"
-	"planx/eval/project"
-	"planx/eval/rewrite"
+	"planx/explain/change"
+	"planx/explain/check"
+	"planx/explain/inspect"
+	"planx/explain/present"
+	"planx/internal/english"
 	"planx/keymap"
 	"planx/planread/addr"
 	"planx/planread/plan"
+	"planx/project"
+	"planx/rewrite"
 	"planx/tui/look"
 	"planx/tui/outline"
 )
@@ -36,13 +36,13 @@ type Book struct {
 	plan    *plan.Plan // empty where the project has none
 
 	banner      func() []look.Line
-	whole       func() *changes.Tree
+	whole       func() *change.Tree
 	files       keptBy[string, []look.Line]
 	index       kept[[]entry]
 	lowerValues func() [][]byte
 	diagnosis   kept[*diagnosis]
 	advice      keptBy[*check.Cause, rewrite.Advice]
-	answers     keptBy[*Entry, *drill.Item]
+	answers     keptBy[*Entry, *inspect.Item]
 }
 
 // New does no work until a page is asked for. The keys are for pages that name the next one to press.
@@ -52,7 +52,7 @@ func New(p *project.Project, keys keymap.Table, edited bool) *Book {
 	if b.plan == nil {
 		b.plan = &plan.Plan{}
 	}
-	b.whole = sync.OnceValue(func() *changes.Tree { return changes.New(b.plan, changes.Filter{}) })
+	b.whole = sync.OnceValue(func() *change.Tree { return change.New(b.plan, change.Filter{}) })
 	b.banner, b.lowerValues = sync.OnceValue(b.writeBanner), sync.OnceValue(b.writeLowerValues)
 	return b
 }
@@ -112,16 +112,16 @@ func (b *Book) Page(ctx context.Context, s Subject, tab Tab, withContext bool) [
 	}
 }
 
-func (b *Book) drill(ctx context.Context) drill.Drill {
+func (b *Book) drill(ctx context.Context) inspect.Drill {
 	var q *eval.Query
 	if b.project.Evaluator != nil {
 		q = b.project.Evaluator.Query(ctx)
 	}
-	return drill.Drill{Query: q, Words: b.words}
+	return inspect.Drill{Query: q, Words: b.words}
 }
 
 // lazy makes the Load of a row whose children need evaluation.
-func (b *Book) lazy(load func(drill.Drill) []*Row) func(context.Context) []*Row {
+func (b *Book) lazy(load func(inspect.Drill) []*Row) func(context.Context) []*Row {
 	return func(ctx context.Context) []*Row { return load(b.drill(ctx)) }
 }
 

@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"planx/cli/demo"
-	"planx/eval/changes"
-	"planx/eval/project"
+	"planx/explain/change"
 	"planx/keymap"
+	"planx/project"
 )
 
 // fuse is a context that ends once it has been asked a number of times whether it has.
@@ -43,7 +43,7 @@ func TestAJobCancelledAnywhereLeavesNoTrace(t *testing.T) {
 	}
 	answer := func(b *Book) (text string) {
 		b.Diagnose(t.Context())
-		path := b.Answer(t.Context(), b.Tree(t.Context(), changes.Filter{}))
+		path := b.Answer(t.Context(), b.Tree(t.Context(), change.Filter{}))
 		for _, tab := range []Tab{WhyTab, FixTab} {
 			walk(t, b.Page(t.Context(), path[len(path)-1].About, tab, false), 1, func(row *Row) { text += row.Text.String() + "\n" })
 		}
@@ -55,10 +55,10 @@ func TestAJobCancelledAnywhereLeavesNoTrace(t *testing.T) {
 		b.Diagnose(newFuse(t, length))
 		b.Diagnose(t.Context())
 		ctx := newFuse(t, length)
-		b.Answer(ctx, b.Tree(ctx, changes.Filter{}))
+		b.Answer(ctx, b.Tree(ctx, change.Filter{}))
 		b.Search(newFuse(t, length), "server")
 		b.SearchValues(newFuse(t, length), "checkout")
-		walk(t, b.Tree(t.Context(), changes.Filter{}), 2, func(row *Row) {
+		walk(t, b.Tree(t.Context(), change.Filter{}), 2, func(row *Row) {
 			for tab := WhyTab; tab <= UsedByTab; tab++ {
 				ctx := newFuse(t, length)
 				for _, below := range b.Page(ctx, row.About, tab, false) {

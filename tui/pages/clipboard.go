@@ -5,7 +5,7 @@ import (
 	"errors"
 	"strings"
 
-	"planx/eval/drill"
+	"planx/explain/inspect"
 	"planx/planread/addr"
 )
 
@@ -42,7 +42,7 @@ func (b *Book) ValueText(ctx context.Context, s Subject) (string, error) {
 	d := b.drill(ctx)
 	s = b.resolve(d, s)
 	it := s.item
-	if it == nil || it.Kind == drill.KindInstance || !it.HasValue() {
+	if it == nil || it.Kind == inspect.KindInstance || !it.HasValue() {
 		it = b.planned(s)
 	}
 	switch {

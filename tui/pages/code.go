@@ -4,14 +4,14 @@ import (
 	"regexp"
 	"strings"
 
-	"planx/eval/drill"
+	"planx/explain/inspect"
 	"planx/tui/look"
 
 	"github.com/hashicorp/hcl/v2"
 )
 
 // code is an item's expression on one line.
-func (b *Book) code(it *drill.Item) look.Line {
+func (b *Book) code(it *inspect.Item) look.Line {
 	source := it.Typed
 	if source == nil {
 		source = b.sourceOf(it.Range.Filename)

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"planx/eval"
-	"planx/eval/drill"
+	"planx/explain/inspect"
 	"planx/keymap"
 	"planx/planread/addr"
 	"planx/tui/look"
@@ -108,7 +108,7 @@ func (b *Book) Console(ctx context.Context, entries []*Entry) []*Row {
 		if err != nil {
 			return b.needsSources()
 		}
-		it := b.answers.of(e).get(ctx, func() *drill.Item { return d.Typed(scope.inner, e.Text) })
+		it := b.answers.of(e).get(ctx, func() *inspect.Item { return d.Typed(scope.inner, e.Text) })
 		typed := &Row{ID: strconv.Itoa(i), Text: look.Text(look.Faint, "› ").Then("", look.Code(b.words.Text(e.Text))), Wrap: true, Hang: 2}
 		result := b.itemRow(d, it, scope.address)
 		result.ID, result.Text, result.Side, result.Wrap, result.Hang = typed.ID+"=", result.Side, nil, true, 2
@@ -123,6 +123,6 @@ func (b *Book) Console(ctx context.Context, entries []*Entry) []*Row {
 	return rows
 }
 
-func (b *Book) typeOf(it *drill.Item) string {
+func (b *Book) typeOf(it *inspect.Item) string {
 	return look.Text(look.Plain, b.words.Type(it.Value)).Cut(crumbWidth).String()
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
-	"planx/eval/changes"
-	"planx/eval/drill"
-	"planx/eval/english"
+	"planx/explain/change"
+	"planx/explain/inspect"
+	"planx/internal/english"
 	"planx/keymap"
 	"planx/planread/addr"
 	"planx/planread/plan"
@@ -28,7 +28,7 @@ const (
 	manyEntries = 40
 )
 
-func (b *Book) diff(d drill.Drill, s Subject, withContext bool) []*Row {
+func (b *Book) diff(d inspect.Drill, s Subject, withContext bool) []*Row {
 	switch n := s.node; {
 	case n != nil && n.Check != nil:
 		return b.check(n.Check)
@@ -36,61 +36,61 @@ func (b *Book) diff(d drill.Drill, s Subject, withContext bool) []*Row {
 		return b.change(d, n, withContext)
 	case n != nil && (n.Counts.Any() || n.Address == ""):
 		return b.summary(s, withContext)
-	case s.item != nil && s.item.Kind == drill.KindInstance && s.item.Scope.Instance != nil && s.item.Scope.Instance.Block.Resource != nil:
+	case s.item != nil && s.item.Kind == inspect.KindInstance && s.item.Scope.Instance != nil && s.item.Scope.Instance.Block.Resource != nil:
 		return b.predictedChange(d, s, withContext)
 	}
 	return b.empty("The plan has no change for this.", keymap.Values, "shows its values")
 }
 
-func (b *Book) change(d drill.Drill, n *changes.Node, withContext bool) []*Row {
-	c, category, heading := n.Change, changes.CategoryOf(n.Change), b.verb(n)
-	if category == changes.Replace || category == changes.Read {
+func (b *Book) change(d inspect.Drill, n *change.Node, withContext bool) []*Row {
+	c, category, heading := n.Change, change.CategoryOf(n.Change), b.verb(n)
+	if category == change.Replace || category == change.Read {
 		heading = heading.Then("   ", b.hint(keymap.Why, "why"))
 	}
 	rows := append([]*Row{{ID: "heading", Text: heading, Wrap: true}}, b.notes(c)...)
 	if len(c.Before.Data)+len(c.After.Data)+len(c.After.Unknown) == 0 {
 		return append(rows, b.prose(look.Faint, "This input holds no values."))
 	}
-	options := changes.DiffOptions{HoldsSecret: b.words.HoldsSecret}
+	options := change.DiffOptions{HoldsSecret: b.words.HoldsSecret}
 	if object := b.objectOf(d, n); object != nil && object.Predicted {
 		rows = append(rows, paragraph(look.Text(look.Warning, "This is the plan, from before your edits and assumptions. ").
 			Then("", b.hint(keymap.Values, "shows what is now predicted"))))
 	} else if object != nil {
 		options.Known = b.knownOf(d, n, object)
 	}
-	root, err := changes.Diff(c, options)
+	root, err := change.Diff(c, options)
 	if err != nil {
 		return append(rows, b.prose(look.Error, english.Sentence(err.Error())))
 	}
 	return append(rows, diffWriter{b, n.Address, withContext}.top(root)...)
 }
 
-func (b *Book) verb(n *changes.Node) look.Line {
-	verb := changes.Verb(n.Change)
-	if n.Kind == changes.KindDrift {
-		verb = changes.DriftVerb(n.Change)
+func (b *Book) verb(n *change.Node) look.Line {
+	verb := change.Verb(n.Change)
+	if n.Kind == change.KindDrift {
+		verb = change.DriftVerb(n.Change)
 	}
-	return look.Text(roleOf(changes.CategoryOf(n.Change)), changes.Symbol(n.Change)+" "+b.words.Text(verb))
+	return look.Text(roleOf(change.CategoryOf(n.Change)), change.Symbol(n.Change)+" "+b.words.Text(verb))
 }
 
 func (b *Book) notes(c *plan.Change) []*Row {
 	var rows []*Row
-	for _, note := range changes.Notes(c) {
+	for _, note := range change.Notes(c) {
 		rows = append(rows, b.prose(look.Faint, note))
 	}
 	return rows
 }
 
 // objectOf is the evaluator's view of a planned instance, or nil.
-func (b *Book) objectOf(d drill.Drill, n *changes.Node) *eval.Object {
+func (b *Book) objectOf(d inspect.Drill, n *change.Node) *eval.Object {
 	if i := instanceOf(d, n); i != nil {
 		return d.Query.Object(i)
 	}
 	return nil
 }
 
-func instanceOf(d drill.Drill, n *changes.Node) *eval.Instance {
-	if d.Query == nil || n.Kind != changes.KindInstance || n.Change.Deposed != "" || n.Change.Action.Removes() {
+func instanceOf(d inspect.Drill, n *change.Node) *eval.Instance {
+	if d.Query == nil || n.Kind != change.KindInstance || n.Change.Deposed != "" || n.Change.Action.Removes() {
 		return nil
 	}
 	s, _ := d.Query.FindScope(addr.Target{Module: n.Module, Kind: addr.KindResource, Resource: n.Resource, Key: n.Change.Key})
@@ -99,7 +99,7 @@ func instanceOf(d drill.Drill, n *changes.Node) *eval.Instance {
 
 // knownOf gives what is known of each unknown: the argument's prefix and length, else the attribute's type.
 // With no schema the attribute's type is a guess, and is left out.
-func (b *Book) knownOf(d drill.Drill, n *changes.Node, object *eval.Object) func(cty.Path) cty.Value {
+func (b *Book) knownOf(d inspect.Drill, n *change.Node, object *eval.Object) func(cty.Path) cty.Value {
 	i := instanceOf(d, n)
 	at := func(v cty.Value, path cty.Path) cty.Value {
 		for _, step := range path {
@@ -123,7 +123,7 @@ func (b *Book) knownOf(d drill.Drill, n *changes.Node, object *eval.Object) func
 	}
 }
 
-func (b *Book) predictedChange(d drill.Drill, s Subject, withContext bool) []*Row {
+func (b *Book) predictedChange(d inspect.Drill, s Subject, withContext bool) []*Row {
 	object := d.Query.Object(s.item.Scope.Instance)
 	if !object.Predicted {
 		return b.empty("The plan has no change for this.", keymap.Values, "shows its values")
@@ -133,7 +133,7 @@ func (b *Book) predictedChange(d drill.Drill, s Subject, withContext bool) []*Ro
 		before, _ = s.node.Object.Value.Decode(cty.DynamicPseudoType) // one that cannot be read is an unknown
 	}
 	heading := look.Text(look.Unknown, "predicted").Add(look.Faint, ": the plan does not have this instance")
-	root := changes.Compare(before, object.Value, changes.DiffOptions{HoldsSecret: b.words.HoldsSecret})
+	root := change.Compare(before, object.Value, change.DiffOptions{HoldsSecret: b.words.HoldsSecret})
 	return append([]*Row{{ID: "heading", Text: heading, Wrap: true}}, diffWriter{b, s.item.Address, withContext}.top(root)...)
 }
 
@@ -161,16 +161,16 @@ type diffWriter struct {
 }
 
 // top puts first what forces a replacement, and last what only the apply will tell.
-func (w diffWriter) top(root *changes.Entry) []*Row {
-	if root.Shape != changes.Object || root.Document != "" {
+func (w diffWriter) top(root *change.Entry) []*Row {
+	if root.Shape != change.Object || root.Document != "" {
 		root.Name = "value"
-		return w.entries([]*changes.Entry{root}, true)
+		return w.entries([]*change.Entry{root}, true)
 	}
-	rank := func(e *changes.Entry) int {
+	rank := func(e *change.Entry) int {
 		switch {
 		case forces(e):
 			return 0
-		case e.Shape == changes.Elided:
+		case e.Shape == change.Elided:
 			return 3
 		case !e.After.IsKnown():
 			return 2
@@ -178,17 +178,17 @@ func (w diffWriter) top(root *changes.Entry) []*Row {
 		return 1
 	}
 	shown := slices.Clone(root.Shown(w.withContext))
-	slices.SortStableFunc(shown, func(a, b *changes.Entry) int { return cmp.Compare(rank(a), rank(b)) })
+	slices.SortStableFunc(shown, func(a, b *change.Entry) int { return cmp.Compare(rank(a), rank(b)) })
 	return w.entries(shown, true)
 }
 
-func forces(e *changes.Entry) bool { return e.Forces || slices.ContainsFunc(e.Children, forces) }
+func forces(e *change.Entry) bool { return e.Forces || slices.ContainsFunc(e.Children, forces) }
 
 // entries are addressed unless they lie inside a document, where no address reaches.
-func (w diffWriter) entries(entries []*changes.Entry, addressed bool) []*Row {
+func (w diffWriter) entries(entries []*change.Entry, addressed bool) []*Row {
 	width := 0
 	for _, e := range entries {
-		if e.Shape == changes.Leaf && len(e.Name) <= widestAlignedName {
+		if e.Shape == change.Leaf && len(e.Name) <= widestAlignedName {
 			width = max(width, len(e.Name))
 		}
 	}
@@ -202,47 +202,47 @@ func (w diffWriter) entries(entries []*changes.Entry, addressed bool) []*Row {
 	return rows
 }
 
-func (w diffWriter) entry(e *changes.Entry, nameWidth int, addressed bool) *Row {
+func (w diffWriter) entry(e *change.Entry, nameWidth int, addressed bool) *Row {
 	// A nested block is mostly a list of one object, which is not worth a level of its own.
-	if e.Shape == changes.List && len(e.Children) == 1 && e.Children[0].Shape == changes.Object && e.Children[0].Op == e.Op && e.Document+e.Note == "" {
+	if e.Shape == change.List && len(e.Children) == 1 && e.Children[0].Shape == change.Object && e.Children[0].Op == e.Op && e.Document+e.Note == "" {
 		only := *e.Children[0]
 		only.Name, only.Forces = e.Name+only.Name, e.Forces || only.Forces
 		e = &only
 	}
 	role := [...]look.Role{look.Faint, look.Added, look.Removed, look.Changed}[e.Op]
 	name := look.Text(look.Plain, w.words.Text(e.Name))
-	if e.Op == changes.Same {
+	if e.Op == change.Same {
 		name = name.In(look.Faint)
 	}
 	row := &Row{ID: e.Op.Symbol() + e.Name, Text: look.Text(role, e.Op.Symbol()+" "), Wrap: true, Hang: 4}
 	switch e.Shape {
-	case changes.Elided:
+	case change.Elided:
 		row.Text = look.Text(look.Faint, fmt.Sprintf("  %d unchanged", e.Hidden))
-		row.Load = w.lazy(func(drill.Drill) []*Row { return w.entries(e.Children, addressed) })
+		row.Load = w.lazy(func(inspect.Drill) []*Row { return w.entries(e.Children, addressed) })
 		return row
-	case changes.Line:
+	case change.Line:
 		text, _ := w.textOf(e.Value())
 		row.Text = row.Text.Add(role, strings.Join(w.words.Lines(text), " ")).Cut(diffValueWidth)
 		return row
-	case changes.Leaf:
+	case change.Leaf:
 		row.Text = row.Text.Then("", name.Fit(max(nameWidth, name.Width()))).Then(" = ", w.leaf(e))
 	default:
 		row.Text = row.Text.Then("", name).Then("  ", look.Text(look.Faint, e.Document))
-		row.Open = e.Op == changes.Changed || e.Op != changes.Same && len(e.Children) <= manyEntries
+		row.Open = e.Op == change.Changed || e.Op != change.Same && len(e.Children) <= manyEntries
 		if !row.Open {
-			noun := map[changes.Shape]string{changes.Text: "line", changes.List: "element", changes.Object: "attribute"}[e.Shape]
+			noun := map[change.Shape]string{change.Text: "line", change.List: "element", change.Object: "attribute"}[e.Shape]
 			row.Side = look.Text(look.Faint, english.Counted(len(e.Children), noun))
 		}
-		row.Load = w.lazy(func(drill.Drill) []*Row { return w.entries(e.Shown(w.withContext), addressed && e.Document == "") })
+		row.Load = w.lazy(func(inspect.Drill) []*Row { return w.entries(e.Shown(w.withContext), addressed && e.Document == "") })
 	}
 	if row.Text = row.Text.Then("  ", look.Text(look.Faint, e.Note)); e.Forces {
 		row.Text = row.Text.Then("  ", look.Text(look.Error, "forces\u00a0replacement")) // it must not be broken
 	}
-	row.About = w.At(w.address + drill.Drill{Words: w.words}.PathText(e.Path))
-	if !addressed || e.Op == changes.Removed {
-		row.About.item = drill.Value(e.Name, "", e.Value())
+	row.About = w.At(w.address + inspect.Drill{Words: w.words}.PathText(e.Path))
+	if !addressed || e.Op == change.Removed {
+		row.About.item = inspect.Value(e.Name, "", e.Value())
 	}
-	if e.Shape == changes.Leaf {
+	if e.Shape == change.Leaf {
 		if row.About.Leads = ValuesTab; e.Forces || !e.After.IsKnown() {
 			row.About.Leads = WhyTab
 		}
@@ -250,7 +250,7 @@ func (w diffWriter) entry(e *changes.Entry, nameWidth int, addressed bool) *Row 
 	return row
 }
 
-func (w diffWriter) leaf(e *changes.Entry) look.Line {
+func (w diffWriter) leaf(e *change.Entry) look.Line {
 	value := func(v cty.Value, role look.Role) look.Line {
 		text := w.words.Brief(v, diffValueWidth)
 		if !v.IsKnown() && !w.words.Hides(v) {
@@ -260,11 +260,11 @@ func (w diffWriter) leaf(e *changes.Entry) look.Line {
 		return look.Text(role, text)
 	}
 	switch e.Op {
-	case changes.Changed:
+	case change.Changed:
 		return value(e.Before, look.Removed).Then(" → ", value(e.After, look.Added))
-	case changes.Added:
+	case change.Added:
 		return value(e.After, look.Added)
-	case changes.Removed:
+	case change.Removed:
 		return value(e.Before, look.Removed)
 	default:
 		return value(e.Value(), look.Faint)

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"planx/eval/check"
-	"planx/eval/english"
+	"planx/explain/check"
+	"planx/internal/english"
 	"planx/tui/look"
 )
 

@@ -8,15 +8,15 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"planx/eval/check"
-	"planx/eval/drill"
-	"planx/eval/english"
-	"planx/eval/rewrite"
+	"planx/explain/check"
+	"planx/explain/inspect"
+	"planx/internal/english"
 	"planx/keymap"
+	"planx/rewrite"
 	"planx/tui/look"
 )
 
-func (b *Book) fix(d drill.Drill, s Subject) []*Row {
+func (b *Book) fix(d inspect.Drill, s Subject) []*Row {
 	ctx := d.Query.Context()
 	f := b.findingOf(ctx, s)
 	if f == nil {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"maps"
 
-	"planx/eval/english"
+	"planx/internal/english"
 	"planx/planread/config"
 	"planx/tui/look"
 )

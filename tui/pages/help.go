@@ -3,7 +3,7 @@ package pages
 import (
 	"strings"
 
-	"planx/eval/changes"
+	"planx/explain/change"
 	"planx/tui/look"
 )
 
@@ -21,7 +21,7 @@ func (b *Book) help() []*Row {
 		rows = append(rows, blank())
 	}
 	rows = append(rows, paragraph(look.Text(look.Strong, "Signs")))
-	for c := range changes.Categories {
+	for c := range change.Categories {
 		rows = append(rows, entry(sign(c), c.String()))
 	}
 	return append(rows,

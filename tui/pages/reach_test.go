@@ -14,13 +14,13 @@ import (
 	"pgregory.net/rapid"
 
 	"planx/cli/demo"
-	"planx/eval/changes"
-	"planx/eval/project"
+	"planx/explain/change"
+	"planx/internal/testkit/cases"
+	"planx/internal/testkit/large"
+	"planx/internal/testkit/opened"
 	"planx/keymap"
 	"planx/planread/plan"
-	"planx/testdata/cases"
-	"planx/testdata/large"
-	"planx/testdata/opened"
+	"planx/project"
 )
 
 func must[T any](v T, err error) T {
@@ -48,14 +48,14 @@ func walk(t *testing.T, rows []*Row, depth int, visit func(*Row)) {
 }
 
 // unreached lists the entries that the filter keeps and that lack exactly one row, a diff, or a way to them by address.
-func unreached(t *testing.T, b *Book, filter changes.Filter) []string {
+func unreached(t *testing.T, b *Book, filter change.Filter) []string {
 	tree, rows, outputs := b.Tree(t.Context(), filter), map[*plan.Change]int{}, map[string]int{}
 	var faults []string
 	walk(t, tree, -1, func(row *Row) {
 		switch n := row.About.node; {
 		case n == nil || n.Change == nil:
 			return
-		case n.Kind == changes.KindOutput:
+		case n.Kind == change.KindOutput:
 			outputs[n.Label]++
 		default:
 			rows[n.Change]++
@@ -91,7 +91,7 @@ func totalsDiffer(t *testing.T, b *Book, log []byte) string {
 		engine[figure[2]] = must(strconv.Atoi(figure[1]))
 	}
 	shown := map[string]int{}
-	summary := b.Overview(t.Context(), b.Tree(t.Context(), changes.Filter{}))[0]
+	summary := b.Overview(t.Context(), b.Tree(t.Context(), change.Filter{}))[0]
 	for _, figure := range regexp.MustCompile(`(\D)(\d+)`).FindAllStringSubmatch(summary.Side.String(), -1) {
 		shown[figure[1]] = must(strconv.Atoi(figure[2]))
 	}
@@ -102,12 +102,12 @@ func totalsDiffer(t *testing.T, b *Book, log []byte) string {
 	return ""
 }
 
-const everyChange = "../../eval/changes/testdata/every-change/"
+const everyChange = "../../explain/change/testdata/every-change/"
 
 func TestEveryRecordedEntryIsInTheTreeAndTheTotalsAreTheEngines(t *testing.T) {
 	t.Parallel()
 	check := func(name string, b *Book, log []byte) {
-		if faults := append(unreached(t, b, changes.Filter{}), totalsDiffer(t, b, log)); strings.Join(faults, "") != "" {
+		if faults := append(unreached(t, b, change.Filter{}), totalsDiffer(t, b, log)); strings.Join(faults, "") != "" {
 			t.Errorf("%s: %q", name, faults)
 		}
 	}
@@ -142,7 +142,7 @@ func TestAnyPartOfAPlanIsReachableUnderAnyFilter(t *testing.T) {
 		dir := rapid.SampledFrom([]string{input.dir, empty}).Draw(r, "directory")
 		b := bookOf(t, project.Options{Dir: dir, Stdin: bytes.NewReader(must(json.Marshal(whole)))})
 		words := rapid.SliceOfN(rapid.SampledFrom(append(b.FilterWords(), "unknown")), 0, 2).Draw(r, "filter")
-		if faults := unreached(t, b, must(changes.ParseFilter(strings.Join(words, " ")))); faults != nil || len(b.plan.Changes) != len(entries) {
+		if faults := unreached(t, b, must(change.ParseFilter(strings.Join(words, " ")))); faults != nil || len(b.plan.Changes) != len(entries) {
 			r.Fatalf("%d of %d entries were read: %q", len(b.plan.Changes), len(entries), faults)
 		}
 	})

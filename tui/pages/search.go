@@ -10,8 +10,8 @@ import (
 	"github.com/sahilm/fuzzy"
 
 	"planx/eval"
-	"planx/eval/changes"
-	"planx/eval/drill"
+	"planx/explain/change"
+	"planx/explain/inspect"
 	"planx/planread/addr"
 	"planx/tui/look"
 )
@@ -29,13 +29,13 @@ func MatchCount(total int) string {
 
 // FilterWords lists the words that a filter could have.
 func (b *Book) FilterWords() []string {
-	return slices.DeleteFunc(changes.FilterWords(b.plan), func(word string) bool { return b.words.Text(word) != word })
+	return slices.DeleteFunc(change.FilterWords(b.plan), func(word string) bool { return b.words.Text(word) != word })
 }
 
 // entry is something that a search can find. It is matched as it is shown, so a search cannot probe for a secret.
 type entry struct {
 	address, shown, lower string
-	node                  *changes.Node
+	node                  *change.Node
 }
 
 // PrepareSearch builds the list of addresses, so that the first search need not.
@@ -46,7 +46,7 @@ func (b *Book) entries(ctx context.Context) []entry {
 	return b.index.get(ctx, func() []entry {
 		var all []entry
 		seen := map[string]bool{"": true}
-		add := func(address string, n *changes.Node) {
+		add := func(address string, n *change.Node) {
 			if !seen[address] {
 				shown := b.words.Address(address)
 				seen[address], all = true, append(all, entry{address, shown, strings.ToLower(shown), n})
@@ -69,8 +69,8 @@ func declared(q *eval.Query, add func(address string)) {
 	for c := range q.Config.Root.All() {
 		for _, m := range q.Modules(c) {
 			add(m.String())
-			for kind := range drill.Headings {
-				for _, name := range drill.Names(m, kind) {
+			for kind := range inspect.Headings {
+				for _, name := range inspect.Names(m, kind) {
 					add(addr.Target{Module: m.Addr, Kind: kind, Name: name}.String())
 				}
 			}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"planx/eval/changes"
-	"planx/eval/drill"
+	"planx/explain/change"
+	"planx/explain/inspect"
 	"planx/planread/plan"
 	"planx/tui/look"
 
@@ -35,7 +35,7 @@ func (b *Book) SearchValues(ctx context.Context, query string) (rows []*Row, tot
 		seen := map[string]bool{}
 		for _, raw := range sidesOf(e.node) {
 			v, _ := raw.Decode(cty.DynamicPseudoType) // one that cannot be read is an unknown, and holds nothing
-			b.findIn(drill.Value("", e.address, v), query, func(it *drill.Item) {
+			b.findIn(inspect.Value("", e.address, v), query, func(it *inspect.Item) {
 				if !seen[it.Address] {
 					seen[it.Address], total = true, total+1
 					row := &Row{Text: look.Text(look.Plain, b.words.Address(it.Address)), KeepEnd: true, About: b.At(it.Address)}
@@ -60,7 +60,7 @@ func (b *Book) writeLowerValues() [][]byte {
 	return lower
 }
 
-func sidesOf(n *changes.Node) []plan.Value {
+func sidesOf(n *change.Node) []plan.Value {
 	switch {
 	case n != nil && n.Change != nil:
 		return []plan.Value{n.Change.After, n.Change.Before}
@@ -70,8 +70,8 @@ func sidesOf(n *changes.Node) []plan.Value {
 	return nil
 }
 
-func (b *Book) findIn(it *drill.Item, query string, found func(*drill.Item)) {
-	d := drill.Drill{Words: b.words}
+func (b *Book) findIn(it *inspect.Item, query string, found func(*inspect.Item)) {
+	d := inspect.Drill{Words: b.words}
 	if d.HasElements(it) {
 		for _, part := range d.Parts(it) {
 			b.findIn(part, query, found)

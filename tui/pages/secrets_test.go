@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"planx/eval/changes"
-	"planx/eval/project"
-	"planx/testdata/live"
-	"planx/testdata/planted"
+	"planx/explain/change"
+	"planx/internal/testkit/live"
+	"planx/internal/testkit/planted"
+	"planx/project"
 )
 
 // crawl passes on the text of every row that a user can come to in a few steps, and all that can be copied from it.
@@ -40,7 +40,7 @@ func crawl(t *testing.T, b *Book, see func(where, text string)) {
 			}
 		}
 	}
-	walk(t, b.Tree(ctx, changes.Filter{}), -1, visit("tree", 2))
+	walk(t, b.Tree(ctx, change.Filter{}), -1, visit("tree", 2))
 	for _, query := range []string{"", "h", "hush", "bearer", "8675"} {
 		addresses, _ := b.Search(ctx, query)
 		values, _ := b.SearchValues(ctx, query)

@@ -3,13 +3,13 @@ package pages
 import (
 	"strconv"
 
-	"planx/eval/changes"
+	"planx/explain/change"
 	"planx/tui/look"
 )
 
 func checkSign(status string) look.Line {
 	switch {
-	case changes.CheckFailed(status):
+	case change.CheckFailed(status):
 		return look.Text(look.Error, "✗")
 	case status == "pass":
 		return look.Text(look.Added, "✓")
@@ -18,7 +18,7 @@ func checkSign(status string) look.Line {
 }
 
 // blockSign is the sign of a block's changes if they are all of one kind.
-func blockSign(n changes.Counts) look.Line {
+func blockSign(n change.Counts) look.Line {
 	if c, sole := n.Sole(); sole {
 		return sign(c)
 	}
@@ -26,25 +26,25 @@ func blockSign(n changes.Counts) look.Line {
 }
 
 // sign is one column wide, so that the rows line up.
-func sign(c changes.Category) look.Line {
-	narrow := map[changes.Category]string{changes.Replace: "±", changes.Read: "<", changes.Move: "→", changes.Import: "↓", changes.Unchanged: "·"}
+func sign(c change.Category) look.Line {
+	narrow := map[change.Category]string{change.Replace: "±", change.Read: "<", change.Move: "→", change.Import: "↓", change.Unchanged: "·"}
 	if symbol, ok := narrow[c]; ok {
 		return look.Text(roleOf(c), symbol)
 	}
 	return look.Text(roleOf(c), c.Symbol())
 }
 
-func roleOf(c changes.Category) look.Role {
+func roleOf(c change.Category) look.Role {
 	switch c {
-	case changes.Create:
+	case change.Create:
 		return look.Added
-	case changes.Update:
+	case change.Update:
 		return look.Changed
-	case changes.Replace:
+	case change.Replace:
 		return look.Replaced
-	case changes.Delete, changes.Forget:
+	case change.Delete, change.Forget:
 		return look.Removed
-	case changes.Unchanged:
+	case change.Unchanged:
 		return look.Faint
 	default:
 		return look.Function
@@ -52,10 +52,10 @@ func roleOf(c changes.Category) look.Role {
 }
 
 // rollUp is the counts in few columns: +14 ~2 ±1.
-func rollUp(n changes.Counts) look.Line {
+func rollUp(n change.Counts) look.Line {
 	var line look.Line
-	for c := range changes.Categories {
-		if c != changes.Unchanged && n.Of(c) > 0 {
+	for c := range change.Categories {
+		if c != change.Unchanged && n.Of(c) > 0 {
 			line = line.Then(" ", sign(c).Add(roleOf(c), strconv.Itoa(n.Of(c))))
 		}
 	}

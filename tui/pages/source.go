@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"planx/eval/english"
+	"planx/internal/english"
 	"planx/keymap"
 	"planx/tui/look"
 )

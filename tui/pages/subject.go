@@ -7,11 +7,11 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval/changes"
-	"planx/eval/drill"
-	"planx/eval/rewrite"
+	"planx/explain/change"
+	"planx/explain/inspect"
 	"planx/planread/addr"
 	"planx/planread/plan"
+	"planx/rewrite"
 )
 
 // Subject is what a row is about. Its address holds for any book; the rest only for the book that made it.
@@ -27,9 +27,9 @@ type Subject struct {
 	Fix *rewrite.Fix
 
 	book    *Book
-	node    *changes.Node
-	filter  changes.Filter // that the node was counted under
-	item    *drill.Item
+	node    *change.Node
+	filter  change.Filter // that the node was counted under
+	item    *inspect.Item
 	finding *finding
 	at      hcl.Range
 	line    int    // of the source page, where the cursor may be outside the range
@@ -62,7 +62,7 @@ func (b *Book) At(address string) Subject {
 	return Subject{book: b, Address: address, Name: b.words.Address(address)}
 }
 
-func (b *Book) ofItem(it *drill.Item, owner string) Subject {
+func (b *Book) ofItem(it *inspect.Item, owner string) Subject {
 	s := Subject{book: b, Address: it.Address, item: it, at: it.Range}
 	if s.Name = b.words.Address(it.Address); it.Address == "" {
 		s.Address, s.Name = owner, b.words.Text(it.Label)
@@ -76,7 +76,7 @@ func (b *Book) ofItem(it *drill.Item, owner string) Subject {
 const crumbWidth = 30
 
 // resolve looks up by address whatever the subject lacks, or has from an earlier book.
-func (b *Book) resolve(d drill.Drill, s Subject) Subject {
+func (b *Book) resolve(d inspect.Drill, s Subject) Subject {
 	if s.book != b {
 		s = Subject{book: b, Address: s.Address, Name: s.Name}
 	}
@@ -101,7 +101,7 @@ func (b *Book) resolve(d drill.Drill, s Subject) Subject {
 // Tab picks the tab on which to show a subject: the user's choice if it has something to say, else its own best.
 func (s Subject) Tab(chosen Tab) Tab {
 	explained := s.book != nil && s.book.project.Evaluator != nil
-	planned := s.node != nil && (s.node.Counts.Any() || s.node.Kind == changes.KindDrift || s.node.Check != nil)
+	planned := s.node != nil && (s.node.Counts.Any() || s.node.Kind == change.KindDrift || s.node.Check != nil)
 	switch {
 	case s.finding != nil && s.Address != "" && chosen != NoTab && chosen != DiffTab:
 		return chosen
@@ -112,7 +112,7 @@ func (s Subject) Tab(chosen Tab) Tab {
 	case s.Address == "": // a heading of values, of which nothing else can be asked
 	case chosen == ValuesTab, chosen == DiffTab && s.node != nil, explained && chosen != NoTab && chosen != DiffTab:
 		return chosen
-	case planned && (s.node.Kind != changes.KindBlock && s.node.Kind != changes.KindCall || !explained || s.node.Counts.Objects > 0):
+	case planned && (s.node.Kind != change.KindBlock && s.node.Kind != change.KindCall || !explained || s.node.Counts.Objects > 0):
 		return DiffTab
 	}
 	return ValuesTab
@@ -120,7 +120,7 @@ func (s Subject) Tab(chosen Tab) Tab {
 
 // Follow returns where enter leads from a subject: for a reference, its definition.
 func (b *Book) Follow(ctx context.Context, s Subject) (Subject, error) {
-	if s.Leads != ValuesTab || s.book != b || s.item == nil || !drill.IsReference(s.item) {
+	if s.Leads != ValuesTab || s.book != b || s.item == nil || !inspect.IsReference(s.item) {
 		return s, nil
 	}
 	if definition := b.drill(ctx).Definition(s.item); definition != nil {
@@ -141,7 +141,7 @@ func (b *Book) Location(ctx context.Context, s Subject) (file string, line int, 
 }
 
 // planned is the value that the plan itself holds for a subject, or nil.
-func (b *Book) planned(s Subject) *drill.Item {
+func (b *Book) planned(s Subject) *inspect.Item {
 	var raw plan.Value
 	switch n := s.node; {
 	case n == nil || n.Change == nil && n.Object == nil:
@@ -158,7 +158,7 @@ func (b *Book) planned(s Subject) *drill.Item {
 		return nil
 	}
 	t, _ := addr.Parse(s.Address) // with no path, the whole value is meant
-	return drill.Within(drill.Value(s.node.Label, s.node.Address, v), t.Path)
+	return inspect.Within(inspect.Value(s.node.Label, s.node.Address, v), t.Path)
 }
 
 // textOf returns the text of a string that may be shown.

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"planx/eval/changes"
-	"planx/eval/drill"
-	"planx/eval/english"
+	"planx/explain/change"
+	"planx/explain/inspect"
+	"planx/internal/english"
 	"planx/keymap"
 	"planx/planread/addr"
 	"planx/planread/plan"
@@ -26,9 +26,9 @@ func (b *Book) summary(s Subject, withContext bool) []*Row {
 	n := s.node
 	var rows, sections []*Row
 	switch {
-	case n.Kind == changes.KindSection:
+	case n.Kind == change.KindSection:
 		return b.sectionRows(n, withContext)
-	case n.Kind == changes.KindModule && n.Address == "":
+	case n.Kind == change.KindModule && n.Address == "":
 		if s.filter.IsZero() {
 			sections = b.sections(withContext)
 		}
@@ -36,10 +36,10 @@ func (b *Book) summary(s Subject, withContext bool) []*Row {
 	case n.Detail != "":
 		rows = append(rows, b.prose(look.Faint, "In each of these, the plan changes "+n.Detail+"."))
 	}
-	showsFirstDiff := n.Kind == changes.KindBlock || n.Kind == changes.KindAlike
-	for _, category := range []changes.Category{
-		changes.Delete, changes.Replace, changes.Forget, changes.Update, changes.Create,
-		changes.Import, changes.Move, changes.Read, changes.Open, changes.Other,
+	showsFirstDiff := n.Kind == change.KindBlock || n.Kind == change.KindAlike
+	for _, category := range []change.Category{
+		change.Delete, change.Replace, change.Forget, change.Update, change.Create,
+		change.Import, change.Move, change.Read, change.Open, change.Other,
 	} {
 		count := n.Counts.Of(category)
 		if count == 0 {
@@ -51,7 +51,7 @@ func (b *Book) summary(s Subject, withContext bool) []*Row {
 			ID: category.String(), Text: sign(category).Add(roleOf(category), fmt.Sprintf(" %s %d", category, count)),
 			Open: true,
 			Load: func(context.Context) []*Row {
-				ofCategory := changes.Filter{Categories: []changes.Category{category}}
+				ofCategory := change.Filter{Categories: []change.Category{category}}
 				members := changesBelow(b.plan, n, func(c *plan.Change) bool { return ofCategory.Keeps(c) && s.filter.Keeps(c) })
 				if len(members) > manyChanges && n.Resource == (addr.Resource{}) {
 					return b.byType(n, members, withContext)
@@ -69,8 +69,8 @@ func (b *Book) summary(s Subject, withContext bool) []*Row {
 // sections ends the plan's summary with the outputs that change, the drift and the checks that fail.
 func (b *Book) sections(withContext bool) (rows []*Row) {
 	t := b.whole()
-	for _, section := range []*changes.Node{t.Outputs, t.Drift, t.Checks} {
-		if section != nil && slices.ContainsFunc(section.Children(), (*changes.Node).IsNews) {
+	for _, section := range []*change.Node{t.Outputs, t.Drift, t.Checks} {
+		if section != nil && slices.ContainsFunc(section.Children(), (*change.Node).IsNews) {
 			rows = append(rows, &Row{ID: section.Label, Text: look.Text(look.Strong, section.Label), Open: true, Load: func(context.Context) []*Row {
 				return slices.DeleteFunc(b.sectionRows(section, withContext), func(row *Row) bool { return !row.About.node.IsNews() })
 			}})
@@ -80,18 +80,18 @@ func (b *Book) sections(withContext bool) (rows []*Row) {
 }
 
 // sectionRows lists the entries of a section as the tree has them. Each unfolds into its diff.
-func (b *Book) sectionRows(section *changes.Node, withContext bool) []*Row {
+func (b *Book) sectionRows(section *change.Node, withContext bool) []*Row {
 	rows := treeWriter{Book: b}.nodes(section.Children())
 	for _, row := range rows {
-		row.Load = b.lazy(func(d drill.Drill) []*Row { return b.diff(d, row.About, withContext) })
+		row.Load = b.lazy(func(d inspect.Drill) []*Row { return b.diff(d, row.About, withContext) })
 	}
 	return rows
 }
 
 // changesBelow takes a module's changes from the plan's list, which spares building its whole subtree.
-func changesBelow(p *plan.Plan, top *changes.Node, keep func(*plan.Change) bool) []*plan.Change {
+func changesBelow(p *plan.Plan, top *change.Node, keep func(*plan.Change) bool) []*plan.Change {
 	var found []*plan.Change
-	if top.Kind == changes.KindModule || top.Kind == changes.KindCall {
+	if top.Kind == change.KindModule || top.Kind == change.KindCall {
 		for _, c := range p.Changes {
 			if holds(top.Address, c.Address) && keep(c) {
 				found = append(found, c)
@@ -108,7 +108,7 @@ func changesBelow(p *plan.Plan, top *changes.Node, keep func(*plan.Change) bool)
 }
 
 // byType counts changes by resource type, the commonest first.
-func (b *Book) byType(top *changes.Node, members []*plan.Change, withContext bool) []*Row {
+func (b *Book) byType(top *change.Node, members []*plan.Change, withContext bool) []*Row {
 	groups := map[string][]*plan.Change{}
 	for _, c := range members {
 		groups[c.Resource.Type] = append(groups[c.Resource.Type], c)
@@ -125,25 +125,25 @@ func (b *Book) byType(top *changes.Node, members []*plan.Change, withContext boo
 	return rows
 }
 
-func (b *Book) changeRows(top *changes.Node, members []*plan.Change, openFirst, withContext bool) []*Row {
+func (b *Book) changeRows(top *change.Node, members []*plan.Change, openFirst, withContext bool) []*Row {
 	rows := make([]*Row, len(members))
 	for i, c := range members {
 		s := b.At(c.Address)
 		name := strings.TrimPrefix(c.Address, top.Module.Prefix())
 		if c.Deposed != "" { // its address would find the current object
-			s.node = &changes.Node{Kind: changes.KindInstance, Address: c.Address, Label: c.Address, Change: c}
+			s.node = &change.Node{Kind: change.KindInstance, Address: c.Address, Label: c.Address, Change: c}
 			name += " (deposed)"
 		}
 		rows[i] = &Row{
 			ID: c.Address + c.Deposed, Text: look.Text(look.Plain, b.words.Address(name)),
 			KeepEnd: true, Open: openFirst && i == 0, About: s,
-			Load: b.lazy(func(d drill.Drill) []*Row { return b.diff(d, b.resolve(d, s), withContext) }),
+			Load: b.lazy(func(d inspect.Drill) []*Row { return b.diff(d, b.resolve(d, s), withContext) }),
 		}
 	}
 	return rows
 }
 
-func (b *Book) planHeading(root *changes.Node, hasSections bool) []*Row {
+func (b *Book) planHeading(root *change.Node, hasSections bool) []*Row {
 	var rows []*Row
 	if b.project.Failed() {
 		rows = append(rows, b.prose(look.Error, "The plan failed. It lacks what failed, and all that depends on that."))
@@ -167,11 +167,11 @@ func (b *Book) planHeading(root *changes.Node, hasSections bool) []*Row {
 }
 
 // plannedValues lists the plan's own values below a node, for where the sources have nothing to say.
-func (b *Book) plannedValues(nodes []*changes.Node) []*Row {
+func (b *Book) plannedValues(nodes []*change.Node) []*Row {
 	rows := make([]*Row, len(nodes))
 	for i, n := range nodes {
 		rows[i] = &Row{Text: look.Text(look.Plain, b.words.Address(n.Label)), About: b.ofNode(n)}
-		rows[i].Load = b.lazy(func(d drill.Drill) []*Row {
+		rows[i].Load = b.lazy(func(d inspect.Drill) []*Row {
 			if it := b.planned(b.ofNode(n)); it != nil && d.HasElements(it) {
 				return b.partRows(d, it, n.Address)
 			} else if it != nil {

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"planx/eval/changes"
-	"planx/eval/drill"
+	"planx/explain/change"
+	"planx/explain/inspect"
 	"planx/planread/addr"
 	"planx/tui/look"
 	"planx/tui/outline"
@@ -20,19 +20,19 @@ const fewChanges = 12
 
 // Tree returns the outermost rows of the tree. It has the causes first, if Diagnose has finished.
 // Under a filter it has only what the plan itself holds.
-func (b *Book) Tree(ctx context.Context, filter changes.Filter) []*Row {
+func (b *Book) Tree(ctx context.Context, filter change.Filter) []*Row {
 	b.banner()
 	t, d := b.whole(), b.drill(ctx)
 	w := treeWriter{Book: b, filter: filter}
 	if w.filtered() {
-		t = changes.New(b.plan, filter)
+		t = change.New(b.plan, filter)
 	}
 	w.tree = t
 	summary := &Row{ID: summaryID, Text: look.Text(look.Strong, "Summary"), Side: rollUp(t.Root.Counts), About: b.Root()}
 	summary.About.node, summary.About.filter = t.Root, filter
 	rows := append(b.findingRows(), summary)
 	rows = append(rows, w.module(d, nil, t.Root)...)
-	for _, section := range []*changes.Node{t.Drift, t.Checks} {
+	for _, section := range []*change.Node{t.Drift, t.Checks} {
 		if section != nil {
 			rows = append(rows, w.node(section))
 		}
@@ -47,7 +47,7 @@ func (b *Book) Answer(ctx context.Context, tree []*Row) outline.Path[Subject] {
 	}
 	destructive := func(r *Row) bool {
 		n := r.About.node
-		return n != nil && n.Kind != changes.KindSection && r.ID != summaryID && n.Counts.Destructive()
+		return n != nil && n.Kind != change.KindSection && r.ID != summaryID && n.Counts.Destructive()
 	}
 	if path := outline.Find(ctx, tree, func(r *Row) bool { return destructive(r) && r.About.node.Change != nil }, destructive); path != nil {
 		return path
@@ -89,13 +89,13 @@ func holds(outer, inner string) bool {
 
 type treeWriter struct {
 	*Book
-	tree   *changes.Tree
-	filter changes.Filter
+	tree   *change.Tree
+	filter change.Filter
 }
 
 func (w treeWriter) filtered() bool { return !w.filter.IsZero() }
 
-func (w treeWriter) nodes(nodes []*changes.Node) []*Row {
+func (w treeWriter) nodes(nodes []*change.Node) []*Row {
 	rows := make([]*Row, len(nodes))
 	for i, n := range nodes {
 		rows[i] = w.node(n)
@@ -103,41 +103,41 @@ func (w treeWriter) nodes(nodes []*changes.Node) []*Row {
 	return rows
 }
 
-func (w treeWriter) node(n *changes.Node) *Row {
+func (w treeWriter) node(n *change.Node) *Row {
 	label := w.words.Address(n.Label)
 	row := &Row{ID: n.Label, Text: look.Text(look.Plain, label), Side: rollUp(n.Counts), About: w.ofNode(n)}
 	if row.About.filter = w.filter; n.HasChildren() {
-		row.Load = w.lazy(func(d drill.Drill) []*Row { return append(w.nodes(n.Children()), w.unplannedInstances(d, n)...) })
+		row.Load = w.lazy(func(d inspect.Drill) []*Row { return append(w.nodes(n.Children()), w.unplannedInstances(d, n)...) })
 		row.Open = w.filtered() && n.Counts.Changes <= 4*fewChanges
 	}
 	switch n.Kind {
-	case changes.KindModule:
-		row.Load = w.lazy(func(d drill.Drill) []*Row { return w.module(d, n.Module, n) })
+	case change.KindModule:
+		row.Load = w.lazy(func(d inspect.Drill) []*Row { return w.module(d, n.Module, n) })
 		fallthrough
-	case changes.KindCall:
+	case change.KindCall:
 		row.Text = look.Text(look.Strong, label)
-		row.Open = row.Open || n.Counts.Any() && w.tree.Root.Counts.Changes-w.tree.Root.Counts.Of(changes.Unchanged) <= fewChanges
-	case changes.KindBlock, changes.KindAlike:
+		row.Open = row.Open || n.Counts.Any() && w.tree.Root.Counts.Changes-w.tree.Root.Counts.Of(change.Unchanged) <= fewChanges
+	case change.KindBlock, change.KindAlike:
 		row.Sign = blockSign(n.Counts)
-	case changes.KindUnchanged:
+	case change.KindUnchanged:
 		row.Text = row.Text.In(look.Faint)
-	case changes.KindDataSources:
+	case change.KindDataSources:
 		row.Text, row.Side = row.Text.In(look.Faint), look.Text(look.Faint, strconv.Itoa(n.Size))
-	case changes.KindSection:
+	case change.KindSection:
 		row.Text, row.Side = row.Text.In(look.Faint), w.sectionSide(n)
-	case changes.KindCheck:
+	case change.KindCheck:
 		row.Sign, row.Side, row.KeepEnd = checkSign(n.Check.Status), look.Text(look.Faint, w.words.Text(n.Check.Status)), true
 	default:
 		w.describeObject(row, n)
 	}
-	if n.Kind == changes.KindBlock && n.Counts.Changes == 0 {
+	if n.Kind == change.KindBlock && n.Counts.Changes == 0 {
 		row.Side = look.Text(look.Faint, strconv.Itoa(n.Size))
 	}
 	w.markBlocked(row)
 	return row
 }
 
-func (b *Book) ofNode(n *changes.Node) Subject {
+func (b *Book) ofNode(n *change.Node) Subject {
 	s := b.At(n.Address)
 	if s.node = n; n.Address == "" {
 		s.Name = b.words.Address(n.Label)
@@ -145,32 +145,32 @@ func (b *Book) ofNode(n *changes.Node) Subject {
 	return s
 }
 
-func (w treeWriter) describeObject(row *Row, n *changes.Node) {
+func (w treeWriter) describeObject(row *Row, n *change.Node) {
 	c := n.Change
-	row.KeepEnd = n.Kind == changes.KindDrift
+	row.KeepEnd = n.Kind == change.KindDrift
 	switch {
 	case c == nil && n.Resource.Mode == addr.Managed && !w.plan.StateOnly:
-		row.Sign, row.Side = sign(changes.Unchanged), look.Text(look.Faint, "not planned")
+		row.Sign, row.Side = sign(change.Unchanged), look.Text(look.Faint, "not planned")
 	case c == nil:
-		row.Sign, row.Side = sign(changes.Unchanged), nil
-	case n.Kind == changes.KindDrift: // it has happened, and is nothing that the plan does
-		verb, _, _ := strings.Cut(changes.DriftVerb(c), " ")
-		row.Sign, row.Side = sign(changes.CategoryOf(c)), look.Text(look.Faint, verb)
+		row.Sign, row.Side = sign(change.Unchanged), nil
+	case n.Kind == change.KindDrift: // it has happened, and is nothing that the plan does
+		verb, _, _ := strings.Cut(change.DriftVerb(c), " ")
+		row.Sign, row.Side = sign(change.CategoryOf(c)), look.Text(look.Faint, verb)
 	default:
-		category := changes.CategoryOf(c)
+		category := change.CategoryOf(c)
 		row.Sign, row.Side = sign(category), nil
-		if category != changes.Create && category != changes.Update && category != changes.Unchanged {
+		if category != change.Create && category != change.Update && category != change.Unchanged {
 			row.Side = look.Text(roleOf(category), category.String())
-		} else if changed := changes.ChangedAttributes(c); n.Kind == changes.KindInstance {
+		} else if changed := change.ChangedAttributes(c); n.Kind == change.KindInstance {
 			row.Side = look.Text(look.Faint, w.words.Text(strings.Join(changed, ", ")))
 		}
 	}
 }
 
-func (w treeWriter) sectionSide(n *changes.Node) look.Line {
+func (w treeWriter) sectionSide(n *change.Node) look.Line {
 	failed := 0
 	for _, entry := range n.Children() {
-		if entry.Check != nil && changes.CheckFailed(entry.Check.Status) {
+		if entry.Check != nil && change.CheckFailed(entry.Check.Status) {
 			failed++
 		}
 	}

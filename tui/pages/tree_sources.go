@@ -6,14 +6,14 @@ import (
 	"strconv"
 
 	"planx/eval"
-	"planx/eval/changes"
-	"planx/eval/drill"
+	"planx/explain/change"
+	"planx/explain/inspect"
 	"planx/planread/addr"
 	"planx/tui/look"
 )
 
 // module lists what the plan has in a module instance, and then what only the sources have. Its node may be nil.
-func (w treeWriter) module(d drill.Drill, address addr.Module, n *changes.Node) []*Row {
+func (w treeWriter) module(d inspect.Drill, address addr.Module, n *change.Node) []*Row {
 	var planned []*Row
 	listed := map[string]bool{}
 	if n != nil {
@@ -47,13 +47,13 @@ func (w treeWriter) module(d drill.Drill, address addr.Module, n *changes.Node) 
 	rows := slices.Concat(unplanned, planned)
 	if len(unused) > 0 {
 		label := fmt.Sprintf("%d with no instances", len(unused))
-		heading := &Row{ID: "unused", Text: look.Text(look.Faint, label), About: w.ofItem(drill.Expansions(label, m, unusedBlocks), "")}
+		heading := &Row{ID: "unused", Text: look.Text(look.Faint, label), About: w.ofItem(inspect.Expansions(label, m, unusedBlocks), "")}
 		rows = append(rows, heading.With(unused...))
 	}
-	for kind, heading := range drill.Headings {
+	for kind, heading := range inspect.Headings {
 		if kind == addr.KindOutput && outputs != nil {
 			rows = append(rows, w.withUnplannedOutputs(outputs[0], m))
-		} else if names := drill.Names(m, kind); len(names) > 0 {
+		} else if names := inspect.Names(m, kind); len(names) > 0 {
 			rows = append(rows, w.namedGroup(m, kind, heading, names))
 		}
 	}
@@ -61,7 +61,7 @@ func (w treeWriter) module(d drill.Drill, address addr.Module, n *changes.Node) 
 }
 
 // noteAddresses looks through the folds.
-func noteAddresses(nodes []*changes.Node, listed map[string]bool) {
+func noteAddresses(nodes []*change.Node, listed map[string]bool) {
 	for _, n := range nodes {
 		if listed[n.Address] = true; n.Address == "" {
 			noteAddresses(n.Children(), listed)
@@ -72,8 +72,8 @@ func noteAddresses(nodes []*changes.Node, listed map[string]bool) {
 func (w treeWriter) namedGroup(m *eval.Module, kind addr.Kind, heading string, names []string) *Row {
 	return &Row{
 		Text: look.Text(look.Faint, heading), Side: look.Text(look.Faint, strconv.Itoa(len(names))),
-		About: w.ofItem(drill.NamedGroup(m, kind, heading), ""),
-		Load:  w.lazy(func(drill.Drill) []*Row { return w.named(m, kind, names) }),
+		About: w.ofItem(inspect.NamedGroup(m, kind, heading), ""),
+		Load:  w.lazy(func(inspect.Drill) []*Row { return w.named(m, kind, names) }),
 	}
 }
 
@@ -88,18 +88,18 @@ func (w treeWriter) named(m *eval.Module, kind addr.Kind, names []string) []*Row
 }
 
 func (w treeWriter) withUnplannedOutputs(section *Row, root *eval.Module) *Row {
-	section.Load = w.lazy(func(drill.Drill) []*Row {
-		names := slices.DeleteFunc(drill.Names(root, addr.KindOutput), func(name string) bool { return w.plan.Outputs[name] != nil })
+	section.Load = w.lazy(func(inspect.Drill) []*Row {
+		names := slices.DeleteFunc(inspect.Names(root, addr.KindOutput), func(name string) bool { return w.plan.Outputs[name] != nil })
 		unplanned := w.named(root, addr.KindOutput, names)
 		for _, row := range unplanned {
-			row.Sign, row.Side = sign(changes.Unchanged), look.Text(look.Faint, "not planned")
+			row.Sign, row.Side = sign(change.Unchanged), look.Text(look.Faint, "not planned")
 		}
 		return append(w.nodes(w.tree.Outputs.Children()), unplanned...)
 	})
 	return section
 }
 
-func (w treeWriter) unplannedBlock(d drill.Drill, block *eval.Block) *Row {
+func (w treeWriter) unplannedBlock(d inspect.Drill, block *eval.Block) *Row {
 	instances, known := d.Query.Instances(block)
 	if known && !block.Keyed() {
 		return w.unplannedInstance(d, instances[0], block.Name())
@@ -107,16 +107,16 @@ func (w treeWriter) unplannedBlock(d drill.Drill, block *eval.Block) *Row {
 	row := &Row{ID: block.Name(), Sign: look.Text(look.Unknown, "?"), Text: look.Text(look.Plain, w.words.Text(block.Name())), About: w.At(block.String())}
 	row.Side = look.Text(look.Unknown, "instances not known")
 	if known {
-		row.Sign, row.Side = sign(changes.Unchanged), look.Text(look.Unknown, fmt.Sprintf("%d predicted", len(instances)))
+		row.Sign, row.Side = sign(change.Unchanged), look.Text(look.Unknown, fmt.Sprintf("%d predicted", len(instances)))
 	}
-	row.Load = w.lazy(func(d drill.Drill) []*Row { return w.instancesBut(d, block, nil) })
+	row.Load = w.lazy(func(d inspect.Drill) []*Row { return w.instancesBut(d, block, nil) })
 	w.markBlocked(row)
 	return row
 }
 
 // unplannedInstances lists the instances that the sources give a block or a call, and the plan does not.
-func (w treeWriter) unplannedInstances(d drill.Drill, n *changes.Node) []*Row {
-	if d.Query == nil || w.filtered() || n.Kind != changes.KindCall && n.Kind != changes.KindBlock {
+func (w treeWriter) unplannedInstances(d inspect.Drill, n *change.Node) []*Row {
+	if d.Query == nil || w.filtered() || n.Kind != change.KindCall && n.Kind != change.KindBlock {
 		return nil
 	}
 	m, err := d.Query.FindModule(n.Module)
@@ -124,7 +124,7 @@ func (w treeWriter) unplannedInstances(d drill.Drill, n *changes.Node) []*Row {
 		return nil
 	}
 	block := m.Resource(n.Resource)
-	if n.Kind == changes.KindCall {
+	if n.Kind == change.KindCall {
 		block = m.Call(n.Call)
 	}
 	if block == nil {
@@ -135,7 +135,7 @@ func (w treeWriter) unplannedInstances(d drill.Drill, n *changes.Node) []*Row {
 	return w.instancesBut(d, block, listed)
 }
 
-func (w treeWriter) instancesBut(d drill.Drill, block *eval.Block, listed map[string]bool) []*Row {
+func (w treeWriter) instancesBut(d inspect.Drill, block *eval.Block, listed map[string]bool) []*Row {
 	var rows []*Row
 	for _, i := range d.Query.InstancesOrStandIn(block) {
 		if label := i.Key.String(); !listed[i.String()] && label != "" {
@@ -145,13 +145,13 @@ func (w treeWriter) instancesBut(d drill.Drill, block *eval.Block, listed map[st
 	return rows
 }
 
-func (w treeWriter) unplannedInstance(d drill.Drill, i *eval.Instance, label string) *Row {
+func (w treeWriter) unplannedInstance(d inspect.Drill, i *eval.Instance, label string) *Row {
 	text := w.words.Address(label)
-	row := &Row{ID: label, Sign: sign(changes.Unchanged), Text: look.Text(look.Plain, text), Side: look.Text(look.Unknown, "predicted"), About: w.At(i.String())}
+	row := &Row{ID: label, Sign: sign(change.Unchanged), Text: look.Text(look.Plain, text), Side: look.Text(look.Unknown, "predicted"), About: w.At(i.String())}
 	switch child := i.Child(); {
 	case child != nil:
 		row.Sign, row.Text = nil, look.Text(look.Strong, text)
-		row.Load = w.lazy(func(d drill.Drill) []*Row { return w.module(d, child.Addr, nil) })
+		row.Load = w.lazy(func(d inspect.Drill) []*Row { return w.module(d, child.Addr, nil) })
 		if d.Query.PlanSucceeded() && d.Query.PlanIsCurrent() {
 			row.Side = nil
 		}

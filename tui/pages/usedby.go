@@ -3,16 +3,16 @@ package pages
 import (
 	"fmt"
 
-	"planx/eval/drill"
-	"planx/eval/english"
+	"planx/explain/inspect"
+	"planx/internal/english"
 	"planx/keymap"
 	"planx/planread/addr"
 	"planx/tui/look"
 )
 
-func (b *Book) usedBy(d drill.Drill, s Subject) []*Row {
+func (b *Book) usedBy(d inspect.Drill, s Subject) []*Row {
 	it := s.item
-	if it != nil && it.Address == "" && drill.IsReference(it) {
+	if it != nil && it.Address == "" && inspect.IsReference(it) {
 		if definition := d.Definition(it); definition != nil && definition.Address != "" {
 			it, s = definition, b.ofItem(definition, "")
 		}
@@ -31,7 +31,7 @@ func (b *Book) usedBy(d drill.Drill, s Subject) []*Row {
 	}
 	heading := look.Text(look.Strong, name).Add(look.Plain, " is used in "+english.Counted(len(uses), "place"))
 	rows := append([]*Row{paragraph(heading)}, b.useRows(s, uses, true)...)
-	if it == nil || it.Kind != drill.KindInstance && it.HasValue() && it.Value.IsWhollyKnown() {
+	if it == nil || it.Kind != inspect.KindInstance && it.HasValue() && it.Value.IsWhollyKnown() {
 		return rows
 	}
 	if reached := d.Reach(uses); len(reached) > 0 {
@@ -41,7 +41,7 @@ func (b *Book) usedBy(d drill.Drill, s Subject) []*Row {
 	return rows
 }
 
-func (b *Book) useRows(s Subject, uses []*drill.Use, unfold bool) []*Row {
+func (b *Book) useRows(s Subject, uses []*inspect.Use, unfold bool) []*Row {
 	rows := make([]*Row, len(uses))
 	for i, u := range uses {
 		row := &Row{Text: look.Text(look.Plain, b.within(s.Address, b.words.Address(u.Address))), Side: b.itemSide(u.Item), KeepEnd: true, About: b.At(u.Address)}
@@ -50,7 +50,7 @@ func (b *Book) useRows(s Subject, uses []*drill.Use, unfold bool) []*Row {
 			row.Side = look.Text(look.Faint, fmt.Sprintf("and %d more", u.Instances-1)).Then("  ", row.Side)
 		}
 		if unfold {
-			row.Load = b.lazy(func(d drill.Drill) []*Row {
+			row.Load = b.lazy(func(d inspect.Drill) []*Row {
 				if onward := d.Onward(u); len(onward) > 0 {
 					return b.useRows(s, onward, true)
 				}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval/drill"
-	"planx/eval/english"
+	"planx/explain/inspect"
+	"planx/internal/english"
 	"planx/keymap"
 	"planx/tui/look"
 )
@@ -25,7 +25,7 @@ const (
 	maxShownText = 256 << 10
 )
 
-func (b *Book) values(d drill.Drill, s Subject) []*Row {
+func (b *Book) values(d inspect.Drill, s Subject) []*Row {
 	it := s.item
 	if it == nil || s.node != nil && s.node.Change != nil && s.node.Change.Deposed != "" {
 		it = b.planned(s)
@@ -37,11 +37,11 @@ func (b *Book) values(d drill.Drill, s Subject) []*Row {
 		return b.empty(english.Sentence(s.missing.Error()), keymap.Diff, "shows what the plan has")
 	case it == nil:
 		return b.empty("This row has no values of its own.", keymap.Down, "goes to the next row")
-	case it.Kind != drill.KindExpression && it.Kind != drill.KindValue:
+	case it.Kind != inspect.KindExpression && it.Kind != inspect.KindValue:
 		return b.unfolded(d, it, s.Address)
 	}
 	heading := &Row{ID: "heading", Text: b.itemText(it, true), Wrap: true, Hang: 2, About: b.itemRow(d, it, s.Address).About}
-	if it.Expr == nil || drill.IsLiteral(it.Expr) {
+	if it.Expr == nil || inspect.IsLiteral(it.Expr) {
 		heading.Text = heading.Text.Then("  ", b.itemNote(it))
 	}
 	rows := []*Row{heading}
@@ -56,13 +56,13 @@ func (b *Book) values(d drill.Drill, s Subject) []*Row {
 }
 
 // unfolded lists the parts of a block, an instance or a group, with the small ones open.
-func (b *Book) unfolded(d drill.Drill, it *drill.Item, owner string) []*Row {
+func (b *Book) unfolded(d inspect.Drill, it *inspect.Item, owner string) []*Row {
 	rows := b.partRows(d, it, owner)
 	for _, row := range rows {
 		part := row.About.item
-		written := part.Expr != nil && drill.IsConstructor(part.Expr)
-		row.Open = part.Label == "each.value" && d.HasElements(part) || len(rows) <= fewParts && it.Kind == drill.KindInstance && written ||
-			part.Kind == drill.KindInstance && len(rows) == 2 // a block's only instance, after its count
+		written := part.Expr != nil && inspect.IsConstructor(part.Expr)
+		row.Open = part.Label == "each.value" && d.HasElements(part) || len(rows) <= fewParts && it.Kind == inspect.KindInstance && written ||
+			part.Kind == inspect.KindInstance && len(rows) == 2 // a block's only instance, after its count
 	}
 	if len(rows) == 0 {
 		return b.empty("There is nothing to open here.", keymap.Source, "shows the source")
@@ -70,7 +70,7 @@ func (b *Book) unfolded(d drill.Drill, it *drill.Item, owner string) []*Row {
 	return rows
 }
 
-func (b *Book) partRows(d drill.Drill, it *drill.Item, owner string) []*Row {
+func (b *Book) partRows(d inspect.Drill, it *inspect.Item, owner string) []*Row {
 	if it.Address != "" {
 		owner = it.Address
 	}
@@ -84,13 +84,13 @@ func (b *Book) partRows(d drill.Drill, it *drill.Item, owner string) []*Row {
 	return rows
 }
 
-func (b *Book) itemRow(d drill.Drill, it *drill.Item, owner string) *Row {
+func (b *Book) itemRow(d inspect.Drill, it *inspect.Item, owner string) *Row {
 	row := &Row{ID: it.Label, Text: b.itemText(it, false), Side: b.itemSide(it), About: b.ofItem(it, owner)}
-	if d.Query != nil && drill.IsReference(it) {
+	if d.Query != nil && inspect.IsReference(it) {
 		row.About.Leads = ValuesTab
 	}
 	if text, _ := b.textOf(it.Value); d.Opens(it) || len(it.Diagnostics)+len(it.Gaps) > 0 || len(text) > shortText {
-		row.Load = b.lazy(func(d drill.Drill) []*Row {
+		row.Load = b.lazy(func(d inspect.Drill) []*Row {
 			rows, parts := b.problems(it), b.partRows(d, it, owner)
 			switch {
 			case len(parts) > 0 && b.isTall(it):
@@ -107,13 +107,13 @@ func (b *Book) itemRow(d drill.Drill, it *drill.Item, owner string) *Row {
 }
 
 // isTall reports whether an item's value is a text that would push its parts out of sight.
-func (b *Book) isTall(it *drill.Item) bool {
+func (b *Book) isTall(it *inspect.Item) bool {
 	text, _ := b.textOf(it.Value)
 	return strings.Count(text, "\n") > fewParts || len(text) > 2*briefWidth
 }
 
 // problems gives the details of an item's errors and gaps. The item's own row has the summary of the first.
-func (b *Book) problems(it *drill.Item) []*Row {
+func (b *Book) problems(it *inspect.Item) []*Row {
 	var rows []*Row
 	for i, problem := range it.Diagnostics {
 		text := problem.Detail
@@ -142,20 +142,20 @@ func (b *Book) textRows(text string) []*Row {
 }
 
 // itemText names an item, with its expression where that says more than the value beside it.
-func (b *Book) itemText(it *drill.Item, heading bool) look.Line {
+func (b *Book) itemText(it *inspect.Item, heading bool) look.Line {
 	label := look.Text(look.Plain, b.words.Text(it.Label))
 	switch {
 	case heading:
 		label = label.In(look.Strong)
 	case it.Clause:
 		label = label.In(look.Keyword)
-	case it.Kind == drill.KindIteration:
+	case it.Kind == inspect.KindIteration:
 		label = look.Code(label.String())
-	case it.Kind == drill.KindGroup:
+	case it.Kind == inspect.KindGroup:
 		label = label.In(look.Faint)
 	}
-	spelledOutBelow := it.Expr != nil && drill.IsConstructor(it.Expr) && it.Range.End.Line > it.Range.Start.Line
-	if it.Expr != nil && (it.Label == "" || heading && !spelledOutBelow || !drill.IsLiteral(it.Expr) && !drill.IsConstructor(it.Expr)) {
+	spelledOutBelow := it.Expr != nil && inspect.IsConstructor(it.Expr) && it.Range.End.Line > it.Range.Start.Line
+	if it.Expr != nil && (it.Label == "" || heading && !spelledOutBelow || !inspect.IsLiteral(it.Expr) && !inspect.IsConstructor(it.Expr)) {
 		if it.Clause {
 			label = label.Then(" ", b.code(it))
 		} else {
@@ -165,28 +165,28 @@ func (b *Book) itemText(it *drill.Item, heading bool) look.Line {
 	return verdictSign(it.Verdict).Then(" ", label)
 }
 
-func verdictSign(v drill.Verdict) look.Line {
+func verdictSign(v inspect.Verdict) look.Line {
 	switch v {
-	case drill.Chosen:
+	case inspect.Chosen:
 		return look.Text(look.Added, "✓")
-	case drill.Passed:
+	case inspect.Passed:
 		return look.Text(look.Faint, "·")
-	case drill.Rejected:
+	case inspect.Rejected:
 		return look.Text(look.Removed, "✗")
-	case drill.Undecided:
+	case inspect.Undecided:
 		return look.Text(look.Unknown, "?")
-	case drill.Added:
+	case inspect.Added:
 		return look.Text(look.Added, "+")
-	case drill.Removed:
+	case inspect.Removed:
 		return look.Text(look.Removed, "-")
-	case drill.Shifted:
+	case inspect.Shifted:
 		return look.Text(look.Changed, "~")
 	default:
 		return nil
 	}
 }
 
-func (b *Book) itemNote(it *drill.Item) look.Line {
+func (b *Book) itemNote(it *inspect.Item) look.Line {
 	note := look.Text(look.Faint, b.words.Text(it.Note))
 	if sign := verdictSign(it.Verdict); sign != nil {
 		note = note.In(sign[0].Role)
@@ -197,16 +197,16 @@ func (b *Book) itemNote(it *drill.Item) look.Line {
 	return note
 }
 
-func (b *Book) itemSide(it *drill.Item) look.Line {
+func (b *Book) itemSide(it *inspect.Item) look.Line {
 	var value look.Line
 	switch {
 	case it.Diagnostics.HasErrors():
 		value = look.Text(look.Error, "error: ").Add(look.Removed, b.words.Text(it.Diagnostics[0].Summary))
 	case len(it.Gaps) > 0 && !it.Value.IsKnown():
 		value = look.Text(look.Changed, "not available: "+b.words.Text(it.Gaps[0].Reason))
-	case it.Kind == drill.KindInstance && it.HasValue():
+	case it.Kind == inspect.KindInstance && it.HasValue():
 		value = look.Text(look.Faint, "each.value = ").Then("", b.brief(it.Value))
-	case it.Kind == drill.KindInstance && it.Scope.Instance != nil && it.Scope.Instance.Block.Repetition().Count != nil:
+	case it.Kind == inspect.KindInstance && it.Scope.Instance != nil && it.Scope.Instance.Block.Repetition().Count != nil:
 		value = look.Text(look.Faint, "count.index = ").Then("", b.brief(it.Scope.Instance.Key.Value()))
 	case it.HasValue():
 		value = gives(b.brief(it.Value))

@@ -10,33 +10,33 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval/changes"
-	"planx/eval/check"
-	"planx/eval/drill"
-	"planx/eval/english"
-	"planx/eval/explain"
+	"planx/explain/change"
+	"planx/explain/check"
+	"planx/explain/inspect"
+	"planx/explain/trace"
+	"planx/internal/english"
 	"planx/keymap"
 	"planx/planread/addr"
 	"planx/tui/look"
 )
 
-func (b *Book) why(d drill.Drill, s Subject) []*Row {
-	w := whyWriter{Book: b, d: d, owner: s.Address, asked: cmp.Or(s.item, &drill.Item{})}
+func (b *Book) why(d inspect.Drill, s Subject) []*Row {
+	w := whyWriter{Book: b, d: d, owner: s.Address, asked: cmp.Or(s.item, &inspect.Item{})}
 	switch it := s.item; {
 	case s.finding != nil:
 		return w.finding(s.finding)
 	case d.Query == nil:
 		return append(b.plansReason(s), b.needsSources()...)
 	case it != nil && it.Address == "" && it.Expr != nil:
-		return w.explanation(explain.WhyExpr(d.Query, it.Scope, it.Expr, string(it.Typed)))
+		return w.explanation(trace.WhyExpr(d.Query, it.Scope, it.Expr, string(it.Typed)))
 	case it != nil && it.Address == "" && it.HasValue() && it.Value.IsWhollyKnown():
 		return b.empty("This value is known.", keymap.Values, "shows it")
 	case s.Address == "":
 		return b.empty("Ask this of a block, an instance or a value.", keymap.Down, "goes to the next row")
-	case s.node != nil && s.node.Change != nil && (s.node.Kind == changes.KindDrift || s.node.Change.Deposed != ""):
+	case s.node != nil && s.node.Change != nil && (s.node.Kind == change.KindDrift || s.node.Change.Deposed != ""):
 		return b.plansReason(s)
 	}
-	x, err := explain.Why(d.Query, s.Address)
+	x, err := trace.Why(d.Query, s.Address)
 	if err == nil {
 		return w.explanation(x)
 	}
@@ -53,17 +53,17 @@ func (b *Book) plansReason(s Subject) []*Row {
 	}
 	rows := append([]*Row{paragraph(b.verb(s.node))}, b.notes(s.node.Change)...)
 	for _, path := range s.node.Change.ReplacePaths() {
-		rows = append(rows, paragraph(look.Text(look.Plain, b.words.Text(changes.PathText(path))).Add(look.Error, "  forces replacement")))
+		rows = append(rows, paragraph(look.Text(look.Plain, b.words.Text(change.PathText(path))).Add(look.Error, "  forces replacement")))
 	}
 	return append(rows, blank())
 }
 
 type whyWriter struct {
 	*Book
-	d        drill.Drill
+	d        inspect.Drill
 	owner    string
 	argument string // whose expression the trail starts at, if that is known
-	asked    *drill.Item
+	asked    *inspect.Item
 }
 
 func (w whyWriter) finding(f *finding) []*Row {
@@ -105,39 +105,39 @@ func (w whyWriter) otherFindings(f *finding) []*Row {
 	return rows
 }
 
-func (w whyWriter) explanation(x *explain.Explanation) []*Row {
+func (w whyWriter) explanation(x *trace.Explanation) []*Row {
 	rows := []*Row{paragraph(look.Text(look.Strong, w.short(w.words.Text(x.Summary))))}
-	if value := drill.Value("", "", x.Value); len(x.Chain) == 0 && value.HasValue() && (x.Value.IsKnown() || w.words.Known(x.Value) != "") {
+	if value := inspect.Value("", "", x.Value); len(x.Chain) == 0 && value.HasValue() && (x.Value.IsKnown() || w.words.Known(x.Value) != "") {
 		rows = append(rows, signed(look.Text(look.Faint, "="), w.value(x.Value)))
 	}
 	return slices.Concat(rows, []*Row{blank()}, w.trail(x))
 }
 
 func (w whyWriter) value(v cty.Value) look.Line {
-	return w.brief(w.asked.Adopt(drill.Value("", "", v)).Value)
+	return w.brief(w.asked.Adopt(inspect.Value("", "", v)).Value)
 }
 
 // trail is the way from what was asked to its origin, and then the changes behind that.
-func (w whyWriter) trail(x *explain.Explanation) []*Row {
+func (w whyWriter) trail(x *trace.Explanation) []*Row {
 	var rows []*Row
-	var end *explain.Step
+	var end *trace.Step
 	known := x.Derived
 	for lines := x.Lines; len(lines) > 0; lines = lines[1:] {
 		line := lines[0]
 		row := w.line(line, known)
-		if run := explain.Foldable(lines); run > 1 && !known {
+		if run := trace.Foldable(lines); run > 1 && !known {
 			row, lines = w.folded(lines[:run]), lines[run-1:]
-		} else if line.Role == explain.Start && w.argument != "" {
+		} else if line.Role == trace.Start && w.argument != "" {
 			row.Text = look.Text(look.Plain, w.words.Text(w.argument)).Then(" = ", row.Text)
 		}
 		row.ID, end = strconv.Itoa(len(rows)), line.Step
-		if rows = append(rows, row); line.Role == explain.Turn {
+		if rows = append(rows, row); line.Role == trace.Turn {
 			note := look.Text(look.Warning, english.Sentence(line.Step.Loss.Label())).Add(look.Plain, " "+w.words.Text(line.Note))
 			rows = append(rows, signed(look.Text(look.Plain, " "), note))
 			rows[len(rows)-1].About = row.About
 		}
 	}
-	var because []explain.Link
+	var because []trace.Link
 	if len(x.Chain) > 0 {
 		because = x.Chain[1:]
 	} else if end != nil && end.Origin != nil {
@@ -154,11 +154,11 @@ func (w whyWriter) trail(x *explain.Explanation) []*Row {
 }
 
 // folded is one row that names the definitions of a run, and unfolds into all its steps.
-func (w whyWriter) folded(run []explain.Line) *Row {
+func (w whyWriter) folded(run []trace.Line) *Row {
 	var names look.Line
 	steps := make([]*Row, len(run))
 	for i, line := range run {
-		if steps[i] = w.line(line, false); line.Role == explain.Pass {
+		if steps[i] = w.line(line, false); line.Role == trace.Pass {
 			names = names.Then(" ← ", steps[i].Text)
 		}
 	}
@@ -171,7 +171,7 @@ func (w whyWriter) folded(run []explain.Line) *Row {
 }
 
 // otherEnds lists the origins and the gaps that the trail did not end at.
-func (w whyWriter) otherEnds(x *explain.Explanation, end *explain.Step) []*Row {
+func (w whyWriter) otherEnds(x *trace.Explanation, end *trace.Step) []*Row {
 	var origins, gaps, rows []*Row
 	for _, o := range x.Origins {
 		if end == nil || end.Origin == nil || end.Origin.Address != o.Address {
@@ -195,27 +195,27 @@ func (w whyWriter) otherEnds(x *explain.Explanation, end *explain.Step) []*Row {
 	return rows
 }
 
-func (w whyWriter) line(line explain.Line, known bool) *Row {
+func (w whyWriter) line(line trace.Line, known bool) *Row {
 	step := line.Step
-	if line.Role == explain.End && !known {
+	if line.Role == trace.End && !known {
 		return w.named(look.Text(look.Unknown, "◆"), line.Expression, line.Note, line.Range)
 	}
 	row := w.named(look.Text(look.Faint, "←"), line.Expression, "", line.Range)
 	row.Text = w.expression(line.Expression)
-	if step != nil && step.Kind == explain.Expression && step.Expr != nil {
+	if step != nil && step.Kind == trace.Expression && step.Expr != nil {
 		it := w.asked.Adopt(w.d.Expression("", step.Scope, step.Expr))
 		row.About, row.Load = w.ofItem(it, w.owner), w.itemRow(w.d, it, w.owner).Load
 		row.About.Leads = SourceTab
 	}
 	switch line.Role {
-	case explain.Start:
+	case trace.Start:
 		row.Sign = look.Text(look.Plain, " ")
-	case explain.Turn:
+	case trace.Turn:
 		row.Sign = look.Text(look.Warning, "●")
 		return row
 	default:
 	}
-	if known && step != nil && line.Role != explain.Start {
+	if known && step != nil && line.Role != trace.Start {
 		row.Text = row.Text.Then(" = ", w.value(step.Value))
 	}
 	row.Text = row.Text.Then("  ", look.Text(look.Faint, w.words.Text(line.Note)))

@@ -11,7 +11,7 @@ import (
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
-	"planx/eval/present"
+	"planx/explain/present"
 	"planx/tui/look"
 )
 

@@ -1,0 +1,147 @@
+package change
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"planx/planread/addr"
+	"planx/planread/plan"
+	"planx/planread/rawjson"
+)
+
+// fewestAlike is the smallest number of instances that is worth a fold.
+const fewestAlike = 3
+
+// blocks returns a node for each resource block. A block with one object and no key is that object.
+func (m *module) blocks() []*Node {
+	type identity struct{ address, deposed string }
+	in := m.node.Module
+	instances := map[addr.Resource][]*Node{}
+	planned := make(map[identity]*Node, min(len(m.changes), len(m.objects)))
+	add := func(address string, r addr.Resource, key addr.Key, deposed string) *Node {
+		n := &Node{Kind: KindInstance, Label: cmp.Or(key.String(), r.String()), Address: address, Module: in, Resource: r}
+		if deposed != "" {
+			n.Label += " (deposed " + deposed + ")"
+		}
+		instances[r] = append(instances[r], n)
+		return n
+	}
+	for _, c := range m.changes {
+		n := add(c.Address, c.Resource, c.Key, c.Deposed)
+		n.Change = c
+		n.Counts.count(c)
+		if len(m.objects) > 0 {
+			planned[identity{c.Address, c.Deposed}] = n
+		}
+	}
+	for _, o := range m.objects {
+		n := planned[identity{o.Address, o.Deposed}]
+		if n == nil {
+			n = add(o.Address, o.Resource, o.Key, o.Deposed)
+		}
+		n.Object, n.Counts.Objects = o, 1
+	}
+	var blocks []*Node
+	for _, r := range slices.SortedFunc(maps.Keys(instances), addr.Resource.Compare) {
+		blocks = append(blocks, block(in, r, instances[r]))
+	}
+	return blocks
+}
+
+func block(in addr.Module, r addr.Resource, instances []*Node) *Node {
+	if len(instances) == 1 && instances[0].Key() == addr.NoKey {
+		return instances[0]
+	}
+	n := group(&Node{Kind: KindBlock, Label: r.String(), Address: in.Prefix() + r.String(), Module: in, Resource: r}, instances)
+	n.children = sync.OnceValue(func() []*Node {
+		slices.SortFunc(instances, func(a, b *Node) int {
+			return cmp.Or(a.Key().Compare(b.Key()), strings.Compare(a.Label, b.Label))
+		})
+		return foldAlike(instances)
+	})
+	return n
+}
+
+// likeness is what instances share when they change alike. The values may differ.
+type likeness struct {
+	action                        plan.Action
+	reason, paths                 string
+	moves, imports, deposed, idle bool
+}
+
+func likenessOf(c *plan.Change) likeness {
+	if c == nil || CategoryOf(c) == Unchanged {
+		return likeness{idle: true}
+	}
+	return likeness{
+		action: c.Action, reason: c.Reason, paths: strings.Join(ChangedAttributes(c), ", "),
+		moves: moves(c), imports: c.Importing, deposed: c.Deposed != "",
+	}
+}
+
+// foldAlike gives each large group of like instances one row. When all are alike, their block is that row.
+func foldAlike(instances []*Node) []*Node {
+	groups := map[likeness][]*Node{}
+	kinds := make([]likeness, len(instances))
+	for i, n := range instances {
+		kinds[i] = likenessOf(n.Change)
+		groups[kinds[i]] = append(groups[kinds[i]], n)
+	}
+	if len(groups) == 1 {
+		return instances
+	}
+	var changed, idle []*Node
+	for i, n := range instances {
+		switch members := groups[kinds[i]]; {
+		case kinds[i].idle:
+			idle = append(idle, n)
+		case len(members) < fewestAlike:
+			changed = append(changed, n)
+		case members[0] == n:
+			label := fmt.Sprintf("%d alike: %s to %s", len(members), n.Key(), members[len(members)-1].Key())
+			changed = append(changed, group(&Node{Kind: KindAlike, Label: label, Detail: kinds[i].paths, Module: n.Module, Resource: n.Resource}, members))
+		}
+	}
+	return foldUnchanged(append(changed, idle...), instances[0].Module)
+}
+
+// ChangedAttributes names the top-level attributes that an update or a replacement changes, in order.
+// It compares the plan's text and decodes nothing.
+func ChangedAttributes(c *plan.Change) []string {
+	if c.Action != plan.Update && !c.Action.Replaces() {
+		return nil
+	}
+	before, after := members(c.Before.Data), members(c.After.Data)
+	changed := map[string]bool{}
+	for name, was := range before {
+		if !bytes.Equal(was, after[name]) {
+			changed[name] = true
+		}
+	}
+	for name := range after {
+		if before[name] == nil {
+			changed[name] = true
+		}
+	}
+	for name, mask := range members(c.After.Unknown) {
+		if (plan.Value{Unknown: mask}).MayBeUnknown() {
+			changed[name] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(changed))
+}
+
+func members(object plan.Raw) map[string]plan.Raw {
+	found := map[string]plan.Raw{}
+	if r := rawjson.NewReader(object); r.Peek() == rawjson.Object {
+		for name := range r.Fields() {
+			found[string(name)] = r.Raw()
+		}
+	}
+	return found
+}

@@ -1,0 +1,251 @@
+package change
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/internal/ctyval"
+	"planx/planread/addr"
+	"planx/planread/plan"
+)
+
+// Op is what happens to one part of a value.
+type Op int
+
+// The operations.
+const (
+	Same Op = iota
+	Added
+	Removed
+	Changed
+)
+
+// Symbol is the operation's sign in a diff.
+func (o Op) Symbol() string { return [...]string{" ", "+", "-", "~"}[o] }
+
+// Shape tells how an entry is taken apart.
+type Shape int
+
+// The shapes.
+const (
+	Leaf   Shape = iota // shown whole: a primitive, an unknown, a secret, something empty, a change of type
+	Object              // children by name
+	List                // children aligned by element; a set too
+	Text                // a string of many lines; its children are Lines
+	Line
+	Elided // stands for Hidden unchanged siblings; only from [Entry.Shown]
+)
+
+// Entry is the diff of one part of a value.
+type Entry struct {
+	Name          string   // as in HCL: name, "a.b", [2]; empty for the root and for a line
+	Path          cty.Path // from the object; inside a document, the path of the string that holds it
+	Op            Op
+	Shape         Shape
+	Document      string    // "JSON" or "YAML" if the value is a string, and the children are parts of what it encodes
+	Before, After cty.Value // cty.NilVal where absent; if either is marked, both are
+	Children      []*Entry
+	Hidden        int
+	Forces        bool   // this change forces the replacement
+	Note          string // what the values do not show: "only its formatting changes"
+}
+
+// Value returns the value after the change or, of something removed, before it.
+func (e *Entry) Value() cty.Value {
+	if e.Op == Removed || absent(e.After) {
+		return e.Before
+	}
+	return e.After
+}
+
+// DiffOptions adjust a diff. The zero value is usable where there can be no secrets.
+type DiffOptions struct {
+	// HoldsSecret keeps a string whole: the lines or fields of a secret would no longer be recognised.
+	HoldsSecret func(string) bool
+	// Known returns all that is known of the unknown at a path, such as its type and prefix.
+	// A result that is not an unknown is ignored.
+	Known func(cty.Path) cty.Value
+}
+
+// Diff compares the two sides of a change.
+func Diff(c *plan.Change, o DiffOptions) (*Entry, error) {
+	before, errBefore := c.Before.Decode(cty.DynamicPseudoType)
+	after, errAfter := c.After.Decode(cty.DynamicPseudoType)
+	if err := errors.Join(errBefore, errAfter); err != nil {
+		return nil, err
+	}
+	if c.Action == plan.Forget {
+		after = before
+	}
+	root := Compare(before, after, o)
+	for _, path := range c.ReplacePaths() {
+		root.force(path)
+	}
+	return root, nil
+}
+
+// Compare returns the diff of two values. Either may be cty.NilVal.
+func Compare(before, after cty.Value, o DiffOptions) *Entry {
+	return differ{DiffOptions: o}.compare("", nil, before, after)
+}
+
+// force marks the deepest entry on a path.
+func (e *Entry) force(path cty.Path) {
+	if len(path) > 0 && e.Document == "" && e.Shape != Text {
+		step := stepName(path[0])
+		for _, child := range e.Children {
+			if child.Op != Same && child.Name == step {
+				child.force(path[1:])
+				return
+			}
+		}
+	}
+	e.Forces = true
+}
+
+type differ struct {
+	DiffOptions
+	inDocument bool
+}
+
+func absent(v cty.Value) bool { return v.Type() == cty.NilType }
+
+func unset(v cty.Value) bool { return absent(v) || v.IsNull() }
+
+func (d differ) compare(name string, path cty.Path, before, after cty.Value) *Entry {
+	e := &Entry{Name: name, Path: path, Before: before, After: after, Op: operation(before, after)}
+	switch shape := sharedShape(before, after); {
+	case before.IsMarked() || after.IsMarked():
+		e.maskBoth()
+	case !absent(after) && !after.IsKnown():
+		e.After = d.refined(path, after)
+	case shape == Object:
+		e.adopt(Object, d.members(path, before, after))
+	case shape == List:
+		e.adopt(List, d.elements(path, before, after))
+	case shape == Text:
+		d.lookInside(e)
+	}
+	return e
+}
+
+func operation(before, after cty.Value) Op {
+	switch {
+	case absent(before) && absent(after):
+		return Same
+	case absent(before), before.IsNull() && !unset(after):
+		return Added
+	case absent(after), after.IsNull() && !before.IsNull():
+		return Removed
+	case after.IsNull(), before.RawEquals(after):
+		return Same
+	}
+	return Changed
+}
+
+// maskBoth hides both sides when one is secret, since the other is often the same secret.
+func (e *Entry) maskBoth() {
+	if absent(e.Before) || absent(e.After) {
+		return
+	}
+	before, was := e.Before.UnmarkDeep()
+	after, is := e.After.UnmarkDeep()
+	if e.Op == Changed && before.RawEquals(after) {
+		e.Note = "only its sensitivity changes"
+	}
+	e.Before, e.After = before.WithMarks(was, is), after.WithMarks(was, is)
+}
+
+func (d differ) refined(path cty.Path, unknown cty.Value) cty.Value {
+	if d.Known != nil {
+		if v := d.Known(path); !absent(v) && !v.IsKnown() {
+			return v
+		}
+	}
+	return unknown
+}
+
+func (e *Entry) adopt(shape Shape, children []*Entry) {
+	if len(children) == 0 {
+		return
+	}
+	e.Shape, e.Children = shape, children
+	if e.Op == Changed && !slices.ContainsFunc(children, func(c *Entry) bool { return c.Op != Same }) {
+		e.Op = Same
+	}
+}
+
+// sharedShape is the shape of those of the two values that are set, or Leaf if they differ. Any string is Text.
+func sharedShape(before, after cty.Value) Shape {
+	switch {
+	case unset(before):
+		return shapeOf(after)
+	case unset(after), shapeOf(before) == shapeOf(after):
+		return shapeOf(before)
+	}
+	return Leaf
+}
+
+func shapeOf(v cty.Value) Shape {
+	if unset(v) || !v.IsKnown() || v.IsMarked() {
+		return Leaf
+	}
+	switch ty := v.Type(); {
+	case ctyval.IsMapping(ty):
+		return Object
+	case v.CanIterateElements():
+		return List
+	case ty == cty.String:
+		return Text
+	}
+	return Leaf
+}
+
+func (d differ) members(path cty.Path, before, after cty.Value) []*Entry {
+	was, is := membersOf(before), membersOf(after)
+	names := slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(is))
+	slices.Sort(names)
+	var entries []*Entry
+	for _, name := range slices.Compact(names) {
+		// The engines write every unset attribute as null. A null counts only where a key comes or goes.
+		keyChanges := !unset(before) && !unset(after) && absent(was[name]) != absent(is[name])
+		if unset(was[name]) && unset(is[name]) && !keyChanges && !d.inDocument {
+			continue
+		}
+		entries = append(entries, d.part(path, cty.GetAttrStep{Name: name}, was[name], is[name]))
+	}
+	return entries
+}
+
+func (d differ) part(path cty.Path, step cty.PathStep, before, after cty.Value) *Entry {
+	if !d.inDocument {
+		path = append(slices.Clip(path), step)
+	}
+	return d.compare(stepName(step), path, before, after)
+}
+
+func membersOf(v cty.Value) map[string]cty.Value {
+	if unset(v) {
+		return nil
+	}
+	return v.AsValueMap()
+}
+
+func stepName(step cty.PathStep) string {
+	attr, ok := step.(cty.GetAttrStep)
+	switch {
+	case !ok:
+		return addr.FormatPath(cty.Path{step})
+	case hclsyntax.ValidIdentifier(attr.Name):
+		return attr.Name
+	}
+	return addr.Quote(attr.Name)
+}
+
+// PathText prints a path within an object: tags["a.b"], rule[0].port.
+func PathText(path cty.Path) string { return strings.TrimPrefix(addr.FormatPath(path), ".") }

@@ -1,0 +1,136 @@
+package change
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"unicode"
+
+	ctyyaml "github.com/zclconf/go-cty-yaml"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"planx/planread/plan"
+)
+
+// maxYAMLBytes bounds the strings that are tried as YAML. Longer ones are compared by line.
+const maxYAMLBytes = 256 << 10
+
+// lookInside takes a string apart if it is JSON, YAML or several lines.
+func (d differ) lookInside(e *Entry) {
+	before, after := textOf(e.Before), textOf(e.After)
+	if d.HoldsSecret != nil && (d.HoldsSecret(before) || d.HoldsSecret(after)) {
+		return
+	}
+	if d.decode(e, "JSON", decodeJSON) {
+		return
+	}
+	if !strings.Contains(strings.TrimSuffix(before, "\n")+strings.TrimSuffix(after, "\n"), "\n") {
+		return
+	}
+	e.Shape, e.Children = Text, compareLines(e, before, after)
+	// New YAML reads best as it was written.
+	if e.Op == Changed && max(len(before), len(after)) <= maxYAMLBytes && !slices.ContainsFunc(e.Children, isLostInDecoding) {
+		d.decode(e, "YAML", decodeYAML)
+	}
+}
+
+// isLostInDecoding reports whether a line changes and has a comment, or a value such as 1.10, 0644 or yes,
+// which YAML decodes to something that reads otherwise.
+func isLostInDecoding(line *Entry) bool {
+	if line.Op == Same {
+		return false
+	}
+	text := line.Value().AsString()
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",[]{}", r) })
+	return strings.Contains(text, "#") || slices.ContainsFunc(words, func(word string) bool {
+		v := decodeYAML(word)
+		if v.Type() != cty.Number && v.Type() != cty.Bool || v.IsNull() {
+			return false
+		}
+		spelled, _ := convert.Convert(v, cty.String) // both types convert
+		return spelled.AsString() != word
+	})
+}
+
+func (d differ) decode(e *Entry, format string, decode func(string) cty.Value) bool {
+	var sides [2]cty.Value
+	for i, v := range []cty.Value{e.Before, e.After} {
+		if unset(v) {
+			continue
+		}
+		if sides[i] = decode(v.AsString()); shapeOf(sides[i]) != Object && shapeOf(sides[i]) != List {
+			return false
+		}
+	}
+	d.inDocument = true
+	inner := d.compare(e.Name, e.Path, sides[0], sides[1])
+	if inner.Shape == Leaf {
+		return false
+	}
+	if e.Op == Changed && inner.Op == Same {
+		e.Note = "only its formatting changes"
+	}
+	e.Document, e.Shape, e.Children = format, inner.Shape, inner.Children
+	return true
+}
+
+func decodeJSON(text string) cty.Value {
+	if !opensJSON(text) || !json.Valid([]byte(text)) {
+		return cty.NilVal
+	}
+	v, _ := plan.Value{Data: plan.Raw(text)}.Decode(cty.DynamicPseudoType) // on failure it is unknown, so no document
+	return v
+}
+
+func opensJSON(text string) bool {
+	text = strings.TrimSpace(text)
+	return strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[")
+}
+
+// decodeYAML leaves out documents that may have anchors: their aliases can expand without bound.
+func decodeYAML(text string) cty.Value {
+	if strings.Contains(text, "&") && strings.Contains(text, "*") {
+		return cty.NilVal
+	}
+	v, _ := ctyyaml.YAMLDecodeFunc.Call([]cty.Value{cty.StringVal(text)}) // on failure it is NilVal, so no document
+	return v
+}
+
+func compareLines(e *Entry, before, after string) []*Entry {
+	was, is := slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after))
+	line := func(text string) cty.Value { return cty.StringVal(strings.TrimSuffix(text, "\n")) }
+	var entries []*Entry
+	for _, p := range align(was, is) {
+		entry := &Entry{Path: e.Path, Shape: Line}
+		switch {
+		case p.after == none:
+			entry.Op, entry.Before = Removed, line(was[p.before])
+		case p.before == none:
+			entry.Op, entry.After = Added, line(is[p.after])
+		default:
+			entry.Before, entry.After = line(was[p.before]), line(is[p.after])
+		}
+		entries = append(entries, entry)
+	}
+	switch {
+	case e.Op != Changed:
+	case strings.HasSuffix(before, "\n") != strings.HasSuffix(after, "\n"):
+		e.Note = "the last line's newline changes"
+	case strings.Contains(before, "\r\n") != strings.Contains(after, "\r\n"):
+		e.Note = "its line ends change between LF and CRLF"
+	case slices.Equal(strings.Fields(before), strings.Fields(after)):
+		e.Note = "only white space changes"
+	}
+	return entries
+}
+
+func textOf(v cty.Value) string {
+	if unset(v) {
+		return ""
+	}
+	return v.AsString()
+}
+
+// isLong reports whether a string may be worth comparing inside.
+func isLong(v cty.Value) bool { return opensJSON(textOf(v)) || strings.Contains(textOf(v), "\n") }

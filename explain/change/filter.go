@@ -1,0 +1,102 @@
+package change
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"planx/planread/addr"
+	"planx/planread/plan"
+)
+
+// Filter narrows a tree. Within a field any entry may match; all fields must. The zero value keeps everything.
+type Filter struct {
+	Categories []Category
+	Modules    []string // parts of a module's address
+	Types      []string // parts of a resource type
+	Unknown    bool     // only objects with a value that is not known until apply
+}
+
+// ParseFilter reads words such as `replace delete module:net type:aws_iam unknown`.
+func ParseFilter(text string) (Filter, error) {
+	var f Filter
+	for word := range strings.FieldsSeq(text) {
+		field, value, _ := strings.Cut(word, ":")
+		if field == "action" {
+			word = value
+		}
+		category := slices.IndexFunc(categories[:], func(c struct{ name, symbol string }) bool { return c.name == word })
+		switch {
+		case category >= 0:
+			f.Categories = append(f.Categories, Category(category))
+		case word == "unknown":
+			f.Unknown = true
+		case field == "module" && value != "":
+			f.Modules = append(f.Modules, value)
+		case field == "type" && value != "":
+			f.Types = append(f.Types, value)
+		default:
+			return Filter{}, fmt.Errorf("%q is not an action, module:NAME, type:NAME or unknown", word)
+		}
+	}
+	return f, nil
+}
+
+// FilterWords returns the words that would keep something of a plan, for completion.
+func FilterWords(p *plan.Plan) []string {
+	var counts Counts
+	types := map[string]bool{}
+	var words []string
+	for _, c := range p.Changes {
+		counts.count(c)
+		if !types[c.Resource.Type] {
+			types[c.Resource.Type] = true
+			words = append(words, "type:"+c.Resource.Type)
+		}
+	}
+	words = append(words, moduleWords(p.Configuration)...)
+	slices.Sort(words)
+	var actions []string
+	for c := range Categories {
+		if counts.Of(c) > 0 {
+			actions = append(actions, c.String())
+		}
+	}
+	return slices.Concat(actions, []string{"unknown"}, slices.Compact(words))
+}
+
+func moduleWords(m *plan.Module) (words []string) {
+	if m == nil {
+		return nil
+	}
+	for name, call := range m.Calls {
+		words = append(append(words, "module:"+name), moduleWords(call.Module)...)
+	}
+	return words
+}
+
+// IsZero reports whether the filter keeps everything.
+func (f Filter) IsZero() bool {
+	return len(f.Categories)+len(f.Modules)+len(f.Types) == 0 && !f.Unknown
+}
+
+// Keeps reports whether a change passes.
+func (f Filter) Keeps(c *plan.Change) bool {
+	is := func(want Category) bool {
+		return want == CategoryOf(c) || want == Move && moves(c) || want == Import && c.Importing
+	}
+	return (len(f.Categories) == 0 || slices.ContainsFunc(f.Categories, is)) &&
+		f.keepsPlace(c.ModuleAddress, c.Resource) && (!f.Unknown || c.After.MayBeUnknown())
+}
+
+func (f Filter) keepsObject(o *plan.Object) bool {
+	return len(f.Categories) == 0 && !f.Unknown && f.keepsPlace(o.ModuleAddress, o.Resource)
+}
+
+func (f Filter) keepsPlace(module string, r addr.Resource) bool {
+	return holdsAny(module, f.Modules) && holdsAny(r.Type, f.Types)
+}
+
+func holdsAny(text string, parts []string) bool {
+	return len(parts) == 0 || slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}

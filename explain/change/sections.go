@@ -1,0 +1,64 @@
+package change
+
+import (
+	"maps"
+	"slices"
+
+	"planx/planread/addr"
+	"planx/planread/plan"
+)
+
+func section(label string, entries []*Node) *Node {
+	if len(entries) == 0 {
+		return nil
+	}
+	return group(&Node{Kind: KindSection, Label: label}, entries)
+}
+
+// outputs gives each output a Change too, so that it is worded and diffed as a resource is.
+func outputs(p *plan.Plan, f Filter) *Node {
+	var entries []*Node
+	for _, name := range slices.Sorted(maps.Keys(p.Outputs)) {
+		o := p.Outputs[name]
+		c := &plan.Change{Address: "output." + name, Action: o.Action, Before: o.Before, After: o.After}
+		if f.Keeps(c) {
+			n := &Node{Kind: KindOutput, Label: name, Address: c.Address, Change: c}
+			n.Counts.count(c)
+			entries = append(entries, n)
+		}
+	}
+	return section("outputs", entries)
+}
+
+func drift(p *plan.Plan, f Filter) *Node {
+	var entries []*Node
+	for _, c := range p.Drift {
+		if f.Keeps(c) {
+			in, _ := addr.ParseModule(c.ModuleAddress) // the entry is listed by its address in any case
+			n := &Node{Kind: KindDrift, Label: c.Address, Address: c.Address, Module: in, Resource: c.Resource, Change: c}
+			n.Counts.count(c)
+			entries = append(entries, n)
+		}
+	}
+	return section("changed outside the engine", entries)
+}
+
+// checks lists the failed checks first.
+func checks(p *plan.Plan, f Filter) *Node {
+	if !f.IsZero() {
+		return nil
+	}
+	var failed, others []*Node
+	for i, check := range p.Checks {
+		n := &Node{Kind: KindCheck, Label: check.Address, Address: check.Address, Check: &p.Checks[i]}
+		if CheckFailed(check.Status) {
+			failed = append(failed, n)
+		} else {
+			others = append(others, n)
+		}
+	}
+	return section("checks", append(failed, others...))
+}
+
+// CheckFailed reports whether the status of a check is one that the user must see.
+func CheckFailed(status string) bool { return status == "fail" || status == "error" }

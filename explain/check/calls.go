@@ -1,0 +1,63 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/explain/trace"
+)
+
+// providerCall is a call of a provider's function.
+type providerCall struct {
+	*hclsyntax.FunctionCallExpr
+	eval.ProviderFunctionName
+	// caught says that a try or a can around it would swallow its error.
+	caught bool
+	// guarded says that it stands in an arm or in the body of a for expression, which validation may not reach.
+	guarded bool
+}
+
+// providerCalls lists the calls in an expression. Given a way to evaluate, it leaves out those that are known not to be reached.
+func providerCalls(expr hclsyntax.Expression, value func(hclsyntax.Expression) cty.Value) (calls []providerCall) {
+	var caught, guarded, untaken []hcl.Range
+	within := func(ranges []hcl.Range, node hclsyntax.Node) bool {
+		return slices.ContainsFunc(ranges, node.Range().Overlaps)
+	}
+	if value == nil {
+		value = func(hclsyntax.Expression) cty.Value { return cty.DynamicVal }
+	}
+	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
+		switch node := node.(type) {
+		case *hclsyntax.ConditionalExpr:
+			guarded = append(guarded, node.TrueResult.Range(), node.FalseResult.Range())
+			if holds, known := trace.Truth(value(node.Condition)); known && holds {
+				untaken = append(untaken, node.FalseResult.Range())
+			} else if known {
+				untaken = append(untaken, node.TrueResult.Range())
+			}
+		case *hclsyntax.ForExpr:
+			body := node.Range()
+			body.Start = node.CollExpr.Range().End
+			if len(node.CollExpr.Variables()) > 0 {
+				guarded = append(guarded, body)
+			}
+			// The filter is tried once even on no elements.
+			if v, _ := value(node.CollExpr).Unmark(); v.IsKnown() && !v.IsNull() && v.CanIterateElements() && v.LengthInt() == 0 {
+				body.End = node.ValExpr.Range().End
+				untaken = append(untaken, body)
+			}
+		case *hclsyntax.FunctionCallExpr:
+			if name, ok := eval.ParseProviderFunction(node.Name); ok && !within(untaken, node) {
+				calls = append(calls, providerCall{node, name, within(caught, node), within(guarded, node)})
+			} else if name := trace.FunctionName(node); name == "try" || name == "can" {
+				caught = append(caught, node.Range())
+			}
+		}
+		return nil
+	})
+	return calls
+}

@@ -1,0 +1,183 @@
+package inspect
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/internal/english"
+	"planx/planread/addr"
+	"planx/planread/config"
+)
+
+func (d Drill) atBlock(b *eval.Block, key addr.Key, path cty.Path) (*Item, error) {
+	argument, expr := eval.RepeatedBy(b.Repetition())
+	if expr != nil && len(path) > 0 && eval.StepKey(path[0]).RawEquals(cty.StringVal(argument)) {
+		return Within(d.expansion(b), path[1:]), nil
+	}
+	if expr != nil && key == addr.NoKey && len(path) == 0 {
+		return d.block(b), nil
+	}
+	i, err := d.Query.FindInstance(b, key)
+	if err != nil {
+		return nil, err
+	}
+	return d.atInstance(i, path), nil
+}
+
+// atInstance prefers the argument that sets an attribute to the attribute, since it leads further.
+func (d Drill) atInstance(i *eval.Instance, path cty.Path) *Item {
+	if len(path) == 0 {
+		it := d.instance(i)
+		it.Label = i.Block.Name() + i.Key.String()
+		return it
+	}
+	if name := eval.StepKey(path[0]); name.Type() == cty.String {
+		if child := i.Child(); child != nil {
+			if output := d.Named(child, addr.KindOutput, name.AsString()); output != nil {
+				return Within(output, path[1:])
+			}
+		}
+		if attribute := i.Block.Body().Attributes[name.AsString()]; attribute != nil {
+			return Within(d.argument(i, attribute), path[1:])
+		}
+	}
+	whole := d.attributes(i)
+	whole.Label = i.Block.Name() + i.Key.String()
+	return Within(whole, path)
+}
+
+func (d Drill) expansion(b *eval.Block) *Item {
+	x := d.Query.Expansion(b)
+	it := evaluated(x.Argument, b.Module.Scope(), x.Expr, x.Result)
+	it.Address = b.String() + "." + x.Argument
+	return it
+}
+
+// block opens into its count or for_each, and its instances.
+func (d Drill) block(b *eval.Block) *Item {
+	it := &Item{Kind: KindBlock, Label: b.Name(), Address: b.String(), Scope: b.Module.Scope(), Range: b.DeclRange()}
+	it.Note = "instances not known"
+	if instances, known := d.Query.Instances(b); known {
+		it.Note = english.Counted(len(instances), "instance")
+	}
+	it.parts = func(d Drill) []*Item {
+		items := []*Item{d.expansion(b)}
+		history := d.historyOf(b)
+		for _, i := range d.Query.InstancesOrStandIn(b) {
+			item := d.instance(i)
+			history.judge(item, i.Key)
+			items = append(items, item)
+		}
+		if _, known := d.Query.Instances(b); known {
+			for _, key := range slices.SortedFunc(maps.Keys(history.keys), addr.Key.Compare) {
+				if d.Query.Instance(b, key) == nil {
+					gone := &Item{Kind: KindInstance, Label: b.Name() + key.String(), Address: b.String() + key.String(), Scope: it.Scope}
+					gone.judge(Removed, "removed")
+					items = append(items, gone)
+				}
+			}
+		}
+		return items
+	}
+	return it
+}
+
+// instance has each.value for its value, where there is one.
+func (d Drill) instance(i *eval.Instance) *Item {
+	b := i.Block
+	it := &Item{Kind: KindInstance, Label: i.Key.String(), Address: i.String(), Scope: i.Scope(), Range: b.DeclRange()}
+	if i.Key == addr.NoKey {
+		it.Label = b.Name()
+	}
+	if b.Repetition().ForEach != nil {
+		it.Value = d.Query.EachValue(i)
+	}
+	if i.Key == addr.AnyKey {
+		it.judge(Undecided, "stands in for any instance")
+	}
+	it.parts = func(d Drill) []*Item {
+		items := d.keyItems(i)
+		for _, attribute := range depend.Attributes(b.Body().Attributes) {
+			items = append(items, d.argument(i, attribute))
+		}
+		items = append(items, d.nested(i.Scope(), b.Body())...)
+		if child := i.Child(); child != nil {
+			return append(items, namedGroups(child)...)
+		}
+		return append(items, d.attributes(i))
+	}
+	return it
+}
+
+func (d Drill) keyItems(i *eval.Instance) []*Item {
+	switch r, s := i.Block.Repetition(), i.Scope(); {
+	case r.Count != nil:
+		return []*Item{scoped(s, Value("count.index", "", i.Key.Value()))}
+	case r.ForEach != nil:
+		return []*Item{scoped(s, Value("each.key", "", i.Key.Value())), scoped(s, Value("each.value", "", d.Query.EachValue(i)))}
+	}
+	return nil
+}
+
+func (d Drill) attributes(i *eval.Instance) *Item {
+	it := scoped(i.Scope(), Value("attributes", i.String(), d.Query.InstanceValue(i)))
+	it.Range = i.Block.DeclRange()
+	if i.Block.Resource != nil {
+		object := d.Query.Object(i)
+		it.Predicted, it.Note = object.Predicted, object.Gap
+	}
+	return it
+}
+
+// argument is veiled where what it sets is secret, though the expression is not.
+func (d Drill) argument(i *eval.Instance, attribute *config.Attribute) *Item {
+	it := d.Expression(attribute.Name, i.Scope(), attribute.Expr)
+	it.Address = i.String() + "." + attribute.Name
+	var set cty.Value
+	if child := i.Child(); child == nil {
+		set, _ = eval.Element(d.Query.InstanceValue(i), cty.StringVal(attribute.Name))
+	} else if child.Config.Variables[attribute.Name] != nil {
+		set, it.Address = d.Query.Variable(child, attribute.Name).Value, child.Qualify("var."+attribute.Name)
+	}
+	if set.IsMarked() && !it.Value.ContainsMarked() {
+		it.veil()
+	}
+	return it
+}
+
+func (d Drill) body(s eval.Scope, body *config.Body) []*Item {
+	var items []*Item
+	for _, attribute := range depend.Attributes(body.Attributes) {
+		items = append(items, d.Expression(attribute.Name, s, attribute.Expr))
+	}
+	return append(items, d.nested(s, body)...)
+}
+
+func (d Drill) nested(s eval.Scope, body *config.Body) []*Item {
+	var items []*Item
+	for _, block := range body.Blocks {
+		if block.Dynamic != nil {
+			items = append(items, d.dynamic(s, block))
+			continue
+		}
+		parts := func(d Drill) []*Item { return d.body(s, block.Body) }
+		items = append(items, &Item{Kind: KindGroup, Label: block.Type, Scope: s, Range: block.DeclRange, parts: parts})
+	}
+	return items
+}
+
+// Expansions opens into the count, for_each or enabled of each of some blocks of a module.
+func Expansions(label string, m *eval.Module, blocks []*eval.Block) *Item {
+	return &Item{Kind: KindGroup, Label: label, Scope: m.Scope(), parts: func(d Drill) []*Item {
+		items := make([]*Item, len(blocks))
+		for i, b := range blocks {
+			items[i] = d.expansion(b)
+			items[i].Label = b.Name() + "." + items[i].Label
+		}
+		return items
+	}}
+}

@@ -1,0 +1,60 @@
+package inspect
+
+import (
+	"maps"
+	"slices"
+
+	"planx/eval"
+	"planx/explain/change"
+	"planx/planread/addr"
+	"planx/planread/plan"
+)
+
+// history is what the state holds of a block.
+type history struct {
+	keys   map[addr.Key]bool
+	shifts map[addr.Key]addr.Key
+}
+
+func (d Drill) historyOf(b *eval.Block) history {
+	h, p := history{keys: map[addr.Key]bool{}}, d.Query.Plan
+	switch {
+	case p == nil || d.Query.Fresh:
+	case b.Call != nil:
+		for _, key := range priorModuleKeys(p, b) {
+			h.keys[key] = true
+		}
+	case b.Resource.Addr.Mode == addr.Managed:
+		block := p.Block(b.Module.String(), b.Resource.Addr)
+		for _, o := range block.Prior {
+			h.keys[o.Key] = true
+		}
+		h.shifts = change.Shifts(block, slices.Collect(maps.Keys(b.Body().Attributes)))
+	}
+	return h
+}
+
+func priorModuleKeys(p *plan.Plan, b *eval.Block) []addr.Key {
+	var keys []addr.Key
+	depth, last := len(b.Module.Addr), ""
+	for _, o := range p.Prior {
+		if o.ModuleAddress == last || o.Resource.Mode != addr.Managed {
+			continue
+		}
+		last = o.ModuleAddress
+		m, err := addr.ParseModule(last)
+		if err == nil && len(m) > depth && m[depth].Name == b.Call.Name && m[:depth].Compare(b.Module.Addr) == 0 {
+			keys = append(keys, m[depth].Key)
+		}
+	}
+	return keys
+}
+
+// judge says nothing of a block that is wholly new, where every instance would be "added".
+func (h history) judge(it *Item, key addr.Key) {
+	if from, shifted := h.shifts[key]; shifted {
+		it.judge(Shifted, "shifted from "+from.String())
+	} else if len(h.keys) > 0 && !h.keys[key] && key != addr.AnyKey {
+		it.judge(Added, "added")
+	}
+}

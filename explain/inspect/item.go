@@ -1,0 +1,177 @@
+// Package inspect opens whatever a configuration evaluates into its parts, each with its value:
+// a block into its instances, an instance into its arguments, an expression into its operands and iterations.
+//
+// It shows how a value came about and where it goes, and leaves blame to package explain.
+// Labels and notes are plain text and values keep their marks: both must pass through package present.
+// What a secret decides, such as the arm that is taken or the number of iterations, is withheld.
+package inspect
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/explain/present"
+	"planx/internal/ctyval"
+	"planx/internal/mark"
+	"planx/planread/addr"
+)
+
+// Kind is the sort of thing that an item is.
+type Kind int
+
+// The kinds of item.
+const (
+	KindValue      Kind = iota // a value with no expression: an element, each.key, an attribute
+	KindExpression             // an argument, a local, an output, or a part of an expression
+	KindIteration              // one pass through a for expression or a dynamic block
+	KindInstance
+	KindBlock
+	KindGroup // a module, a nested block, a heading
+)
+
+// Verdict is what became of an item in its parent.
+type Verdict int
+
+// The verdicts.
+const (
+	NoVerdict Verdict = iota
+	Chosen            // the arm that was taken, the try argument that won, an iteration that the filter kept
+	Passed            // the arm that was not taken, an argument that was not reached
+	Rejected          // an iteration that the filter dropped, a try argument that failed
+	Undecided
+	Added // of instances, since the state
+	Removed
+	Shifted
+)
+
+// Item is one thing to look at. It does not change, and belongs to the evaluator that made it.
+type Item struct {
+	Kind  Kind
+	Label string
+	// Clause says that Label is the part that Expr plays, such as "if", and not a name that it is given.
+	Clause bool
+	// Address names the item as a user would. It is empty for a part of an expression.
+	Address string
+	// Scope is where Expr is evaluated or, with none, the scope inside the item. Its Module is nil with a plan alone.
+	Scope eval.Scope
+	Expr  hclsyntax.Expression
+	Range hcl.Range
+	// Typed is the text that Range lies in, if that was typed and is no file.
+	Typed []byte
+
+	eval.Result // Value is cty.NilVal for an item that has none
+	Verdict     Verdict
+	Note        string
+	Predicted   bool // the value is planx's own, not the plan's
+
+	veiled bool // it makes up a secret, though it has no mark of its own
+	parts  func(Drill) []*Item
+}
+
+// HasValue reports whether the item has a value.
+func (it *Item) HasValue() bool { return it.Value.Type() != cty.NilType }
+
+// Drill asks its questions through one query, and so belongs to one goroutine.
+// Query is nil with a plan alone: values still open.
+type Drill struct {
+	Query *eval.Query
+	Words *present.Presenter
+}
+
+// Opens reports whether an item has parts, without evaluating them.
+func (d Drill) Opens(it *Item) bool { return it.parts != nil || d.HasElements(it) }
+
+// HasElements reports whether the item's value is a collection that may be looked into.
+func (d Drill) HasElements(it *Item) bool {
+	if !it.HasValue() || d.Words.Hides(it.Value) {
+		return false
+	}
+	v, _ := it.Value.Unmark()
+	return v.IsKnown() && !v.IsNull() && v.CanIterateElements() && v.LengthInt() > 0
+}
+
+// Parts opens an item. One that is no more than its value opens into that value's elements.
+func (d Drill) Parts(it *Item) []*Item {
+	if it.parts == nil {
+		return d.elements(it)
+	}
+	parts := it.parts(d)
+	for _, part := range parts {
+		it.Adopt(part)
+	}
+	return parts
+}
+
+// Adopt makes a new item a part of this one, so that it is as secret, and returns it.
+func (it *Item) Adopt(part *Item) *Item {
+	if part.Typed == nil && part.Range.Filename == eval.TypedFile {
+		part.Typed = it.Typed
+	}
+	if it.veiled {
+		part.veil()
+	}
+	return part
+}
+
+// PathText writes a path as the end of an address. A secret key gets quotes, which is where the presenter looks for one.
+func (d Drill) PathText(path cty.Path) string {
+	path = slices.Clone(path)
+	for i, step := range path {
+		if attribute, ok := step.(cty.GetAttrStep); ok && d.Words.HoldsSecret(attribute.Name) {
+			path[i] = cty.IndexStep{Key: cty.StringVal(attribute.Name)}
+		}
+	}
+	return addr.FormatPath(path)
+}
+
+func (it *Item) veil() {
+	it.veiled = true
+	if it.HasValue() && !it.Value.IsMarked() {
+		it.Value = it.Value.Mark(mark.Sensitive)
+	}
+}
+
+// Value is an item for a value that has no expression.
+func Value(label, address string, v cty.Value) *Item {
+	return &Item{Label: label, Address: address, Result: eval.Result{Value: v}}
+}
+
+func (d Drill) elements(it *Item) []*Item {
+	if !d.HasElements(it) {
+		return nil
+	}
+	v, marks := it.Value.Unmark()
+	var items []*Item
+	for key, element := range v.Elements() {
+		var step cty.PathStep = cty.IndexStep{Key: cty.NumberIntVal(int64(len(items)))}
+		label := addr.FormatPath(cty.Path{step})
+		if ctyval.IsMapping(v.Type()) {
+			step, label = cty.GetAttrStep{Name: key.AsString()}, d.Words.Key(key.AsString())
+		}
+		item := Value(label, "", element.WithMarks(marks))
+		if it.Address != "" && !v.Type().IsSetType() {
+			item.Address = it.Address + d.PathText(cty.Path{step})
+		}
+		item.Scope, item.Predicted = it.Scope, it.Predicted
+		items = append(items, item)
+	}
+	return items
+}
+
+// Within gives the item for a part of an item's value, or the item itself if it has no such part.
+func Within(it *Item, path cty.Path) *Item {
+	v, ok := eval.ValueAt(it.Value, path)
+	if !ok || len(path) == 0 {
+		return it
+	}
+	part := Value(it.Label+addr.FormatPath(path), it.Address+addr.FormatPath(path), v)
+	part.Scope, part.Range, part.Predicted = it.Scope, it.Range, it.Predicted
+	if it.Kind == KindExpression {
+		part.parts = func(d Drill) []*Item { return append(d.elements(part), it) }
+	}
+	return part
+}

@@ -1,0 +1,71 @@
+package inspect
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+// bare looks through the nodes that only wrap another.
+func bare(e hclsyntax.Expression) hclsyntax.Expression {
+	switch e := e.(type) {
+	case *hclsyntax.ParenthesesExpr:
+		return bare(e.Expression)
+	case *hclsyntax.TemplateWrapExpr:
+		return bare(e.Wrapped)
+	case *hclsyntax.TemplateJoinExpr:
+		return bare(e.Tuple)
+	}
+	return e
+}
+
+// IsConstructor reports whether an expression writes out an object or a tuple.
+func IsConstructor(e hclsyntax.Expression) bool {
+	switch bare(e).(type) {
+	case *hclsyntax.ObjectConsExpr, *hclsyntax.TupleConsExpr:
+		return true
+	}
+	return false
+}
+
+// IsLiteral reports whether an expression is a constant that reads the same as its value.
+func IsLiteral(e hclsyntax.Expression) bool {
+	switch e := bare(e).(type) {
+	case *hclsyntax.LiteralValueExpr:
+		return true
+	case *hclsyntax.TemplateExpr:
+		return !hasComputed(e.Parts)
+	case *hclsyntax.TupleConsExpr:
+		return !hasComputed(e.Exprs)
+	case *hclsyntax.ObjectConsExpr:
+		for _, item := range e.Items {
+			if _, diags := item.KeyExpr.Value(nil); diags.HasErrors() || !IsLiteral(item.ValueExpr) {
+				return false
+			}
+		}
+		return true
+	}
+	return false
+}
+
+func hasComputed(exprs []hclsyntax.Expression) bool { return slices.ContainsFunc(exprs, isComputed) }
+
+func isComputed(e hclsyntax.Expression) bool { return !IsLiteral(e) }
+
+// IsReference reports whether an item's expression names something that is defined elsewhere.
+func IsReference(it *Item) bool {
+	for e := it.Expr; ; {
+		switch node := bare(e).(type) {
+		case *hclsyntax.ScopeTraversalExpr:
+			return !slices.Contains([]string{"path", "terraform", "tofu"}, node.Traversal.RootName())
+		case *hclsyntax.RelativeTraversalExpr:
+			e = node.Source
+		case *hclsyntax.IndexExpr:
+			e = node.Collection
+		case *hclsyntax.SplatExpr:
+			e = node.Source
+		default:
+			return false
+		}
+	}
+}

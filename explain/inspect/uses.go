@@ -1,0 +1,210 @@
+package inspect
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/eval/ref"
+	"planx/planread/addr"
+	"planx/planread/config"
+)
+
+// Use is a place that refers to something. Its Item is the local, output or argument that holds the reference.
+type Use struct {
+	*Item
+	// Instances is how many instances of a block the item stands for. It shows the first that is not wholly known.
+	Instances int
+	onward    []source
+}
+
+// source is what is looked for: a declaration in one module instance, narrowed to an instance and an attribute.
+type source struct {
+	module    *eval.Module
+	node      depend.Node
+	key       addr.Key // NoKey for any
+	attribute string   // "" for any
+}
+
+// UsesOf lists the places that refer to an address directly.
+func (d Drill) UsesOf(t addr.Target) ([]*Use, error) {
+	path, from := t.Module, source{key: t.Key}
+	if t.Kind == addr.KindModule && len(path) > 0 {
+		last := path[len(path)-1]
+		path, from.key, from.node = path[:len(path)-1], last.Key, depend.Node{Kind: depend.Call, Name: last.Name}
+	}
+	m, err := d.Query.FindModule(path)
+	if err != nil {
+		return nil, err
+	}
+	switch t.Kind {
+	case addr.KindResource:
+		from.node = depend.Node{Kind: depend.Resource, Resource: t.Resource}
+	case addr.KindLocal:
+		from.node = depend.Node{Kind: depend.Local, Name: t.Name}
+	case addr.KindVariable:
+		from.node = depend.Node{Kind: depend.Variable, Name: t.Name}
+	case addr.KindOutput:
+		from.node = depend.Node{Kind: depend.Output, Name: t.Name}
+	case addr.KindModule:
+	}
+	from.module, from.node.Module = m, m.Config
+	if len(t.Path) > 0 && (t.Kind == addr.KindResource || t.Kind == addr.KindModule) {
+		if name := eval.StepKey(t.Path[0]); name.Type() == cty.String {
+			from.attribute = name.AsString()
+		}
+	}
+	return d.uses(from), nil
+}
+
+// Onward lists the places that refer to what a use gives a value to.
+func (d Drill) Onward(u *Use) []*Use {
+	var uses []*Use
+	for _, from := range u.onward {
+		uses = append(uses, d.uses(from)...)
+	}
+	return uses
+}
+
+// Reach follows uses onward for as long as they are not wholly known, nearest first.
+// It goes by references, so a place that is unknown for another reason as well is among them.
+func (d Drill) Reach(uses []*Use) []*Use {
+	var reached []*Use
+	seen := map[string]bool{}
+	visit := func(next []*Use) {
+		for _, u := range next {
+			if !seen[u.Address] && u.HasValue() && !u.Value.IsWhollyKnown() {
+				seen[u.Address], reached = true, append(reached, u)
+			}
+		}
+	}
+	visit(uses)
+	for i := 0; i < len(reached) && d.Query.Err() == nil; i++ {
+		visit(d.Onward(reached[i]))
+	}
+	return reached
+}
+
+func (d Drill) uses(from source) []*Use {
+	if from.node.Kind == depend.Output {
+		caller := from.module.Caller
+		if caller == nil {
+			return nil
+		}
+		from = source{module: caller.Block.Module, node: caller.Block.Node(), key: caller.Key, attribute: from.node.Name}
+	}
+	var uses []*Use
+	m := from.module
+	for _, n := range d.Query.Nodes(m.Config) {
+		switch b := m.Block(n); {
+		case b != nil:
+			uses = append(uses, d.usesInBlock(from, b)...)
+		case (n.Kind == depend.Local || n.Kind == depend.Output) && from.isIn(n.Expressions()...):
+			if it := d.Named(m, kindOf(n), n.Name); it != nil {
+				uses = append(uses, &Use{Item: it, onward: []source{{module: m, node: n}}})
+			}
+		}
+	}
+	return uses
+}
+
+func (d Drill) usesInBlock(from source, b *eval.Block) []*Use {
+	var uses []*Use
+	if _, expr := eval.RepeatedBy(b.Repetition()); expr != nil && from.isIn(expr) {
+		uses = append(uses, &Use{Item: d.expansion(b), onward: []source{{module: b.Module, node: b.Node()}}})
+	}
+	for _, attribute := range depend.Attributes(b.Body().Attributes) {
+		if from.isIn(attribute.Expr) {
+			uses = append(uses, d.usesInArgument(b, attribute)...)
+		}
+	}
+	for _, block := range b.Body().Blocks {
+		if from.isIn(depend.BodyExpressions(&config.Body{Blocks: []*config.Block{block}})...) {
+			uses = append(uses, d.acrossInstances(b, block.Type, func(i *eval.Instance) *Item {
+				it := d.nested(i.Scope(), &config.Body{Blocks: []*config.Block{block}})[0]
+				it.Value, _ = eval.Element(d.Query.Configuration(i).Value, cty.StringVal(block.Type))
+				it.Address = i.String() + "." + block.Type
+				return it
+			})...)
+		}
+	}
+	return uses
+}
+
+// usesInArgument gives one use for a resource block, and one for each instance of a module, where each leads somewhere else.
+func (d Drill) usesInArgument(b *eval.Block, attribute *config.Attribute) []*Use {
+	if b.Resource != nil {
+		return d.acrossInstances(b, attribute.Name, func(i *eval.Instance) *Item { return d.argument(i, attribute) })
+	}
+	var uses []*Use
+	for _, i := range d.Query.InstancesOrStandIn(b) {
+		u := &Use{Item: d.argument(i, attribute)}
+		if child := i.Child(); child != nil {
+			u.onward = []source{{module: child, node: depend.Node{Module: child.Config, Kind: depend.Variable, Name: attribute.Name}}}
+		}
+		uses = append(uses, u)
+	}
+	return uses
+}
+
+func (d Drill) acrossInstances(b *eval.Block, argument string, item func(*eval.Instance) *Item) []*Use {
+	instances := d.Query.InstancesOrStandIn(b)
+	if len(instances) == 0 {
+		return nil
+	}
+	u := &Use{Instances: len(instances), onward: []source{{module: b.Module, node: b.Node(), attribute: argument}}}
+	switch r := b.Resource.Addr; {
+	case r.Mode != addr.Managed: // an unknown argument defers the read, and with it every attribute
+		u.onward[0].attribute = ""
+	case r.Type == "terraform_data" && argument == "input":
+		u.onward = append(u.onward, source{module: b.Module, node: b.Node(), attribute: "output"})
+	}
+	for _, i := range instances {
+		it := item(i)
+		unknown := it.HasValue() && !it.Value.IsWhollyKnown()
+		if u.Item == nil || unknown {
+			u.Item = it
+		}
+		if unknown {
+			break
+		}
+	}
+	return []*Use{u}
+}
+
+// isIn reports whether an expression has a reference that may select the source.
+func (from source) isIn(exprs ...hclsyntax.Expression) bool {
+	for _, e := range exprs {
+		for _, t := range e.Variables() {
+			if r, problem := ref.Parse(t); problem == nil && from.isNamedBy(r) && from.maySelect(r.Rest) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (from source) isNamedBy(r ref.Ref) bool {
+	switch n := from.node; r.Kind {
+	case ref.Variable:
+		return n.Kind == depend.Variable && n.Name == r.Name
+	case ref.Local:
+		return n.Kind == depend.Local && n.Name == r.Name
+	case ref.Module:
+		return n.Kind == depend.Call && n.Name == r.Name
+	default:
+		return r.Kind == ref.Resource && n.Kind == depend.Resource && n.Resource == r.Resource
+	}
+}
+
+func (from source) maySelect(rest hcl.Traversal) bool {
+	if b := from.module.Block(from.node); b != nil && b.Keyed() && len(rest) > 0 {
+		if key, ok := b.KeyOf(ref.StepKey(rest[0])); ok && from.key != addr.NoKey && from.key != addr.AnyKey && key != from.key {
+			return false
+		}
+		rest = rest[1:]
+	}
+	return from.attribute == "" || len(rest) == 0 || ref.StepKey(rest[0]).RawEquals(cty.StringVal(from.attribute))
+}

@@ -1,0 +1,171 @@
+package present
+
+import (
+	"math"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/internal/ctyval"
+	"planx/internal/mark"
+	"planx/planread/addr"
+)
+
+// Hides reports whether the value as a whole is masked, so that nothing of it may be opened: not its keys, not its length.
+func (p *Presenter) Hides(v cty.Value) bool { return !p.reveal && v.IsMarked() }
+
+// HoldsUnmarked reports whether a value has the text of a secret in a part with no mark.
+func (p *Presenter) HoldsUnmarked(v cty.Value) bool {
+	switch {
+	case v.Type() == cty.NilType || v.IsMarked() || !v.IsKnown() || v.IsNull():
+	case v.Type() == cty.String:
+		return p.HoldsSecret(v.AsString())
+	case v.Type() == cty.Number:
+		return p.HoldsSecret(number(v))
+	case v.CanIterateElements():
+		for key, element := range v.Elements() {
+			if p.HoldsUnmarked(key) || p.HoldsUnmarked(element) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Value returns a value on one line, written as in HCL.
+func (p *Presenter) Value(v cty.Value) string { return p.line(v, math.MaxInt/2) }
+
+// Brief is [Presenter.Value] cut to a width in columns. It costs no more for a huge value than for a small one.
+func (p *Presenter) Brief(v cty.Value, width int) string {
+	const bytesPerColumn = 4
+	return ansi.Truncate(p.line(v, max(width, 1)*bytesPerColumn), width, "...")
+}
+
+// Key returns the key of a map or the name of an attribute as it stands before "=".
+func (p *Presenter) Key(name string) string {
+	if hclsyntax.ValidIdentifier(name) && !p.HoldsSecret(name) {
+		return Neutralise(name)
+	}
+	return p.quote(name, len(name))
+}
+
+// ValueLines returns a value on as many lines as it needs to stay within a width, where its strings allow that.
+func (p *Presenter) ValueLines(v cty.Value, width int) []string {
+	return p.appendLines(nil, v, "", "", "", width)
+}
+
+func (p *Presenter) appendLines(lines []string, v cty.Value, indent, head, tail string, width int) []string {
+	plain, _ := v.Unmark()
+	if p.Hides(v) || !isFilled(plain) {
+		return append(lines, indent+head+p.Value(v)+tail)
+	}
+	if line := indent + head + p.line(v, width) + tail; len(line) <= width {
+		return append(lines, line)
+	}
+	opener, closer := brackets(plain.Type())
+	lines = append(lines, indent+head+opener)
+	for key, element := range plain.Elements() {
+		if ctyval.IsMapping(plain.Type()) {
+			lines = p.appendLines(lines, element, indent+"  ", p.Key(key.AsString())+" = ", "", width)
+		} else {
+			lines = p.appendLines(lines, element, indent+"  ", "", ",", width)
+		}
+	}
+	return append(lines, indent+closer+tail)
+}
+
+// line writes the value until it is longer than limit bytes.
+func (p *Presenter) line(v cty.Value, limit int) string {
+	var b strings.Builder
+	p.write(&b, v, limit)
+	return b.String()
+}
+
+func (p *Presenter) write(b *strings.Builder, v cty.Value, limit int) {
+	if p.Hides(v) {
+		b.WriteString(maskFor(v))
+		return
+	}
+	v, _ = v.Unmark()
+	switch ty := v.Type(); {
+	case ty == cty.NilType || v.IsKnown() && v.IsNull():
+		b.WriteString("null")
+	case !v.IsKnown():
+		b.WriteString(strings.TrimSpace("(unknown "+p.Known(v)) + ")")
+	case ty == cty.String:
+		b.WriteString(p.quote(v.AsString(), limit))
+	case ty == cty.Number:
+		b.WriteString(p.Mask(number(v)))
+	case ty == cty.Bool && v.True():
+		b.WriteString("true")
+	case ty == cty.Bool:
+		b.WriteString("false")
+	case v.CanIterateElements():
+		p.writeElements(b, v, limit)
+	default:
+		b.WriteString("(" + ty.FriendlyName() + ")")
+	}
+}
+
+func (p *Presenter) writeElements(b *strings.Builder, v cty.Value, limit int) {
+	opener, closer := brackets(v.Type())
+	b.WriteString(opener)
+	separator, padding := "", ""
+	if ctyval.IsMapping(v.Type()) && v.LengthInt() > 0 {
+		separator, padding = " ", " "
+	}
+	for key, element := range v.Elements() {
+		b.WriteString(separator)
+		if separator = ", "; b.Len() > limit {
+			b.WriteString("...")
+			break
+		}
+		if ctyval.IsMapping(v.Type()) {
+			b.WriteString(p.Key(key.AsString()) + " = ")
+		}
+		p.write(b, element, limit)
+	}
+	b.WriteString(padding + closer)
+}
+
+// quote writes at most limit bytes of a string. It looks further ahead, so that a secret across the cut is still found.
+func (p *Presenter) quote(text string, limit int) string {
+	if len(text) <= limit {
+		return addr.Quote(p.Mask(text))
+	}
+	spans := p.spans(text[:min(len(text), limit+pieceLength)])
+	return addr.Quote(strings.ToValidUTF8(replaceSpans(text[:limit], spans), "") + "...")
+}
+
+func maskFor(v cty.Value) string {
+	if v.HasMark(mark.Ephemeral) && !v.HasMark(mark.Sensitive) {
+		return MaskedEphemeral
+	}
+	return Masked
+}
+
+func number(v cty.Value) string {
+	f := v.AsBigFloat()
+	if f.IsInt() {
+		return f.Text('f', 0)
+	}
+	return f.Text('f', -1)
+}
+
+// isFilled reports whether an unmarked value is a known collection with something in it.
+func isFilled(v cty.Value) bool {
+	return v.Type() != cty.NilType && v.IsKnown() && !v.IsNull() && v.CanIterateElements() && v.LengthInt() > 0
+}
+
+func brackets(ty cty.Type) (opener, closer string) {
+	switch {
+	case ctyval.IsMapping(ty):
+		return "{", "}"
+	case ty.IsSetType():
+		return "toset([", "])"
+	default:
+		return "[", "]"
+	}
+}

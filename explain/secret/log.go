@@ -1,0 +1,157 @@
+package secret
+
+import (
+	"bytes"
+	"cmp"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"planx/eval"
+	"planx/explain/present"
+	"planx/planread/config"
+	"planx/planread/planlog"
+)
+
+const leftOut = "The engine's details are left out, since they could quote a secret. --show-sensitive shows them."
+
+// valueless are the starts of the summaries whose details name only types, and what the sources declare.
+var valueless = []string{
+	"Invalid count argument", "Invalid for_each argument", "Invalid enabled argument", "Invalid import id argument", "Invalid dynamic for_each value",
+	"Unsupported ", "Missing ", "Reference to undeclared", "Invalid reference", "Call to unknown function", "Unknown provider function",
+	"Function not found in provider", "Invalid index", "Invalid operand", "Attempt to ", "Self-referential block",
+	"Module not installed", "Module source has changed", "No value for required variable", "Invalid value for input variable",
+	"Output refers to sensitive values", "Instance cannot be destroyed", "Invalid resource type", "Invalid data source",
+	"Invalid expression", "Invalid character", "Invalid multi-line string", "Unterminated ", "Unclosed ", "Argument or block definition required",
+}
+
+// Log returns a log, which may be nil, whose errors quote no secret. Where planx knows all the secrets that an error's
+// declaration reads, they are masked. Where it cannot know them, as with no sources, the details are left out.
+// The query is nil with no sources.
+func Log(q *eval.Query, words *present.Presenter, log *planlog.Log) *planlog.Log {
+	if log == nil || !log.Failed() {
+		return log
+	}
+	c := censor{Query: q, words: words, log: log, readings: map[hcl.Range]*present.Presenter{}}
+	safe := *log
+	safe.Diagnostics = slices.Clone(log.Diagnostics)
+	for i, d := range safe.Diagnostics {
+		if d.IsError() && d.Range != nil { // one with no place is about no expression
+			safe.Diagnostics[i] = c.diagnostic(d)
+		}
+	}
+	return &safe
+}
+
+type censor struct {
+	*eval.Query
+	words    *present.Presenter
+	log      *planlog.Log
+	readings map[hcl.Range]*present.Presenter // an error comes once for each instance
+}
+
+func (c censor) diagnostic(d planlog.Diagnostic) planlog.Diagnostic {
+	at := *d.Range
+	at.Filename = path.Clean(filepath.ToSlash(at.Filename))
+	var source []byte
+	if c.Query != nil {
+		source = c.Config.Source(at.Filename)
+	}
+	switch extension := path.Ext(at.Filename); {
+	case source != nil || d.Snippet == nil:
+	case extension != ".tf" && extension != ".tofu": // a variable file is all values
+		d.Snippet = nil
+	case !c.words.Reveals():
+		d.Snippet = &planlog.Snippet{Code: cmp.Or(withoutLiterals(d.Snippet.Code), d.Snippet.Context)}
+	}
+	if c.words.Reveals() || slices.ContainsFunc(valueless, func(start string) bool { return strings.HasPrefix(d.Summary, start) }) {
+		return d
+	}
+	if source != nil && c.Stale && d.Snippet != nil { // an edit may have moved it
+		shift := bytes.Index(source, []byte(d.Snippet.Code)) + d.Snippet.Start - at.Start.Byte
+		at.Start.Byte, at.End.Byte = at.Start.Byte+shift, at.End.Byte+shift
+	}
+	if _, known := c.readings[at]; !known && source != nil {
+		c.readings[at] = c.secretsAt(at)
+	}
+	if words := c.readings[at]; words != nil {
+		d.Summary, d.Detail = words.Mask(d.Summary), words.Mask(d.Detail)
+	} else {
+		d.Summary, d.Detail = withoutValues(d.Summary), c.harmlessPart(d.Detail)
+	}
+	return d
+}
+
+var (
+	quoted = regexp.MustCompile(`"(\\.|[^"\\])*"?|\B'[^']*'|` + "`[^`]*`")
+	// callOpening is how the detail of a failed call starts, before it comes to the arguments.
+	callOpening = regexp.MustCompile(`^(Invalid value for "\w+" parameter|Call to function "[\w:]+" failed)`)
+)
+
+// withoutValues cuts a summary before any value. Providers write: expected password to be longer, got hunter2.
+func withoutValues(summary string) string {
+	summary = quoted.ReplaceAllString(summary, `"..."`)
+	for _, opening := range []string{": ", " got ", " ("} {
+		if start, _, found := strings.Cut(summary, opening); found {
+			summary = start + " ..."
+		}
+	}
+	return summary
+}
+
+// harmlessPart keeps the start of a failed call, and a condition's message if the sources have it word for word.
+func (c censor) harmlessPart(detail string) string {
+	first, _, _ := strings.Cut(detail, "\n\n")
+	switch opening := callOpening.FindString(detail); {
+	case detail == "":
+		return ""
+	case opening != "":
+		return opening + ". " + leftOut
+	case c.Query != nil && c.isWritten(first):
+		_, rule, _ := strings.Cut(detail, "\n\nThis was checked by")
+		return strings.TrimSuffix(first+"\n\nThis was checked by"+rule, "\n\nThis was checked by")
+	}
+	return leftOut
+}
+
+func (c censor) isWritten(text string) bool {
+	for _, file := range c.Config.Files {
+		if bytes.Contains(file.Bytes, []byte(text)) {
+			return true
+		}
+	}
+	return false
+}
+
+// withoutLiterals returns an argument or the start of a block with no string, number or comment, but with its labels.
+// Other code gives "": it may be the middle of a heredoc, whose text would pass for names.
+func withoutLiterals(code string) string {
+	parses := func(text string) bool {
+		_, diags := hclsyntax.ParseConfig([]byte(text), "", hcl.InitialPos)
+		return !diags.HasErrors()
+	}
+	if config.FarTooDeep(code) || !parses(code+"\n") && !parses(code+"\n}") {
+		return ""
+	}
+	tokens, _ := hclsyntax.LexConfig([]byte(code), "", hcl.InitialPos) // it has parsed
+	var safe strings.Builder
+	done, inHead := 0, true
+	for _, token := range tokens {
+		switch token.Type {
+		case hclsyntax.TokenEqual, hclsyntax.TokenOBrace:
+			inHead = false
+		case hclsyntax.TokenQuotedLit, hclsyntax.TokenStringLit, hclsyntax.TokenNumberLit, hclsyntax.TokenComment:
+			if !inHead || token.Type == hclsyntax.TokenComment {
+				safe.WriteString(code[done:token.Range.Start.Byte] + "...")
+				done = token.Range.Start.Byte + len(bytes.TrimRight(token.Bytes, "\r\n"))
+			}
+		default:
+		}
+	}
+	return safe.String() + code[done:]
+}

@@ -1,0 +1,130 @@
+package trace
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/dialect"
+)
+
+// attempt is the rule for try and can, which give up on the first argument that is not wholly known.
+// If that may yet fail, the arguments after it count too.
+func (c *call) attempt() {
+	w, s := c.w, c.step.Scope
+	for _, arg := range c.expr.Args {
+		first := len(c.step.Causes) == 0
+		waits := w.Profile.TryNeedsKnownReferences && c.unknownReferences(arg)
+		switch {
+		case w.fails(s, arg):
+			continue
+		case waits:
+			if inner := w.ask(s, arg, c.step.Question); inner.Find(func(s *Step) bool { return s.Kind == Born && s.Range.Overlaps(arg.Range()) }) != nil {
+				c.step.add(inner) // no reference leads to a uuid() in the argument
+			}
+		case w.Profile.TryNeedsKnownReferences:
+			c.step.add(w.ask(s, arg, c.step.Question))
+		case c.step.add(w.ask(s, arg, Question{})) != nil && first:
+			c.describeAttempt(arg)
+		}
+		if !w.mayFail(s, arg) {
+			return
+		}
+		if first && c.step.Find(func(s *Step) bool { return s.Kind == Born }) == nil {
+			c.step.guards = slices.Clone(c.step.Causes) // the engine knows whether it fails, and planx does not
+		}
+	}
+}
+
+// mayFail reports whether an expression could turn out to be an error once its unknowns are known.
+func (w *walker) mayFail(s eval.Scope, e hclsyntax.Expression) (may bool) {
+	w.ask(s, e, Question{}).Walk(func(step *Step) bool {
+		own := step.Kind == Expression && step.Range.Overlaps(e.Range()) // an error in what it refers to stays there
+		may = may || own && w.risks(step.Scope, step.Expr)
+		return own && !may && step.Call("try", "can") == nil
+	})
+	return may
+}
+
+// risks reports whether one node may refuse what its unknown operands become.
+func (w *walker) risks(s eval.Scope, e hclsyntax.Expression) bool {
+	unknown := func(part hclsyntax.Expression) bool { return !w.fails(s, part) && !w.value(s, part).IsKnown() }
+	mayBeNull := func(part hclsyntax.Expression) bool { return Null.open(w.value(s, part)) }
+	switch e := e.(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		last := len(e.Traversal) - 1
+		return last > 0 && unknown(&hclsyntax.ScopeTraversalExpr{Traversal: e.Traversal[:last], SrcRange: e.SrcRange})
+	case *hclsyntax.RelativeTraversalExpr:
+		last := len(e.Traversal) - 1
+		return unknown(&hclsyntax.RelativeTraversalExpr{Source: e.Source, Traversal: e.Traversal[:last], SrcRange: e.SrcRange})
+	case *hclsyntax.IndexExpr:
+		return unknown(e.Collection) || unknown(e.Key)
+	case *hclsyntax.SplatExpr:
+		return e.Each != e.Item && Question{[]cty.Value{anyKey}, Shape}.Open(w.value(s, e.Source))
+	case *hclsyntax.FunctionCallExpr:
+		name := FunctionName(e)
+		_, provided := eval.ParseProviderFunction(name)
+		return provided || refusesSomeValues(name, len(e.Args)) && slices.ContainsFunc(e.Args, unknown) ||
+			!takesNull(name) && slices.ContainsFunc(e.Args, mayBeNull) ||
+			strings.HasPrefix(name, "to") && Type.open(w.value(s, e.Args[0]))
+	case *hclsyntax.BinaryOpExpr:
+		return e.Op != hclsyntax.OpEqual && e.Op != hclsyntax.OpNotEqual && slices.ContainsFunc(Operands(e), mayBeNull)
+	case *hclsyntax.ConditionalExpr:
+		return mayBeNull(e.Condition)
+	case *hclsyntax.ForExpr:
+		return mayBeNull(e.CollExpr) || e.KeyExpr != nil && !e.Group && unknown(e) // two keys may be equal
+	case *hclsyntax.TemplateExpr, *hclsyntax.UnaryOpExpr:
+		return slices.ContainsFunc(Operands(e), mayBeNull)
+	}
+	return false
+}
+
+// refusesSomeValues reports whether a function fails on values of the right type.
+func refusesSomeValues(name string, arguments int) bool {
+	switch name {
+	case "base64decode", "base64gunzip", "chunklist", "coalesce", "coalescelist", "convert", "csvdecode", "element", "formatdate", "formatlist",
+		"index", "jsondecode", "matchkeys", "one", "parseint", "range", "regex", "rsadecrypt", "slice", "sum", "templatefile", "templatestring",
+		"textdecodebase64", "textencodebase64", "timeadd", "timecmp", "tobool", "tonumber", "urldecode", "yamldecode", "zipmap":
+		return true
+	}
+	return strings.HasPrefix(name, "cidr") || strings.HasPrefix(name, "file") || name == "lookup" && arguments == 2
+}
+
+func takesNull(name string) bool {
+	switch name {
+	case "can", "jsonencode", "merge", "nonsensitive", "sensitive", "tolist", "tomap", "toset", "tostring", "try", "yamlencode":
+		return true
+	}
+	return false
+}
+
+func (c *call) describeAttempt(arg hclsyntax.Expression) {
+	value, q := c.w.value(c.step.Scope, arg), c.step.Question
+	switch {
+	case c.name == "can" && value.IsKnown():
+		c.step.lose(Try, "can() is unknown when its argument holds any unknown, even though %sexists.", c.w.subject(arg, "the value"))
+	case c.name == "can":
+		c.step.lose(SentinelTest, "can() is unknown whenever its argument is, since the real value might still make it fail.").label = "can() waits"
+	case value.IsKnown():
+		c.step.lose(Try, "try() returns a wholly unknown value when its argument holds any unknown, so what is known of %sis lost.", c.w.subject(arg, "that argument"))
+	case q.Aspect == Type && !q.Open(value):
+		c.step.lose(Try, "try() around an unknown drops its type, so flatten() and the like cannot tell whether it is one element or a list of them.")
+	case q.structural() && !q.Open(value):
+		c.step.lose(Try, "try() around an unknown drops all that was known of it, such as its type and that it is not null.")
+	}
+}
+
+func (c *call) unknownReferences(arg hclsyntax.Expression) bool {
+	found := false
+	for _, reference := range dialect.References(arg) {
+		if !c.w.fails(c.step.Scope, reference) && c.step.add(c.w.ask(c.step.Scope, reference, Question{})) != nil {
+			found = true
+			c.step.lose(Try, "On %s, %s() is unknown as soon as its argument refers to a value with any unknown in it, as %sdoes. An unknown that is made inside the argument does not count.",
+				c.w.Profile, c.name, c.w.subject(reference, "this one"))
+		}
+	}
+	return found
+}

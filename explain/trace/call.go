@@ -1,0 +1,192 @@
+package trace
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/internal/english"
+)
+
+// FunctionName is the name of a called function, without core::.
+func FunctionName(call *hclsyntax.FunctionCallExpr) string {
+	return strings.TrimPrefix(call.Name, "core::")
+}
+
+// call is a function call that is being asked a question.
+type call struct {
+	w    *walker
+	step *Step
+	expr *hclsyntax.FunctionCallExpr
+	name string
+	args []argument
+}
+
+// argument is an expression, or one element of the last expression where that is expanded with "...".
+type argument struct {
+	expr  hclsyntax.Expression
+	keys  []cty.Value
+	value cty.Value
+}
+
+func (w *walker) call(step *Step, e *hclsyntax.FunctionCallExpr) {
+	c := &call{w: w, step: step, expr: e, name: FunctionName(e)}
+	if c.name == "try" || c.name == "can" {
+		c.attempt()
+		return
+	}
+	complete := c.gather()
+	if rule := ruleFor(c.name); rule.follow != nil && len(c.args) >= rule.arguments && (complete || rule.variadic) {
+		rule.follow(c)
+	}
+	if len(step.Causes) == 0 && !standsIn(step.Scope) || ruleFor(c.name).follow == nil {
+		c.opaque()
+	}
+	for _, gap := range w.result(step.Scope, e).Gaps {
+		if gap.Range == e.Range() && len(step.Causes) == 0 {
+			step.add(lacking(step.Scope, gap.Range, e.Name+"()", gap.Reason))
+		}
+	}
+	untypedNull := func(a argument) bool { return a.value.IsNull() && a.value.Type() == cty.DynamicPseudoType }
+	if !w.Profile.FormatTakesUntyped && step.Call("format", "formatlist") != nil && slices.ContainsFunc(c.args, untypedNull) {
+		c.recurring("is unknown for a null of no type on " + w.Profile.String() + ", even during apply; tostring(null) has a type")
+	}
+}
+
+// gather is false when the number of arguments is itself unknown.
+func (c *call) gather() bool {
+	s := c.step.Scope
+	for n, expr := range c.expr.Args {
+		value := c.w.value(s, expr)
+		switch {
+		case !c.expr.ExpandFinal || n < len(c.expr.Args)-1:
+			c.args = append(c.args, argument{expr: expr, value: value})
+		case value.IsKnown():
+			for _, e := range entries(value) {
+				c.args = append(c.args, argument{expr, []cty.Value{e.key}, bare(e.value)})
+			}
+		default:
+			c.step.add(c.w.ask(s, expr, Question{Aspect: Shape}))
+			c.args = append(c.args, argument{expr, []cty.Value{anyKey}, cty.DynamicVal})
+			return false
+		}
+	}
+	return true
+}
+
+func (c *call) question(n int, q Question) *Step {
+	arg := c.args[n]
+	return c.w.ask(c.step.Scope, arg.expr, q.under(arg.keys...))
+}
+
+// ask reports whether argument n leaves the question open.
+func (c *call) ask(n int, q Question) bool { return c.step.add(c.question(n, q)) != nil }
+
+// decide is ask for an argument that may make the others irrelevant.
+func (c *call) decide(n int, q Question) bool { return c.step.guard(c.question(n, q)) != nil }
+
+func (c *call) need(n int, aspect Aspect) bool { return c.ask(n, Question{Aspect: aspect}) }
+
+// elements calls route for each element of the result that the question reaches.
+// Where the result is unknown, the key may be too.
+func (c *call) elements(route func(key cty.Value, rest Question)) {
+	result, q := bare(c.step.Value), c.step.Question
+	key, rest, deeper := q.inner()
+	switch {
+	case !deeper:
+	case !result.IsKnown():
+		route(key, rest)
+	default:
+		for _, e := range selected(result, key) {
+			if rest.Open(e.value) {
+				route(e.key, rest)
+			}
+		}
+	}
+}
+
+// opaque is the rule for a function that gives nothing until it has all of its arguments.
+func (c *call) opaque() {
+	for n := range c.args {
+		c.need(n, Whole)
+	}
+	if len(c.step.Causes) > 0 {
+		c.describeOpaque()
+	}
+}
+
+func (c *call) describeOpaque() {
+	step, result := c.step, bare(c.step.Value)
+	partlyKnown := slices.ContainsFunc(c.args, func(a argument) bool { return a.value.IsKnown() && !a.value.IsWhollyKnown() })
+	encoder := func(names ...string) *Step { return step.Find(func(s *Step) bool { return s.Call(names...) != nil }) }
+	_, provided := eval.ParseProviderFunction(c.name)
+	switch {
+	case provided:
+		step.lose(ProviderFunction, "A provider function gives nothing while any part of an argument is unknown, so its whole result is unknown.")
+	case result.IsKnown():
+	case c.name == "split" && encoder("join") != nil:
+		step.lose(RoundTrip, "join() turned a list into one unknown string, and split() cannot tell how many parts that has.")
+	case c.name == "split":
+		step.lose(Collapse, "split() cannot tell how many parts an unknown string has.")
+	case strings.HasSuffix(c.name, "decode") && !result.Type().IsPrimitiveType():
+		if made := encoder("jsonencode", "yamlencode", "templatefile", "templatestring"); made != nil {
+			step.lose(RoundTrip, "One unknown made the whole text from %s() unknown, so %s() gives back nothing, not even the constant parts.", FunctionName(made.Expr.(*hclsyntax.FunctionCallExpr)), c.name)
+		} else {
+			step.lose(Collapse, "%s() can tell nothing of the structure of an unknown text.", c.name)
+		}
+	case c.name == "cidrsubnets" && !c.expr.ExpandFinal:
+		step.lose(Collapse, "cidrsubnets() always gives %s here, but its whole result is unknown while an argument is.", english.Counted(len(c.args)-1, "element"))
+	case c.name == "regex" && c.args[0].value.IsKnown() && !result.Type().IsPrimitiveType():
+		step.lose(Collapse, "regex() always gives one element for each group of its pattern, but its whole result is unknown while the text is.")
+	case c.name == "range":
+		step.lose(OpaqueAttribute, "range() has as many elements as an unknown number says.")
+	case result.Type() == cty.Bool:
+		step.lose(SentinelTest, "%s() cannot answer for an unknown argument.", c.name)
+	case result.Type().IsPrimitiveType():
+	case !partlyKnown && (c.name == "compact" || c.name == "distinct" || c.name == "sort"):
+	case c.name == "compact" && !slices.ContainsFunc(entries(c.args[0].value), func(e entry) bool { return !e.value.IsKnown() && knownPrefix(bare(e.value)) == "" }):
+		step.lose(Collapse, "compact() gives nothing while an element is unknown, even one that cannot be empty, so the whole list is unknown.")
+	case c.name == "compact":
+		step.lose(Collapse, "compact() drops empty strings, and an unknown element might be one, so the whole list is unknown.")
+	case c.name == "distinct":
+		step.lose(Collapse, "distinct() compares whole elements, so one unknown anywhere in them makes the whole list unknown.")
+	case c.name == "sort":
+		step.lose(Collapse, "sort() cannot place an unknown element, so the whole list is unknown.")
+	case partlyKnown:
+		step.lose(Collapse, "%s() gives no part of its result, not even the length, while any element of an argument is unknown.", c.name)
+	default:
+		step.lose(OpaqueAttribute, "How many elements %s() gives depends on the value of an unknown argument.", c.name)
+	}
+}
+
+// template asks only for the variables that the template uses.
+func (c *call) template() {
+	if source := c.step.add(c.question(0, Question{})); source != nil {
+		if weigh(source, map[*Step]evidence{}) == noEvidence { // the engine has the template, which may use none of them
+			c.need(1, Shape)
+		} else {
+			c.need(1, Whole)
+		}
+		return
+	}
+	template, err := c.w.Compiler().Template(c.name, c.args[0].value)
+	if err != nil {
+		return
+	}
+	c.need(1, Shape)
+	for _, reference := range template.References {
+		t := reference.Traversal
+		c.ask(1, Question{}.underTraversal(t[1:]).under(cty.StringVal(t.RootName())))
+	}
+}
+
+func (c *call) impure() { c.recurring("gives a new value on every run, so it has none until apply") }
+
+// recurring blames the call itself, for an unknown that no apply settles.
+func (c *call) recurring(reason string) {
+	origin := &Origin{Kind: Impure, Address: c.name + "()", Range: c.step.Range, Reason: reason}
+	c.step.add(born(c.step.Scope, origin, c.step.Value))
+}

@@ -1,0 +1,195 @@
+package trace
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"planx/eval"
+)
+
+func (w *walker) index(step *Step, e *hclsyntax.IndexExpr) {
+	s := step.Scope
+	if step.guard(w.ask(s, e.Key, Question{})) != nil {
+		step.lose(UnknownIndex, "The index %sis unknown, so nothing is known of the element that it picks.", w.quoted(e.Key, " "))
+	}
+	step.add(w.ask(s, e.Collection, step.Question.under(w.value(s, e.Key))))
+}
+
+func (w *walker) splat(step *Step, e *hclsyntax.SplatExpr) {
+	s, source := step.Scope, w.value(step.Scope, e.Source)
+	if !mayBeSequence(source) && step.add(w.ask(s, e.Source, Question{Aspect: Null})) != nil {
+		step.lose(NullTest, "[*] gives no element for a null and one for anything else, and this unknown may be null.")
+	}
+	step.add(w.ask(s, e.Source, w.throughSplat(step, e, source, step.Question)))
+}
+
+// throughSplat turns a question about a splat's result into one about its source.
+func (w *walker) throughSplat(step *Step, e *hclsyntax.SplatExpr, source cty.Value, q Question) Question {
+	key, rest, deeper := q.inner()
+	switch single := !mayBeSequence(source); {
+	case single && deeper: // it splats to one element, or to none if it is null
+		return w.throughEach(step, e.Each, source, rest)
+	case single:
+		return Question{Aspect: Null}
+	case deeper:
+		return w.throughEach(step, e.Each, anyElement(source), rest).under(key)
+	}
+	return Question{Aspect: Shape}
+}
+
+// anyElement stands for the elements of a sequence.
+func anyElement(v cty.Value) cty.Value {
+	switch ty := v.Type(); {
+	case ty.IsCollectionType():
+		return cty.UnknownVal(ty.ElementType())
+	case ty.IsTupleType() && ty.Length() > 0:
+		return cty.UnknownVal(ty.TupleElementType(0))
+	}
+	return cty.DynamicVal
+}
+
+// throughEach turns a question about what a splat makes of an item into one about the item.
+func (w *walker) throughEach(step *Step, each hclsyntax.Expression, item cty.Value, q Question) Question {
+	switch e := each.(type) {
+	case *hclsyntax.RelativeTraversalExpr:
+		return w.throughEach(step, e.Source, item, q.underTraversal(e.Traversal))
+	case *hclsyntax.IndexExpr:
+		step.add(w.ask(step.Scope, e.Key, Question{}))
+		return w.throughEach(step, e.Collection, item, q.under(w.value(step.Scope, e.Key)))
+	case *hclsyntax.SplatExpr:
+		source := cty.UnknownVal(typeAt(item.Type(), w.throughEach(step, e.Source, item, Question{}).Path))
+		return w.throughEach(step, e.Source, item, w.throughSplat(step, e, source, q))
+	}
+	return q
+}
+
+func (w *walker) conditional(step *Step, e *hclsyntax.ConditionalExpr) {
+	s, q := step.Scope, step.Question
+	if holds, known := Truth(w.value(s, e.Condition)); known {
+		arm := e.FalseResult
+		if holds {
+			arm = e.TrueResult
+		}
+		w.converted(step, s, arm, step.Value)
+		return
+	}
+	step.guard(w.ask(s, e.Condition, Question{}))
+	for _, arm := range []hclsyntax.Expression{e.TrueResult, e.FalseResult} {
+		if w.fails(s, arm) {
+			continue
+		}
+		if q.Aspect == Length && !w.Profile.Refinements && !w.value(s, arm).Type().Equals(step.Value.Type()) {
+			step.add(w.ask(s, arm, Question{q.Path, Keys})) // an unknown tuple loses its length as it becomes a list
+		} else {
+			step.add(w.ask(s, arm, q))
+		}
+	}
+	w.describeChoice(step, e)
+}
+
+// Truth reads a value as a condition.
+func Truth(v cty.Value) (holds, known bool) {
+	flag, err := convert.Convert(bare(v), cty.Bool)
+	if err != nil || !flag.IsKnown() || flag.IsNull() {
+		return false, false
+	}
+	return flag.True(), true
+}
+
+func (w *walker) operation(step *Step, e *hclsyntax.BinaryOpExpr) {
+	s := step.Scope
+	switch e.Op {
+	case hclsyntax.OpEqual, hclsyntax.OpNotEqual:
+		w.comparedWith(step, e.LHS, e.RHS)
+		w.comparedWith(step, e.RHS, e.LHS)
+	case hclsyntax.OpLogicalAnd, hclsyntax.OpLogicalOr:
+		for _, side := range [][2]hclsyntax.Expression{{e.LHS, e.RHS}, {e.RHS, e.LHS}} {
+			if w.fails(s, side[0]) {
+				continue
+			}
+			holds, known := Truth(w.value(s, side[1]))
+			if step.guard(w.ask(s, side[0], Question{})) != nil && known && holds == (e.Op == hclsyntax.OpLogicalOr) {
+				step.lose(NoShortCircuit, "%sdecides this alone, but %s leaves && and || unknown when either side is.", w.subject(side[1], "The other side"), w.Profile)
+			}
+		}
+	default:
+		step.add(w.ask(s, e.LHS, Question{}))
+		step.add(w.ask(s, e.RHS, Question{}))
+		if step.Value.Type() == cty.Bool {
+			step.lose(Comparison, "%sis an unknown number, so it cannot be compared yet.", w.subject(w.unknownSide(s, e), "One side"))
+		}
+	}
+}
+
+func (w *walker) unknownSide(s eval.Scope, e *hclsyntax.BinaryOpExpr) hclsyntax.Expression {
+	if w.value(s, e.LHS).IsKnown() {
+		return e.RHS
+	}
+	return e.LHS
+}
+
+// comparedWith asks one side of == or != for as much as the other side makes necessary.
+func (w *walker) comparedWith(step *Step, side, otherSide hclsyntax.Expression) {
+	s := step.Scope
+	other, q := w.value(s, otherSide), Question{}
+	switch {
+	case other.IsNull():
+		q.Aspect = Null
+	case other.IsKnown() && other.CanIterateElements() && other.LengthInt() == 0:
+		q.Aspect = Shape
+	}
+	if step.add(w.ask(s, side, q)) != nil {
+		w.describeTest(step, side, other)
+	}
+}
+
+func (w *walker) tuple(step *Step, e *hclsyntax.TupleConsExpr) {
+	key, rest, _ := step.Question.inner()
+	for _, element := range selected(step.Value, key) {
+		if n, ok := indexOf(element.key); ok && n < len(e.Exprs) {
+			step.add(w.ask(step.Scope, e.Exprs[n], rest))
+		}
+	}
+}
+
+func indexOf(key cty.Value) (int, bool) {
+	number, err := convert.Convert(bare(key), cty.Number)
+	if err != nil || !number.IsKnown() || number.IsNull() {
+		return 0, false
+	}
+	n, _ := number.AsBigFloat().Int64()
+	return int(n), true
+}
+
+func textOf(key cty.Value) (string, bool) {
+	text, err := convert.Convert(bare(key), cty.String)
+	if err != nil || !text.IsKnown() || text.IsNull() {
+		return "", false
+	}
+	return text.AsString(), true
+}
+
+func (w *walker) object(step *Step, e *hclsyntax.ObjectConsExpr) {
+	s, q := step.Scope, step.Question
+	if len(q.Path) > 0 && isAnyDepth(q.Path[0]) {
+		q.Path = q.Path[1:]
+	}
+	key, rest, deeper := q.inner()
+	wanted, specific := textOf(key)
+	overridden := map[string]bool{}
+	for n := len(e.Items) - 1; n >= 0; n-- {
+		item := e.Items[n]
+		name, known := textOf(w.value(s, item.KeyExpr))
+		if !known && step.add(w.ask(s, item.KeyExpr, Question{})) != nil {
+			step.lose(UnknownKey, "The key %sis unknown, and one unknown key hides all the keys of an object.", w.quoted(item.KeyExpr, " ")).At = item.KeyExpr
+		}
+		if deeper && (!known || (!overridden[name] && (!specific || name == wanted))) {
+			step.add(w.ask(s, item.ValueExpr, rest))
+		}
+		overridden[name] = overridden[name] || known
+	}
+	slices.Reverse(step.Causes)
+}

@@ -1,0 +1,161 @@
+package trace
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"planx/eval"
+	"planx/internal/coerce"
+	"planx/internal/ctyval"
+)
+
+// converted asks an expression whose value became result by a type conversion.
+func (w *walker) converted(step *Step, s eval.Scope, e hclsyntax.Expression, result cty.Value) {
+	for _, q := range beforeConversion(step, w.result(s, e).Value, result, step.Question) {
+		step.add(w.ask(s, e, q))
+	}
+}
+
+// beforeConversion turns a question about a converted value into questions about the value that went in.
+// Sets make this more than a copy: they reorder their elements, and use them as keys.
+func beforeConversion(step *Step, from, to cty.Value, q Question) []Question {
+	if q.Aspect.aboutMarks() {
+		if len(q.Path) == 0 && !from.IsMarked() {
+			q.Aspect = MarkWithin // a set takes on the marks of its elements
+		}
+		return []Question{q}
+	}
+	from, to = bare(from), bare(to)
+	q = q.on(to)
+	key, rest, deeper := q.inner()
+	becomesSet := to.Type().IsSetType() && !from.Type().IsSetType()
+	switch {
+	case becomesSet && len(q.Path) == 0 && (q.Aspect == Keys || q.Aspect == Length):
+		if len(entries(from)) == 1 {
+			step.lose(SetConversion, "This becomes a set, whose elements are its keys, and its only element is unknown.")
+		} else if from.IsKnown() {
+			step.lose(SetConversion, "This becomes a set, whose elements are its keys: an unknown one might equal another, so keys and length are unknown.")
+		}
+		return []Question{{}}
+	case !to.IsKnown() && from.IsKnown():
+		step.lose(SetOrder, "A set has no order or length while it holds an unknown, so as a list it is wholly unknown.")
+		return []Question{{}}
+	case becomesSet && !from.IsKnown() && deeper:
+		return []Question{rest.under(anyKey)}
+	case !deeper || !from.IsKnown() || from.IsNull():
+		return []Question{q}
+	}
+	var questions []Question
+	if len(q.Path) > 0 && isAnyDepth(q.Path[0]) && Length.open(to) {
+		questions = append(questions, Question{})
+	}
+	if pairs, ok := oneByOne(from, to); ok && !key.IsKnown() {
+		for _, p := range pairs {
+			if rest.Open(p.converted) {
+				for _, inner := range beforeConversion(step, p.value, p.converted, rest) {
+					questions = append(questions, inner.under(p.key))
+				}
+			}
+		}
+		return questions
+	}
+	for _, element := range selected(to, key) {
+		if !rest.Open(element.value) {
+			continue
+		}
+		for _, source := range sourcesOf(element, from, to) {
+			for _, inner := range beforeConversion(step, source.value, element.value, rest) {
+				questions = append(questions, inner.under(source.key))
+			}
+		}
+	}
+	return questions
+}
+
+// member is an entry with what it became in a set.
+type member struct {
+	entry
+	converted cty.Value
+}
+
+// oneByOne converts each entry that went into a set. To find the sources of each element instead is to compare every pair.
+// It is false where that does not give the set's elements, as when defaults lie deeper.
+func oneByOne(from, to cty.Value) (members []member, ok bool) {
+	if !to.Type().IsSetType() {
+		return nil, false
+	}
+	want := to.Type().ElementType()
+	if want.IsObjectType() { // a default may have filled an attribute, and is known
+		want = cty.ObjectWithOptionalAttrs(want.AttributeTypes(), slices.Collect(maps.Keys(want.AttributeTypes())))
+	}
+	for _, e := range entries(from) {
+		converted, err := coerce.Convert(e.value, want)
+		if err != nil {
+			return nil, false
+		}
+		members = append(members, member{e, converted})
+	}
+	return members, true
+}
+
+// sourcesOf lists the entries of from that may have become one element of to.
+func sourcesOf(element entry, from, to cty.Value) []entry {
+	same := selected(from, element.key)
+	if !ctyval.IsSequence(to.Type()) {
+		return same
+	}
+	if !to.Type().IsSetType() && len(same) == 1 && from.LengthInt() == to.LengthInt() && (to.Type().IsListType() || alike(same[0].value, element.value)) {
+		return same
+	}
+	return matching(from, element.value)
+}
+
+// matching lists the entries of a container that look like a value, or all of them if none does.
+func matching(container, v cty.Value) []entry {
+	all := entries(container)
+	var found []entry
+	for _, e := range all {
+		if alike(e.value, v) {
+			found = append(found, e)
+		}
+	}
+	if found == nil {
+		return all
+	}
+	return found
+}
+
+// alike reports whether source could have been converted to v: the same where known, and unknown in the same places.
+func alike(source, v cty.Value) bool {
+	source, v = bare(source), bare(v)
+	switch {
+	case !source.IsKnown() || !v.IsKnown():
+		return source.IsKnown() == v.IsKnown() && knownPrefix(source) == knownPrefix(v)
+	case source.IsNull():
+		return true // a default may have filled it
+	case v.IsNull():
+		return false
+	case ctyval.IsMapping(source.Type()):
+		for _, e := range entries(source) {
+			if other, ok := eval.Element(v, e.key); ok && !alike(e.value, other) {
+				return false
+			}
+		}
+		return true
+	case ctyval.IsSequence(source.Type()):
+		return source.IsWhollyKnown() == v.IsWhollyKnown()
+	}
+	same, err := convert.Convert(source, v.Type())
+	return err == nil && same.RawEquals(v)
+}
+
+func knownPrefix(v cty.Value) string {
+	if v.IsKnown() || v.Type() != cty.String {
+		return ""
+	}
+	return v.Range().StringPrefix()
+}

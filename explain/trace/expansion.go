@@ -1,0 +1,92 @@
+package trace
+
+import (
+	"fmt"
+	"slices"
+
+	"planx/eval"
+	"planx/internal/english"
+	"planx/internal/mark"
+)
+
+// InstanceQuestion is what the engine needs of a count, for_each or enabled argument.
+func InstanceQuestion(x *eval.Expansion) Question {
+	switch {
+	case x.Status == eval.Marked:
+		return Question{Aspect: Mark}
+	case x.Argument == "for_each":
+		return Question{Aspect: Keys}
+	}
+	return Question{}
+}
+
+// Refusal says why the engine does not take an expansion that is undecided or marked.
+func Refusal(x *eval.Expansion) string {
+	switch {
+	case x.Status == eval.Marked && x.Value.HasMark(mark.Sensitive) && x.Argument == "for_each":
+		return "for_each is sensitive, and its keys would show in addresses"
+	case x.Status == eval.Marked && x.Value.HasMark(mark.Sensitive):
+		return x.Argument + " is sensitive"
+	case x.Status == eval.Marked:
+		return x.Argument + " is ephemeral, and instances have to be the same during apply"
+	case x.Argument == "for_each":
+		return "the keys of for_each are not known until apply"
+	}
+	return x.Argument + " is not known until apply"
+}
+
+// whyInstances explains a block's count, for_each or enabled.
+func (w *walker) whyInstances(b *eval.Block) *Explanation {
+	e, s := w.Expansion(b), b.Module.Scope()
+	address := b.String() + "." + e.Argument
+	trace := w.ask(s, e.Expr, InstanceQuestion(e))
+	if e.Status == eval.Invalid {
+		trace = failedStep(s, address, e.Diagnostics)
+	}
+	x := w.answerFor(InstanceQuestion(e), address, e.Value, trace, place{s, e.Expr})
+	switch x.Verdict {
+	case Known:
+		x.Summary = fmt.Sprintf("%s is known, and gives %s", address, english.Counted(len(e.Keys), "instance"))
+	case Unknown, Secret:
+		x.Summary = b.String() + ": " + Refusal(e)
+		w.alsoUnknown(x, b)
+		if release := FreedBy(w.Query, b); release != "" {
+			x.Notes = append(x.Notes, "It is known from "+release+" on.")
+		}
+	default:
+	}
+	return x
+}
+
+// alsoUnknown adds the origins of instances that are refused for their mark, and would be without it too.
+func (w *walker) alsoUnknown(x *Explanation, b *eval.Block) {
+	e := *w.Expansion(b)
+	if e.Status != eval.Marked {
+		return
+	}
+	e.Status = eval.Undecided
+	if unmarked := w.explain("", e.Value, w.ask(b.Module.Scope(), e.Expr, InstanceQuestion(&e)), false); unmarked.Verdict == Unknown {
+		x.Origins, x.Notes = unmarked.Origins, append(x.Notes, "Without the mark, "+Refusal(&e)+".")
+	}
+}
+
+// FreedBy names the first later release of the engine that gives blocked blocks their instances, if one does.
+func FreedBy(q *eval.Query, blocks ...*eval.Block) string {
+	previous := q.Profile
+	for _, later := range q.Profile.Later() {
+		if later.Refinements == previous.Refinements && later.ShortCircuit == previous.ShortCircuit &&
+			later.TryNeedsKnownReferences == previous.TryNeedsKnownReferences && later.EphemeralCount == previous.EphemeralCount {
+			continue
+		}
+		previous = later
+		upgraded := q.WithProfile(later).Query(q.Context())
+		blocked := func(b *eval.Block) bool {
+			same := upgraded.SameBlock(b)
+			return same == nil || upgraded.Expansion(same).Status != eval.Expanded
+		}
+		if len(blocks) > 0 && !slices.ContainsFunc(blocks, blocked) {
+			return later.String()
+		}
+	}
+	return ""
+}

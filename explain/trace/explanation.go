@@ -1,0 +1,268 @@
+package trace
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Verdict is the short answer to a question.
+type Verdict int
+
+// The verdicts. Only Unknown and Possibly have origins.
+const (
+	Known Verdict = iota
+	// Unknown means unknown until apply.
+	Unknown
+	// Possibly means unknown until apply, unless a value that planx lacks decides otherwise.
+	Possibly
+	// Unavailable means that the engine would know it, but planx does not.
+	Unavailable
+	// Error means that it, or something that it needs, has an error.
+	Error
+	// Secret means that it is known, but sensitive or ephemeral where that is not allowed.
+	Secret
+)
+
+// Explanation answers one question.
+type Explanation struct {
+	Address string
+	Value   cty.Value
+	Verdict Verdict
+	// Summary is the answer in one line, with the address in it.
+	Summary string
+	Origins []*Origin
+	// Lines is the way from what was asked, through the turning point, to the first origin.
+	Lines []Line
+	// Derived says that Lines is instead what a known value is made from.
+	Derived bool
+	// Turning is the step at which a harmless unknown became an unknown shape. It may be nil.
+	Turning *Step
+	// Gaps are the steps of kind Lacking or Failed that were met.
+	Gaps []*Step
+	// Chain is set for an instance: why it changes.
+	Chain []Link
+	// Notes are whole sentences, such as what another engine version would do.
+	Notes []string
+	// Trace holds every step. It is nil for a known value.
+	Trace *Step
+}
+
+// Line is one step as a report shows it.
+type Line struct {
+	Role Role
+	// Expression is the source at Range, or the address of what is named there.
+	Expression string
+	Range      hcl.Range
+	// Note is the turning point's sentence, or what continues an origin's address.
+	Note string
+	Step *Step
+}
+
+// Role is the part that a line plays.
+type Role int
+
+// The roles.
+const (
+	// Start is the expression that was asked.
+	Start Role = iota
+	// Pass is a name that only hands the value on. Reports may fold these.
+	Pass
+	// Spread is a loss other than the turning point. Reports may fold these too.
+	Spread
+	// Turn is the turning point.
+	Turn
+	// End is an origin, a gap, an error or the source of a mark.
+	End
+)
+
+// Foldable counts the leading lines that only hand the value on.
+func Foldable(lines []Line) int {
+	return slices.IndexFunc(append(slices.Clip(lines), Line{Role: End}), func(line Line) bool {
+		return line.Role != Pass && (line.Role != Spread || line.Step.Kind == Blocked)
+	})
+}
+
+// originsOf lists each origin once. Those that may have a default count only where there is no other.
+func originsOf(trace *Step, throughBlocked bool) []*Origin {
+	var origins []*Origin
+	type identity struct {
+		address string
+		part    Aspect
+	}
+	seen := map[identity]bool{}
+	trace.Walk(func(s *Step) bool {
+		if s.Kind == Born && !seen[identity{s.Origin.Address, s.Origin.Part}] {
+			seen[identity{s.Origin.Address, s.Origin.Part}] = true
+			origins = append(origins, s.Origin)
+		}
+		return throughBlocked || s.Kind != Blocked
+	})
+	if slices.ContainsFunc(origins, func(o *Origin) bool { return !o.MayHaveDefault }) {
+		return slices.DeleteFunc(origins, func(o *Origin) bool { return o.MayHaveDefault })
+	}
+	return origins
+}
+
+// explain turns a trace into an explanation. Only throughBlocked does it blame what blocks another block.
+func (w *walker) explain(address string, value cty.Value, trace *Step, throughBlocked bool) *Explanation {
+	x := &Explanation{Address: address, Value: value, Trace: trace}
+	if trace == nil {
+		return x
+	}
+	x.Origins = originsOf(trace, throughBlocked)
+	var source *Step
+	trace.Walk(func(s *Step) bool {
+		if s.Kind == Lacking || s.Kind == Failed {
+			x.Gaps = append(x.Gaps, s)
+		} else if s.Kind == MarkSource && source == nil {
+			source = s
+		}
+		return true
+	})
+	isEnd := func(s *Step) bool { return s.Kind == Lacking }
+	switch {
+	case source != nil:
+		x.Verdict, isEnd = Secret, func(s *Step) bool { return s.Kind == MarkSource }
+	case len(x.Origins) > 0:
+		x.Verdict = Unknown
+		if weigh(trace, map[*Step]evidence{}) == possible {
+			x.Verdict = Possibly
+		}
+		blamed := map[string]bool{}
+		for _, o := range x.Origins {
+			blamed[o.Address] = true
+		}
+		isEnd = func(s *Step) bool { return s.Kind == Born && blamed[s.Name] }
+	case slices.ContainsFunc(x.Gaps, func(s *Step) bool { return s.Kind == Failed }):
+		x.Verdict, isEnd = Error, func(s *Step) bool { return s.Kind == Failed }
+	default:
+		x.Verdict = Unavailable
+	}
+	for _, o := range x.Origins {
+		w.complete(o)
+	}
+	w.layOut(x, bestRoute(trace, isEnd, throughBlocked, map[*Step]*route{}))
+	return x
+}
+
+func (w *walker) complete(o *Origin) {
+	const doubt = ", unless its provider has a default for it"
+	if o.Instance != nil && o.Kind != Created && o.Because == nil {
+		o.Because = w.chain(o.Instance)
+	}
+	if o.MayHaveDefault && !o.doubted {
+		o.Reason, o.doubted = o.Reason+doubt, true
+	}
+}
+
+// route is a way from one step to an end, with its best turning point.
+type route struct {
+	step    *Step
+	next    *route
+	turning *Step
+}
+
+func (r *route) rank() int {
+	if r.turning == nil {
+		return -1
+	}
+	return r.turning.Loss.Kind.traits().rank
+}
+
+// bestRoute prefers the turning point of the highest rank, and among those the one nearest to the origin.
+func bestRoute(s *Step, isEnd func(*Step) bool, throughBlocked bool, known map[*Step]*route) *route {
+	if r, ok := known[s]; ok {
+		return r
+	}
+	var best *route
+	if throughBlocked || s.Kind != Blocked {
+		for _, cause := range s.Causes {
+			if r := bestRoute(cause, isEnd, throughBlocked, known); r != nil && (best == nil || r.rank() > best.rank()) {
+				best = r
+			}
+		}
+	}
+	var r *route
+	if best != nil || isEnd(s) {
+		r = &route{step: s, next: best}
+		if best != nil {
+			r.turning = best.turning
+		}
+		if s.Loss != nil && s.Loss.Kind.traits().rank > r.rank() {
+			r.turning = s
+		}
+	}
+	known[s] = r
+	return r
+}
+
+func (w *walker) layOut(x *Explanation, r *route) {
+	if r == nil {
+		return
+	}
+	if x.Verdict != Unavailable && x.Verdict != Error {
+		x.Turning = r.turning
+	}
+	for at := r; at != nil; at = at.next {
+		s := at.step
+		line := Line{Role: Pass, Expression: s.Name, Range: s.Range, Step: s}
+		switch s.Kind {
+		case Expression:
+			line.Expression = w.source(s.Range)
+		case Definition:
+			line.Expression += knownPathText(s.Question)
+		default:
+		}
+		if s.Loss != nil && s.Loss.At != nil && at != r || s == x.Turning && s.Loss.At != nil {
+			line.Range, line.Expression = s.Loss.At.Range(), w.text(s.Loss.At)
+		}
+		if s == x.Turning && s.Variable != "" && s.Scope.Module.Argument(s.Variable) != nil {
+			x.Lines = append(x.Lines, Line{Role: Turn, Expression: line.Expression, Range: line.Range, Note: s.Loss.Sentence, Step: s},
+				Line{Role: Pass, Expression: line.Expression, Range: s.Scope.Module.Argument(s.Variable).Range, Step: s})
+			continue
+		}
+		switch {
+		case s == x.Turning:
+			line.Role, line.Note = Turn, s.Loss.Sentence
+		case at == r && at.next != nil:
+			line.Role = Start
+		case s.Loss != nil && x.Turning != nil && at.next != nil:
+			line.Role, line.Note = Spread, s.Loss.Sentence
+		case s.Kind == Blocked:
+			line.Role, line.Note = Spread, "Its own instances are not known, so a reference to it is wholly unknown."
+		}
+		if line.Role != Pass || (s.Kind == Definition && at.next != nil) {
+			x.Lines = append(x.Lines, line)
+		}
+		if at.next == nil {
+			x.Lines = append(x.Lines, endLine(s))
+		}
+	}
+}
+
+// knownPathText is the path of a question, up to the first key that stands for any.
+func knownPathText(q Question) string {
+	if n := slices.IndexFunc(q.Path, func(key cty.Value) bool { return !key.IsKnown() }); n >= 0 {
+		q.Path = q.Path[:n]
+	}
+	return q.PathText()
+}
+
+func endLine(s *Step) Line {
+	line := Line{Role: End, Expression: s.Name, Range: s.Range, Note: s.Note, Step: s}
+	switch s.Kind {
+	case Born:
+		line.Note = s.Origin.Reason
+	case Lacking:
+		line.Note = "is not available to planx: " + s.Note
+	case Failed:
+		line.Note = "has an error: " + s.Note
+	default:
+	}
+	if line.Expression == "" {
+		line.Expression = "this expression"
+	}
+	return line
+}

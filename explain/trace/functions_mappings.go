@@ -1,0 +1,91 @@
+package trace
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+)
+
+func (c *call) values() {
+	c.need(0, Shape)
+	all := entries(c.args[0].value)
+	c.elements(func(key cty.Value, rest Question) {
+		if n, ok := indexOf(key); ok && n >= 0 && n < len(all) {
+			c.ask(0, rest.under(all[n].key))
+		} else {
+			c.ask(0, rest.under(anyKey))
+		}
+	})
+}
+
+func (c *call) lookup() {
+	container, key, q := c.args[0].value, c.args[1].value, c.step.Question
+	if c.decide(1, Question{}) {
+		c.step.lose(UnknownIndex, "The key that lookup() gets is unknown, so nothing is known of the element that it picks.")
+	}
+	c.decide(0, Question{Aspect: Shape})
+	c.ask(0, q.under(key))
+	if _, found := eval.Element(container, key); !found && len(c.args) > 2 {
+		c.ask(2, q)
+	}
+}
+
+func (c *call) merge() {
+	for n := range c.args {
+		c.need(n, Shape)
+	}
+	if q := c.step.Question; len(q.Path) > 0 && isAnyDepth(q.Path[0]) {
+		c.step.Question.Path = q.Path[1:]
+		defer func() { c.step.Question = q }()
+	}
+	c.elements(func(key cty.Value, rest Question) {
+		taken := map[string]bool{}
+		for n, arg := range slices.Backward(c.args) {
+			value := arg.value
+			if !value.IsKnown() && value.Type().IsObjectType() {
+				value = withUnknownAttributes(value.Type())
+			} else if !value.IsKnown() {
+				c.ask(n, rest.under(key))
+			}
+			for _, e := range selected(value, key) {
+				if name, _ := textOf(e.key); !taken[name] {
+					c.ask(n, rest.under(e.key))
+					if arg.value.IsKnown() { // an unknown may be null
+						taken[name] = true
+					}
+				}
+			}
+			if key.IsKnown() && len(taken) > 0 {
+				return
+			}
+		}
+	})
+}
+
+func withUnknownAttributes(ty cty.Type) cty.Value {
+	attributes := map[string]cty.Value{}
+	for name, attribute := range ty.AttributeTypes() {
+		attributes[name] = cty.UnknownVal(attribute)
+	}
+	return cty.ObjectVal(attributes)
+}
+
+func (c *call) zipmap() {
+	if c.need(0, Whole) && c.args[0].value.IsKnown() {
+		c.step.lose(UnknownKey, "One of the keys that zipmap() gets is unknown, and that hides all the keys of the result.")
+	}
+	c.need(1, Shape)
+	c.elements(func(key cty.Value, rest Question) {
+		wanted, specific := textOf(key)
+		if !c.args[0].value.IsKnown() {
+			c.ask(1, rest.under(anyKey))
+		}
+		for _, e := range entries(c.args[0].value) {
+			if name, known := textOf(e.value); !specific || !known || name == wanted {
+				c.ask(1, rest.under(e.key))
+			}
+		}
+	})
+}

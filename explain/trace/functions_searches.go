@@ -1,0 +1,70 @@
+package trace
+
+import (
+	"github.com/zclconf/go-cty/cty"
+)
+
+// coalesce asks the arguments in turn, up to the first that is sure to be taken.
+func (c *call) coalesce() {
+	for n, arg := range c.args {
+		v := arg.value
+		switch {
+		case !v.IsKnown():
+			test := Question{Aspect: Shape}
+			c.decide(n, test)
+			c.ask(n, c.step.Question)
+			if !v.Type().IsPrimitiveType() && c.step.Question.structural() {
+				c.step.lose(UnequalChoice, "%s() cannot tell whether an unknown argument is empty, so it cannot pick one.", c.name)
+			}
+			if knownPrefix(v) != "" {
+				return
+			}
+		case v.IsNull(), v.RawEquals(cty.StringVal("")), c.name == "coalescelist" && v.CanIterateElements() && v.LengthInt() == 0:
+		default:
+			c.ask(n, c.step.Question)
+			return
+		}
+	}
+}
+
+// search asks only the elements that might still equal the value that is looked for.
+func (c *call) search() {
+	list := c.args[0].value
+	wanted, _ := c.args[1].value.UnmarkDeep()
+	c.decide(1, Question{})
+	c.decide(0, Question{Aspect: Shape})
+	if !list.IsKnown() {
+		c.need(0, Whole)
+	}
+	for _, e := range entries(list) {
+		element, _ := e.value.UnmarkDeep()
+		equal := element.Equals(wanted)
+		if equal.IsKnown() && equal.True() {
+			break
+		}
+		if !equal.IsKnown() || (c.w.GuessesTypes() && !element.Type().Equals(wanted.Type())) {
+			c.decide(0, Question{}.under(e.key))
+		}
+	}
+	switch {
+	case !list.IsKnown():
+	case !wanted.IsKnown():
+		c.step.lose(Membership, "%s() gives no answer while the value that it looks for is unknown.", c.name)
+	default:
+		c.step.lose(Membership, "%s() cannot rule out that an unknown equals what it is compared with.", c.name)
+	}
+}
+
+// quantifier asks the elements up to the first that decides.
+func (c *call) quantifier() {
+	if !c.args[0].value.IsKnown() {
+		c.need(0, Whole)
+	}
+	for _, e := range entries(c.args[0].value) {
+		if holds, known := Truth(e.value); known && holds == (c.name == "anytrue") {
+			c.step.lose(NoShortCircuit, "%s() stops at the first unknown element, and never sees the %t after it that decides the result.", c.name, holds)
+			return
+		}
+		c.decide(0, Question{}.under(e.key))
+	}
+}

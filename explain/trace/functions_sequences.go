@@ -1,0 +1,206 @@
+package trace
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/internal/ctyval"
+)
+
+func (c *call) element() {
+	list, key := c.args[0].value, anyKey
+	if c.decide(1, Question{}) {
+		c.step.lose(UnknownIndex, "The index that element() gets is unknown, so nothing is known of the element that it picks.")
+	}
+	if n, ok := indexOf(c.args[1].value); ok && len(entries(list)) > 0 {
+		size := list.LengthInt()
+		key = position((n%size + size) % size)
+	}
+	c.ask(0, c.step.Question.under(key))
+}
+
+func (c *call) one() {
+	c.need(0, Length)
+	c.ask(0, c.step.Question.under(anyKey))
+}
+
+func (c *call) concat() {
+	for n := range c.args {
+		c.need(n, Shape)
+	}
+	c.elements(func(key cty.Value, rest Question) {
+		offset, placed := indexOf(key)
+		for n, arg := range c.args {
+			placed = placed && arg.value.IsKnown() && !arg.value.IsNull()
+			switch {
+			case !placed:
+				c.ask(n, rest.under(anyKey))
+			case offset < arg.value.LengthInt():
+				c.ask(n, rest.under(position(offset)))
+				return
+			default:
+				offset -= arg.value.LengthInt()
+			}
+		}
+	})
+}
+
+// leaf is one element of flatten's result, or an unknown that may hold any number of them.
+type leaf struct {
+	keys  []cty.Value
+	value cty.Value
+}
+
+func flattened(v cty.Value, keys []cty.Value, into []leaf) []leaf {
+	v = bare(v)
+	if !ctyval.IsSequence(v.Type()) || !v.IsKnown() || v.IsNull() || Length.open(v) {
+		return append(into, leaf{keys, v})
+	}
+	for _, e := range entries(v) {
+		into = flattened(e.value, append(slices.Clip(keys), e.key), into)
+	}
+	return into
+}
+
+func (c *call) flatten() {
+	at := place{c.step.Scope, c.expr}
+	leaves, ok := c.w.leaves[at]
+	if !ok {
+		leaves = flattened(c.args[0].value, nil, nil)
+		c.w.leaves[at] = leaves
+	}
+	atAnyDepth := func(q Question) Question {
+		return Question{append([]cty.Value{anyDepth}, q.on(cty.True).Path...), q.Aspect}
+	}
+	settled := bare(c.step.Value).IsKnown()
+	for _, l := range leaves {
+		if settled {
+			break
+		}
+		if mayBeSequence(l.value) && c.ask(0, atAnyDepth(Question{Aspect: Type}).under(l.keys...)) && len(l.keys) > 0 && l.value.Type() == cty.DynamicPseudoType {
+			c.step.lose(UntypedElement, "flatten() meets an unknown of no known type, which might be a list, so the length of its result is unknown.")
+		}
+	}
+	c.elements(func(key cty.Value, rest Question) {
+		reached := leaves
+		if n, ok := indexOf(key); ok && settled && n >= 0 && n < len(leaves) {
+			reached = leaves[n : n+1]
+		}
+		for _, l := range reached {
+			c.ask(0, atAnyDepth(rest).under(l.keys...))
+		}
+	})
+}
+
+// moved is the rule for a function that only moves the elements of its first argument.
+func (c *call) moved(source func(n int) int) {
+	c.need(0, Shape)
+	for n := 1; n < len(c.args); n++ {
+		c.need(n, Whole)
+	}
+	c.elements(func(key cty.Value, rest Question) {
+		if n, ok := indexOf(key); ok && bare(c.step.Value).IsKnown() {
+			key = position(source(n))
+		} else {
+			key = anyKey
+		}
+		c.ask(0, rest.under(key))
+	})
+}
+
+func (c *call) slice() {
+	start, _ := indexOf(c.args[1].value)
+	c.moved(func(n int) int { return start + n })
+}
+
+func (c *call) reverse() {
+	c.moved(func(n int) int { return c.args[0].value.LengthInt() - 1 - n })
+}
+
+// sort keeps the length of what it cannot sort, where the release has refinements.
+func (c *call) sort() {
+	if q := c.step.Question; c.w.Profile.Refinements && len(q.Path) == 0 && q.structural() {
+		if c.need(0, Length) && c.args[0].value.IsKnown() {
+			c.step.lose(SetOrder, "sort() takes a list, and a set has no length while it holds an unknown.")
+		}
+	}
+}
+
+func (c *call) chunklist() {
+	c.need(0, Shape)
+	c.need(1, Whole)
+	size, sized := indexOf(c.args[1].value)
+	c.elements(func(chunkKey cty.Value, inChunk Question) {
+		key, rest, deeper := inChunk.inner()
+		chunk, known := indexOf(chunkKey)
+		value, found := eval.Element(c.step.Value, chunkKey)
+		switch {
+		case !deeper:
+		case !sized || !known || !found:
+			c.ask(0, rest.under(anyKey))
+		default:
+			for _, e := range selected(value, key) {
+				n, _ := indexOf(e.key)
+				c.ask(0, rest.under(position(chunk*size+n)))
+			}
+		}
+	})
+}
+
+func (c *call) setproduct() {
+	result := bare(c.step.Value)
+	q := c.step.Question
+	if len(q.Path) == 0 && result.Type().IsSetType() && q.Aspect != Shape {
+		return // the elements are the keys
+	}
+	for n := range c.args {
+		if c.need(n, Length) && c.args[n].value.IsKnown() {
+			c.step.lose(SetOrder, "setproduct() needs the length of each argument, and a set has none while it holds an unknown.")
+		}
+	}
+	c.elements(func(rowKey cty.Value, inRow Question) {
+		column, rest, deeper := inRow.inner()
+		row, found := eval.Element(result, rowKey)
+		number, _ := indexOf(rowKey)
+		wanted, specific := indexOf(column)
+		for n, arg := range slices.Backward(c.args) {
+			all := entries(arg.value)
+			cell, known := cty.NilVal, found && len(all) > 0
+			if known {
+				cell, known = eval.Element(row, position(n))
+			}
+			switch {
+			case !deeper || (specific && n != wanted):
+			case !known:
+				c.ask(n, rest.under(anyKey))
+			case result.Type().IsListType():
+				c.ask(n, rest.under(all[number%len(all)].key))
+			default:
+				for _, e := range matching(arg.value, cell) {
+					c.ask(n, rest.under(e.key))
+				}
+			}
+			number /= max(1, len(all))
+		}
+	})
+}
+
+func (c *call) formatlist() {
+	c.need(0, Whole)
+	for n := 1; n < len(c.args); n++ {
+		if mayBeSequence(c.args[n].value) {
+			c.need(n, Length)
+		}
+	}
+	c.elements(func(key cty.Value, _ Question) {
+		for n := 1; n < len(c.args); n++ {
+			if ctyval.IsSequence(c.args[n].value.Type()) {
+				c.ask(n, Question{}.under(key))
+			} else {
+				c.need(n, Whole)
+			}
+		}
+	})
+}

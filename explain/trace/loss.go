@@ -1,0 +1,183 @@
+package trace
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/internal/ctyval"
+	"planx/internal/english"
+)
+
+// Loss says what became unknown at a step, and by which rule.
+type Loss struct {
+	Kind     LossKind
+	Sentence string
+	// At is the part of the step's expression to point at, if not all of it.
+	At hclsyntax.Expression
+	// label is set where the kind's own would mislead.
+	label string
+}
+
+// LossKind is a way in which an unknown value spreads.
+type LossKind int
+
+// The kinds of loss.
+const (
+	Comparison LossKind = iota
+	UnknownIndex
+	UnknownBlocks
+	OpaqueAttribute
+	UnequalChoice
+	UnknownFilter
+	Membership
+	NullTest
+	EmptyTest
+	SentinelTest
+	SensitivityTest
+	NoShortCircuit
+	EqualChoice
+	UnknownKey
+	SetConversion
+	SetOrder
+	Collapse
+	UntypedElement
+	RoundTrip
+	Try
+	ProviderBlur
+	ProviderFunction
+	MarkedKeys
+	MarkedCondition
+	MarkedArm
+)
+
+type lossTraits struct {
+	// rank orders turning points: a loss of something that was knowable says more than a choice that really waits.
+	rank  int
+	label string
+}
+
+func (k LossKind) traits() lossTraits {
+	return [...]lossTraits{
+		Comparison: {0, "cannot be compared"}, UnknownIndex: {1, "the element is lost"}, UnknownBlocks: {1, "the blocks are lost"},
+		OpaqueAttribute: {1, "keys and length are unknown"}, UnequalChoice: {1, "the choice waits"}, UnknownFilter: {1, "the filter waits"},
+		Membership: {2, "the search waits"}, NullTest: {2, "the null test waits"}, EmptyTest: {2, "the empty test waits"},
+		SentinelTest: {2, "the comparison waits"}, SensitivityTest: {2, "the test waits"}, NoShortCircuit: {3, "the known answer is lost"},
+		EqualChoice: {3, "the length is lost"}, UnknownKey: {3, "the keys are lost"}, SetConversion: {3, "the keys are lost"},
+		SetOrder: {3, "the length is lost"}, Collapse: {3, "the shape is lost"}, UntypedElement: {3, "the length is lost"},
+		RoundTrip: {3, "the structure is lost"}, Try: {3, "the known parts are lost"}, ProviderBlur: {3, "the known parts are lost"},
+		ProviderFunction: {3, "the known parts are lost"}, MarkedKeys: {3, "the mark spreads"}, MarkedCondition: {3, "the mark spreads"},
+		MarkedArm: {3, "the mark spreads"},
+	}[k]
+}
+
+// Inherent reports whether what is lost really depends on the unknown, and was not just dropped on the way.
+func (k LossKind) Inherent() bool { return k.traits().rank < 2 || k == Membership }
+
+// Label says in a few words what happens at the step.
+func (l *Loss) Label() string { return cmp.Or(l.label, l.Kind.traits().label) }
+
+// lose notes a loss, unless the step has one of the same rank or higher. Details may be set on the result either way.
+func (s *Step) lose(kind LossKind, sentence string, args ...any) *Loss {
+	loss := &Loss{Kind: kind, Sentence: fmt.Sprintf(sentence, args...)}
+	if s.Loss == nil || kind.traits().rank > s.Loss.Kind.traits().rank {
+		s.Loss = loss
+	}
+	return loss
+}
+
+func (w *walker) source(r hcl.Range) string {
+	if r.Filename == eval.TypedFile {
+		return string(r.SliceBytes([]byte(w.typed)))
+	}
+	return w.Config.Text(r)
+}
+
+func (w *walker) text(e hclsyntax.Expression) string { return w.source(e.Range()) }
+
+// quoted gives an expression's source and a suffix, or nothing where it is too long for a sentence.
+// It is never cut short, since half a secret could no longer be masked.
+func (w *walker) quoted(e hclsyntax.Expression, suffix string) string {
+	const longest = 48
+	if text := w.text(e); text != "" && len(text) <= longest && !strings.ContainsAny(text, "\r\n") {
+		return text + suffix
+	}
+	return ""
+}
+
+// subject opens a sentence with an expression, or with other words where it is too long.
+func (w *walker) subject(e hclsyntax.Expression, otherwise string) string {
+	if text := w.quoted(e, " "); text != "" {
+		return text
+	}
+	return otherwise + " "
+}
+
+func keysOf(v cty.Value) []string {
+	var keys []string
+	for _, e := range entries(v) {
+		key, _ := textOf(e.key)
+		keys = append(keys, key)
+	}
+	return keys
+}
+
+func (w *walker) describeChoice(step *Step, e *hclsyntax.ConditionalExpr) {
+	first, second := w.result(step.Scope, e.TrueResult).Value, w.result(step.Scope, e.FalseResult).Value
+	secret := first.IsMarked() || second.IsMarked()
+	a, b := bare(first), bare(second)
+	containers := a.IsKnown() && b.IsKnown() && !a.IsNull() && !b.IsNull() && a.CanIterateElements() && b.CanIterateElements()
+	switch {
+	case !containers || secret:
+		if !step.Value.Type().IsPrimitiveType() {
+			step.lose(UnequalChoice, "The condition %sis unknown, so the result could be either arm.", w.quoted(e.Condition, " "))
+		}
+	case !slices.Equal(keysOf(a), keysOf(b)) && ctyval.IsMapping(a.Type()):
+		step.lose(UnequalChoice, "The arms have different keys and the condition is unknown, so the keys really depend on the apply.")
+	case a.LengthInt() != b.LengthInt():
+		step.lose(UnequalChoice, "One arm has %s and the other %d, so the length really depends on the unknown condition.", english.Counted(a.LengthInt(), "element"), b.LengthInt())
+	case ctyval.IsMapping(a.Type()):
+		step.lose(EqualChoice, "Both arms have the same keys, but an unknown condition makes the whole result unknown, keys included.").label = "the keys are lost"
+	case bare(step.Value).IsKnown():
+	case !w.Profile.Refinements:
+		step.lose(EqualChoice, "Both arms have %s, but %s keeps nothing of the arms when the condition is unknown.", english.Counted(a.LengthInt(), "element"), w.Profile)
+	case a.Type().IsSetType() || b.Type().IsSetType():
+		step.lose(EqualChoice, "Both arms have %s, but the condition is unknown, and the elements of a set are its keys.", english.Counted(a.LengthInt(), "element"))
+	case a.Type().IsListType() && b.Type().IsListType():
+		step.lose(EqualChoice, "Both arms have %s, but an unknown condition keeps the length only of lists of the very same type.", english.Counted(a.LengthInt(), "element"))
+	default:
+		step.lose(EqualChoice, "Both arms have %s, but an unknown condition keeps the length of lists only, and these are tuples.", english.Counted(a.LengthInt(), "element"))
+	}
+}
+
+// describeTest words an == or != whose side is unknown.
+func (w *walker) describeTest(step *Step, side hclsyntax.Expression, other cty.Value) {
+	subject := w.subject(side, "The tested value")
+	if reference, ok := side.(*hclsyntax.ScopeTraversalExpr); ok && len(reference.Traversal) == 1 {
+		subject = "In one pass, " + subject
+	}
+	switch {
+	case other.IsNull() && !w.Profile.Refinements:
+		step.lose(NullTest, "%sis unknown, and on %s any unknown may turn out to be null.", subject, w.Profile)
+	case other.IsNull():
+		step.lose(NullTest, "%sis unknown and nothing marks it as not null, so the test for null waits for the value.", subject)
+	case !other.IsKnown():
+		step.lose(Comparison, "Both sides of this comparison are unknown, so they may or may not be equal.")
+	case other.RawEquals(cty.StringVal("")) && !w.Profile.Refinements:
+		step.lose(EmptyTest, "%sis unknown, and on %s any unknown text may turn out to be empty.", subject, w.Profile)
+	case other.RawEquals(cty.StringVal("")):
+		step.lose(EmptyTest, "%sis unknown, and only known text at its start could show that it is not empty.", subject)
+	case other.CanIterateElements() && other.LengthInt() == 0:
+		step.lose(EmptyTest, "%sis wholly unknown, so it may or may not be empty.", subject)
+	case other.Type() == cty.String:
+		step.lose(SentinelTest, "%sis unknown, so it could turn out to equal the text that it is compared with.", subject)
+	default:
+		step.lose(Comparison, "%sis unknown, so it cannot be compared yet.", subject)
+	}
+}

@@ -1,0 +1,100 @@
+package trace
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/internal/mark"
+)
+
+func markSource(s eval.Scope, at hcl.Range, name, note string) *Step {
+	return &Step{Kind: MarkSource, Scope: s, Range: at, Name: name, Note: note, Value: cty.DynamicVal}
+}
+
+// declaredMark ends a question about marks at a variable or an output that declares one.
+func declaredMark(step *Step, at hcl.Range, sensitive, ephemeral bool) bool {
+	if !step.Question.Aspect.aboutMarks() || (!sensitive && !ephemeral) {
+		return false
+	}
+	note := "is declared sensitive"
+	if !sensitive {
+		note = "is declared ephemeral"
+	}
+	step.add(markSource(step.Scope, at, step.Name, note))
+	return true
+}
+
+// marked follows a mark into the parts of an expression. A result takes the marks of whatever decided it.
+func (w *walker) marked(step *Step) {
+	s := step.Scope
+	if step.Call("sensitive") != nil {
+		step.add(markSource(s, step.Range, "sensitive()", "marks its argument"))
+		return
+	}
+	parts := []place{}
+	for _, operand := range Operands(step.Expr) {
+		parts = append(parts, place{s, operand})
+	}
+	var values []place
+	if e, ok := step.Expr.(*hclsyntax.ForExpr); ok && !w.result(s, e.CollExpr).Value.IsMarked() {
+		parts = nil
+		for _, pass := range w.Iterations(s, e) {
+			for _, part := range []hclsyntax.Expression{e.CondExpr, e.KeyExpr} {
+				if part != nil {
+					parts = append(parts, place{pass.Scope(), part})
+				}
+			}
+			values = append(values, place{pass.Scope(), e.ValExpr})
+		}
+	}
+	if step.Value.IsMarked() {
+		for _, part := range parts {
+			step.add(w.ask(part.scope, part.expr, Question{Aspect: Mark}))
+		}
+	}
+	if len(step.Causes) == 0 {
+		for _, part := range append(parts, values...) {
+			step.add(w.ask(part.scope, part.expr, Question{Aspect: MarkWithin}))
+		}
+	}
+	if step.Value.IsMarked() && len(step.Causes) > 0 {
+		w.describeMark(step)
+	}
+}
+
+func (w *walker) describeMark(step *Step) {
+	first, article, kind := step.Causes[0], "a ", "sensitive"
+	if !step.Value.HasMark(mark.Sensitive) {
+		article, kind = "an ", "ephemeral"
+	}
+	switch e := step.Expr.(type) {
+	case *hclsyntax.ConditionalExpr:
+		holds, known := Truth(w.value(step.Scope, e.Condition))
+		switch {
+		case first.Expr == e.Condition:
+			step.lose(MarkedCondition, "The condition %sis %s, and a conditional passes that on to its whole result.", w.quoted(e.Condition, " "), kind)
+		case known && len(step.Causes) == 1 && holds == (first.Expr == e.FalseResult):
+			step.lose(MarkedArm, "A conditional takes the marks of both arms, so the arm that is not taken makes the result %s.", kind)
+		}
+	case *hclsyntax.ForExpr:
+		switch first.Expr {
+		case e.CollExpr:
+			step.lose(MarkedKeys, "A for expression over %s collection is %s as a whole, keys included.", article+kind, kind)
+		case e.CondExpr:
+			step.lose(MarkedCondition, "The filter %sis %s, and a for expression passes that on to its whole result.", w.quoted(e.CondExpr, " "), kind)
+		default:
+			step.lose(MarkedKeys, "One %[1]s key makes the whole result of a for expression %[1]s.", kind)
+		}
+	case *hclsyntax.ObjectConsExpr:
+		step.lose(MarkedKeys, "One %[1]s key makes the whole object %[1]s.", kind)
+	case *hclsyntax.FunctionCallExpr:
+		switch name := FunctionName(e); {
+		case name == "keys":
+			step.lose(MarkedKeys, "keys() of a map that is %[1]s as a whole is %[1]s too, even where the keys are plain names.", kind)
+		case first.Question.Aspect == MarkWithin:
+			step.lose(MarkedKeys, "%s() lifts the mark of any one element onto its whole result.", name)
+		}
+	}
+}

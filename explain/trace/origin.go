@@ -1,0 +1,121 @@
+package trace
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/planread/addr"
+	"planx/planread/plan"
+)
+
+// Origin is where an unknown is born.
+type Origin struct {
+	Kind    OriginKind
+	Address string
+	// Reason continues the address to a sentence: "is set when that resource is created".
+	Reason string
+	Range  hcl.Range
+	// Instance and Path are unset for a function or an input.
+	Instance *eval.Instance
+	Path     cty.Path
+	// MayHaveDefault says that, with no plan to tell, the provider might know the attribute after all.
+	MayHaveDefault bool
+	// Because leads from the instance's change back to the first real change. It is empty for a creation.
+	Because []Link
+	// Part is what is needed of an Input.
+	Part Aspect
+
+	doubted bool
+}
+
+// Recurs reports whether the unknown comes back in every plan, because an impure function is behind it.
+func (o *Origin) Recurs() bool {
+	return o.Kind == Impure || (len(o.Because) > 0 && strings.HasSuffix(o.Because[len(o.Because)-1].Address, "()"))
+}
+
+// OriginKind is the reason for which an unknown is born.
+type OriginKind int
+
+// The kinds of origin.
+const (
+	Created OriginKind = iota
+	Replaced
+	Updated
+	Deferred
+	Impure
+	Input
+)
+
+func born(s eval.Scope, origin *Origin, value cty.Value) *Step {
+	return &Step{Kind: Born, Scope: s, Name: origin.Address, Range: origin.Range, Origin: origin, Value: value}
+}
+
+// classify fills in an origin's kind and reason. It gives a step instead where the unknown is only planx's.
+func (w *walker) classify(origin *Origin, object *eval.Object) *Step {
+	i := origin.Instance
+	switch {
+	case object.Action == plan.Read:
+		origin.Kind, origin.Reason = Deferred, "comes from a data source that is not read until apply"
+		if i.Block.Resource.Addr.Mode == addr.Ephemeral {
+			origin.Reason = "comes from an ephemeral resource that is not opened until apply"
+		}
+		if object.Change == nil || w.Base() != w.Evaluator {
+			return w.doubtDeferral(i)
+		}
+	case object.Action.Replaces():
+		origin.Kind, origin.Reason = Replaced, "is set anew when that resource is replaced"
+	case object.Action == plan.Create:
+		origin.Kind, origin.Reason = Created, "is set when that resource is created"
+		if w.vanished(object) {
+			origin.Reason += " again, as its provider reports it gone"
+		}
+	default:
+		origin.Kind, origin.Reason = Updated, "is computed again when that resource is updated"
+	}
+	return nil
+}
+
+// doubtDeferral is nil if a predicted deferral is real, and not just a result of what planx lacks.
+func (w *walker) doubtDeferral(i *eval.Instance) *Step {
+	d := w.Deferral(i)
+	if d == nil || slices.ContainsFunc(d.Waits, func(wait eval.Wait) bool {
+		return wait.Pending.Instance == nil || !w.merelyPossible(wait.Pending.Instance)
+	}) {
+		return nil
+	}
+	if trace := w.arguments(i, Question{}); trace != nil && trace.Find(func(s *Step) bool { return s.Kind == Born }) != nil {
+		return nil
+	}
+	return lacking(i.Scope(), i.Block.DeclRange(), i.String(), "the engine can probably read it while planning, but planx has neither the result nor all that it depends on")
+}
+
+// merelyPossible reports whether an instance stands in for ones that planx cannot list, though the engine could.
+func (w *walker) merelyPossible(i *eval.Instance) bool {
+	for ; i != nil; i = i.Block.Module.Caller {
+		if i.Key == addr.AnyKey {
+			if step := w.blocked(i.Block); step == nil || step.Kind != Blocked {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// arguments asks an instance's configuration.
+func (w *walker) arguments(i *eval.Instance, q Question) *Step {
+	return w.once(asked{name: i.String(), question: "arguments " + q.id()}, i.Block.DeclRange(), func() *Step {
+		step := &Step{Kind: Definition, Scope: i.Scope(), Name: i.String(), Range: i.Block.DeclRange(), Question: q, Value: w.Configuration(i).Value}
+		if len(q.Path) > 0 {
+			name, _ := textOf(q.Path[0])
+			step.Range = writtenAt(i.Block, name)
+		}
+		if w.body(step, i.Scope(), i.Block.Body(), w.Schema(i.Block), q); len(step.Causes) == 0 {
+			return nil
+		}
+		return step
+	})
+}

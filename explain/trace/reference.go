@@ -1,0 +1,236 @@
+package trace
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/ref"
+	"planx/internal/ctyval"
+	"planx/planread/addr"
+)
+
+func (w *walker) reference(step *Step, e *hclsyntax.ScopeTraversalExpr) {
+	s := step.Scope
+	if it, _ := s.Bound(e.Traversal.RootName()); it != nil {
+		w.bound(step, e, it)
+		return
+	}
+	r, problem := ref.Parse(e.Traversal)
+	if problem != nil {
+		return
+	}
+	q := step.Question.underTraversal(r.Rest)
+	switch r.Kind {
+	case ref.Variable:
+		step.add(w.variable(s.Module, r.Name, q))
+	case ref.Local:
+		step.add(w.local(s.Module, r.Name, q))
+	case ref.Module:
+		w.block(step, s.Module.Call(r.Name), q)
+	case ref.Resource:
+		w.block(step, s.Module.Resource(r.Resource), q)
+	case ref.Self:
+		w.instance(step, s.Instance, q)
+	case ref.Count, ref.Each:
+		w.repetition(step, s.Instance, r.Name == "value", q)
+	default:
+		if q.Aspect.aboutMarks() {
+			step.add(markSource(s, e.Range(), w.text(e), "is ephemeral"))
+		}
+	}
+}
+
+// define builds the step for a named value. follow is left out where the value has an error of its own.
+func (w *walker) define(m *eval.Module, name string, at hcl.Range, r eval.Result, q Question, follow func(*Step)) *Step {
+	if q = q.on(r.Value); !q.Open(r.Value) {
+		return nil
+	}
+	name = m.Qualify(name)
+	return w.once(asked{name: name, question: q.id()}, at, func() *Step {
+		if r.Diagnostics.HasErrors() && !q.Aspect.aboutMarks() {
+			return failedStep(m.Scope(), name, r.Diagnostics)
+		}
+		step := &Step{Kind: Definition, Scope: m.Scope(), Name: name, Range: at, Question: q, Value: r.Value}
+		if follow(step); len(step.Causes) == 0 {
+			return nil
+		}
+		return step
+	})
+}
+
+func (w *walker) local(m *eval.Module, name string, q Question) *Step {
+	decl := m.Config.Locals[name]
+	return w.define(m, "local."+name, decl.Range, w.Local(m, name), q, func(step *Step) {
+		if !w.assumed(step) {
+			step.add(w.ask(m.Scope(), decl.Expr, step.Question))
+		}
+	})
+}
+
+func (w *walker) output(m *eval.Module, name string, q Question) *Step {
+	decl := m.Config.Outputs[name]
+	at := decl.DeclRange
+	if decl.Expr != nil {
+		at = decl.Expr.Range()
+	}
+	return w.define(m, "output."+name, at, w.Output(m, name), q, func(step *Step) {
+		if !declaredMark(step, decl.DeclRange, decl.Sensitive, decl.Ephemeral) && !w.assumed(step) && decl.Expr != nil {
+			w.converted(step, m.Scope(), decl.Expr, step.Value)
+		}
+	})
+}
+
+func (w *walker) variable(m *eval.Module, name string, q Question) *Step {
+	decl, argument, r := m.Config.Variables[name], m.Argument(name), w.Variable(m, name)
+	at := decl.DeclRange
+	if argument != nil {
+		at = argument.Range
+	}
+	return w.define(m, "var."+name, at, r, q, func(step *Step) {
+		step.Variable = name
+		switch {
+		case declaredMark(step, decl.DeclRange, decl.Sensitive, decl.Ephemeral), w.assumed(step):
+		case argument != nil:
+			w.converted(step, m.Caller.Scope(), argument.Expr, r.Value)
+			if step.Loss != nil && decl.TypeExpr != nil {
+				step.Range = decl.TypeExpr.Range()
+				step.Loss.Sentence = "The type of var." + name + " converts what it is given. " + step.Loss.Sentence
+			}
+		case w.UnknownInputs:
+			step.add(w.input(step, r.Value))
+		case len(r.Gaps) > 0:
+			step.add(lacking(m.Scope(), at, step.Name, r.Gaps[0].Reason))
+		}
+	})
+}
+
+// assumed ends the walk at a value that an assumption set to something unknown.
+func (w *walker) assumed(step *Step) bool {
+	for _, a := range w.Assumptions() {
+		if len(a.Target.Path) == 0 && a.Target.String() == step.Name {
+			step.add(lacking(step.Scope, step.Range, step.Name, "the value assumed for it is not known"))
+			return true
+		}
+	}
+	return false
+}
+
+func (w *walker) input(step *Step, value cty.Value) *Step {
+	q := step.Question
+	origin := &Origin{Kind: Input, Address: step.Name + q.PathText(), Range: step.Range, Reason: "is an input of the module", Part: q.Aspect}
+	if ty := typeAt(value.Type(), q.Path); q.Aspect != Null && (ty.IsPrimitiveType() || (ty.IsSetType() && q.Aspect != Shape)) {
+		origin.Part = Whole
+	} else if q.Aspect == Shape || q.Aspect == Keys || q.Aspect == Length {
+		if origin.Part = Keys; ctyval.IsSequence(ty) {
+			origin.Part = Length
+		}
+	}
+	return born(step.Scope, origin, value)
+}
+
+func typeAt(ty cty.Type, path []cty.Value) cty.Type {
+	for _, key := range path {
+		name, named := textOf(key)
+		switch {
+		case isAnyDepth(key) && !ctyval.IsSequence(ty):
+		case ty.IsCollectionType():
+			ty = ty.ElementType()
+		case ty.IsObjectType() && named && ty.HasAttribute(name):
+			ty = ty.AttributeType(name)
+		default:
+			return cty.DynamicPseudoType
+		}
+	}
+	return ty
+}
+
+// repetition follows count.index, each.key or each.value back to the block's count or for_each.
+func (w *walker) repetition(step *Step, i *eval.Instance, wantsValue bool, q Question) {
+	b := i.Block
+	x := w.Expansion(b)
+	key := anyKey
+	if i.Key == addr.AnyKey {
+		step.guard(w.blocked(b))
+	} else {
+		key = i.Key.Value()
+	}
+	// The elements of a set are its keys, so they are known as soon as there are instances.
+	if wantsValue && !x.Value.Type().IsSetType() {
+		step.add(w.ask(b.Module.Scope(), x.Expr, q.under(key)))
+	}
+}
+
+// blocked says why a block's instances are not known.
+func (w *walker) blocked(b *eval.Block) *Step {
+	s := b.Module.Scope()
+	return w.once(asked{name: b.String(), question: "instances"}, b.DeclRange(), func() *Step {
+		x := w.Expansion(b)
+		step := &Step{Kind: Blocked, Scope: s, Name: b.String(), Range: x.Expr.Range(), Value: x.Value, Question: InstanceQuestion(x)}
+		switch x.Status {
+		case eval.Invalid:
+			return failedStep(s, b.String(), x.Diagnostics)
+		case eval.Marked:
+			step.Kind, step.Note = Failed, "its "+x.Argument+" is sensitive or ephemeral, which the engine refuses"
+		default:
+			cause := step.add(w.ask(s, x.Expr, step.Question))
+			if cause == nil || cause.Find(func(s *Step) bool { return s.Kind == Born }) == nil {
+				step.Kind = Definition // the engine would know the instances; only planx does not
+			}
+		}
+		return step
+	})
+}
+
+// block asks a resource block or a module call, as a reference to it sees it.
+func (w *walker) block(step *Step, b *eval.Block, q Question) {
+	if b == nil {
+		return
+	}
+	if b.Call != nil && b.Call.Module == nil {
+		step.add(lacking(step.Scope, b.DeclRange(), b.String(), "the module is not installed"))
+		return
+	}
+	instances, known := w.Instances(b)
+	if !known {
+		step.guard(w.blocked(b))
+		instances = []*eval.Instance{b.StandIn()}
+	}
+	if b.Keyed() {
+		if b.Repetition().ForEach != nil && len(q.Path) > 0 && isAnyDepth(q.Path[0]) {
+			q.Path = q.Path[1:]
+		}
+		key, rest, deeper := q.inner()
+		if q = rest; !deeper {
+			return
+		}
+		if wanted, ok := b.KeyOf(key); ok && known {
+			instances = nil
+			if i := w.Instance(b, wanted); i != nil {
+				instances = []*eval.Instance{i}
+			}
+		}
+	}
+	for _, i := range instances {
+		w.instance(step, i, q)
+	}
+}
+
+func (w *walker) instance(step *Step, i *eval.Instance, q Question) {
+	key, rest, deeper := q.on(cty.EmptyObjectVal).inner()
+	child := i.Child()
+	if child == nil {
+		w.attributes(step, i, q)
+		return
+	}
+	if name, ok := textOf(key); ok {
+		if child.Config.Outputs[name] != nil {
+			step.add(w.output(child, name, rest))
+		}
+	} else if deeper {
+		for _, output := range entries(w.InstanceValue(i)) {
+			step.add(w.output(child, output.key.AsString(), rest))
+		}
+	}
+}

@@ -1,0 +1,144 @@
+package trace
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+)
+
+// Step is one question that had to be asked, with those that it led to. Steps form a graph with no cycles.
+type Step struct {
+	Kind  StepKind
+	Scope eval.Scope
+	// Expr is set for an Expression step.
+	Expr hclsyntax.Expression
+	// Name is the address of what a Definition, Born or Blocked step is about.
+	Name     string
+	Range    hcl.Range
+	Question Question
+	Value    cty.Value
+	Causes   []*Step
+
+	// Loss is set where more became unknown than went in.
+	Loss *Loss
+	// Origin is set for a Born step.
+	Origin *Origin
+	// Note says why a step of kind Lacking, Failed or MarkSource is one.
+	Note string
+	// LacksType says that what a Lacking step lacks is only the type of a value that does wait for apply.
+	LacksType bool
+	// Variable is set for the Definition of an input variable, whose Scope is then the module that declares it.
+	Variable string
+
+	guards []*Step // causes that could settle the question whatever the others are
+}
+
+// StepKind is what a step stands for.
+type StepKind int
+
+// The kinds of step. Those from Born on have no causes.
+const (
+	// Expression is a node of the syntax tree.
+	Expression StepKind = iota
+	// Definition is a local, variable, output or argument, on the way to its expression.
+	Definition
+	// Blocked is a block whose own instances are not known.
+	Blocked
+	// Born is an unknown that only an apply can supply.
+	Born
+	// Lacking is a value that the engine would have, but planx does not.
+	Lacking
+	// Failed is an error.
+	Failed
+	// MarkSource is where a value is declared sensitive or ephemeral.
+	MarkSource
+)
+
+// Walk visits each step once, parents first, and skips the causes of a step for which visit is false.
+func (s *Step) Walk(visit func(*Step) bool) {
+	seen := map[*Step]bool{}
+	var walk func(*Step)
+	walk = func(s *Step) {
+		if s == nil || seen[s] {
+			return
+		}
+		seen[s] = true
+		if visit(s) {
+			for _, cause := range s.Causes {
+				walk(cause)
+			}
+		}
+	}
+	walk(s)
+}
+
+// Find gives the first step under s, or s itself, that matches. It may be nil.
+func (s *Step) Find(match func(*Step) bool) *Step {
+	var found *Step
+	s.Walk(func(step *Step) bool {
+		if found == nil && match(step) {
+			found = step
+		}
+		return found == nil
+	})
+	return found
+}
+
+// Call gives the step's expression if that is a call of one of the named functions.
+func (s *Step) Call(names ...string) *hclsyntax.FunctionCallExpr {
+	if call, ok := s.Expr.(*hclsyntax.FunctionCallExpr); ok && slices.Contains(names, FunctionName(call)) {
+		return call
+	}
+	return nil
+}
+
+func (s *Step) add(cause *Step) *Step {
+	if cause != nil && (len(s.Causes) > 8 || !slices.Contains(s.Causes, cause)) {
+		s.Causes = append(s.Causes, cause)
+	}
+	return cause
+}
+
+func (s *Step) guard(cause *Step) *Step {
+	if s.add(cause) != nil {
+		s.guards = append(s.guards, cause)
+	}
+	return cause
+}
+
+// evidence is how well a step shows that its question waits for apply.
+type evidence int
+
+const (
+	noEvidence evidence = iota // it leads only to what planx lacks, or to errors
+	possible                   // it leads to an origin, unless a value that planx lacks decides otherwise
+	certain
+)
+
+// weigh does not look into blocked blocks: what is unknown only because of them is not a cause of its own.
+func weigh(s *Step, known map[*Step]evidence) evidence {
+	if e, ok := known[s]; ok {
+		return e
+	}
+	e := noEvidence
+	switch s.Kind {
+	case Born:
+		e = certain
+	case Expression, Definition:
+		for _, cause := range s.Causes {
+			e = max(e, weigh(cause, known))
+		}
+		for _, guard := range s.guards {
+			if guard.Kind != Blocked && weigh(guard, known) == noEvidence {
+				e = min(e, possible)
+			}
+		}
+	default:
+	}
+	known[s] = e
+	return e
+}

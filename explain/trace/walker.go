@@ -1,0 +1,236 @@
+package trace
+
+import (
+	"fmt"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/planread/plan"
+)
+
+// stepLimit bounds the work of one walker; past it, what is left counts as not available.
+const stepLimit = 400_000
+
+// walker carries questions backwards. It remembers its answers, so several explanations can share one.
+type walker struct {
+	*eval.Query
+	results map[place]eval.Result
+	steps   map[asked]*Step
+	loops   map[place]*loop
+	leaves  map[place][]leaf
+	chains  map[*eval.Instance][]Link
+	drifts  map[string]*plan.Change
+	past    *hindsight
+	// stopsAtResources takes each unknown attribute for an origin, even one that echoes an argument.
+	stopsAtResources bool
+	// typed is the text of an expression that has no file.
+	typed string
+}
+
+type place struct {
+	scope eval.Scope
+	expr  hclsyntax.Expression
+}
+
+type asked struct {
+	place
+	name, question string
+}
+
+func newWalker(q *eval.Query) *walker {
+	return &walker{
+		Query: q, results: map[place]eval.Result{}, steps: map[asked]*Step{}, loops: map[place]*loop{},
+		leaves: map[place][]leaf{}, chains: map[*eval.Instance][]Link{},
+	}
+}
+
+func (w *walker) result(s eval.Scope, e hclsyntax.Expression) eval.Result {
+	r, ok := w.results[place{s, e}]
+	if !ok {
+		r = w.Eval(s, e)
+		w.results[place{s, e}] = r
+	}
+	return r
+}
+
+// value is the expression's value without its outermost marks.
+func (w *walker) value(s eval.Scope, e hclsyntax.Expression) cty.Value {
+	return bare(w.result(s, e).Value)
+}
+
+func (w *walker) fails(s eval.Scope, e hclsyntax.Expression) bool {
+	return w.result(s, e).Diagnostics.HasErrors()
+}
+
+// once builds the step for a key only the first time. A key that is still being built gives nil, which cuts cycles.
+func (w *walker) once(key asked, at hcl.Range, build func() *Step) *Step {
+	if step, ok := w.steps[key]; ok {
+		return step
+	}
+	if len(w.steps) > stepLimit || w.Err() != nil {
+		return lacking(key.scope, at, "", fmt.Sprintf("planx follows at most %d steps", stepLimit))
+	}
+	w.steps[key] = nil
+	step := build()
+	w.steps[key] = step
+	return step
+}
+
+// ask gives the step that says why an expression leaves a question open, or nil if it does not.
+func (w *walker) ask(s eval.Scope, e hclsyntax.Expression, q Question) *Step {
+	r := w.result(s, e)
+	if q = q.on(r.Value); !q.Open(r.Value) {
+		return nil
+	}
+	return w.once(asked{place: place{s, e}, question: q.id()}, e.Range(), func() *Step {
+		if r.Diagnostics.HasErrors() {
+			return failedStep(s, "", r.Diagnostics)
+		}
+		step := &Step{Scope: s, Expr: e, Range: e.Range(), Question: q, Value: r.Value}
+		w.follow(step)
+		if len(step.Causes) > 0 {
+			return step
+		}
+		return w.unexplained(step)
+	})
+}
+
+// unexplained handles a step for which the precise rules found nothing.
+func (w *walker) unexplained(step *Step) *Step {
+	q := step.Question
+	if q.Aspect.aboutMarks() || standsIn(step.Scope) {
+		return nil // the unknown was only the stand-in's
+	}
+	for _, key := range q.Path {
+		if !key.IsKnown() {
+			return nil
+		}
+	}
+	// What was known of the value, its type or that it is not null, is dropped here: the whole of it is needed.
+	if q.structural() && !bare(step.Value).IsKnown() {
+		step.Question = Question{}
+		w.follow(step)
+		step.Question = q
+	}
+	if len(step.Causes) == 0 {
+		return nil
+	}
+	return step
+}
+
+func standsIn(s eval.Scope) bool {
+	for it := s.Iteration; it != nil; it = it.Outer.Iteration {
+		if it.Position < 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// follow asks the parts of an expression what the step's question needs of them.
+func (w *walker) follow(step *Step) {
+	s, q := step.Scope, step.Question
+	switch e := step.Expr.(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		w.reference(step, e)
+	case *hclsyntax.ParenthesesExpr:
+		step.add(w.ask(s, e.Expression, q))
+	case *hclsyntax.TemplateWrapExpr:
+		step.add(w.ask(s, e.Wrapped, q))
+	case *hclsyntax.ObjectConsKeyExpr:
+		step.add(w.ask(s, e.Wrapped, q))
+	case *hclsyntax.RelativeTraversalExpr:
+		step.add(w.ask(s, e.Source, q.underTraversal(e.Traversal)))
+	default:
+		if q.Aspect.aboutMarks() {
+			w.marked(step)
+		} else {
+			w.construct(step)
+		}
+	}
+}
+
+func (w *walker) construct(step *Step) {
+	switch e := step.Expr.(type) {
+	case *hclsyntax.IndexExpr:
+		w.index(step, e)
+	case *hclsyntax.SplatExpr:
+		w.splat(step, e)
+	case *hclsyntax.ConditionalExpr:
+		w.conditional(step, e)
+	case *hclsyntax.BinaryOpExpr:
+		w.operation(step, e)
+	case *hclsyntax.TupleConsExpr:
+		w.tuple(step, e)
+	case *hclsyntax.ObjectConsExpr:
+		w.object(step, e)
+	case *hclsyntax.ForExpr:
+		w.forExpression(step, e)
+	case *hclsyntax.FunctionCallExpr:
+		w.call(step, e)
+	default:
+		for _, part := range Operands(e) {
+			step.add(w.ask(step.Scope, part, Question{}))
+		}
+	}
+}
+
+// Operands lists the parts of an expression that are evaluated in its own scope.
+func Operands(e hclsyntax.Expression) []hclsyntax.Expression {
+	switch e := e.(type) {
+	case *hclsyntax.ParenthesesExpr:
+		return []hclsyntax.Expression{e.Expression}
+	case *hclsyntax.TemplateWrapExpr:
+		return []hclsyntax.Expression{e.Wrapped}
+	case *hclsyntax.TemplateExpr:
+		return e.Parts
+	case *hclsyntax.TemplateJoinExpr:
+		return []hclsyntax.Expression{e.Tuple}
+	case *hclsyntax.RelativeTraversalExpr:
+		return []hclsyntax.Expression{e.Source}
+	case *hclsyntax.IndexExpr:
+		return []hclsyntax.Expression{e.Collection, e.Key}
+	case *hclsyntax.SplatExpr:
+		return []hclsyntax.Expression{e.Source}
+	case *hclsyntax.UnaryOpExpr:
+		return []hclsyntax.Expression{e.Val}
+	case *hclsyntax.BinaryOpExpr:
+		return []hclsyntax.Expression{e.LHS, e.RHS}
+	case *hclsyntax.ConditionalExpr:
+		return []hclsyntax.Expression{e.Condition, e.TrueResult, e.FalseResult}
+	case *hclsyntax.TupleConsExpr:
+		return e.Exprs
+	case *hclsyntax.FunctionCallExpr:
+		return e.Args
+	case *hclsyntax.ForExpr:
+		return []hclsyntax.Expression{e.CollExpr}
+	case *hclsyntax.ObjectConsExpr:
+		var parts []hclsyntax.Expression
+		for _, item := range e.Items {
+			parts = append(parts, item.KeyExpr, item.ValueExpr)
+		}
+		return parts
+	}
+	return nil
+}
+
+func lacking(s eval.Scope, at hcl.Range, name, reason string) *Step {
+	return &Step{Kind: Lacking, Scope: s, Range: at, Name: name, Note: reason, Value: cty.DynamicVal}
+}
+
+func failedStep(s eval.Scope, name string, diags hcl.Diagnostics) *Step {
+	step := &Step{Kind: Failed, Scope: s, Name: name, Value: cty.DynamicVal}
+	for _, d := range diags {
+		if d.Severity == hcl.DiagError {
+			step.Note = d.Summary + ": " + d.Detail
+			if d.Subject != nil {
+				step.Range = *d.Subject
+			}
+			break
+		}
+	}
+	return step
+}

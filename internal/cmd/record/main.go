@@ -1,0 +1,120 @@
+// Record runs the real engines to make the recordings that tests and the demo use.
+//
+// Run it from the top of the repository:
+//
+//	go run ./internal/cmd/record [NAME...]
+//
+// A name is that of a case, or schemas, large, planted or demo. With none, it records everything.
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log"
+	"maps"
+	"os"
+	"slices"
+
+	"planx/internal/testkit/cases"
+	"planx/internal/testkit/large"
+	"planx/internal/testkit/live"
+	"planx/internal/testkit/planted"
+)
+
+var t live.Fatal
+
+func main() {
+	log.SetFlags(0)
+	recorders := map[string]func(dir string){
+		"schemas": recordSchemas,
+		"large":   recordLarge,
+		"demo":    recordDemo,
+		"planted": recordPlanted,
+	}
+	for _, c := range cases.All(t) {
+		recorders[c.Name] = func(dir string) { recordCase(dir, c) }
+	}
+	names := os.Args[1:]
+	if len(names) == 0 {
+		names = slices.Sorted(maps.Keys(recorders))
+	}
+	for _, name := range names {
+		if recorders[name] == nil {
+			log.Fatalf("there is nothing named %q to record", name)
+		}
+		log.Println(name)
+		dir, err := os.MkdirTemp("", scratchPrefix)
+		check(err)
+		recorders[name](dir)
+		check(os.RemoveAll(dir))
+	}
+}
+
+const scratchPrefix = "planx-record-"
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+// save writes a recording, or removes the file if there is none.
+func save(name string, content []byte) {
+	if bytes.Contains(content, []byte(scratchPrefix)) {
+		log.Fatalf("%s would hold a path of this machine", name)
+	}
+	if content != nil {
+		check(os.WriteFile(name, content, 0o644))
+	} else if err := os.Remove(name); !errors.Is(err, fs.ErrNotExist) {
+		check(err)
+	}
+}
+
+func recordCase(dir string, c *cases.Case) {
+	engine := live.Engine(t, c.Engine)
+	engine.Prepare(t, dir, c.Before, c.Config)
+	planned := engine.Plan(t, dir)
+	if planned.Failed != (len(c.Blocked) > 0) {
+		log.Fatalf("the labels name %d blocked arguments, but the engine's errors are %q", len(c.Blocked), planned.Errors)
+	}
+	save("testdata/cases/"+c.Name+"/log.jsonl", planned.Log)
+	save("testdata/cases/"+c.Name+"/plan.json", planned.JSON)
+}
+
+func recordSchemas(dir string) {
+	var source string
+	for _, name := range []string{"random", "null", "local", "tls", "time", "cloudinit"} {
+		source += fmt.Sprintf("provider %q {}\n", name)
+	}
+	live.Write(t, dir, map[string]string{"main.tf": source + `resource "terraform_data" "builtin" {}`})
+	engine := live.Engine(t, "tofu")
+	engine.Init(t, dir)
+	save("testdata/cases/schemas.json", engine.Must(t, dir, "providers", "schema", "-json"))
+}
+
+func recordLarge(parent string) {
+	engine := live.Engine(t, "tofu")
+	for name, root := range map[string]large.Root{"plan.json": {}, "blocked.json": {Blocked: true}} {
+		dir := parent + "/" + name
+		check(root.Write(dir))
+		engine.Init(t, dir)
+		save("testdata/large/"+name, engine.Plan(t, dir).JSON)
+	}
+}
+
+func recordPlanted(dir string) {
+	engine := live.Engine(t, "tofu")
+	engine.Prepare(t, dir, planted.Before(), planted.Config())
+	planned := engine.Plan(t, dir)
+	save("testdata/planted/recordings/log.jsonl", planned.Log)
+	save("testdata/planted/recordings/plan.json", planned.JSON)
+	save("testdata/planted/recordings/state.json", engine.Must(t, dir, "show", "-json"))
+}
+
+func recordDemo(dir string) {
+	engine := live.Engine(t, "tofu")
+	engine.Prepare(t, dir, os.DirFS("cli/demo/before"), os.DirFS("cli/demo/shop"))
+	save("cli/demo/plan.json", engine.Plan(t, dir).JSON)
+}

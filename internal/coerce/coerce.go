@@ -1,0 +1,169 @@
+// Package coerce converts and unifies types with the results of cty's convert
+// package, without its cost: that compares every pair of a tuple's element
+// types, and of a set's unknowns, which takes seconds at ten thousand elements.
+//
+// It decides nothing itself. Whatever is not plainly the same goes to cty.
+package coerce
+
+import (
+	"iter"
+	"math/big"
+	"slices"
+	"strconv"
+
+	"planx/internal/ctyval"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+)
+
+// Convert is convert.Convert.
+func Convert(v cty.Value, want cty.Type) (cty.Value, error) {
+	if want == cty.DynamicPseudoType || v.Type().Equals(want) {
+		return v, nil
+	}
+	if want == cty.String {
+		if text, ok := Digits(v); ok {
+			return text, nil
+		}
+	}
+	if converted, ok := byElement(v, want); ok {
+		return converted, nil
+	}
+	return convert.Convert(v, want)
+}
+
+// Digits converts a small whole number to text. cty searches for its shortest
+// form among 512 bits, which is many times as slow.
+func Digits(v cty.Value) (cty.Value, bool) {
+	if v.Type() != cty.Number || !v.IsKnown() || v.IsNull() || v.IsMarked() {
+		return v, false
+	}
+	const exact = 1 << 53 // in every precision that cty uses
+	number := v.AsBigFloat()
+	n, accuracy := number.Int64()
+	if accuracy != big.Exact || number.Signbit() || n >= exact {
+		return v, false
+	}
+	return cty.StringVal(strconv.FormatInt(n, 10)), true
+}
+
+// byElement converts a known value one element at a time. It gives up on any
+// error, so that cty words it.
+func byElement(v cty.Value, want cty.Type) (cty.Value, bool) {
+	if !v.IsKnown() || v.IsNull() {
+		return v, false
+	}
+	bare, marks := v.Unmark()
+	var ok bool
+	switch ty := v.Type(); {
+	case ty.IsSetType() && want.Equals(cty.Set(cty.DynamicPseudoType)):
+		return v, true
+	case want.IsListType() && ctyval.IsOrdered(ty), want.IsSetType() && ctyval.IsSequence(ty), want.IsMapType() && ctyval.IsMapping(ty):
+		bare, ok = toCollection(bare, want)
+	case want.IsObjectType() && ty.IsObjectType():
+		bare, ok = toObject(bare, want)
+	}
+	if !ok {
+		return v, false
+	}
+	return bare.WithMarks(marks), true
+}
+
+func toCollection(v cty.Value, want cty.Type) (cty.Value, bool) {
+	if v.LengthInt() == 0 {
+		return v, false
+	}
+	elementType := want.ElementType()
+	if elementType == cty.DynamicPseudoType && !v.Type().IsCollectionType() {
+		if elementType = Unify(ElementTypes(v.Type())); elementType == cty.NilType {
+			return v, false
+		}
+	}
+	elements := make([]cty.Value, 0, v.LengthInt())
+	var named map[string]cty.Value
+	if want.IsMapType() {
+		named = make(map[string]cty.Value, v.LengthInt())
+	}
+	for key, element := range v.Elements() {
+		element, err := Convert(element, elementType)
+		// Whether a null keeps its marks depends on the route that cty takes.
+		if err != nil || element.IsNull() && element.IsMarked() || len(elements) > 0 && !element.Type().Equals(elements[0].Type()) {
+			return v, false
+		}
+		elements = append(elements, element)
+		if named != nil {
+			named[key.AsString()] = element
+		}
+	}
+	switch {
+	case want.IsMapType():
+		return cty.MapVal(named), true
+	case want.IsSetType():
+		return Set(elements), true
+	}
+	return cty.ListVal(elements), true
+}
+
+// toObject converts the attributes that can be large and leaves the rest,
+// with optional and surplus attributes, to cty.
+func toObject(v cty.Value, want cty.Type) (cty.Value, bool) {
+	var attributes map[string]cty.Value
+	for name, ty := range want.AttributeTypes() {
+		if ty.IsPrimitiveType() || !v.Type().HasAttribute(name) || ty.HasDynamicTypes() {
+			continue
+		}
+		if converted, ok := byElement(v.GetAttr(name), ty); ok {
+			if attributes == nil {
+				attributes = v.AsValueMap()
+			}
+			attributes[name] = converted
+		}
+	}
+	if attributes == nil {
+		return v, false
+	}
+	converted, err := convert.Convert(cty.ObjectVal(attributes), want)
+	return converted, err == nil
+}
+
+// Unify is the type that convert.UnifyUnsafe gives, or cty.NilType.
+func Unify(types iter.Seq[cty.Type]) cty.Type {
+	// Past this many distinct types, looking for repeats is itself quadratic.
+	const searched = 64
+	var distinct []cty.Type
+	for ty := range types {
+		if !slices.ContainsFunc(distinct[:min(len(distinct), searched)], ty.Equals) {
+			distinct = append(distinct, ty)
+		}
+	}
+	if len(distinct) == 1 {
+		return distinct[0]
+	}
+	unified, _ := convert.UnifyUnsafe(distinct)
+	return unified
+}
+
+// ElementTypes yields the types of the elements of tuple, object and collection types.
+func ElementTypes(types ...cty.Type) iter.Seq[cty.Type] {
+	return func(yield func(cty.Type) bool) {
+		for _, ty := range types {
+			switch {
+			case ty.IsTupleType():
+				for _, element := range ty.TupleElementTypes() {
+					if !yield(element) {
+						return
+					}
+				}
+			case ty.IsObjectType():
+				for _, attribute := range ty.AttributeTypes() {
+					if !yield(attribute) {
+						return
+					}
+				}
+			case ty.IsCollectionType() && !yield(ty.ElementType()):
+				return
+			}
+		}
+	}
+}

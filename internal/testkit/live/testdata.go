@@ -1,0 +1,26 @@
+package live
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// repository is found at the start, since a test may change its working directory.
+var repository = findRepository()
+
+func findRepository() string {
+	dir, _ := os.Getwd() // without one, reading any file reports the fault
+	for {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil || filepath.Dir(dir) == dir {
+			return dir
+		}
+		dir = filepath.Dir(dir)
+	}
+}
+
+// Path returns the absolute path of a file, given by its slash path from the top of the repository.
+func Path(name string) string { return filepath.Join(repository, filepath.FromSlash(name)) }
+
+// Testdata returns a folder of the repository's testdata.
+func Testdata(folder string) fs.FS { return os.DirFS(Path("testdata/" + folder)) }

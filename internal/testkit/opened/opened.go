@@ -1,0 +1,94 @@
+// Package opened gives tests a case or a configuration as planx opens it.
+package opened
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"planx/internal/testkit/cases"
+	"planx/internal/testkit/live"
+	"planx/planread/schema"
+	"planx/project"
+)
+
+// Input is what is piped in.
+type Input string
+
+// The inputs.
+const (
+	Plan    Input = "plan" // or the log, where the engine saved no plan
+	Log     Input = "log"
+	Nothing Input = "no-plan"
+)
+
+// Way is one way to open a case.
+type Way struct {
+	Input   Input
+	Schemas bool
+}
+
+func (w Way) String() string {
+	if w.Schemas {
+		return string(w.Input) + "-with-schemas"
+	}
+	return string(w.Input)
+}
+
+// Ways lists those in which a case's labels hold. Only a plan and a log know of the state.
+func Ways(c *cases.Case) []Way {
+	ways := []Way{{Plan, false}, {Plan, true}, {Log, true}}
+	if c.Before == nil {
+		ways = append(ways, Way{Nothing, false}, Way{Nothing, true})
+	}
+	return ways
+}
+
+// Case opens a temporary copy of a case.
+func Case(t testing.TB, c *cases.Case, way Way) *project.Project {
+	t.Helper()
+	o := project.Options{Dir: c.Dir(t), Engine: c.EngineFlag()}
+	switch way.Input {
+	case Plan:
+		o.Stdin = bytes.NewReader(c.Input())
+	case Log:
+		o.Stdin = bytes.NewReader(c.Log)
+	case Nothing:
+	}
+	if way.Schemas {
+		o.SchemaFile = SchemaFile(t)
+	}
+	return With(t, o)
+}
+
+// Sources opens files as a first apply on OpenTofu, with the schemas of the small providers.
+func Sources(t testing.TB, files map[string]string) *project.Project {
+	t.Helper()
+	return With(t, project.Options{Dir: live.Dir(t, files), Engine: "tofu@1.11.5", SchemaFile: SchemaFile(t)})
+}
+
+// SchemaFile writes the schemas of the small providers to a temporary file.
+func SchemaFile(t testing.TB) string {
+	t.Helper()
+	name := filepath.Join(t.TempDir(), "schemas.json")
+	if err := os.WriteFile(name, cases.Schemas(), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return name
+}
+
+// With opens a project that must have sources, and closes it when the test ends.
+func With(t testing.TB, o project.Options) *project.Project {
+	t.Helper()
+	o.SchemaCache = &schema.Cache{} // what the user has cached must not decide a test
+	p, err := project.Open(t.Context(), o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(p.Close)
+	if p.Evaluator == nil {
+		t.Fatal(p.Unexplained)
+	}
+	return p
+}

@@ -1,0 +1,55 @@
+package project
+
+import (
+	"context"
+
+	"planx/eval"
+	"planx/explain/check"
+	"planx/explain/secret"
+	"planx/planread/planlog"
+)
+
+// Check finds all that blocks the plan, with the sources or, failing those, without.
+func (p *Project) Check(ctx context.Context) *check.Report { return p.check(ctx, check.Run) }
+
+// Summary is Check by way of check.Summary.
+func (p *Project) Summary(ctx context.Context) *check.Report { return p.check(ctx, check.Summary) }
+
+func (p *Project) check(ctx context.Context, run func(*eval.Query, *planlog.Log) *check.Report) *check.Report {
+	if p.Evaluator == nil {
+		return check.WithoutSources(p.Input.Plan, secret.Log(nil, p.Presenter, p.Input.Log))
+	}
+	q := p.Evaluator.Query(ctx)
+	return run(q, secret.Log(q, p.Presenter, p.Input.Log))
+}
+
+// Freed is a block that is blocked without the assumptions, with the instances that they give it.
+type Freed struct {
+	Address   string
+	Instances []string
+}
+
+// Freed lists the blocks that the assumptions free.
+func (p *Project) Freed(ctx context.Context) (freed []Freed) {
+	if len(p.Options.Assume) == 0 {
+		return nil
+	}
+	q := p.Evaluator.Query(ctx)
+	for _, f := range check.Run(p.unassumed.Query(ctx), nil).Findings() {
+		if f.Kind != check.UnknownInstances || f.Block == nil {
+			continue
+		}
+		block := q.SameBlock(f.Block)
+		if block == nil {
+			continue
+		}
+		if instances, known := q.Instances(block); known {
+			entry := Freed{Address: block.String()}
+			for _, instance := range instances {
+				entry.Instances = append(entry.Instances, instance.String())
+			}
+			freed = append(freed, entry)
+		}
+	}
+	return freed
+}

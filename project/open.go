@@ -1,0 +1,161 @@
+package project
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/profile"
+	"planx/eval/provider"
+	"planx/explain/present"
+	"planx/planread"
+	"planx/planread/config"
+	"planx/planread/engine"
+)
+
+// Open reads the plan that the options name, and the sources beside it.
+func Open(ctx context.Context, o Options) (*Project, error) {
+	if err := o.check(); err != nil {
+		return nil, err
+	}
+	sources := loadAhead(o)
+	in, err := readInput(ctx, o)
+	if err == nil && in.Saved != nil {
+		in.Plan, err = showSaved(ctx, o, in.Saved)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return open(ctx, o, in, sources)
+}
+
+// Plan runs the user's engine with the given arguments, and opens the result. A plan that fails opens too.
+// When ctx ends, the engine gets one interrupt and is waited for.
+func Plan(ctx context.Context, o Options, args []string, progress func(engine.Progress)) (*Project, error) {
+	if err := o.check(); err != nil {
+		return nil, err
+	}
+	e, err := o.planner()
+	if err != nil {
+		return nil, err
+	}
+	arguments := engine.ParseArguments(o.Variables, args)
+	in, err := e.Plan(ctx, o.place(), arguments, progress)
+	if err != nil {
+		return nil, err
+	}
+	o.Variables, o.PreferDisk = arguments.Variables, true
+	return open(ctx, o, in, loadAhead(o))
+}
+
+// check finds the faults in the options that need no input, so that nobody waits for a plan to hear of them.
+func (o *Options) check() error {
+	if o.Dir == "" {
+		o.Dir = "."
+	}
+	if o.Engine != "" {
+		if _, err := profile.Parse(o.Engine); err != nil {
+			return err
+		}
+	}
+	if info, err := os.Stat(o.Dir); o.Files == nil && (err != nil || !info.IsDir()) {
+		return fmt.Errorf("%s is not a directory", o.Dir)
+	}
+	return nil
+}
+
+func open(ctx context.Context, o Options, in *planread.Input, sources loader) (*Project, error) {
+	p := &Project{Options: o, Input: in}
+	if err := p.chooseProfile(ctx); err != nil {
+		return nil, err
+	}
+	return p.assemble(ctx, sources, nil)
+}
+
+// assemble completes a project that has its options, input and profile.
+func (p *Project) assemble(ctx context.Context, sources loader, shared *providers) (_ *Project, err error) {
+	p.use(shared)
+	defer func() {
+		if err != nil {
+			p.Close()
+		}
+	}()
+	if p.Plan = p.Input.Plan; p.Plan == nil && p.Input.Log != nil {
+		p.Plan = p.Input.Log.Listing()
+	}
+	inputs, err := p.inputs(sources)
+	if err != nil {
+		return nil, err
+	}
+	shown := present.Options{Plan: p.Input.Plan, ShowSensitive: p.Options.ShowSensitive}
+	if inputs.Config != nil {
+		if err := p.addProviders(&inputs); err != nil {
+			return nil, err
+		}
+		evaluator := eval.New(inputs)
+		p.Config, p.Evaluator, p.unassumed = inputs.Config, evaluator, evaluator
+		// A search for secrets that was cut short would let some through, so it cannot be cancelled.
+		shown.Marked = func() []cty.Value { return secrets(evaluator.Query(context.WithoutCancel(ctx))) }
+	}
+	p.Presenter = present.New(shown)
+	p.noteInput()
+	p.noteSources()
+	p.orderNotices()
+	if err := p.assume(ctx); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// inputs gathers what the evaluator needs. With a plan alone, the result has no Config.
+func (p *Project) inputs(sources loader) (eval.Inputs, error) {
+	o := p.Options
+	in := eval.Inputs{Profile: p.Profile, Plan: p.Input.Plan, Workspace: o.Workspace, Fresh: o.Fresh, UnknownInputs: o.UnknownInputs}
+	if in.Plan == nil && p.Input.Log != nil {
+		in.Logged, in.Listing = p.Input.Log.Actions(), p.Plan
+	}
+	var err error
+	if in.Config, err = p.chooseSources(sources); err == nil {
+		if in.Variables, err = sources.assignments(in.Config); err != nil && len(o.Variables) > 0 && p.Input.Log == nil {
+			return in, err
+		}
+	}
+	if err == nil {
+		in.Stale, err = p.compareWithPlan(in.Config, in.Variables)
+	}
+	if err != nil {
+		return eval.Inputs{}, p.goOnWithPlanAlone(err)
+	}
+	if in.Workspace == "" && p.Input.Saved != nil {
+		in.Workspace = p.Input.Saved.Workspace
+	}
+	if in.Workspace == "" && o.Files == nil {
+		in.Workspace = config.Workspace(o.Dir, o.dataDir(), o.Environ)
+	}
+	return in, nil
+}
+
+func (p *Project) addProviders(in *eval.Inputs) error {
+	if o := p.Options; p.providers == nil && o.Files == nil {
+		lock, err := config.ReadLock(o.Dir)
+		if err != nil && o.Providers {
+			return err
+		}
+		schemas, pool, err := provider.Open(provider.Options{
+			Dir: o.Dir, DataDir: o.dataDir(), Lock: lock, SchemaFile: o.path(o.SchemaFile), Start: o.Providers, Cache: o.SchemaCache,
+		})
+		if err != nil {
+			return err
+		}
+		p.use(&providers{schemas: schemas, pool: pool})
+	}
+	var pool *provider.Pool // a nil pool still has the built-in provider's functions
+	if p.providers != nil {
+		in.Schemas, pool = p.providers.schemas, p.providers.pool
+	}
+	in.Providers = pool
+	return nil
+}

@@ -1,0 +1,204 @@
+// Package project puts together what a user means by "this plan, here": the plan or log, the sources,
+// the engine's profile, and an evaluator and a presenter over them.
+//
+// Whatever it has to assume or leave out becomes a [Notice]. It prints nothing.
+package project
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"sync"
+	"sync/atomic"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/profile"
+	"planx/eval/provider"
+	"planx/explain/present"
+	"planx/explain/secret"
+	"planx/planread"
+	"planx/planread/config"
+	"planx/planread/plan"
+	"planx/planread/schema"
+)
+
+// Options are the user's choices. The zero value opens the working directory with no plan.
+type Options struct {
+	Dir      string
+	PlanFile string
+	Stdin    io.Reader // read for a plan when there is no PlanFile; nil for none
+	Waiting  func()    // called once if Stdin stays silent for two seconds
+
+	Engine     string // as in tofu@1.9.1
+	EnginePath string // the program to run, if not the one on PATH
+	Environ    []string
+	Variables  []config.VarFlag
+	Workspace  string
+	SchemaFile string
+	Providers  bool
+	Assume     []string // each ADDRESS=EXPR
+
+	ShowSensitive bool
+	Fresh         bool
+	UnknownInputs bool
+
+	// SchemaCache, if set, stands in for the user's.
+	SchemaCache *schema.Cache
+	// PreferDisk takes the sources on disk over those inside a saved plan, where they differ.
+	PreferDisk bool
+	// Files, if set, stands in for the directory.
+	Files fs.FS
+}
+
+// Project is an immutable snapshot. Each one, however it was made, is closed on its own.
+type Project struct {
+	Options Options
+	// Input is never nil. It holds neither plan nor log when none was given.
+	Input *planread.Input
+	// Plan is what there is to view: the input's plan or state, else the changes that its log lists, else nil.
+	Plan *plan.Plan
+
+	// Config and Evaluator are nil with a plan alone, and Unexplained then says why.
+	Config      *config.Config
+	Evaluator   *eval.Evaluator
+	Unexplained error
+	// ReadOnly says that Config is only a copy of the user's sources, so no edit to it is written.
+	ReadOnly bool
+
+	Profile   *profile.Profile
+	Presenter *present.Presenter
+	Notices   []Notice // the most urgent first
+
+	unassumed     *eval.Evaluator
+	planned       *config.Config // the sources that the plan was made from, once those are known
+	engineNotices []Notice
+	providers     *providers
+	release       func()
+}
+
+// providers are shared by the projects that derive from one another, and end with the last of them.
+type providers struct {
+	schemas *schema.Set
+	pool    *provider.Pool
+	users   atomic.Int32
+}
+
+func (p *Project) use(shared *providers) {
+	p.providers, p.release = shared, func() {}
+	if shared == nil || shared.pool == nil {
+		return
+	}
+	shared.users.Add(1)
+	p.release = sync.OnceFunc(func() {
+		if shared.users.Add(-1) == 0 {
+			shared.pool.Close()
+		}
+	})
+}
+
+// Close ends the providers that no other project uses. It may be called more than once, and on nil.
+func (p *Project) Close() {
+	if p != nil {
+		p.release()
+	}
+}
+
+func (p *Project) clone() *Project {
+	next := *p
+	next.use(p.providers)
+	return &next
+}
+
+// Failed reports whether the engine said that the plan failed. Terraform 1.5 does not say so in a plan.
+func (p *Project) Failed() bool { return p.Input.Failed() }
+
+// Reload reads the sources from disk again, and keeps the plan and the assumptions.
+func (p *Project) Reload(ctx context.Context) (*Project, error) {
+	o := p.Options
+	o.PreferDisk = true
+	return p.rebuild(ctx, o, p.providers)
+}
+
+// WithProviders allows the installed providers to be started.
+func (p *Project) WithProviders(ctx context.Context) (*Project, error) {
+	o := p.Options
+	o.Providers = true
+	return p.rebuild(ctx, o, nil)
+}
+
+func (p *Project) rebuild(ctx context.Context, o Options, shared *providers) (*Project, error) {
+	next := &Project{Options: o, Input: p.Input, Profile: p.Profile, engineNotices: p.engineNotices}
+	next.planned = p.planned
+	return next.assemble(ctx, loadAhead(o), shared)
+}
+
+// Edited gives a project whose sources have these files edited or added, in memory only. It keeps the assumptions.
+func (p *Project) Edited(ctx context.Context, sources map[string][]byte) (*Project, error) {
+	if p.Config == nil {
+		return nil, p.Unexplained
+	}
+	edited, err := p.Config.WithSources(sources)
+	if err != nil {
+		return nil, p.SafeError(err)
+	}
+	next := *p
+	next.Config, next.unassumed, next.ReadOnly = edited, p.unassumed.WithConfig(edited), true
+	return next.Assuming(ctx, p.Options.Assume...)
+}
+
+// Assuming gives a project with just these assumptions, each ADDRESS=EXPR. With none, it clears them.
+func (p *Project) Assuming(ctx context.Context, assumptions ...string) (*Project, error) {
+	next := p.clone()
+	next.Options.Assume = assumptions
+	if err := next.assume(ctx); err != nil {
+		next.Close()
+		return nil, err
+	}
+	return next, nil
+}
+
+func (p *Project) assume(ctx context.Context) error {
+	switch {
+	case p.Evaluator == nil && len(p.Options.Assume) > 0:
+		return p.Unexplained
+	case p.Evaluator == nil:
+		return nil
+	}
+	p.Evaluator = p.unassumed
+	if len(p.Options.Assume) == 0 {
+		return nil
+	}
+	var assumptions []eval.Assumption
+	var values []cty.Value
+	for _, text := range p.Options.Assume {
+		assumption, err := p.Evaluator.Query(ctx).ParseAssumption(text)
+		if err != nil {
+			return p.SafeError(err)
+		}
+		assumptions, values = append(assumptions, assumption), append(values, assumption.Value)
+		p.Evaluator = p.unassumed.Assuming(assumptions...) // the next one may name an instance that this one brings about
+	}
+	// An assumed value may be secret itself, or flow into a sensitive variable.
+	p.Presenter = p.Presenter.With(append(values, secrets(p.Evaluator.Query(ctx))...)...)
+	return nil
+}
+
+func secrets(q *eval.Query) []cty.Value { return append(q.Secrets(), secret.Arguments(q)...) }
+
+// SafeError returns err with its message masked.
+func (p *Project) SafeError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &maskedError{p.Presenter.Mask(err.Error()), err}
+}
+
+type maskedError struct {
+	message string
+	cause   error
+}
+
+func (e *maskedError) Error() string { return e.message }
+func (e *maskedError) Unwrap() error { return e.cause }

@@ -1,0 +1,139 @@
+package project
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"planx/internal/english"
+	"planx/planread/config"
+)
+
+// loader reads the sources on disk, and the values given for their variables, while the plan is being read.
+type loader struct {
+	o         Options
+	sources   func() (*config.Config, error)
+	variables func() (map[string]config.Assignment, error)
+}
+
+// loadAhead starts before the engine is known. That matters only where there are .tofu files.
+func loadAhead(o Options) loader {
+	l := loader{o: o}
+	l.sources = sync.OnceValues(func() (*config.Config, error) { return o.load(true) })
+	l.variables = sync.OnceValues(func() (map[string]config.Assignment, error) {
+		c, err := l.sources()
+		if err != nil {
+			return nil, err
+		}
+		return c.Assignments(o.Environ, o.Variables)
+	})
+	go func() {
+		defer func() { _ = recover() }() // a panic is raised again for whoever asks for the result
+		_, _ = l.variables()
+	}()
+	return l
+}
+
+func (o Options) load(tofuFiles bool) (*config.Config, error) {
+	return config.Load(o.Dir, config.Options{OpenTofuFiles: tofuFiles, DataDir: o.dataDir(), FS: o.Files})
+}
+
+// config returns the sources, with or without the files that only OpenTofu reads.
+func (l loader) config(tofuFiles bool) (*config.Config, error) {
+	c, err := l.sources()
+	if err == nil && !tofuFiles && slices.ContainsFunc(slices.Collect(maps.Keys(c.Files)), isTofuFile) {
+		return l.o.load(false)
+	}
+	return c, err
+}
+
+func (l loader) assignments(c *config.Config) (map[string]config.Assignment, error) {
+	if ahead, _ := l.sources(); c == ahead {
+		return l.variables()
+	}
+	return c.Assignments(l.o.Environ, l.o.Variables)
+}
+
+func isTofuFile(name string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tofu")
+}
+
+func (o Options) dataDir() (dir string) {
+	for _, entry := range o.Environ {
+		if value, ok := strings.CutPrefix(entry, "TF_DATA_DIR="); ok {
+			dir = value
+		}
+	}
+	return dir
+}
+
+// chooseSources picks between the sources on disk and those inside a saved plan.
+func (p *Project) chooseSources(sources loader) (*config.Config, error) {
+	o := p.Options
+	disk, diskErr := sources.config(p.Profile.TofuFiles)
+	p.ReadOnly = o.Files != nil || inTerragruntCache(o.Dir)
+	if p.Input.Saved == nil {
+		return disk, diskErr
+	}
+	snapshot, err := config.ReadSnapshot(p.Input.Saved.Files)
+	if err == nil {
+		p.planned, err = config.Load(o.Dir, config.Options{OpenTofuFiles: p.Profile.TofuFiles, DataDir: o.dataDir(), Snapshot: snapshot})
+	}
+	switch {
+	case err != nil:
+		return disk, diskErr
+	case diskErr != nil:
+		p.note(SnapshotDiffers, "This directory has no sources, so planx uses those inside the saved plan.")
+	case o.PreferDisk || len(differing(p.planned, disk)) == 0:
+		return disk, nil
+	default:
+		p.warn(SnapshotDiffers, "The sources on disk differ from those inside the saved plan, in %s. "+
+			"This shows the plan's own; `planx check` judges those on disk.", english.Listed(differing(p.planned, disk)))
+	}
+	p.ReadOnly = true
+	return p.planned, nil
+}
+
+// inTerragruntCache reports whether a directory is a copy that Terragrunt overwrites on its next run.
+func inTerragruntCache(dir string) bool {
+	absolute, _ := filepath.Abs(dir) // it fails only where no sources can be read either
+	return slices.Contains(strings.Split(filepath.ToSlash(absolute), "/"), ".terragrunt-cache")
+}
+
+// differing names the files that two configurations do not have alike.
+func differing(a, b *config.Config) []string {
+	names := map[string]bool{}
+	for _, c := range []*config.Config{a, b} {
+		for name := range c.Files {
+			if a.Files[name] == nil || b.Files[name] == nil || !bytes.Equal(a.Source(name), b.Source(name)) {
+				names[name] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+// goOnWithPlanAlone records why the sources are of no use. With no plan either, that is an error.
+func (p *Project) goOnWithPlanAlone(cause error) error {
+	missing := errors.Is(cause, config.ErrNoConfiguration)
+	switch {
+	case missing && p.Plan == nil:
+		return fmt.Errorf("there is no plan, and %w; run planx beside your .tf files, pipe a plan in with "+
+			"`tofu show -json plan.tfplan | planx`, or try `planx --demo`", cause)
+	case p.Plan == nil:
+		return cause
+	case missing:
+		p.Unexplained = fmt.Errorf("this needs the plan's sources, and there are %w; run planx in the plan's directory, or pass --chdir", cause)
+		p.note(NoConfiguration, "There is no configuration here, so planx shows the plan alone and cannot say why a value is unknown "+
+			"or a block is missing. Run it in the plan's directory, or pass --chdir.")
+	default:
+		p.Unexplained = cause
+		p.warn(OtherSources, "planx shows the plan alone, and cannot explain it: %s.", cause)
+	}
+	return nil
+}

@@ -1,0 +1,73 @@
+// Package rewrite proposes edits that free a blocked plan, and shows only those that it has verified.
+//
+// It writes no file. A rule argues the safety of its edit; evaluating the edited source can only refute that.
+package rewrite
+
+import (
+	"planx/eval"
+	"planx/explain/check"
+	"planx/rewrite/edit"
+	"planx/rewrite/rule"
+)
+
+// Safety is what a rewrite promises.
+type Safety = rule.Safety
+
+// The safety levels, the safest first. A fix that rekeys comes with moved blocks for the state in the plan.
+const (
+	Exact   = rule.Exact
+	Assumes = rule.Assumes
+	Rekeys  = rule.Rekeys
+)
+
+// Fix is one verified rewrite.
+type Fix struct {
+	Rule string
+	// Title is a verb phrase, such as "make both arms lists".
+	Title  string
+	Safety Safety
+	// Assumption is a sentence. It is set unless the fix is exact.
+	Assumption string
+	// Checked says what was verified: "checked for OpenTofu 1.11.5: 2 blocks unblocked, 1 instance each".
+	Checked string
+	// Notes are whole sentences, such as which values were not available.
+	Notes []string
+	// Patch is against the sources that the fix was made for.
+	Patch edit.Patch
+	// Upstream says that the patch edits a downloaded module. It is for that module's authors, and is never written.
+	Upstream bool
+	// Frees lists the addresses of the findings that it cures.
+	Frees []string
+
+	// result is the snapshot after the patch. Only Solve goes on from it, and no caller gets it: it holds a whole evaluation.
+	result    *eval.Query
+	firstRule string
+}
+
+// Advice is what can be done about one cause.
+type Advice struct {
+	// Fixes are alternatives: the safest first, then the smallest. Upstream ones come last.
+	Fixes []*Fix
+	// NoFix is a sentence that says why there is none, where Fixes is empty. It is empty too where no rule applies to such a cause.
+	NoFix string
+}
+
+// Options limit what Solve does.
+type Options struct {
+	// Accept lists the levels to apply beside Exact.
+	Accept []Safety
+	// Address keeps to the cause of one finding, or names an instance that is replaced needlessly.
+	Address string
+}
+
+// Solution is a series of fixes, each made on the result of those before it.
+type Solution struct {
+	Applied []*Fix
+	// Patch is all of Applied as one change to the original sources.
+	Patch edit.Patch
+	// Skipped has, for each cause that is left, the best fix that was not accepted and any upstream one.
+	Skipped []*Fix
+	// Remaining is what a check finds after Patch, and Advice is by its causes.
+	Remaining *check.Report
+	Advice    map[*check.Cause]Advice
+}

@@ -1,0 +1,139 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/explain/check"
+	"planx/explain/trace"
+	"planx/rewrite/trial"
+)
+
+// fate is what an edit does to a finding.
+type fate int
+
+const (
+	stands fate = iota
+	freed
+	broken
+)
+
+// retrace sorts the findings by what the candidate does to them. It is false if it turns the first into another error.
+func (c *candidate) retrace(findings []*check.Finding) bool {
+	tracer := trace.NewTracer(c.result)
+	var report *check.Report
+	for n, f := range findings {
+		now := *f
+		var outcome fate
+		switch {
+		case (f.Kind == check.UnknownInstances || f.Kind == check.SensitiveInstances) && !f.InDynamicBlock():
+			outcome = c.expansionFate(tracer, &now)
+		case f.Kind == check.ReplacedByUnknown:
+			outcome = c.replacementFate(tracer, &now)
+		default:
+			if report == nil {
+				report = check.Survey(c.result, nil)
+			}
+			// One block may have several such findings, so the first counts as freed once there are fewer.
+			like := func(other *check.Finding) bool { return identityOf(other) != identityOf(f) }
+			left := slices.DeleteFunc(report.Findings(), like)
+			if outcome = freed; len(left) >= len(slices.DeleteFunc(slices.Clone(findings[n:]), like)) {
+				now, outcome = *left[0], stands
+			}
+		}
+		switch {
+		case outcome == freed:
+			c.freed, c.freesFirst = append(c.freed, f), c.freesFirst || n == 0
+		case outcome == stands:
+			c.standing = append(c.standing, &now)
+		case n == 0:
+			return false
+		}
+	}
+	return true
+}
+
+// expansionFate updates f to what it is in the candidate's result.
+func (c *candidate) expansionFate(tracer trace.Tracer, f *check.Finding) fate {
+	if f.Block = c.result.SameBlock(f.Block); f.Block == nil {
+		return freed // it was in a module instance that has another key now
+	}
+	x := c.result.Expansion(f.Block)
+	switch x.Status {
+	case eval.Expanded:
+		return freed
+	case eval.Invalid:
+		return broken
+	case eval.Marked:
+		f.Kind = check.SensitiveInstances
+	case eval.Undecided:
+		f.Kind = check.UnknownInstances
+	}
+	f.Scope, f.Expr, f.Range = f.Block.Module.Scope(), x.Expr, x.Expr.Range()
+	f.Explanation = tracer.Ask(f.Scope, x.Expr, trace.InstanceQuestion(x))
+	if x.Status == eval.Marked {
+		return stands
+	}
+	return c.fateOf(f.Explanation)
+}
+
+func (c *candidate) fateOf(x *trace.Explanation) fate {
+	switch x.Verdict {
+	case trace.Error:
+		return broken
+	case trace.Known:
+		return stands // the value is unknown, and planx cannot tell why
+	case trace.Unavailable:
+		for _, gap := range x.Gaps {
+			if gap.LacksType {
+				return stands // the engine's value may be just as unknown
+			}
+			if !slices.Contains(c.gaps, gap.Name) {
+				c.gaps = append(c.gaps, gap.Name)
+			}
+		}
+		return freed
+	default:
+		return stands
+	}
+}
+
+// replacementFate is freed if what forces the replacement becomes known and is what the state has, or could be.
+func (c *candidate) replacementFate(tracer trace.Tracer, f *check.Finding) fate {
+	if slices.ContainsFunc(f.Explanation.Chain[1:], func(link trace.Link) bool {
+		return slices.ContainsFunc(c.freed, func(other *check.Finding) bool { return other.Address == link.Address })
+	}) {
+		return freed
+	}
+	i := c.result.SameInstance(f.Scope.Instance)
+	if i == nil || i.Block.Body().Attributes[f.Argument] == nil || c.result.Object(i).Change == nil {
+		return broken
+	}
+	f.Block, f.Scope, f.Expr = i.Block, i.Scope(), i.Block.Body().Attributes[f.Argument].Expr
+	change := c.result.Object(i).Change
+	stored, err := change.Before.Decode(cty.DynamicPseudoType)
+	if err != nil {
+		return broken
+	}
+	for _, path := range change.ReplacePaths() {
+		x := tracer.Argument(i, path)
+		if f.Explanation = x; x.Verdict != trace.Known {
+			if outcome := c.fateOf(x); outcome != freed {
+				return outcome
+			}
+		} else if old, ok := eval.ValueAt(stored, path); !ok || !trial.SameData(old, x.Value) {
+			return broken
+		}
+	}
+	return freed
+}
+
+// identity tells findings apart across edits.
+type identity struct {
+	kind              check.Kind
+	address, argument string
+}
+
+func identityOf(f *check.Finding) identity { return identity{f.Kind, f.Address, f.Argument} }

@@ -1,0 +1,161 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"planx/eval"
+	"planx/explain/trace"
+	"planx/internal/ctyval"
+	"planx/planread/addr"
+)
+
+// keysAreSecrets reports whether a sensitive value, and not just the key of a sensitive map, becomes a key below a step.
+func keysAreSecrets(from *trace.Step) bool {
+	return from.Find(func(step *trace.Step) bool {
+		if step.Loss == nil || step.Loss.Kind != trace.MarkedKeys || step.Call("keys", "merge") != nil {
+			return step.Call("zipmap", "transpose", "jsondecode", "yamldecode") != nil && step.Question.Aspect == trace.MarkWithin
+		}
+		loop, ok := step.Expr.(*hclsyntax.ForExpr)
+		if ok && loop.KeyExpr == nil {
+			return false
+		}
+		return !ok || step.Causes[0].Expr != loop.CollExpr || mentions(loop.KeyExpr, loop.ValVar) || !ctyval.IsMapping(step.Causes[0].Value.Type())
+	}) != nil
+}
+
+// isName reports whether an attribute of a sensitive object is likely just to name something.
+func isName(attribute string) bool {
+	attribute = strings.TrimSuffix(attribute, "s")
+	return strings.HasSuffix(attribute, "name") || slices.Contains([]string{"label", "database", "role", "user"}, attribute)
+}
+
+// NamesSomething is isName for an attribute of a type, which has to be text. The key of a map is data: a secret may be
+// stored under "hostname".
+func NamesSomething(ty cty.Type, attribute string) bool {
+	return ty.IsObjectType() && isTexts(ty.AttributeType(attribute)) && (isName(attribute) || (attribute == "key" && ty.HasAttribute("value")))
+}
+
+// keysSurvive reports whether the finding's for_each has keys, and the same ones for two made-up sets of the texts and numbers
+// in the sensitive values behind it, with the names in them or without. Then no key is made of them.
+func (s *site) keysSurvive(keepNames bool) bool {
+	holders, ok := s.secretHolders()
+	if !ok {
+		return false
+	}
+	var keys [2][]cty.Value
+	for n := range keys {
+		assumptions := slices.Clone(s.Assumptions())
+		for _, step := range holders {
+			target, err := addr.Parse(step.Name)
+			if err != nil {
+				return false
+			}
+			assumptions = append(assumptions, eval.Assumption{Target: target, Value: (&disguise{keepNames: keepNames, round: n}).of(step.Value, false)})
+		}
+		other := s.Assuming(assumptions...).Query(s.Context())
+		if b := other.SameBlock(s.finding.Block); b != nil {
+			keys[n], _ = keysOf(other.Expansion(b).Value)
+		}
+	}
+	actual, _ := keysOf(s.finding.Explanation.Value)
+	return len(actual) > 0 && slices.EqualFunc(keys[0], keys[1], cty.Value.RawEquals) &&
+		!slices.ContainsFunc(actual, func(key cty.Value) bool { return !slices.ContainsFunc(keys[0], key.RawEquals) })
+}
+
+// secretHolders lists the last name on the way to each mark. It is false if a mark has none, or its keys are secrets already.
+func (s *site) secretHolders() (holders []*trace.Step, ok bool) {
+	isDefinition := func(step *trace.Step) bool { return step.Kind == trace.Definition }
+	ok = true
+	s.step.Walk(func(step *trace.Step) bool {
+		if !isDefinition(step) || slices.ContainsFunc(step.Causes, func(cause *trace.Step) bool { return cause.Find(isDefinition) != nil }) {
+			ok = ok && step.Kind != trace.MarkSource
+			return true
+		}
+		holders, ok = append(holders, step), ok && !keysAreSecrets(step)
+		return false
+	})
+	return holders, ok
+}
+
+// disguise makes up other sensitive values. Those of two rounds differ in their lengths and in every character.
+type disguise struct {
+	keepNames     bool
+	round, serial int
+}
+
+// of fills in what is null or empty too, since other inputs may have secrets there.
+func (d *disguise) of(v cty.Value, secret bool) cty.Value {
+	v, marks := v.Unmark()
+	ty := v.Type()
+	d.serial++
+	switch secret = secret || len(marks) > 0; {
+	case secret && ty == cty.String:
+		v = cty.StringVal(strings.Repeat(fmt.Sprintf([]string{"%d", "%c"}[d.round], d.serial+0x4e00*d.round), 1+16*d.round))
+	case secret && ty == cty.Number:
+		v = cty.NumberIntVal(int64(d.serial * (1 + 1_111_110*d.round)))
+	case secret && v.IsKnown() && (ty.IsListType() || ty.IsSetType() || ty.IsMapType()) && (v.IsNull() || v.LengthInt() == 0):
+		element := d.of(cty.NullVal(ty.ElementType()), true)
+		v = assembled(ty, []cty.Value{element}, map[string]cty.Value{"key": element})
+	case isContainer(v):
+		elements, entries := []cty.Value{}, map[string]cty.Value{}
+		for key, element := range v.Elements() {
+			name, _ := textOf(key)
+			if !d.keepNames || !NamesSomething(ty, name) {
+				element = d.of(element, secret)
+			}
+			elements, entries[name] = append(elements, element), element
+		}
+		v = assembled(ty, elements, entries)
+	}
+	return v.WithMarks(marks)
+}
+
+// assembled makes a value of a type from the elements or the entries, whichever that has.
+func assembled(ty cty.Type, elements []cty.Value, entries map[string]cty.Value) cty.Value {
+	v := cty.TupleVal(elements)
+	if ctyval.IsMapping(ty) {
+		v = cty.ObjectVal(entries)
+	}
+	if converted, err := convert.Convert(v, ty); err == nil {
+		return converted
+	}
+	return v
+}
+
+// isTexts reports whether a type is a string, or a sequence of them.
+func isTexts(ty cty.Type) bool {
+	return ty == cty.String || (ctyval.IsSequence(ty) && convert.GetConversionUnsafe(ty, cty.List(cty.String)) != nil)
+}
+
+// listsNames reports whether a set is made by a for expression that gives its keys, or a name of each element.
+// The elements of any other set are values, whatever they are under these inputs.
+func (s *site) listsNames(set expression) bool {
+	call := callOf(definition(s.module(), set), "toset")
+	if call == nil || len(call.Args) != 1 {
+		return false
+	}
+	loop, ok := definition(s.module(), call.Args[0]).(*hclsyntax.ForExpr)
+	if !ok {
+		return false
+	}
+	_, named := nameOfElement(loop, loop.ValExpr)
+	return named || (loop.KeyVar != "" && hcl.ExprAsKeyword(loop.ValExpr) == loop.KeyVar)
+}
+
+// nameOfElement gives the attribute of a loop's element that an expression is, if that is a name.
+// Anything else may be what the mark is there for.
+func nameOfElement(loop *hclsyntax.ForExpr, e expression) (string, bool) {
+	reference, ok := e.(*hclsyntax.ScopeTraversalExpr)
+	if !ok || len(reference.Traversal) != 2 || reference.Traversal.RootName() != loop.ValVar {
+		return "", false
+	}
+	attribute, ok := reference.Traversal[1].(hcl.TraverseAttr)
+	return attribute.Name, ok && isName(attribute.Name)
+}

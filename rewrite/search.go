@@ -1,0 +1,148 @@
+package rewrite
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"maps"
+	"slices"
+
+	"planx/eval"
+	"planx/explain/check"
+	"planx/rewrite/edit"
+	"planx/rewrite/rule"
+)
+
+const (
+	// mostEdits is how many proposals one fix may be made of.
+	mostEdits = 4
+	// fragility is how many more bytes of edit it is worth to avoid a fragile proposal.
+	fragility = 300
+)
+
+// candidate is a series of proposals, each made on the result of those before it.
+type candidate struct {
+	result    *eval.Query
+	proposals []*rule.Proposal
+	sources   map[string][]byte
+	// id is the hash of the sources as they were tried.
+	id [sha256.Size]byte
+	// freed are findings of the original. standing are the others, as they are in result.
+	freed, standing []*check.Finding
+	// freesFirst says that the cause's first finding is among the freed.
+	freesFirst bool
+	// gaps name what planx lacks to list the instances of the freed blocks.
+	gaps     []string
+	upstream bool
+}
+
+func (c *candidate) safety() Safety {
+	return slices.MaxFunc(c.proposals, func(a, b *rule.Proposal) int { return a.Safety.Rank() - b.Safety.Rank() }).Safety
+}
+
+func (c *candidate) size() (size int) {
+	for _, p := range c.proposals {
+		if size += p.Size(); p.Fragile {
+			size += fragility
+		}
+	}
+	return size
+}
+
+// includes reports whether c does all that a candidate with fewer proposals does.
+func (c *candidate) includes(other *candidate) bool {
+	return len(other.proposals) < len(c.proposals) && !slices.ContainsFunc(other.proposals, func(p *rule.Proposal) bool {
+		return !slices.ContainsFunc(c.proposals, func(own *rule.Proposal) bool { return own.Site == p.Site })
+	})
+}
+
+// search tries proposals, one at a time and then on top of one another.
+type search struct {
+	start *eval.Query
+	// unedited is start, judged as an edit is: by evaluating, where the plan would vouch.
+	unedited *eval.Query
+	findings []*check.Finding
+	lengths  rule.Lengths
+	seen     map[[sha256.Size]byte]bool
+	// refuted holds the ids of the candidates that failed to verify. With another edit, each may still be right.
+	refuted map[[sha256.Size]byte]bool
+	// own and upstream are how many more edited configurations may be evaluated.
+	own, upstream int
+	budget        *budget
+}
+
+// run gives the candidates that free the first finding, the best first.
+func (s *search) run() []*candidate {
+	s.seen, s.own, s.upstream = maps.Clone(s.refuted), mostTries, mostUpstreamTries
+	var found []*candidate
+	level := []*candidate{{result: s.start, standing: s.findings}}
+	for range mostEdits {
+		var next []*candidate
+		for _, base := range level {
+			if !s.mayTry(base) {
+				continue
+			}
+			proposals := rule.Propose(base.result, base.standing, s.lengths)
+			slices.SortStableFunc(proposals, func(a, b *rule.Proposal) int { return cmp.Or(a.Safety.Rank()-b.Safety.Rank(), a.Size()-b.Size()) })
+			for _, p := range proposals {
+				c := &candidate{proposals: append(slices.Clip(base.proposals), p), upstream: base.upstream || p.Upstream(base.result.Config)}
+				switch {
+				case slices.ContainsFunc(found, c.includes) || !s.try(base, c):
+				case c.freesFirst:
+					found = append(found, c)
+				default:
+					next = append(next, c)
+				}
+			}
+		}
+		level = next
+	}
+	slices.SortStableFunc(found, func(a, b *candidate) int {
+		return cmp.Or(a.safety().Rank()-b.safety().Rank(), len(b.freed)-len(a.freed), a.size()-b.size())
+	})
+	return found
+}
+
+func (s *search) triesLeft(c *candidate) *int {
+	if c.upstream {
+		return &s.upstream
+	}
+	return &s.own
+}
+
+// mayTry reports whether there is room for a candidate, or for one on top of it, and notes if there is not.
+func (s *search) mayTry(c *candidate) bool {
+	may := s.start.Err() == nil && *s.triesLeft(c) > 0 && !s.budget.spent()
+	s.budget.cutShort = s.budget.cutShort || !may && !c.upstream
+	return may
+}
+
+// try evaluates a candidate's last proposal on top of base. It is false if that was tried before, or is no use.
+func (s *search) try(base, c *candidate) bool {
+	if !s.mayTry(c) {
+		return false
+	}
+	edited, err := edit.Splice(base.result.Config.Source, c.proposals[len(c.proposals)-1].Edits)
+	if err != nil {
+		return false
+	}
+	c.sources = map[string][]byte{}
+	maps.Copy(c.sources, base.sources)
+	maps.Copy(c.sources, edited)
+	sum := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(c.sources)) {
+		sum.Write(c.sources[name])
+	}
+	c.id = [sha256.Size]byte(sum.Sum(nil))
+	if s.seen[c.id] {
+		return false
+	}
+	s.seen[c.id] = true
+	*s.triesLeft(c)--
+	cfg, err := base.result.Config.WithSources(edited)
+	if err != nil || len(cfg.Diagnostics.Errs()) > len(base.result.Config.Diagnostics.Errs()) {
+		return false
+	}
+	c.result = base.result.WithConfig(cfg).Query(s.start.Context())
+	defer s.budget.charge(c)
+	return c.retrace(s.findings)
+}
