@@ -8,6 +8,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/internal/ctyval"
 	"planx/internal/mark"
 	"planx/planread/addr"
 )
@@ -107,12 +108,12 @@ func (q *Query) assumable(t addr.Target) (addr.Target, error) {
 			return t, fmt.Errorf("%s is a whole object: assume one of its attributes", t)
 		}
 		t.Key, value = s.Instance.Key, q.Object(s.Instance).Value
-		_, declared = Element(value, StepKey(t.Path[0]))
+		_, declared = ctyval.Element(value, ctyval.StepKey(t.Path[0]))
 	}
 	if !declared {
 		return t, &NotFoundError{Address: t.String()}
 	}
-	if !hasRoom(value, t.Path) {
+	if !ctyval.HasRoom(value, t.Path) {
 		return t, fmt.Errorf("%s is not a part of a known list or of an object: assume the whole value", t)
 	}
 	return t, nil
@@ -122,13 +123,13 @@ func (q *Query) assumable(t addr.Target) (addr.Target, error) {
 func (q *Query) suppose(i *Instance, object *Object) {
 	for _, a := range q.assumptions {
 		if t := a.Target; t.Kind == addr.KindResource && t.Resource == i.Block.Resource.Addr && t.Key == i.Key && t.Module.String() == i.Block.Module.address {
-			object.Value, object.Predicted = replaceAt(object.Value, t.Path, a.Value), true
+			object.Value, object.Predicted = ctyval.ReplaceAt(object.Value, t.Path, a.Value), true
 		}
 	}
 	if q.supply == nil || !object.Value.IsKnown() || object.Value.IsWhollyKnown() {
 		return
 	}
-	all, configured := attributes(object.Value), attributes(q.Configuration(i).Value)
+	all, configured := ctyval.Attributes(object.Value), ctyval.Attributes(q.Configuration(i).Value)
 	for name, value := range all {
 		switch argument, set := configured[name]; {
 		case value.IsWhollyKnown():
@@ -156,7 +157,7 @@ func (q *Query) supplied(i *Instance, path cty.Path, v cty.Value) cty.Value {
 	}
 	for key, element := range bare.Elements() {
 		if !element.IsWhollyKnown() {
-			v = replaceAt(v, cty.IndexPath(key), q.supplied(i, path.Index(key), element))
+			v = ctyval.ReplaceAt(v, cty.IndexPath(key), q.supplied(i, path.Index(key), element))
 		}
 	}
 	return v

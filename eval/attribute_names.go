@@ -10,6 +10,7 @@ import (
 
 	"planx/eval/depend"
 	"planx/eval/ref"
+	"planx/internal/ctyval"
 	"planx/planread/config"
 )
 
@@ -57,7 +58,7 @@ func (a *attributeNames) scan(m *config.Module, expr hclsyntax.Expression) {
 			}
 		case *hclsyntax.FunctionCallExpr:
 			if node.Name == "lookup" && len(node.Args) > 1 {
-				if key, diags := node.Args[1].Value(nil); !diags.HasErrors() && key.Type() == cty.String && isKnownScalar(key) && !key.IsNull() {
+				if key, diags := node.Args[1].Value(nil); !diags.HasErrors() && key.Type() == cty.String && ctyval.IsKnownScalar(key) && !key.IsNull() {
 					a.indirect[key.AsString()] = true
 				}
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"planx/eval/depend"
+	"planx/internal/ctyval"
 	"planx/planread/addr"
 	"planx/planread/config"
 )
@@ -128,7 +129,7 @@ func (b *Block) KeyOf(index cty.Value) (addr.Key, bool) {
 		return addr.Key{}, false
 	}
 	if b.Repetition().Count != nil {
-		n, ok := wholeNumber(index)
+		n, ok := ctyval.WholeNumber(index)
 		return addr.IntKey(n), ok
 	}
 	text, err := convert.Convert(index, cty.String)

@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"planx/eval/depend"
+	"planx/internal/ctyval"
 	"planx/internal/mark"
 	"planx/planread/addr"
 	"planx/planread/config"
@@ -103,7 +104,7 @@ func (q *Query) storedEphemerals(b *Block, configuration cty.Value) hcl.Diagnost
 		return nil
 	}
 	var diags hcl.Diagnostics
-	for name, value := range attributes(shape.Created(configuration)) { // which has no write-only values
+	for name, value := range ctyval.Attributes(shape.Created(configuration)) { // which has no write-only values
 		if mark.Within(value, mark.Ephemeral) {
 			at := b.DeclRange()
 			if argument := b.Body().Attributes[name]; argument != nil {
@@ -140,7 +141,7 @@ func (q *Query) bodyValue(s Scope, body *config.Body, shape *schema.Block, at hc
 	}
 	object, err := shape.Object(given)
 	if err != nil && q.guessing {
-		object, err = shape.Object(attributes(withoutGuesses(cty.ObjectVal(given))))
+		object, err = shape.Object(ctyval.Attributes(withoutGuesses(cty.ObjectVal(given))))
 	}
 	if err != nil {
 		notes.Diagnostics = append(notes.Diagnostics, misfit(body, given, at, err)...)
@@ -155,7 +156,7 @@ func misfit(body *config.Body, given map[string]cty.Value, at hcl.Range, err err
 	if !errors.As(err, &located) || len(located.Path) == 0 {
 		return failure(at, summary, "%s.", err)
 	}
-	name := StepKey(located.Path[0]).AsString()
+	name := ctyval.StepKey(located.Path[0]).AsString()
 	if argument := body.Attributes[name]; argument != nil {
 		at = argument.Expr.Range()
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/depend"
+	"planx/internal/ctyval"
 	"planx/internal/mark"
 	"planx/planread/addr"
 	"planx/planread/plan"
@@ -89,10 +90,10 @@ func (q *Query) withEchoesMarked(i *Instance, object cty.Value) cty.Value {
 	if !object.IsKnown() {
 		return object
 	}
-	all := attributes(object)
-	for name, argument := range attributes(q.Configuration(i).Value) {
+	all := ctyval.Attributes(object)
+	for name, argument := range ctyval.Attributes(q.Configuration(i).Value) {
 		if planned, has := all[name]; has && argument.ContainsMarked() {
-			if all[name] = planned.Mark(mark.Sensitive); SameData(argument, planned) {
+			if all[name] = planned.Mark(mark.Sensitive); ctyval.SameData(argument, planned) {
 				all[name] = argument
 			}
 		}

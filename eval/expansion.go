@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"math/big"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -108,7 +107,7 @@ func (q *Query) expandCount(x *Expansion) {
 	case number.IsNull():
 		x.refuse("count is null.")
 	default:
-		n, whole := wholeNumber(number)
+		n, whole := ctyval.WholeNumber(number)
 		switch {
 		case !whole || n < 0:
 			x.refuse("count needs a whole number that is not negative.")
@@ -121,15 +120,6 @@ func (q *Query) expandCount(x *Expansion) {
 			}
 		}
 	}
-}
-
-func wholeNumber(v cty.Value) (int, bool) {
-	number, err := convert.Convert(v, cty.Number)
-	if err != nil {
-		return 0, false
-	}
-	n, accuracy := number.AsBigFloat().Int64()
-	return int(n), accuracy == big.Exact
 }
 
 func (q *Query) expandForEach(m *config.Module, x *Expansion) {

@@ -4,6 +4,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/ref"
+	"planx/internal/ctyval"
 	"planx/planread/config"
 )
 
@@ -26,18 +27,18 @@ func keepAt(path cty.Path, existing, configured cty.Value) cty.Value {
 	if len(path) == 0 {
 		return existing
 	}
-	key := StepKey(path[0])
-	old, existed := Element(existing, key)
-	now, set := Element(configured, key)
+	key := ctyval.StepKey(path[0])
+	old, existed := ctyval.Element(existing, key)
+	now, set := ctyval.Element(configured, key)
 	switch {
 	case existed && set:
-		return withElement(configured, key, keepAt(path[1:], old, now))
+		return ctyval.WithElement(configured, key, keepAt(path[1:], old, now))
 	case len(path) > 1, key.Type() != cty.String, !configured.IsKnown(), !configured.Type().IsMapType():
 		return configured
 	case existed:
-		return withElement(configured, key, old)
+		return ctyval.WithElement(configured, key, old)
 	case set:
-		return withElement(configured, key, cty.NilVal)
+		return ctyval.WithElement(configured, key, cty.NilVal)
 	}
 	return configured
 }

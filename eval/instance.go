@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/depend"
+	"planx/internal/ctyval"
 	"planx/planread/addr"
 	"planx/planread/plan"
 )
@@ -63,7 +64,7 @@ func (q *Query) EachValue(i *Instance) cty.Value {
 	case isText && (ty.IsSetType() || ty.IsTupleType()): // a set reads as a tuple where its schema is missing
 		return cty.StringVal(key).WithMarks(marks)
 	case isText && collection.IsKnown() && !collection.IsNull():
-		if value, ok := Element(collection, cty.StringVal(key)); ok {
+		if value, ok := ctyval.Element(collection, cty.StringVal(key)); ok {
 			return value.WithMarks(marks)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/depend"
-	"planx/internal/coerce"
+	"planx/internal/ctyval"
 	"planx/internal/mark"
 	"planx/planread/addr"
 	"planx/planread/config"
@@ -68,7 +68,7 @@ func (q *Query) Output(m *Module, name string) Result {
 		r := q.Eval(m.Scope(), decl.Expr)
 		if decl.Type != cty.NilType && q.Profile.OutputTypes {
 			var err error
-			if r.Value, err = coerce.Conform(r.Value, decl.Type, decl.Defaults); err != nil {
+			if r.Value, err = ctyval.Conform(r.Value, decl.Type, decl.Defaults); err != nil {
 				return failed(failure(decl.Expr.Range(), "Invalid output value", "The value does not fit the output's type: %s.", err))
 			}
 		}
@@ -159,7 +159,7 @@ func (q *Query) named(m *Module, kind addr.Kind, name string, at hcl.Range, comp
 		r := compute()
 		for _, a := range q.assumptions {
 			if t := a.Target; t.Kind == kind && t.Name == name && t.Module.String() == m.address {
-				r = Result{Value: replaceAt(r.Value, t.Path, a.Value)}
+				r = Result{Value: ctyval.ReplaceAt(r.Value, t.Path, a.Value)}
 			}
 		}
 		return r

@@ -140,7 +140,7 @@ func (q *Query) fromPlan(i *Instance, object *Object, raw plan.Value) *Object {
 		object.Value, object.Gap = cty.DynamicVal, "its value in the plan cannot be read"
 		return object
 	}
-	all := attributes(value)
+	all := ctyval.Attributes(value)
 	q.restoreTypes(i, q.Schema(i.Block), all)
 	if isBuiltinData(i) {
 		q.completeBuiltin(all)
@@ -157,11 +157,11 @@ func (q *Query) restoreTypes(i *Instance, shape *schema.Block, all map[string]ct
 	}
 	var predicted map[string]cty.Value
 	for name, ty := range shape.ImpliedType().AttributeTypes() {
-		if planned, ok := all[name]; !ok || !ty.HasDynamicTypes() || !i.Block.Sets(name) || isKnownScalar(planned) {
+		if planned, ok := all[name]; !ok || !ty.HasDynamicTypes() || !i.Block.Sets(name) || ctyval.IsKnownScalar(planned) {
 			continue
 		}
 		if predicted == nil {
-			predicted = attributes(q.newObject(i))
+			predicted = ctyval.Attributes(q.newObject(i))
 		}
 		if value, ok := predicted[name]; ok {
 			all[name] = restored(all[name], value)
@@ -172,7 +172,7 @@ func (q *Query) restoreTypes(i *Instance, shape *schema.Block, all map[string]ct
 // restored replaces the parts of a planned value that a predicted one has alike.
 func restored(planned, predicted cty.Value) cty.Value {
 	bare, marks := planned.Unmark()
-	if SameData(predicted, bare) && (!bare.ContainsMarked() || predicted.ContainsMarked()) {
+	if ctyval.SameData(predicted, bare) && (!bare.ContainsMarked() || predicted.ContainsMarked()) {
 		return predicted.WithMarks(marks)
 	}
 	if !bare.IsKnown() || bare.IsNull() || !bare.CanIterateElements() || bare.Type().IsSetType() {
@@ -181,11 +181,11 @@ func restored(planned, predicted cty.Value) cty.Value {
 	if ctyval.IsMapping(bare.Type()) {
 		entries := bare.AsValueMap()
 		for name, entry := range entries {
-			if like, ok := Element(predicted, cty.StringVal(name)); ok {
+			if like, ok := ctyval.Element(predicted, cty.StringVal(name)); ok {
 				entries[name] = restored(entry, like)
 			}
 		}
-		return reshaped(cty.ObjectVal(entries), bare.Type()).WithMarks(marks)
+		return ctyval.Reshaped(cty.ObjectVal(entries), bare.Type()).WithMarks(marks)
 	}
 	like, _ := predicted.Unmark()
 	elements := bare.AsValueSlice()
@@ -194,10 +194,8 @@ func restored(planned, predicted cty.Value) cty.Value {
 			elements[n] = restored(elements[n], other)
 		}
 	}
-	return reshaped(cty.TupleVal(elements), bare.Type()).WithMarks(marks)
+	return ctyval.Reshaped(cty.TupleVal(elements), bare.Type()).WithMarks(marks)
 }
-
-func isKnownScalar(v cty.Value) bool { return v.IsKnown() && v.Type().IsPrimitiveType() }
 
 // Sets reports whether the block's body has an argument or a nested block of that name.
 func (b *Block) Sets(name string) bool {

@@ -3,6 +3,7 @@ package eval
 import (
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/internal/ctyval"
 	"planx/internal/mark"
 	"planx/planread/addr"
 	"planx/planread/plan"
@@ -17,7 +18,7 @@ func (q *Query) newObject(i *Instance) cty.Value {
 	if shape := q.Schema(i.Block); shape != nil {
 		return shape.MarkSensitive(shape.Created(configuration))
 	}
-	all := attributes(configuration)
+	all := ctyval.Attributes(configuration)
 	for _, name := range q.attrNames().of(i.Block.Node()) {
 		if value, ok := all[name]; !ok || value.IsNull() {
 			all[name] = cty.DynamicVal
@@ -38,7 +39,7 @@ func unrefined(v cty.Value) cty.Value {
 	}
 	v, _ = cty.Transform(v, func(_ cty.Path, part cty.Value) (cty.Value, error) {
 		if !part.IsKnown() {
-			part = hidden(part)
+			part = ctyval.Unknown(part)
 		}
 		return part, nil
 	})
@@ -48,7 +49,7 @@ func unrefined(v cty.Value) cty.Value {
 func (q *Query) predictCreate(i *Instance) *Object {
 	value := q.newObject(i)
 	if isBuiltinData(i) && value.IsKnown() {
-		all := attributes(value)
+		all := ctyval.Attributes(value)
 		if all["input"].IsNull() {
 			all["output"] = cty.NullVal(cty.DynamicPseudoType)
 		}
@@ -93,7 +94,7 @@ func (q *Query) predictRead(i *Instance, prior *plan.Object) *Object {
 	}
 	object.Action = plan.NoOp
 	if prior != nil {
-		if value, err := q.decode(i, prior.Value); err == nil && Fulfils(value, q.Configuration(i).Value) {
+		if value, err := q.decode(i, prior.Value); err == nil && ctyval.Fulfils(value, q.Configuration(i).Value) {
 			object.Value = value
 			return object
 		}
@@ -116,17 +117,17 @@ func (q *Query) predictUpdate(i *Instance, prior *plan.Object) *Object {
 	if object.Gap != "" {
 		return object
 	}
-	all, changed := attributes(object.Value), map[string]bool{}
+	all, changed := ctyval.Attributes(object.Value), map[string]bool{}
 	stored, _ := q.decode(i, prior.Value)
-	existing := attributes(stored)
-	for name, value := range attributes(q.Configuration(i).Value) {
+	existing := ctyval.Attributes(stored)
+	for name, value := range ctyval.Attributes(q.Configuration(i).Value) {
 		old, exists := existing[name]
 		if exists {
 			value = keepIgnored(i.Block.Resource, name, old, value)
 		}
-		same := exists && (!i.Block.Sets(name) || Fulfils(old, value))
+		same := exists && (!i.Block.Sets(name) || ctyval.Fulfils(old, value))
 		if isBuiltinData(i) && (name == "input" || name == "triggers_replace") {
-			same = exists && value.IsWhollyKnown() && SameData(old, value)
+			same = exists && value.IsWhollyKnown() && ctyval.SameData(old, value)
 		}
 		if !same {
 			all[name], changed[name] = value, true
@@ -146,7 +147,7 @@ func (q *Query) predictUpdate(i *Instance, prior *plan.Object) *Object {
 		object.Action, object.Gap = plan.Update, "its arguments change, and only its provider can say what follows"
 		for name, value := range all {
 			if !i.Block.Sets(name) {
-				all[name] = hidden(value)
+				all[name] = ctyval.Unknown(value)
 			}
 		}
 	}
@@ -170,7 +171,7 @@ func (q *Query) completeBuiltin(all map[string]cty.Value) {
 	}
 	switch bare, _ := input.UnmarkDeep(); {
 	case output.IsKnown():
-		if SameData(bare, output) && !output.ContainsMarked() {
+		if ctyval.SameData(bare, output) && !output.ContainsMarked() {
 			all["output"] = bare
 		}
 	default:

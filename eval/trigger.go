@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/ref"
+	"planx/internal/ctyval"
 	"planx/planread/plan"
 )
 
@@ -78,7 +79,7 @@ func (q *Query) changesAt(i *Instance, path cty.Path) bool {
 	if err != nil {
 		return false
 	}
-	old, had := ValueAt(before, path)
-	now, has := ValueAt(object.Value, path)
-	return had != has || had && !SameData(old, now)
+	old, had := ctyval.At(before, path)
+	now, has := ctyval.At(object.Value, path)
+	return had != has || had && !ctyval.SameData(old, now)
 }

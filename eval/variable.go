@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/internal/coerce"
+	"planx/internal/ctyval"
 	"planx/internal/mark"
 	"planx/planread/addr"
 	"planx/planread/config"
@@ -91,14 +91,14 @@ func (q *Query) editedDefault(decl *config.Variable, planned cty.Value) bool {
 	}
 	raw := q.Plan.Configuration.Variables[decl.Name].Default
 	old, err := plan.Value{Data: raw}.Decode(cty.DynamicPseudoType)
-	return len(raw) > 0 && err == nil && SameData(old, planned) && !SameData(old, decl.Default)
+	return len(raw) > 0 && err == nil && ctyval.SameData(old, planned) && !ctyval.SameData(old, decl.Default)
 }
 
 // retyped gives back the types that JSON lost, where a file or the default holds the same data.
 func retyped(decl *config.Variable, planned, assigned cty.Value) cty.Value {
 	if decl.Type.HasDynamicTypes() {
 		for _, candidate := range []cty.Value{assigned, decl.Default} {
-			if candidate != cty.NilVal && SameData(candidate, planned) {
+			if candidate != cty.NilVal && ctyval.SameData(candidate, planned) {
 				return candidate
 			}
 		}
@@ -116,7 +116,7 @@ func finalValue(decl *config.Variable, given cty.Value, at hcl.Range) (cty.Value
 			return given, nil // loading has converted it
 		}
 	}
-	value, err := coerce.Conform(given, decl.Type, decl.Defaults)
+	value, err := ctyval.Conform(given, decl.Type, decl.Defaults)
 	if err != nil {
 		reason := err.Error()
 		if decl.Sensitive || decl.Ephemeral || given.ContainsMarked() {

@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/profile"
+	"planx/internal/ctyval"
 	"planx/internal/mark"
 	"planx/planread/config"
 	"planx/planread/plan"
@@ -25,7 +26,7 @@ func asPlanned(in Inputs) (Inputs, bool) {
 			return false
 		}
 		planned, err := raw.Decode(cty.DynamicPseudoType)
-		return err != nil || !SameData(planned, assigned.Value)
+		return err != nil || !ctyval.SameData(planned, assigned.Value)
 	})
 	return in, unknown || len(in.Variables) < len(given)
 }
@@ -81,9 +82,9 @@ func (q *Query) editedArguments(i *Instance) map[string]cty.Value {
 	if q.planned == nil {
 		return nil
 	}
-	edited := attributes(q.Configuration(i).Value)
+	edited := ctyval.Attributes(q.Configuration(i).Value)
 	if old := q.original().SameInstance(i); old != nil {
-		for name, before := range attributes(q.original().Configuration(old).Value) {
+		for name, before := range ctyval.Attributes(q.original().Configuration(old).Value) {
 			if now, set := edited[name]; !set {
 				edited[name] = cty.NullVal(before.Type())
 			} else if now.RawEquals(before) {
@@ -112,16 +113,16 @@ func (q *Query) revised(i *Instance, change *plan.Change, prior *plan.Object, ed
 	if object.Gap != "" {
 		return object
 	}
-	all := attributes(object.Value)
+	all := ctyval.Attributes(object.Value)
 	for name, value := range edited {
 		planned, exists := all[name]
 		if exists && prior != nil && !change.Action.Replaces() {
 			value = keepIgnored(i.Block.Resource, name, planned, value)
 		}
-		if exists && q.Schema(i.Block) == nil && isKnownScalar(planned) && isKnownScalar(value) {
-			value = typedLike(value, planned)
+		if exists && q.Schema(i.Block) == nil && ctyval.IsKnownScalar(planned) && ctyval.IsKnownScalar(value) {
+			value = ctyval.TypedLike(value, planned)
 		}
-		if !value.IsNull() && (!exists || !Fulfils(planned, value)) {
+		if !value.IsNull() && (!exists || !ctyval.Fulfils(planned, value)) {
 			all[name], object.Predicted = withMarks(value, exists && planned.HasMark(mark.Sensitive), false), true
 		}
 	}

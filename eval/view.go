@@ -26,8 +26,8 @@ func (e *Evaluator) Undoing(changed *Instance, path cty.Path) *Evaluator {
 	return e.viewing(func(q *Query, i *Instance, planned *Object) cty.Value {
 		if i == changed {
 			if before, changes := q.before(i, planned); changes {
-				if old, had := ValueAt(before, path); had {
-					return replaceAt(planned.Value, path, old)
+				if old, had := ctyval.At(before, path); had {
+					return ctyval.ReplaceAt(planned.Value, path, old)
 				}
 			}
 		}
@@ -45,10 +45,10 @@ func (e *Evaluator) HidingChanges() *Evaluator {
 		if i.Block.Resource.Addr.Mode != addr.Data || !planned.Value.IsKnown() {
 			return planned.Value
 		}
-		all := attributes(planned.Value)
+		all := ctyval.Attributes(planned.Value)
 		for name, value := range all {
 			if !i.Block.Sets(name) {
-				all[name] = hidden(value)
+				all[name] = ctyval.Unknown(value)
 			}
 		}
 		return cty.ObjectVal(all)
@@ -91,22 +91,20 @@ func (q *Query) before(i *Instance, planned *Object) (cty.Value, bool) {
 }
 
 func hidingDifferences(before, after cty.Value) cty.Value {
-	if SameData(before, after) {
+	if ctyval.SameData(before, after) {
 		return after
 	}
-	old, now := attributes(before), attributes(after)
+	old, now := ctyval.Attributes(before), ctyval.Attributes(after)
 	// The keys of a secret must not be named.
 	if before.IsMarked() || after.IsMarked() || !ctyval.IsMapping(after.Type()) || len(now) == 0 || len(old) != len(now) {
-		return hidden(after)
+		return ctyval.Unknown(after)
 	}
 	for name, value := range now {
 		previous, had := old[name]
 		if !had {
-			return hidden(after)
+			return ctyval.Unknown(after)
 		}
 		now[name] = hidingDifferences(previous, value)
 	}
-	return reshaped(cty.ObjectVal(now), after.Type())
+	return ctyval.Reshaped(cty.ObjectVal(now), after.Type())
 }
-
-func hidden(v cty.Value) cty.Value { return cty.UnknownVal(v.Type()).WithSameMarks(v) }

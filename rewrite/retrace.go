@@ -8,6 +8,7 @@ import (
 	"planx/eval"
 	"planx/explain/check"
 	"planx/explain/trace"
+	"planx/internal/ctyval"
 	"planx/rewrite/trial"
 )
 
@@ -123,7 +124,7 @@ func (c *candidate) replacementFate(tracer trace.Tracer, f *check.Finding) fate 
 			if outcome := c.fateOf(x); outcome != freed {
 				return outcome
 			}
-		} else if old, ok := eval.ValueAt(stored, path); !ok || !trial.SameData(old, x.Value) {
+		} else if old, ok := ctyval.At(stored, path); !ok || !trial.SameData(old, x.Value) {
 			return broken
 		}
 	}

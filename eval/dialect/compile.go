@@ -6,7 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/funcs"
-	"planx/internal/coerce"
+	"planx/internal/ctyval"
 )
 
 // scope is a place in a tree that is being copied.
@@ -151,7 +151,7 @@ type interpolated struct{ hclsyntax.Expression }
 
 func (e interpolated) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	value, diags := e.Expression.Value(ctx)
-	value, _ = coerce.Digits(value)
+	value, _ = ctyval.Digits(value)
 	return value, diags
 }
 

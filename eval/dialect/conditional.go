@@ -5,7 +5,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/internal/coerce"
+	"planx/internal/ctyval"
 )
 
 type conditional struct {
@@ -16,7 +16,7 @@ type conditional struct {
 
 func (e conditional) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	yes, no, condition := operand(e.yes, ctx), operand(e.no, ctx), operand(e.condition, ctx)
-	decision, err := coerce.Convert(unmarked(condition.value), cty.Bool)
+	decision, err := ctyval.Convert(unmarked(condition.value), cty.Bool)
 	switch {
 	case !condition.value.IsKnown(): // of any type: HCL does not look
 		return e.undecided(condition, yes, no, ctx)
@@ -108,8 +108,8 @@ func asOneCollection(a, b *cty.Value) {
 	if want == cty.NilType {
 		return
 	}
-	x, xErr := coerce.Convert(*a, want)
-	y, yErr := coerce.Convert(*b, want)
+	x, xErr := ctyval.Convert(*a, want)
+	y, yErr := ctyval.Convert(*b, want)
 	if xErr == nil && yErr == nil {
 		*a, *b = x, y
 	}
@@ -128,7 +128,7 @@ func width(ty cty.Type) int {
 
 // collectionOf is the collection type that holds the elements of all the types, or cty.NilType if that is not plain.
 func collectionOf(collection func(cty.Type) cty.Type, types ...cty.Type) cty.Type {
-	element := coerce.Unify(coerce.ElementTypes(types...))
+	element := ctyval.Unify(ctyval.ElementTypes(types...))
 	if element == cty.NilType || element.HasDynamicTypes() {
 		return cty.NilType
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"planx/internal/coerce"
+	"planx/internal/ctyval"
 	"planx/planread/config"
 )
 
@@ -33,7 +33,7 @@ type templateKey struct {
 // the function's name and its first argument. A file is read once. If the
 // argument is marked, so is the template's text: do not show it.
 func (c *Compiler) Template(name string, argument cty.Value) (*Template, error) {
-	argument, err := coerce.Convert(unmarked(argument), cty.String)
+	argument, err := ctyval.Convert(unmarked(argument), cty.String)
 	if err != nil || !plain(argument) {
 		return nil, errors.New("the template is not a known string")
 	}
@@ -157,7 +157,7 @@ func (e rendering) finish(value cty.Value) (cty.Value, error) {
 	if !stringOnly {
 		return value, nil
 	}
-	value, err := coerce.Convert(value, cty.String)
+	value, err := ctyval.Convert(value, cty.String)
 	if err != nil {
 		return cty.NilVal, err
 	}

@@ -4,7 +4,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"planx/internal/coerce"
+	"planx/internal/ctyval"
 )
 
 func (l *Library) addAssumptions(t table) {
@@ -67,7 +67,7 @@ func assumption(ty cty.Type, rest []function.Parameter, refine func(*cty.Refinem
 }
 
 func assumeEqual(args []cty.Value, ty cty.Type) (cty.Value, error) {
-	actual, err := coerce.Convert(args[0], ty)
+	actual, err := ctyval.Convert(args[0], ty)
 	if err != nil || unmarked(actual.Equals(args[1])).RawEquals(cty.False) {
 		return cty.NilVal, function.NewArgErrorf(0, "the actual value does not match the assumed value")
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
-	"planx/internal/coerce"
 	"planx/internal/ctyval"
 )
 
@@ -142,7 +141,7 @@ func sum(args []cty.Value) (cty.Value, error) {
 	}
 	total := cty.NilVal
 	for _, element := range list.Elements() {
-		element, err := coerce.Convert(element, cty.Number)
+		element, err := ctyval.Convert(element, cty.Number)
 		switch {
 		case err != nil || element.IsNull():
 			return cty.NilVal, notNumbers
@@ -201,7 +200,7 @@ func distinct(args []cty.Value, ty cty.Type) (cty.Value, error) {
 func union(args []cty.Value, ty cty.Type) (cty.Value, error) {
 	var all []cty.Value
 	for _, arg := range args {
-		set, err := coerce.Convert(arg, ty)
+		set, err := ctyval.Convert(arg, ty)
 		if err != nil || !set.Type().Equals(ty) {
 			return stdlib.SetUnion(args...)
 		}
@@ -210,7 +209,7 @@ func union(args []cty.Value, ty cty.Type) (cty.Value, error) {
 	if len(all) == 0 {
 		return cty.SetValEmpty(ty.ElementType()), nil
 	}
-	return coerce.Set(all), nil
+	return ctyval.Set(all), nil
 }
 
 // mergeObjects answers when the arguments are known mappings, at least one of

@@ -6,7 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"planx/internal/coerce"
+	"planx/internal/ctyval"
 )
 
 func (l *Library) addConversions(t table) {
@@ -37,7 +37,7 @@ func (l *Library) conversion(want cty.Type) *Function {
 			return want, nil
 		},
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-			converted, err := coerce.Convert(args[0], want)
+			converted, err := ctyval.Convert(args[0], want)
 			if err != nil {
 				return cty.NilVal, refuse(args[0])
 			}
@@ -53,7 +53,7 @@ func (l *Library) Converter(want cty.Type, defaults *typeexpr.Defaults) *Functio
 		allow = anything
 	}
 	f := define(unrefined(returning(want.WithoutOptionalAttributesDeep(), params(value("value", allow)), func(args []cty.Value) (cty.Value, error) {
-		converted, err := coerce.Conform(args[0], want, defaults)
+		converted, err := ctyval.Conform(args[0], want, defaults)
 		if err != nil {
 			return cty.NilVal, function.NewArgError(0, err)
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"planx/eval/profile"
-	"planx/internal/coerce"
+	"planx/internal/ctyval"
 )
 
 // Function is a function as one release calls it.
@@ -59,7 +59,7 @@ func (f *Function) Call(given []cty.Value) (cty.Value, error) {
 	args := make([]cty.Value, len(given))
 	for i, arg := range given {
 		var err error
-		if args[i], err = coerce.Convert(arg, f.Parameter(i).Type); err != nil {
+		if args[i], err = ctyval.Convert(arg, f.Parameter(i).Type); err != nil {
 			return cty.DynamicVal, function.NewArgError(i, err)
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
-	"planx/internal/coerce"
 	"planx/internal/ctyval"
 )
 
@@ -51,7 +50,7 @@ func coalesceType(args []cty.Value) (cty.Type, error) {
 
 func coalesce(args []cty.Value, ty cty.Type) (cty.Value, error) {
 	for _, arg := range args {
-		arg, err := coerce.Convert(arg, ty)
+		arg, err := ctyval.Convert(arg, ty)
 		switch {
 		case err != nil: // the engines pass over it
 		case !arg.IsKnown():
@@ -117,7 +116,7 @@ func lookupType(args []cty.Value) (cty.Type, error) {
 		return cty.NilType, fmt.Errorf("lookup() takes two or three arguments, got %d", len(args))
 	case ty.IsMapType():
 		if len(args) == 3 {
-			if _, err := coerce.Convert(args[2], ty.ElementType()); err != nil {
+			if _, err := ctyval.Convert(args[2], ty.ElementType()); err != nil {
 				return cty.NilType, function.NewArgErrorf(2, "the default value must have the same type as the map elements")
 			}
 		}
@@ -145,7 +144,7 @@ func lookup(args []cty.Value, ty cty.Type) (cty.Value, error) {
 	case mapping.Type().IsMapType() && mapping.HasIndex(key).True():
 		found = mapping.Index(key)
 	case len(args) == 3:
-		found, err = coerce.Convert(args[2], ty)
+		found, err = ctyval.Convert(args[2], ty)
 	default:
 		err = fmt.Errorf("lookup failed to find key %q", key.AsString())
 	}
@@ -167,8 +166,8 @@ func matchKeys(args []cty.Value, ty cty.Type) (cty.Value, error) {
 		return cty.NilVal, errors.New("length of keys and values should be equal")
 	}
 	keyType := commonType(args[1:])
-	keys, keysErr := coerce.Convert(args[1], keyType)
-	wanted, wantedErr := coerce.Convert(args[2], keyType)
+	keys, keysErr := ctyval.Convert(args[1], keyType)
+	wanted, wantedErr := ctyval.Convert(args[2], keyType)
 	none := cty.ListValEmpty(ty.ElementType())
 	switch err := errors.Join(keysErr, wantedErr); {
 	case err != nil:

@@ -8,6 +8,7 @@ import (
 
 	"planx/eval"
 	"planx/eval/depend"
+	"planx/internal/ctyval"
 	"planx/internal/english"
 	"planx/planread/addr"
 	"planx/planread/config"
@@ -15,7 +16,7 @@ import (
 
 func (d Drill) atBlock(b *eval.Block, key addr.Key, path cty.Path) (*Item, error) {
 	argument, expr := eval.RepeatedBy(b.Repetition())
-	if expr != nil && len(path) > 0 && eval.StepKey(path[0]).RawEquals(cty.StringVal(argument)) {
+	if expr != nil && len(path) > 0 && ctyval.StepKey(path[0]).RawEquals(cty.StringVal(argument)) {
 		return Within(d.expansion(b), path[1:]), nil
 	}
 	if expr != nil && key == addr.NoKey && len(path) == 0 {
@@ -35,7 +36,7 @@ func (d Drill) atInstance(i *eval.Instance, path cty.Path) *Item {
 		it.Label = i.Block.Name() + i.Key.String()
 		return it
 	}
-	if name := eval.StepKey(path[0]); name.Type() == cty.String {
+	if name := ctyval.StepKey(path[0]); name.Type() == cty.String {
 		if child := i.Child(); child != nil {
 			if output := d.Named(child, addr.KindOutput, name.AsString()); output != nil {
 				return Within(output, path[1:])
@@ -139,7 +140,7 @@ func (d Drill) argument(i *eval.Instance, attribute *config.Attribute) *Item {
 	it.Address = i.String() + "." + attribute.Name
 	var set cty.Value
 	if child := i.Child(); child == nil {
-		set, _ = eval.Element(d.Query.InstanceValue(i), cty.StringVal(attribute.Name))
+		set, _ = ctyval.Element(d.Query.InstanceValue(i), cty.StringVal(attribute.Name))
 	} else if child.Config.Variables[attribute.Name] != nil {
 		set, it.Address = d.Query.Variable(child, attribute.Name).Value, child.Qualify("var."+attribute.Name)
 	}

@@ -164,7 +164,7 @@ func (d Drill) elements(it *Item) []*Item {
 
 // Within gives the item for a part of an item's value, or the item itself if it has no such part.
 func Within(it *Item, path cty.Path) *Item {
-	v, ok := eval.ValueAt(it.Value, path)
+	v, ok := ctyval.At(it.Value, path)
 	if !ok || len(path) == 0 {
 		return it
 	}

@@ -8,6 +8,7 @@ import (
 	"planx/eval"
 	"planx/eval/depend"
 	"planx/eval/ref"
+	"planx/internal/ctyval"
 	"planx/planread/addr"
 	"planx/planread/config"
 )
@@ -52,7 +53,7 @@ func (d Drill) UsesOf(t addr.Target) ([]*Use, error) {
 	}
 	from.module, from.node.Module = m, m.Config
 	if len(t.Path) > 0 && (t.Kind == addr.KindResource || t.Kind == addr.KindModule) {
-		if name := eval.StepKey(t.Path[0]); name.Type() == cty.String {
+		if name := ctyval.StepKey(t.Path[0]); name.Type() == cty.String {
 			from.attribute = name.AsString()
 		}
 	}
@@ -124,7 +125,7 @@ func (d Drill) usesInBlock(from source, b *eval.Block) []*Use {
 		if from.isIn(depend.BodyExpressions(&config.Body{Blocks: []*config.Block{block}})...) {
 			uses = append(uses, d.acrossInstances(b, block.Type, func(i *eval.Instance) *Item {
 				it := d.nested(i.Scope(), &config.Body{Blocks: []*config.Block{block}})[0]
-				it.Value, _ = eval.Element(d.Query.Configuration(i).Value, cty.StringVal(block.Type))
+				it.Value, _ = ctyval.Element(d.Query.Configuration(i).Value, cty.StringVal(block.Type))
 				it.Address = i.String() + "." + block.Type
 				return it
 			})...)

@@ -9,6 +9,7 @@ import (
 
 	"planx/eval"
 	"planx/eval/depend"
+	"planx/internal/ctyval"
 	"planx/internal/mark"
 	"planx/planread/addr"
 	"planx/planread/config"
@@ -95,14 +96,14 @@ type spot struct {
 func (s spot) question() Question {
 	keys := make([]cty.Value, len(s.path)-1)
 	for n, step := range s.path[1:] {
-		keys[n] = eval.StepKey(step)
+		keys[n] = ctyval.StepKey(step)
 	}
 	return s.left.under(keys...)
 }
 
 // inherited reports whether the argument is unknown at this very spot, so that the resource did not make it so.
 func (s spot) inherited(w *walker, i *eval.Instance) bool {
-	name, _ := textOf(eval.StepKey(s.path[0]))
+	name, _ := textOf(ctyval.StepKey(s.path[0]))
 	argument := i.Block.Body().Attributes[name]
 	if argument == nil {
 		return false
@@ -223,7 +224,7 @@ func (w *walker) nestedBlocks(step *Step, s eval.Scope, body *config.Body, block
 func (w *walker) bornIn(i *eval.Instance, at spot) *Step {
 	address, decl := i.String()+addr.FormatPath(at.path), i.Block.DeclRange()
 	object, shape := w.Object(i), w.Schema(i.Block)
-	name, _ := textOf(eval.StepKey(at.path[0]))
+	name, _ := textOf(ctyval.StepKey(at.path[0]))
 	unplanned := shape == nil && object.Change == nil
 	asksType := at.left.Aspect == Type && (unplanned || (shape == nil && slices.ContainsFunc(at.left.Path, func(key cty.Value) bool { return !isAnyDepth(key) })))
 	switch {

@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/internal/ctyval"
 	"planx/internal/english"
 	"planx/planread/plan"
 )
@@ -161,7 +162,7 @@ func (w *walker) whyUpdated(i *eval.Instance, object *eval.Object, link *Link) [
 	if !ok {
 		return nil
 	}
-	if !object.Predicted && eval.SameData(before, after) && !before.RawEquals(after) {
+	if !object.Predicted && ctyval.SameData(before, after) && !before.RawEquals(after) {
 		link.Sentence += ", only because what is marked sensitive in it changes"
 		return nil
 	}
@@ -264,7 +265,7 @@ func (w *walker) whyTriggered(i *eval.Instance, link *Link) []Link {
 	}
 	link.Range, link.Sentence = trigger.Entry.Range(), "is replaced because its replace_triggered_by names "+w.text(trigger.Entry)+", which changes"
 	for n, step := range trigger.Path {
-		trigger.Path[n] = stepOf(eval.StepKey(step))
+		trigger.Path[n] = stepOf(ctyval.StepKey(step))
 	}
 	return w.chainAt(trigger.Changed, trigger.Path)
 }

@@ -29,10 +29,10 @@ func changedPaths(i *eval.Instance, before, after cty.Value) []cty.Path {
 	compare = func(path cty.Path, old, now cty.Value) {
 		open := !old.IsMarked() && !now.IsMarked() && now.IsKnown() && !old.IsNull() && !now.IsNull() && ctyval.IsMapping(old.Type()) && ctyval.IsMapping(now.Type())
 		switch {
-		case eval.SameData(old, now):
+		case ctyval.SameData(old, now):
 		case open && len(path) < 3 && !slices.ContainsFunc(entries(old), func(e entry) bool { return len(selected(now, e.key)) == 0 }):
 			for _, e := range entries(now) {
-				if previous, ok := eval.Element(old, e.key); ok {
+				if previous, ok := ctyval.Element(old, e.key); ok {
 					compare(append(slices.Clip(path), stepOf(e.key)), previous, e.value)
 				} else {
 					paths = append(paths, append(slices.Clip(path), stepOf(e.key)))
@@ -44,7 +44,7 @@ func changedPaths(i *eval.Instance, before, after cty.Value) []cty.Path {
 	}
 	for _, unset := range []bool{false, true} {
 		for _, e := range entries(after) {
-			if old, ok := eval.Element(before, e.key); ok && (i.Block.Sets(e.key.AsString()) || unset && e.value.IsWhollyKnown()) {
+			if old, ok := ctyval.Element(before, e.key); ok && (i.Block.Sets(e.key.AsString()) || unset && e.value.IsWhollyKnown()) {
 				compare(cty.Path{stepOf(e.key)}, old, e.value)
 			}
 		}
@@ -58,9 +58,9 @@ func changedPaths(i *eval.Instance, before, after cty.Value) []cty.Path {
 // sameAt reports whether two objects hold the same at each path.
 func sameAt(a, b cty.Value, paths []cty.Path) bool {
 	return !slices.ContainsFunc(paths, func(path cty.Path) bool {
-		first, inA := eval.ValueAt(a, path)
-		second, inB := eval.ValueAt(b, path)
-		return inA != inB || inA && !eval.SameData(first, second)
+		first, inA := ctyval.At(a, path)
+		second, inB := ctyval.At(b, path)
+		return inA != inB || inA && !ctyval.SameData(first, second)
 	})
 }
 
@@ -80,8 +80,8 @@ func (w *walker) sides(i *eval.Instance) (before, after cty.Value, ok bool) {
 
 // differsAlready reports whether the known parts of a planned value are enough to set it apart from the stored one.
 func differsAlready(before, after cty.Value, path cty.Path) bool {
-	old, had := eval.ValueAt(before, path)
-	now, has := eval.ValueAt(after, path)
+	old, had := ctyval.At(before, path)
+	now, has := ctyval.At(after, path)
 	return had && has && old.IsKnown() && !mayEqual(old, now)
 }
 
@@ -99,19 +99,19 @@ func (w *walker) cannotStay(i *eval.Instance, before cty.Value, path cty.Path) b
 		case !now.IsKnown():
 			return old.Type() == cty.String && !strings.HasPrefix(old.AsString(), knownPrefix(now))
 		case now.Type().IsPrimitiveType():
-			return typed && !eval.SameData(old, now)
+			return typed && !ctyval.SameData(old, now)
 		case ctyval.IsSequence(now.Type()) && (!typed || now.Type().IsSetType()):
 			return false
 		case ctyval.IsSequence(now.Type()) && len(entries(old)) != now.LengthInt():
 			return true
 		}
 		return slices.ContainsFunc(entries(now), func(e entry) bool {
-			previous, had := eval.Element(old, e.key)
+			previous, had := ctyval.Element(old, e.key)
 			return had && differs(previous, e.value)
 		})
 	}
-	old, had := eval.ValueAt(before, path)
-	now, has := eval.ValueAt(w.Configuration(i).Value, path)
+	old, had := ctyval.At(before, path)
+	now, has := ctyval.At(w.Configuration(i).Value, path)
 	return had && has && !w.Stale && differs(old, now)
 }
 
@@ -125,8 +125,8 @@ func heeded(r *config.Resource, before, after cty.Value, path cty.Path) (paths [
 		}
 		inside = inside || startsWith(ignored, path)
 	}
-	old, had := eval.ValueAt(before, path)
-	now, has := eval.ValueAt(after, path)
+	old, had := ctyval.At(before, path)
+	now, has := ctyval.At(after, path)
 	if !inside || !had || !has || old.IsMarked() || now.IsMarked() || !now.IsKnown() {
 		return []cty.Path{path}
 	}
@@ -142,7 +142,7 @@ func heeded(r *config.Resource, before, after cty.Value, path cty.Path) (paths [
 // startsWith takes an attribute and a key of the same name for the same step.
 func startsWith(path, start cty.Path) bool {
 	return len(path) >= len(start) && slices.EqualFunc(path[:len(start)], start, func(a, b cty.PathStep) bool {
-		return eval.StepKey(a).RawEquals(eval.StepKey(b))
+		return ctyval.StepKey(a).RawEquals(ctyval.StepKey(b))
 	})
 }
 
@@ -152,12 +152,12 @@ func mayEqual(old, now cty.Value) bool {
 	case !now.IsKnown():
 		return true
 	case now.IsWhollyKnown():
-		return eval.SameData(old, now)
+		return ctyval.SameData(old, now)
 	case old.IsNull() || !old.CanIterateElements() || ctyval.IsMapping(old.Type()) != ctyval.IsMapping(now.Type()):
 		return false
 	case ctyval.IsMapping(now.Type()):
 		return old.LengthInt() == now.LengthInt() && !slices.ContainsFunc(entries(now), func(e entry) bool {
-			previous, ok := eval.Element(old, e.key)
+			previous, ok := ctyval.Element(old, e.key)
 			return !ok || !mayEqual(previous, e.value)
 		})
 	}

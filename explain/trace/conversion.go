@@ -9,7 +9,6 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"planx/eval"
-	"planx/internal/coerce"
 	"planx/internal/ctyval"
 )
 
@@ -93,7 +92,7 @@ func oneByOne(from, to cty.Value) (members []member, ok bool) {
 		want = cty.ObjectWithOptionalAttrs(want.AttributeTypes(), slices.Collect(maps.Keys(want.AttributeTypes())))
 	}
 	for _, e := range entries(from) {
-		converted, err := coerce.Convert(e.value, want)
+		converted, err := ctyval.Convert(e.value, want)
 		if err != nil {
 			return nil, false
 		}
@@ -141,7 +140,7 @@ func alike(source, v cty.Value) bool {
 		return false
 	case ctyval.IsMapping(source.Type()):
 		for _, e := range entries(source) {
-			if other, ok := eval.Element(v, e.key); ok && !alike(e.value, other) {
+			if other, ok := ctyval.Element(v, e.key); ok && !alike(e.value, other) {
 				return false
 			}
 		}

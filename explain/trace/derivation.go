@@ -7,6 +7,7 @@ import (
 	"planx/eval"
 	"planx/eval/dialect"
 	"planx/eval/ref"
+	"planx/internal/ctyval"
 	"planx/internal/mark"
 )
 
@@ -57,7 +58,7 @@ func (w *walker) deriveArgument(x *Explanation, i *eval.Instance, path cty.Path)
 		object, _ = object.UnmarkDeep()
 		object = shape.MarkSensitive(object)
 	}
-	planned, found := eval.ValueAt(object, path)
+	planned, found := ctyval.At(object, path)
 	if !found || !planned.IsMarked() && (!planned.ContainsMarked() || w.result(from.scope, from.expr).Value.ContainsMarked()) {
 		return
 	}
@@ -74,8 +75,8 @@ func (w *walker) deriveArgument(x *Explanation, i *eval.Instance, path cty.Path)
 func (w *walker) placeOf(i *eval.Instance, path cty.Path) place {
 	s, body := i.Scope(), i.Block.Body()
 	for _, step := range path {
-		name, _ := textOf(eval.StepKey(step))
-		if eval.StepKey(step).Type() == cty.Number {
+		name, _ := textOf(ctyval.StepKey(step))
+		if ctyval.StepKey(step).Type() == cty.Number {
 			continue
 		}
 		if argument := body.Attributes[name]; argument != nil {
@@ -148,7 +149,7 @@ func (w *walker) inputLine(m *eval.Module, name string) Line {
 	}
 	if assigned, ok := w.Variables[name]; ok {
 		line.Note = "is set by " + assigned.Source
-	} else if w.Plan != nil && (decl.Default == cty.NilVal || !eval.SameData(decl.Default, line.Step.Value)) {
+	} else if w.Plan != nil && (decl.Default == cty.NilVal || !ctyval.SameData(decl.Default, line.Step.Value)) {
 		line.Note = "has the value that the plan was made with"
 	}
 	return line

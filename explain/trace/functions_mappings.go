@@ -5,7 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval"
+	"planx/internal/ctyval"
 )
 
 func (c *call) values() {
@@ -27,7 +27,7 @@ func (c *call) lookup() {
 	}
 	c.decide(0, Question{Aspect: Shape})
 	c.ask(0, q.under(key))
-	if _, found := eval.Element(container, key); !found && len(c.args) > 2 {
+	if _, found := ctyval.Element(container, key); !found && len(c.args) > 2 {
 		c.ask(2, q)
 	}
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval"
 	"planx/internal/ctyval"
 )
 
@@ -135,7 +134,7 @@ func (c *call) chunklist() {
 	c.elements(func(chunkKey cty.Value, inChunk Question) {
 		key, rest, deeper := inChunk.inner()
 		chunk, known := indexOf(chunkKey)
-		value, found := eval.Element(c.step.Value, chunkKey)
+		value, found := ctyval.Element(c.step.Value, chunkKey)
 		switch {
 		case !deeper:
 		case !sized || !known || !found:
@@ -162,14 +161,14 @@ func (c *call) setproduct() {
 	}
 	c.elements(func(rowKey cty.Value, inRow Question) {
 		column, rest, deeper := inRow.inner()
-		row, found := eval.Element(result, rowKey)
+		row, found := ctyval.Element(result, rowKey)
 		number, _ := indexOf(rowKey)
 		wanted, specific := indexOf(column)
 		for n, arg := range slices.Backward(c.args) {
 			all := entries(arg.value)
 			cell, known := cty.NilVal, found && len(all) > 0
 			if known {
-				cell, known = eval.Element(row, position(n))
+				cell, known = ctyval.Element(row, position(n))
 			}
 			switch {
 			case !deeper || (specific && n != wanted):

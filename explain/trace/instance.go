@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/internal/ctyval"
 	"planx/internal/english"
 	"planx/planread/addr"
 	"planx/planread/plan"
@@ -118,7 +119,7 @@ func (w *walker) changeNote(i *eval.Instance, path cty.Path) []string {
 	if object := w.Object(i); !w.PlanIsCurrent() || object.Predicted || object.Action != plan.Update && !object.Action.Replaces() || sameAt(before, after, []cty.Path{path}) {
 		return nil
 	}
-	if value, _ := eval.ValueAt(after, path[:1]); value != cty.NilVal && len(path) > 1 && value.ContainsMarked() {
+	if value, _ := ctyval.At(after, path[:1]); value != cty.NilVal && len(path) > 1 && value.ContainsMarked() {
 		return nil // which part of a secret changes is part of it
 	}
 	var sentences []string

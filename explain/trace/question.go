@@ -12,7 +12,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval"
 	"planx/eval/ref"
 	"planx/internal/ctyval"
 	"planx/planread/addr"
@@ -123,7 +122,7 @@ func (q Question) Open(v cty.Value) bool {
 	}
 	key, rest, _ := q.inner()
 	if key.IsKnown() {
-		element, ok := eval.Element(v, key)
+		element, ok := ctyval.Element(v, key)
 		return ok && rest.Open(element)
 	}
 	if isAnyDepth(q.Path[0]) && Length.open(v) {
@@ -198,7 +197,7 @@ func selected(v, key cty.Value) []entry {
 	if !key.IsKnown() {
 		return entries(v)
 	}
-	if element, ok := eval.Element(v, key); ok {
+	if element, ok := ctyval.Element(v, key); ok {
 		return []entry{{key, element}}
 	}
 	return nil
@@ -214,7 +213,7 @@ func bare(v cty.Value) cty.Value {
 func questionAt(path cty.Path) Question {
 	keys := make([]cty.Value, len(path))
 	for n, step := range path {
-		keys[n] = eval.StepKey(step)
+		keys[n] = ctyval.StepKey(step)
 	}
 	return Question{}.under(keys...)
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval"
+	"planx/internal/ctyval"
 	"planx/planread/addr"
 	"planx/planread/plan"
 )
@@ -56,7 +56,7 @@ func recreates(planned, old cty.Value) bool {
 		if e.value.IsNull() {
 			continue
 		}
-		if previous, had := eval.Element(old, e.key); !had || !mayEqual(previous, e.value) {
+		if previous, had := ctyval.Element(old, e.key); !had || !mayEqual(previous, e.value) {
 			return false
 		}
 		evidence = evidence || e.value.IsWhollyKnown()

@@ -5,6 +5,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/internal/ctyval"
 	"planx/planread/addr"
 )
 
@@ -29,7 +30,7 @@ func (t Tracer) Instances(b *eval.Block) *Explanation {
 
 // Argument asks an instance's configuration for the whole of what it sets at a path.
 func (t Tracer) Argument(i *eval.Instance, path cty.Path) *Explanation {
-	value, _ := eval.ValueAt(t.w.Configuration(i).Value, path)
+	value, _ := ctyval.At(t.w.Configuration(i).Value, path)
 	if value == cty.NilVal {
 		value = cty.DynamicVal
 	}

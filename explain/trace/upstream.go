@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/internal/ctyval"
 	"planx/planread/addr"
 	"planx/planread/plan"
 )
@@ -36,7 +37,7 @@ func (w *walker) novelties(i *eval.Instance, path cty.Path) []*Origin {
 		if o.Instance == nil || w.SameInstance(o.Instance) == nil {
 			return true
 		}
-		value, found := eval.ValueAt(w.Object(w.SameInstance(o.Instance)).Value, o.Path)
+		value, found := ctyval.At(w.Object(w.SameInstance(o.Instance)).Value, o.Path)
 		return !found || !value.IsWhollyKnown()
 	})
 }
@@ -46,17 +47,17 @@ func (w *walker) changedUpstream(i *eval.Instance, change *plan.Change, path cty
 	if !w.PlanIsCurrent() {
 		return nil
 	}
-	stored, had := eval.ValueAt(decoded(change.Before), path)
+	stored, had := ctyval.At(decoded(change.Before), path)
 	valueIn := func(q *eval.Query) (cty.Value, bool) {
 		same := q.SameInstance(i)
 		if same == nil {
 			return cty.NilVal, false
 		}
-		return eval.ValueAt(q.Configuration(same).Value, path)
+		return ctyval.At(q.Configuration(same).Value, path)
 	}
 	givesStored := func(q *eval.Query) bool {
 		value, has := valueIn(q)
-		return had && has && !value.IsNull() && eval.Fulfils(stored, value)
+		return had && has && !value.IsNull() && ctyval.Fulfils(stored, value)
 	}
 	if givesStored(w.Query) || !givesStored(w.hindsight().before) {
 		return nil
@@ -70,7 +71,7 @@ func (w *walker) changedUpstream(i *eval.Instance, change *plan.Change, path cty
 	now, has := valueIn(w.Query)
 	for _, o := range suspects[:min(len(suspects), mostTried)] {
 		undone, still := valueIn(w.Undoing(w.SameInstance(o.Instance), o.Path).Query(w.Context()))
-		if has != still || has && !eval.SameData(now, undone) {
+		if has != still || has && !ctyval.SameData(now, undone) {
 			return o
 		}
 	}

@@ -96,7 +96,7 @@ func partOf(v cty.Value, path cty.Path, address string) (cty.Value, error) {
 		if !v.IsKnown() {
 			return cty.DynamicVal.WithSameMarks(v), nil
 		}
-		element, ok := eval.Element(v, eval.StepKey(step))
+		element, ok := ctyval.Element(v, ctyval.StepKey(step))
 		if ok {
 			v = element
 			continue
@@ -105,7 +105,7 @@ func partOf(v cty.Value, path cty.Path, address string) (cty.Value, error) {
 			return cty.NullVal(cty.DynamicPseudoType).WithSameMarks(v), nil
 		}
 		missing := fmt.Sprintf("%s has no %s", strings.TrimSuffix(address, addr.FormatPath(path[n:])), pathText(path[n:n+1]))
-		if wanted, named := textOf(eval.StepKey(step)); named && ctyval.IsMapping(v.Type()) {
+		if wanted, named := textOf(ctyval.StepKey(step)); named && ctyval.IsMapping(v.Type()) {
 			if near := nearest(wanted, keysOf(v)); len(near) > 0 {
 				missing += "; did you mean " + strings.Join(near, " or ") + "?"
 			}

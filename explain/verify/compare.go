@@ -8,7 +8,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"planx/eval"
 	"planx/internal/ctyval"
 	"planx/planread/schema"
 )
@@ -101,7 +100,7 @@ func (c comparer) rewriteOf(evaluated, planned cty.Value, at place) (Rewrite, bo
 			return WriteOnly, true
 		}
 		if len(at.path) == 1 && evaluated.IsKnown() && !evaluated.IsNull() && evaluated.Type().IsPrimitiveType() && !isZero(evaluated) {
-			return Suppressed, c.outline.sets(eval.StepKey(at.path[0]).AsString())
+			return Suppressed, c.outline.sets(ctyval.StepKey(at.path[0]).AsString())
 		}
 		return EmptyToNull, evaluated.IsKnown() && !evaluated.IsNull() && isZero(evaluated)
 	case !evaluated.IsKnown():

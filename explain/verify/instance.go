@@ -10,6 +10,7 @@ import (
 	"planx/eval"
 	"planx/eval/depend"
 	"planx/eval/ref"
+	"planx/internal/ctyval"
 	"planx/internal/mark"
 	"planx/planread/addr"
 	"planx/planread/config"
@@ -56,7 +57,7 @@ func ignoredBy(r *config.Resource) func(cty.Path) bool {
 	return func(path cty.Path) bool {
 		return r.IgnoreAll || slices.ContainsFunc(r.IgnoreChanges, func(t hcl.Traversal) bool {
 			return slices.EqualFunc(t, path, func(written hcl.Traverser, step cty.PathStep) bool {
-				return ref.StepKey(written).RawEquals(eval.StepKey(step))
+				return ref.StepKey(written).RawEquals(ctyval.StepKey(step))
 			})
 		})
 	}
@@ -127,7 +128,7 @@ func writtenIn(body *config.Body) map[string]hcl.Range {
 }
 
 func attribute(object cty.Value, name string) cty.Value {
-	if v, ok := eval.Element(object, cty.StringVal(name)); ok {
+	if v, ok := ctyval.Element(object, cty.StringVal(name)); ok {
 		return v
 	}
 	if !object.IsKnown() {

@@ -1,4 +1,6 @@
-// Package ctyval groups the cty types that expressions treat alike.
+// Package ctyval holds the operations on cty values that go-cty lacks: selecting, replacing, comparing and converting.
+//
+// Values come from plans, so these allow for nulls, unknowns and marks where go-cty would panic.
 package ctyval
 
 import "github.com/zclconf/go-cty/cty"

@@ -5,7 +5,7 @@ import (
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/internal/coerce"
+	"planx/internal/ctyval"
 )
 
 func (d *decoder) variable(declared *declaration) *Variable {
@@ -57,7 +57,7 @@ func (d *decoder) defaultValue(expr Expr) cty.Value {
 
 func (d *decoder) convertDefault(v *Variable, defaults *typeexpr.Defaults) {
 	var err error
-	if v.Default, err = coerce.Conform(v.Default, v.Type, defaults); err != nil {
+	if v.Default, err = ctyval.Conform(v.Default, v.Type, defaults); err != nil {
 		// The reason is left out because it can quote the keys of a secret.
 		d.fail(v.DefaultExpr.Range(), "Invalid default value for variable", "This default value is not compatible with the variable's type constraint.")
 		v.Default = cty.DynamicVal

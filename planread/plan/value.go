@@ -6,7 +6,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/internal/coerce"
+	"planx/internal/ctyval"
 	"planx/internal/mark"
 	"planx/planread/rawjson"
 )
@@ -92,7 +92,7 @@ func (d *decoder) unmarked(present bool, ty cty.Type, unknown, sensitive *mask) 
 	if ty == cty.DynamicPseudoType || ty.Equals(value.Type()) {
 		return value
 	}
-	converted, err := coerce.Convert(value, ty)
+	converted, err := ctyval.Convert(value, ty)
 	if err != nil {
 		return d.mismatch("a "+value.Type().FriendlyName(), ty)
 	}
@@ -152,7 +152,7 @@ func (d *decoder) sequence(ty cty.Type, unknown, sensitive *mask) cty.Value {
 	case !cty.CanListVal(elements):
 		return cty.TupleVal(elements)
 	case ty.IsSetType():
-		return coerce.Set(elements)
+		return ctyval.Set(elements)
 	default:
 		return cty.ListVal(elements)
 	}

@@ -10,8 +10,6 @@ import (
 	"planx/internal/ctyval"
 
 	"github.com/zclconf/go-cty/cty"
-
-	"planx/internal/coerce"
 )
 
 // Object builds the block's configuration value from its evaluated arguments
@@ -68,7 +66,7 @@ func (a *Attribute) Convert(v cty.Value) (cty.Value, error) {
 	if v.Type().Equals(a.Type) {
 		return v, nil
 	}
-	return coerce.Convert(v, a.constraint)
+	return ctyval.Convert(v, a.constraint)
 }
 
 // Collect joins the blocks of this name, each a result of [Block.Object], by
@@ -102,7 +100,7 @@ func (n *NestedBlock) Collect(blocks []cty.Value, labels []string) (cty.Value, e
 		}
 		all = cty.ObjectVal(byLabel)
 	}
-	all, err := coerce.Convert(all, n.ImpliedType())
+	all, err := ctyval.Convert(all, n.ImpliedType())
 	if err != nil {
 		return unknown, err
 	}

@@ -3,7 +3,6 @@ package schema
 import (
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/internal/coerce"
 	"planx/internal/ctyval"
 	"planx/internal/mark"
 )
@@ -106,7 +105,7 @@ func (n Nesting) mapObjects(marked cty.Value, change func(cty.Value) cty.Value) 
 	case ty.IsListType():
 		return cty.ListVal(objects).WithMarks(marks)
 	case ty.IsSetType():
-		return coerce.Set(objects).WithMarks(marks)
+		return ctyval.Set(objects).WithMarks(marks)
 	default:
 		return cty.TupleVal(objects).WithMarks(marks)
 	}

@@ -11,6 +11,7 @@ import (
 	"planx/eval"
 	"planx/eval/ref"
 	"planx/explain/trace"
+	"planx/internal/ctyval"
 	"planx/planread/addr"
 	"planx/planread/config"
 	"planx/rewrite/edit"
@@ -52,7 +53,7 @@ func readSource(s *site) []*Proposal {
 		if o.Instance == nil || len(o.Path) == 0 {
 			continue
 		}
-		r, attribute := o.Instance.Block.Resource.Addr, eval.StepKey(o.Path[0]).AsString()
+		r, attribute := o.Instance.Block.Resource.Addr, ctyval.StepKey(o.Path[0]).AsString()
 		argument, ok := Echoed(o.Instance, attribute)
 		n := slices.IndexFunc(steps, func(step hcl.Traverser) bool { return ref.StepKey(step).RawEquals(cty.StringVal(attribute)) })
 		if !ok || n < 0 {
@@ -62,7 +63,7 @@ func readSource(s *site) []*Proposal {
 		if subject == nil || subject.Addr != r {
 			p.assuming(0, "%s always selects from a %s", s.name(s.step.Expr, "the reference"), r.Type)
 		}
-		if source, ok := eval.Element(s.Configuration(o.Instance).Value, cty.StringVal(argument)); ok && source.ContainsMarked() {
+		if source, ok := ctyval.Element(s.Configuration(o.Instance).Value, cty.StringVal(argument)); ok && source.ContainsMarked() {
 			p.assuming(0, markedElsewhere)
 		}
 		if r.Type != "terraform_data" {

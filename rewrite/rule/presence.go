@@ -8,6 +8,7 @@ import (
 
 	"planx/eval"
 	"planx/explain/trace"
+	"planx/internal/ctyval"
 )
 
 // presenceTest is an expression that asks only whether a value was given.
@@ -142,7 +143,7 @@ func (s *site) mayBeDrawn(text cty.Value) bool {
 			return false
 		}
 		arguments, _ := s.Configuration(o.Instance).Value.UnmarkDeep()
-		input, ok := eval.Element(arguments, cty.StringVal("input"))
+		input, ok := ctyval.Element(arguments, cty.StringVal("input"))
 		return ok && isContainer(input) && slices.ContainsFunc(input.AsValueSlice(), text.RawEquals)
 	})
 }

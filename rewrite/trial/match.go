@@ -8,6 +8,7 @@ import (
 
 	"planx/eval"
 	"planx/eval/funcs"
+	"planx/internal/ctyval"
 	"planx/planread/addr"
 )
 
@@ -99,7 +100,7 @@ func (w *worlds) argumentDigest(originals []*eval.Instance) func(*eval.Query, *e
 	var names []cty.Value
 	for name := range originals[0].Block.Body().Attributes {
 		if !slices.ContainsFunc(originals, func(old *eval.Instance) bool {
-			v, ok := eval.Element(w.old.Configuration(old).Value, cty.StringVal(name))
+			v, ok := ctyval.Element(w.old.Configuration(old).Value, cty.StringVal(name))
 			return !ok || !v.IsWhollyKnown()
 		}) {
 			names = append(names, cty.StringVal(name))
@@ -107,7 +108,7 @@ func (w *worlds) argumentDigest(originals []*eval.Instance) func(*eval.Query, *e
 	}
 	return func(q *eval.Query, i *eval.Instance) (sum uint64) {
 		for _, name := range names {
-			if v, ok := eval.Element(q.Configuration(i).Value, name); ok {
+			if v, ok := ctyval.Element(q.Configuration(i).Value, name); ok {
 				sum += funcs.Digest(v)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/internal/ctyval"
 	"planx/rewrite/rule"
 )
 
@@ -34,7 +35,7 @@ func (t *trial) worlds(style style) *worlds {
 	// An instance under a new key is still the same object, and has the attributes that it had.
 	w.new = t.after.Supplying(func(i *eval.Instance, path cty.Path, unknown cty.Value) (cty.Value, bool) {
 		if partner := w.partner(i); t.Rekeys && partner != nil {
-			if v, ok := eval.ValueAt(w.old.Object(partner).Value, path); ok {
+			if v, ok := ctyval.At(w.old.Object(partner).Value, path); ok {
 				v, _ = v.UnmarkDeep()
 				return v, true
 			}
@@ -124,7 +125,7 @@ func (w *worlds) sameArguments(old, i *eval.Instance) bool {
 	// With no schema, planx cannot tell what the engine converts a value to.
 	rules := strictness{types: w.old.Schema(old.Block) != nil, marks: w.Excluded&rule.SecretKeys == 0}
 	for name, value := range expected.AsValueMap() {
-		if other, ok := eval.Element(got, cty.StringVal(name)); !ok || !rules.same(value, other) {
+		if other, ok := ctyval.Element(got, cty.StringVal(name)); !ok || !rules.same(value, other) {
 			return false
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"planx/eval"
 	"planx/eval/ref"
 	"planx/explain/trace"
+	"planx/internal/ctyval"
 	"planx/planread/addr"
 	"planx/rewrite/rule"
 )
@@ -76,8 +77,8 @@ func (s *sample) supply(i *eval.Instance, path cty.Path, unknown cty.Value) (cty
 }
 
 func (s *sample) makeUp(i *eval.Instance, path cty.Path, address string, unknown cty.Value) cty.Value {
-	if argument, ok := rule.Echoed(i, eval.StepKey(path[0]).AsString()); ok && s.Excluded&rule.BrokenEchoes != 0 {
-		if v, ok := eval.Element(s.before.Configuration(i).Value, cty.StringVal(argument)); ok && v.IsWhollyKnown() {
+	if argument, ok := rule.Echoed(i, ctyval.StepKey(path[0]).AsString()); ok && s.Excluded&rule.BrokenEchoes != 0 {
+		if v, ok := ctyval.Element(s.before.Configuration(i).Value, cty.StringVal(argument)); ok && v.IsWhollyKnown() {
 			return v
 		}
 	}
@@ -96,7 +97,7 @@ func (s *sample) makeUp(i *eval.Instance, path cty.Path, address string, unknown
 	}
 	asked := s.asked[address]
 	if len(path) == 1 {
-		asked = slices.Concat(asked, s.selected[eval.StepKey(path[0]).AsString()])
+		asked = slices.Concat(asked, s.selected[ctyval.StepKey(path[0]).AsString()])
 	}
 	v := s.valueOf(unknown.Type(), asked, length)
 	if v.Type() == cty.String && unknown.Type() == cty.String {
@@ -117,7 +118,7 @@ func (s *sample) stored(i *eval.Instance, path cty.Path, ty cty.Type) (cty.Value
 	if err != nil {
 		return cty.NilVal, false
 	}
-	v, ok := eval.ValueAt(v, path)
+	v, ok := ctyval.At(v, path)
 	if !ok || v.IsNull() {
 		return cty.NilVal, false
 	}

@@ -8,6 +8,7 @@ import (
 
 	"planx/eval"
 	"planx/eval/depend"
+	"planx/internal/ctyval"
 	"planx/planread/addr"
 	"planx/planread/plan"
 )
@@ -48,7 +49,7 @@ func needlesslyUnknown(q *eval.Query, sampled []*eval.Query, i *eval.Instance) s
 		var values []cty.Value
 		for _, s := range sampled {
 			if same := s.SameInstance(i); same != nil && !argument.IsWhollyKnown() {
-				if v, ok := eval.Element(s.Configuration(same).Value, key); ok && v.IsWhollyKnown() {
+				if v, ok := ctyval.Element(s.Configuration(same).Value, key); ok && v.IsWhollyKnown() {
 					values = append(values, v)
 				}
 			}

@@ -12,6 +12,7 @@ import (
 	"planx/eval"
 	"planx/explain/change"
 	"planx/explain/inspect"
+	"planx/internal/ctyval"
 	"planx/internal/english"
 	"planx/keymap"
 	"planx/planread/addr"
@@ -106,7 +107,7 @@ func (b *Book) knownOf(d inspect.Drill, n *change.Node, object *eval.Object) fun
 			var ok bool
 			if bare, _ := v.Unmark(); bare.Type().IsSetType() {
 				return cty.NilVal // its order is not the plan's
-			} else if v, ok = eval.Element(v, eval.StepKey(step)); !ok {
+			} else if v, ok = ctyval.Element(v, ctyval.StepKey(step)); !ok {
 				return cty.NilVal
 			}
 		}

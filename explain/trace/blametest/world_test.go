@@ -11,6 +11,7 @@ import (
 
 	"planx/eval"
 	"planx/explain/trace"
+	"planx/internal/ctyval"
 	"planx/internal/testkit/generated"
 	"planx/planread/addr"
 )
@@ -97,7 +98,7 @@ func newWorld(q *eval.Query, seed uint64, strayNulls bool) *world {
 			instances, _ := w.Instances(b)
 			for _, i := range instances {
 				for _, name := range attributes {
-					value, ok := eval.Element(w.InstanceValue(i), cty.StringVal(name))
+					value, ok := ctyval.Element(w.InstanceValue(i), cty.StringVal(name))
 					if !ok || value.Type().HasDynamicTypes() && !w.Configuration(i).Value.IsWhollyKnown() || seen[i.String()+name] {
 						continue
 					}

@@ -1,4 +1,4 @@
-package coerce
+package ctyval
 
 import (
 	"reflect"

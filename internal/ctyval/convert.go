@@ -1,9 +1,4 @@
-// Package coerce converts and unifies types with the results of cty's convert
-// package, without its cost: that compares every pair of a tuple's element
-// types, and of a set's unknowns, which takes seconds at ten thousand elements.
-//
-// It decides nothing itself. Whatever is not plainly the same goes to cty.
-package coerce
+package ctyval
 
 import (
 	"iter"
@@ -11,11 +6,13 @@ import (
 	"slices"
 	"strconv"
 
-	"planx/internal/ctyval"
-
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 )
+
+// This file converts and unifies types with the results of cty's convert package, without its cost: that compares
+// every pair of a tuple's element types, and of a set's unknowns, which takes seconds at ten thousand elements.
+// It decides nothing itself. Whatever is not plainly the same goes to cty.
 
 // Convert is convert.Convert.
 func Convert(v cty.Value, want cty.Type) (cty.Value, error) {
@@ -59,7 +56,7 @@ func byElement(v cty.Value, want cty.Type) (cty.Value, bool) {
 	switch ty := v.Type(); {
 	case ty.IsSetType() && want.Equals(cty.Set(cty.DynamicPseudoType)):
 		return v, true
-	case want.IsListType() && ctyval.IsOrdered(ty), want.IsSetType() && ctyval.IsSequence(ty), want.IsMapType() && ctyval.IsMapping(ty):
+	case want.IsListType() && IsOrdered(ty), want.IsSetType() && IsSequence(ty), want.IsMapType() && IsMapping(ty):
 		bare, ok = toCollection(bare, want)
 	case want.IsObjectType() && ty.IsObjectType():
 		bare, ok = toObject(bare, want)

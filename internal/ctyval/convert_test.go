@@ -1,4 +1,4 @@
-package coerce_test
+package ctyval
 
 import (
 	"fmt"
@@ -12,7 +12,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"planx/internal/coerce"
 	"planx/internal/mark"
 )
 
@@ -56,7 +55,7 @@ func TestConvertGivesWhatCtyGives(t *testing.T) {
 		depth := 1 + r.IntN(3)
 		v, ty := randomValue(r, depth), randomType(r, depth)
 		want, wantErr := convert.Convert(v, ty)
-		got, err := coerce.Convert(v, ty)
+		got, err := Convert(v, ty)
 		if (err == nil) != (wantErr == nil) || err == nil && !got.RawEquals(want) {
 			t.Fatalf("%#v to %#v\ngives %#v, %v\nwant  %#v, %v", v, ty, got, err, want, wantErr)
 		}
@@ -77,7 +76,7 @@ func TestSetGivesWhatCtyGives(t *testing.T) {
 			continue
 		}
 		elements := slices.Repeat(list.AsValueSlice(), 2)
-		got, want := coerce.Set(elements), cty.SetVal(elements)
+		got, want := Set(elements), cty.SetVal(elements)
 		first, _ := elements[0].UnmarkDeep()
 		if !got.RawEquals(want) || !got.Length().RawEquals(want.Length()) || !got.HasElement(first).RawEquals(want.HasElement(first)) {
 			t.Fatalf("%#v\ngives %#v\nwant  %#v", elements, got, want)
@@ -98,7 +97,7 @@ func TestUnifyGivesWhatCtyGives(t *testing.T) {
 		a, b := randomValue(r, depth).Type(), randomValue(r, depth).Type()
 		types := []cty.Type{a, b, a}
 		want, _ := convert.UnifyUnsafe(types)
-		if got := coerce.Unify(slices.Values(types)); (got == cty.NilType) != (want == cty.NilType) || got != cty.NilType && !got.Equals(want) {
+		if got := Unify(slices.Values(types)); (got == cty.NilType) != (want == cty.NilType) || got != cty.NilType && !got.Equals(want) {
 			t.Fatalf("%#v\ngives %#v\nwant  %#v", types, got, want)
 		}
 	}
@@ -125,7 +124,7 @@ func TestConformGivesWhatHCLGives(t *testing.T) {
 					continue
 				}
 				want, wantErr := convert.Convert(defaults.Apply(v), ty)
-				got, err := coerce.Conform(v, ty, defaults)
+				got, err := Conform(v, ty, defaults)
 				if (err == nil) != (wantErr == nil) || err == nil && !got.RawEquals(want) {
 					t.Fatalf("%#v to %s\ngives %#v, %v\nwant  %#v, %v", v, source, got, err, want, wantErr)
 				}

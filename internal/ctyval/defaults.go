@@ -1,4 +1,4 @@
-package coerce
+package ctyval
 
 import (
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"

@@ -1,0 +1,86 @@
+package ctyval
+
+import (
+	"maps"
+	"math/big"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+)
+
+// Element selects by attribute name, map key or position, also the position in a set's order of iteration.
+// It is false if the container is unknown or null, or has no such element. The container's marks pass to the element.
+func Element(container, key cty.Value) (cty.Value, bool) {
+	container, marks := container.Unmark()
+	key, _ = key.Unmark()
+	if !container.IsKnown() || container.IsNull() || !key.IsKnown() || key.IsNull() {
+		return cty.NilVal, false
+	}
+	ty := container.Type()
+	if IsSequence(ty) {
+		n, whole := WholeNumber(key)
+		switch {
+		case !whole || n < 0 || n >= container.LengthInt():
+			return cty.NilVal, false
+		case ty.IsSetType():
+			return container.AsValueSlice()[n].WithMarks(marks), true
+		}
+		return container.Index(cty.NumberIntVal(int64(n))).WithMarks(marks), true
+	}
+	name, err := convert.Convert(key, cty.String)
+	switch {
+	case err != nil:
+	case ty.IsObjectType() && ty.HasAttribute(name.AsString()):
+		return container.GetAttr(name.AsString()).WithMarks(marks), true
+	case ty.IsMapType() && container.HasIndex(name).True():
+		return container.Index(name).WithMarks(marks), true
+	}
+	return cty.NilVal, false
+}
+
+// At is Element for a whole path.
+func At(v cty.Value, path cty.Path) (cty.Value, bool) {
+	for _, step := range path {
+		var ok bool
+		if v, ok = Element(v, StepKey(step)); !ok {
+			return cty.NilVal, false
+		}
+	}
+	return v, true
+}
+
+// StepKey gives the attribute name or the index that a step selects.
+func StepKey(step cty.PathStep) cty.Value {
+	if attribute, ok := step.(cty.GetAttrStep); ok {
+		return cty.StringVal(attribute.Name)
+	}
+	return step.(cty.IndexStep).Key
+}
+
+// Attributes copies the entries of a known object or map, each with the container's marks.
+func Attributes(v cty.Value) map[string]cty.Value {
+	v, marks := v.Unmark()
+	all := map[string]cty.Value{}
+	if v.IsKnown() && !v.IsNull() && IsMapping(v.Type()) {
+		maps.Copy(all, v.AsValueMap())
+	}
+	if len(marks) > 0 {
+		for name, value := range all {
+			all[name] = value.WithMarks(marks)
+		}
+	}
+	return all
+}
+
+// WholeNumber converts a value to an integer, as an index or a count is converted.
+func WholeNumber(v cty.Value) (int, bool) {
+	number, err := convert.Convert(v, cty.Number)
+	if err != nil {
+		return 0, false
+	}
+	n, accuracy := number.AsBigFloat().Int64()
+	return int(n), accuracy == big.Exact
+}
+
+// IsKnownScalar reports whether a value is a known string, number or bool.
+func IsKnownScalar(v cty.Value) bool { return v.IsKnown() && v.Type().IsPrimitiveType() }
