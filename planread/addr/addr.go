@@ -123,7 +123,7 @@ func (t Target) String() string {
 	case KindModule:
 		head = t.Module.String()
 	case KindResource:
-		head = Instance{t.Module, t.Resource, t.Key}.String()
+		head = t.Instance().String()
 	case KindLocal:
 		head = t.Module.Prefix() + "local." + t.Name
 	case KindVariable:
@@ -133,6 +133,9 @@ func (t Target) String() string {
 	}
 	return head + FormatPath(t.Path)
 }
+
+// PathText is [FormatPath] for a path that stands alone, with no dot before its first name: tags["k"][0].
+func PathText(path cty.Path) string { return strings.TrimPrefix(FormatPath(path), ".") }
 
 // FormatPath prints a path as it would be written in HCL: .tags["k"][0].
 // A key that is unknown, marked, or an element of a set prints as [*].

@@ -44,10 +44,9 @@ func Parse(text string) (Target, error) {
 	if diags.HasErrors() {
 		return Target{}, fmt.Errorf("%s is not an address: %s", text, syntaxAdvice(text))
 	}
-	p := parser{steps: steps}
-	target := p.target()
-	if p.err != nil {
-		return Target{}, fmt.Errorf("%s is not an address: %w", text, p.err)
+	target, err := OfTraversal(steps)
+	if err != nil {
+		return Target{}, fmt.Errorf("%s is not an address: %w", text, err)
 	}
 	return target, nil
 }

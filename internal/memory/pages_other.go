@@ -1,8 +1,0 @@
-//go:build !linux
-
-package memory
-
-func preferHugePages([]byte) {}
-
-// Reserve gives nil, as it does on Linux where address space is limited.
-func Reserve(int) []byte { return nil }
