@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hashicorp/hcl/v2"
+	tfjson "github.com/hashicorp/terraform-json"
 
 	"planx/planread/addr"
 	"planx/planread/plan"
@@ -33,20 +33,11 @@ type message struct {
 	Tofu      string `json:"tofu"`
 	Terraform string `json:"terraform"`
 
-	Diagnostic *diagnostic `json:"diagnostic"`
-	Change     *change     `json:"change"`
+	Diagnostic *tfjson.Diagnostic `json:"diagnostic"`
+	Change     *change            `json:"change"`
 	Hook       struct {
 		Resource resource `json:"resource"`
 	} `json:"hook"`
-}
-
-type diagnostic struct {
-	Severity string     `json:"severity"`
-	Summary  string     `json:"summary"`
-	Detail   string     `json:"detail"`
-	Address  string     `json:"address"`
-	Range    *hcl.Range `json:"range"`
-	Snippet  *Snippet   `json:"snippet"`
 }
 
 type change struct {
@@ -77,7 +68,7 @@ func (l *Log) Add(text []byte) (Event, error) {
 		}
 		l.start(m)
 	case m.Diagnostic != nil:
-		l.Diagnostics = append(l.Diagnostics, Diagnostic(*m.Diagnostic))
+		l.Diagnostics = append(l.Diagnostics, newDiagnostic(m.Diagnostic))
 	case m.Type == "refresh_complete":
 		l.Refreshed = append(l.Refreshed, m.Hook.Resource.Address)
 	case m.Type == "change_summary":

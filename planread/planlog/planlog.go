@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hashicorp/hcl/v2"
-
 	"planx/planread/plan"
 )
 
@@ -22,27 +20,6 @@ type Log struct {
 	Refreshed        []string       // the addresses of the objects that were in the state
 	Summary          string         // the engine's closing line; empty if it did not get that far
 }
-
-// Diagnostic is an error or a warning in the engine's words. Its text may hold secrets.
-type Diagnostic struct {
-	Severity        string // "error" or "warning"
-	Summary, Detail string
-	Address         string     // often empty
-	Range           *hcl.Range // nil if it points at no source
-	Snippet         *Snippet
-}
-
-// Snippet is the source that a diagnostic points at, as it was when the engine ran.
-type Snippet struct {
-	Context   string `json:"context"` // the head of the enclosing block
-	Code      string `json:"code"`
-	StartLine int    `json:"start_line"`
-	Start     int    `json:"highlight_start_offset"`
-	End       int    `json:"highlight_end_offset"`
-}
-
-// IsError reports whether the diagnostic failed the plan.
-func (d Diagnostic) IsError() bool { return d.Severity == "error" }
 
 // Failed reports whether the engine gave an error.
 func (l *Log) Failed() bool { return slices.ContainsFunc(l.Diagnostics, Diagnostic.IsError) }

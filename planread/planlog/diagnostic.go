@@ -1,0 +1,52 @@
+package planlog
+
+import (
+	"path"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	tfjson "github.com/hashicorp/terraform-json"
+)
+
+// Diagnostic is an error or a warning in the engine's words. Its text may hold secrets.
+type Diagnostic struct {
+	Severity        tfjson.DiagnosticSeverity
+	Summary, Detail string
+	Address         string     // often empty
+	Range           *hcl.Range // nil if it points at no source; its file is named as in config.Config.Files
+	Snippet         *Snippet
+}
+
+// Snippet is the source that a diagnostic points at, as it was when the engine ran.
+type Snippet struct {
+	Context    string // the head of the enclosing block
+	Code       string // whole lines
+	StartLine  int
+	Start, End int // the offsets in Code of the diagnostic's range
+	// Values are what the engine says of the references in the failing expression.
+	Values []Value
+}
+
+// Value is the engine's statement about one reference, such as `each.key` and `is "a"`.
+// The engine leaves out a value that is marked, but not one that a provider repeats with no mark.
+type Value = tfjson.DiagnosticExpressionValue
+
+// IsError reports whether the diagnostic failed the plan.
+func (d Diagnostic) IsError() bool { return d.Severity == tfjson.DiagnosticSeverityError }
+
+func newDiagnostic(logged *tfjson.Diagnostic) Diagnostic {
+	d := Diagnostic{Severity: logged.Severity, Summary: logged.Summary, Detail: logged.Detail, Address: logged.Address}
+	if r := logged.Range; r != nil {
+		d.Range = &hcl.Range{Filename: fileName(r.Filename), Start: hcl.Pos(r.Start), End: hcl.Pos(r.End)}
+	}
+	if s := logged.Snippet; s != nil {
+		d.Snippet = &Snippet{Code: s.Code, StartLine: s.StartLine, Start: s.HighlightStartOffset, End: s.HighlightEndOffset, Values: s.Values}
+		if s.Context != nil {
+			d.Snippet.Context = *s.Context
+		}
+	}
+	return d
+}
+
+// fileName spells a path as planx does, also if the engine ran on Windows.
+func fileName(logged string) string { return path.Clean(strings.ReplaceAll(logged, `\`, "/")) }
