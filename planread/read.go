@@ -6,18 +6,15 @@
 package planread
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"planx/internal/memory"
 	"planx/planread/plan"
 	"planx/planread/planlog"
 	"planx/planread/rawjson"
@@ -74,50 +71,6 @@ func Read(r io.Reader) (*Input, error) {
 		return nil, errEncoding
 	}
 	return in, nil
-}
-
-// readAll reads to the end. Of what cannot be a plan it reads only enough to tell what it is, as that may never end.
-func readAll(r io.Reader) ([]byte, error) {
-	const enoughToTell = 4 << 20
-	size := sizeOf(r)
-	if size > MaxBytes {
-		return nil, errTooLarge
-	}
-	buffered := bufio.NewReader(r)
-	head, _ := buffered.Peek(len(zipMagic)) // an error comes back when the rest is read
-	if text := bytes.TrimSpace(head); len(text) > 0 && text[0] != '{' && text[0] < utf8.RuneSelf && string(head) != zipMagic {
-		return io.ReadAll(io.LimitReader(buffered, enoughToTell))
-	}
-	limited := io.LimitReader(buffered, MaxBytes+1)
-	var data []byte // all is read in place, unless it outgrows this
-	if size > 0 {
-		data = memory.Buffer(size + 1)
-	} else {
-		data = memory.Reserve(MaxBytes + 1)
-	}
-	n, err := io.ReadFull(limited, data)
-	if err == nil {
-		data, err = io.ReadAll(io.MultiReader(bytes.NewReader(data), limited))
-	} else if data = data[:n]; errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		err = nil
-	}
-	if len(data) > MaxBytes {
-		return nil, errTooLarge
-	}
-	return data, err
-}
-
-// sizeOf returns the size of a regular file or of bytes in memory, and 0 for anything else.
-func sizeOf(r io.Reader) int64 {
-	if held, ok := r.(interface{ Len() int }); ok {
-		return int64(held.Len())
-	}
-	if file, ok := r.(fs.File); ok {
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			return info.Size()
-		}
-	}
-	return 0
 }
 
 func parse(data []byte) (*Input, error) {

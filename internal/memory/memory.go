@@ -1,6 +1,6 @@
-// Package memory gets memory cheaply for a program that reads much and ends soon.
+// Package memory keeps the garbage collector from running while the heap is small.
 //
-// Such a program spends a third of its time on faulting in small pages, and on collecting a heap that is nearly all in use.
+// planx reads much and ends soon, so nearly all of its early heap is in use, and collecting that is wasted time.
 package memory
 
 import (
@@ -15,27 +15,17 @@ const floor = 64 << 20
 
 // Prepare sets up the heap of the process, unless GOGC does. It is called once, before all else.
 func Prepare() {
-	if os.Getenv("GOGC") != "" {
-		return
+	if os.Getenv("GOGC") == "" {
+		pace(0)
 	}
-	debug.SetGCPercent(-1)
-	preferHugePages(make([]byte, floor))
-	runtime.GC() // frees that for all that follows, and the advice stays
-	pace(0)
 }
 
-// pace sets the next collection at twice the live heap, as usual, but not below the floor. It runs again after that.
+// pace sets the next collection at twice the live heap, as usual, but not below the floor.
 func pace(int) {
 	const usual, least = 100, 4 << 20 // Go never collects before least times the percentage
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	debug.SetGCPercent(max(usual, int(100*floor/max(least, live[0].Value.Uint64()))-100))
+	// This object is garbage at once, so its cleanup runs after the next collection.
 	runtime.AddCleanup(new([32]byte), pace, 0)
-}
-
-// Buffer is make([]byte, size), for a buffer that is about to be filled.
-func Buffer(size int64) []byte {
-	buffer := make([]byte, size)
-	preferHugePages(buffer)
-	return buffer
 }

@@ -13,7 +13,7 @@ func TestHeapGrowsToTheFloorOrToTwiceWhatIsLive(t *testing.T) {
 	t.Setenv("GOGC", "")
 	memory.Prepare()
 	for _, c := range []struct{ live, goal uint64 }{{0, 64}, {20, 64}, {100, 200}, {0, 64}} {
-		held := memory.Buffer(int64(c.live) << 20)
+		held := make([]byte, c.live<<20)
 		goal := []metrics.Sample{{Name: "/gc/heap/goal:bytes"}}
 		for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
 			runtime.GC()

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"golang.org/x/sync/errgroup"
+
+	"planx/internal/crash"
 )
 
 // directory is what all modules that are loaded from one place share.
@@ -62,8 +62,7 @@ func (l *loader) load() (*Config, error) {
 // readDirectories reads, parses and decodes those of the modules' directories that are new.
 func (l *loader) readDirectories(modules []*Module) {
 	var fresh []string
-	var parsing errgroup.Group
-	parsing.SetLimit(runtime.GOMAXPROCS(0))
+	var parsing crash.Group
 	for _, module := range modules {
 		if l.config.directories[module.Dir] != nil {
 			continue
@@ -76,13 +75,13 @@ func (l *loader) readDirectories(modules []*Module) {
 			file := l.unchanged(name)
 			if file == nil {
 				file = &File{Name: name, JSON: strings.HasSuffix(name, ".json"), Downloaded: module.Downloaded}
-				parsing.Go(func() error { l.read(file); return nil })
+				parsing.Go(func() { l.read(file) })
 			}
 			dir.files = append(dir.files, file)
 			l.config.Files[name] = file
 		}
 	}
-	_ = parsing.Wait() // faults are in the files' diagnostics
+	parsing.Wait()
 	for _, name := range fresh {
 		dir := l.config.directories[name]
 		if old := l.previousDirectory(name); old != nil && slices.Equal(old.files, dir.files) {
