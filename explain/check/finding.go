@@ -11,6 +11,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"planx/eval"
+	"planx/explain/diagnose"
+	"planx/explain/present"
 	"planx/explain/trace"
 	"planx/planread/planlog"
 )
@@ -56,6 +58,8 @@ type Finding struct {
 	Behind []string
 	// Explanation is never nil. It has no lines where there is no unknown or mark to follow.
 	Explanation *trace.Explanation
+	// Diagnosis is what planx can tell of an error beyond the engine's words. It may be nil.
+	Diagnosis *diagnose.Diagnosis
 	// Logged is the engine's own diagnostic, where the log has one for this finding.
 	Logged *planlog.Diagnostic
 
@@ -160,3 +164,11 @@ func (r *Report) Count(severity Severity) int {
 
 // InDynamicBlock reports whether the finding is about the for_each of a dynamic block.
 func (f *Finding) InDynamicBlock() bool { return strings.HasPrefix(f.Argument, "dynamic.") }
+
+// Headline says what is wrong in one line that is safe to show. Unlike Message, it names the values at fault.
+func (f *Finding) Headline(words *present.Presenter) string {
+	if f.Diagnosis == nil || f.Diagnosis.Headline.IsEmpty() {
+		return words.Text(f.Message)
+	}
+	return f.Diagnosis.Headline.Text(words)
+}

@@ -1,0 +1,142 @@
+// Package diagnose explains an error: in which instance and iteration it arises, the values involved, the fact that
+// settles it, and which question to put to package trace so as to reach the line that holds the mistake.
+//
+// It finds no errors itself, and draws nothing. Values stay apart from the words around them until a presenter
+// puts the two together.
+package diagnose
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/explain/trace"
+	"planx/planread/config"
+)
+
+// Diagnosis is what planx can tell of one error, or of one mistake that fails nothing.
+type Diagnosis struct {
+	Kind Kind
+	// Scope holds the instance and the iteration that fail. Its Module is nil where nothing is evaluated, as in a cycle.
+	Scope eval.Scope
+	// Expr is the innermost expression that fails in Scope, or the condition that is false. It may be nil.
+	Expr hclsyntax.Expression
+
+	// Headline says what is wrong, with no full stop. It is empty where planx has nothing to add to the engine's summary.
+	Headline Phrase
+	// Facts are whole sentences, such as which keys there are.
+	Facts []Phrase
+	// Values are those of the references in Expr.
+	Values []Value
+	// Trail leads to where the deciding data is written. It is nil where there is nothing to follow.
+	Trail *trace.Explanation
+
+	// Missing is set where a key or an attribute is not there.
+	Missing *Missing
+	// Misspelling is set where a name is one slip away from the one that would work.
+	Misspelling *Misspelling
+	// Dropped is set where an object type drops an attribute that it was given.
+	Dropped *Dropped
+	// Mismatch is set where a part of a value has the wrong type.
+	Mismatch *Mismatch
+	// Output is set for a SensitiveOutput.
+	Output *config.Output
+	// Loop is set for a Cycle: the shortest loop, each edge leading to the next one's From.
+	Loop []Edge
+}
+
+// Kind is the sort of a diagnosis.
+type Kind int
+
+// The kinds of diagnosis.
+const (
+	// Other is an error for which planx only follows the values involved.
+	Other Kind = iota
+	// MissingKey is an invalid index, an unsupported attribute, or a required attribute that is left out.
+	MissingKey
+	// Null is a null in a template, a loop, a call, an operation or a traversal.
+	Null
+	// WrongType is an inconsistent conditional, or a value that does not fit the type that takes it.
+	WrongType
+	// DuplicateKey is a key that two iterations of a for expression give.
+	DuplicateKey
+	// BadArgument is an argument that a function refuses.
+	BadArgument
+	// FalseCondition is a validation, precondition, postcondition or assertion that does not hold.
+	FalseCondition
+	// SensitiveOutput is an output that holds a secret without saying so.
+	SensitiveOutput
+	// UnsuitableRepetition is a count, for_each or enabled of a type that the engine refuses. Expr is its whole expression.
+	UnsuitableRepetition
+	// Cycle is a loop of references.
+	Cycle
+	// DroppedAttribute is a likely typo that an object type drops in silence.
+	DroppedAttribute
+	// UnusedValue is a value in a variable file that no variable takes.
+	UnusedValue
+)
+
+// Value is what one reference gives.
+type Value struct {
+	// Expression is the reference as it is written.
+	Expression string
+	Value      cty.Value
+}
+
+// Missing is a key that a collection or an object lacks.
+type Missing struct {
+	Key, Collection cty.Value
+}
+
+// Misspelling is a name to replace with another.
+type Misspelling struct {
+	// Range holds the name as it is written, in any file that planx reads. It may hold its quotes or a dot too.
+	Range          hcl.Range
+	Written, Meant string
+}
+
+// Dropped is an attribute that a variable is given, but that its type does not list.
+type Dropped struct {
+	Variable *config.Variable
+	Name     string
+	// Value is what was given for it.
+	Value cty.Value
+	// Type is the object(...) in the variable's type that lacks it.
+	Type hcl.Range
+}
+
+// Mismatch is the one part of a value whose type is wrong.
+type Mismatch struct {
+	// Path leads to the part. Where it is written is the first culprit of the trail.
+	Path []cty.Value
+	Got  cty.Value
+	// Want is the type that its siblings have, or that is declared for it.
+	Want cty.Type
+}
+
+// Edge is one link of a cycle.
+type Edge struct {
+	From, To depend.Node
+	Kind     EdgeKind
+	// Range is the reference or the entry of depends_on. For a link that is not written, it is the header of From.
+	Range hcl.Range
+	// Ends says that removing what is written at Range ends the cycle.
+	Ends bool
+}
+
+// EdgeKind is the reason for which one declaration waits for another.
+type EdgeKind int
+
+// The kinds of edge.
+const (
+	ByReference EdgeKind = iota
+	ByDependsOn
+	// ByProvider is from a resource to the configuration of its provider.
+	ByProvider
+	// ByCall is from a declaration to the count, for_each and depends_on of the call of its module.
+	ByCall
+	// ByContents is from a module as a whole to a declaration in it.
+	ByContents
+)
