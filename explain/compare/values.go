@@ -1,0 +1,158 @@
+// Package compare puts two evaluations or two plans side by side: the instances that come, go and change,
+// and every path at which two values differ.
+//
+// It words nothing and judges nothing. Its values keep their marks, so they must pass through package present.
+package compare
+
+import (
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/internal/ctyval"
+	"planx/internal/mark"
+)
+
+// Rules say what counts as a difference. The zero value compares what a plan's JSON would show:
+// a list equals a tuple of the same elements, and an unknown equals any other unknown.
+type Rules struct {
+	// Types makes a known value differ from one of another type.
+	Types bool
+	// Marks makes a sensitive value differ from a plain one.
+	Marks bool
+	// Refines lets the later value settle what is unknown in the earlier one.
+	Refines bool
+	// OnlySet takes the later value for a configuration and the earlier for an object that a provider has completed.
+	// An attribute that the configuration leaves null is not compared, and 80 equals "80".
+	OnlySet bool
+}
+
+// Difference is one path at which two values differ. It lies as deep as both can be opened.
+type Difference struct {
+	// Path has a GetAttrStep for each attribute or map key, and an IndexStep for each position.
+	// It never leads into a marked value, whose keys are secret too.
+	Path cty.Path
+	// Before and After are cty.NilVal on the side that lacks the path.
+	Before, After cty.Value
+}
+
+// Same reports whether two values have no difference.
+func (r Rules) Same(before, after cty.Value) bool {
+	return r.walk(nil, before, after, func(Difference) bool { return false })
+}
+
+// Values yields every difference, in the order of keys. Sequences are compared by position;
+// one that changes its length is a single difference.
+func (r Rules) Values(before, after cty.Value) iter.Seq[Difference] {
+	return func(yield func(Difference) bool) { r.walk(nil, before, after, yield) }
+}
+
+// walk is false once yield has been.
+func (r Rules) walk(path cty.Path, before, after cty.Value, yield func(Difference) bool) bool {
+	differ := func() bool { return yield(Difference{Path: path.Copy(), Before: before, After: after}) }
+	switch {
+	case absent(before) || absent(after):
+		return absent(before) == absent(after) || differ()
+	case r.Refines && !before.IsKnown():
+		return true
+	case before.IsMarked() || after.IsMarked():
+		return r.sameSecret(before, after) || differ()
+	case !before.IsKnown() || !after.IsKnown():
+		return before.IsKnown() == after.IsKnown() || differ()
+	case before.IsNull() || after.IsNull():
+		return before.IsNull() == after.IsNull() && r.typesAgree(before, after) || differ()
+	case r.Refines && before.Type().IsSetType() && !before.IsWhollyKnown():
+		return true // its elements have no positions yet
+	}
+
+	// A difference inside says more than that the type of the whole differs.
+	foundInside := false
+	inside := func(d Difference) bool {
+		foundInside = true
+		return yield(d)
+	}
+	goesOn := true
+	switch was, is := before.Type(), after.Type(); {
+	case ctyval.IsMapping(was) && ctyval.IsMapping(is):
+		goesOn = r.walkEntries(path, before, after, inside)
+	case ctyval.IsSequence(was) && ctyval.IsSequence(is) && before.LengthInt() == after.LengthInt():
+		goesOn = r.walkElements(path, before, after, inside)
+	case !r.sameScalar(before, after):
+		return differ()
+	}
+	if foundInside {
+		return goesOn
+	}
+	return r.typesAgree(before, after) || differ()
+}
+
+func absent(v cty.Value) bool { return v.Type() == cty.NilType }
+
+// sameSecret compares two values as wholes, of which at least one is marked.
+func (r Rules) sameSecret(before, after cty.Value) bool {
+	mayGainMark := r.Refines && !before.IsWhollyKnown()
+	if r.Marks && !mayGainMark && mark.Within(before, mark.Sensitive) != mark.Within(after, mark.Sensitive) {
+		return false
+	}
+	before, _ = before.UnmarkDeep()
+	after, _ = after.UnmarkDeep()
+	return r.Same(before, after)
+}
+
+func (r Rules) typesAgree(before, after cty.Value) bool {
+	return !r.Types || !before.IsWhollyKnown() || before.Type().Equals(after.Type())
+}
+
+func (r Rules) sameScalar(before, after cty.Value) bool {
+	if !before.Type().IsPrimitiveType() || !after.Type().IsPrimitiveType() {
+		return false
+	}
+	if r.OnlySet {
+		after = ctyval.TypedLike(after, before)
+	}
+	return before.RawEquals(after)
+}
+
+func (r Rules) walkEntries(path cty.Path, before, after cty.Value, yield func(Difference) bool) bool {
+	was, is := before.AsValueMap(), after.AsValueMap()
+	names := slices.AppendSeq(make([]string, 0, len(was)), maps.Keys(was))
+	for name := range is {
+		if _, shared := was[name]; !shared {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	// A provider fills in attributes, but adds no keys to a map.
+	skipsUnset := r.OnlySet && before.Type().IsObjectType() && after.Type().IsObjectType()
+	for _, name := range names {
+		if skipsUnset && (absent(is[name]) || is[name].IsNull()) {
+			continue
+		}
+		if !r.walk(append(path, cty.GetAttrStep{Name: name}), was[name], is[name], yield) {
+			return false
+		}
+	}
+	return true
+}
+
+func (r Rules) walkElements(path cty.Path, before, after cty.Value, yield func(Difference) bool) bool {
+	was, is := before.AsValueSlice(), after.AsValueSlice()
+	for n, element := range is {
+		// What a provider fills in changes the order of a set.
+		if r.OnlySet && after.Type().IsSetType() && r.holds(was, n, element) {
+			continue
+		}
+		if !r.walk(append(path, cty.IndexStep{Key: cty.NumberIntVal(int64(n))}), was[n], element, yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// holds reports whether any of the elements is the wanted one. It tries the likeliest position first.
+func (r Rules) holds(elements []cty.Value, likeliest int, wanted cty.Value) bool {
+	isWanted := func(element cty.Value) bool { return r.Same(element, wanted) }
+	return isWanted(elements[likeliest]) || slices.ContainsFunc(elements, isWanted)
+}
