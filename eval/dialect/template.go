@@ -18,6 +18,8 @@ const maxTemplateDepth = 1024
 
 // Template is the parsed template of a templatefile or templatestring call.
 type Template struct {
+	// Expr is the template as it is written. Its ranges are in the template's file.
+	Expr hclsyntax.Expression
 	// References start with the bare names of the template's variables.
 	References []*hclsyntax.ScopeTraversalExpr
 
@@ -52,7 +54,7 @@ func (c *Compiler) Template(name string, argument cty.Value) (*Template, error) 
 	if diags.HasErrors() {
 		return nil, diags
 	}
-	kept, _ := c.templates.LoadOrStore(key, &Template{References(expr), scope{Compiler: c, inTemplate: true}.compile(expr)})
+	kept, _ := c.templates.LoadOrStore(key, &Template{expr, References(expr), scope{Compiler: c, inTemplate: true}.compile(expr)})
 	return kept.(*Template), nil
 }
 
