@@ -57,11 +57,9 @@ func declaredAddresses(root *config.Module, typed string) []string {
 	addresses, module := namesIn(root, ""), root
 	entered, _ := addr.ParseModule(typed[:max(modulePathEnd(typed), 0)]) // what does not parse has entered none
 	for i, step := range entered {
-		call := module.Calls[step.Name]
-		if call == nil || call.Module == nil {
+		if module = module.Called(step.Name); module == nil {
 			break
 		}
-		module = call.Module
 		addresses = append(addresses, namesIn(module, entered[:i+1].Prefix())...)
 	}
 	return addresses

@@ -133,7 +133,7 @@ func nearest(text string, candidates []string) (near []string) {
 
 // blocked returns the errors of a plan that failed, or may have. It spares a plan that succeeded the check.
 func blocked(ctx context.Context, p *project.Project) *check.Report {
-	if e := p.Evaluator; !p.Failed() && (e == nil || e.PlanSucceeded() && e.PlanIsCurrent() || p.Input.Log != nil && !e.Stale) {
+	if e := p.Evaluator; !p.Failed() && (e == nil || e.PlanSucceeded() && e.PlanIsCurrent() || p.Input.Log != nil && !e.Stale()) {
 		return nil
 	}
 	found := p.Summary(ctx)

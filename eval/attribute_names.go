@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -10,7 +11,6 @@ import (
 
 	"planx/eval/depend"
 	"planx/eval/ref"
-	"planx/internal/ctyval"
 	"planx/planread/config"
 )
 
@@ -30,67 +30,70 @@ func (a *attributeNames) of(resource depend.Node) []string {
 	return names
 }
 
-func findAttributeNames(root *config.Module) *attributeNames {
+func findAttributeNames(graph *depend.Graph, root *config.Module) *attributeNames {
 	a := &attributeNames{direct: map[depend.Node]map[string]bool{}, passed: map[depend.Node]bool{}, indirect: map[string]bool{}}
 	for m := range root.All() {
+		for _, r := range graph.Index(m).All {
+			a.noteReference(r)
+		}
 		for _, n := range depend.Nodes(m) {
 			for _, expr := range n.Expressions() {
-				a.scan(m, expr)
+				_ = hclsyntax.VisitAll(expr, a.noteSelection)
 			}
 		}
 	}
 	return a
 }
 
-func (a *attributeNames) scan(m *config.Module, expr hclsyntax.Expression) {
-	// Parents are visited first, so x.y[i].id and x.y[*].id claim their reference before it is seen alone.
-	readAs := map[hclsyntax.Expression]string{}
-	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
-		switch node := node.(type) {
-		case *hclsyntax.RelativeTraversalExpr:
-			a.noteIndirect(node.Traversal)
-			if index, ok := node.Source.(*hclsyntax.IndexExpr); ok {
-				readAs[index.Collection] = firstAttribute(node.Traversal)
+// noteSelection takes the names that are selected from a value that no reference gives directly.
+func (a *attributeNames) noteSelection(node hclsyntax.Node) hcl.Diagnostics {
+	switch node := node.(type) {
+	case *hclsyntax.RelativeTraversalExpr:
+		a.noteIndirect(node.Traversal)
+	case *hclsyntax.FunctionCallExpr:
+		if node.Name == "lookup" && len(node.Args) > 1 {
+			key, diags := node.Args[1].Value(nil)
+			if !diags.HasErrors() && key.Type() == cty.String && key.IsKnown() && !key.IsNull() {
+				a.indirect[key.AsString()] = true
 			}
-		case *hclsyntax.SplatExpr:
-			if each, ok := node.Each.(*hclsyntax.RelativeTraversalExpr); ok {
-				readAs[node.Source] = firstAttribute(each.Traversal)
-			}
-		case *hclsyntax.FunctionCallExpr:
-			if node.Name == "lookup" && len(node.Args) > 1 {
-				if key, diags := node.Args[1].Value(nil); !diags.HasErrors() && key.Type() == cty.String && ctyval.IsKnownScalar(key) && !key.IsNull() {
-					a.indirect[key.AsString()] = true
-				}
-			}
-		case *hclsyntax.ScopeTraversalExpr:
-			a.noteReference(m, node.Traversal, readAs[node])
 		}
-		return nil
-	})
+	}
+	return nil
 }
 
-func (a *attributeNames) noteReference(m *config.Module, t hcl.Traversal, readAs string) {
-	r, problem := ref.Parse(t)
-	if problem != nil || r.Kind != ref.Resource || m.Resources[r.Resource] == nil {
-		if problem == nil && (r.Kind == ref.Variable || r.Kind == ref.Local || r.Kind == ref.Module) {
-			t = r.Rest
+func (a *attributeNames) noteReference(r *depend.Reference) {
+	if r.Target.Module == nil || r.Kind != ref.Resource {
+		a.noteIndirect(r.Rest)
+		return
+	}
+	name := cmp.Or(firstAttribute(r.Rest), attributeOfInstances(r.Nesting))
+	if name == "" {
+		a.passed[r.Target] = true
+		return
+	}
+	if a.direct[r.Target] == nil {
+		a.direct[r.Target] = map[string]bool{}
+	}
+	a.direct[r.Target][name] = true
+}
+
+// attributeOfInstances gives the id of x.y[i].id and of x.y[*].id, for the reference x.y. It is empty for any other use.
+func attributeOfInstances(reference depend.Nesting) string {
+	var selection hclsyntax.Expression
+	switch parent := reference.Parent().(type) {
+	case *hclsyntax.IndexExpr:
+		if parent.Collection == reference.Expression() {
+			selection = reference.Outer().Parent()
 		}
-		a.noteIndirect(t)
-		return
+	case *hclsyntax.SplatExpr:
+		if parent.Source == reference.Expression() {
+			selection = parent.Each
+		}
 	}
-	n := depend.OfResource(m, r.Resource)
-	name := firstAttribute(r.Rest)
-	if name == "" {
-		name = readAs
+	if relative, ok := selection.(*hclsyntax.RelativeTraversalExpr); ok {
+		return firstAttribute(relative.Traversal)
 	}
-	if name == "" {
-		a.passed[n] = true
-		return
-	}
-	if a.direct[n] == nil {
-		a.direct[n] = map[string]bool{}
-	}
-	a.direct[n][name] = true
+	return ""
 }
 
 func (a *attributeNames) noteIndirect(t hcl.Traversal) {

@@ -23,7 +23,7 @@ func largeDir(b *testing.B, instances int) string {
 func BenchmarkVerify(b *testing.B) {
 	dir := largeDir(b, 10_000)
 	in := inputs(dir, defaultEngine)
-	in.Plan = must(plan.Parse(read(filepath.Join(dir, "plan.json"))))
+	in.Basis = eval.OnPlan(must(plan.Parse(read(filepath.Join(dir, "plan.json")))))
 	for b.Loop() {
 		must(verify.Run(b.Context(), eval.New(in)))
 	}

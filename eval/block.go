@@ -81,6 +81,16 @@ func (b *Block) Name() string {
 // String is the block's address: with the keys of its module instances, and none of its own.
 func (b *Block) String() string { return b.Module.Qualify(b.Name()) }
 
+// Target is the block's address, as String spells it.
+func (b *Block) Target() addr.Target { return b.targetAt(addr.NoKey) }
+
+func (b *Block) targetAt(key addr.Key) addr.Target {
+	if b.Call != nil {
+		return b.Module.Addr.Child(b.Call.Name, key).Target()
+	}
+	return addr.Instance{Module: b.Module.Addr, Resource: b.Resource.Addr, Key: key}.Target()
+}
+
 // DeclRange is the block's header.
 func (b *Block) DeclRange() hcl.Range { return b.Node().Range() }
 

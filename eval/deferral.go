@@ -150,7 +150,7 @@ func (q *Query) Pending(b *Block) (Pending, bool) {
 		if q.HasPlan() {
 			for _, change := range q.Plan.Block(b.Module.address, b.Resource.Addr).Changes {
 				i, action := q.Instance(b, change.Key), change.Action
-				if q.planned != nil && i != nil && change.Deposed == "" {
+				if restsOn[edited](q.Basis) && i != nil && change.Deposed == "" {
 					action = q.Object(i).Action
 				}
 				if action != plan.NoOp {

@@ -21,8 +21,7 @@ func (q *Query) derivedFromEchoes() (secrets []cty.Value) {
 	var marking *Query
 	for _, echoing := range q.echoingBlocks() {
 		if marking == nil {
-			marking = q.viewing(func(_ *Query, _ *Instance, planned *Object) cty.Value { return planned.Value }).Query(q.ctx)
-			marking.marksEchoes = true
+			marking = q.Viewing(func(q *Query, i *Instance, planned *Object) cty.Value { return q.withEchoesMarked(i, planned.Value) }).Query(q.ctx)
 		}
 		for _, n := range q.Graph.Downstream(echoing)[1:] {
 			if seen[n] {

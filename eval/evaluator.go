@@ -29,27 +29,20 @@ type ProviderFunctions interface {
 type Inputs struct {
 	Config  *config.Config
 	Profile *profile.Profile
-	Plan    *plan.Plan
-	// Logged says, where there is a log but no plan, what the engine does to each instance that it reached.
-	Logged map[string]plan.Action
-	// Listing holds that log's changes, with their reasons.
-	Listing *plan.Plan
+	// Basis is [Nothing] if it is nil.
+	Basis Basis
 	// Variables are the root's, from files, flags and the environment. The plan's win over all but explicit ones.
 	Variables map[string]config.Assignment
 	Workspace string
 	Schemas   *schema.Set
 	Providers ProviderFunctions
-	// Stale says that a source is newer than the plan, so the sources decide which instances there are.
-	Stale bool
-	// Fresh evaluates as if the state were empty. The plan still supplies variables and what data sources read.
-	Fresh bool
-	// UnknownInputs makes every root variable unknown, as a caller might, to learn which a module needs known.
-	UnknownInputs bool
 }
 
 // Evaluator is an immutable snapshot of sources, plan, profile and assumptions, safe for concurrent use.
 type Evaluator struct {
 	Inputs
+	// Plan is the plan or the state that Basis holds, or nil.
+	Plan *plan.Plan
 	// Graph is the order in which the engine visits Config.
 	Graph *depend.Graph
 
@@ -57,12 +50,8 @@ type Evaluator struct {
 	compiler    *dialect.Compiler
 	guessing    bool
 	base        *Evaluator // the snapshot that New made, if this is a variation of it
-	planned     *Evaluator // the snapshot that the plan was made from, if this is another
 	assumptions []Assumption
 	supply      Supplier
-	view        view
-	marksEchoes bool
-	validating  bool
 
 	*fromSources
 	modules    table[*config.Module, cell[[]*Module]]
@@ -80,32 +69,39 @@ type fromSources struct {
 	waits     table[depend.Node, cell[[]dependence]]
 	managed   table[depend.Node, cell[[]depend.Node]]
 	varies    table[*config.Attribute, cell[bool]]
+	moves     table[*config.Module, cell[moveIndex]]
 	attrNames func() *attributeNames
 }
 
 // New makes a snapshot. It evaluates nothing yet.
 func New(in Inputs) *Evaluator {
-	e := snapshot(in)
-	if planned, differs := asPlanned(in); differs {
-		e.planned = snapshot(planned)
-		e.planned.Graph, e.planned.compiler = e.Graph, e.compiler
+	if in.Basis == nil {
+		in.Basis = Nothing()
 	}
+	planned, differs := asPlanned(in)
+	if !differs {
+		return snapshot(in)
+	}
+	before := snapshot(planned)
+	in.Basis = edited{Basis: in.Basis, before: before}
+	e := snapshot(in)
+	e.Graph, e.fromSources, e.compiler = before.Graph, before.fromSources, before.compiler
 	return e
 }
 
 func snapshot(in Inputs) *Evaluator {
-	e := &Evaluator{Inputs: in, Graph: &depend.Graph{}, fromSources: &fromSources{}}
+	e := &Evaluator{Inputs: in, Plan: document(in.Basis), Graph: &depend.Graph{}, fromSources: &fromSources{}}
 	if e.Workspace == "" {
 		e.Workspace = "default"
 	}
 	e.guessing = lacksSchemas(in)
 	env := funcs.Env{Dir: in.Config.Dir}
-	if in.Plan != nil {
-		env.PlanTime = in.Plan.Timestamp
+	if e.Plan != nil {
+		env.PlanTime = e.Plan.Timestamp
 	}
 	e.compiler = dialect.New(dialect.Options{Profile: in.Profile, Env: env, GuessedTypes: e.guessing})
 	e.root = &Module{Config: in.Config.Root}
-	e.attrNames = sync.OnceValue(func() *attributeNames { return findAttributeNames(in.Config.Root) })
+	e.attrNames = sync.OnceValue(func() *attributeNames { return findAttributeNames(e.Graph, in.Config.Root) })
 	return e
 }
 
@@ -130,14 +126,3 @@ func (e *Evaluator) Compiler() *dialect.Compiler { return e.compiler }
 
 // GuessesTypes reports whether the schema of a provider in use is missing.
 func (e *Evaluator) GuessesTypes() bool { return e.guessing }
-
-// HasPlan reports whether planned changes stand behind the values.
-func (e *Evaluator) HasPlan() bool { return e.Plan != nil && !e.Plan.StateOnly && !e.Fresh }
-
-// PlanIsCurrent reports whether the plan was made from just what this snapshot evaluates.
-func (e *Evaluator) PlanIsCurrent() bool { return e.HasPlan() && !e.Stale && e.planned == nil }
-
-// PlanSucceeded reports whether the plan is known not to have failed. Some engines do not say.
-func (e *Evaluator) PlanSucceeded() bool {
-	return e.HasPlan() && !e.Plan.Errored && e.Base().Profile.MarksErroredPlans
-}

@@ -63,7 +63,7 @@ func (e *evaluation) Kept(node hclsyntax.Expression, compute func() (cty.Value, 
 }
 
 func (e *evaluation) Resolve(node *hclsyntax.ScopeTraversalExpr) (cty.Value, hcl.Diagnostics) {
-	value, rest, diags := e.q.resolve(e.scope, node.Traversal)
+	value, rest, diags := e.q.referenceValue(e.scope, node.Traversal)
 	if it, _ := e.scope.Bound(node.Traversal.RootName()); it != nil || namesInstance(node.Traversal) || diags != nil {
 		e.particular++
 	}

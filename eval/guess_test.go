@@ -21,7 +21,7 @@ func TestForEachOverASetWithoutItsSchema(t *testing.T) {
 		"concat(local.x, [\"other\"])": eval.Invalid,
 	} {
 		in := inputs(live.Dir(t, map[string]string{"main.tf": string(read(fixture+"main.tf")) + local(set) + thing("for_each = "+expr+"\ninput = each.value")}), defaultEngine)
-		in.Plan, in.Stale = must(plan.Parse(read(fixture+"plan.json"))), true
+		in.Basis = eval.Stale(eval.OnPlan(must(plan.Parse(read(fixture + "plan.json")))))
 		e := eval.New(in)
 		if got := e.Query(t.Context()).Expansion(e.Root().Resource(addr.Resource{Type: "terraform_data", Name: "x"})).Status; got != want {
 			t.Errorf("%s has the status %d, want %d", expr, got, want)

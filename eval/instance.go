@@ -5,7 +5,6 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval/depend"
 	"planx/internal/ctyval"
 	"planx/planread/addr"
 	"planx/planread/plan"
@@ -39,6 +38,9 @@ func (b *Block) StandIn() *Instance { return b.InstanceAt(addr.AnyKey) }
 // String is the instance's address.
 func (i *Instance) String() string { return i.Block.String() + i.Key.String() }
 
+// Target is the instance's address, as String spells it.
+func (i *Instance) Target() addr.Target { return i.Block.targetAt(i.Key) }
+
 // Scope is where the instance's arguments are evaluated.
 func (i *Instance) Scope() Scope { return Scope{Module: i.Block.Module, Instance: i} }
 
@@ -47,6 +49,8 @@ func (i *Instance) Child() *Module { return i.child }
 
 // StandsIn reports whether the instance, or a module around it, stands in for ones whose keys are not known.
 func (i *Instance) StandsIn() bool { return i.Key == addr.AnyKey || i.Block.Module.StandsIn() }
+
+func (i *Instance) isManaged() bool { return i.Block.Resource.Addr.Mode == addr.Managed }
 
 func (i *Instance) keyValue(ty cty.Type) cty.Value {
 	if i.Key == addr.AnyKey {
@@ -81,7 +85,7 @@ type members struct {
 // They are those of the Expansion, unless a current plan says otherwise.
 func (q *Query) Instances(b *Block) ([]*Instance, bool) {
 	all, ok := b.members.get(q, func() *members {
-		keys, known := q.keys(b)
+		keys, known := q.Basis.keys(q, b)
 		list := make([]*Instance, len(keys))
 		for n, key := range keys {
 			list[n] = b.InstanceAt(key)
@@ -109,55 +113,6 @@ func (q *Query) Instance(b *Block, key addr.Key) *Instance {
 		return instances[n]
 	}
 	return nil
-}
-
-func (q *Query) keys(b *Block) ([]addr.Key, bool) {
-	if q.view != nil {
-		return q.viewedKeys(b)
-	}
-	x := q.Expansion(b)
-	own := x.Keys
-	if x.Expr == nil || (x.Status == Expanded && !q.PlanIsCurrent()) {
-		return own, true
-	}
-	if !q.planSpeaksFor(b, x) {
-		return nil, false
-	}
-	planned := q.PlannedKeys(b)
-	if x.Status == Expanded {
-		// A failed or targeted plan may lack some instances, but has none too many.
-		for _, key := range planned {
-			if _, found := slices.BinarySearchFunc(own, key, addr.Key.Compare); !found {
-				return planned, true
-			}
-		}
-		return own, true
-	}
-	return planned, len(planned) > 0 || q.plannedEmpty(b, x)
-}
-
-// plannedEmpty reports whether a block is missing from the plan because it has no instances, and not because the plan left it out.
-func (q *Query) plannedEmpty(b *Block, x *Expansion) bool {
-	switch {
-	case !q.PlanSucceeded() || b.Resource == nil || b.Resource.Addr.Mode == addr.Ephemeral:
-		return false
-	case q.Plan.Complete != nil:
-		return *q.Plan.Complete
-	}
-	// This engine does not say whether the plan was targeted, which is how users get past an unknown count.
-	return x.Status == Undecided && q.mayLack(x.Result, depend.Referenced(b.Module.Config, x.Expr))
-}
-
-// planSpeaksFor reports whether the plan's instances of a block hold for this snapshot.
-func (q *Query) planSpeaksFor(b *Block, x *Expansion) bool {
-	if !q.HasPlan() || q.Stale || b.Module.StandsIn() {
-		return false
-	}
-	if q.planned == nil {
-		return true
-	}
-	before := q.original().SameBlock(b)
-	return before != nil && q.original().Expansion(before).Status == x.Status
 }
 
 // PlannedKeys lists the instances that the plan will leave of a block, in order. For a module call it lacks those that hold no resource.

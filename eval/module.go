@@ -42,13 +42,6 @@ func (m *Module) Qualify(name string) string {
 // Scope is where the module's locals and outputs are evaluated.
 func (m *Module) Scope() Scope { return Scope{Module: m} }
 
-func (m *Module) parent() *Module {
-	if m.Caller == nil {
-		return nil
-	}
-	return m.Caller.Block.Module
-}
-
 // StandsIn reports whether the module stands in for instances whose keys are not known, or lies inside one that does.
 func (m *Module) StandsIn() bool { return m.Caller != nil && m.Caller.StandsIn() }
 
@@ -90,7 +83,7 @@ func (q *Query) undeclaredMarks(m *Module, decl *config.Output, r Result) hcl.Di
 		diags = failure(decl.DeclRange, "Output refers to sensitive values", "An output of the root module that holds a sensitive value needs sensitive = true.")
 	}
 	// An unknown has the marks of all that it may become.
-	if diags != nil && !q.validating && !r.Value.IsWhollyKnown() && (q.UnknownInputs || q.mayLack(r, depend.Referenced(m.Config, decl.Expr))) {
+	if diags != nil && !restsOn[validating](q.Basis) && !r.Value.IsWhollyKnown() && (q.UnknownInputs() || q.mayLack(r, depend.Referenced(m.Config, decl.Expr))) {
 		return nil
 	}
 	return diags

@@ -4,7 +4,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/internal/ctyval"
-	"planx/planread/addr"
 	"planx/planread/plan"
 	"planx/planread/schema"
 )
@@ -25,7 +24,7 @@ type Object struct {
 // Object gives a resource instance's attributes: the plan's where it has them, else a prediction.
 func (q *Query) Object(i *Instance) *Object {
 	object, ok := i.object.get(q, func() *Object {
-		object := q.findObject(i)
+		object := q.Basis.object(q, i)
 		q.suppose(i, object)
 		return object
 	})
@@ -37,22 +36,7 @@ func (q *Query) Object(i *Instance) *Object {
 
 // recorded gives what the plan or state holds of an instance. Either may be nil.
 func (q *Query) recorded(i *Instance) (*plan.Change, *plan.Object) {
-	r := i.Block.Resource.Addr
-	if q.Plan == nil || i.StandsIn() || r.Mode == addr.Ephemeral || (q.Fresh && r.Mode == addr.Managed) {
-		return nil, nil
-	}
-	block := q.Plan.Block(i.Block.Module.address, r)
-	change := block.Change(i.Key)
-	if change != nil && (!remains(change) || q.Fresh) {
-		change = nil
-	}
-	prior := block.Object(i.Key)
-	if prior == nil && r.Mode == addr.Managed && len(q.Plan.Prior) > 0 && !q.PlanIsCurrent() && (change == nil || q.planned != nil) {
-		if prior = q.movedObject(i); prior != nil {
-			change = nil
-		}
-	}
-	return change, prior
+	return q.Basis.recorded(q, i)
 }
 
 // Existing gives the object that the state has for an instance, or nil.
@@ -61,66 +45,14 @@ func (q *Query) Existing(i *Instance) *plan.Object {
 	return prior
 }
 
-func (q *Query) findObject(i *Instance) *Object {
-	if q.view != nil {
-		return q.viewed(i)
-	}
-	change, prior := q.recorded(i)
-	if i.Block.Resource.Addr.Mode != addr.Managed {
-		return q.findRead(i, change, prior)
-	}
-	switch {
-	case change != nil:
-		if edited := q.editedArguments(i); len(edited) > 0 {
-			return q.revised(i, change, prior, edited)
-		}
-		return q.unedited(i, change)
-	case q.IsLogged(i):
-		return q.predictLogged(i)
-	case prior == nil && q.imported(i):
-		return &Object{Value: q.newObject(i), Action: plan.NoOp, Predicted: true, Gap: "the engine imports it while planning, and planx does not have the result"}
-	case prior == nil:
-		return q.predictCreate(i)
-	case q.Plan.StateOnly:
-		return q.fromPlan(i, &Object{Action: plan.NoOp}, prior.Value)
-	}
-	return q.predictUpdate(i, prior)
-}
-
-// unedited is an instance whose arguments are as they were planned. All variations share the work of reading it.
-func (q *Query) unedited(i *Instance, change *plan.Change) *Object {
-	if q.planned != nil && q.planned.Profile == q.Profile {
-		if old := q.original().SameInstance(i); old != nil {
-			return new(*q.original().Object(old))
-		}
-	}
+// fromChange is the object that the plan's change leaves.
+func (q *Query) fromChange(i *Instance, change *plan.Change) *Object {
 	return q.fromPlan(i, &Object{Action: change.Action, Change: change}, change.After)
 }
 
-// findRead is findObject for a data source or an ephemeral resource.
-func (q *Query) findRead(i *Instance, change *plan.Change, prior *plan.Object) *Object {
-	edited := q.editedArguments(i)
-	switch {
-	case change == nil && prior != nil && q.Plan.StateOnly && len(edited) == 0:
-		return q.fromPlan(i, &Object{Action: plan.NoOp}, prior.Value)
-	case change == nil:
-		if prior == nil || q.Fresh || q.Skipped(i.Block.Node()) || len(edited) > 0 || q.newlyDeferred(i) {
-			return q.predictRead(i, prior)
-		}
-		return q.fromPlan(i, &Object{Action: plan.NoOp}, prior.Value)
-	case len(edited) > 0, q.planned != nil && !i.Block.Resource.InCheck && q.Deferral(i) == nil:
-		return q.predictRead(i, nil)
-	}
-	return q.fromPlan(i, &Object{Action: change.Action, Change: change}, change.After)
-}
-
-// newlyDeferred reports whether this variation makes a read wait that the plan did.
-func (q *Query) newlyDeferred(i *Instance) bool {
-	if q.planned == nil || q.Deferral(i) == nil {
-		return false
-	}
-	old := q.original().SameInstance(i)
-	return old == nil || q.original().Deferral(old) == nil // else planx lacks an argument that the engine had
+// fromState is an object that stays as the state has it.
+func (q *Query) fromState(i *Instance, prior *plan.Object) *Object {
+	return q.fromPlan(i, &Object{Action: plan.NoOp}, prior.Value)
 }
 
 func (q *Query) decode(i *Instance, raw plan.Value) (cty.Value, error) {

@@ -11,7 +11,7 @@ import (
 func planned(t *testing.T, engine *live.Runner, dir string, args ...string) *eval.Query {
 	t.Helper()
 	in := inputs(dir, engine.Flag())
-	in.Plan = must(plan.Parse(engine.Plan(t, dir, args...).JSON))
+	in.Basis = eval.OnPlan(must(plan.Parse(engine.Plan(t, dir, args...).JSON)))
 	return eval.New(in).Query(t.Context())
 }
 

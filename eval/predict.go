@@ -59,27 +59,9 @@ func (q *Query) predictCreate(i *Instance) *Object {
 	return &Object{Value: value, Action: plan.Create, Predicted: true}
 }
 
-// IsLogged reports whether a log is all that planx has on what happens to an instance.
-func (q *Query) IsLogged(i *Instance) bool {
-	if q.Logged == nil || q.Fresh {
-		return false
-	}
-	_, logged := q.Logged[i.String()]
-	return logged
-}
-
-func (q *Query) predictLogged(i *Instance) *Object {
-	object := q.predictCreate(i)
-	const gap = "it exists already, and a log has no values"
-	switch action := q.Logged[i.String()]; {
-	case action.Replaces():
-		object.Action = action
-	case action == plan.Update:
-		object.Action, object.Gap = action, gap
-	case action == plan.NoOp, action.Removes(): // what goes is a deposed object, unless all is destroyed
-		object.Action, object.Gap = plan.NoOp, gap
-	}
-	return object
+func (q *Query) predictImport(i *Instance) *Object {
+	const gap = "the engine imports it while planning, and planx does not have the result"
+	return &Object{Value: q.newObject(i), Action: plan.NoOp, Predicted: true, Gap: gap}
 }
 
 // predictRead is for a data source or ephemeral resource whose fresh result the plan lacks.
@@ -112,7 +94,7 @@ func (q *Query) predictRead(i *Instance, prior *plan.Object) *Object {
 
 // predictUpdate is for an object that exists, though the plan says nothing of it.
 func (q *Query) predictUpdate(i *Instance, prior *plan.Object) *Object {
-	object := q.fromPlan(i, &Object{Action: plan.NoOp}, prior.Value)
+	object := q.fromState(i, prior)
 	object.Predicted = true
 	if object.Gap != "" {
 		return object

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"planx/internal/crash"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 )
@@ -21,14 +23,26 @@ const (
 // Once its context is done, every answer is unknown and nothing more is kept: check Err before using one.
 type Query struct {
 	*Evaluator
-	ctx          context.Context
-	computing    map[any]struct{}
-	plannedQuery *Query
+	ctx       context.Context
+	computing map[any]struct{}
+	// others holds this goroutine's queries of the snapshots that the basis refers to.
+	others map[*Evaluator]*Query
 }
 
 // Query starts a series of questions that ctx can cancel.
 func (e *Evaluator) Query(ctx context.Context) *Query {
 	return &Query{Evaluator: e, ctx: ctx, computing: map[any]struct{}{}}
+}
+
+// queryOf asks another snapshot from the same goroutine.
+func (q *Query) queryOf(e *Evaluator) *Query {
+	if q.others[e] == nil {
+		if q.others == nil {
+			q.others = map[*Evaluator]*Query{}
+		}
+		q.others[e] = e.Query(q.ctx)
+	}
+	return q.others[e]
 }
 
 // Context is the context that the query was started with.
@@ -77,7 +91,7 @@ func (c *cell[T]) get(q *Query, compute func() T) (v T, ok bool) {
 	defer delete(q.computing, c)
 	var computed T
 	if len(q.computing)%referencesPerStack == 0 {
-		computed = onNewStack(compute)
+		computed = crash.Start(compute).Wait()
 	} else {
 		computed = compute()
 	}
@@ -90,18 +104,6 @@ func (c *cell[T]) get(q *Query, compute func() T) (v T, ok bool) {
 
 // referencesPerStack keeps a long chain of deeply nested expressions under Go's limit for one stack, which is fatal to pass.
 const referencesPerStack = 64
-
-func onNewStack[T any](compute func() T) (v T) {
-	panicked := make(chan any)
-	go func() {
-		defer func() { panicked <- recover() }()
-		v = compute()
-	}()
-	if cause := <-panicked; cause != nil {
-		panic(cause)
-	}
-	return v
-}
 
 func (q *Query) result(c *cell[Result], at hcl.Range, compute func() Result) Result {
 	r, ok := c.get(q, compute)

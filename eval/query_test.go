@@ -102,7 +102,7 @@ func TestConcurrentQueriesAgree(t *testing.T) {
 		t.Fatal(err)
 	}
 	in := inputs(dir, defaultEngine)
-	in.Plan = must(plan.Parse(root.Plan()))
+	in.Basis = eval.OnPlan(must(plan.Parse(root.Plan())))
 	everything := func(e *eval.Evaluator) string {
 		var all strings.Builder
 		q := e.Query(t.Context())

@@ -8,50 +8,49 @@ import (
 
 	"planx/eval/ref"
 	"planx/internal/mark"
-	"planx/planread/addr"
 )
 
-// resolve gives the smallest object that holds what a reference selects, and the steps that are left.
-func (q *Query) resolve(s Scope, t hcl.Traversal) (cty.Value, hcl.Traversal, hcl.Diagnostics) {
-	if it, value := s.Bound(t.RootName()); it != nil {
-		return value, t[1:], nil
+// referenceValue gives the smallest object that holds what a reference selects, and the steps that are left.
+func (q *Query) referenceValue(s Scope, t hcl.Traversal) (cty.Value, hcl.Traversal, hcl.Diagnostics) {
+	r, diags := s.Resolve(t)
+	if diags == nil && r.Kind == ref.Resource {
+		diags = q.misreads(r.Block, r.Ref)
 	}
-	r, problem := ref.Parse(t)
-	if problem != nil {
-		return cty.NilVal, nil, hcl.Diagnostics{problem}
+	if diags != nil {
+		return cty.NilVal, nil, diags
 	}
-	m := s.Module
-	switch r.Kind {
-	case ref.Variable:
-		if decl := m.Config.Variables[r.Name]; decl != nil && q.validating {
-			return unvalued(decl), r.Rest, nil
-		} else if decl != nil {
-			return named(q.Variable(m, r.Name), r)
-		}
-	case ref.Local:
-		if m.Config.Locals[r.Name] != nil {
-			return named(q.Local(m, r.Name), r)
-		}
-	case ref.Module:
-		if b := m.Call(r.Name); b != nil {
-			value, rest := q.withinBlock(b, r.Rest)
-			return value, rest, nil
-		}
-	case ref.Resource:
-		if b := m.Resource(r.Resource); b != nil {
-			if diags := q.misreads(b, r); diags != nil {
-				return cty.NilVal, nil, diags
-			}
-			value, rest := q.withinBlock(b, r.Rest)
-			return value, rest, nil
-		}
-	default:
-		if value, ok := q.context(s, r); ok {
+	if validation, ok := q.Basis.(validating); ok {
+		if value, withheld := validation.withheld(q, r); withheld {
 			return value, r.Rest, nil
 		}
 	}
-	summary, detail := Undeclared(r)
-	return cty.NilVal, nil, failure(r.Range, summary, "%s", detail)
+	switch r.Kind {
+	case ref.Iterator:
+		_, value := s.Bound(r.Name)
+		return value, r.Rest, nil
+	case ref.Variable:
+		return named(q.Variable(r.Module, r.Name), r.Ref)
+	case ref.Local:
+		return named(q.Local(r.Module, r.Name), r.Ref)
+	case ref.Module, ref.Resource:
+		value, rest := q.selectedValue(q.Select(r.Block, r.Rest))
+		return value, rest, nil
+	}
+	if value, ok := q.context(r); ok {
+		return value, r.Rest, nil
+	}
+	return cty.NilVal, nil, undeclared(r.Ref)
+}
+
+// selectedValue evaluates no more of a block than is selected.
+func (q *Query) selectedValue(s Selection) (cty.Value, hcl.Traversal) {
+	switch {
+	case s.Output != "":
+		return q.Output(s.Instance.Child(), s.Output).Value, s.Rest
+	case s.Instance != nil:
+		return q.InstanceValue(s.Instance), s.Rest
+	}
+	return q.BlockValue(s.Block), s.Rest
 }
 
 // misreads finds what is wrong with a reference to a resource whatever its instances are.
@@ -112,67 +111,20 @@ func Undeclared(r ref.Ref) (summary, detail string) {
 	}
 }
 
-// withinBlock narrows a reference to one instance, and to one output, so that nothing else is evaluated.
-func (q *Query) withinBlock(b *Block, rest hcl.Traversal) (cty.Value, hcl.Traversal) {
-	if q.validating {
-		return q.unplanned(b), rest
-	}
-	instance, inside := q.selected(b, rest)
-	if instance == nil {
-		return q.BlockValue(b), rest
-	}
-	if child := instance.Child(); child != nil && len(inside) > 0 {
-		if step, ok := inside[0].(hcl.TraverseAttr); ok && child.Config.Outputs[step.Name] != nil {
-			return q.Output(child, step.Name).Value, inside[1:]
-		}
-	}
-	return q.InstanceValue(instance), inside
-}
-
-func (q *Query) selected(b *Block, rest hcl.Traversal) (*Instance, hcl.Traversal) {
-	key := addr.Key{}
-	if b.Keyed() {
-		if len(rest) == 0 {
-			return nil, nil
-		}
-		var ok bool
-		if key, ok = b.KeyOf(ref.StepKey(rest[0])); !ok {
-			return nil, nil
-		}
-		rest = rest[1:]
-	}
-	return q.Instance(b, key), rest
-}
-
 // context gives the values that come from where an expression stands.
-func (q *Query) context(s Scope, r ref.Ref) (cty.Value, bool) {
-	i := s.Instance
+func (q *Query) context(r Referent) (cty.Value, bool) {
 	switch r.Kind {
 	case ref.Count:
-		if i != nil && r.Name == "index" && i.Block.Repetition().Count != nil {
-			return i.keyValue(cty.Number), true
-		}
+		return r.Instance.keyValue(cty.Number), true
 	case ref.Each:
-		if i != nil && i.Block.Repetition().ForEach != nil {
-			switch r.Name {
-			case "key":
-				return i.keyValue(cty.String), true
-			case "value":
-				if q.validating {
-					return cty.DynamicVal, true
-				}
-				return q.EachValue(i), true
-			}
+		if r.Name == "key" {
+			return r.Instance.keyValue(cty.String), true
 		}
+		return q.EachValue(r.Instance), true
 	case ref.Self:
-		if i != nil && i.Block.Resource != nil {
-			if q.validating {
-				return cty.DynamicVal, true
-			}
-			return q.InstanceValue(i), true
-		}
+		return q.InstanceValue(r.Instance), true
 	case ref.Path:
-		return q.path(s.Module, r.Name)
+		return q.path(r.Module, r.Name)
 	case ref.Terraform, ref.Tofu:
 		if r.Kind == ref.Tofu && !q.Profile.TofuWorkspace {
 			break

@@ -114,7 +114,7 @@ func (s scenario) inputs(t *testing.T, engine string) eval.Inputs {
 func opened(t *testing.T, name string) *eval.Evaluator {
 	s := scenarioNamed(name)
 	in := s.inputs(t, s.recorded().Engine)
-	in.Plan = must(plan.Parse(s.recorded().Plan))
+	in.Basis = eval.OnPlan(must(plan.Parse(s.recorded().Plan)))
 	return eval.New(in)
 }
 
@@ -145,7 +145,7 @@ func TestScenariosOnEngines(t *testing.T) {
 func (s scenario) check(t *testing.T, r recording) {
 	in, p := s.inputs(t, r.Engine), must(plan.Parse(r.Plan))
 	withPlan := in
-	withPlan.Plan, withPlan.Variables = p, maps.Clone(in.Variables)
+	withPlan.Basis, withPlan.Variables = eval.OnPlan(p), maps.Clone(in.Variables)
 	maps.DeleteFunc(withPlan.Variables, func(name string, _ config.Assignment) bool { return !in.Config.Root.Variables[name].Ephemeral })
 	report := must(verify.Run(t.Context(), eval.New(withPlan)))
 	for _, e := range slices.Concat(report.Differences, report.Unevaluated, report.Unplanned) {
@@ -156,8 +156,8 @@ func (s scenario) check(t *testing.T, r recording) {
 	}
 
 	if len(s.before) > 0 {
-		in.Plan = must(plan.Parse([]byte(`{"format_version":"1.2","errored":true,"planned_values":{},"resource_changes":[],"prior_state":` + string(r.State) + "}")))
-		in.Stale = true
+		in.Basis = eval.OnPlan(must(plan.Parse([]byte(`{"format_version":"1.2","errored":true,"planned_values":{},"resource_changes":[],"prior_state":` + string(r.State) + "}"))))
+		in.Basis = eval.Stale(in.Basis)
 	}
 	q := eval.New(in).Query(t.Context())
 	if diags := allErrors(q); diags.HasErrors() {

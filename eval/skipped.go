@@ -15,9 +15,9 @@ func (q *Query) Skipped(n depend.Node) bool {
 	if !q.HasPlan() || q.PlanSucceeded() {
 		return false
 	}
-	if q.planned != nil {
-		old, existed := n.In(q.planned.Config)
-		return !existed || q.original().Skipped(old)
+	if edit, ok := layer[edited](q.Basis); ok {
+		old, existed := n.In(edit.before.Config)
+		return !existed || q.queryOf(edit.before).Skipped(old)
 	}
 	skipped, _ := q.skipped.slot(n, nil).get(q, func() bool {
 		return !q.Passed(n) && (slices.ContainsFunc(q.Graph.Needs(n), q.Skipped) || q.stopsThePlan(n))

@@ -3,7 +3,6 @@ package eval
 import (
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -23,45 +22,27 @@ type Trigger struct {
 // Trigger gives the first entry that replaces an instance. It is false if planx can show of none that it does.
 func (q *Query) Trigger(i *Instance) (Trigger, bool) {
 	for _, entry := range i.Block.Resource.ReplaceTriggeredBy {
-		t := q.settledTraversal(i.Scope(), entry)
-		if t == nil {
+		t, whole := q.Traversal(i.Scope(), entry)
+		if !whole {
 			continue
 		}
-		r, _ := ref.Parse(t)
-		b := i.Block.Module.Resource(r.Resource)
-		if b == nil {
+		r, diags := i.Scope().Resolve(t)
+		if diags != nil || r.Kind != ref.Resource {
 			continue
 		}
-		watched, _ := q.Instances(b)
-		one, inside := q.selected(b, r.Rest)
-		if one != nil {
-			watched = []*Instance{one}
+		selected := q.Select(r.Block, r.Rest)
+		watched, _ := q.Instances(r.Block)
+		if selected.Instance != nil {
+			watched = []*Instance{selected.Instance}
 		} else if len(r.Rest) > 0 {
 			continue
 		}
-		if at := slices.IndexFunc(watched, func(other *Instance) bool { return q.changesAt(other, ref.Steps(inside)) }); at >= 0 {
-			return Trigger{entry, watched[at], ref.Steps(inside)}, true
+		path := ref.Steps(selected.Rest)
+		if at := slices.IndexFunc(watched, func(other *Instance) bool { return q.changesAt(other, path) }); at >= 0 {
+			return Trigger{entry, watched[at], path}, true
 		}
 	}
 	return Trigger{}, false
-}
-
-// settledTraversal puts the values of count.index and each.key into a reference. It is nil for any other expression.
-func (q *Query) settledTraversal(s Scope, e hclsyntax.Expression) hcl.Traversal {
-	var source hclsyntax.Expression
-	var steps hcl.Traversal
-	switch e := e.(type) {
-	case *hclsyntax.ScopeTraversalExpr:
-		return e.Traversal
-	case *hclsyntax.RelativeTraversalExpr:
-		source, steps = e.Source, e.Traversal
-	case *hclsyntax.IndexExpr:
-		source, steps = e.Collection, hcl.Traversal{hcl.TraverseIndex{Key: q.Eval(s, e.Key).Value}}
-	}
-	if start := q.settledTraversal(s, source); start != nil {
-		return slices.Concat(start, steps)
-	}
-	return nil
 }
 
 // changesAt reports whether an object changes in a way that triggers, and then differs at the path, if there is one.

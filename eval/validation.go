@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/depend"
+	"planx/eval/ref"
 	"planx/planread/addr"
 	"planx/planread/config"
 )
@@ -16,8 +17,8 @@ import (
 // variable, resource or module call, and so visits blocks and modules that turn out to have no instances.
 func (q *Query) ValidationErrors(n depend.Node) hcl.Diagnostics {
 	e, _ := q.validation.get(q, func() *Evaluator {
-		e := snapshot(Inputs{Config: q.Config, Profile: q.Profile, Workspace: q.Workspace, Schemas: q.Schemas})
-		e.Graph, e.fromSources, e.compiler, e.validating = q.Graph, q.fromSources, q.compiler, true
+		e := snapshot(Inputs{Basis: validating{}, Config: q.Config, Profile: q.Profile, Workspace: q.Workspace, Schemas: q.Schemas})
+		e.Graph, e.fromSources, e.compiler = q.Graph, q.fromSources, q.compiler
 		return e
 	})
 	if e == nil {
@@ -81,9 +82,21 @@ func (b *Block) anyInstance() *Instance {
 	return b.InstanceAt(addr.NoKey)
 }
 
-// unvalued is a variable during validation.
-func unvalued(decl *config.Variable) cty.Value {
-	return withMarks(cty.UnknownVal(decl.Type.WithoutOptionalAttributesDeep()), decl.Sensitive, decl.Ephemeral)
+// validating is the basis of the engine's validation, which knows less than a first apply does.
+type validating struct{ nothing }
+
+// withheld gives the unknown that stands for a referent during validation. It is false for one that has its usual value.
+func (validating) withheld(q *Query, r Referent) (cty.Value, bool) {
+	switch {
+	case r.Kind == ref.Variable:
+		decl := r.Module.Config.Variables[r.Name]
+		return withMarks(cty.UnknownVal(decl.Type.WithoutOptionalAttributesDeep()), decl.Sensitive, decl.Ephemeral), true
+	case r.Kind == ref.Resource, r.Kind == ref.Module:
+		return q.unplanned(r.Block), true
+	case r.Kind == ref.Self, r.Kind == ref.Each && r.Name == "value":
+		return cty.DynamicVal, true
+	}
+	return cty.NilVal, false
 }
 
 // unplanned is a block during validation.

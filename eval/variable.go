@@ -46,7 +46,7 @@ func (m *Module) Argument(variable string) *config.Attribute {
 // Given is the value supplied for a variable, before any conversion. It is cty.NilVal where the default applies.
 func (q *Query) Given(m *Module, name string) Result {
 	if m.Caller == nil {
-		return q.rootInput(m.Config.Variables[name])
+		return q.Basis.input(q, m.Config.Variables[name])
 	}
 	if arg := m.Argument(name); arg != nil {
 		return q.Eval(m.Caller.Scope(), arg.Expr)
@@ -54,34 +54,8 @@ func (q *Query) Given(m *Module, name string) Result {
 	return Result{}
 }
 
-func (q *Query) rootInput(decl *config.Variable) Result {
-	if q.UnknownInputs {
-		return Result{Value: cty.DynamicVal}
-	}
-	lacking := func(reason string) Result {
-		return Result{Value: cty.DynamicVal, Gaps: []Gap{{Range: decl.DeclRange, Reason: reason}}}
-	}
-	assigned, isAssigned := q.Variables[decl.Name]
-	if q.Plan != nil && !decl.Ephemeral && !assigned.Explicit {
-		if planned, ok := q.Plan.Variables[decl.Name]; ok {
-			value, err := planned.Decode(cty.DynamicPseudoType)
-			if err != nil {
-				return lacking("its value in the plan cannot be read")
-			}
-			if isAssigned || !q.editedDefault(decl, value) {
-				return Result{Value: retyped(decl, value, assigned.Value)}
-			}
-		}
-	}
-	switch {
-	case isAssigned:
-		return Result{Value: assigned.Value}
-	case decl.Ephemeral && q.HasPlan():
-		return lacking("it is ephemeral, so the plan does not hold it (--var gives it)")
-	case decl.Default == cty.NilVal:
-		return lacking("no value was given for it (--var and --var-file give one)")
-	}
-	return Result{}
+func unavailableInput(decl *config.Variable, reason string) Result {
+	return Result{Value: cty.DynamicVal, Gaps: []Gap{{Range: decl.DeclRange, Reason: reason}}}
 }
 
 // editedDefault reports whether the plan's value of a variable is only a default that has since been edited.

@@ -112,18 +112,18 @@ func TestWhichVariableValueWins(t *testing.T) {
 	}
 
 	in = opened(t, "sensitivity").Inputs
-	in.Config, in.Stale = edited(t, eval.New(in), "hunter2", "edited").Config, true
+	in.Config, in.Basis = edited(t, eval.New(in), "hunter2", "edited").Config, eval.Stale(in.Basis)
 	wantValues(t, eval.New(in), "var.password", `"edited"`)
 }
 
 func TestFreshAndUnknownInputs(t *testing.T) {
 	in := opened(t, "deferral").Inputs
-	in.Fresh = true
+	in.Basis = eval.Fresh(in.Basis)
 	wantValues(t, eval.New(in), "terraform_data.stable.output", "?", "data.terraform_remote_state.plain.outputs.name", `"other"`,
 		"data.terraform_remote_state.on_stable.outputs", "?")
 
 	in = opened(t, "files").Inputs
-	in.UnknownInputs = true
+	in.Basis = eval.UnknownInputs(in.Basis)
 	wantValues(t, eval.New(in), "terraform_data.native", "?", `terraform_data.json["a"].input.a[0]`, "?")
 }
 

@@ -8,12 +8,13 @@ import (
 	"planx/planread/plan"
 )
 
-// view gives other attributes to a planned instance. q evaluates the plan as it is.
-type view func(q *Query, i *Instance, planned *Object) cty.Value
+// View gives a resource instance other attributes than its planned ones. The query and the instance are those of the
+// viewing snapshot, so the instance's arguments have the values that the view gives to the other objects.
+type View func(q *Query, i *Instance, planned *Object) cty.Value
 
 // BeforeChanges makes a snapshot of a current plan in which each object that is updated or replaced is as the state has it.
 func (e *Evaluator) BeforeChanges() *Evaluator {
-	return e.viewing(func(q *Query, i *Instance, planned *Object) cty.Value {
+	return e.Viewing(func(q *Query, i *Instance, planned *Object) cty.Value {
 		if before, changes := q.before(i, planned); changes {
 			return before
 		}
@@ -23,8 +24,8 @@ func (e *Evaluator) BeforeChanges() *Evaluator {
 
 // Undoing makes a snapshot of a current plan in which one part of one object is as the state has it.
 func (e *Evaluator) Undoing(changed *Instance, path cty.Path) *Evaluator {
-	return e.viewing(func(q *Query, i *Instance, planned *Object) cty.Value {
-		if i == changed {
+	return e.Viewing(func(q *Query, i *Instance, planned *Object) cty.Value {
+		if changed.Target().Contains(i.Target()) {
 			if before, changes := q.before(i, planned); changes {
 				if old, had := ctyval.At(before, path); had {
 					return ctyval.ReplaceAt(planned.Value, path, old)
@@ -38,7 +39,7 @@ func (e *Evaluator) Undoing(changed *Instance, path cty.Path) *Evaluator {
 // HidingChanges makes a snapshot of a current plan in which all that may be new since the last apply is unknown:
 // what differs in an object that is updated or replaced, and what a data source has read. Blame then shows where those reach.
 func (e *Evaluator) HidingChanges() *Evaluator {
-	return e.viewing(func(q *Query, i *Instance, planned *Object) cty.Value {
+	return e.Viewing(func(q *Query, i *Instance, planned *Object) cty.Value {
 		if before, changes := q.before(i, planned); changes {
 			return hidingDifferences(before, planned.Value)
 		}
@@ -55,31 +56,39 @@ func (e *Evaluator) HidingChanges() *Evaluator {
 	})
 }
 
-// viewing keeps the plan's instances, whatever count and for_each make of the other attributes.
-func (e *Evaluator) viewing(v view) *Evaluator {
+// Viewing makes a snapshot in which objects are as a view gives them. It keeps the plan's instances, whatever count and
+// for_each make of the other attributes.
+func (e *Evaluator) Viewing(view View) *Evaluator {
 	next := e.vary(e.Inputs)
-	next.view = v
+	next.Basis = viewed{edited: next.Basis.(edited), view: view}
 	return next
 }
 
-func (q *Query) viewed(i *Instance) *Object {
-	same := q.original().SameInstance(i)
-	if same == nil {
-		return q.predictCreate(i)
-	}
-	object := *q.original().Object(same)
-	if object.Value = q.view(q.original(), same, &object); q.marksEchoes {
-		object.Value = q.withEchoesMarked(i, object.Value)
-	}
-	return &object
+type viewed struct {
+	edited
+	view View
 }
 
-func (q *Query) viewedKeys(b *Block) (keys []addr.Key, known bool) {
-	same := q.original().SameBlock(b)
+func (v viewed) under() Basis { return v.edited }
+
+func (v viewed) keys(q *Query, b *Block) ([]addr.Key, bool) {
+	planned := q.queryOf(v.before)
+	same := planned.SameBlock(b)
 	if same == nil {
 		return nil, false
 	}
-	return q.original().keys(same)
+	return planned.Basis.keys(planned, same)
+}
+
+func (v viewed) object(q *Query, i *Instance) *Object {
+	planned := q.queryOf(v.before)
+	same := planned.SameInstance(i)
+	if same == nil {
+		return q.predictCreate(i)
+	}
+	object := *planned.Object(same)
+	object.Value = v.view(q, i, &object)
+	return &object
 }
 
 func (q *Query) before(i *Instance, planned *Object) (cty.Value, bool) {

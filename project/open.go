@@ -113,10 +113,8 @@ func (p *Project) assemble(ctx context.Context, sources loader, shared *provider
 // inputs gathers what the evaluator needs. With a plan alone, the result has no Config.
 func (p *Project) inputs(sources loader) (eval.Inputs, error) {
 	o := p.Options
-	in := eval.Inputs{Profile: p.Profile, Plan: p.Input.Plan, Workspace: o.Workspace, Fresh: o.Fresh, UnknownInputs: o.UnknownInputs}
-	if in.Plan == nil && p.Input.Log != nil {
-		in.Logged, in.Listing = p.Input.Log.Actions(), p.Plan
-	}
+	in := eval.Inputs{Profile: p.Profile, Workspace: o.Workspace}
+	var stale bool
 	var err error
 	if in.Config, err = p.chooseSources(sources); err == nil {
 		if in.Variables, err = sources.assignments(in.Config); err != nil && len(o.Variables) > 0 && p.Input.Log == nil {
@@ -124,11 +122,12 @@ func (p *Project) inputs(sources loader) (eval.Inputs, error) {
 		}
 	}
 	if err == nil {
-		in.Stale, err = p.compareWithPlan(in.Config, in.Variables)
+		stale, err = p.compareWithPlan(in.Config, in.Variables)
 	}
 	if err != nil {
 		return eval.Inputs{}, p.goOnWithPlanAlone(err)
 	}
+	in.Basis = p.basis(stale)
 	if in.Workspace == "" && p.Input.Saved != nil {
 		in.Workspace = p.Input.Saved.Workspace
 	}
@@ -136,6 +135,24 @@ func (p *Project) inputs(sources loader) (eval.Inputs, error) {
 		in.Workspace = config.Workspace(o.Dir, o.dataDir(), o.Environ)
 	}
 	return in, nil
+}
+
+// basis is the input, with the changes that staleness and the options make to it.
+func (p *Project) basis(stale bool) eval.Basis {
+	basis := eval.OnPlan(p.Input.Plan)
+	if p.Input.Plan == nil && p.Input.Log != nil {
+		basis = eval.OnLog(p.Plan, p.Input.Log.Actions())
+	}
+	if stale {
+		basis = eval.Stale(basis)
+	}
+	if p.Options.Fresh {
+		basis = eval.Fresh(basis)
+	}
+	if p.Options.UnknownInputs {
+		basis = eval.UnknownInputs(basis)
+	}
+	return basis
 }
 
 func (p *Project) addProviders(in *eval.Inputs) error {

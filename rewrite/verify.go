@@ -120,7 +120,7 @@ func (s *search) addMoves(fix *Fix, c *candidate, outcome *trial.Outcome) error 
 	if fix.Safety != Rekeys {
 		return nil
 	}
-	for _, action := range s.start.Logged {
+	for _, action := range s.start.Logged() {
 		if action != plan.Create && action != plan.Read {
 			return errors.New("it changes keys, and a log does not say which ones the state has; the saved plan does")
 		}

@@ -47,17 +47,17 @@ func (c *Changes) Before(n Node) (Node, bool) { return n.In(c.before) }
 
 // written is the source that decides a node. The arguments of a call count as its variables'.
 func written(c *config.Config, n Node) string {
-	var list expressions
+	var list []hclsyntax.Expression
 	var dependsOn *config.Attribute
 	switch m := n.Module; n.Kind {
 	case Variable:
-		list.add(m.Variables[n.Name].TypeExpr, m.Variables[n.Name].DefaultExpr)
+		list = append(list, m.Variables[n.Name].TypeExpr, m.Variables[n.Name].DefaultExpr)
 		if m.Call != nil && m.Call.Arguments[n.Name] != nil {
-			list.add(m.Call.Arguments[n.Name].Expr)
+			list = append(list, m.Call.Arguments[n.Name].Expr)
 		}
 	case Call:
 		call := m.Calls[n.Name]
-		list.add(call.Count, call.ForEach, call.Enabled)
+		list = append(list, call.Count, call.ForEach, call.Enabled)
 		dependsOn = call.DependsOnAttr
 	case Resource:
 		list, dependsOn = n.Expressions(), m.Resources[n.Resource].DependsOnAttr
@@ -65,11 +65,13 @@ func written(c *config.Config, n Node) string {
 		list = n.Expressions()
 	}
 	if dependsOn != nil {
-		list.add(dependsOn.Expr)
+		list = append(list, dependsOn.Expr)
 	}
 	var text strings.Builder
-	for _, e := range []hclsyntax.Expression(list) {
-		text.WriteString(c.Text(e.Range()) + "\n")
+	for _, e := range list {
+		if e != nil {
+			text.WriteString(c.Text(e.Range()) + "\n")
+		}
 	}
 	return text.String()
 }

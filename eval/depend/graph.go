@@ -13,7 +13,8 @@ import (
 
 // Graph finds each node's edges when they are first asked for. The zero value is ready, and safe for concurrent use.
 type Graph struct {
-	edges sync.Map // Node to []Node
+	edges   sync.Map // Node to []Node
+	indexes sync.Map // *config.Module to func() *Index
 
 	reverse  sync.Once
 	neededBy map[Node][]Node
@@ -103,28 +104,40 @@ func (g *Graph) Cycles(root *config.Module) [][]Node {
 	return cycles
 }
 
-// Named gives the node that a traversal in m refers to, if there is one.
+// Declaration gives the variable, local, resource or module call of m that a reference starts with. It is false if m declares none.
+func Declaration(m *config.Module, r ref.Ref) (Node, bool) {
+	n := Node{Module: m, Name: r.Name}
+	switch r.Kind {
+	case ref.Variable:
+		n.Kind = Variable
+	case ref.Local:
+		n.Kind = Local
+	case ref.Module:
+		n.Kind = Call
+	case ref.Resource:
+		n = OfResource(m, r.Resource)
+	default:
+		return Node{}, false
+	}
+	return n, n.Declared()
+}
+
+// Named gives the node that a traversal in m waits for, if there is one. For a module call that is one output, or the call's end.
 func Named(m *config.Module, t hcl.Traversal) (Node, bool) {
 	r, problem := ref.Parse(t)
 	if problem != nil {
 		return Node{}, false
 	}
-	switch r.Kind {
-	case ref.Variable:
-		return Node{Module: m, Kind: Variable, Name: r.Name}, m.Variables[r.Name] != nil
-	case ref.Local:
-		return Node{Module: m, Kind: Local, Name: r.Name}, m.Locals[r.Name] != nil
-	case ref.Resource:
-		return OfResource(m, r.Resource), m.Resources[r.Resource] != nil
-	case ref.Module:
-		call := m.Calls[r.Name]
-		if name, ok := r.Output(); ok && call != nil && call.Module != nil && call.Module.Outputs[name] != nil {
-			return Node{Module: call.Module, Kind: Output, Name: name}, true
-		}
-		return Node{Module: m, Kind: CallEnd, Name: r.Name}, call != nil
-	default:
-		return Node{}, false
+	n, declared := Declaration(m, r)
+	if !declared || n.Kind != Call {
+		return n, declared
 	}
+	child := m.Calls[n.Name].Module
+	if name, ok := r.Output(); ok && child != nil && child.Outputs[name] != nil {
+		return Node{Module: child, Kind: Output, Name: name}, true
+	}
+	n.Kind = CallEnd
+	return n, true
 }
 
 // Referenced lists the nodes that expressions in m refer to, each once.

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"planx/planread/addr"
 	"planx/planread/config"
@@ -142,35 +141,6 @@ func CompareRanges(a, b hcl.Range) int {
 	return cmp.Or(cmp.Compare(a.Filename, b.Filename), cmp.Compare(a.Start.Byte, b.Start.Byte))
 }
 
-// Expressions lists what is written in the node's own block. A call's arguments count as the call's.
-func (n Node) Expressions() []hclsyntax.Expression {
-	var list expressions
-	switch m := n.Module; n.Kind {
-	case Local:
-		list.add(m.Locals[n.Name].Expr)
-	case Resource:
-		r := m.Resources[n.Resource]
-		list.add(r.Count, r.ForEach, r.Enabled, r.Provider.Key)
-		list.body(r.Body)
-		list.add(r.ReplaceTriggeredBy...)
-		list.add(r.Extra...)
-	case Call:
-		call := m.Calls[n.Name]
-		list.add(call.Count, call.ForEach, call.Enabled)
-		list.body(&config.Body{Attributes: call.Arguments})
-	case Output:
-		list.add(m.Outputs[n.Name].Expr)
-	case Provider:
-		list.add(n.ProviderBlock().ForEach)
-		list.body(n.ProviderBlock().Body)
-	case Variable, CallEnd:
-	}
-	for _, c := range n.Conditions() {
-		list.add(c.Condition, c.Message)
-	}
-	return list
-}
-
 // Conditions lists the node's validations, preconditions and postconditions.
 func (n Node) Conditions() []*config.Condition {
 	switch m := n.Module; n.Kind {
@@ -182,44 +152,6 @@ func (n Node) Conditions() []*config.Condition {
 		return m.Outputs[n.Name].Conditions
 	default:
 		return nil
-	}
-}
-
-// BodyExpressions lists the expressions of a body and of the blocks in it.
-func BodyExpressions(b *config.Body) []hclsyntax.Expression {
-	var list expressions
-	list.body(b)
-	return list
-}
-
-// Attributes lists a body's arguments in source order.
-func Attributes(attributes map[string]*config.Attribute) []*config.Attribute {
-	return slices.SortedFunc(maps.Values(attributes), func(a, b *config.Attribute) int { return CompareRanges(a.Range, b.Range) })
-}
-
-type expressions []hclsyntax.Expression
-
-func (l *expressions) add(exprs ...hclsyntax.Expression) {
-	for _, e := range exprs {
-		if e != nil {
-			*l = append(*l, e)
-		}
-	}
-}
-
-func (l *expressions) body(b *config.Body) {
-	if b == nil {
-		return
-	}
-	for _, a := range Attributes(b.Attributes) {
-		l.add(a.Expr)
-	}
-	for _, block := range b.Blocks {
-		if block.Dynamic != nil {
-			l.add(block.Dynamic.ForEach)
-			l.add(block.Dynamic.Labels...)
-		}
-		l.body(block.Body)
 	}
 }
 

@@ -8,6 +8,7 @@
 package dialect
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync"
@@ -58,11 +59,19 @@ type Compiler struct {
 
 	compiled  sync.Map // hclsyntax.Expression to its wrapped copy
 	templates sync.Map // templateKey to *template
+	// unedited is the compiler of the sources that these are an edit of, or nil.
+	unedited *Compiler
 }
 
 // New returns a Compiler. It does no work until it is used.
 func New(o Options) *Compiler {
 	return &Compiler{profile: o.Profile, library: funcs.New(o.Profile, o.Env), guessing: o.GuessedTypes}
+}
+
+// ForEditedSources returns a Compiler that uses what c has compiled, and adds nothing to it.
+// The trees of an edit are then freed with the snapshot that has them.
+func (c *Compiler) ForEditedSources() *Compiler {
+	return &Compiler{profile: c.profile, library: c.library, guessing: c.guessing, unedited: cmp.Or(c.unedited, c)}
 }
 
 // Value evaluates any node of any tree. The node's wrapped copy is made once
@@ -73,6 +82,9 @@ func (c *Compiler) Value(expr hclsyntax.Expression, host Host) (cty.Value, hcl.D
 	}
 	return evaluate(host, expr.Range, func(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		kept, ok := c.compiled.Load(expr)
+		if !ok && c.unedited != nil {
+			kept, ok = c.unedited.compiled.Load(expr)
+		}
 		if !ok {
 			kept, _ = c.compiled.LoadOrStore(expr, scope{Compiler: c}.compile(expr))
 		}

@@ -30,7 +30,7 @@ func evaluator(t *testing.T, engine *live.Runner, dir string, p *plan.Plan) *eva
 		t.Fatal(err)
 	}
 	schemas, pool := started(t, dir)
-	return eval.New(eval.Inputs{Config: c, Profile: release, Plan: p, Schemas: schemas, Providers: pool}).Query(t.Context())
+	return eval.New(eval.Inputs{Config: c, Profile: release, Basis: eval.OnPlan(p), Schemas: schemas, Providers: pool}).Query(t.Context())
 }
 
 func planned(t *testing.T, engine *live.Runner, dir string) *plan.Plan {

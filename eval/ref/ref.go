@@ -27,12 +27,14 @@ const (
 	Terraform
 	Tofu
 	Self
+	// Iterator is a name that a for expression or a dynamic block binds. Only a scope can tell, so Parse never gives it.
+	Iterator
 )
 
 // Ref is a traversal split into the object that it names and the steps into that object.
 type Ref struct {
 	Kind     Kind
-	Name     string        // the word after var, local, module, count, each, path or terraform
+	Name     string        // the word after var, local, module, count, each, path or terraform; an iterator's name
 	Resource addr.Resource // for a Resource
 	Rest     hcl.Traversal
 	Range    hcl.Range // of the part that names the object

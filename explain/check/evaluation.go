@@ -13,7 +13,7 @@ import (
 // evaluationErrors evaluates all that the plan does not vouch for, and reports the errors that the engine would meet too.
 func (c *checker) evaluationErrors() {
 	errors := c.errors()
-	if c.UnknownInputs || slices.ContainsFunc(errors, func(e *entry) bool { return e.Kind == InvalidConfiguration }) {
+	if c.UnknownInputs() || slices.ContainsFunc(errors, func(e *entry) bool { return e.Kind == InvalidConfiguration }) {
 		return
 	}
 	seen := map[hcl.Range]bool{}

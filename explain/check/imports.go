@@ -36,7 +36,7 @@ func (c *checker) imports() {
 
 func (c *checker) unknownImport(imported *config.Import, s eval.Scope, argument string, expr hclsyntax.Expression, question trace.Question) bool {
 	x := c.tracer.Ask(s, expr, question)
-	if c.UnknownInputs || imported.To == nil || (x.Verdict != trace.Unknown && x.Verdict != trace.Possibly) {
+	if c.UnknownInputs() || imported.To == nil || (x.Verdict != trace.Unknown && x.Verdict != trace.Possibly) {
 		return false
 	}
 	f := &Finding{

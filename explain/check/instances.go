@@ -20,14 +20,14 @@ func (c *checker) instances() {
 			}
 		}
 	}
-	if c.UnknownInputs {
+	if c.UnknownInputs() {
 		c.report.Inputs = needs.byVariable(c.Config.Root)
 	}
 }
 
 // planned reports whether the plan shows that the engine took the block's count or for_each as it is now.
 func (c *checker) planned(b *eval.Block) bool {
-	if !c.HasPlan() || c.Stale || b.Module.StandsIn() || len(c.PlannedKeys(b)) == 0 {
+	if !c.HasPlan() || c.Stale() || b.Module.StandsIn() || len(c.PlannedKeys(b)) == 0 {
 		return false
 	}
 	if c.PlanIsCurrent() {
@@ -69,7 +69,7 @@ func (c *checker) expansion(b *eval.Block, needs inputNeeds) {
 			return // the engine knew more than its JSON says, and found no instances
 		}
 		e.Severity, e.Detail = Warning, "The plan succeeded without this block. If -target or -exclude left it out, a full plan fails here."
-	case c.Fresh && c.Plan != nil && b.Resource != nil && len(c.Plan.Block(b.Module.String(), b.Resource.Addr).Prior) > 0:
+	case c.Fresh() && c.Plan != nil && b.Resource != nil && len(c.Plan.Block(b.Module.String(), b.Resource.Addr).Prior) > 0:
 		e.Detail = "It plans only while the state holds what it needs, and fails in a new environment."
 	}
 	c.add(e)
@@ -77,7 +77,7 @@ func (c *checker) expansion(b *eval.Block, needs inputNeeds) {
 
 // plannedWithoutIt reports whether a plan that succeeded has no instance of a block that planx finds blocked in the same sources.
 func (c *checker) plannedWithoutIt(b *eval.Block) bool {
-	if !c.PlanSucceeded() || c.Stale {
+	if !c.PlanSucceeded() || c.Stale() {
 		return false
 	}
 	base := c.Base().Query(c.Context())

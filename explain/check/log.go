@@ -19,13 +19,13 @@ import (
 func (c *checker) compareWithLog() {
 	if c.log != nil {
 		for _, e := range engineErrors(c.log, c.found) {
-			if !c.Stale || c.outlivesEdit(e.Finding) {
+			if !c.Stale() || c.outlivesEdit(e.Finding) {
 				e.Address = c.addressAt(e.Address, e.Range)
 				c.add(e)
 			}
 		}
 		for _, e := range c.found {
-			if e.Logged == nil && e.Severity == Error && len(e.Behind) == 0 && c.log.Summary != "" && !c.Stale {
+			if e.Logged == nil && e.Severity == Error && len(e.Behind) == 0 && c.log.Summary != "" && !c.Stale() {
 				e.Severity, e.Detail = Warning, strings.TrimSpace(e.Detail+" The engine did not refuse it in this run, but would with an empty state.")
 			}
 		}

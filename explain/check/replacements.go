@@ -10,7 +10,7 @@ import (
 
 // replacements warns of each instance that is replaced only because an argument is unknown: it may turn out the same.
 func (c *checker) replacements() {
-	if !c.HasPlan() || c.UnknownInputs {
+	if !c.HasPlan() || c.UnknownInputs() {
 		return
 	}
 	for _, change := range c.Plan.Changes {

@@ -85,7 +85,7 @@ func Refusals(q *eval.Query, picks func(depend.Node) bool) (findings []*Finding)
 
 func newChecker(q *eval.Query, log *planlog.Log) *checker {
 	c := &checker{Query: q, tracer: trace.NewTracer(q), log: log, report: &Report{}}
-	if q.Base() != q.Evaluator || q.Fresh || q.UnknownInputs {
+	if q.Base() != q.Evaluator || q.Fresh() || q.UnknownInputs() {
 		c.log = nil // it speaks of another run
 	}
 	if base := q.Base(); base.PlanIsCurrent() && base.Config != q.Config && len(q.Assumptions()) == 0 {

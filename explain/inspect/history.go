@@ -19,7 +19,7 @@ type history struct {
 func (d Drill) historyOf(b *eval.Block) history {
 	h, p := history{keys: map[addr.Key]bool{}}, d.Query.Plan
 	switch {
-	case p == nil || d.Query.Fresh:
+	case p == nil || d.Query.Fresh():
 	case b.Call != nil:
 		for _, key := range priorModuleKeys(p, b) {
 			h.keys[key] = true

@@ -72,7 +72,7 @@ func (c censor) diagnostic(d planlog.Diagnostic) planlog.Diagnostic {
 	if c.words.Reveals() || slices.ContainsFunc(valueless, func(start string) bool { return strings.HasPrefix(d.Summary, start) }) {
 		return d
 	}
-	if source != nil && c.Stale && d.Snippet != nil { // an edit may have moved it
+	if source != nil && c.Stale() && d.Snippet != nil { // an edit may have moved it
 		shift := bytes.Index(source, []byte(d.Snippet.Code)) + d.Snippet.Start - at.Start.Byte
 		at.Start.Byte, at.End.Byte = at.Start.Byte+shift, at.End.Byte+shift
 	}

@@ -112,7 +112,7 @@ func (w *walker) cannotStay(i *eval.Instance, before cty.Value, path cty.Path) b
 	}
 	old, had := ctyval.At(before, path)
 	now, has := ctyval.At(w.Configuration(i).Value, path)
-	return had && has && !w.Stale && differs(old, now)
+	return had && has && !w.Stale() && differs(old, now)
 }
 
 // heeded narrows a path to the parts that differ and that ignore_changes does not name. A replacement plans the ignored ones anew too.

@@ -34,7 +34,7 @@ func (w *walker) whyRepeated(b *eval.Block, instances []*eval.Instance) *Explana
 // whyInstance is whyChanged with all that a reader may want next.
 func (w *walker) whyInstance(i *eval.Instance) *Explanation {
 	x := w.whyChanged(i)
-	older := w.Stale && w.listedChange(i) != nil
+	older := w.Stale() && w.listedChange(i) != nil
 	if edited := x.Chain[0].edited; edited != nil && !older {
 		w.deriveArgument(x, i, slices.MaxFunc(edited, func(a, b cty.Path) int { return len(a) - len(b) }))
 	}
@@ -49,7 +49,7 @@ func (w *walker) whyInstance(i *eval.Instance) *Explanation {
 			return x
 		}
 		x.Summary = i.String() + " " + leftOut + "; in a full one it" + strings.TrimPrefix(x.Summary, i.String())
-	case w.Logged != nil && !w.Fresh && !w.IsLogged(i) && i.Block.Resource.Addr.Mode == addr.Managed:
+	case w.Logged() != nil && !w.IsLogged(i) && i.Block.Resource.Addr.Mode == addr.Managed:
 		x.Summary = i.String() + " is not in this log, which does not say whether it exists: the plan did not reach it, or left it alone"
 	}
 	x.Notes = append(x.Notes, w.circumstances(i, x.Chain)...)
@@ -81,7 +81,7 @@ func (w *walker) circumstances(i *eval.Instance, chain []Link) (notes []string) 
 				". Data sources are read anew for each plan, which does not hold what they gave before.")
 		}
 	}
-	if unset := slices.DeleteFunc(slices.Clone(chain[0].edited), func(path cty.Path) bool { return i.Block.Sets(pathText(path[:1])) }); len(unset) > 0 && !w.Stale {
+	if unset := slices.DeleteFunc(slices.Clone(chain[0].edited), func(path cty.Path) bool { return i.Block.Sets(pathText(path[:1])) }); len(unset) > 0 && !w.Stale() {
 		notes = append(notes, "The sources do not set "+listedPaths(unset)+": that was taken out of them, or the change is the provider's own.")
 	}
 	change := w.listedChange(i)

@@ -15,8 +15,8 @@ func (w *walker) listing() *plan.Plan {
 	switch {
 	case w.HasPlan():
 		return w.Plan
-	case w.Listing != nil && !w.Fresh:
-		return w.Listing
+	case w.Listing() != nil:
+		return w.Listing()
 	}
 	return &plan.Plan{}
 }

@@ -98,7 +98,7 @@ func (w *walker) variable(m *eval.Module, name string, q Question) *Step {
 				step.Range = decl.TypeExpr.Range()
 				step.Loss.Sentence = "The type of var." + name + " converts what it is given. " + step.Loss.Sentence
 			}
-		case w.UnknownInputs:
+		case w.UnknownInputs():
 			step.add(w.input(step, r.Value))
 		case len(r.Gaps) > 0:
 			step.add(lacking(m.Scope(), at, step.Name, r.Gaps[0].Reason))

@@ -3,15 +3,13 @@ package verify
 import (
 	"context"
 	"errors"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"planx/eval"
 	"planx/eval/depend"
+	"planx/internal/crash"
 	"planx/planread/addr"
 	"planx/planread/plan"
 )
@@ -28,12 +26,12 @@ func Run(ctx context.Context, e *eval.Evaluator) (*Report, error) {
 	// A plan that destroys, or only refreshes, evaluates no resource's arguments.
 	idle := len(e.Plan.Prior) > 0 && !slices.ContainsFunc(e.Plan.Changes, keepsInstance)
 	r.partial = e.Plan.Errored || e.Plan.Complete != nil && !*e.Plan.Complete || idle
-	r.helpers.SetLimit(runtime.GOMAXPROCS(0))
 	r.helpers.Go(r.job(func(w *worker) {
 		w.module(e.Root())
 		w.outputs()
 	}))
-	if err := r.helpers.Wait(); err != nil {
+	r.helpers.Wait()
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	r.leftOver()
@@ -50,7 +48,7 @@ type run struct {
 	evaluator *eval.Evaluator
 	partial   bool     // the plan says that it left things out
 	outlines  sync.Map // *config.Resource to outline
-	helpers   errgroup.Group
+	helpers   crash.Group
 
 	mu          sync.Mutex
 	report      Report
@@ -66,8 +64,8 @@ type worker struct {
 	accounted []string
 }
 
-func (r *run) job(work func(*worker)) func() error {
-	return func() error {
+func (r *run) job(work func(*worker)) func() {
+	return func() {
 		w := &worker{run: r, q: r.evaluator.Query(r.ctx)}
 		work(w)
 		r.mu.Lock()
@@ -76,7 +74,6 @@ func (r *run) job(work func(*worker)) func() error {
 		for _, address := range w.accounted {
 			r.seen[address] = true
 		}
-		return r.ctx.Err()
 	}
 }
 

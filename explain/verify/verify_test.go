@@ -32,7 +32,7 @@ func evaluator(dir, engine string, planJSON []byte, schemas *schema.Set) *eval.E
 	release := must(profile.Parse(engine))
 	return eval.New(eval.Inputs{
 		Config:  must(config.Load(dir, config.Options{OpenTofuFiles: release.TofuFiles})),
-		Profile: release, Plan: must(plan.Parse(planJSON)), Schemas: schemas, Providers: (*provider.Pool)(nil),
+		Profile: release, Basis: eval.OnPlan(must(plan.Parse(planJSON))), Schemas: schemas, Providers: (*provider.Pool)(nil),
 	})
 }
 
@@ -201,7 +201,7 @@ func TestNeedsAPlanAndStopsWhenAsked(t *testing.T) {
 		t.Errorf("got %v after an interrupt", err)
 	}
 	in := e.Inputs
-	in.Plan = nil
+	in.Basis = nil
 	if _, err := verify.Run(t.Context(), eval.New(in)); !errors.Is(err, verify.ErrNoPlan) {
 		t.Errorf("got %v with no plan", err)
 	}

@@ -69,24 +69,26 @@ func TestConvertGivesWhatCtyGives(t *testing.T) {
 }
 
 func TestSetGivesWhatCtyGives(t *testing.T) {
-	r, partial := rand.New(rand.NewPCG(1, 0)), 0
+	r, many := rand.New(rand.NewPCG(1, 0)), 0
 	for range 20_000 {
 		list, err := convert.Convert(randomValue(r, 1+r.IntN(2)), cty.List(cty.DynamicPseudoType))
 		if err != nil || !list.IsKnown() || list.IsMarked() || list.LengthInt() == 0 {
 			continue
 		}
-		elements := slices.Repeat(list.AsValueSlice(), 2)
+		copies := 2
+		if !list.IsWhollyKnown() && r.IntN(50) == 0 {
+			copies = manyUnknowns
+			many++
+		}
+		elements := slices.Repeat(list.AsValueSlice(), copies)
 		got, want := Set(elements), cty.SetVal(elements)
 		first, _ := elements[0].UnmarkDeep()
 		if !got.RawEquals(want) || !got.Length().RawEquals(want.Length()) || !got.HasElement(first).RawEquals(want.HasElement(first)) {
 			t.Fatalf("%#v\ngives %#v\nwant  %#v", elements, got, want)
 		}
-		if !got.IsWhollyKnown() {
-			partial++
-		}
 	}
-	if partial < 1000 {
-		t.Errorf("only %d sets hold an unknown", partial)
+	if many < 10 {
+		t.Errorf("only %d sets hold many unknowns", many)
 	}
 }
 

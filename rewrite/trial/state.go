@@ -15,14 +15,12 @@ type state struct {
 
 func stateOf(q *eval.Query) *state {
 	s := &state{objects: map[string]*plan.Object{}, keys: map[string]map[addr.Key]bool{}}
-	move := q.Mover()
 	for _, object := range q.Plan.Prior {
-		address := move(object.Address)
+		t := q.Moved(object.Instance())
 		if object.Deposed == "" {
-			s.objects[address] = object
+			s.objects[t.String()] = object
 		}
-		t, err := addr.Parse(address)
-		if err != nil || object.Resource.Mode != addr.Managed {
+		if object.Resource.Mode != addr.Managed {
 			continue
 		}
 		s.add(t.Module.Prefix()+t.Resource.String(), t.Key)

@@ -1,0 +1,60 @@
+package eval
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/planread/addr"
+	"planx/planread/config"
+	"planx/planread/plan"
+)
+
+// Stale is a basis that was made from other sources than those at hand. The sources then decide which instances there are.
+func Stale(b Basis) Basis { return stale{b} }
+
+type stale struct{ Basis }
+
+func (s stale) under() Basis { return s.Basis }
+
+func (stale) keys(q *Query, b *Block) ([]addr.Key, bool) { return nothing{}.keys(q, b) }
+
+func (s stale) recorded(q *Query, i *Instance) (*plan.Change, *plan.Object) {
+	change, prior := s.Basis.recorded(q, i)
+	if change == nil && prior == nil {
+		prior = q.movedObject(i) // a moved block may be newer than the plan
+	}
+	return change, prior
+}
+
+// Fresh is a basis with its state emptied, as in a new environment. It keeps the variables and what data sources read.
+func Fresh(b Basis) Basis { return fresh{b} }
+
+type fresh struct{ Basis }
+
+func (f fresh) under() Basis { return f.Basis }
+
+func (fresh) keys(q *Query, b *Block) ([]addr.Key, bool) { return nothing{}.keys(q, b) }
+
+func (fresh) object(q *Query, i *Instance) *Object {
+	if i.isManaged() {
+		return nothing{}.object(q, i)
+	}
+	return q.predictRead(i, q.Existing(i))
+}
+
+func (f fresh) recorded(q *Query, i *Instance) (*plan.Change, *plan.Object) {
+	if i.isManaged() {
+		return nil, nil
+	}
+	_, prior := f.Basis.recorded(q, i)
+	return nil, prior
+}
+
+// UnknownInputs is a basis in which every root variable is unknown, as a caller might make it.
+// It shows which inputs a module needs to be known.
+func UnknownInputs(b Basis) Basis { return unknownInputs{b} }
+
+type unknownInputs struct{ Basis }
+
+func (u unknownInputs) under() Basis { return u.Basis }
+
+func (unknownInputs) input(*Query, *config.Variable) Result { return Result{Value: cty.DynamicVal} }

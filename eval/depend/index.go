@@ -1,0 +1,178 @@
+package depend
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"planx/eval/ref"
+	"planx/planread/config"
+)
+
+// Reference is one reference in a module's sources, with where it stands.
+type Reference struct {
+	// Ref is of kind Iterator if Loop or Dynamic binds the name.
+	ref.Ref
+	Nesting
+	Expr *hclsyntax.ScopeTraversalExpr
+	// Target is the declaration that it names. It has no module if there is none.
+	Target  Node
+	Loop    *hclsyntax.ForExpr
+	Dynamic *config.Dynamic
+}
+
+// Nesting is where an expression stands in its module.
+type Nesting struct {
+	// In is the declaration that holds it.
+	In Node
+	// Argument is the argument or the type of nested block that holds it, at the top of a resource, call or provider.
+	// It may be count, for_each or enabled, and is empty anywhere else.
+	Argument string
+	// Around lists the expressions that hold it, outermost first, and ends with itself.
+	Around []hclsyntax.Expression
+}
+
+// Expression is the expression itself.
+func (n Nesting) Expression() hclsyntax.Expression { return n.Around[len(n.Around)-1] }
+
+// Parent is the expression that holds this one directly, or nil.
+func (n Nesting) Parent() hclsyntax.Expression {
+	if len(n.Around) < 2 {
+		return nil
+	}
+	return n.Around[len(n.Around)-2]
+}
+
+// Outer is the nesting of the parent.
+func (n Nesting) Outer() Nesting {
+	n.Around = n.Around[:len(n.Around)-1]
+	return n
+}
+
+// Binder is the innermost for expression that binds a name for the expression, or nil.
+func (n Nesting) Binder(name string) *hclsyntax.ForExpr {
+	for depth, outer := range slices.Backward(n.Outer().Around) {
+		loop, ok := outer.(*hclsyntax.ForExpr)
+		if !ok || n.Around[depth+1] == loop.CollExpr { // a loop's own names do not reach its collection
+			continue
+		}
+		if loop.KeyVar == name || loop.ValVar == name {
+			return loop
+		}
+	}
+	return nil
+}
+
+// Index holds the references of one module.
+type Index struct {
+	// All is in the order of the declarations.
+	All    []*Reference
+	module *config.Module
+	uses   map[Node][]*Reference
+}
+
+// Index returns the references of a module, which it finds when they are first asked for.
+func (g *Graph) Index(m *config.Module) *Index {
+	build, _ := g.indexes.LoadOrStore(m, sync.OnceValue(func() *Index { return newIndex(m) }))
+	return build.(func() *Index)()
+}
+
+// Uses lists the references that may select a declaration. Those of an output are in the calling module.
+func (g *Graph) Uses(n Node) []*Reference {
+	if n.Kind != Output {
+		return g.Index(n.Module).uses[n]
+	}
+	if n.Module.Parent == nil {
+		return nil
+	}
+	var uses []*Reference
+	for _, r := range g.Uses(Node{Module: n.Module.Parent, Kind: Call, Name: n.Module.Call.Name}) {
+		if output, selects := r.Output(); !selects || output == n.Name {
+			uses = append(uses, r)
+		}
+	}
+	return uses
+}
+
+// Find says where an expression of the module stands. It is false for one that no declaration holds.
+func (x *Index) Find(e hclsyntax.Expression) (found Nesting, ok bool) {
+	for _, n := range Nodes(x.module) {
+		for _, root := range n.roots() {
+			if ok || !root.expr.Range().Overlaps(e.Range()) {
+				continue
+			}
+			Walk(root.expr, func(around []hclsyntax.Expression) {
+				if around[len(around)-1] == e {
+					found, ok = Nesting{In: n, Argument: root.argument, Around: slices.Clone(around)}, true
+				}
+			})
+		}
+	}
+	return found, ok
+}
+
+func newIndex(m *config.Module) *Index {
+	x := &Index{module: m, uses: map[Node][]*Reference{}}
+	for _, n := range Nodes(m) {
+		for _, root := range n.roots() {
+			Walk(root.expr, func(around []hclsyntax.Expression) {
+				if e, ok := around[len(around)-1].(*hclsyntax.ScopeTraversalExpr); ok {
+					x.add(e, Nesting{In: n, Argument: root.argument, Around: slices.Clone(around)}, root.dynamics)
+				}
+			})
+		}
+	}
+	return x
+}
+
+func (x *Index) add(e *hclsyntax.ScopeTraversalExpr, nesting Nesting, dynamics []*config.Dynamic) {
+	name := e.Traversal.RootName()
+	r := &Reference{Nesting: nesting, Expr: e, Loop: nesting.Binder(name)}
+	for _, dynamic := range dynamics { // the innermost is last, and wins
+		if r.Loop == nil && dynamic.Iterator == name {
+			r.Dynamic = dynamic
+		}
+	}
+	if r.Loop != nil || r.Dynamic != nil {
+		r.Ref = ref.Ref{Kind: ref.Iterator, Name: name, Rest: e.Traversal[1:], Range: e.Traversal[0].SourceRange()}
+		x.All = append(x.All, r)
+		return
+	}
+	var problem *hcl.Diagnostic
+	if r.Ref, problem = ref.Parse(e.Traversal); problem != nil {
+		return
+	}
+	x.All = append(x.All, r)
+	if target, declared := Declaration(x.module, r.Ref); declared {
+		r.Target = target
+		x.uses[target] = append(x.uses[target], r)
+	}
+}
+
+// Walk visits an expression and all that are in it, parents first. visit gets each one after those that hold it,
+// in a slice that it must copy to keep.
+func Walk(e hclsyntax.Expression, visit func(around []hclsyntax.Expression)) {
+	_ = hclsyntax.Walk(e, &walker{visit: visit}) // the walker makes no diagnostics
+}
+
+type walker struct {
+	around []hclsyntax.Expression
+	visit  func(around []hclsyntax.Expression)
+}
+
+func (w *walker) Enter(node hclsyntax.Node) hcl.Diagnostics {
+	if e, ok := node.(hclsyntax.Expression); ok {
+		w.around = append(w.around, e)
+		w.visit(w.around)
+	}
+	return nil
+}
+
+func (w *walker) Exit(node hclsyntax.Node) hcl.Diagnostics {
+	if _, ok := node.(hclsyntax.Expression); ok {
+		w.around = w.around[:len(w.around)-1]
+	}
+	return nil
+}

@@ -1,0 +1,122 @@
+package eval
+
+import (
+	"slices"
+
+	"planx/planread/addr"
+	"planx/planread/config"
+	"planx/planread/plan"
+)
+
+// moveLimit ends the search where moved blocks make ever longer addresses.
+const moveLimit = 1000
+
+// move is a moved block, with addresses relative to its module.
+type move struct{ from, to addr.Target }
+
+// moveIndex holds a module's moved blocks by each of their ends, so that many blocks cost no more than one.
+type moveIndex struct{ forwards, backwards map[string][]move }
+
+func (q *Query) movesOf(m *config.Module) moveIndex {
+	index, _ := q.moves.slot(m, nil).get(q, func() moveIndex {
+		index := moveIndex{map[string][]move{}, map[string][]move{}}
+		for _, block := range m.Moved {
+			from, fromErr := addr.OfTraversal(block.From)
+			to, toErr := addr.OfTraversal(block.To)
+			if fromErr == nil && toErr == nil {
+				index.forwards[from.String()] = append(index.forwards[from.String()], move{from, to})
+				index.backwards[to.String()] = append(index.backwards[to.String()], move{to, from})
+			}
+		}
+		return index
+	})
+	return index
+}
+
+// oneMove lists the addresses that a single moved block, of any module around it, takes an instance to or from.
+func (q *Query) oneMove(instance addr.Target, direction func(moveIndex) map[string][]move) []addr.Target {
+	var found []addr.Target
+	declaring := q.Config.Root
+	for depth := 0; declaring != nil; depth++ {
+		module := instance.Module[:depth]
+		if moves := direction(q.movesOf(declaring)); len(moves) > 0 {
+			relative, _ := instance.RelativeTo(module)
+			for _, end := range endsNaming(relative) {
+				for _, m := range moves[end.String()] {
+					if moved, ok := relative.Relocate(m.from, m.to); ok {
+						found = append(found, moved.In(module))
+					}
+				}
+			}
+		}
+		if depth == len(instance.Module) {
+			break
+		}
+		declaring = declaring.Called(instance.Module[depth].Name)
+	}
+	return found
+}
+
+// endsNaming lists what a moved block can say to include an instance, the narrowest first.
+func endsNaming(instance addr.Target) []addr.Target {
+	ends := []addr.Target{instance}
+	if instance.Key != addr.NoKey {
+		block := instance
+		block.Key = addr.NoKey
+		ends = append(ends, block)
+	}
+	for depth, step := range slices.Backward(instance.Module) {
+		ends = append(ends, instance.Module[:depth+1].Target())
+		if step.Key != addr.NoKey {
+			ends = append(ends, instance.Module[:depth].Child(step.Name, addr.NoKey).Target())
+		}
+	}
+	return ends
+}
+
+// Moved follows the moved blocks from the address of an existing object to where it ends up.
+func (q *Query) Moved(object addr.Instance) addr.Instance {
+	address := object.Target()
+	seen := map[string]bool{address.String(): true}
+	for range moveLimit {
+		next := q.oneMove(address, func(index moveIndex) map[string][]move { return index.forwards })
+		if len(next) == 0 || seen[next[0].String()] {
+			break
+		}
+		address = next[0]
+		seen[address.String()] = true
+	}
+	return addr.Instance{Module: address.Module, Resource: address.Resource, Key: address.Key}
+}
+
+// impliedMoves are those that the engine makes by itself when count is added or removed.
+var impliedMoves = map[addr.Key]addr.Key{addr.NoKey: addr.IntKey(0), addr.IntKey(0): addr.NoKey}
+
+// movedObject finds the existing object that a move would bring to the instance, or gives nil.
+// Only a state, or a plan of other sources, has it at its old address.
+func (q *Query) movedObject(i *Instance) *plan.Object {
+	if q.Plan == nil || len(q.Plan.Prior) == 0 || !i.isManaged() || i.StandsIn() || q.Fresh() {
+		return nil
+	}
+	formers := []addr.Target{i.Target()}
+	seen := map[string]bool{i.String(): true}
+	for n := 0; n < min(len(formers), moveLimit); n++ { //nolint:intrange // the list grows
+		former := formers[n]
+		if former.Resource.Type == i.Block.Resource.Addr.Type {
+			block := q.Plan.Block(former.Module.String(), former.Resource)
+			if object := block.Object(former.Key); object != nil {
+				return object
+			}
+			if other, implied := impliedMoves[former.Key]; implied && block.Object(other) != nil {
+				return block.Object(other)
+			}
+		}
+		for _, earlier := range q.oneMove(former, func(index moveIndex) map[string][]move { return index.backwards }) {
+			if !seen[earlier.String()] {
+				seen[earlier.String()] = true
+				formers = append(formers, earlier)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,47 @@
+package ref
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Unwrap looks through parentheses, and through a template that is one interpolation and so leaves its value as it is.
+func Unwrap(e hclsyntax.Expression) hclsyntax.Expression {
+	for {
+		switch outer := e.(type) {
+		case *hclsyntax.ParenthesesExpr:
+			e = outer.Expression
+		case *hclsyntax.TemplateWrapExpr:
+			e = outer.Wrapped
+		default:
+			return e
+		}
+	}
+}
+
+// Traversal spells out an expression that selects from a reference, such as a.b[each.key].c, with the keys that
+// keyOf gives for its index expressions. It is nil for any other expression.
+//
+// It stops at a splat, and at a key that is unknown, null or marked. It is then not whole.
+func Traversal(e hclsyntax.Expression, keyOf func(hclsyntax.Expression) cty.Value) (t hcl.Traversal, whole bool) {
+	switch e := Unwrap(e).(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		return e.Traversal, true
+	case *hclsyntax.RelativeTraversalExpr:
+		if t, whole = Traversal(e.Source, keyOf); whole {
+			return slices.Concat(t, e.Traversal), true
+		}
+	case *hclsyntax.IndexExpr:
+		if t, whole = Traversal(e.Collection, keyOf); whole {
+			if key := keyOf(e.Key); key.IsKnown() && !key.IsNull() && !key.IsMarked() {
+				return append(slices.Clip(t), hcl.TraverseIndex{Key: key, SrcRange: e.BracketRange}), true
+			}
+		}
+	case *hclsyntax.SplatExpr:
+		t, _ = Traversal(e.Source, keyOf)
+	}
+	return t, false
+}
