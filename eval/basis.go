@@ -21,6 +21,8 @@ type Basis interface {
 	recorded(q *Query, i *Instance) (*plan.Change, *plan.Object)
 	// input gives the value supplied for a root variable. It is cty.NilVal where the default applies.
 	input(q *Query, decl *config.Variable) Result
+	// declared has the last word on the value of a variable, a local or an output.
+	declared(q *Query, m *Module, kind addr.Kind, name string, computed Result) Result
 	// under is the basis that this one changes, or nil.
 	under() Basis
 }

@@ -40,6 +40,10 @@ func (nothing) input(q *Query, decl *config.Variable) Result {
 	return Result{}
 }
 
+func (nothing) declared(_ *Query, _ *Module, _ addr.Kind, _ string, computed Result) Result {
+	return computed
+}
+
 func (nothing) under() Basis { return nil }
 
 // OnLog is the basis of a run of which only the log is at hand. That says what happens to each instance, and has no

@@ -155,6 +155,6 @@ func (q *Query) named(m *Module, kind addr.Kind, name string, at hcl.Range, comp
 				r = Result{Value: ctyval.ReplaceAt(r.Value, t.Path, a.Value)}
 			}
 		}
-		return r
+		return q.Basis.declared(q, m, kind, name, r)
 	})
 }
