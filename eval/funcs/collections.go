@@ -13,44 +13,44 @@ import (
 )
 
 func (l *Library) addCollections(t table) {
-	t["chunklist"] = from(stdlib.ChunklistFunc)
-	t["coalescelist"] = from(stdlib.CoalesceListFunc)
-	t["compact"] = from(stdlib.CompactFunc)
-	t["concat"] = from(stdlib.ConcatFunc).with(limited(MaxSize, func(args []cty.Value) (size float64) {
+	t["chunklist"] = from(stdlib.ChunklistFunc).that(Chunks).mayRefuse()
+	t["coalescelist"] = from(stdlib.CoalesceListFunc).that(Coalesces).mayRefuse()
+	t["compact"] = from(stdlib.CompactFunc).that(Selects)
+	t["concat"] = from(stdlib.ConcatFunc).that(Concatenates).with(limited(MaxSize, func(args []cty.Value) (size float64) {
 		for _, arg := range args {
 			size += lengthOf(arg)
 		}
 		return size
 	}))
-	t["distinct"] = reimplemented(stdlib.DistinctFunc, distinct)
-	t["flatten"] = from(stdlib.FlattenFunc)
-	t["keys"] = from(stdlib.KeysFunc)
-	t["merge"] = from(stdlib.MergeFunc).with(l.mergeObjects)
-	t["range"] = from(stdlib.RangeFunc)
-	t["reverse"] = from(stdlib.ReverseListFunc)
-	t["setintersection"] = from(stdlib.SetIntersectionFunc)
-	t["setproduct"] = l.refining(stdlib.SetProductFunc).with(limited(MaxSize, productSize))
-	t["setsubtract"] = from(stdlib.SetSubtractFunc)
-	t["setunion"] = reimplemented(stdlib.SetUnionFunc, union)
-	t["slice"] = from(stdlib.SliceFunc)
-	t["sort"] = l.refining(stdlib.SortFunc).with(func(args []cty.Value) (cty.Value, error) {
+	t["distinct"] = reimplemented(stdlib.DistinctFunc, distinct).that(Selects)
+	t["flatten"] = from(stdlib.FlattenFunc).that(Flattens)
+	t["keys"] = from(stdlib.KeysFunc).that(ListsKeys)
+	t["merge"] = from(stdlib.MergeFunc).that(Merges).takesNull().with(l.mergeObjects)
+	t["range"] = from(stdlib.RangeFunc).mayRefuse()
+	t["reverse"] = from(stdlib.ReverseListFunc).that(Reverses)
+	t["setintersection"] = from(stdlib.SetIntersectionFunc).that(Selects)
+	t["setproduct"] = l.refining(stdlib.SetProductFunc).that(Multiplies).with(limited(MaxSize, productSize))
+	t["setsubtract"] = from(stdlib.SetSubtractFunc).that(Selects)
+	t["setunion"] = reimplemented(stdlib.SetUnionFunc, union).that(Unites)
+	t["slice"] = from(stdlib.SliceFunc).that(Slices).mayRefuse()
+	t["sort"] = l.refining(stdlib.SortFunc).that(Sorts).with(func(args []cty.Value) (cty.Value, error) {
 		if list := args[0]; !l.profile.Refinements && list.IsKnown() && !list.IsWhollyKnown() {
 			_, marks := list.UnmarkDeep()
 			return cty.UnknownVal(list.Type()).WithMarks(marks), nil
 		}
 		return cty.NilVal, nil
 	})
-	t["values"] = from(stdlib.ValuesFunc)
-	t["zipmap"] = from(stdlib.ZipmapFunc)
+	t["values"] = from(stdlib.ValuesFunc).that(ListsValues)
+	t["zipmap"] = from(stdlib.ZipmapFunc).that(Zips).mayRefuse()
 
 	bools := params(param("list", cty.List(cty.Bool), 0))
-	t["alltrue"] = define(returning(cty.Bool, bools, allTrue))
-	t["anytrue"] = define(returning(cty.Bool, bools, anyTrue))
+	t["alltrue"] = define(returning(cty.Bool, bools, allTrue)).that(Quantifies)
+	t["anytrue"] = define(returning(cty.Bool, bools, anyTrue)).that(Quantifies)
 	t["length"] = define(function.Spec{
 		Params: params(value("value", unknowns|marked|dynamic)), Type: lengthType, Impl: l.length, RefineResult: notNull,
-	})
-	t["one"] = define(function.Spec{Params: params(value("list", 0)), Type: oneType, Impl: one})
-	t["sum"] = define(returning(cty.Number, params(value("list", 0)), sum))
+	}).that(Measures)
+	t["one"] = define(function.Spec{Params: params(value("list", 0)), Type: oneType, Impl: one}).that(Unwraps).mayRefuse()
+	t["sum"] = define(returning(cty.Number, params(value("list", 0)), sum)).mayRefuse()
 	listsByName := cty.Map(cty.List(cty.String))
 	t["transpose"] = define(returning(listsByName, params(param("values", listsByName, 0)), transpose))
 }

@@ -10,12 +10,13 @@ import (
 )
 
 func (l *Library) addConversions(t table) {
-	t["tobool"] = l.conversion(cty.Bool)
-	t["tolist"] = l.conversion(cty.List(cty.DynamicPseudoType))
-	t["tomap"] = l.conversion(cty.Map(cty.DynamicPseudoType))
-	t["tonumber"] = l.conversion(cty.Number)
-	t["toset"] = l.conversion(cty.Set(cty.DynamicPseudoType))
-	t["tostring"] = l.conversion(cty.String)
+	t["convert"] = onExpressions().that(Converts).mayRefuse() // see Converter
+	t["tobool"] = l.conversion(cty.Bool).that(Converts).mayRefuse()
+	t["tolist"] = l.conversion(cty.List(cty.DynamicPseudoType)).that(Converts).takesNull()
+	t["tomap"] = l.conversion(cty.Map(cty.DynamicPseudoType)).that(Converts).takesNull()
+	t["tonumber"] = l.conversion(cty.Number).that(Converts).mayRefuse()
+	t["toset"] = l.conversion(cty.Set(cty.DynamicPseudoType)).that(Converts).takesNull()
+	t["tostring"] = l.conversion(cty.String).that(Converts).takesNull()
 }
 
 // conversion makes a to* function. An unknown argument never reaches the

@@ -40,10 +40,10 @@ func (l *Library) addCrypto(t table) {
 		"sha512":       {sha512.New, hex.EncodeToString},
 	} {
 		t[name] = onText(text("str"), func(s string) (string, error) { return d.of(strings.NewReader(s)) })
-		t["file"+name] = onText(text("path"), func(path string) (string, error) { return l.read(path, d.of) })
+		t["file"+name] = onText(text("path"), func(path string) (string, error) { return l.read(path, d.of) }).mayRefuse()
 	}
 	t["bcrypt"] = impure(params(text("str")), new(number("cost")))
-	t["rsadecrypt"] = define(returning(cty.String, params(text("ciphertext"), text("privatekey")), decryptRSA))
+	t["rsadecrypt"] = define(returning(cty.String, params(text("ciphertext"), text("privatekey")), decryptRSA)).mayRefuse()
 	t["uuid"] = impure(nil, nil)
 	t["uuidv5"] = define(returning(cty.String, params(text("namespace"), text("name")), uuidV5))
 }

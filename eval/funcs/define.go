@@ -132,5 +132,7 @@ func infallible(impl func(string) string) func(string) (string, error) {
 func impure(list []function.Parameter, variadic *function.Parameter) *Function {
 	spec := returning(cty.String, list, func([]cty.Value) (cty.Value, error) { return cty.UnknownVal(cty.String), nil })
 	spec.VarParam = variadic
-	return define(spec)
+	f := define(spec)
+	f.facts.Impure = true
+	return f
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"planx/planread/datafile"
+
 	yaml "github.com/zclconf/go-cty-yaml"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
@@ -19,19 +21,19 @@ import (
 )
 
 func (l *Library) addEncodings(t table) {
-	t["csvdecode"] = from(stdlib.CSVDecodeFunc)
-	t["jsondecode"] = from(stdlib.JSONDecodeFunc).with(shallow)
-	t["jsonencode"] = l.refining(stdlib.JSONEncodeFunc)
-	t["yamldecode"] = from(yaml.YAMLDecodeFunc).with(decodeYAML)
-	t["yamlencode"] = from(yaml.YAMLEncodeFunc)
+	t["csvdecode"] = from(stdlib.CSVDecodeFunc).that(Decodes).in(datafile.CSV).mayRefuse()
+	t["jsondecode"] = from(stdlib.JSONDecodeFunc).that(Decodes).in(datafile.JSON).mayRefuse().with(shallow)
+	t["jsonencode"] = l.refining(stdlib.JSONEncodeFunc).that(Encodes).in(datafile.JSON).takesNull()
+	t["yamldecode"] = from(yaml.YAMLDecodeFunc).that(Decodes).in(datafile.YAML).mayRefuse().with(decodeYAML)
+	t["yamlencode"] = from(yaml.YAMLEncodeFunc).that(Encodes).in(datafile.YAML).takesNull()
 
-	t["base64decode"] = onText(param("str", cty.String, marked), decodeBase64Text)
+	t["base64decode"] = onText(param("str", cty.String, marked), decodeBase64Text).mayRefuse()
 	t["base64encode"] = onText(text("str"), func(s string) (string, error) { return toBase64([]byte(s)), nil })
-	t["base64gunzip"] = onText(param("str", cty.String, marked), gunzip)
+	t["base64gunzip"] = onText(param("str", cty.String, marked), gunzip).mayRefuse()
 	t["base64gzip"] = onText(text("str"), gzipped)
-	t["textdecodebase64"] = transcoder("source", decodeText)
-	t["textencodebase64"] = transcoder("string", encodeText)
-	t["urldecode"] = onText(text("str"), url.QueryUnescape)
+	t["textdecodebase64"] = transcoder("source", decodeText).mayRefuse()
+	t["textencodebase64"] = transcoder("string", encodeText).mayRefuse()
+	t["urldecode"] = onText(text("str"), url.QueryUnescape).mayRefuse()
 	t["urlencode"] = onText(text("str"), infallible(url.QueryEscape))
 }
 

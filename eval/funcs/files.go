@@ -28,19 +28,19 @@ func (l *Library) addFiles(t table) {
 	t["pathexpand"] = onText(text("path"), homedir.Expand)
 
 	path := param("path", cty.String, marked)
-	t["file"] = onText(path, l.ReadFile)
+	t["file"] = onText(path, l.ReadFile).that(ReadsFile).mayRefuse()
 	t["filebase64"] = onText(path, func(path string) (string, error) {
 		content, err := l.read(path, readText)
 		return toBase64([]byte(content)), err
-	})
-	t["fileexists"] = define(returning(cty.Bool, params(path), l.fileExists))
-	t["fileset"] = define(returning(cty.Set(cty.String), params(path, param("pattern", cty.String, marked)), l.fileSet))
+	}).mayRefuse()
+	t["fileexists"] = define(returning(cty.Bool, params(path), l.fileExists)).mayRefuse()
+	t["fileset"] = define(returning(cty.Set(cty.String), params(path, param("pattern", cty.String, marked)), l.fileSet)).that(ListsFiles).mayRefuse()
 
 	// Package dialect renders templates. These check and mark the arguments.
 	unrendered := func(args []cty.Value) (cty.Value, error) { return cty.DynamicVal.WithSameMarks(args[0]), nil }
 	vars := value("vars", 0)
 	vars.AllowUnknown = l.profile.OwnFunctionsMarkUnknowns
-	t["templatefile"] = define(unrefined(returning(cty.DynamicPseudoType, params(path, vars), unrendered))).
+	t["templatefile"] = define(unrefined(returning(cty.DynamicPseudoType, params(path, vars), unrendered))).that(Renders).mayRefuse().
 		with(func(args []cty.Value) (cty.Value, error) {
 			if vars.AllowUnknown && untyped(args[1]) && !args[1].IsKnown() && !args[0].IsNull() {
 				return cty.DynamicVal, nil // cty skips the call, and leaves all marks to it
@@ -48,12 +48,12 @@ func (l *Library) addFiles(t table) {
 			return cty.NilVal, nil
 		})
 	template := params(param("template", cty.String, marked), value("vars", marked))
-	t["templatestring"] = define(unrefined(returning(cty.DynamicPseudoType, template, unrendered)))
+	t["templatestring"] = define(unrefined(returning(cty.DynamicPseudoType, template, unrendered))).that(Renders).mayRefuse()
 	if l.profile.TemplateStringGivesString {
 		template = params(value("template", anything), value("vars", 0)) // it is looked at only when it is rendered
 		t["templatestring"] = define(returning(cty.String, template, func([]cty.Value) (cty.Value, error) {
 			return cty.UnknownVal(cty.String), nil
-		}))
+		})).that(Renders).mayRefuse()
 	}
 }
 

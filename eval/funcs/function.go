@@ -16,7 +16,10 @@ type Function struct {
 	params   []function.Parameter
 	variadic *function.Parameter
 	profile  *profile.Profile
+	facts    Facts
 	own      bool // defined by the engines, not by cty or a provider
+	// onExpressions is set for try, can and convert, which have no impl.
+	onExpressions bool
 
 	// before sees the converted arguments first, to refuse them or to answer in
 	// impl's place; cty.NilVal and no error leave the call to impl. cty walks

@@ -26,15 +26,8 @@ type Unavailable struct{ Reason string }
 
 func (e *Unavailable) Error() string { return e.Reason }
 
-// Impure reports whether a function gives a new result on each call, and so is
-// unknown in every plan.
-func Impure(name string) bool {
-	switch strings.TrimPrefix(name, "core::") {
-	case "bcrypt", "timestamp", "uuid":
-		return true
-	}
-	return false
-}
+// Impure is short for [Facts.Impure].
+func Impure(name string) bool { return FactsOf(name).Impure }
 
 // Library is the functions of one release. It is safe for concurrent use.
 type Library struct {
@@ -56,7 +49,11 @@ func (l *Library) Lookup(name string) *Function {
 	if !l.profile.Has(name) {
 		return nil
 	}
-	return l.table()[strings.TrimPrefix(name, "core::")]
+	f := l.table()[strings.TrimPrefix(name, "core::")]
+	if f == nil || f.onExpressions {
+		return nil
+	}
+	return f
 }
 
 func (l *Library) build() map[string]*Function {

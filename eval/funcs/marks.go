@@ -8,14 +8,14 @@ import (
 )
 
 func (l *Library) addMarks(t table) {
-	t["ephemeralasnull"] = sameType(l.ephemeralAsNull)
+	t["ephemeralasnull"] = sameType(l.ephemeralAsNull).that(Converts).marking(DropsMark)
 	isSensitive := returning(cty.Bool, params(value("value", anything)), l.isSensitive)
 	if !l.profile.IsSensitiveWaitsWhenMarked {
 		isSensitive = unrefined(isSensitive)
 	}
-	t["issensitive"] = define(isSensitive)
-	t["nonsensitive"] = sameType(l.nonsensitive)
-	t["sensitive"] = sameType(func(v cty.Value) (cty.Value, error) { return v.Mark(mark.Sensitive), nil })
+	t["issensitive"] = define(isSensitive).that(TestsMark)
+	t["nonsensitive"] = sameType(l.nonsensitive).that(Converts).marking(DropsMark).takesNull()
+	t["sensitive"] = sameType(func(v cty.Value) (cty.Value, error) { return v.Mark(mark.Sensitive), nil }).that(Converts).marking(AddsMark).takesNull()
 }
 
 // sameType makes a function of any one value to a value of its type.

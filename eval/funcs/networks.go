@@ -14,13 +14,13 @@ import (
 
 // addNetworks needs go-cidr 1.1.0, as the engines have it: 1.1.1 refuses numbers that they take.
 func (l *Library) addNetworks(t table) {
-	t["cidrcontains"] = define(unrefined(onNetwork(cty.Bool, cidrContains, text("contained_ip_or_prefix"))))
-	t["cidrhost"] = define(onNetwork(cty.String, l.cidrHost, number("hostnum")))
-	t["cidrnetmask"] = define(onNetwork(cty.String, cidrNetmask))
-	t["cidrsubnet"] = define(onNetwork(cty.String, l.cidrSubnet, number("newbits"), number("netnum")))
+	t["cidrcontains"] = define(unrefined(onNetwork(cty.Bool, cidrContains, text("contained_ip_or_prefix")))).mayRefuse()
+	t["cidrhost"] = define(onNetwork(cty.String, l.cidrHost, number("hostnum"))).mayRefuse()
+	t["cidrnetmask"] = define(onNetwork(cty.String, cidrNetmask)).mayRefuse()
+	t["cidrsubnet"] = define(onNetwork(cty.String, l.cidrSubnet, number("newbits"), number("netnum"))).mayRefuse()
 	subnets := onNetwork(cty.List(cty.String), l.cidrSubnets)
 	subnets.VarParam = new(number("newbits"))
-	t["cidrsubnets"] = define(subnets)
+	t["cidrsubnets"] = define(subnets).mayRefuse()
 }
 
 // onNetwork is the spec of a function of a CIDR prefix and further arguments,

@@ -13,7 +13,7 @@ func (l *Library) addNumbers(t table) {
 	t["log"] = from(stdlib.LogFunc)
 	t["max"] = from(stdlib.MaxFunc)
 	t["min"] = from(stdlib.MinFunc)
-	t["parseint"] = from(stdlib.ParseIntFunc)
+	t["parseint"] = from(stdlib.ParseIntFunc).mayRefuse()
 	t["pow"] = from(stdlib.PowFunc)
 	t["signum"] = from(stdlib.SignumFunc).with(func(args []cty.Value) (cty.Value, error) {
 		if _, whole := wholeNumber(args[0]); settled(args[0]) && !whole {

@@ -14,21 +14,23 @@ import (
 
 // addSearches adds the functions that pick elements or arguments.
 func (l *Library) addSearches(t table) {
+	t["try"] = onExpressions().that(Tries).takesNull()
+	t["can"] = onExpressions().that(TestsFailure).takesNull()
 	t["coalesce"] = define(function.Spec{
 		VarParam: new(value("vals", nulls|unknowns|dynamic)), Type: coalesceType, Impl: coalesce, RefineResult: notNull,
-	})
-	t["contains"] = from(stdlib.ContainsFunc).with(l.containsString)
-	t["element"] = from(stdlib.ElementFunc).with(l.element)
-	t["index"] = define(returning(cty.Number, params(value("list", 0), value("value", 0)), index))
+	}).that(Coalesces).mayRefuse()
+	t["contains"] = from(stdlib.ContainsFunc).that(Searches).with(l.containsString)
+	t["element"] = from(stdlib.ElementFunc).that(Indexes).mayRefuse().with(l.element)
+	t["index"] = define(returning(cty.Number, params(value("list", 0), value("value", 0)), index)).that(Searches).mayRefuse()
 	t["lookup"] = define(function.Spec{
 		Params:   params(value("inputMap", marked), param("key", cty.String, marked)),
 		VarParam: new(value("default", anything)), Type: lookupType, Impl: lookup,
-	})
+	}).that(LooksUp)
 	list := cty.List(cty.DynamicPseudoType)
 	t["matchkeys"] = define(function.Spec{
 		Params: params(param("values", list, 0), param("keys", list, 0), param("searchset", list, 0)),
 		Type:   matchKeysType, Impl: matchKeys, RefineResult: notNull,
-	})
+	}).that(Selects).mayRefuse()
 }
 
 func commonType(args []cty.Value) cty.Type {

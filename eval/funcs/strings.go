@@ -12,11 +12,11 @@ import (
 func (l *Library) addStrings(t table) {
 	t["chomp"] = from(stdlib.ChompFunc)
 	t["format"] = l.formatting(l.refining(stdlib.FormatFunc), formattedLength)
-	t["formatlist"] = l.formatting(from(stdlib.FormatListFunc), formattedListLength)
+	t["formatlist"] = l.formatting(from(stdlib.FormatListFunc), formattedListLength).that(FormatsEach).mayRefuse()
 	t["indent"] = from(stdlib.IndentFunc).with(limited(MaxText, indentedLength))
 	t["join"] = from(stdlib.JoinFunc).with(limited(MaxText, joinedLength))
 	t["lower"] = from(stdlib.LowerFunc)
-	t["regex"] = from(stdlib.RegexFunc)
+	t["regex"] = from(stdlib.RegexFunc).mayRefuse()
 	t["regexall"] = from(stdlib.RegexAllFunc)
 	t["split"] = from(stdlib.SplitFunc).with(limited(MaxSize, func(args []cty.Value) float64 {
 		return float64(strings.Count(textOf(args[1]), textOf(args[0])))

@@ -9,10 +9,10 @@ import (
 )
 
 func (l *Library) addTimes(t table) {
-	t["formatdate"] = from(stdlib.FormatDateFunc)
-	t["timeadd"] = from(stdlib.TimeAddFunc)
+	t["formatdate"] = from(stdlib.FormatDateFunc).mayRefuse()
+	t["timeadd"] = from(stdlib.TimeAddFunc).mayRefuse()
 	t["timestamp"] = impure(nil, nil)
-	t["timecmp"] = define(returning(cty.Number, params(text("timestamp_a"), text("timestamp_b")), compareTimes))
+	t["timecmp"] = define(returning(cty.Number, params(text("timestamp_a"), text("timestamp_b")), compareTimes)).mayRefuse()
 	t["plantimestamp"] = define(returning(cty.String, nil, func([]cty.Value) (cty.Value, error) {
 		if l.env.PlanTime.IsZero() {
 			return cty.NilVal, &Unavailable{Reason: "plantimestamp() is the time of a plan, and none is given"}

@@ -1,0 +1,139 @@
+package funcs
+
+import (
+	"strings"
+	"sync"
+
+	"planx/eval/profile"
+	"planx/planread/datafile"
+)
+
+// Facts is what holds of a function in every release that has it. They stand beside its definition,
+// so that other packages need no lists of names. The zero value, which a provider's function gets,
+// promises nothing.
+type Facts struct {
+	Flow Flow
+	// Format is the syntax of the text, for the flows Decodes and Encodes.
+	Format datafile.Format
+	// Impure functions give a new result on each call, and so are unknown in every plan.
+	Impure bool
+	// MayRefuse says that some arguments of the right type are an error, as a text that is no number is for tonumber.
+	MayRefuse bool
+	// TakesNull says that a null argument is no error.
+	TakesNull bool
+	// Marks is what the function does to its argument's marks.
+	Marks Marking
+}
+
+// Flow is the way in which the parts of a function's arguments reach its result.
+type Flow int
+
+// The flows, each with functions that have it.
+const (
+	Opaque       Flow = iota // upper, cidrsubnet: the result is computed from all of every argument
+	Converts                 // toset, sensitive: the first argument, with another type or other marks
+	Tries                    // try: the first argument that does not fail
+	TestsFailure             // can
+	Coalesces                // coalesce: the first argument that is not null or empty
+	LooksUp                  // lookup: the element at a key, or else a default
+	Indexes                  // element: the element at a position, which wraps around
+	Unwraps                  // one: the only element
+	Merges                   // merge: the entries of all arguments, of which the last wins
+	Zips                     // zipmap: a list of keys with a list of values
+	ListsKeys                // keys
+	ListsValues              // values
+	Concatenates             // concat
+	Flattens                 // flatten
+	Slices                   // slice
+	Reverses                 // reverse
+	Sorts                    // sort
+	Chunks                   // chunklist
+	Selects                  // distinct, compact, setsubtract: some elements of the first argument
+	Unites                   // setunion: the elements of all arguments
+	Multiplies               // setproduct
+	FormatsEach              // formatlist
+	Measures                 // length
+	Searches                 // contains, index
+	Quantifies               // alltrue, anytrue
+	TestsMark                // issensitive
+	ReadsFile                // file
+	ListsFiles               // fileset
+	Renders                  // templatefile, templatestring
+	Decodes                  // yamldecode
+	Encodes                  // jsonencode
+)
+
+// Marking is what a function does to marks, beyond passing them on.
+type Marking int
+
+// The markings.
+const (
+	KeepsMarks Marking = iota
+	AddsMark           // sensitive
+	DropsMark          // nonsensitive, ephemeralasnull
+)
+
+// PicksArgument reports whether the result is one of the arguments.
+func (f Facts) PicksArgument() bool { return f.Flow == Tries || f.Flow == Coalesces }
+
+// PicksElement reports whether the result is an element of the first argument, or the default that stands in for one.
+func (f Facts) PicksElement() bool {
+	return f.Flow == LooksUp || f.Flow == Indexes || f.Flow == Unwraps
+}
+
+// HandsOn reports whether the result is an argument or an element of one, at most converted.
+func (f Facts) HandsOn() bool { return f.Flow == Converts || f.PicksArgument() || f.PicksElement() }
+
+// KeepsKeys reports whether each key of a map that comes out is a key of a map that went in.
+func (f Facts) KeepsKeys() bool { return f.Flow == Converts || f.Flow == Merges || f.PicksArgument() }
+
+// Rearranges reports whether the result is a new collection that holds only elements of the arguments, unchanged.
+func (f Facts) Rearranges() bool {
+	switch f.Flow {
+	case Merges, Zips, ListsValues, Concatenates, Flattens, Slices, Reverses, Sorts, Chunks, Selects, Unites, Multiplies:
+		return true
+	default:
+		return false
+	}
+}
+
+// FactsOf returns the facts of a built-in function. The name may start with "core::".
+func FactsOf(name string) Facts {
+	if f := everyFunction()[strings.TrimPrefix(name, "core::")]; f != nil {
+		return f.facts
+	}
+	return Facts{}
+}
+
+// everyFunction holds the definitions of all releases. Facts do not depend on a profile, so any will do.
+var everyFunction = sync.OnceValue(func() map[string]*Function { return New(&profile.Profile{}, Env{}).build() })
+
+// The methods below state a fact in a function's definition.
+
+func (f *Function) that(flow Flow) *Function {
+	f.facts.Flow = flow
+	return f
+}
+
+func (f *Function) in(format datafile.Format) *Function {
+	f.facts.Format = format
+	return f
+}
+
+func (f *Function) marking(marks Marking) *Function {
+	f.facts.Marks = marks
+	return f
+}
+
+func (f *Function) mayRefuse() *Function {
+	f.facts.MayRefuse = true
+	return f
+}
+
+func (f *Function) takesNull() *Function {
+	f.facts.TakesNull = true
+	return f
+}
+
+// onExpressions defines a function that needs its arguments unevaluated. It has only facts here: package dialect runs it.
+func onExpressions() *Function { return &Function{onExpressions: true} }

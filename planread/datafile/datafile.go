@@ -1,0 +1,90 @@
+// Package datafile finds where each part of a YAML, JSON or CSV document is written.
+//
+// It reads positions only. The values come from the engines' own decoders, in package funcs,
+// and a tree here has the same keys and elements as the value that they give.
+package datafile
+
+import (
+	"bytes"
+	"errors"
+	"unicode/utf8"
+
+	"github.com/hashicorp/hcl/v2"
+)
+
+// Format is the syntax of a document.
+type Format int
+
+// The formats.
+const (
+	JSON Format = iota + 1
+	YAML
+	CSV
+)
+
+// Span is the bytes of a text from Start up to End.
+type Span struct{ Start, End int }
+
+// Node is one value in a document.
+type Node struct {
+	Span
+	// Entries are those of a mapping, in the order written. A key may come twice.
+	Entries []Entry
+	// Elements are those of a sequence.
+	Elements []*Node
+}
+
+// Entry is a key with its value.
+type Entry struct {
+	Key     string
+	KeySpan Span
+	Value   *Node
+}
+
+// Entry finds the entry that gives a key its value, which is the last with that key.
+func (n *Node) Entry(key string) (Entry, bool) {
+	for i := len(n.Entries) - 1; i >= 0; i-- {
+		if n.Entries[i].Key == key {
+			return n.Entries[i], true
+		}
+	}
+	return Entry{}, false
+}
+
+// Parse reads a document. Its errors may quote the text.
+func Parse(format Format, text []byte) (*Node, error) {
+	switch format {
+	case JSON:
+		return parseJSON(text)
+	case YAML:
+		return parseYAML(text)
+	case CSV:
+		return parseCSV(text)
+	}
+	return nil, errors.New("no such format")
+}
+
+const byteOrderMark = "\ufeff"
+
+// Range gives a span of a file its lines and columns.
+func Range(filename string, text []byte, s Span) hcl.Range {
+	return hcl.Range{Filename: filename, Start: positionAt(text, s.Start), End: positionAt(text, s.End)}
+}
+
+func positionAt(text []byte, offset int) hcl.Pos {
+	offset = min(max(offset, 0), len(text))
+	before := bytes.TrimPrefix(text[:offset], []byte(byteOrderMark))
+	line := before[bytes.LastIndexByte(before, '\n')+1:]
+	return hcl.Pos{Line: bytes.Count(before, []byte("\n")) + 1, Column: utf8.RuneCount(line) + 1, Byte: offset}
+}
+
+// lineStarts lists the offset at which each line starts.
+func lineStarts(text []byte) []int {
+	starts := []int{0}
+	for offset, b := range text {
+		if b == '\n' {
+			starts = append(starts, offset+1)
+		}
+	}
+	return starts
+}
