@@ -1,0 +1,72 @@
+package config
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+
+	"planx/planread/filetree"
+)
+
+// FS is what stands in for the directory, in which the file functions read too. It is nil for the disk itself.
+func (c *Config) FS() fs.FS { return c.options.FS }
+
+// Directory gives the files around the root module, by the names of package filetree.
+func (c *Config) Directory() fs.FS {
+	if c.options.FS != nil {
+		return c.options.FS
+	}
+	return filetree.Dir(c.Dir)
+}
+
+// From loads the same root from another version of its files. Downloaded modules stay those that are installed.
+func (c *Config) From(files fs.FS) (*Config, error) {
+	return (&loader{config: c.readingFrom(files), previous: c.without(func(f *File) bool { return !f.Downloaded })}).load()
+}
+
+// Reading returns the same sources, with variable files and the file functions reading from other files.
+func (c *Config) Reading(files fs.FS) *Config {
+	next := *c
+	next.options.FS, next.workdir = files, fsTree{files}
+	return &next
+}
+
+// Overlaid returns the configuration as it would be with other contents for some files: sources, variable files or data.
+// A nil content removes a file. All other sources keep their parsed trees.
+func (c *Config) Overlaid(contents map[string][]byte) (*Config, error) {
+	previous := c.without(func(f *File) bool {
+		_, overlaid := contents[f.Name]
+		return overlaid
+	})
+	for name := range contents {
+		delete(previous.directories, path.Dir(name))
+	}
+	next := c.readingFrom(&filetree.Overlay{Under: c.Directory(), Files: contents})
+	return (&loader{config: next, previous: previous}).load()
+}
+
+func (c *Config) readingFrom(files fs.FS) *Config {
+	next := &Config{Dir: c.Dir, options: c.options, workdir: linkedLike{fsTree{files}, c.sources}, manifest: c.manifest}
+	next.options.FS, next.sources = files, next.workdir
+	return next
+}
+
+// without gives what a loader may reuse of a configuration, when some of its files are to be read again.
+func (c *Config) without(stale func(*File) bool) *Config {
+	kept := &Config{Files: maps.Clone(c.Files), directories: maps.Clone(c.directories)}
+	for name, file := range c.Files {
+		if stale(file) {
+			delete(kept.Files, name)
+			delete(kept.directories, path.Dir(name))
+		}
+	}
+	return kept
+}
+
+// linkedLike follows symbolic links to modules as another tree does, so that both give a module the same directory.
+type linkedLike struct {
+	tree
+	links tree
+}
+
+func (l linkedLike) resolve(dir string) string { return l.links.resolve(dir) }

@@ -1,0 +1,60 @@
+package filetree
+
+import (
+	"bytes"
+	"io"
+	"io/fs"
+	"path"
+	"time"
+)
+
+// File is an open file with that content.
+func File(name string, content []byte) fs.File {
+	return &file{Reader: bytes.NewReader(content), info: info{name: path.Base(name), size: int64(len(content))}}
+}
+
+// Directory is an open directory with those entries.
+func Directory(name string, entries []fs.DirEntry) fs.File {
+	return &file{Reader: bytes.NewReader(nil), info: info{name: path.Base(name), mode: fs.ModeDir}, entries: entries}
+}
+
+// Entry is an entry of a [Directory]. The mode holds just its type.
+func Entry(name string, mode fs.FileMode) fs.DirEntry {
+	return fs.FileInfoToDirEntry(info{name: name, mode: mode})
+}
+
+type file struct {
+	*bytes.Reader
+	info    info
+	entries []fs.DirEntry // those that are yet to be read
+}
+
+func (f *file) Stat() (fs.FileInfo, error) { return f.info, nil }
+func (f *file) Close() error               { return nil }
+
+func (f *file) ReadDir(n int) ([]fs.DirEntry, error) {
+	switch {
+	case !f.info.IsDir():
+		return nil, &fs.PathError{Op: "readdir", Path: f.info.name, Err: fs.ErrInvalid}
+	case n > 0 && len(f.entries) == 0:
+		return nil, io.EOF
+	case n <= 0 || n > len(f.entries):
+		n = len(f.entries)
+	}
+	read := f.entries[:n:n]
+	f.entries = f.entries[n:]
+	return read, nil
+}
+
+type info struct {
+	name string
+	size int64
+	mode fs.FileMode
+}
+
+func (i info) Name() string       { return i.name }
+func (i info) Size() int64        { return i.size }
+func (i info) Mode() fs.FileMode  { return i.mode }
+func (i info) ModTime() time.Time { return time.Time{} }
+func (i info) IsDir() bool        { return i.mode.IsDir() }
+func (i info) Sys() any           { return nil }
