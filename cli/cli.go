@@ -39,7 +39,8 @@ func Main(args []string) int {
 	a := &app{out: bufio.NewWriterSize(os.Stdout, 64<<10)}
 	// Asking for this signal turns it into a failed write, so that providers are still closed.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// Each of these would otherwise end planx at once, with the engine running and its plan file on disk.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	defer stop()
 
 	err := a.run(ctx, args)
@@ -64,6 +65,7 @@ func (a *app) run(ctx context.Context, args []string) (err error) {
 		}
 	}()
 	root := a.rootCommand()
+	refuseRepeats(root)
 	root.SetOut(a.out)
 	root.SetArgs(withTwoDashes(root, args))
 	return root.ExecuteContext(ctx)

@@ -122,7 +122,7 @@ echo secret > "${4#-out=}"
 ls -ld "$(dirname "${4#-out=}")" > started
 until [ -s signals ]; do sleep 0.05; done
 sleep 0.3; sleep 0.1; echo stopped >> signals`
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
 		dir, temporary := t.TempDir(), t.TempDir()
 		must(t, syscall.Mkfifo(filepath.Join(dir, "started"), 0o600))
 		cmd := planx(t, dir, "plan", "--engine-path", mockEngine(t, slowToStop))

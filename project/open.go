@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -42,12 +43,16 @@ func Plan(ctx context.Context, o Options, args []string, progress func(engine.Pr
 	if err != nil {
 		return nil, err
 	}
-	arguments := engine.ParseArguments(o.Variables, args)
+	arguments, err := engine.ParseArguments(o.Environ, o.Variables, args)
+	if err != nil {
+		return nil, err
+	}
 	in, err := e.Plan(ctx, o.place(), arguments, progress)
 	if err != nil {
 		return nil, err
 	}
-	o.Variables, o.PreferDisk = arguments.Variables, true
+	o.Variables = slices.DeleteFunc(arguments.Variables, func(flag config.VarFlag) bool { return flag.Ambient != "" })
+	o.PreferDisk = true
 	return open(ctx, o, in, loadAhead(o))
 }
 

@@ -39,6 +39,8 @@ type Behaviour struct {
 	TofuFiles bool
 	// TofuWorkspace: tofu.workspace exists.
 	TofuWorkspace bool
+	// VariablesInModuleSources: the source and version of a module call may refer to variables and locals.
+	VariablesInModuleSources bool
 	// Enabled: lifecycle blocks take the enabled argument.
 	Enabled bool
 	// CreationTriggers: replace_triggered_by also fires for an object that is created.
@@ -146,6 +148,10 @@ type Behaviour struct {
 	// TemplateStringTakesMarkedVariables: templatestring does not fail when its
 	// variables are sensitive as a whole.
 	TemplateStringTakesMarkedVariables bool
+	// YAMLIntegersAreStrict: yamldecode reads 1_000 and -0x1F as strings, not numbers.
+	YAMLIntegersAreStrict bool
+	// YAMLMergesLists: a merge key (<<) of yamldecode takes a list of mappings, not only one.
+	YAMLMergesLists bool
 }
 
 // difference ties a field of Behaviour to the releases in which it is true.
@@ -174,18 +180,19 @@ func (b *Behaviour) differences() []difference {
 		of(&b.OperatorsKeepMarks, since(10, 0), since(12, 0)),
 		of(&b.SkippedCallsKeepMarks, since(10, 0), since(10, 0)),
 		of(&b.OwnFunctionsMarkUnknowns, never(), since(10, 0)),
-		of(&b.NullComparisonsAreShallow, since(12, 0), never()),
+		of(&b.NullComparisonsAreShallow, since(13, 0), never()),
 
 		of(&b.MarksErroredPlans, always(), since(6, 0)),
 		of(&b.TofuFiles, since(8, 0), never()),
 		of(&b.TofuWorkspace, since(8, 0), never()),
+		of(&b.VariablesInModuleSources, since(8, 0), since(15, 0)),
 		of(&b.Enabled, since(11, 0), never()),
 		of(&b.CreationTriggers, since(12, 0), never()),
 		of(&b.ValidationTypesResources, since(12, 0), since(8, 0)),
 		of(&b.ValidationIgnoresFailedForEach, since(10, 0), never()),
 		of(&b.Exclude, since(9, 0), never()),
 		of(&b.Ephemeral, since(11, 0), since(10, 0)),
-		of(&b.EphemeralCount, since(11, 0), never()),
+		of(&b.EphemeralCount, since(11, 0).until(12, 0), never()),
 		of(&b.DynamicOverSensitive, since(9, 0), since(10, 0)),
 		of(&b.ForEachChecksElementTypeFirst, since(10, 0), never()),
 		of(&b.EmptyModulesHaveInstances, never(), since(8, 0)),
@@ -226,5 +233,7 @@ func (b *Behaviour) differences() []difference {
 		of(&b.TemplateStringGivesString, never(), since(9, 0)),
 		of(&b.TemplateStringNeedsReference, never(), since(9, 0)),
 		of(&b.TemplateStringTakesMarkedVariables, since(13, 0), since(9, 0)),
+		of(&b.YAMLIntegersAreStrict, since(9, 0), since(10, 0)),
+		of(&b.YAMLMergesLists, since(12, 0), never()),
 	}
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -16,8 +17,8 @@ import (
 // Assignment is the value that a root variable was given, before conversion.
 type Assignment struct {
 	Value    cty.Value
-	Source   string    // "-var", "TF_VAR_x" or a file name
-	Explicit bool      // from -var or -var-file
+	Source   string    // "-var", the name of an environment variable, or a file name
+	Explicit bool      // from a -var or -var-file that was given to planx
 	Range    hcl.Range // of the value, if it is in a file
 }
 
@@ -25,6 +26,8 @@ type Assignment struct {
 type VarFlag struct {
 	File bool
 	Text string
+	// Ambient names the environment variable that holds the flag, if one does. A plan's own values win over such a flag.
+	Ambient string
 }
 
 // Assignments returns what the environment, the variable files and the flags give to the declared
@@ -44,7 +47,9 @@ func (c *Config) Assignments(environ []string, flags []VarFlag) (map[string]Assi
 		}
 	}
 	for _, flag := range flags {
-		if err := s.takeFlag(flag); err != nil {
+		if err := s.takeFlag(flag); err != nil && flag.Ambient != "" {
+			return nil, fmt.Errorf("in %s: %w", flag.Ambient, err)
+		} else if err != nil {
 			return nil, err
 		}
 	}
@@ -75,14 +80,15 @@ func (s *assigner) setText(name, text string, from Assignment) (declared bool) {
 }
 
 func (s *assigner) takeFlag(flag VarFlag) error {
+	explicit := flag.Ambient == ""
 	if flag.File {
-		return s.readFile(filepath.ToSlash(flag.Text), true)
+		return s.readFile(filepath.ToSlash(flag.Text), explicit)
 	}
 	name, text, ok := strings.Cut(flag.Text, "=")
 	if !ok || !hclsyntax.ValidIdentifier(name) {
 		return errors.New("-var needs the form NAME=VALUE, with no space before the =")
 	}
-	if !s.setText(name, text, Assignment{Source: "-var", Explicit: true}) {
+	if !s.setText(name, text, Assignment{Source: cmp.Or(flag.Ambient, "-var"), Explicit: explicit}) {
 		return fmt.Errorf("-var sets %q, but the root module declares no such variable", name)
 	}
 	return nil

@@ -43,11 +43,12 @@ type Config struct {
 	Diagnostics hcl.Diagnostics
 	Skipped     []Skipped
 
-	options     Options
-	workdir     tree // what is in Dir now
-	sources     tree // where the sources came from: workdir or a snapshot
-	manifest    manifest
-	directories map[string]*directory
+	options       Options
+	workdir       tree // what is in Dir now
+	sources       tree // where the sources came from: workdir or a snapshot
+	manifest      manifest
+	moduleSources map[string]ModuleSource
+	directories   map[string]*directory
 }
 
 // Skipped is a block of a type that planx does not know.
@@ -88,8 +89,12 @@ func Load(dir string, o Options) (*Config, error) {
 // WithSources returns the configuration as it would be with these files edited or added.
 // It writes nothing, and all other files keep their bytes and their parsed trees.
 func (c *Config) WithSources(sources map[string][]byte) (*Config, error) {
-	next := &Config{Dir: c.Dir, options: c.options, workdir: c.workdir, sources: c.sources, manifest: c.manifest}
-	return (&loader{config: next, previous: c, edited: sources}).load()
+	return (&loader{config: c.unloaded(), previous: c, edited: sources}).load()
+}
+
+// unloaded returns a configuration that reads from where c does, and has no modules yet.
+func (c *Config) unloaded() *Config {
+	return &Config{Dir: c.Dir, options: c.options, workdir: c.workdir, sources: c.sources, manifest: c.manifest, moduleSources: c.moduleSources}
 }
 
 // Source returns the bytes of a configuration file, or nil if there is none of that name.

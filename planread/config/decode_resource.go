@@ -135,10 +135,13 @@ func (d *decoder) call(declared *declaration) *ModuleCall {
 	for _, block := range content.Blocks {
 		d.fail(block.DeclRange, "Unsupported block type", "Blocks of type %q are not expected in a module call.", block.Type)
 	}
+	source, version := d.required(body, "source", declared.DefRange()), argument(body, "version")
 	return &ModuleCall{
 		Name:          declared.Labels[0],
-		Source:        constantString(d.required(body, "source", declared.DefRange())),
-		Version:       constantString(argument(body, "version")),
+		Source:        constantString(source),
+		Version:       constantString(version),
+		SourceExpr:    source,
+		VersionExpr:   version,
 		Repetition:    d.repetition(declared),
 		Arguments:     content.Attributes,
 		Providers:     d.passedProviders(argument(body, "providers")),

@@ -157,7 +157,10 @@ func (l *loader) fill(module *Module) (children []*Module) {
 		call := *dir.declared.Calls[name]
 		module.Calls[name], module.ordered = &call, append(module.ordered, &call)
 		child := &Module{Path: append(slices.Clip(module.Path), name), Parent: module, Call: &call}
-		problem := l.config.locate(child)
+		problem := l.config.computeSource(child)
+		if problem == nil {
+			problem = l.config.locate(child)
+		}
 		if problem == nil {
 			problem = l.admit(child)
 		}

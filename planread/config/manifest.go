@@ -77,9 +77,9 @@ func unreadableModule(module *Module, err error) *hcl.Diagnostic {
 // locate sets the directory of a called module, or says why there is none.
 func (c *Config) locate(module *Module) *hcl.Diagnostic {
 	call, parent := module.Call, module.Parent
-	entry, installed := c.manifest.modules[strings.Join(module.Path, ".")]
+	entry, installed := c.manifest.modules[CallKey(module.Path)]
 	// An entry describes this call only if its caller is still where it was at init.
-	installed = installed && c.manifest.modules[strings.Join(parent.Path, ".")].Dir == parent.Dir
+	installed = installed && c.manifest.modules[CallKey(parent.Path)].Dir == parent.Dir
 
 	if local, ok := localSource(call.Source); ok {
 		module.Downloaded = parent.Downloaded

@@ -121,7 +121,10 @@ type ProviderRef struct {
 
 // ModuleCall is a module block.
 type ModuleCall struct {
-	Name, Source, Version string // Source is "" if it is not a constant
+	Name                    string
+	Source, Version         string // each is "" if it is not a constant, until SourceEvaluated
+	SourceExpr, VersionExpr Expr
+	SourceEvaluated         bool
 	Repetition
 	Arguments        map[string]*Attribute
 	Providers        map[string]ProviderRef // by the module's own name for each; nil if it inherits them

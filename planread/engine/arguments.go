@@ -1,7 +1,11 @@
 package engine
 
 import (
+	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/mattn/go-shellwords"
 
 	"planx/planread/config"
 )
@@ -11,33 +15,74 @@ type Arguments struct {
 	// Variables are the -var and -var-file among them. A log, unlike a plan, does not repeat their values.
 	Variables []config.VarFlag
 
-	passed []string
+	others []string
 	out    string
 }
 
-// ParseArguments reads the arguments for `plan`. The variables are passed on before them.
-func ParseArguments(variables []config.VarFlag, args []string) Arguments {
-	a := Arguments{Variables: append([]config.VarFlag(nil), variables...)}
-	var others []string
-	for i := 0; i < len(args); i++ {
-		name, value, joined := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
-		ours := strings.HasPrefix(args[i], "-") && (name == "out" || name == "var" || name == "var-file")
-		if !ours || !joined && i+1 == len(args) {
-			others = append(others, args[i])
+// argumentVariables hold arguments for `plan`, in the order in which the engines put them before those of the command line.
+var argumentVariables = []string{"TF_CLI_ARGS_plan", "TF_CLI_ARGS"}
+
+// AmbientArguments returns what the environment adds to every `plan`.
+func AmbientArguments(environ []string) (Arguments, error) {
+	var a Arguments
+	for _, name := range argumentVariables {
+		words, err := shellwords.Parse(config.Getenv(environ, name))
+		if err != nil {
+			return Arguments{}, fmt.Errorf("%s is not a list of arguments as a shell writes them", name)
+		}
+		a.add(words, name)
+	}
+	return a, nil
+}
+
+// ParseArguments gathers the arguments for `plan`: those of the environment, then the variables, then args.
+func ParseArguments(environ []string, variables []config.VarFlag, args []string) (Arguments, error) {
+	a, err := AmbientArguments(environ)
+	a.Variables = append(a.Variables, variables...)
+	a.add(args, "")
+	return a, err
+}
+
+// add takes in words from an environment variable, or from the command line if that is "".
+func (a *Arguments) add(words []string, environmentVariable string) {
+	for i := 0; i < len(words); i++ {
+		name, value, joined := splitFlag(words[i])
+		ours := name == "out" || name == "var" || name == "var-file"
+		lacksValue := !joined && i+1 == len(words) // the engine words that mistake
+		if !ours || lacksValue {
+			a.others = append(a.others, words[i])
 			continue
 		}
 		if !joined {
 			i++
-			value = args[i]
+			value = words[i]
 		}
 		if name == "out" {
 			a.out = value
 		} else {
-			a.Variables = append(a.Variables, config.VarFlag{File: name == "var-file", Text: value})
+			a.Variables = append(a.Variables, config.VarFlag{File: name == "var-file", Text: value, Ambient: environmentVariable})
 		}
 	}
-	a.passed = append(a.variableFlags(), others...)
-	return a
+}
+
+// splitFlag reads -name=value or -name. The name is empty for a word that is no flag.
+func splitFlag(word string) (name, value string, joined bool) {
+	if !strings.HasPrefix(word, "-") {
+		return "", "", false
+	}
+	return strings.Cut(strings.TrimLeft(word, "-"), "=")
+}
+
+// Narrowing names the flags that make a plan do something other than bring all objects in line with the sources.
+func (a Arguments) Narrowing() []string {
+	narrowing := []string{"target", "target-file", "exclude", "exclude-file", "replace", "destroy", "refresh-only", "invoke"}
+	var found []string
+	for _, word := range a.others {
+		if name, _, _ := splitFlag(word); slices.Contains(narrowing, name) && !slices.Contains(found, "-"+name) {
+			found = append(found, "-"+name)
+		}
+	}
+	return found
 }
 
 func (a Arguments) variableFlags() (flags []string) {
@@ -49,4 +94,13 @@ func (a Arguments) variableFlags() (flags []string) {
 		}
 	}
 	return flags
+}
+
+// withoutAmbientArguments returns an environment that adds nothing to the commands that planx runs. planx passes
+// the arguments for `plan` itself, and those in TF_CLI_ARGS would make `show` and `version` fail.
+func withoutAmbientArguments(environ []string) []string {
+	return slices.DeleteFunc(slices.Clone(environ), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(argumentVariables, name) || name == "TF_CLI_ARGS_show" || name == "TF_CLI_ARGS_version"
+	})
 }

@@ -63,7 +63,7 @@ func (e *Engine) Release(ctx context.Context, dir string) (product, version stri
 	defer cancel()
 	cmd := exec.CommandContext(ctx, e.Path, "version")
 	cmd.Dir, cmd.WaitDelay = dir, time.Second
-	cmd.Env = append(os.Environ(), "CHECKPOINT_DISABLE=1") // or Terraform asks the network for news
+	cmd.Env = append(withoutAmbientArguments(os.Environ()), "CHECKPOINT_DISABLE=1") // or Terraform asks the network for news
 	out, err := cmd.Output()
 	if err != nil {
 		return "", "", fmt.Errorf("`%s version` failed: %w", e.name(), err)
@@ -112,7 +112,7 @@ func (e *Engine) show(ctx context.Context, at Place, args ...string) ([]byte, er
 // command returns a command that gets one interrupt when ctx ends, and then time to release its state lock.
 func (e *Engine) command(ctx context.Context, at Place, args []string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, e.Path, args...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = at.Dir, at.Env, time.Minute
+	cmd.Dir, cmd.Env, cmd.WaitDelay = at.Dir, withoutAmbientArguments(at.Env), time.Minute
 	interruptOnce(cmd)
 	return cmd
 }

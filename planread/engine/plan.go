@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"planx/internal/atomicfile"
 	"planx/planread"
@@ -43,7 +44,8 @@ func (p Progress) String() string {
 func (e *Engine) Plan(ctx context.Context, at Place, args Arguments, report func(Progress)) (*planread.Input, error) {
 	in := &planread.Input{}
 	err := withPrivateFile(func(path string) (err error) {
-		if in.Log, err = e.runPlan(ctx, at, append([]string{"plan", "-json", "-input=false", "-out=" + path}, args.passed...), report); err != nil {
+		command := slices.Concat([]string{"plan", "-json", "-input=false", "-out=" + path}, args.variableFlags(), args.others)
+		if in.Log, err = e.runPlan(ctx, at, command, report); err != nil {
 			return err
 		}
 		saved, err := os.ReadFile(path)

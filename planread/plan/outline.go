@@ -14,14 +14,23 @@ type Module struct {
 // Resource is the outline of a resource block.
 type Resource struct {
 	Addr        addr.Resource
-	Expressions Raw // by argument and nested block
+	Expressions Raw // by argument and nested block; see [Arguments]
+	Meta
+}
+
+// Meta is the outline of a block's meta-arguments.
+type Meta struct {
+	Count, ForEach Raw // each is empty where unset; see [ParseExpression]
+	DependsOn      []string
 }
 
 // Call is the outline of a module call.
 type Call struct {
-	Source    string
-	Constants map[string]Raw // the arguments that are constant
-	Module    *Module
+	Source      string
+	Constants   map[string]Raw // the arguments that are constant
+	Expressions Raw            // as in Resource
+	Meta
+	Module *Module
 }
 
 // Variable is the outline of an input variable.
@@ -33,8 +42,9 @@ type Variable struct {
 
 // Output is the outline of an output.
 type Output struct {
-	Sensitive bool
-	Constant  Raw
+	Sensitive  bool
+	Constant   Raw
+	Expression Raw
 }
 
 func (p *parser) module() *Module {
@@ -68,11 +78,28 @@ func (p *parser) resource() (resource Resource) {
 	for key := range p.Fields() {
 		if string(key) == "expressions" {
 			resource.Expressions = p.Raw()
-		} else {
+		} else if !p.meta(key, &resource.Meta) {
 			p.identity(key, &resource.Addr, new(addr.Key))
 		}
 	}
 	return resource
+}
+
+// meta reads a field if it is that of a meta-argument, and reports whether it was.
+func (p *parser) meta(field []byte, meta *Meta) bool {
+	switch string(field) {
+	case "count_expression":
+		meta.Count = p.Raw()
+	case "for_each_expression":
+		meta.ForEach = p.Raw()
+	case "depends_on":
+		for range p.Elements() {
+			meta.DependsOn = append(meta.DependsOn, p.Text())
+		}
+	default:
+		return false
+	}
+	return true
 }
 
 func (p *parser) call() Call {
@@ -82,11 +109,16 @@ func (p *parser) call() Call {
 		case "source":
 			call.Source = p.Text()
 		case "expressions":
-			for name := range p.Fields() {
-				p.within("constant_value", func() { call.Constants[string(name)] = p.Raw() })
+			call.Expressions = p.Raw()
+			for name, argument := range Arguments(call.Expressions) {
+				if constant := constantOf(argument); len(constant) > 0 {
+					call.Constants[name] = constant
+				}
 			}
 		case "module":
 			call.Module = p.module()
+		default:
+			p.meta(key, &call.Meta)
 		}
 	}
 	return call
@@ -114,7 +146,8 @@ func (p *parser) output() (output Output) {
 		case "sensitive":
 			output.Sensitive = p.Bool()
 		case "expression":
-			p.within("constant_value", func() { output.Constant = p.Raw() })
+			output.Expression = p.Raw()
+			output.Constant = constantOf(output.Expression)
 		}
 	}
 	return output

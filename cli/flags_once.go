@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// refuseRepeats makes it an error to give two values to a flag that takes one. pflag would keep the last
+// without a word, and `check --chdir a --chdir b` would pass though a is broken.
+func refuseRepeats(command *cobra.Command) {
+	command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		if takesOneValue(flag) {
+			flag.Value = &singleValue{Value: flag.Value}
+		}
+	})
+	for _, inner := range command.Commands() {
+		refuseRepeats(inner)
+	}
+}
+
+func takesOneValue(flag *pflag.Flag) bool {
+	switch flag.Value.(type) {
+	case pflag.SliceValue, variableFlag:
+		return false
+	default:
+		return flag.NoOptDefVal == "" // a switch takes none
+	}
+}
+
+type singleValue struct {
+	pflag.Value
+	given *string
+}
+
+func (v *singleValue) Set(text string) error {
+	if v.given != nil && *v.given != text {
+		return errors.New("it takes one value, and has been given another already")
+	}
+	v.given = &text
+	return v.Value.Set(text)
+}

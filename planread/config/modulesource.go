@@ -1,0 +1,43 @@
+package config
+
+import (
+	"maps"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+)
+
+// ModuleSource is what the source and version of a call come to, where they are not constants.
+type ModuleSource struct {
+	Source, Version string
+	// Refused, if set, is the engine's objection to them.
+	Refused *hcl.Diagnostic
+}
+
+// CallKey names a call by its path from the root, as the manifest of installed modules does.
+func CallKey(path []string) string { return strings.Join(path, ".") }
+
+// HasComputedSource reports whether the call's source or version needs evaluation, which this package does not do.
+// Until [Config.WithModuleSources] gives the result, such a call leads to the module that init installed.
+func (c *ModuleCall) HasComputedSource() bool {
+	return c.Source == "" || c.VersionExpr != nil && c.Version == ""
+}
+
+// WithModuleSources returns the configuration with these sources for its calls, by [CallKey].
+// Files that both have keep their parsed trees.
+func (c *Config) WithModuleSources(sources map[string]ModuleSource) (*Config, error) {
+	next := c.unloaded()
+	next.moduleSources = maps.Clone(sources)
+	maps.Copy(next.moduleSources, c.moduleSources)
+	return (&loader{config: next, previous: c}).load()
+}
+
+// computeSource gives a call the source that was evaluated for it, if there is one.
+func (c *Config) computeSource(module *Module) *hcl.Diagnostic {
+	computed, ok := c.moduleSources[CallKey(module.Path)]
+	if call := module.Call; ok && call.HasComputedSource() {
+		call.Source, call.Version, call.SourceEvaluated = computed.Source, computed.Version, true
+		return computed.Refused
+	}
+	return nil
+}

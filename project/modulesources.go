@@ -1,0 +1,98 @@
+package project
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/internal/english"
+	"planx/planread/addr"
+	"planx/planread/config"
+)
+
+// followModuleSources evaluates the module sources that are not constants, and loads the modules that they name.
+func (p *Project) followModuleSources(ctx context.Context, in eval.Inputs) (*config.Config, error) {
+	// A module that is found may have such calls of its own. Each round settles at least one more level.
+	for range config.MaxModuleDepth {
+		computed, undecided := computeModuleSources(ctx, in)
+		if len(computed) == 0 {
+			if len(undecided) > 0 {
+				p.warn(NotInstalled, "planx cannot work out the source of %s, so it looks at what was last installed. "+
+					"--var and --var-file give the variables.", english.Listed(undecided))
+			}
+			break
+		}
+		var err error
+		if in.Config, err = in.Config.WithModuleSources(computed); err != nil {
+			return nil, err
+		}
+	}
+	return in.Config, nil
+}
+
+// computeModuleSources evaluates the outermost calls whose sources are still open, and names those that it cannot.
+func computeModuleSources(ctx context.Context, in eval.Inputs) (computed map[string]config.ModuleSource, undecided []string) {
+	computed = map[string]config.ModuleSource{}
+	var q *eval.Query // most configurations have no such call, and need none
+	var visit func(*config.Module)
+	visit = func(m *config.Module) {
+		for _, name := range slices.Sorted(maps.Keys(m.Calls)) {
+			call, path := m.Calls[name], append(slices.Clip(m.Path), name)
+			if call.HasComputedSource() && !call.SourceEvaluated {
+				if q == nil {
+					q = eval.New(in).Query(ctx)
+				}
+				if source, decided := computeModuleSource(q, m, call); decided {
+					computed[config.CallKey(path)] = source
+					continue // what lies inside may be another module now
+				}
+				undecided = append(undecided, addr.ModuleOf(path).String())
+			}
+			if call.Module != nil {
+				visit(call.Module)
+			}
+		}
+	}
+	visit(in.Config.Root)
+	return computed, undecided
+}
+
+func computeModuleSource(q *eval.Query, m *config.Module, call *config.ModuleCall) (source config.ModuleSource, decided bool) {
+	// The engines settle sources before any module has instances.
+	scope := q.Root()
+	for _, name := range m.Path {
+		scope = scope.Call(name).StandIn().Child()
+	}
+	text := func(e config.Expr) (string, bool) {
+		if e == nil {
+			return "", true
+		}
+		if len(e.Variables()) > 0 && !q.Profile.VariablesInModuleSources {
+			source.Refused = &hcl.Diagnostic{
+				Severity: hcl.DiagError, Summary: "Variables not allowed", Subject: e.Range().Ptr(),
+				Detail: fmt.Sprintf("On %s, the source and version of a module are constants.", q.Profile),
+			}
+			return "", true
+		}
+		value := q.Eval(scope.Scope(), e).Value
+		if value.IsMarked() || !value.IsKnown() {
+			return "", false
+		}
+		if value.IsNull() {
+			return "", e == call.VersionExpr // a null version allows any
+		}
+		if value.Type() != cty.String {
+			return "", false
+		}
+		return value.AsString(), true
+	}
+	var hasSource, hasVersion bool
+	source.Source, hasSource = text(call.SourceExpr)
+	source.Version, hasVersion = text(call.VersionExpr)
+	return source, hasSource && hasVersion
+}
