@@ -58,7 +58,7 @@ func (s *site) withoutTry(call *hclsyntax.FunctionCallExpr, args []expression, n
 	switch {
 	case indexed:
 		s.argueIndexed(call, a, args, p)
-		return fmt.Sprintf("%s ? %s : %s", test, s.text(first), fallback), true
+		return fmt.Sprintf("%s ? %s : %s", parenthesisedChoice(s.unlessNull(a, test)), s.text(first), fallback), true
 	case a.selectsByKeys() && nullable:
 		p.assuming(0, "%s is an object, a map or null", brief(a.holder(), "what it selects from"))
 		return selectedBy("merge({ (%[2]s) = %[3]s }, %[1]s)[%[2]s]", a, fallback), true
@@ -108,7 +108,7 @@ func (s *site) argueExistence(a access, subject string, p *Proposal) {
 func (s *site) narrowCan(call *hclsyntax.FunctionCallExpr, a access) []*Proposal {
 	const title = "test for the key instead of calling can()"
 	if test, ok := a.exists(); ok {
-		p := exact(title, s.replaceWithOperation(call, test))
+		p := exact(title, s.replaceWithOperation(call, s.unlessNull(a, test)))
 		s.argueExistence(a, s.name(call.Args[0], "the argument"), p)
 		return only(p)
 	}
@@ -117,7 +117,7 @@ func (s *site) narrowCan(call *hclsyntax.FunctionCallExpr, a access) []*Proposal
 	}
 	test, holder := hasKey(a.holder(), a.last()), brief(a.holder(), "what it selects from")
 	if s.Profile.TryNeedsKnownReferences {
-		return only(exact(title, replace(call.Range(), test)).assuming(Nulls, "%s is an object or a map, and not null", holder))
+		return only(exact(title, s.replaceWithText(call, s.unlessNull(a, test))).assuming(Nulls, "%s is an object or a map, and not null", holder))
 	}
 	p := s.argueMarks(exact(title, replace(call.Range(), "try("+test+", false)")), call.Args[0])
 	if !a.last().isName() {
@@ -150,4 +150,19 @@ func dropTry(s *site) []*Proposal {
 func onlyMakesText(e expression) bool {
 	_, template := unparenthesised(e).(*hclsyntax.TemplateExpr)
 	return template || callOf(e, "format", "join", "lower", "upper", "replace", "trimspace", "tostring", "basename", "jsonencode") != nil
+}
+
+// unlessNull keeps a test from failing on a subject that the source shows to be null for some inputs.
+func (s *site) unlessNull(a access, test string) string {
+	if !s.isMeantToBeNull(a) {
+		return test
+	}
+	return a.subject + " == null ? false : " + test
+}
+
+func parenthesisedChoice(text string) string {
+	if _, ok := parsed(text).(*hclsyntax.ConditionalExpr); ok {
+		return "(" + text + ")"
+	}
+	return text
 }

@@ -28,7 +28,7 @@ func listArms(s *site) []*Proposal {
 			p.Edits, uniform = append(p.Edits, wrap(arm, "tolist(", ")")...), uniform && hasOneElementType(s.module(), arm)
 		}
 	}
-	s.argueMarks(p, trace.Operands(choice)...)
+	s.argueMarks(p, choice.TrueResult, choice.FalseResult)
 	if !uniform {
 		p.assuming(0, "the elements of each arm are of one type")
 	}
@@ -45,7 +45,7 @@ func pushConditional(s *site) []*Proposal {
 		return nil
 	}
 	pushed := func(text string) *Proposal {
-		return s.argueMarks(exact("choose element by element", replace(choice.Range(), text)), trace.Operands(choice)...)
+		return s.argueMarks(exact("choose element by element", replace(choice.Range(), text)), choice.TrueResult, choice.FalseResult)
 	}
 	if text, ok := s.pushedInto(choice.Condition, unparenthesised(choice.TrueResult), unparenthesised(choice.FalseResult)); ok {
 		return only(pushed(text))

@@ -63,7 +63,7 @@ func readSource(s *site) []*Proposal {
 		if subject == nil || subject.Addr != r {
 			p.assuming(0, "%s always selects from a %s", s.name(s.step.Expr, "the reference"), r.Type)
 		}
-		if source, ok := ctyval.Element(s.Configuration(o.Instance).Value, cty.StringVal(argument)); ok && source.ContainsMarked() {
+		if source := o.Instance.Block.Body().Attributes[argument]; source == nil || mayBeMarked(s.Query, o.Instance.Scope(), source.Expr) {
 			p.assuming(0, markedElsewhere)
 		}
 		if r.Type != "terraform_data" {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"planx/eval/profile"
 	"planx/explain/trace"
 	"planx/internal/english"
 
@@ -24,7 +25,7 @@ func statedLength(s *site) []*Proposal {
 	}
 	list := s.text(reference)
 	text := s.byPosition(fmt.Sprint(length))
-	if s.Profile.AssumeFunctions && s.value(reference).Type().IsListType() {
+	if onEveryEngine(s.Profile, s.module(), func(p *profile.Profile) bool { return p.AssumeFunctions }) && s.value(reference).Type().IsListType() {
 		text = fmt.Sprintf("assumelistlength(%s, %d, %d)", list, length, length)
 	}
 	p := exact("index "+list+" by position", replace(reference.Range(), text))

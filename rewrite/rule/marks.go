@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"planx/eval/profile"
 	"planx/explain/check"
 	"planx/explain/trace"
 	"planx/internal/ctyval"
@@ -80,7 +81,7 @@ func (s *site) withUnmarkedLength(all string) string {
 
 // unmarkers surround a value so that it is not sensitive. Older engines refuse to unmark what has no mark.
 func (s *site) unmarkers() (opening, closing string) {
-	if s.Profile.LenientNonsensitive {
+	if onEveryEngine(s.Profile, s.module(), func(p *profile.Profile) bool { return p.LenientNonsensitive }) {
 		return "nonsensitive(", ")"
 	}
 	return "nonsensitive(sensitive(", "))"

@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/eval/profile"
 	"planx/explain/trace"
 )
 
@@ -19,7 +20,7 @@ func refine(s *site) []*Proposal {
 		return nil
 	}
 	subject := s.name(e, "the value")
-	if s.Profile.AssumeFunctions {
+	if onEveryEngine(s.Profile, s.module(), func(p *profile.Profile) bool { return p.AssumeFunctions }) {
 		return only(exact("mark "+subject+" as not null", wrap(e, "assumenotnull(", ")")...).assuming(s.absences(), "%s is never null", subject))
 	}
 	return only(exact("mark "+subject+" as not null", wrap(e, "coalesce(", ")")...).assuming(s.absences()|Empties, "%s is never null or empty", subject))

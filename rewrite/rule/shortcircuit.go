@@ -30,6 +30,11 @@ func knownSideFirst(s *site) []*Proposal {
 			other = "tobool(" + s.text(unknown) + ")" // the operator converted it
 		}
 		p := exact(title, s.replaceWithOperation(e, fmt.Sprintf(form, s.clause(known), other)))
+		s.argueMarks(p, unknown)
+		if known == e.RHS && !s.neverFails(known) {
+			// On engines that stop at the left side, that may be what keeps the right one from failing.
+			p.assuming(Nulls, "%s never fails", s.name(known, "the known side"))
+		}
 		if s.errorsAreCaught(e) {
 			p.assuming(Nulls, "%s neither fails nor is null", s.name(unknown, "the other side"))
 		}

@@ -206,10 +206,8 @@ func (s *site) comesFromLookup() bool {
 // argueMarks weakens a rewrite of parts with something sensitive in them. Each construct and function has its own way
 // with marks, so they may end up elsewhere.
 func (s *site) argueMarks(p *Proposal, parts ...expression) *Proposal {
-	for _, step := range s.steps {
-		if slices.ContainsFunc(parts, func(part expression) bool { return s.Eval(step.Scope, part).Value.ContainsMarked() }) {
-			return p.assuming(0, markedElsewhere)
-		}
+	if slices.ContainsFunc(parts, func(part expression) bool { return mayBeMarked(s.Query, s.step.Scope, part) }) {
+		return p.assuming(0, markedElsewhere)
 	}
 	return p
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/eval/profile"
 	"planx/eval/ref"
 	"planx/explain/trace"
 	"planx/rewrite/edit"
@@ -43,7 +44,7 @@ func (s *site) givenFlags() *relay {
 			switch {
 			case carried == "true" || carried == condition:
 				return condition
-			case !s.Profile.ShortCircuit && strings.Contains(carried, "["): // the index may fail where the condition does
+			case !onEveryEngine(s.Profile, s.module(), func(p *profile.Profile) bool { return p.ShortCircuit }) && strings.Contains(carried, "["): // the index may fail where the condition does
 				return fmt.Sprintf("(%s ? %s : false)", condition, carried)
 			}
 			return conjunct(condition) + " && " + conjunct(carried)

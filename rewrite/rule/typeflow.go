@@ -133,13 +133,7 @@ func (f typeFlow) declared(n depend.Node, e expression, at spot) bool {
 	case depend.Local:
 		return f.named(m, hcl.Range{}, "local", n.Name, at)
 	case depend.Output:
-		if m.Parent == nil {
-			return false // the state keeps the type of a root output
-		}
-		if at = at.under(n.Name); m.Call.Count != nil || m.Call.ForEach != nil {
-			at = at.under("")
-		}
-		return f.named(m.Parent, hcl.Range{}, "module", m.Call.Name, at)
+		return false // the state keeps the type of a root output, and other callers may do anything with that of a module
 	case depend.Call:
 		call := m.Calls[n.Name]
 		for name, argument := range call.Arguments {

@@ -1,0 +1,67 @@
+package rule
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/explain/trace"
+)
+
+// mayBeMarked reports whether any caller or input could make a part of an expression sensitive or ephemeral.
+// It goes by all that the expression refers to, so the arm that is not taken today counts too.
+func mayBeMarked(q *eval.Query, scope eval.Scope, e expression) bool {
+	if q.Eval(scope, e).Value.ContainsMarked() {
+		return true
+	}
+	read := []expression{e}
+	for it := scope.Iteration; it != nil; it = it.Outer.Iteration {
+		if slices.ContainsFunc(read, func(e expression) bool { return mentions(e, it.Names()...) }) {
+			read = append(read, it.Collection())
+		}
+	}
+	if i := scope.Instance; i != nil && i.Block.Repetition().ForEach != nil {
+		if slices.ContainsFunc(read, func(e expression) bool { return mentions(e, "each") }) {
+			read = append(read, i.Block.Repetition().ForEach)
+		}
+	}
+	if slices.ContainsFunc(read, callsSensitive) {
+		return true
+	}
+	upstream := q.Graph.Upstream(depend.Referenced(scope.Module.Config, read...)...)
+	return slices.ContainsFunc(upstream, func(n depend.Node) bool { return bringsMarks(q, n) })
+}
+
+// bringsMarks reports whether marks can enter a configuration at a declaration.
+func bringsMarks(q *eval.Query, n depend.Node) bool {
+	switch m := n.Module; n.Kind {
+	case depend.Variable:
+		// A caller can pass a sensitive value for any variable.
+		return m.Parent != nil || m.Variables[n.Name].Sensitive || m.Variables[n.Name].Ephemeral
+	case depend.Output:
+		if m.Outputs[n.Name].Sensitive || m.Outputs[n.Name].Ephemeral {
+			return true
+		}
+	case depend.Resource:
+		for _, instance := range q.Modules(m) {
+			if q.Object(instance.Block(n).StandIn()).Value.ContainsMarked() {
+				return true
+			}
+		}
+	default:
+	}
+	return slices.ContainsFunc(n.Expressions(), callsSensitive)
+}
+
+func callsSensitive(e expression) (found bool) {
+	_ = hclsyntax.VisitAll(e, func(node hclsyntax.Node) hcl.Diagnostics {
+		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && trace.FunctionName(call) == "sensitive" {
+			found = true
+		}
+		return nil
+	})
+	return found
+}
