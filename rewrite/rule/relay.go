@@ -127,7 +127,7 @@ func (r *relay) secrecy(sensitive, ephemeral bool) (arguments string) {
 
 func (r *relay) throughVariable(step *trace.Step, text string) (string, bool) {
 	m := step.Scope.Module.Config
-	if m.Call.Syntax == nil {
+	if m.Call == nil || m.Call.Syntax == nil {
 		return "", false
 	}
 	name := step.Variable
