@@ -24,7 +24,7 @@ func (l *Library) addEncodings(t table) {
 	t["csvdecode"] = from(stdlib.CSVDecodeFunc).that(Decodes).in(datafile.CSV).mayRefuse()
 	t["jsondecode"] = from(stdlib.JSONDecodeFunc).that(Decodes).in(datafile.JSON).mayRefuse().with(shallow)
 	t["jsonencode"] = l.refining(stdlib.JSONEncodeFunc).that(Encodes).in(datafile.JSON).takesNull()
-	t["yamldecode"] = from(yaml.YAMLDecodeFunc).that(Decodes).in(datafile.YAML).mayRefuse().with(decodeYAML)
+	t["yamldecode"] = from(yaml.YAMLDecodeFunc).that(Decodes).in(datafile.YAML).mayRefuse().with(l.decodeYAML)
 	t["yamlencode"] = from(yaml.YAMLEncodeFunc).that(Encodes).in(datafile.YAML).takesNull()
 
 	t["base64decode"] = onText(param("str", cty.String, marked), decodeBase64Text).mayRefuse()
@@ -38,23 +38,6 @@ func (l *Library) addEncodings(t table) {
 }
 
 func toBase64(data []byte) string { return base64.StdEncoding.EncodeToString(data) }
-
-// decodeYAML measures a document before cty walks it, since aliases can make a
-// short one stand for billions of values.
-func decodeYAML(args []cty.Value) (cty.Value, error) {
-	source := textOf(args[0])
-	if _, err := shallow(args); err != nil || !strings.Contains(source, "*") {
-		return cty.NilVal, err
-	}
-	size := 0
-	if ty, err := yaml.Standard.ImpliedType([]byte(source)); err == nil {
-		addTypeSize(ty, &size)
-	}
-	if size > MaxSize {
-		return cty.NilVal, ErrTooLarge
-	}
-	return cty.NilVal, nil
-}
 
 func decodeBase64Text(s string) (string, error) {
 	data, err := base64.StdEncoding.DecodeString(s)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
@@ -13,6 +12,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/mitchellh/go-homedir"
 	"github.com/zclconf/go-cty/cty"
+
+	"planx/planread/filetree"
 )
 
 // maxFile bounds what is read to make a hash.
@@ -73,13 +74,21 @@ func (l *Library) within(path string) string {
 	return filepath.Join(l.env.Dir, path)
 }
 
+// files is where the file functions read.
+func (l *Library) files() fs.FS {
+	if l.env.FS != nil {
+		return l.env.FS
+	}
+	return filetree.Dir(l.env.Dir)
+}
+
 func (l *Library) stat(path string) (string, fs.FileInfo, error) {
 	path, err := homedir.Expand(path)
 	if err != nil {
 		return "", nil, err
 	}
-	path = l.within(path)
-	info, err := os.Stat(path)
+	path = filetree.Name(l.env.Dir, path)
+	info, err := fs.Stat(l.files(), path)
 	return path, info, err
 }
 
@@ -99,7 +108,7 @@ func (l *Library) read(path string, use func(io.Reader) (string, error)) (string
 	case info.Size() > maxFile:
 		return "", &Unavailable{Reason: fmt.Sprintf("%q is larger than 4 GB", path)}
 	}
-	file, err := os.Open(resolved)
+	file, err := l.files().Open(resolved)
 	if err != nil {
 		return "", unreadable(path, err)
 	}
@@ -133,14 +142,14 @@ func (l *Library) fileSet(args []cty.Value) (cty.Value, error) {
 	dir := textOf(args[0])
 	base, pattern := doublestar.SplitPattern(filepath.ToSlash(filepath.Join(dir, textOf(args[1]))))
 	if open := strings.Index(pattern, "{"); open >= 0 && !l.profile.GlobAlternativesSpanDirectories {
-		if alternatives, _, _ := strings.Cut(pattern[open:], "}"); strings.Contains(alternatives, "/") && isDir(l.within(base)) {
+		if alternatives, _, _ := strings.Cut(pattern[open:], "}"); strings.Contains(alternatives, "/") && l.isDir(base) {
 			return cty.NilVal, doublestar.ErrBadPattern
 		}
 	}
-	root := l.within(base)
+	root := filetree.Sub(l.files(), filetree.Name(l.env.Dir, base))
 	var names []cty.Value
-	err := doublestar.GlobWalk(os.DirFS(root), pattern, func(match string, _ fs.DirEntry) error {
-		info, err := os.Stat(filepath.Join(root, match))
+	err := doublestar.GlobWalk(root, pattern, func(match string, _ fs.DirEntry) error {
+		info, err := fs.Stat(root, match)
 		if err != nil || !info.Mode().IsRegular() {
 			return err
 		}
@@ -159,7 +168,7 @@ func (l *Library) fileSet(args []cty.Value) (cty.Value, error) {
 	return cty.SetVal(names).WithSameMarks(args...), nil
 }
 
-func isDir(path string) bool {
-	info, err := os.Stat(path)
+func (l *Library) isDir(path string) bool {
+	info, err := fs.Stat(l.files(), filetree.Name(l.env.Dir, path))
 	return err == nil && info.IsDir()
 }

@@ -6,6 +6,7 @@
 package funcs
 
 import (
+	"io/fs"
 	"strings"
 	"sync"
 	"time"
@@ -17,6 +18,8 @@ import (
 type Env struct {
 	// Dir is the engine's working directory, against which paths are resolved.
 	Dir string
+	// FS, if set, stands in for the disk. It has the names of package filetree.
+	FS fs.FS
 	// PlanTime is what plantimestamp gives. It is zero when there is no plan.
 	PlanTime time.Time
 }

@@ -7,6 +7,7 @@ package datafile
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
@@ -66,16 +67,31 @@ func Parse(format Format, text []byte) (*Node, error) {
 
 const byteOrderMark = "\ufeff"
 
-// Range gives a span of a file its lines and columns.
-func Range(filename string, text []byte, s Span) hcl.Range {
-	return hcl.Range{Filename: filename, Start: positionAt(text, s.Start), End: positionAt(text, s.End)}
+// File turns the spans of one text into ranges.
+type File struct {
+	Name   string
+	Bytes  []byte
+	starts []int
 }
 
-func positionAt(text []byte, offset int) hcl.Pos {
-	offset = min(max(offset, 0), len(text))
-	before := bytes.TrimPrefix(text[:offset], []byte(byteOrderMark))
-	line := before[bytes.LastIndexByte(before, '\n')+1:]
-	return hcl.Pos{Line: bytes.Count(before, []byte("\n")) + 1, Column: utf8.RuneCount(line) + 1, Byte: offset}
+// NewFile indexes the lines of a text.
+func NewFile(name string, text []byte) *File {
+	return &File{Name: name, Bytes: text, starts: lineStarts(text)}
+}
+
+// Range gives a span its lines and columns.
+func (f *File) Range(s Span) hcl.Range {
+	return hcl.Range{Filename: f.Name, Start: f.position(s.Start), End: f.position(s.End)}
+}
+
+// Range is [File.Range] for a single span.
+func Range(filename string, text []byte, s Span) hcl.Range { return NewFile(filename, text).Range(s) }
+
+func (f *File) position(offset int) hcl.Pos {
+	offset = min(max(offset, 0), len(f.Bytes))
+	line, _ := slices.BinarySearch(f.starts, offset+1)
+	before := bytes.TrimPrefix(f.Bytes[f.starts[line-1]:offset], []byte(byteOrderMark))
+	return hcl.Pos{Line: line, Column: utf8.RuneCount(before) + 1, Byte: offset}
 }
 
 // lineStarts lists the offset at which each line starts.
