@@ -1,146 +1,149 @@
 package change
 
 import (
+	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/aymanbagabas/go-udiff/lcs"
 	"github.com/zclconf/go-cty/cty"
+
+	"planx/internal/align"
+	"planx/internal/ctyval"
 )
 
 // mostComparisons bounds the search for the old element that each new one grew from.
 const mostComparisons = 40_000
 
-// pair is a position in the old list and one in the new; none is -1.
-type pair struct{ before, after int }
-
-const none = -1
-
-// align lines up two sequences on their longest common subsequence.
-func align(before, after []string) []pair {
-	var pairs []pair
-	i, j := 0, 0
-	keepUpTo := func(end int) {
-		for ; i < end; i, j = i+1, j+1 {
-			pairs = append(pairs, pair{i, j})
-		}
-	}
-	for _, edit := range lcs.DiffLines(before, after) {
-		keepUpTo(edit.Start)
-		for ; i < edit.End; i++ {
-			pairs = append(pairs, pair{i, none})
-		}
-		for ; j < edit.ReplEnd; j++ {
-			pairs = append(pairs, pair{none, j})
-		}
-	}
-	keepUpTo(len(before))
-	return pairs
-}
-
+// elements compares two sequences.
 func (d differ) elements(path cty.Path, before, after cty.Value) []*Entry {
-	was, is := elementsOf(before), elementsOf(after)
+	lineUp := alignment{before: elementsOf(before), after: elementsOf(after)}
+	lineUp.pairs = align.Sequences(fingerprints(lineUp.before), fingerprints(lineUp.after))
+	lineUp.joinEdited()
+
 	var entries []*Entry
-	for _, p := range matchEdited(align(fingerprints(was), fingerprints(is)), was, is) {
-		index, old, current := p.after, cty.NilVal, cty.NilVal
-		if p.before != none {
-			old = was[p.before]
+	for _, p := range lineUp.pairs {
+		index, old, current := p.Before, cty.NilVal, cty.NilVal
+		if p.Before != align.None {
+			old = lineUp.before[p.Before]
 		}
-		if p.after == none {
-			index = p.before
-		} else {
-			current = is[p.after]
+		if p.After != align.None {
+			index, current = p.After, lineUp.after[p.After]
 		}
 		e := d.part(path, cty.IndexStep{Key: cty.NumberIntVal(int64(index))}, old, current)
-		if e.Op == Changed && p.before != p.after {
-			e.Note = "was [" + strconv.Itoa(p.before) + "]"
+		if e.Op == Changed && p.Before != p.After {
+			e.Note = "was [" + strconv.Itoa(p.Before) + "]"
 		}
 		entries = append(entries, e)
 	}
 	return entries
 }
 
-// matchEdited joins a removed element with the added one that it most resembles. They need not be
+// alignment is two sequences, and the pairs of positions that line them up.
+type alignment struct {
+	before, after []cty.Value
+	pairs         []align.Pair
+}
+
+// joinEdited turns a removal and an addition into one pair where the added element is an edit of the removed one.
+func (a *alignment) joinEdited() {
+	var removals, additions []int // positions in pairs
+	for at, p := range a.pairs {
+		if p.After == align.None {
+			removals = append(removals, at)
+		} else if p.Before == align.None {
+			additions = append(additions, at)
+		}
+	}
+	if len(removals)*len(additions) <= mostComparisons {
+		a.joinAlike(removals, additions)
+	}
+	a.joinInPlace(removals, additions)
+	a.pairs = slices.DeleteFunc(a.pairs, func(p align.Pair) bool { return p.Before == align.None && p.After == align.None })
+}
+
+// join hands the old element of a removal to an addition, and leaves the removal empty.
+func (a *alignment) join(removal, addition int) {
+	a.pairs[addition].Before = a.pairs[removal].Before
+	a.pairs[removal].Before = align.None
+}
+
+// joinAlike joins each added object with the removed one that it most resembles. They need not be
 // neighbours, since an edit can move an element of a set anywhere.
-func matchEdited(pairs []pair, was, is []cty.Value) []pair {
-	var removed, added []int
-	for at, p := range pairs {
-		if p.after == none {
-			removed = append(removed, at)
-		} else if p.before == none {
-			added = append(added, at)
+func (a *alignment) joinAlike(removals, additions []int) {
+	unjoined := map[int]fields{}
+	for _, removal := range removals {
+		unjoined[removal] = fieldsOf(a.before[a.pairs[removal].Before])
+	}
+	for _, addition := range additions {
+		if removal, found := mostAlike(fieldsOf(a.after[a.pairs[addition].After]), removals, unjoined); found {
+			a.join(removal, addition)
+			delete(unjoined, removal)
 		}
 	}
-	joined := func(from, to int) { pairs[to].before, pairs[from].before = pairs[from].before, none }
-	if len(removed)*len(added) <= mostComparisons {
-		fields := map[int]map[string]bool{}
-		for _, from := range removed {
-			fields[from] = fieldPrints(was[pairs[from].before])
-		}
-		for _, to := range added {
-			if from := mostAlike(fieldPrints(is[pairs[to].after]), removed, fields); from != none {
-				joined(from, to)
-				delete(fields, from)
-			}
-		}
-	}
-	// What is left is an edit if it stays in its place and is not a plain value swapped for another.
-	removedFrom := map[int]int{}
-	for _, from := range removed {
-		removedFrom[pairs[from].before] = from
-	}
-	for _, to := range added {
-		from, ok := removedFrom[pairs[to].after]
-		if ok && pairs[to].before == none && editable(was[pairs[from].before], is[pairs[to].after]) {
-			joined(from, to)
-		}
-	}
-	kept := pairs[:0]
-	for _, p := range pairs {
-		if p != (pair{none, none}) {
-			kept = append(kept, p)
-		}
-	}
-	return kept
 }
 
-func editable(before, after cty.Value) bool {
-	shape := sharedShape(before, after)
-	return !after.IsKnown() || shape == Object || shape == List || shape == Text && isLong(after)
-}
-
-// mostAlike picks the candidate that shares the most fields, if that is at least half of them.
-// One that shares them all has only moved, and stays a removal and an addition.
-func mostAlike(fields map[string]bool, candidates []int, candidateFields map[int]map[string]bool) int {
-	best, most := none, max((len(fields)+1)/2, 1)-1
-	for _, candidate := range candidates {
-		shared := 0
-		for field := range candidateFields[candidate] {
-			if fields[field] {
-				shared++
-			}
-		}
-		if shared == len(fields) && shared == len(candidateFields[candidate]) && shared > 0 {
-			return none
-		}
-		if shared > most {
-			best, most = candidate, shared
+// joinInPlace joins what is removed and added at one index, unless that is one plain value swapped for another.
+func (a *alignment) joinInPlace(removals, additions []int) {
+	removalAt := map[int]int{}
+	for _, removal := range removals {
+		removalAt[a.pairs[removal].Before] = removal
+	}
+	for _, addition := range additions {
+		p := a.pairs[addition]
+		removal, found := removalAt[p.After]
+		if found && p.Before == align.None && hasParts(a.before[p.After], a.after[p.After]) {
+			a.join(removal, addition)
 		}
 	}
-	return best
 }
 
-func fieldPrints(v cty.Value) map[string]bool {
+// hasParts reports whether two values are worth comparing inside. An unknown may yet be.
+func hasParts(before, after cty.Value) bool {
+	switch sharedShape(before, after) {
+	case Object, List:
+		return true
+	case Text:
+		return mayBeDocument(after)
+	default:
+		return !after.IsKnown()
+	}
+}
+
+// fields are the members of an object that are set, each as its name and its value's fingerprint.
+type fields map[[2]string]bool
+
+func fieldsOf(v cty.Value) fields {
 	if shapeOf(v) != Object {
 		return nil
 	}
-	prints := map[string]bool{}
+	set := fields{}
 	for name, member := range v.AsValueMap() {
 		if !member.IsNull() {
-			prints[name+"="+fingerprint(member)] = true
+			set[[2]string{name, ctyval.Fingerprint(member)}] = true
 		}
 	}
-	return prints
+	return set
+}
+
+// mostAlike picks the candidate that shares the most fields with an object, if that is at least half of them.
+// One that shares them all has only moved, and stays a removal and an addition.
+func mostAlike(object fields, candidates []int, candidateFields map[int]fields) (best int, found bool) {
+	needed := max((len(object)+1)/2, 1)
+	for _, candidate := range candidates {
+		shared := 0
+		for field := range candidateFields[candidate] {
+			if object[field] {
+				shared++
+			}
+		}
+		if shared < needed {
+			continue
+		}
+		if shared == len(object) && shared == len(candidateFields[candidate]) {
+			return 0, false
+		}
+		best, found, needed = candidate, true, shared+1
+	}
+	return best, found
 }
 
 func elementsOf(v cty.Value) []cty.Value {
@@ -153,34 +156,7 @@ func elementsOf(v cty.Value) []cty.Value {
 func fingerprints(values []cty.Value) []string {
 	prints := make([]string, len(values))
 	for i, v := range values {
-		prints[i] = fingerprint(v)
+		prints[i] = ctyval.Fingerprint(v)
 	}
 	return prints
-}
-
-// fingerprint is equal for values that are equal apart from their marks.
-func fingerprint(v cty.Value) string {
-	var b strings.Builder
-	writeFingerprint(&b, v)
-	return b.String()
-}
-
-func writeFingerprint(b *strings.Builder, v cty.Value) {
-	v, _ = v.Unmark()
-	switch shape := shapeOf(v); shape {
-	case Text:
-		b.WriteString(strconv.Quote(v.AsString()))
-	case Object, List:
-		b.WriteByte('(')
-		for key, element := range v.Elements() {
-			if shape == Object {
-				writeFingerprint(b, key)
-			}
-			writeFingerprint(b, element)
-			b.WriteByte(',')
-		}
-		b.WriteByte(')')
-	default:
-		b.WriteString(v.GoString())
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"planx/planread/addr"
 	"planx/planread/plan"
 )
 
@@ -110,6 +111,24 @@ func (n Counts) Sole() (Category, bool) {
 
 // Destructive reports whether an object is destroyed or replaced.
 func (n Counts) Destructive() bool { return n.by[Delete]+n.by[Replace] > 0 }
+
+// Destroys reports whether a change destroys a real object, as a replacement does too.
+// A move does not, nor does a forget, even one that a new object follows.
+func Destroys(c *plan.Change) bool {
+	deletes := c.Action == plan.Delete || c.Action == plan.DeleteThenCreate || c.Action == plan.CreateThenDelete
+	return deletes && c.Resource.Mode == addr.Managed
+}
+
+// Destroyed lists the changes of a plan that destroy an object.
+func Destroyed(p *plan.Plan) []*plan.Change {
+	var destroying []*plan.Change
+	for _, c := range p.Changes {
+		if Destroys(c) {
+			destroying = append(destroying, c)
+		}
+	}
+	return destroying
+}
 
 func (n *Counts) count(c *plan.Change) {
 	n.Changes++

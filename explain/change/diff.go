@@ -4,7 +4,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -94,7 +93,7 @@ func Compare(before, after cty.Value, o DiffOptions) *Entry {
 	return differ{DiffOptions: o}.compare("", nil, before, after)
 }
 
-// force marks the deepest entry on a path.
+// force notes that a path forces the replacement, on the deepest entry that the path reaches.
 func (e *Entry) force(path cty.Path) {
 	if len(path) > 0 && e.Document == "" && e.Shape != Text {
 		step := stepName(path[0])
@@ -110,11 +109,13 @@ func (e *Entry) force(path cty.Path) {
 
 type differ struct {
 	DiffOptions
-	inDocument bool
+	inDocument bool // the values are parts of what a string encodes, which no path reaches
 }
 
+// absent reports whether one side lacks the attribute, key or element altogether.
 func absent(v cty.Value) bool { return v.Type() == cty.NilType }
 
+// unset reports whether a value is absent or null.
 func unset(v cty.Value) bool { return absent(v) || v.IsNull() }
 
 func (d differ) compare(name string, path cty.Path, before, after cty.Value) *Entry {
@@ -138,12 +139,16 @@ func operation(before, after cty.Value) Op {
 	switch {
 	case absent(before) && absent(after):
 		return Same
-	case absent(before), before.IsNull() && !unset(after):
+	case absent(before):
 		return Added
-	case absent(after), after.IsNull() && !before.IsNull():
+	case absent(after):
 		return Removed
-	case after.IsNull(), before.RawEquals(after):
+	case before.IsNull() && after.IsNull(), before.RawEquals(after):
 		return Same
+	case before.IsNull():
+		return Added
+	case after.IsNull():
+		return Removed
 	}
 	return Changed
 }
@@ -170,6 +175,7 @@ func (d differ) refined(path cty.Path, unknown cty.Value) cty.Value {
 	return unknown
 }
 
+// adopt gives an entry its parts. If none of them changes, only a type did, which a plan does not show.
 func (e *Entry) adopt(shape Shape, children []*Entry) {
 	if len(children) == 0 {
 		return
@@ -210,11 +216,13 @@ func (d differ) members(path cty.Path, before, after cty.Value) []*Entry {
 	was, is := membersOf(before), membersOf(after)
 	names := slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(is))
 	slices.Sort(names)
+	bothSet := !unset(before) && !unset(after)
 	var entries []*Entry
 	for _, name := range slices.Compact(names) {
 		// The engines write every unset attribute as null. A null counts only where a key comes or goes.
-		keyChanges := !unset(before) && !unset(after) && absent(was[name]) != absent(is[name])
-		if unset(was[name]) && unset(is[name]) && !keyChanges && !d.inDocument {
+		onlyNull := unset(was[name]) && unset(is[name])
+		keyComesOrGoes := bothSet && absent(was[name]) != absent(is[name])
+		if onlyNull && !keyComesOrGoes && !d.inDocument {
 			continue
 		}
 		entries = append(entries, d.part(path, cty.GetAttrStep{Name: name}, was[name], is[name]))
@@ -248,4 +256,4 @@ func stepName(step cty.PathStep) string {
 }
 
 // PathText prints a path within an object: tags["a.b"], rule[0].port.
-func PathText(path cty.Path) string { return strings.TrimPrefix(addr.FormatPath(path), ".") }
+func PathText(path cty.Path) string { return addr.PathText(path) }

@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"planx/internal/align"
 	"planx/planread/plan"
 )
 
@@ -25,15 +26,20 @@ func (d differ) lookInside(e *Entry) {
 	if d.decode(e, "JSON", decodeJSON) {
 		return
 	}
-	if !strings.Contains(strings.TrimSuffix(before, "\n")+strings.TrimSuffix(after, "\n"), "\n") {
+	if isOneLine(before) && isOneLine(after) {
 		return
 	}
 	e.Shape, e.Children = Text, compareLines(e, before, after)
-	// New YAML reads best as it was written.
-	if e.Op == Changed && max(len(before), len(after)) <= maxYAMLBytes && !slices.ContainsFunc(e.Children, isLostInDecoding) {
+	// YAML that is new or goes reads best as it was written.
+	if e.Op != Changed || max(len(before), len(after)) > maxYAMLBytes {
+		return
+	}
+	if !slices.ContainsFunc(e.Children, isLostInDecoding) {
 		d.decode(e, "YAML", decodeYAML)
 	}
 }
+
+func isOneLine(text string) bool { return !strings.Contains(strings.TrimSuffix(text, "\n"), "\n") }
 
 // isLostInDecoding reports whether a line changes and has a comment, or a value such as 1.10, 0644 or yes,
 // which YAML decodes to something that reads otherwise.
@@ -43,23 +49,29 @@ func isLostInDecoding(line *Entry) bool {
 	}
 	text := line.Value().AsString()
 	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",[]{}", r) })
-	return strings.Contains(text, "#") || slices.ContainsFunc(words, func(word string) bool {
-		v := decodeYAML(word)
-		if v.Type() != cty.Number && v.Type() != cty.Bool || v.IsNull() {
-			return false
-		}
-		spelled, _ := convert.Convert(v, cty.String) // both types convert
-		return spelled.AsString() != word
-	})
+	return strings.Contains(text, "#") || slices.ContainsFunc(words, isRespelled)
 }
 
+// isRespelled reports whether YAML reads a word as a number or a bool that is printed otherwise.
+func isRespelled(word string) bool {
+	v := decodeYAML(word)
+	isScalar := v.Type() == cty.Number || v.Type() == cty.Bool
+	if !isScalar || v.IsNull() {
+		return false
+	}
+	spelled, _ := convert.Convert(v, cty.String) // both types convert
+	return spelled.AsString() != word
+}
+
+// decode makes the entry a comparison of what two strings encode. It is false unless each is a document of that format.
 func (d differ) decode(e *Entry, format string, decode func(string) cty.Value) bool {
 	var sides [2]cty.Value
 	for i, v := range []cty.Value{e.Before, e.After} {
 		if unset(v) {
 			continue
 		}
-		if sides[i] = decode(v.AsString()); shapeOf(sides[i]) != Object && shapeOf(sides[i]) != List {
+		sides[i] = decode(v.AsString())
+		if shape := shapeOf(sides[i]); shape != Object && shape != List {
 			return false
 		}
 	}
@@ -101,28 +113,35 @@ func compareLines(e *Entry, before, after string) []*Entry {
 	was, is := slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after))
 	line := func(text string) cty.Value { return cty.StringVal(strings.TrimSuffix(text, "\n")) }
 	var entries []*Entry
-	for _, p := range align(was, is) {
+	for _, p := range align.Sequences(was, is) {
 		entry := &Entry{Path: e.Path, Shape: Line}
 		switch {
-		case p.after == none:
-			entry.Op, entry.Before = Removed, line(was[p.before])
-		case p.before == none:
-			entry.Op, entry.After = Added, line(is[p.after])
+		case p.After == align.None:
+			entry.Op, entry.Before = Removed, line(was[p.Before])
+		case p.Before == align.None:
+			entry.Op, entry.After = Added, line(is[p.After])
 		default:
-			entry.Before, entry.After = line(was[p.before]), line(is[p.after])
+			entry.Before, entry.After = line(was[p.Before]), line(is[p.After])
 		}
 		entries = append(entries, entry)
 	}
-	switch {
-	case e.Op != Changed:
-	case strings.HasSuffix(before, "\n") != strings.HasSuffix(after, "\n"):
-		e.Note = "the last line's newline changes"
-	case strings.Contains(before, "\r\n") != strings.Contains(after, "\r\n"):
-		e.Note = "its line ends change between LF and CRLF"
-	case slices.Equal(strings.Fields(before), strings.Fields(after)):
-		e.Note = "only white space changes"
+	if e.Op == Changed {
+		e.Note = invisibleChange(before, after)
 	}
 	return entries
+}
+
+// invisibleChange words a difference between two texts that their lines do not show. It is "" if there is none.
+func invisibleChange(before, after string) string {
+	switch {
+	case strings.HasSuffix(before, "\n") != strings.HasSuffix(after, "\n"):
+		return "the last line's newline changes"
+	case strings.Contains(before, "\r\n") != strings.Contains(after, "\r\n"):
+		return "its line ends change between LF and CRLF"
+	case slices.Equal(strings.Fields(before), strings.Fields(after)):
+		return "only white space changes"
+	}
+	return ""
 }
 
 func textOf(v cty.Value) string {
@@ -132,5 +151,7 @@ func textOf(v cty.Value) string {
 	return v.AsString()
 }
 
-// isLong reports whether a string may be worth comparing inside.
-func isLong(v cty.Value) bool { return opensJSON(textOf(v)) || strings.Contains(textOf(v), "\n") }
+// mayBeDocument reports whether a string starts as JSON does, or has several lines.
+func mayBeDocument(v cty.Value) bool {
+	return opensJSON(textOf(v)) || strings.Contains(textOf(v), "\n")
+}

@@ -82,18 +82,30 @@ func (f Filter) IsZero() bool {
 
 // Keeps reports whether a change passes.
 func (f Filter) Keeps(c *plan.Change) bool {
-	is := func(want Category) bool {
-		return want == CategoryOf(c) || want == Move && moves(c) || want == Import && c.Importing
+	if f.Unknown && !c.After.MayBeUnknown() {
+		return false
 	}
-	return (len(f.Categories) == 0 || slices.ContainsFunc(f.Categories, is)) &&
-		f.keepsPlace(c.ModuleAddress, c.Resource) && (!f.Unknown || c.After.MayBeUnknown())
+	return f.keepsCategory(c) && f.keepsAddress(c.ModuleAddress, c.Resource)
+}
+
+func (f Filter) keepsCategory(c *plan.Change) bool {
+	return len(f.Categories) == 0 || slices.ContainsFunc(f.Categories, func(wanted Category) bool {
+		switch wanted { // a move or an import goes with any action
+		case Move:
+			return moves(c)
+		case Import:
+			return c.Importing
+		default:
+			return wanted == CategoryOf(c)
+		}
+	})
 }
 
 func (f Filter) keepsObject(o *plan.Object) bool {
-	return len(f.Categories) == 0 && !f.Unknown && f.keepsPlace(o.ModuleAddress, o.Resource)
+	return len(f.Categories) == 0 && !f.Unknown && f.keepsAddress(o.ModuleAddress, o.Resource)
 }
 
-func (f Filter) keepsPlace(module string, r addr.Resource) bool {
+func (f Filter) keepsAddress(module string, r addr.Resource) bool {
 	return holdsAny(module, f.Modules) && holdsAny(r.Type, f.Types)
 }
 

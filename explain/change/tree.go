@@ -1,7 +1,8 @@
-// Package change arranges a plan for reading: as a tree with roll-ups, and each object's diff as data.
+// Package change says what a plan shows by itself of each change: its place in a tree with roll-ups, its diff,
+// the keys that change, the engine's reason in words, and whether it is a shift of count indexes.
 //
-// It needs no configuration and evaluates nothing. Its text and values are as the plan has them,
-// so they must pass through package present before they are shown.
+// It needs no configuration and evaluates nothing; the package rename below it does. Its text and values are as the
+// plan has them, so they must pass through package present before they are shown.
 package change
 
 import (
@@ -111,7 +112,7 @@ type module struct {
 	calls   map[string][]*module
 }
 
-// New arranges what the filter keeps of a plan. It makes one pass to count, and builds the rest on demand.
+// New arranges what the filter keeps of a plan. It goes through the plan once to count, and builds the rest on demand.
 func New(p *plan.Plan, f Filter) *Tree {
 	t := &Tree{modules: map[string]*module{}}
 	root := t.module("")

@@ -3,6 +3,9 @@ package change
 import (
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/internal/english"
 	"planx/planread/addr"
 	"planx/planread/plan"
 )
@@ -88,44 +91,86 @@ func Notes(c *plan.Change) []string {
 	return notes
 }
 
-// Reason words the engine's reason for an action, to follow "because". It is "" if the engine gave none.
-func Reason(c *plan.Change) string {
-	switch c.Reason {
-	case "replace_because_tainted":
-		return "it is tainted"
-	case "replace_because_cannot_update":
-		var names []string
-		for _, path := range c.ReplacePaths() {
-			names = append(names, PathText(path))
-		}
-		if len(names) == 0 {
-			return "the provider cannot update it in place"
-		}
-		return strings.Join(names, ", ") + " cannot be updated in place"
-	case "replace_by_request":
-		return "-replace asks for it"
-	case "replace_by_triggers":
-		return "something in its replace_triggered_by changes"
-	case "delete_because_no_resource_config":
-		return "its block is no longer in the configuration"
-	case "delete_because_wrong_repetition":
-		return "its block gained, lost or swapped count or for_each"
-	case "delete_because_count_index":
-		return "its index is past the count"
-	case "delete_because_each_key":
-		return "its key is no longer in for_each"
-	case "delete_because_no_module":
-		return "its module instance is no longer in the configuration"
-	case "delete_because_no_move_target":
-		return "it moved to an address that is not in the configuration"
-	case "delete_because_enabled_false":
-		return "enabled is false"
-	case "read_because_config_unknown":
-		return "its arguments are not known until apply"
-	case "read_because_dependency_pending":
-		return "it depends on something with a pending change"
-	case "read_because_check_nested":
-		return "a check block reads it again"
+// reasons word the engine's reasons for an action, each to follow "because".
+var reasons = map[string]string{
+	plan.BecauseTainted:           "it is tainted",
+	plan.BecauseCannotUpdate:      "the provider cannot update it in place",
+	plan.BecauseRequested:         "-replace asks for it",
+	plan.BecauseTriggered:         "something in its replace_triggered_by changes",
+	plan.BecauseNoBlock:           "its block is no longer in the configuration",
+	plan.BecauseWrongRepetition:   "its block gained, lost or swapped count or for_each",
+	plan.BecauseCountIndex:        "its index is past the count",
+	plan.BecauseEachKey:           "its key is no longer in for_each",
+	plan.BecauseNoModule:          "its module instance is no longer in the configuration",
+	plan.BecauseNoMoveTarget:      "it moved to an address that is not in the configuration",
+	plan.BecauseDisabled:          "enabled is false",
+	plan.BecauseUnknownArguments:  "its arguments are not known until apply",
+	plan.BecausePendingDependency: "it depends on something with a pending change",
+	plan.BecauseInCheck:           "a check block reads it again",
+}
+
+// Because words one of the engine's reasons, such as [plan.BecauseTainted], to follow "because".
+func Because(reason string) string {
+	if words, known := reasons[reason]; known {
+		return words
 	}
-	return strings.ReplaceAll(c.Reason, "_", " ")
+	return strings.ReplaceAll(reason, "_", " ")
+}
+
+// Reason is [Because] for a change, with the keys that force a replacement. It is "" if the engine gave no reason.
+func Reason(c *plan.Change) string {
+	forcing := c.ReplacePaths()
+	if c.Reason != plan.BecauseCannotUpdate || len(forcing) == 0 {
+		return Because(c.Reason)
+	}
+	before, after := Sides(c)
+	return ListedPaths(Narrowed(before, after, forcing)) + " cannot be updated in place"
+}
+
+// Narrowed is [ChangedKeys] for several paths. One at which the objects do not differ stays as it is.
+func Narrowed(before, after cty.Value, paths []cty.Path) []cty.Path {
+	var narrowed []cty.Path
+	for _, path := range paths {
+		keys := ChangedKeys(before, after, path)
+		if len(keys) == 0 {
+			keys = []cty.Path{path}
+		}
+		narrowed = append(narrowed, keys...)
+	}
+	return narrowed
+}
+
+// ListedPaths names some paths in a sentence. It leaves out a block that is listed only for an argument in it.
+func ListedPaths(paths []cty.Path) string {
+	leftOut := map[string]bool{}
+	for _, path := range paths {
+		for length := 1; length < len(path); length++ {
+			leftOut[addr.PathText(path[:length])] = true
+		}
+	}
+	var names []string
+	for _, path := range paths {
+		if name := addr.PathText(path); !leftOut[name] {
+			names, leftOut[name] = append(names, name), true
+		}
+	}
+	return english.Listed(names)
+}
+
+// Overview names the changes that a reader may want to ask about, by what the plan does to them. It is "" if there are none.
+func Overview(changes []*plan.Change, name func(*plan.Change) string) string {
+	names := map[Category][]string{}
+	for _, c := range changes {
+		if c.Deposed == "" {
+			names[CategoryOf(c)] = append(names[CategoryOf(c)], name(c))
+		}
+	}
+	verbs := map[Category]string{Replace: "replaces", Delete: "destroys", Forget: "forgets", Update: "updates", Read: "defers"}
+	var sentences []string
+	for _, category := range []Category{Replace, Delete, Forget, Update, Read} {
+		if len(names[category]) > 0 {
+			sentences = append(sentences, "The plan "+verbs[category]+" "+english.Listed(names[category])+".")
+		}
+	}
+	return strings.Join(sentences, " ")
 }

@@ -9,8 +9,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/explain/change"
 	"planx/internal/ctyval"
-	"planx/internal/english"
+	"planx/planread/addr"
 	"planx/planread/plan"
 )
 
@@ -24,6 +25,8 @@ type Link struct {
 	Range    hcl.Range
 	// Trace is set where an unknown argument is the cause.
 	Trace *Step
+	// Origin is set for a function or an input, at which a chain ends.
+	Origin *Origin
 	// Wait is set where a pending change defers a read.
 	Wait *eval.Wait
 	// Named are the arguments that the sentence speaks of.
@@ -33,36 +36,61 @@ type Link struct {
 }
 
 // chain says why an instance changes, back to the first change that someone made.
-func (w *walker) chain(i *eval.Instance) []Link {
-	if links, ok := w.chains[i]; ok {
+func (h *history) chain(i *eval.Instance) []Link {
+	if links, ok := h.chains[i]; ok {
 		return links
 	}
-	w.chains[i] = nil
-	link := Link{Address: i.String(), Instance: i, Range: i.Block.DeclRange()}
+	h.chains[i] = nil // a chain that comes back here ends
+	link := linkOf(i)
 	var next []Link
-	switch object := w.Object(i); {
+	switch object := h.query.Object(i); {
 	case object.Action == plan.Read:
-		next = w.whyDeferred(i, &link)
+		next = h.whyDeferred(i, &link)
 	case object.Action.Replaces():
-		next = w.whyReplaced(i, object, &link)
+		next = h.whyReplaced(i, &link)
+	case object.Action == plan.Create && h.vanished(object):
+		link.Sentence = "is created again, because its provider reports it gone: it was deleted outside the engine, or is no longer valid"
 	case object.Action == plan.Create:
 		link.Sentence = "is new"
-		if w.vanished(object) {
-			link.Sentence = "is created again, because its provider reports it gone: it was deleted outside the engine, or is no longer valid"
-		}
 	case object.Action == plan.Update:
-		next = w.whyUpdated(i, object, &link)
-	case w.Plan != nil && w.Plan.StateOnly && w.Existing(i) != nil:
+		next = h.whyUpdated(i, &link)
+	case h.query.Existing(i) != nil && h.query.Plan.StateOnly:
 		link.Sentence = "is in the state, which does not say whether it will change"
 	default:
 		link.Sentence = "does not change"
 	}
-	w.chains[i] = append([]Link{link}, next...)
-	return w.chains[i]
+	h.chains[i] = append([]Link{link}, next...)
+	return h.chains[i]
 }
 
-// fromUnknown words a link whose cause is an unknown argument, and gives the chain behind that.
-func (w *walker) fromUnknown(link *Link, trace *Step, opening string) ([]Link, bool) {
+func linkOf(i *eval.Instance) Link {
+	return Link{Address: i.String(), Instance: i, Range: i.Block.DeclRange()}
+}
+
+// chainAt is chain for one attribute, since the instance may have other changes that do not matter here.
+func (h *history) chainAt(i *eval.Instance, path cty.Path) []Link {
+	object := h.query.Object(i)
+	isArgument := len(path) > 0 && setsArgument(i, path)
+	if !isArgument || object.Predicted || object.Action == plan.Create {
+		return h.chain(i)
+	}
+	opening := updatedBecause
+	if object.Action.Replaces() {
+		opening = "is replaced, and "
+	}
+	link := linkOf(i)
+	t, _ := h.transitionOf(i)
+	next := h.whyDiffering(t, &link, opening, []cty.Path{path})
+	if link.Sentence == "" {
+		return h.chain(i)
+	}
+	return append([]Link{link}, next...)
+}
+
+// Each why... below words a link, and returns the rest of the chain behind it.
+
+// whyUnknown is false, and leaves the link alone, where the trace has no origin.
+func (h *history) whyUnknown(link *Link, trace *Step, opening string) ([]Link, bool) {
 	origins := originsOf(trace, true)
 	if len(origins) == 0 {
 		return nil, false
@@ -76,36 +104,40 @@ func (w *walker) fromUnknown(link *Link, trace *Step, opening string) ([]Link, b
 		link.Sentence += fmt.Sprintf(" and %d more", len(origins)-1)
 	}
 	if first.Instance == nil {
-		return []Link{{Address: first.Address, Sentence: first.Reason, Range: first.Range}}, true
+		return []Link{{Address: first.Address, Sentence: first.Reason, Range: first.Range, Origin: first}}, true
 	}
-	return w.chain(first.Instance), true
+	return h.chain(first.Instance), true
 }
 
-func (w *walker) whyDeferred(i *eval.Instance, link *Link) []Link {
-	d := w.Deferral(i)
-	change := w.listedChange(i)
-	if change != nil && change.Reason == "read_because_check_nested" {
-		link.Sentence = "is read again during apply, as it is part of a check block"
+func (h *history) whyDeferred(i *eval.Instance, link *Link) []Link {
+	reason := ""
+	if listed := h.listedChange(i); listed != nil {
+		reason = listed.Reason
+	}
+	if reason == plan.BecauseInCheck {
+		link.Sentence = "is read during apply, because " + change.Because(reason)
 		return nil
 	}
-	if d != nil && d.UnknownArguments && (change == nil || change.Reason != "read_because_dependency_pending") {
-		if next, ok := w.fromUnknown(link, w.arguments(i, Question{}), "waits because an argument is"); ok {
+	deferral := cmp.Or(h.query.Deferral(i), &eval.Deferral{})
+	if deferral.UnknownArguments && reason != plan.BecausePendingDependency {
+		if next, ok := h.whyUnknown(link, h.walk.arguments(i, Question{}), "waits because an argument is"); ok {
 			return next
 		}
 	}
-	if d == nil || len(d.Waits) == 0 {
+	if len(deferral.Waits) == 0 {
 		link.Sentence = "is not read until apply, for a reason that planx cannot find in the sources"
 		return nil
 	}
-	wait := &d.Waits[max(0, slices.IndexFunc(d.Waits, func(wait eval.Wait) bool { return !wait.Pending.Action.Removes() }))]
-	pending := wait.Pending
+	// A change to something that stays says more than a removal.
+	stays := slices.IndexFunc(deferral.Waits, func(wait eval.Wait) bool { return !wait.Pending.Action.Removes() })
+	wait := &deferral.Waits[max(0, stays)]
 	link.Wait, link.Range = wait, wait.Range
-	link.Sentence = "waits because " + describeWait(wait, w.source(wait.Range))
-	if pending.Instance == nil || pending.Action.Removes() {
-		removal, _ := w.removal(pending.Change)
+	link.Sentence = "waits because " + describeWait(wait, h.walk.source(wait.Range))
+	if wait.Pending.Instance == nil || wait.Pending.Action.Removes() {
+		removal, _ := h.removal(wait.Pending.Change)
 		return []Link{removal}
 	}
-	return w.chain(pending.Instance)
+	return h.chain(wait.Pending.Instance)
 }
 
 func describeWait(wait *eval.Wait, entry string) string {
@@ -122,33 +154,57 @@ func describeWait(wait *eval.Wait, entry string) string {
 	}
 }
 
-func (w *walker) whyReplaced(i *eval.Instance, object *eval.Object, link *Link) []Link {
-	reason, paths := "", []cty.Path{cty.GetAttrPath("triggers_replace")} // the only argument for which planx predicts one
-	if change := w.listedChange(i); change != nil && change.Action.Replaces() {
-		reason, paths = change.Reason, change.ReplacePaths()
-	} else if prior := w.Existing(i); prior != nil && prior.Tainted {
-		reason = "replace_because_tainted"
-	} else if _, triggered := w.Trigger(i); triggered {
-		reason = "replace_by_triggers"
-	}
+func (h *history) whyReplaced(i *eval.Instance, link *Link) []Link {
+	const opening = "is replaced because "
+	reason, paths := h.replacement(i)
 	switch {
-	case reason == "replace_because_tainted":
-		link.Sentence = "is replaced because it is tainted"
-	case reason == "replace_by_request":
-		link.Sentence = "is replaced because -replace asked for it"
-	case reason == "replace_by_triggers":
-		return w.whyTriggered(i, link)
-	case w.IsLogged(i):
+	case reason == plan.BecauseTainted, reason == plan.BecauseRequested:
+		link.Sentence = opening + change.Because(reason)
+		return nil
+	case reason == plan.BecauseTriggered:
+		return h.whyTriggered(i, link)
+	case h.query.IsLogged(i):
 		link.Sentence = "is replaced, and a log does not say which argument forces it"
-	default:
-		link.Sentence = "is replaced, and the plan does not say which argument forces it"
-		if before, after, ok := w.sides(i); ok && object.Predicted && len(paths) > 0 && sameAt(before, after, paths) {
-			link.Sentence, link.Named = "is replaced in the plan for "+listedPaths(paths)+", which with these inputs would not change", paths
-			return nil
-		}
-		return w.whyDiffering(i, link, "is replaced because ", paths)
+		return nil
 	}
-	return nil
+	t, hasEarlier := h.transitionOf(i)
+	revised := hasEarlier && h.query.Object(i).Predicted
+	if revised && len(paths) > 0 && t.sameAt(paths...) {
+		link.Sentence = "is replaced in the plan for " + change.ListedPaths(paths) + ", which with these inputs would not change"
+		link.Named = paths
+		return nil
+	}
+	link.Sentence = "is replaced, and the plan does not say which argument forces it"
+	return h.whyDiffering(t, link, opening, paths)
+}
+
+// replacement gives the reason for a replacement and the paths that force it: the engine's, or else as planx predicts them.
+func (h *history) replacement(i *eval.Instance) (reason string, paths []cty.Path) {
+	if listed := h.listedChange(i); listed != nil && listed.Action.Replaces() {
+		return listed.Reason, listed.ReplacePaths()
+	}
+	if prior := h.query.Existing(i); prior != nil && prior.Tainted {
+		return plan.BecauseTainted, nil
+	}
+	if _, triggered := h.query.Trigger(i); triggered {
+		return plan.BecauseTriggered, nil
+	}
+	// Of no other argument does planx know that it forces one.
+	return plan.BecauseCannotUpdate, []cty.Path{cty.GetAttrPath("triggers_replace")}
+}
+
+func (h *history) whyTriggered(i *eval.Instance, link *Link) []Link {
+	trigger, found := h.query.Trigger(i)
+	if !found {
+		link.Sentence = "is replaced by its replace_triggered_by, and planx cannot tell by which entry"
+		return nil
+	}
+	link.Range = trigger.Entry.Range()
+	link.Sentence = "is replaced because its replace_triggered_by names " + h.walk.text(trigger.Entry) + ", which changes"
+	for n, step := range trigger.Path {
+		trigger.Path[n] = stepOf(ctyval.StepKey(step))
+	}
+	return h.chainAt(trigger.Changed, trigger.Path)
 }
 
 const (
@@ -156,127 +212,112 @@ const (
 	typeHint       = " (a plan does not show a change of type, as from set to list)"
 )
 
-func (w *walker) whyUpdated(i *eval.Instance, object *eval.Object, link *Link) []Link {
+func (h *history) whyUpdated(i *eval.Instance, link *Link) []Link {
 	link.Sentence = "is updated in place"
-	before, after, ok := w.sides(i)
-	if !ok {
+	t, hasEarlier := h.transitionOf(i)
+	if !hasEarlier {
 		return nil
 	}
-	if !object.Predicted && ctyval.SameData(before, after) && !before.RawEquals(after) {
+	predicted := h.query.Object(i).Predicted
+	onlyMarksDiffer := ctyval.SameData(t.before, t.after) && !t.before.RawEquals(t.after)
+	if onlyMarksDiffer && !predicted {
 		link.Sentence += ", only because what is marked sensitive in it changes"
 		return nil
 	}
 	link.Sentence += ", though planx sees no argument that differs" + typeHint
 	opening := updatedBecause
-	if object.Predicted && i.Block.Resource.Addr.Type != "terraform_data" { // only its provider knows which
+	if predicted && i.Block.Resource.Addr.Type != "terraform_data" { // only its provider knows which
 		link.Sentence, opening = "is updated or replaced", "is updated or replaced, because "
 	}
-	return w.whyDiffering(i, link, opening, changedPaths(i, before, after))
+	return h.whyDiffering(t, link, opening, t.changedPaths())
 }
 
-// whyDiffering words a link whose cause is that the instance differs at some paths, and gives the chain behind that.
-func (w *walker) whyDiffering(i *eval.Instance, link *Link, opening string, paths []cty.Path) []Link {
-	object := w.Object(i)
-	before, after, _ := w.sides(i)
+// whyDiffering blames the paths that are sure to change before those that are only unknown.
+// It leaves the link's sentence alone if ignore_changes names them all.
+func (h *history) whyDiffering(t transition, link *Link, opening string, paths []cty.Path) []Link {
 	var changed, unknown []cty.Path
 	for _, whole := range paths {
-		for _, path := range heeded(i.Block.Resource, before, after, whole) {
-			if questionAt(path).Open(object.Value) && !differsAlready(before, after, path) && !w.cannotStay(i, before, path) {
+		for _, path := range t.withoutIgnored(whole) {
+			if h.mayStay(t, path) {
 				unknown = append(unknown, path)
 			} else {
-				changed = append(changed, path)
+				changed = append(changed, h.changedKeys(t, path)...)
 			}
 		}
 	}
 	if len(changed) > 0 {
-		return w.whyKnownDiffer(i, link, opening, changed)
+		return h.whyKnownDiffer(t, link, opening, changed)
 	}
 	for _, path := range unknown {
-		subject := opening + pathText(path) + " is"
+		subject, trace := opening+addr.PathText(path)+" is", h.walk.arguments(t.instance, questionAt(path))
 		link.Named = []cty.Path{path}
-		if next, ok := w.fromUnknown(link, w.arguments(i, questionAt(path)), subject); ok {
+		if next, ok := h.whyUnknown(link, trace, subject); ok {
 			return next
 		}
-		link.Sentence = subject + " unknown until apply, by its provider's choice"
-		if w.arguments(i, questionAt(path)) != nil {
-			link.Sentence = subject + " not known, and planx lacks what it is made from"
+		if trace == nil {
+			link.Sentence = subject + " unknown until apply, by its provider's choice"
+		} else {
+			link.Sentence = subject + " not known, and what it is made from is not available to planx"
 		}
 	}
 	return nil
 }
 
-func (w *walker) whyKnownDiffer(i *eval.Instance, link *Link, opening string, paths []cty.Path) []Link {
-	link.Sentence, link.Named = opening+listedPaths(paths)+" changed", paths
-	object := w.Object(i)
-	change := object.Change
-	if change == nil || object.Predicted {
+// changedKeys narrows a path that is sure to change to the keys in it that are.
+func (h *history) changedKeys(t transition, path cty.Path) []cty.Path {
+	keys := slices.DeleteFunc(change.ChangedKeys(t.before, t.after, path), func(key cty.Path) bool { return h.mayStay(t, key) })
+	if len(keys) == 0 {
+		return []cty.Path{path}
+	}
+	return keys
+}
+
+// mostFollowed is how many changed keys of one instance are followed to other resources.
+const mostFollowed = 16
+
+func (h *history) whyKnownDiffer(t transition, link *Link, opening string, paths []cty.Path) []Link {
+	link.Sentence, link.Named = opening+change.ListedPaths(paths)+" changed", paths
+	object := h.query.Object(t.instance)
+	switch {
+	case object.Change == nil || object.Predicted:
 		link.edited = paths
 		return nil
-	}
-	if sameAt(decoded(change.Before), decoded(change.After), paths) {
-		link.Sentence, link.edited = link.Sentence+", though its value looks the same"+typeHint, paths
+	case t.sameAt(paths...):
+		link.Sentence += ", though its value looks the same" + typeHint
+		link.edited = paths
 		return nil
-	}
-	if w.undoesDrift(change, paths) {
+	case h.undoesDrift(object.Change, paths):
 		link.Sentence += " outside the engine, and the plan puts that back"
 		return nil
 	}
-	if shift := w.shift(i, change, paths); shift != "" {
-		link.Sentence, link.edited = link.Sentence+shift, paths
+	if shift, shifted := change.ShiftOf(h.query.Plan, object.Change); shifted && overlap(shift.Paths, paths) {
+		link.Sentence += ": " + shift.Sentence()
+		link.edited = paths
 		return nil
 	}
 	var first *Origin
-	for _, path := range paths {
-		origin := w.changedUpstream(i, change, path)
+	for _, path := range paths[:min(len(paths), mostFollowed)] {
+		origin := h.changedUpstream(t.argumentAt(path))
 		if origin == nil {
 			link.edited = append(link.edited, path)
 		}
 		first = cmp.Or(first, origin)
 	}
-	if link.edited != nil { // that alone is cause enough
-		link.Range = writtenAt(i.Block, pathText(link.edited[0][:1]))
+	// An edit is cause enough, whatever else changes with another resource.
+	if link.edited != nil {
+		link.Range = writtenAt(t.instance.Block, addr.PathText(link.edited[0][:1]))
 		return nil
 	}
 	link.Sentence += " with " + first.Address
-	return w.chainAt(w.SameInstance(first.Instance), first.Path)
+	return h.chainAt(h.query.SameInstance(first.Instance), first.Path)
 }
 
-// chainAt is chain for one attribute, since the instance may have other changes that do not matter here.
-func (w *walker) chainAt(i *eval.Instance, path cty.Path) []Link {
-	object, link, opening := w.Object(i), Link{Address: i.String(), Instance: i, Range: i.Block.DeclRange()}, updatedBecause
-	if len(path) == 0 || !i.Block.Sets(pathText(path[:1])) || object.Predicted || object.Action == plan.Create {
-		return w.chain(i)
-	}
-	if object.Action.Replaces() {
-		opening = "is replaced, and "
-	}
-	next := w.whyDiffering(i, &link, opening, []cty.Path{path})
-	if link.Sentence == "" {
-		return w.chain(i)
-	}
-	return append([]Link{link}, next...)
-}
-
-func (w *walker) whyTriggered(i *eval.Instance, link *Link) []Link {
-	trigger, found := w.Trigger(i)
-	if !found {
-		link.Sentence = "is replaced by its replace_triggered_by, and planx cannot tell by which entry"
-		return nil
-	}
-	link.Range, link.Sentence = trigger.Entry.Range(), "is replaced because its replace_triggered_by names "+w.text(trigger.Entry)+", which changes"
-	for n, step := range trigger.Path {
-		trigger.Path[n] = stepOf(ctyval.StepKey(step))
-	}
-	return w.chainAt(trigger.Changed, trigger.Path)
-}
-
-// listedPaths leaves out a block that is named only for an argument in it.
-func listedPaths(paths []cty.Path) string {
-	var texts []string
-	for _, path := range paths {
-		if !slices.ContainsFunc(paths, func(other cty.Path) bool { return len(other) > len(path) && startsWith(other, path) }) {
-			texts = append(texts, pathText(path))
+// overlap reports whether any path of one list is within, or around, a path of the other.
+func overlap(some, others []cty.Path) bool {
+	for _, path := range some {
+		if slices.ContainsFunc(others, func(other cty.Path) bool { return ctyval.PathsOverlap(path, other) }) {
+			return true
 		}
 	}
-	return english.Listed(texts)
+	return false
 }

@@ -8,160 +8,120 @@ import (
 
 	"planx/eval"
 	"planx/eval/ref"
+	"planx/explain/change"
 	"planx/internal/ctyval"
-	"planx/planread/config"
-	"planx/planread/plan"
+	"planx/planread/addr"
 )
 
-func decoded(v plan.Value) cty.Value {
-	value, err := v.Decode(cty.DynamicPseudoType)
-	if err != nil {
-		return cty.DynamicVal
-	}
-	return value
+// transition is a resource instance as it exists and as it will be.
+type transition struct {
+	instance      *eval.Instance
+	before, after cty.Value
 }
 
-// changedPaths lists the configured attributes that differ, down to the entry of a map where only some do.
-// If none does, it lists the known ones that do: an argument was taken out, or the provider's default is new.
-func changedPaths(i *eval.Instance, before, after cty.Value) []cty.Path {
-	var paths []cty.Path
-	var compare func(path cty.Path, old, now cty.Value)
-	compare = func(path cty.Path, old, now cty.Value) {
-		open := !old.IsMarked() && !now.IsMarked() && now.IsKnown() && !old.IsNull() && !now.IsNull() && ctyval.IsMapping(old.Type()) && ctyval.IsMapping(now.Type())
-		switch {
-		case ctyval.SameData(old, now):
-		case open && len(path) < 3 && !slices.ContainsFunc(entries(old), func(e entry) bool { return len(selected(now, e.key)) == 0 }):
-			for _, e := range entries(now) {
-				if previous, ok := ctyval.Element(old, e.key); ok {
-					compare(append(slices.Clip(path), stepOf(e.key)), previous, e.value)
-				} else {
-					paths = append(paths, append(slices.Clip(path), stepOf(e.key)))
-				}
-			}
-		default:
-			paths = append(paths, path)
-		}
-	}
-	for _, unset := range []bool{false, true} {
-		for _, e := range entries(after) {
-			if old, ok := ctyval.Element(before, e.key); ok && (i.Block.Sets(e.key.AsString()) || unset && e.value.IsWhollyKnown()) {
-				compare(cty.Path{stepOf(e.key)}, old, e.value)
-			}
-		}
-		if len(paths) > 0 {
-			break
-		}
-	}
-	return paths
-}
-
-// sameAt reports whether two objects hold the same at each path.
-func sameAt(a, b cty.Value, paths []cty.Path) bool {
-	return !slices.ContainsFunc(paths, func(path cty.Path) bool {
-		first, inA := ctyval.At(a, path)
-		second, inB := ctyval.At(b, path)
-		return inA != inB || inA && !ctyval.SameData(first, second)
-	})
-}
-
-// sides gives an instance as it exists and as it will be. It is false where planx has no earlier values.
-func (w *walker) sides(i *eval.Instance) (before, after cty.Value, ok bool) {
-	switch object, prior := w.Object(i), w.Existing(i); {
-	case object.Change != nil && !object.Predicted:
-		return decoded(object.Change.Before), decoded(object.Change.After), true
+// transitionOf is false where planx has no earlier values. They are then unknown.
+func (h *history) transitionOf(i *eval.Instance) (transition, bool) {
+	object := h.query.Object(i)
+	t := transition{instance: i, before: cty.DynamicVal, after: object.Value}
+	switch prior := h.query.Existing(i); {
+	case object.Change != nil && object.Predicted:
+		t.before = change.Decoded(object.Change.Before)
 	case object.Change != nil:
-		return decoded(object.Change.Before), object.Value, true
+		t.before, t.after = change.Sides(object.Change)
 	case prior != nil:
-		return decoded(prior.Value), object.Value, true
+		t.before = change.Decoded(prior.Value)
 	default:
-		return cty.DynamicVal, object.Value, false
+		return t, false
 	}
+	return t, true
 }
+
+func (t transition) sameAt(paths ...cty.Path) bool { return ctyval.SameAt(t.before, t.after, paths...) }
+
+// changedPaths lists the keys that differ in the arguments that the sources set. If none does, it lists the other
+// attributes with a new known value: an argument was taken out, or the provider's default is new.
+func (t transition) changedPaths() []cty.Path {
+	var set, unset []cty.Path
+	for _, path := range change.ChangedKeys(t.before, t.after, nil) {
+		_, existed := ctyval.At(t.before, path[:1])
+		attribute, exists := ctyval.At(t.after, path[:1])
+		switch {
+		case !existed || !exists:
+		case setsArgument(t.instance, path):
+			set = append(set, path)
+		case attribute.IsWhollyKnown():
+			unset = append(unset, path)
+		}
+	}
+	if len(set) > 0 {
+		return set
+	}
+	return unset
+}
+
+// setsArgument reports whether the instance's block sets the argument that a path starts with.
+func setsArgument(i *eval.Instance, path cty.Path) bool { return i.Block.Sets(addr.PathText(path[:1])) }
 
 // differsAlready reports whether the known parts of a planned value are enough to set it apart from the stored one.
-func differsAlready(before, after cty.Value, path cty.Path) bool {
-	old, had := ctyval.At(before, path)
-	now, has := ctyval.At(after, path)
-	return had && has && old.IsKnown() && !mayEqual(old, now)
+func (t transition) differsAlready(path cty.Path) bool {
+	stored, had := ctyval.At(t.before, path)
+	planned, has := ctyval.At(t.after, path)
+	return had && has && !ctyval.MayEqual(stored, planned)
 }
 
-// cannotStay reports whether an argument differs from the stored value whatever its unknowns become.
-// The configuration knows more than the plan: how a text starts, that it is not null, and with a schema which sequences keep their order.
-func (w *walker) cannotStay(i *eval.Instance, before cty.Value, path cty.Path) bool {
-	typed := w.Schema(i.Block) != nil
-	var differs func(old, now cty.Value) bool
-	differs = func(old, now cty.Value) bool {
-		switch old, now = bare(old), bare(now); {
-		case !old.IsKnown() || now.IsNull():
-			return false
-		case !now.IsKnown() && old.IsNull():
-			return now.Range().DefinitelyNotNull()
-		case !now.IsKnown():
-			return old.Type() == cty.String && !strings.HasPrefix(old.AsString(), knownPrefix(now))
-		case now.Type().IsPrimitiveType():
-			return typed && !ctyval.SameData(old, now)
-		case ctyval.IsSequence(now.Type()) && (!typed || now.Type().IsSetType()):
-			return false
-		case ctyval.IsSequence(now.Type()) && len(entries(old)) != now.LengthInt():
-			return true
+// withoutIgnored narrows a path to the parts that differ and that ignore_changes does not name.
+// A replacement plans the ignored parts anew too, but they are never its cause.
+func (t transition) withoutIgnored(path cty.Path) []cty.Path {
+	var ignored []cty.Path
+	for _, traversal := range t.instance.Block.Resource.IgnoreChanges {
+		if steps := ref.Steps(traversal); ctyval.PathsOverlap(steps, path) {
+			ignored = append(ignored, steps)
 		}
-		return slices.ContainsFunc(entries(now), func(e entry) bool {
-			previous, had := ctyval.Element(old, e.key)
-			return had && differs(previous, e.value)
-		})
 	}
-	old, had := ctyval.At(before, path)
-	now, has := ctyval.At(w.Configuration(i).Value, path)
-	return had && has && !w.Stale() && differs(old, now)
-}
-
-// heeded narrows a path to the parts that differ and that ignore_changes does not name. A replacement plans the ignored ones anew too.
-func heeded(r *config.Resource, before, after cty.Value, path cty.Path) (paths []cty.Path) {
-	inside := false
-	for _, t := range r.IgnoreChanges {
-		ignored := ref.Steps(t)
-		if startsWith(path, ignored) {
-			return nil
-		}
-		inside = inside || startsWith(ignored, path)
-	}
-	old, had := ctyval.At(before, path)
-	now, has := ctyval.At(after, path)
-	if !inside || !had || !has || old.IsMarked() || now.IsMarked() || !now.IsKnown() {
+	if len(ignored) == 0 {
 		return []cty.Path{path}
 	}
-	for _, e := range slices.Concat(entries(now), entries(old)) {
-		part := append(slices.Clip(path), stepOf(e.key))
-		if !sameAt(before, after, []cty.Path{part}) && !slices.ContainsFunc(paths, func(p cty.Path) bool { return startsWith(p, part) }) {
-			paths = append(paths, heeded(r, before, after, part)...)
-		}
-	}
-	return paths
-}
-
-// startsWith takes an attribute and a key of the same name for the same step.
-func startsWith(path, start cty.Path) bool {
-	return len(path) >= len(start) && slices.EqualFunc(path[:len(start)], start, func(a, b cty.PathStep) bool {
-		return ctyval.StepKey(a).RawEquals(ctyval.StepKey(b))
+	return slices.DeleteFunc(change.Narrowed(t.before, t.after, []cty.Path{path}), func(key cty.Path) bool {
+		return slices.ContainsFunc(ignored, func(outer cty.Path) bool { return ctyval.PathWithin(key, outer) })
 	})
 }
 
-// mayEqual takes a sequence with unknowns for a set, whose elements may yet move or merge.
-func mayEqual(old, now cty.Value) bool {
-	switch old, now = bare(old), bare(now); {
-	case !now.IsKnown():
-		return true
-	case now.IsWhollyKnown():
-		return ctyval.SameData(old, now)
-	case old.IsNull() || !old.CanIterateElements() || ctyval.IsMapping(old.Type()) != ctyval.IsMapping(now.Type()):
+// mayStay reports whether a path is unknown in the plan, and may still turn out to be what the state has.
+func (h *history) mayStay(t transition, path cty.Path) bool {
+	isUnknown := questionAt(path).Open(h.query.Object(t.instance).Value)
+	return isUnknown && !t.differsAlready(path) && !h.cannotStay(t, path)
+}
+
+// cannotStay reports whether an argument differs from the stored value whatever its unknowns become. The configuration
+// knows more than the plan: how a text starts, that it is not null, and with a schema which sequences keep their order.
+func (h *history) cannotStay(t transition, path cty.Path) bool {
+	stored, had := ctyval.At(t.before, path)
+	configured, has := ctyval.At(h.query.Configuration(t.instance).Value, path)
+	if !had || !has || h.query.Stale() {
 		return false
-	case ctyval.IsMapping(now.Type()):
-		return old.LengthInt() == now.LengthInt() && !slices.ContainsFunc(entries(now), func(e entry) bool {
-			previous, ok := ctyval.Element(old, e.key)
-			return !ok || !mayEqual(previous, e.value)
-		})
 	}
-	return old.LengthInt() <= now.LengthInt() && !slices.ContainsFunc(entries(now), func(e entry) bool {
-		return !slices.ContainsFunc(entries(old), func(previous entry) bool { return mayEqual(previous.value, e.value) })
+	return mustDiffer(stored, configured, h.query.Schema(t.instance.Block) != nil)
+}
+
+// mustDiffer compares a stored value with an argument. Unless that is typed by a schema, 80 may be "80" and a list a set.
+func mustDiffer(stored, configured cty.Value, typed bool) bool {
+	stored, configured = bare(stored), bare(configured)
+	switch ty := configured.Type(); {
+	case !stored.IsKnown() || configured.IsNull():
+		return false
+	case !configured.IsKnown() && stored.IsNull():
+		return configured.Range().DefinitelyNotNull()
+	case !configured.IsKnown():
+		return stored.Type() == cty.String && !strings.HasPrefix(stored.AsString(), knownPrefix(configured))
+	case ty.IsPrimitiveType():
+		return typed && !ctyval.SameData(stored, configured)
+	case ty.IsSetType(), ctyval.IsOrdered(ty) && !typed:
+		return false
+	case ctyval.IsOrdered(ty) && len(entries(stored)) != configured.LengthInt():
+		return true
+	}
+	return slices.ContainsFunc(entries(configured), func(e entry) bool {
+		old, had := ctyval.Element(stored, e.key)
+		return had && mustDiffer(old, e.value, typed)
 	})
 }

@@ -7,59 +7,75 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/explain/change"
 	"planx/internal/ctyval"
 	"planx/internal/english"
 	"planx/planread/addr"
 	"planx/planread/plan"
 )
 
-// whyRepeated explains a resource block whose instances are known. Its asker is then after those that change:
-// the only one is answered for, and several are named.
-func (w *walker) whyRepeated(b *eval.Block, instances []*eval.Instance) *Explanation {
-	changes := w.listing().Block(b.Module.String(), b.Resource.Addr).Changes
+// whyRepeated explains a resource block whose instances are known. Whoever asks is then after those that change.
+// It answers for the only one, or for all if all go, and otherwise names them.
+func (h *history) whyRepeated(b *eval.Block, instances []*eval.Instance) *Explanation {
+	changes := h.listedBlock(b).Changes
 	notes := overview(changes, func(c *plan.Change) string { return b.Name() + c.Key.String() })
-	if len(changes) == 1 && notes != nil {
-		if removed := w.whyRemoved(addr.Target{Module: b.Module.Addr, Kind: addr.KindResource, Resource: b.Resource.Addr, Key: changes[0].Key}); removed != nil {
-			return removed
-		}
-		if len(instances) == 1 {
-			return w.whyInstance(instances[0])
-		}
+	allGo := !slices.ContainsFunc(changes, func(c *plan.Change) bool { return !removes(c) || c.Deposed != "" })
+	switch {
+	case notes == nil:
+	case allGo && len(changes) == 1:
+		return h.whyAllRemoved(changes[0].Instance().Target(), changes)
+	case allGo:
+		return h.whyAllRemoved(b.Target(), changes)
+	case len(changes) == 1 && len(instances) == 1:
+		return h.whyInstance(instances[0])
 	}
-	x := w.whyInstances(b)
-	x.Notes = append(x.Notes, notes...)
+	x := h.walk.whyInstances(b)
+	x.Notes = slices.Concat(x.Notes, notes, h.renameNotes(changes...))
 	return x
 }
 
 // whyInstance is whyChanged with all that a reader may want next.
-func (w *walker) whyInstance(i *eval.Instance) *Explanation {
-	x := w.whyChanged(i)
-	older := w.Stale() && w.listedChange(i) != nil
-	if edited := x.Chain[0].edited; edited != nil && !older {
-		w.deriveArgument(x, i, slices.MaxFunc(edited, func(a, b cty.Path) int { return len(a) - len(b) }))
+func (h *history) whyInstance(i *eval.Instance) *Explanation {
+	const leftOut = "is left out of this plan, as by -target, -refresh-only or -destroy"
+	x := h.whyChanged(i)
+	mode := i.Block.Resource.Addr.Mode
+	plannedEarlier := h.query.Stale() && h.listedChange(i) != nil
+	if edited := x.Chain[0].edited; edited != nil && !plannedEarlier {
+		deepest := slices.MaxFunc(edited, func(a, b cty.Path) int { return len(a) - len(b) })
+		h.walk.deriveArgument(x, i, h.stillSet(i, deepest))
 	}
-	switch object := w.Object(i); {
-	case older:
+	switch {
+	case plannedEarlier:
 		x.Summary += " (as planned before the sources were edited)"
-	case object.Predicted && object.Change == nil && w.PlanIsCurrent() && w.PlanSucceeded() && i.Block.Resource.Addr.Mode != addr.Ephemeral:
-		const leftOut = "is left out of this plan, as by -target, -refresh-only or -destroy"
-		if i.Block.Resource.Addr.Mode == addr.Data { // what it would wait for is not what this plan has pending
-			x = absent(i.String(), Link{Address: i.String(), Instance: i, Sentence: leftOut})
-			x.Verdict, x.Value = Unavailable, object.Value
-			return x
-		}
-		x.Summary = i.String() + " " + leftOut + "; in a full one it" + strings.TrimPrefix(x.Summary, i.String())
-	case w.Logged() != nil && !w.IsLogged(i) && i.Block.Resource.Addr.Mode == addr.Managed:
+	case h.isLeftOut(i) && mode == addr.Data:
+		// What it would wait for in a full plan is not what this one has pending.
+		x = absent(i.String(), Link{Address: i.String(), Instance: i, Sentence: leftOut})
+		x.Verdict, x.Value = Unavailable, h.query.Object(i).Value
+		return x
+	case h.isLeftOut(i) && mode == addr.Managed:
+		x.Summary = i.String() + " " + leftOut + "; in a full one it " + x.Chain[0].Sentence + " (predicted)"
+	case h.query.Logged() != nil && !h.query.IsLogged(i) && mode == addr.Managed:
 		x.Summary = i.String() + " is not in this log, which does not say whether it exists: the plan did not reach it, or left it alone"
 	}
-	x.Notes = append(x.Notes, w.circumstances(i, x.Chain)...)
+	x.Notes = slices.Concat(x.Notes, h.editNotes(i, x.Chain), h.listedNotes(i, x.Chain[0]))
 	return x
 }
 
-func (w *walker) whyChanged(i *eval.Instance) *Explanation {
-	chain := w.chain(i)
-	object := w.Object(i)
-	x := w.explain(i.String(), object.Value, chain[0].Trace, true)
+// stillSet shortens the path of a key that goes to that of its map.
+func (h *history) stillSet(i *eval.Instance, path cty.Path) cty.Path {
+	return path[:max(1, len(ctyval.ExistingPart(h.query.Object(i).Value, path)))]
+}
+
+// isLeftOut reports whether a plan that succeeded says nothing of an instance of its own sources.
+func (h *history) isLeftOut(i *eval.Instance) bool {
+	object := h.query.Object(i)
+	return object.Predicted && object.Change == nil && h.query.PlanIsCurrent() && h.query.PlanSucceeded()
+}
+
+func (h *history) whyChanged(i *eval.Instance) *Explanation {
+	chain := h.chain(i)
+	object := h.query.Object(i)
+	x := h.walk.explain(i.String(), object.Value, chain[0].Trace, true)
 	if x.Trace == nil && !object.Value.IsWhollyKnown() {
 		x.Verdict = Unknown
 		if object.Gap != "" {
@@ -67,64 +83,113 @@ func (w *walker) whyChanged(i *eval.Instance) *Explanation {
 		}
 	}
 	x.Chain, x.Summary = chain, i.String()+" "+chain[0].Sentence
-	if object.Predicted && !w.IsLogged(i) {
+	if object.Predicted && !h.query.IsLogged(i) {
 		x.Summary += " (predicted)"
 	}
 	return x
 }
 
-// circumstances says what else a reader should know of an instance's change.
-func (w *walker) circumstances(i *eval.Instance, chain []Link) (notes []string) {
+// editNotes say what else than an edit can be behind the arguments at which a chain ends.
+func (h *history) editNotes(i *eval.Instance, chain []Link) (notes []string) {
 	if first := chain[len(chain)-1]; first.edited != nil {
-		if lookups := w.lookups(first.Instance, first.edited); lookups != nil {
-			notes = append(notes, "What changes in "+first.Address+" depends on "+english.Listed(lookups)+
-				". Data sources are read anew for each plan, which does not hold what they gave before.")
+		if lookups := h.lookups(first.Instance, first.edited); lookups != nil {
+			notes = append(notes, lookupNote(first.Address, lookups))
 		}
 	}
-	if unset := slices.DeleteFunc(slices.Clone(chain[0].edited), func(path cty.Path) bool { return i.Block.Sets(pathText(path[:1])) }); len(unset) > 0 && !w.Stale() {
-		notes = append(notes, "The sources do not set "+listedPaths(unset)+": that was taken out of them, or the change is the provider's own.")
-	}
-	change := w.listedChange(i)
-	if change == nil {
-		return notes
-	}
-	if others := slices.DeleteFunc(change.ReplacePaths(), func(path cty.Path) bool {
-		return !i.Block.Sets(pathText(path[:1])) || slices.ContainsFunc(chain[0].Named, func(named cty.Path) bool { return startsWith(named, path) || startsWith(path, named) })
-	}); len(others) > 0 && !w.Object(i).Predicted {
-		notes = append(notes, "The replacement is also forced by "+listedPaths(others)+".")
-	}
-	if change.PreviousAddress != "" && change.PreviousAddress != change.Address {
-		notes = append(notes, "It moves here from "+change.PreviousAddress+".")
-	}
-	if change.Importing {
-		notes = append(notes, "It is imported, so what it is compared with is the real object.")
-	}
-	if slices.ContainsFunc(changesTo(w.listing().Block(change.ModuleAddress, change.Resource), i.Key), func(c *plan.Change) bool { return c.Action.Removes() }) {
-		notes = append(notes, "A replacement that did not finish left a deposed object here, which the plan removes.")
-	}
-	if change.Action == plan.Create {
-		if predecessor := w.counterpart(change); predecessor != nil {
-			notes = append(notes, w.renameNote(predecessor, change))
-		}
+	unset := slices.DeleteFunc(slices.Clone(chain[0].edited), func(path cty.Path) bool { return setsArgument(i, path) })
+	if len(unset) > 0 && !h.query.Stale() {
+		notes = append(notes, "The sources do not set "+change.ListedPaths(unset)+": that was taken out of them, or the change is the provider's own.")
 	}
 	return notes
 }
 
-// changeNote says why the plan changes a known attribute, if it does.
-func (w *walker) changeNote(i *eval.Instance, path cty.Path) []string {
-	if i.Block.Resource == nil {
+func lookupNote(address string, lookups []string) string {
+	return "What changes in " + address + " depends on " + english.Listed(lookups) +
+		". Data sources are read anew for each plan, which does not hold what they gave before."
+}
+
+// listedNotes say what the engine's entry for an instance holds besides what its link says.
+func (h *history) listedNotes(i *eval.Instance, link Link) (notes []string) {
+	c := h.listedChange(i)
+	if c == nil {
 		return nil
 	}
-	before, after, _ := w.sides(i)
-	if object := w.Object(i); !w.PlanIsCurrent() || object.Predicted || object.Action != plan.Update && !object.Action.Replaces() || sameAt(before, after, []cty.Path{path}) {
+	unnamed := slices.DeleteFunc(c.ReplacePaths(), func(path cty.Path) bool {
+		return !setsArgument(i, path) || overlap([]cty.Path{path}, link.Named)
+	})
+	if len(unnamed) > 0 && !h.query.Object(i).Predicted {
+		notes = append(notes, "The replacement is also forced by "+change.ListedPaths(unnamed)+".")
+	}
+	if c.PreviousAddress != "" && c.PreviousAddress != c.Address {
+		notes = append(notes, "It moves here from "+c.PreviousAddress+".")
+	}
+	if c.Importing {
+		notes = append(notes, "It is imported, so what it is compared with is the real object.")
+	}
+	if slices.ContainsFunc(changesTo(h.listedBlock(i.Block), i.Key), removes) {
+		notes = append(notes, "A replacement that did not finish left a deposed object here, which the plan removes.")
+	}
+	return append(notes, h.renameNotes(c)...)
+}
+
+// attributeNotes says why the plan changes a known attribute, if it does.
+func (h *history) attributeNotes(i *eval.Instance, path cty.Path) []string {
+	if i.Block.Resource == nil || !h.query.PlanIsCurrent() {
 		return nil
 	}
-	if value, _ := ctyval.At(after, path[:1]); value != cty.NilVal && len(path) > 1 && value.ContainsMarked() {
-		return nil // which part of a secret changes is part of it
+	object := h.query.Object(i)
+	t, _ := h.transitionOf(i)
+	changes := object.Action == plan.Update || object.Action.Replaces()
+	if !changes || object.Predicted || t.sameAt(path) {
+		return nil
 	}
-	var sentences []string
-	for _, link := range w.chainAt(i, path) {
-		sentences = append(sentences, link.Address+" "+link.Sentence+".")
+	// Which part of a secret changes is part of the secret.
+	if attribute, found := ctyval.At(t.after, path[:1]); found && len(path) > 1 && attribute.ContainsMarked() {
+		return nil
 	}
-	return []string{"The plan changes it: " + strings.Join(sentences, " ")}
+	return []string{"The plan changes it: " + told(h.chainAt(i, path))}
+}
+
+// told writes a chain out as sentences.
+func told(chain []Link) string {
+	sentences := make([]string, len(chain))
+	for n, link := range chain {
+		sentences[n] = link.Address + " " + link.Sentence + "."
+	}
+	return strings.Join(sentences, " ")
+}
+
+// outputNotes says why the plan changes a known part of an output of the root module, if it does.
+func (h *history) outputNotes(name string, path cty.Path) []string {
+	listed := h.listing().Outputs[name]
+	if listed == nil || listed.Action != plan.Update || !h.query.PlanIsCurrent() {
+		return nil
+	}
+	before, after := change.Decoded(listed.Before), change.Decoded(listed.After)
+	isSecret := before.ContainsMarked() || after.ContainsMarked()
+	if isSecret && len(path) > 0 || ctyval.SameAt(before, after, path) {
+		return nil
+	}
+	keys := change.Narrowed(before, after, []cty.Path{path})
+	opening := "The plan changes it"
+	if len(keys[0]) > len(path) {
+		opening += " at " + change.ListedPaths(keys)
+	}
+	var upstream *Origin
+	for _, key := range keys[:min(len(keys), mostFollowed)] {
+		part := outputAt(name, before, ctyval.ExistingPart(before, ctyval.ExistingPart(after, key)))
+		origin := h.changedUpstream(part)
+		if origin != nil && upstream == nil {
+			upstream = origin
+		}
+		if origin != nil {
+			continue
+		}
+		notes := []string{opening + ", and not only because other resources change: what it is made from, or how, is not as at the last apply."}
+		if lookups := addressesOf(h.mayBeNew(part, addr.Data)); lookups != nil {
+			notes = append(notes, lookupNote("output."+name, lookups))
+		}
+		return notes
+	}
+	return []string{opening + " with " + upstream.Address + ": " + told(h.chainAt(h.query.SameInstance(upstream.Instance), upstream.Path))}
 }

@@ -2,23 +2,26 @@ package trace
 
 import (
 	"slices"
-	"strings"
 
 	"planx/eval"
-	"planx/internal/english"
+	"planx/explain/change"
 	"planx/planread/addr"
 	"planx/planread/plan"
 )
 
 // listing gives the changes that the engine listed, in a plan or in a log. It is never nil.
-func (w *walker) listing() *plan.Plan {
+func (h *history) listing() *plan.Plan {
 	switch {
-	case w.HasPlan():
-		return w.Plan
-	case w.Listing() != nil:
-		return w.Listing()
+	case h.query.HasPlan():
+		return h.query.Plan
+	case h.query.Listing() != nil:
+		return h.query.Listing()
 	}
 	return &plan.Plan{}
+}
+
+func (h *history) listedBlock(b *eval.Block) *plan.Block {
+	return h.listing().Block(b.Module.String(), b.Resource.Addr)
 }
 
 // changesTo lists what happens to one key of a block: to its current object, and to deposed ones.
@@ -32,77 +35,78 @@ func changesTo(block *plan.Block, key addr.Key) []*plan.Change {
 }
 
 // listedChange gives the engine's entry for an instance that stays, or nil.
-func (w *walker) listedChange(i *eval.Instance) *plan.Change {
-	if !w.IsLogged(i) {
-		return w.Object(i).Change
+func (h *history) listedChange(i *eval.Instance) *plan.Change {
+	if !h.query.IsLogged(i) {
+		return h.query.Object(i).Change
 	}
-	for _, change := range changesTo(w.listing().Block(i.Block.Module.String(), i.Block.Resource.Addr), i.Key) {
-		if !change.Action.Removes() {
-			return change
+	for _, c := range changesTo(h.listedBlock(i.Block), i.Key) {
+		if !removes(c) {
+			return c
 		}
 	}
 	return nil
 }
 
-// changesIn lists the changes inside a module instance, or inside all instances of a call.
-func (w *walker) changesIn(module string) (changes []*plan.Change) {
-	for _, change := range w.listing().Changes {
-		if rest, inside := strings.CutPrefix(change.Address, module); inside && (rest[0] == '.' || rest[0] == '[') {
-			changes = append(changes, change)
+func removes(c *plan.Change) bool { return c.Action.Removes() }
+
+// within lists the changes inside a module instance, or inside all instances of a call.
+func (h *history) within(module addr.Module) []*plan.Change {
+	var changes []*plan.Change
+	last, inside := "", len(module) == 0
+	for _, c := range h.listing().Changes {
+		if c.ModuleAddress != last { // the changes of a module come together
+			last, inside = c.ModuleAddress, module.Contains(c.Instance().Module)
+		}
+		if inside {
+			changes = append(changes, c)
 		}
 	}
 	return changes
 }
 
-// overview names the changes that a reader may want to ask about. It is nil if there are none.
+// overview is a note that names the changes that a reader may want to ask about. It is nil if there are none.
 func overview(changes []*plan.Change, name func(*plan.Change) string) []string {
-	is := func(action plan.Action) func(plan.Action) bool {
-		return func(a plan.Action) bool { return a == action }
+	if listed := change.Overview(changes, name); listed != "" {
+		return []string{listed + " Ask about an instance to see why."}
 	}
-	var sentences []string
-	for _, sort := range []struct {
-		words string
-		has   func(plan.Action) bool
-	}{
-		{"replaces", plan.Action.Replaces},
-		{"destroys", is(plan.Delete)},
-		{"forgets", is(plan.Forget)},
-		{"updates", is(plan.Update)},
-		{"defers", is(plan.Read)},
-	} {
-		var names []string
-		for _, change := range changes {
-			if sort.has(change.Action) && change.Deposed == "" {
-				names = append(names, name(change))
-			}
-		}
-		if names != nil {
-			sentences = append(sentences, "The plan "+sort.words+" "+english.Listed(names)+".")
-		}
-	}
-	if sentences == nil {
-		return nil
-	}
-	return []string{strings.Join(sentences, " ") + " Ask about an instance to see why."}
+	return nil
 }
 
-func fullAddress(change *plan.Change) string { return change.Address }
+func fullAddress(c *plan.Change) string { return c.Address }
 
-// whyGone explains an address that only the state has: that of an output, or of an object that moves or is left over. For any other it gives nil.
-func (w *walker) whyGone(address string) *Explanation {
-	if name, ok := strings.CutPrefix(address, "output."); ok && w.listing().Outputs[name] != nil && w.listing().Outputs[name].Action == plan.Delete {
-		return absent(address, Link{Address: address, Sentence: "is removed, because its block is no longer in the configuration"})
+// whyGone explains an address that only the state has: that of an output, or of an object that moves or is left over.
+// For any other it gives nil.
+func (h *history) whyGone(address string) *Explanation {
+	t, err := addr.Parse(address)
+	if err != nil || len(t.Path) > 0 {
+		return nil
 	}
-	for _, change := range w.listing().Changes {
-		if rest, inside := strings.CutPrefix(change.PreviousAddress, address); inside && (rest == "" || rest[0] == '.' || rest[0] == '[') {
-			x := absent(address, Link{Address: change.PreviousAddress, Sentence: "moves to " + change.Address})
-			x.Notes = overview([]*plan.Change{change}, fullAddress)
+	if t.Kind == addr.KindOutput && len(t.Module) == 0 {
+		if output := h.listing().Outputs[t.Name]; output != nil && output.Action == plan.Delete {
+			return absent(address, Link{Address: address, Sentence: "is removed, because " + change.Because(plan.BecauseNoBlock)})
+		}
+	}
+	for _, c := range h.listing().Changes {
+		if c.PreviousAddress == "" {
+			continue
+		}
+		if previous, moves := c.PreviousInstance(); moves && t.Contains(previous.Target()) {
+			x := absent(address, Link{Address: c.PreviousAddress, Sentence: "moves to " + c.Address})
+			x.Notes = overview([]*plan.Change{c}, fullAddress)
 			return x
 		}
 	}
-	if t, err := addr.Parse(address); err == nil && w.Plan != nil && t.Kind == addr.KindResource && t.Resource.Mode == addr.Managed && len(t.Path) == 0 &&
-		w.Plan.Block(t.Module.String(), t.Resource).Object(t.Key) != nil {
-		return absent(address, Link{Address: address, Sentence: "is in the state, but the sources do not give it: a full plan of them destroys it, unless it moves or is forgotten"})
+	if h.isStored(t) {
+		const sentence = "is in the state, but the sources do not give it: a full plan of them destroys it, unless it moves or is forgotten"
+		return absent(address, Link{Address: address, Sentence: sentence})
 	}
 	return nil
+}
+
+// isStored reports whether the state has a managed object at an address.
+func (h *history) isStored(t addr.Target) bool {
+	if h.query.Plan == nil || t.Kind != addr.KindResource || t.Resource.Mode != addr.Managed {
+		return false
+	}
+	return h.query.Plan.Block(t.Module.String(), t.Resource).Object(t.Key) != nil
 }

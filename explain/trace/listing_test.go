@@ -171,7 +171,7 @@ resource "terraform_data" "behind" { input = terraform_data.replaced.id }`})
 				details = append(details, f.Explanation.Summary+".")
 			}
 		}
-		if got := strings.Join(details, " "); got != "terraform_data.dropped[0] is destroyed, because count no longer gives this instance. "+
+		if got := strings.Join(details, " "); got != "terraform_data.dropped[0] is destroyed, because its index is past the count. "+
 			"terraform_data.replaced is replaced because triggers_replace is unknown until apply, through terraform_data.free.id." {
 			t.Error(name, got)
 		}

@@ -1,42 +1,51 @@
 package trace
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/explain/change"
 	"planx/planread/addr"
 	"planx/planread/plan"
 )
 
 // whyRemoved explains an address at or under which the plan destroys or forgets all that there is. For any other it gives nil.
-func (w *walker) whyRemoved(t addr.Target) *Explanation {
-	changes := w.removalsAt(t)
-	if changes == nil {
+func (h *history) whyRemoved(t addr.Target) *Explanation {
+	changes := h.changesAt(t)
+	if len(changes) == 0 || slices.ContainsFunc(changes, func(c *plan.Change) bool { return !removes(c) }) {
 		return nil
 	}
-	change := changes[max(0, slices.IndexFunc(changes, func(c *plan.Change) bool { return c.Deposed == "" }))]
-	link, instances := w.removal(change)
+	return h.whyAllRemoved(t, changes)
+}
+
+// whyAllRemoved explains the removals at an address, with one reason for all if they have one.
+func (h *history) whyAllRemoved(t addr.Target, changes []*plan.Change) *Explanation {
+	current := slices.DeleteFunc(slices.Clone(changes), func(c *plan.Change) bool { return c.Deposed != "" })
+	if len(current) == 0 {
+		current = changes[:1]
+	}
+	first := current[0]
+	link, lacksKey := h.removal(first)
 	x := absent(t.String(), link)
-	if instances != nil {
-		x = w.whyInstances(instances)
+	if lacksKey != nil {
+		x = h.walk.whyInstances(lacksKey)
 		x.Address, x.Summary, x.Chain = t.String(), link.Address+" "+link.Sentence, []Link{link}
 	}
-	alike := !slices.ContainsFunc(changes, func(c *plan.Change) bool {
-		return c.Action != change.Action || c.Deposed == "" && c.Reason != change.Reason
-	})
-	switch successor := w.counterpart(change); {
+	alike := !slices.ContainsFunc(current, func(c *plan.Change) bool { return c.Action != first.Action || c.Reason != first.Reason })
+	switch {
 	case !alike:
 		x.Notes = append(x.Notes, overview(changes, fullAddress)...)
 	case t.Kind == addr.KindModule:
 		x.Summary = "all in " + t.String() + " " + link.Sentence
-		if to := w.renamedModule(t.String(), changes, change, successor); to != "" {
-			x.Notes = append(x.Notes, "This may be a rename, as the same objects are created in "+to+". If it is, add a moved block from "+t.String()+" to "+to+".")
-		}
-	case successor != nil:
-		x.Notes = append(x.Notes, w.renameNote(change, successor))
+	case len(current) > 1:
+		t.Path = nil
+		x.Summary = fmt.Sprintf("each of the %d instances of %s %s", len(current), t, link.Sentence)
+		x.Notes = append(x.Notes, change.Overview(current, fullAddress))
 	}
+	x.Notes = append(x.Notes, h.renameNotes(current...)...)
 	return x
 }
 
@@ -45,103 +54,115 @@ func absent(address string, link Link) *Explanation {
 	return &Explanation{Address: address, Value: cty.NullVal(cty.DynamicPseudoType), Summary: link.Address + " " + link.Sentence, Chain: []Link{link}}
 }
 
-func (w *walker) removalsAt(t addr.Target) (changes []*plan.Change) {
-	switch t.Kind {
-	case addr.KindResource:
-		if len(t.Path) > 0 && slices.Contains([]string{"count", "for_each", "enabled", "lifecycle"}, pathText(t.Path[:1])) {
-			return nil
-		}
-		block := w.listing().Block(t.Module.String(), t.Resource)
-		m, err := w.FindModule(t.Module)
-		declared := err == nil && m.Resource(t.Resource) != nil
-		if changes = changesTo(block, t.Key); !declared && t.Key == addr.NoKey {
-			changes = block.Changes
-		} else if declared && block.Change(t.Key) == nil && w.Instance(m.Resource(t.Resource), t.Key) != nil {
-			return nil // only deposed objects go
-		}
-	case addr.KindModule:
-		if len(t.Path) == 0 && w.lacksModule(t.Module) {
-			changes = w.changesIn(t.String())
-		}
-	default:
+// changesAt lists the changes that a question about an address is after, if the sources no longer give that address.
+func (h *history) changesAt(t addr.Target) []*plan.Change {
+	if t.Kind == addr.KindModule && len(t.Path) == 0 && h.lacksModule(t.Module) {
+		return h.within(t.Module)
 	}
-	if len(changes) == 0 || slices.ContainsFunc(changes, func(c *plan.Change) bool { return !c.Action.Removes() }) {
+	if t.Kind != addr.KindResource || asksRepetition(t.Path) {
 		return nil
 	}
-	return changes
+	listed := h.listing().Block(t.Module.String(), t.Resource)
+	var declared *eval.Block
+	if m, err := h.query.FindModule(t.Module); err == nil {
+		declared = m.Resource(t.Resource)
+	}
+	switch {
+	case declared == nil && t.Key == addr.NoKey:
+		return listed.Changes
+	case declared != nil && listed.Change(t.Key) == nil && h.query.Instance(declared, t.Key) != nil:
+		return nil // the instance stays, and only its deposed objects go
+	default:
+		return changesTo(listed, t.Key)
+	}
+}
+
+func asksRepetition(path cty.Path) bool {
+	return len(path) > 0 && slices.Contains([]string{"count", "for_each", "enabled", "lifecycle"}, addr.PathText(path[:1]))
 }
 
 // lacksModule is false for a call that is named with no key, as long as it is declared.
-func (w *walker) lacksModule(address addr.Module) bool {
+func (h *history) lacksModule(address addr.Module) bool {
 	if len(address) == 0 {
 		return false
 	}
 	last := address[len(address)-1]
-	parent, err := w.FindModule(address[:len(address)-1])
-	return err != nil || parent.Call(last.Name) == nil || last.Key != addr.NoKey && w.Instance(parent.Call(last.Name), last.Key) == nil
+	parent, err := h.query.FindModule(address[:len(address)-1])
+	if err != nil || parent.Call(last.Name) == nil {
+		return true
+	}
+	return last.Key != addr.NoKey && h.query.Instance(parent.Call(last.Name), last.Key) == nil
 }
 
-// removal finds the outermost part of an object's address that the sources no longer have.
-// Where that is a key, it also gives the block that lacks it.
-func (w *walker) removal(change *plan.Change) (Link, *eval.Block) {
-	link := Link{Address: change.Address, Sentence: "is destroyed"}
-	if change.Action == plan.Forget {
+// removal says why an object goes. Where a block or a module call no longer gives its key, it also returns that block.
+func (h *history) removal(c *plan.Change) (Link, *eval.Block) {
+	link := Link{Address: c.Address, Sentence: "is destroyed"}
+	if c.Action == plan.Forget {
 		link.Sentence = "leaves the state without being destroyed"
 	}
-	if change.Deposed != "" {
+	unexplained := c.Reason == "" && c.Action == plan.Delete
+	switch {
+	case c.Deposed != "":
 		link.Sentence = "has a deposed object that " + link.Sentence + ", as a replacement that did not finish left it behind"
-		return link, nil
+	case c.Reason == plan.BecauseNoMoveTarget:
+		link.Sentence += ", because a moved block takes " + c.PreviousAddress + " to this address, which the configuration does not have"
+	case unexplained && h.query.HasPlan():
+		link.Sentence += ", and the plan gives no reason, as when it is made with -destroy"
+	case unexplained:
+		link.Sentence = "or a deposed object of it is destroyed: a log gives no reason for either that or -destroy"
+	default:
+		return h.undeclared(link, c.Instance())
 	}
-	if change.Reason == "delete_because_no_move_target" {
-		link.Sentence += ", because a moved block takes " + change.PreviousAddress + " to this address, which the configuration does not have"
-		return link, nil
-	}
-	if change.Reason == "" && change.Action == plan.Delete {
-		if link.Sentence += ", and the plan gives no reason, as when it is made with -destroy"; !w.HasPlan() {
-			link.Sentence = "or a deposed object of it is destroyed: a log gives no reason for either that or -destroy"
-		}
-		return link, nil
-	}
-	steps, _ := addr.ParseModule(change.ModuleAddress)
-	m := w.Root()
-	for _, step := range steps {
+	return link, nil
+}
+
+// undeclared ends a link with the outermost part of an address that the sources no longer have.
+func (h *history) undeclared(link Link, address addr.Instance) (Link, *eval.Block) {
+	m := h.query.Root()
+	for _, step := range address.Module {
 		name, call := m.Qualify("module."+step.Name), m.Call(step.Name)
 		if call == nil {
 			link.Sentence += ", because " + name + " is no longer in the configuration"
 			return link, nil
 		}
-		if w.Instance(call, step.Key) == nil {
-			return w.withoutKey(link, call, step.Key, name)
+		instance := h.query.Instance(call, step.Key)
+		if instance == nil {
+			return withoutKey(link, call, step.Key, name)
 		}
-		if m = w.Instance(call, step.Key).Child(); m == nil {
+		if m = instance.Child(); m == nil {
 			link.Sentence += ", and planx cannot tell why, as " + name + " is not installed"
 			return link, nil
 		}
 	}
-	switch b := m.Resource(change.Resource); {
+	switch b := m.Resource(address.Resource); {
 	case b == nil:
-		link.Sentence += ", because its block is no longer in the configuration"
-	case w.Instance(b, change.Key) == nil:
-		return w.withoutKey(link, b, change.Key, "its block")
+		link.Sentence += ", because " + change.Because(plan.BecauseNoBlock)
+	case h.query.Instance(b, address.Key) == nil:
+		return withoutKey(link, b, address.Key, "its block")
 	default:
-		link.Sentence, link.Range = link.Sentence+", though the sources still have it: the plan was made with -destroy, or from other sources or variables", b.DeclRange()
+		link.Sentence += ", though the sources still have it: the plan was made with -destroy, or from other sources or variables"
+		link.Range = b.DeclRange()
 	}
 	return link, nil
 }
 
+// reasonsByArgument are the engine's reasons for destroying an instance that each argument no longer gives.
+var reasonsByArgument = map[string]string{"count": plan.BecauseCountIndex, "for_each": plan.BecauseEachKey, "enabled": plan.BecauseDisabled}
+
 // withoutKey ends the link of an object whose key a block no longer gives.
-func (w *walker) withoutKey(link Link, b *eval.Block, key addr.Key, name string) (Link, *eval.Block) {
+func withoutKey(link Link, b *eval.Block, key addr.Key, name string) (Link, *eval.Block) {
 	argument, expr := eval.RepeatedBy(b.Repetition())
 	switch {
 	case expr == nil:
-		link.Sentence, link.Range = link.Sentence+", because "+name+" no longer has count or for_each", b.DeclRange()
+		link.Sentence += ", because " + name + " no longer has count or for_each"
+		link.Range = b.DeclRange()
 		return link, nil
 	case !b.Admits(key):
 		link.Sentence += ", because " + name + " now has " + argument + ", which gives its instances other addresses"
 	case b.Call != nil:
 		link.Sentence += ", because the " + argument + " of " + name + " no longer gives this instance"
 	default:
-		link.Sentence += ", because " + argument + " no longer gives this instance"
+		link.Sentence += ", because " + change.Because(reasonsByArgument[argument])
 	}
 	link.Range = expr.Range()
 	return link, b

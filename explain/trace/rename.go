@@ -1,10 +1,9 @@
 package trace
 
 import (
-	"strings"
-
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/explain/change"
 	"planx/internal/ctyval"
 	"planx/planread/addr"
 	"planx/planread/plan"
@@ -12,34 +11,34 @@ import (
 
 // counterpart finds the object that is created with the values of one that is destroyed, or the reverse.
 // Of several it takes the one with the most similar address, and gives nil where that does not decide for both.
-func (w *walker) counterpart(change *plan.Change) *plan.Change {
-	if !w.HasPlan() {
+func (h *history) counterpart(c *plan.Change) *plan.Change {
+	if !h.query.HasPlan() {
 		return nil
 	}
-	if other := w.likeliest(change); other != nil && w.likeliest(other) == change {
+	if other := h.likeliest(c); other != nil && h.likeliest(other) == c {
 		return other
 	}
 	return nil
 }
 
-func (w *walker) likeliest(change *plan.Change) (best *plan.Change) {
+func (h *history) likeliest(c *plan.Change) (best *plan.Change) {
 	highest := -1
-	for _, other := range w.Plan.Changes {
-		destroyed, created := change, other
-		if change.Action == plan.Create {
-			destroyed, created = other, change
+	for _, other := range h.query.Plan.Changes {
+		destroyed, created := c, other
+		if c.Action == plan.Create {
+			destroyed, created = other, c
 		}
-		if other.Resource.Type != change.Resource.Type || destroyed.Action != plan.Delete || destroyed.Deposed != "" || created.Action != plan.Create {
+		if other.Resource.Type != c.Resource.Type || destroyed.Action != plan.Delete || destroyed.Deposed != "" || created.Action != plan.Create {
 			continue
 		}
 		similarity := 0
-		for _, same := range []bool{other.ModuleAddress == change.ModuleAddress, other.Resource == change.Resource, other.Key == change.Key} {
+		for _, same := range []bool{other.ModuleAddress == c.ModuleAddress, other.Resource == c.Resource, other.Key == c.Key} {
 			if same {
 				similarity++
 			}
 		}
 		switch {
-		case similarity < highest || !recreates(decoded(created.After), decoded(destroyed.Before)):
+		case similarity < highest || !recreates(change.Decoded(created.After), change.Decoded(destroyed.Before)):
 		case similarity == highest:
 			best = nil
 		default:
@@ -56,7 +55,7 @@ func recreates(planned, old cty.Value) bool {
 		if e.value.IsNull() {
 			continue
 		}
-		if previous, had := ctyval.Element(old, e.key); !had || !mayEqual(previous, e.value) {
+		if previous, had := ctyval.Element(old, e.key); !had || !ctyval.MayEqual(previous, e.value) {
 			return false
 		}
 		evidence = evidence || e.value.IsWhollyKnown()
@@ -65,7 +64,7 @@ func recreates(planned, old cty.Value) bool {
 }
 
 // renameNote suggests a moved block, where the engine would take one.
-func (w *walker) renameNote(destroyed, created *plan.Change) string {
+func (h *history) renameNote(destroyed, created *plan.Change) string {
 	const opening = "This may be a rename, as one object is created with the values of one that is destroyed. If it is, "
 	from, keyless := destroyed.Address, destroyed.Key == addr.NoKey
 	// The engine moves an object by itself when count comes or goes, but not one that a moved block names.
@@ -73,32 +72,28 @@ func (w *walker) renameNote(destroyed, created *plan.Change) string {
 		from, keyless = previous, !keyless
 	}
 	// Two addresses with no key name whole blocks, and the engine moves none that is still declared.
-	if keyless && created.Key == addr.NoKey && w.declares(destroyed) {
-		return opening + "move " + from + " to " + created.Address + " with `" + w.Profile.Command() + " state mv`."
+	if keyless && created.Key == addr.NoKey && h.declares(destroyed) {
+		return opening + "move " + from + " to " + created.Address + " with `" + h.query.Profile.Command() + " state mv`."
 	}
 	return opening + "add a moved block from " + from + " to " + created.Address + "."
 }
 
-func (w *walker) declares(change *plan.Change) bool {
-	steps, _ := addr.ParseModule(change.ModuleAddress)
-	m, err := w.FindModule(steps)
-	return err == nil && m.Resource(change.Resource) != nil
+func (h *history) declares(c *plan.Change) bool {
+	steps, _ := addr.ParseModule(c.ModuleAddress)
+	m, err := h.query.FindModule(steps)
+	return err == nil && m.Resource(c.Resource) != nil
 }
 
-// renamedModule gives the module in which all that is destroyed in another is created, if the successor of one object shows it.
-func (w *walker) renamedModule(from string, changes []*plan.Change, one, successor *plan.Change) string {
-	if successor == nil {
-		return ""
+func (h *history) renameNotes(changes ...*plan.Change) []string {
+	if len(changes) != 1 {
+		return nil
 	}
-	to, inside := strings.CutSuffix(successor.Address, one.Address[len(from):])
-	if !inside || one.Address[len(from)] == '[' && strings.HasSuffix(to, "]") {
-		return ""
+	switch other := h.counterpart(changes[0]); {
+	case other == nil:
+		return nil
+	case other.Action == plan.Create:
+		return []string{h.renameNote(changes[0], other)}
+	default:
+		return []string{h.renameNote(other, changes[0])}
 	}
-	for _, change := range changes {
-		created := w.Plan.Block(to+change.ModuleAddress[len(from):], change.Resource).Change(change.Key)
-		if created == nil || created.Action != plan.Create {
-			return ""
-		}
-	}
-	return to
 }

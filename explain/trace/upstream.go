@@ -6,72 +6,109 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/explain/change"
 	"planx/internal/ctyval"
 	"planx/planread/addr"
 	"planx/planread/plan"
 )
 
-// hindsight follows changes whose values are known. A plan holds no earlier sources, so it can only
+// snapshots serve to follow changes whose values are known. A plan holds no earlier sources, so planx can only
 // evaluate today's over the earlier objects, and see whether that gives the earlier value.
-type hindsight struct {
-	before *eval.Query
-	hiding *walker
+type snapshots struct {
+	before *eval.Query // every object is as the state has it
+	hiding *walker     // whatever may be new is unknown, so blame shows where it reaches
 }
 
-func (w *walker) hindsight() *hindsight {
-	if w.past == nil {
-		w.past = &hindsight{w.BeforeChanges().Query(w.Context()), newWalker(w.HidingChanges().Query(w.Context()))}
-		w.past.hiding.stopsAtResources = true
+func (h *history) snapshots() *snapshots {
+	if h.past == nil {
+		h.past = &snapshots{h.query.BeforeChanges().Query(h.query.Context()), newWalker(h.query.HidingChanges().Query(h.query.Context()))}
+		h.past.hiding.stopsAtResources = true
 	}
-	return w.past
+	return h.past
 }
 
-// novelties lists what an argument is made from that may be new: attributes that change, and what data sources read.
-func (w *walker) novelties(i *eval.Instance, path cty.Path) []*Origin {
-	hiding := w.hindsight().hiding
-	same := hiding.SameInstance(i)
-	if same == nil {
-		return nil
+// changedValue is a part of an argument or of an output to which the plan gives another known value.
+type changedValue struct {
+	// stored is what the state has. It is cty.NilVal if that lacks the part.
+	stored cty.Value
+	// in evaluates the part in a snapshot. It is false if that lacks the part.
+	in func(*eval.Query) (cty.Value, bool)
+	// blame asks why the part is unknown to a walker. It is nil if it is known there.
+	blame func(*walker) *Step
+}
+
+// argumentAt takes the map around a key that comes or goes, since only that has a value on both sides.
+func (t transition) argumentAt(path cty.Path) changedValue {
+	if shared := ctyval.ExistingPart(t.before, ctyval.ExistingPart(t.after, path)); len(shared) > 0 {
+		path = shared
 	}
-	return slices.DeleteFunc(originsOf(hiding.arguments(same, questionAt(path)), false), func(o *Origin) bool {
-		if o.Instance == nil || w.SameInstance(o.Instance) == nil {
-			return true
+	stored, _ := ctyval.At(t.before, path)
+	in := func(q *eval.Query) (cty.Value, bool) {
+		if same := q.SameInstance(t.instance); same != nil {
+			return ctyval.At(q.Configuration(same).Value, path)
 		}
-		value, found := ctyval.At(w.Object(w.SameInstance(o.Instance)).Value, o.Path)
-		return !found || !value.IsWhollyKnown()
-	})
+		return cty.NilVal, false
+	}
+	blame := func(w *walker) *Step {
+		if same := w.changes().query.SameInstance(t.instance); same != nil {
+			return w.arguments(same, questionAt(path))
+		}
+		return nil
+	}
+	return changedValue{stored, in, blame}
 }
 
-// changedUpstream finds an attribute of another resource, if changes to those are all that makes an argument differ.
-func (w *walker) changedUpstream(i *eval.Instance, change *plan.Change, path cty.Path) *Origin {
-	if !w.PlanIsCurrent() {
-		return nil
+// outputAt is a part of an output of the root module, which the state has as before.
+func outputAt(name string, before cty.Value, path cty.Path) changedValue {
+	stored, _ := ctyval.At(before, path)
+	in := func(q *eval.Query) (cty.Value, bool) { return ctyval.At(q.Output(q.Root(), name).Value, path) }
+	blame := func(w *walker) *Step { return w.output(w.changes().query.Root(), name, questionAt(path)) }
+	return changedValue{stored, in, blame}
+}
+
+// isAsStored reports whether a snapshot gives the part the value that the state has.
+func (v changedValue) isAsStored(q *eval.Query) bool {
+	value, has := v.in(q)
+	if !has || value.IsNull() || v.stored == cty.NilVal {
+		return false
 	}
-	stored, had := ctyval.At(decoded(change.Before), path)
-	valueIn := func(q *eval.Query) (cty.Value, bool) {
-		same := q.SameInstance(i)
-		if same == nil {
-			return cty.NilVal, false
+	return ctyval.Fulfils(v.stored, value)
+}
+
+// mayBeNew lists the known attributes that a value is made from and that may be new since the last apply:
+// of resources, those that the plan changes; of data sources, all that they read.
+func (h *history) mayBeNew(v changedValue, mode addr.Mode) []*Origin {
+	var found []*Origin
+	for _, o := range originsOf(v.blame(h.snapshots().hiding), false) {
+		if o.Instance == nil || o.Instance.Block.Resource.Addr.Mode != mode {
+			continue
 		}
-		return ctyval.At(q.Configuration(same).Value, path)
+		planned := h.query.SameInstance(o.Instance)
+		if planned == nil {
+			continue
+		}
+		if value, has := ctyval.At(h.query.Object(planned).Value, o.Path); has && value.IsWhollyKnown() {
+			found = append(found, o)
+		}
 	}
-	givesStored := func(q *eval.Query) bool {
-		value, has := valueIn(q)
-		return had && has && !value.IsNull() && ctyval.Fulfils(stored, value)
-	}
-	if givesStored(w.Query) || !givesStored(w.hindsight().before) {
+	return found
+}
+
+// changedUpstream finds an attribute of another resource, if changes to such attributes are all that makes a value differ.
+func (h *history) changedUpstream(v changedValue) *Origin {
+	if !h.query.PlanIsCurrent() || v.isAsStored(h.query) || !v.isAsStored(h.snapshots().before) {
 		return nil
 	}
-	suspects := slices.DeleteFunc(w.novelties(i, path), func(o *Origin) bool { return o.Instance.Block.Resource.Addr.Mode != addr.Managed })
+	suspects := h.mayBeNew(v, addr.Managed)
 	if len(suspects) == 1 {
 		return suspects[0]
 	}
-	// An argument may read an attribute and still not depend on how it changed.
+	// A value may read an attribute and still not depend on how it changed, so undo each change alone.
 	const mostTried = 16
-	now, has := valueIn(w.Query)
+	planned, has := v.in(h.query)
 	for _, o := range suspects[:min(len(suspects), mostTried)] {
-		undone, still := valueIn(w.Undoing(w.SameInstance(o.Instance), o.Path).Query(w.Context()))
-		if has != still || has && !ctyval.SameData(now, undone) {
+		undone, stillHas := v.in(h.query.Undoing(h.query.SameInstance(o.Instance), o.Path).Query(h.query.Context()))
+		if has != stillHas || has && !ctyval.SameData(planned, undone) {
 			return o
 		}
 	}
@@ -79,40 +116,52 @@ func (w *walker) changedUpstream(i *eval.Instance, change *plan.Change, path cty
 }
 
 // lookups names the results of data sources that some arguments are made from.
-func (w *walker) lookups(i *eval.Instance, paths []cty.Path) (addresses []string) {
-	if !w.PlanIsCurrent() {
+func (h *history) lookups(i *eval.Instance, paths []cty.Path) []string {
+	if !h.query.PlanIsCurrent() {
 		return nil
 	}
-	for _, path := range paths {
-		for _, o := range w.novelties(i, path) {
-			if o.Instance.Block.Resource.Addr.Mode == addr.Data && !slices.Contains(addresses, o.Address) {
-				addresses = append(addresses, o.Address)
-			}
+	t, _ := h.transitionOf(i)
+	var origins []*Origin
+	for _, path := range paths[:min(len(paths), mostFollowed)] {
+		origins = append(origins, h.mayBeNew(t.argumentAt(path), addr.Data)...)
+	}
+	return addressesOf(origins)
+}
+
+// addressesOf names each origin once.
+func addressesOf(origins []*Origin) (addresses []string) {
+	for _, o := range origins {
+		if !slices.Contains(addresses, o.Address) {
+			addresses = append(addresses, o.Address)
 		}
 	}
 	return addresses
 }
 
 // drift gives what happened to an object outside the engine, or nil.
-func (w *walker) drift(change *plan.Change) *plan.Change {
-	if w.drifts == nil {
-		w.drifts = map[string]*plan.Change{}
-		for _, d := range w.Plan.Drift {
+func (h *history) drift(c *plan.Change) *plan.Change {
+	if h.drifts == nil {
+		h.drifts = map[string]*plan.Change{}
+		for _, d := range h.query.Plan.Drift {
 			if d.Deposed == "" {
-				w.drifts[d.Address] = d
+				h.drifts[d.Address] = d
 			}
 		}
 	}
-	return w.drifts[change.Address]
+	return h.drifts[c.Address]
 }
 
 // vanished reports whether the refresh found an object gone.
-func (w *walker) vanished(object *eval.Object) bool {
-	return object.Change != nil && w.drift(object.Change) != nil && w.drift(object.Change).Action == plan.Delete
+func (h *history) vanished(object *eval.Object) bool {
+	if object.Change == nil {
+		return false
+	}
+	drift := h.drift(object.Change)
+	return drift != nil && drift.Action == plan.Delete
 }
 
 // undoesDrift reports whether a change only puts back, at the paths, what the last apply left there.
-func (w *walker) undoesDrift(change *plan.Change, paths []cty.Path) bool {
-	drift := w.drift(change)
-	return drift != nil && sameAt(decoded(drift.Before), decoded(change.After), paths)
+func (h *history) undoesDrift(c *plan.Change, paths []cty.Path) bool {
+	drift := h.drift(c)
+	return drift != nil && ctyval.SameAt(change.Decoded(drift.Before), change.Decoded(c.After), paths...)
 }

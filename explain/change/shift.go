@@ -1,0 +1,165 @@
+package change
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/explain/compare"
+	"planx/internal/ctyval"
+	"planx/planread/addr"
+	"planx/planread/plan"
+)
+
+// farthestShift is the most elements that can come or go before an instance, for its shift to be noticed.
+const farthestShift = 16
+
+// Shift says that an instance takes over the values of a neighbour, because an earlier element
+// left or joined the list behind a count.
+type Shift struct {
+	// From is the neighbour's index: in the instance's own count or, if Call is set, in that of this module call around it.
+	From addr.Key
+	Call string
+	// Inserted is false where the earlier element was removed.
+	Inserted bool
+	// Paths are the parts of the object that it takes over.
+	Paths []cty.Path
+}
+
+// Neighbour names the instance whose values are taken over: [2], or module.zone[2].
+func (s Shift) Neighbour() string {
+	if s.Call == "" {
+		return s.From.String()
+	}
+	return "module." + s.Call + s.From.String()
+}
+
+// Sentence says what happens to the instance and why, in lower case.
+func (s Shift) Sentence() string {
+	what := "removed"
+	if s.Inserted {
+		what = "inserted"
+	}
+	return fmt.Sprintf("it gets what %s had, as count indexes shift when an earlier element is %s (for_each would keep them)", s.Neighbour(), what)
+}
+
+// ShiftOf reports whether a change of a plan, which may be nil, is a shift.
+//
+// The count must shrink or grow by as much as the values move. Otherwise they may be swapped, or equal by chance.
+func ShiftOf(p *plan.Plan, c *plan.Change) (Shift, bool) {
+	if c == nil || !followsFromArguments(c) {
+		return Shift{}, false
+	}
+	for _, counted := range countsAround(p, c) {
+		if shift, found := counted.shift(c); found {
+			return shift, true
+		}
+	}
+	return Shift{}, false
+}
+
+func followsFromArguments(c *plan.Change) bool {
+	return c.Action == plan.Update || c.Action.Replaces() && c.Reason == plan.BecauseCannotUpdate
+}
+
+// count is the count of a block or of a module call, seen from one instance that it makes.
+type count struct {
+	call   string // empty for the instance's own block
+	index  int
+	length int                    // after the apply
+	at     func(int) *plan.Change // the change to the like instance under another index, or nil
+}
+
+// countsAround lists the counts that make an instance, its own first.
+func countsAround(p *plan.Plan, c *plan.Change) []count {
+	var counts []count
+	if index, counted := c.Key.Int(); counted {
+		block := p.Block(c.ModuleAddress, c.Resource)
+		at := func(index int) *plan.Change { return block.Change(addr.IntKey(index)) }
+		counts = append(counts, count{index: index, length: plannedLength(block), at: at})
+	}
+	module := c.Instance().Module
+	for depth, step := range slices.Backward(module) {
+		index, counted := step.Key.Int()
+		keys := p.ModuleKeys(module[:depth].String(), step.Name)
+		if !counted || len(keys) == 0 {
+			continue
+		}
+		last, _ := keys[len(keys)-1].Int()
+		at := func(index int) *plan.Change {
+			other := slices.Clone(module)
+			other[depth].Key = addr.IntKey(index)
+			return p.Block(other.String(), c.Resource).Change(c.Key)
+		}
+		counts = append(counts, count{call: step.Name, index: index, length: last + 1, at: at})
+	}
+	return counts
+}
+
+func plannedLength(block *plan.Block) int {
+	for _, c := range slices.Backward(block.Changes) {
+		if index, counted := c.Key.Int(); counted && !c.Action.Removes() {
+			return index + 1
+		}
+	}
+	return 0
+}
+
+func (n count) shift(c *plan.Change) (Shift, bool) {
+	var candidates []Shift
+	for distance := 1; distance <= farthestShift; distance++ {
+		if dropped := n.at(n.length - 1 + distance); dropped != nil && dropped.Action.Removes() {
+			candidates = append(candidates, Shift{From: addr.IntKey(n.index + distance), Call: n.call})
+		} else if added := n.at(n.length - distance); added != nil && added.Action == plan.Create {
+			candidates = append(candidates, Shift{From: addr.IntKey(n.index - distance), Call: n.call, Inserted: true})
+		} else {
+			break
+		}
+	}
+	if len(candidates) == 0 {
+		return Shift{}, false
+	}
+	before, after := Sides(c)
+	paths := newlyKnown(c, before, after)
+	for _, shift := range candidates {
+		index, _ := shift.From.Int()
+		// A neighbour that stays as it is has been copied, not shifted.
+		neighbour := n.at(index)
+		if neighbour == nil || neighbour.Action == plan.NoOp || neighbour.Action == plan.Create {
+			continue
+		}
+		if len(paths) > 0 && ctyval.SameAt(Decoded(neighbour.Before), after, paths...) {
+			shift.Paths = paths
+			return shift, true
+		}
+	}
+	return Shift{}, false
+}
+
+// newlyKnown lists where a change gives an object other known values. Of a replacement, only what forces it counts:
+// its other attributes are planned anew, whether or not the sources set them.
+func newlyKnown(c *plan.Change, before, after cty.Value) []cty.Path {
+	forcing := c.ReplacePaths()
+	var paths []cty.Path
+	for difference := range (compare.Rules{}).Values(before, after) {
+		known := absent(difference.After) || difference.After.IsWhollyKnown()
+		forces := slices.ContainsFunc(forcing, func(path cty.Path) bool { return ctyval.PathsOverlap(path, difference.Path) })
+		if known && (forces || len(forcing) == 0) {
+			paths = append(paths, difference.Path)
+		}
+	}
+	return paths
+}
+
+// Shifts maps each instance of a block that is shifted within its own count to the key whose values it takes over.
+func Shifts(b *plan.Block, _ []string) map[addr.Key]addr.Key {
+	p := &plan.Plan{Changes: b.Changes}
+	shifts := map[addr.Key]addr.Key{}
+	for _, c := range b.Changes {
+		if shift, found := ShiftOf(p, c); found && shift.Call == "" {
+			shifts[c.Key] = shift.From
+		}
+	}
+	return shifts
+}
