@@ -33,11 +33,17 @@ func (d Dir) Stat(name string) (fs.FileInfo, error) { return os.Stat(d.path(name
 func Name(dir, written string) string {
 	if filepath.IsAbs(written) {
 		absolute, _ := filepath.Abs(dir) // if that fails, so does Rel
-		if relative, err := filepath.Rel(absolute, written); err == nil {
+		if relative, err := filepath.Rel(absolute, written); err == nil && (filepath.IsLocal(relative) || hasNoLink(absolute)) {
 			written = relative
 		}
 	}
 	return path.Clean(filepath.ToSlash(written))
+}
+
+// hasNoLink reports whether ".." leads from a directory to where its path says.
+func hasNoLink(absolute string) bool {
+	resolved, err := filepath.EvalSymlinks(absolute)
+	return err == nil && resolved == absolute
 }
 
 // Sub is [fs.Sub] for the names of this package.
