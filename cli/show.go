@@ -19,14 +19,18 @@ import (
 
 func (a *app) showCommand() *cobra.Command {
 	var detail report.Detail
+	var asPlanned bool
 	cmd := &cobra.Command{
 		Use:   "show [ADDRESS]",
 		Short: "Print the plan's summary, or one object with its diffs",
 		Long: `Print what the plan changes, after whatever blocks it. With an ADDRESS, print
 that module, resource, instance or output with its diffs.
 
-It needs no sources: a plan alone is enough.`,
+It needs no sources: a plan alone is enough. With them, it answers "what if":
+given --var, --var-file or --assume, or after an edit on disk, it predicts the
+changes that a new plan would have.`,
 		Example: `  planx show --plan plan.json
+  planx show --plan plan.json --var-file prod.tfvars
   planx show 'module.net["eu"].aws_subnet.private'
   tofu show -json plan.tfplan | planx show --diff --format markdown`,
 		Args:              arguments(0, 1),
@@ -35,13 +39,19 @@ It needs no sources: a plan alone is enough.`,
 			if err := a.allowFormats(formatMarkdown); err != nil {
 				return err
 			}
+			if err := a.allowAsPlanned(asPlanned); err != nil {
+				return err
+			}
 			target, err := addr.Parse(strings.Join(args, ""))
 			if err != nil {
 				return err
 			}
 			return a.ask(cmd, func(ctx context.Context, p *project.Project, page *report.Page) error {
+				if !asPlanned {
+					p = p.WhatIf(ctx)
+				}
 				if target.String() == "" {
-					return a.show(ctx, page, summary(ctx, p, detail))
+					return a.show(ctx, page, overview(ctx, p, detail))
 				}
 				view, err := focus(p, target, detail)
 				if err != nil {
@@ -53,14 +63,25 @@ It needs no sources: a plan alone is enough.`,
 	}
 	cmd.Flags().BoolVar(&detail.Diffs, "diff", false, "print the diff of every object, as with an ADDRESS")
 	cmd.Flags().BoolVar(&detail.Unchanged, "unchanged", false, "print what does not change too")
+	cmd.Flags().BoolVar(&asPlanned, "as-planned", false, asPlannedUsage)
 	return cmd
+}
+
+const asPlannedUsage = "print the plan as it is, though the sources have changed since"
+
+// allowAsPlanned keeps counts that ignore a variable from being shown as if they followed it.
+func (a *app) allowAsPlanned(asPlanned bool) error {
+	if asPlanned && len(a.options.Variables)+len(a.options.Assume) > 0 {
+		return errors.New("--as-planned ignores --var, --var-file and --assume, so it does not go with them")
+	}
+	return nil
 }
 
 func (a *app) show(ctx context.Context, page *report.Page, view report.View) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	switch a.format {
+	switch page = page.About(view.Project); a.format {
 	case formatJSON:
 		return page.ViewJSON(view)
 	case formatMarkdown:
@@ -71,20 +92,30 @@ func (a *app) show(ctx context.Context, page *report.Page, view report.View) err
 	return nil
 }
 
-// summary is the view of a whole plan.
+// summary is what `planx show` prints with no argument.
 func summary(ctx context.Context, p *project.Project, detail report.Detail) report.View {
-	view := report.View{Detail: detail, Failed: p.Failed(), Blocked: blocked(ctx, p)}
+	return overview(ctx, p.WhatIf(ctx), detail)
+}
+
+// overview is the view of a whole plan.
+func overview(ctx context.Context, p *project.Project, detail report.Detail) report.View {
+	view := report.View{Project: p, Detail: detail, Failed: p.Failed(), Blocked: blocked(ctx, p)}
 	if p.Plan != nil {
 		view.Tree = change.New(p.Plan, change.Filter{})
 	}
-	// Terraform 1.5 does not say that a plan failed. Only the errors in the sources that it was made from tell.
-	view.Failed = view.Failed || view.Blocked != nil && p.Evaluator.PlanIsCurrent()
+	switch {
+	case p.IsPredicted():
+		view.Failed = view.Blocked != nil
+	case !view.Failed && view.Blocked != nil:
+		// Terraform 1.5 does not say that a plan failed. Only the errors in the sources that it was made from tell.
+		view.Failed = p.Evaluator.PlanIsCurrent()
+	}
 	return view
 }
 
 // focus is the view of one thing in a plan.
 func focus(p *project.Project, target addr.Target, detail report.Detail) (report.View, error) {
-	view := report.View{Detail: detail, Failed: p.Failed()}
+	view := report.View{Project: p, Detail: detail, Failed: p.Failed() && !p.IsPredicted()}
 	if p.Plan == nil {
 		return view, errors.New("there is no plan to show; pipe one in, pass --plan, or ask `planx eval` for the value")
 	}

@@ -1,10 +1,8 @@
 package eval
 
 import (
-	"github.com/zclconf/go-cty/cty"
+	"slices"
 
-	"planx/internal/ctyval"
-	"planx/internal/mark"
 	"planx/planread/addr"
 	"planx/planread/plan"
 )
@@ -14,6 +12,12 @@ import (
 type edited struct {
 	Basis
 	before *Evaluator
+	// againstPlan says that before has newer sources than the plan, so only the plan's values tell what was edited.
+	// unavailable then finds the arguments of which planx cannot tell.
+	againstPlan bool
+	unavailable *presumption
+	// presumed, if set, takes what planx cannot work out to be as the state has it.
+	presumed *presumption
 }
 
 func (e edited) under() Basis { return e.Basis }
@@ -25,53 +29,114 @@ func (e edited) keys(q *Query, b *Block) ([]addr.Key, bool) {
 	}
 	// planx cannot work the keys out. The plan's still hold if it could not do so before the edit either.
 	before := q.queryOf(e.before)
-	if old := before.SameBlock(b); old == nil || before.Expansion(old).Status != x.Status {
-		return nil, false
+	if old := before.SameBlock(b); old != nil && before.Expansion(old).Status == x.Status {
+		if e.againstPlan && !e.before.Plan.Errored && x.Status == Undecided && e.unavailable.covers(q, b.Module.Scope(), x.Expr) {
+			return q.PlannedKeys(b), true
+		}
+		return e.Basis.keys(q, b)
 	}
-	return e.Basis.keys(q, b)
+	if x.Status != Marked && e.presumed.covers(q, b.Module.Scope(), x.Expr) {
+		return q.existingKeys(b), true
+	}
+	return nil, false
+}
+
+// existingKeys lists the keys that the state has for a resource. For a module call, those of the plan have to do.
+func (q *Query) existingKeys(b *Block) []addr.Key {
+	if b.Call != nil || b.Resource.Addr.Mode != addr.Managed {
+		return q.PlannedKeys(b)
+	}
+	var keys []addr.Key
+	for _, object := range q.Plan.Block(b.Module.address, b.Resource.Addr).Prior {
+		if b.Admits(object.Key) {
+			keys = append(keys, object.Key)
+		}
+	}
+	return slices.Compact(keys)
 }
 
 func (e edited) recorded(q *Query, i *Instance) (*plan.Change, *plan.Object) {
 	change, prior := e.Basis.recorded(q, i)
-	if prior == nil {
-		// The edit may add a moved block, and the plan's creation then no longer holds.
-		if moved := q.movedObject(i); moved != nil {
-			return nil, moved
-		}
+	if change != nil && q.undoesMove(change, i) {
+		return nil, nil
 	}
-	return change, prior
+	if prior != nil {
+		return change, prior
+	}
+	// The plan's state has each object where the plan moves it to.
+	if moved := e.before.precedents().movedFrom(i); moved != nil && i.isManaged() && !q.Fresh() {
+		prior := q.Plan.Block(moved.ModuleAddress, moved.Resource).Object(moved.Key)
+		if !remains(moved) {
+			return nil, prior
+		}
+		return moved, prior
+	}
+	// The edit may add a moved block, and the plan's creation then no longer holds.
+	if moved := q.movedObject(i); moved != nil {
+		return nil, moved
+	}
+	return change, nil
+}
+
+// undoesMove reports whether the plan moves an object to an instance, by a moved block that these sources lack.
+func (q *Query) undoesMove(change *plan.Change, i *Instance) bool {
+	if change.PreviousAddress == "" {
+		return false
+	}
+	previous, moves := change.PreviousInstance()
+	if !moves {
+		return false
+	}
+	arrives := q.Moved(previous)
+	if other, implied := impliedMoves[arrives.Key]; implied && other == i.Key {
+		arrives.Key = other
+	}
+	return !arrives.Equal(i.Target().Instance())
 }
 
 func (e edited) object(q *Query, i *Instance) *Object {
 	change, prior := q.recorded(i)
 	switch {
-	case change == nil && prior == nil:
-		return e.Basis.object(q, i)
 	case !i.isManaged():
 		return e.dataObject(q, i, change, prior)
-	case change == nil:
-		return e.Basis.object(q, i)
-	}
-	if arguments := e.editedArguments(q, i); len(arguments) > 0 {
-		return q.revised(i, change, prior, arguments)
-	}
-	// All edits of one snapshot share the work of reading an object from the plan.
-	before := q.queryOf(e.before)
-	if old := before.SameInstance(i); old != nil && before.Profile == q.Profile {
-		return new(*before.Object(old))
+	case change != nil || prior != nil && q.removesIn(prior):
+		return e.forecast(q, i, change, prior).object()
 	}
 	return e.Basis.object(q, i)
 }
 
-// dataObject is object for a data source that the plan defers, or of which it has a result.
+// removesIn reports whether the plan destroys or forgets an object of its state.
+func (q *Query) removesIn(prior *plan.Object) bool {
+	change := q.Plan.Block(prior.ModuleAddress, prior.Resource).Change(prior.Key)
+	return change != nil && !remains(change)
+}
+
+// dataObject is object for a data source or an ephemeral resource.
 func (e edited) dataObject(q *Query, i *Instance, change *plan.Change, prior *plan.Object) *Object {
-	isEdited := len(e.editedArguments(q, i)) > 0
+	object := e.readOrDeferred(q, i, change, prior)
+	if object.Predicted && object.Action == plan.Read && e.presumed.coversArguments(q, i) && len(q.Deferral(i).Waits) == 0 {
+		object.Action, object.Gap = plan.NoOp, "the engine can read it while planning, but planx lacks one of its arguments"
+	}
+	return object
+}
+
+func (e edited) readOrDeferred(q *Query, i *Instance, change *plan.Change, prior *plan.Object) *Object {
+	if change == nil && prior == nil {
+		return e.Basis.object(q, i)
+	}
+	f := e.forecast(q, i, change, prior)
+	isEdited := len(f.edits) > 0
 	if change != nil {
 		noLongerDeferred := !i.Block.Resource.InCheck && q.Deferral(i) == nil
 		if isEdited || noLongerDeferred {
 			return q.predictRead(i, nil)
 		}
-	} else if isEdited || q.HasPlan() && e.newlyDeferred(q, i) {
+		return e.Basis.object(q, i)
+	}
+	switch {
+	case isEdited && !f.stateHoldsEdits():
+		return q.predictRead(i, nil)
+	case isEdited || q.HasPlan() && e.newlyDeferred(q, i):
 		return q.predictRead(i, prior)
 	}
 	return e.Basis.object(q, i)
@@ -79,8 +144,12 @@ func (e edited) dataObject(q *Query, i *Instance, change *plan.Change, prior *pl
 
 // newlyDeferred reports whether the edit defers a data source that the plan has read.
 func (e edited) newlyDeferred(q *Query, i *Instance) bool {
-	if q.Deferral(i) == nil {
+	deferral := q.Deferral(i)
+	if deferral == nil {
 		return false
+	}
+	if e.againstPlan {
+		return len(deferral.Waits) > 0
 	}
 	// If it seemed deferred before too, planx only lacks an argument that the engine had.
 	before := q.queryOf(e.before)
@@ -88,57 +157,21 @@ func (e edited) newlyDeferred(q *Query, i *Instance) bool {
 	return old == nil || before.Deferral(old) == nil
 }
 
-// editedArguments gives the arguments that evaluate otherwise than before the edit. One that is gone is null.
-func (e edited) editedArguments(q *Query, i *Instance) map[string]cty.Value {
-	arguments := ctyval.Attributes(q.Configuration(i).Value)
-	before := q.queryOf(e.before)
-	old := before.SameInstance(i)
-	if old == nil {
-		return arguments
+// actionOn says what this snapshot does to the object of an entry that the plan has for a block.
+func (q *Query) actionOn(b *Block, change *plan.Change) plan.Action {
+	if !restsOn[edited](q.Basis) || change.Deposed != "" {
+		return change.Action
 	}
-	for name, was := range ctyval.Attributes(before.Configuration(old).Value) {
-		if now, set := arguments[name]; !set {
-			arguments[name] = cty.NullVal(was.Type())
-		} else if now.RawEquals(was) {
-			delete(arguments, name)
-		}
+	if i := q.Instance(b, change.Key); i != nil {
+		return q.Object(i).Action
 	}
-	return arguments
-}
-
-// revised is a planned instance under edits to its arguments.
-func (q *Query) revised(i *Instance, change *plan.Change, prior *plan.Object, edited map[string]cty.Value) *Object {
-	forced := change.Action.Replaces() && change.Reason != "replace_because_cannot_update"
-	if isBuiltinData(i) { // of this one planx knows all that its provider does
-		var object *Object
-		if prior == nil || forced {
-			object = q.predictCreate(i)
-			object.Action = change.Action
-		} else if object = q.predictUpdate(i, prior); object.Action.Replaces() && change.Action.Replaces() {
-			object.Action = change.Action
-		}
-		object.Change = change
-		return object
+	switch _, known := q.Instances(b); {
+	case !known || !remains(change):
+		return change.Action
+	case change.Action == plan.Create:
+		return plan.NoOp // it never comes
+	case change.PreviousAddress != "" || !q.Moved(change.Instance()).Equal(change.Instance()):
+		return plan.NoOp // it is counted where it ends up
 	}
-	object := q.fromChange(i, change)
-	if object.Gap != "" {
-		return object
-	}
-	all := ctyval.Attributes(object.Value)
-	for name, value := range edited {
-		planned, exists := all[name]
-		if exists && prior != nil && !change.Action.Replaces() {
-			value = keepIgnored(i.Block.Resource, name, planned, value)
-		}
-		if exists && q.Schema(i.Block) == nil && ctyval.IsKnownScalar(planned) && ctyval.IsKnownScalar(value) {
-			value = ctyval.TypedLike(value, planned)
-		}
-		if !value.IsNull() && (!exists || !ctyval.Fulfils(planned, value)) {
-			all[name], object.Predicted = withMarks(value, exists && planned.HasMark(mark.Sensitive), false), true
-		}
-	}
-	if object.Value = cty.ObjectVal(all); object.Predicted && object.Action == plan.NoOp {
-		object.Action = plan.Update
-	}
-	return object
+	return plan.Delete
 }

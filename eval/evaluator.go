@@ -52,6 +52,7 @@ type Evaluator struct {
 	base        *Evaluator // the snapshot that New made, if this is a variation of it
 	assumptions []Assumption
 	supply      Supplier
+	precedents  func() *precedents
 
 	*fromSources
 	modules    table[*config.Module, cell[[]*Module]]
@@ -95,11 +96,12 @@ func snapshot(in Inputs) *Evaluator {
 		e.Workspace = "default"
 	}
 	e.guessing = lacksSchemas(in)
-	env := funcs.Env{Dir: in.Config.Dir}
+	env := funcs.Env{Dir: in.Config.Dir, FS: in.Config.FS()}
 	if e.Plan != nil {
 		env.PlanTime = e.Plan.Timestamp
 	}
 	e.compiler = dialect.New(dialect.Options{Profile: in.Profile, Env: env, GuessedTypes: e.guessing})
+	e.precedents = sync.OnceValue(func() *precedents { return findPrecedents(e.Plan) })
 	e.root = &Module{Config: in.Config.Root}
 	e.attrNames = sync.OnceValue(func() *attributeNames { return findAttributeNames(e.Graph, in.Config.Root) })
 	return e

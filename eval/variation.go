@@ -38,6 +38,7 @@ func asPlanned(in Inputs) (Inputs, bool) {
 func (e *Evaluator) vary(in Inputs) *Evaluator {
 	// An edit of an edit is still compared with the snapshot that the plan was made from.
 	if earlier, ok := layer[edited](e.Basis); ok {
+		earlier.presumed, earlier.unavailable = nil, new(presumption) // what they have found holds for one snapshot
 		in.Basis = earlier
 	} else {
 		in.Basis = edited{Basis: e.Basis, before: e}
@@ -51,6 +52,7 @@ func (e *Evaluator) vary(in Inputs) *Evaluator {
 	case in.Profile != e.Profile || next.guessing != e.guessing:
 	case in.Config == e.Config:
 		next.compiler = e.compiler
+	case in.Config.FS() != nil: // its functions have to read those files
 	default:
 		next.compiler = e.compiler.ForEditedSources()
 	}
@@ -77,4 +79,35 @@ func (e *Evaluator) WithProfile(p *profile.Profile) *Evaluator {
 	in := e.Inputs
 	in.Profile = p
 	return e.vary(in)
+}
+
+// Forecast evaluates what the engine would plan for this snapshot. It differs from the snapshot itself only where that is
+// [Stale]: an argument that no longer agrees with the plan's values then counts as edited.
+func (e *Evaluator) Forecast() *Evaluator {
+	if !e.Stale() {
+		return e
+	}
+	next := e.vary(e.Inputs)
+	basis := next.Basis.(edited)
+	basis.againstPlan, basis.unavailable = true, new(presumption)
+	next.Basis = basis
+	return next
+}
+
+// Counterfactual evaluates other sources and root variables over the plan's state, to learn what a difference between them causes.
+//
+// The plan cannot hold what a data source would have read for them. Whatever is unknown only for such a reason, or for an error, is
+// presumed to be as the state has it, since the state is what the earlier sources led to.
+func (e *Evaluator) Counterfactual(c *config.Config, variables map[string]config.Assignment) *Evaluator {
+	in := e.Inputs
+	in.Config, in.Variables = c, map[string]config.Assignment{}
+	for name, assigned := range variables {
+		assigned.Explicit = true // so that it wins over the plan's
+		in.Variables[name] = assigned
+	}
+	next := e.vary(in)
+	basis := next.Basis.(edited)
+	basis.presumed = &presumption{coversErrors: true}
+	next.Basis = basis
+	return next
 }

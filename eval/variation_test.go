@@ -71,7 +71,7 @@ func TestEditsArePredicted(t *testing.T) {
 		{`resource "terraform_data" "same"`, "moved {\n from = terraform_data.same\n to = terraform_data.to\n}\n" + `resource "terraform_data" "to"`, "terraform_data.to", plan.NoOp, `"old"`},
 	} {
 		q := edited(t, e, c.old, c.edit).Query(t.Context())
-		if o := q.Object(instance(q, c.address)); o.Action != c.action || shown(o.Value.GetAttr("output")) != c.output || !o.Predicted {
+		if o := q.Object(instance(q, c.address)); o.Action != c.action || shown(o.Value.GetAttr("output")) != c.output || o.Predicted == (c.address == "terraform_data.deep") {
 			t.Errorf("after %s: %s of %s", c.edit, o.Action, shown(o.Value))
 		}
 	}

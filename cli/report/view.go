@@ -8,10 +8,13 @@ import (
 	"planx/explain/change"
 	"planx/explain/check"
 	"planx/internal/english"
+	"planx/project"
 )
 
 // View is what `show` prints.
 type View struct {
+	// Project has the plan that is viewed, which may be a prediction.
+	Project *project.Project
 	Detail
 	Tree   *change.Tree // nil with no plan
 	Focus  *change.Node // nil for the whole plan
@@ -19,6 +22,9 @@ type View struct {
 	// Blocked holds the errors of a plan that failed, or would. It is nil for any other.
 	Blocked *check.Report
 }
+
+// About returns a page that writes to the same output about another project.
+func (p *Page) About(other *project.Project) *Page { return NewPage(p.out, p.Look, other) }
 
 // View writes a plan, or one thing in it, as text.
 func (p *Page) View(v View) {
@@ -28,9 +34,9 @@ func (p *Page) View(v View) {
 		p.lacks(Findings{Report: v.Blocked})
 	}
 	if v.Failed {
-		p.wrapped("", "  ", p.paint(bad, p.verdict(v))+" "+p.totals(v))
+		p.wrapped("", "  ", p.paint(bad, p.headline(v))+" "+p.totals(v))
 	} else { // on one line, as the engine's totals are, for scripts to pick out
-		p.line(p.paint(strong, p.verdict(v)), " ", p.totals(v))
+		p.line(p.paint(strong, p.headline(v)), " ", p.totals(v))
 	}
 	p.listing(v)
 	if v.Blocked != nil && slices.ContainsFunc(v.Blocked.Findings(), func(f *check.Finding) bool { return len(f.Explanation.Lines) > 0 }) {
@@ -39,12 +45,16 @@ func (p *Page) View(v View) {
 	}
 }
 
-// verdict is the first words on a plan.
-func (p *Page) verdict(v View) string {
+// headline is the first words on a plan.
+func (p *Page) headline(v View) string {
 	engine := p.engine()
 	switch {
 	case v.Tree == nil:
 		return "No plan (" + engine + ")."
+	case v.Failed && p.project.IsPredicted():
+		return "A new plan is predicted to fail (" + engine + ")."
+	case p.project.IsPredicted():
+		return "Predicted plan (" + engine + "):"
 	case v.Failed:
 		return "The plan failed (" + engine + ")."
 	case p.project.Plan.StateOnly:
@@ -64,6 +74,8 @@ func (p *Page) totals(v View) string {
 		return english.Counted(v.Tree.Root.Counts.Objects, "object") + "."
 	case v.Failed && v.Focus != nil:
 		return ""
+	case v.Failed && p.project.IsPredicted():
+		return fmt.Sprintf("Apart from that, it has %s.", v.Tree.Root.Counts)
 	case v.Failed && v.Tree.Root.Counts.Changes == 0:
 		return "Nothing was planned."
 	case v.Failed:
@@ -100,7 +112,7 @@ func (p *Page) listing(v View) {
 
 // ViewMarkdown writes a plan, or one thing in it, as a comment for a pull request.
 func (p *Page) ViewMarkdown(v View) {
-	doc := p.markdown(strings.TrimRight(p.verdict(v), ":."))
+	doc := p.markdown(strings.TrimRight(p.headline(v), ":."))
 	if totals := p.totals(v); totals != "" {
 		doc.paragraph(english.Capitalised(totals))
 	}

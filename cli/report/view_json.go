@@ -13,13 +13,14 @@ import (
 
 type viewJSON struct {
 	header
-	Failed   bool           `json:"failed"`
-	Findings []findingJSON  `json:"findings"`
-	Summary  map[string]int `json:"summary"`
-	Changes  []changeJSON   `json:"changes"`
-	Outputs  []changeJSON   `json:"outputs"`
-	Drift    []changeJSON   `json:"drift"`
-	Checks   []checkJSON    `json:"checks"`
+	Failed    bool           `json:"failed"`
+	Predicted bool           `json:"predicted"`
+	Findings  []findingJSON  `json:"findings"`
+	Summary   map[string]int `json:"summary"`
+	Changes   []changeJSON   `json:"changes"`
+	Outputs   []changeJSON   `json:"outputs"`
+	Drift     []changeJSON   `json:"drift"`
+	Checks    []checkJSON    `json:"checks"`
 }
 
 type changeJSON struct {
@@ -52,7 +53,7 @@ type checkJSON struct {
 // ViewJSON writes a plan, or one thing in it, as JSON.
 func (p *Page) ViewJSON(v View) error {
 	report := viewJSON{
-		header: p.header(), Failed: v.Failed, Summary: map[string]int{},
+		header: p.header(), Failed: v.Failed, Predicted: p.project.IsPredicted(), Summary: map[string]int{},
 		Changes: []changeJSON{}, Outputs: []changeJSON{}, Drift: []changeJSON{}, Checks: []checkJSON{},
 	}
 	report.Findings = p.findingsJSON(Findings{Report: cmp.Or(v.Blocked, &check.Report{})})

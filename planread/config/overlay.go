@@ -5,6 +5,9 @@ import (
 	"maps"
 	"path"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"planx/planread/filetree"
 )
 
@@ -70,3 +73,14 @@ type linkedLike struct {
 }
 
 func (l linkedLike) resolve(dir string) string { return l.links.resolve(dir) }
+
+// ParseNative parses a source or a variable file in HCL's native syntax, within the limits of this package.
+func ParseNative(name string, src []byte) (*hclsyntax.Body, hcl.Diagnostics) {
+	return parseNative(name, src)
+}
+
+// VariableFiles lists the variable files that the engine reads in a directory unasked, lowest precedence first.
+func VariableFiles(dir fs.FS) []string {
+	names, _ := fsTree{dir}.list(".") // a saved plan may be far from its directory
+	return variableFiles(names)
+}

@@ -1,0 +1,390 @@
+package eval
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/internal/ctyval"
+	"planx/internal/mark"
+	"planx/planread/plan"
+)
+
+// forecast works out what the engine would plan for one instance after an edit.
+//
+// No provider is asked. The plan speaks for each argument that the edit leaves alone. An edited argument is compared
+// with the state, and whether it forces a replacement is taken from the plan's other changes: see [precedents].
+type forecast struct {
+	q        *Query
+	basis    edited
+	instance *Instance
+	change   *plan.Change // nil if the plan removes the object, and for a data source that it has read
+	prior    *plan.Object // nil for a new object
+	// original is the instance for which the plan has the change, in the snapshot from before the edit. It may be nil.
+	original *Instance
+
+	// arguments are the instance's now, and planned are those that the plan was made from.
+	arguments, planned map[string]cty.Value
+	// edits names the arguments that differ between the two.
+	edits []string
+	state map[string]cty.Value // see stored
+}
+
+func (e edited) forecast(q *Query, i *Instance, change *plan.Change, prior *plan.Object) *forecast {
+	f := &forecast{q: q, basis: e, instance: i, change: change, prior: prior, arguments: ctyval.Attributes(q.Configuration(i).Value)}
+	if prior == nil && change != nil && change.Importing {
+		f.prior = &plan.Object{Value: change.Before}
+	}
+	before := q.queryOf(e.before)
+	if f.original = before.SameInstance(i); f.original == nil && change != nil && change.PreviousAddress != "" {
+		if s, err := before.FindScope(change.Instance().Target()); err == nil {
+			f.original = s.Instance
+		}
+	}
+	switch {
+	case e.againstPlan:
+		f.planned = f.argumentsInPlan()
+	case f.original != nil:
+		f.planned = ctyval.Attributes(before.Configuration(f.original).Value)
+	}
+	for name, was := range f.planned {
+		if _, set := f.arguments[name]; !set {
+			f.arguments[name] = cty.NullVal(was.Type())
+		}
+	}
+	for name, now := range f.arguments {
+		if f.asPlanned(name, now) {
+			continue
+		}
+		if !now.IsWhollyKnown() && f.prior != nil && e.presumed.coversArgument(q, i, name) {
+			f.arguments[name] = filledFrom(f.stored()[name], now)
+		}
+		if !f.asPlanned(name, f.arguments[name]) {
+			f.edits = append(f.edits, name)
+		}
+	}
+	return f
+}
+
+// asPlanned reports whether a value is the one that an argument had when the plan was made.
+func (f *forecast) asPlanned(name string, value cty.Value) bool {
+	was, wasSet := f.planned[name]
+	if !wasSet {
+		return value.IsNull()
+	}
+	return value.RawEquals(was)
+}
+
+// stored gives the attributes of the object in the state.
+func (f *forecast) stored() map[string]cty.Value {
+	if f.state == nil && f.prior != nil {
+		raw := f.prior.Value
+		if f.change != nil && !f.change.Before.IsNull() {
+			raw = f.change.Before // which has the marks of the last apply
+		}
+		f.state = f.attributes(raw)
+	}
+	return f.state
+}
+
+func (f *forecast) attributes(raw plan.Value) map[string]cty.Value {
+	value, _ := f.q.decode(f.instance, raw) // what cannot be read has no attributes, so every argument differs
+	return ctyval.Attributes(value)
+}
+
+// stateHoldsEdits reports whether the state's object has the value of every edited argument already.
+func (f *forecast) stateHoldsEdits() bool {
+	return !slices.ContainsFunc(f.edits, func(name string) bool { return !f.holds(f.stored(), name, f.arguments[name]) })
+}
+
+func (f *forecast) object() *Object {
+	triggered, triggerDiffers := f.triggered()
+	if len(f.edits) == 0 && !triggerDiffers && f.change != nil {
+		return f.unedited()
+	}
+	if f.prior == nil {
+		return f.created(f.change.Action)
+	}
+	changed := f.changedAttributes()
+	if triggered || f.mustBeReplaced() || f.forcesReplacement(changed) {
+		if f.change != nil && f.change.Action.Replaces() {
+			return f.created(f.change.Action)
+		}
+		return f.created(plan.DeleteThenCreate)
+	}
+	if f.change != nil && !f.change.Action.Replaces() && !slices.ContainsFunc(f.edits, f.altersPlan) {
+		return f.unedited()
+	}
+	return f.updated(changed)
+}
+
+// unedited is the plan's object. All edits of one snapshot share the work of reading it.
+func (f *forecast) unedited() *Object {
+	before := f.q.queryOf(f.basis.before)
+	if f.original != nil && before.Profile == f.q.Profile {
+		return new(*before.Object(f.original))
+	}
+	return f.q.fromChange(f.instance, f.change)
+}
+
+// triggered reports whether replace_triggered_by replaces the object, and whether that is otherwise than in the plan.
+func (f *forecast) triggered() (fires, differs bool) {
+	if f.prior == nil {
+		return false, false
+	}
+	_, now := f.q.Trigger(f.instance)
+	then := false
+	if f.original != nil {
+		_, then = f.q.queryOf(f.basis.before).Trigger(f.original)
+	}
+	if f.change == nil {
+		return now, now
+	}
+	planned := f.change.Reason == "replace_by_triggers" || then && f.change.Action.Replaces()
+	if now == then && !f.basis.againstPlan {
+		return planned, false // where planx and the plan disagree, the plan is right
+	}
+	return now, now != planned
+}
+
+// mustBeReplaced reports whether the object is replaced whatever its arguments are.
+func (f *forecast) mustBeReplaced() bool {
+	return f.prior.Tainted || f.change != nil && f.change.Reason == "replace_by_request"
+}
+
+// heeded gives an argument as the provider gets it for an update, with the state's value wherever ignore_changes says so.
+func (f *forecast) heeded(name string, value cty.Value) cty.Value {
+	if existing, exists := f.stored()[name]; exists {
+		return keepIgnored(f.instance.Block.Resource, name, existing, value)
+	}
+	return value
+}
+
+// altersPlan reports whether the provider would get anything else for an edited argument than it got for the plan.
+func (f *forecast) altersPlan(name string) bool {
+	was, wasSet := f.planned[name]
+	now := f.heeded(name, f.arguments[name])
+	if !wasSet {
+		return !f.holds(f.stored(), name, now)
+	}
+	was = f.heeded(name, was)
+	if isBuiltinData(f.instance) {
+		return !now.RawEquals(was)
+	}
+	return !ctyval.SameData(typedLike(now, was), was) || now.ContainsMarked() != was.ContainsMarked()
+}
+
+// changedAttributes gives the new value of each attribute that would differ from the state.
+func (f *forecast) changedAttributes() map[string]cty.Value {
+	changed := f.plannedChanges()
+	for _, name := range f.edits {
+		if f.change != nil && !f.change.Action.Replaces() && !f.altersPlan(name) {
+			continue
+		}
+		delete(changed, name)
+		if value := f.heeded(name, f.arguments[name]); !f.holds(f.stored(), name, value) || f.changesUnseen(name, value) {
+			changed[name] = typedLike(value, f.stored()[name])
+			if isBuiltinData(f.instance) {
+				changed[name] = value
+			}
+		}
+	}
+	return changed
+}
+
+// changesUnseen reports whether an argument with the state's data is updated all the same: it becomes sensitive or,
+// where the provider keeps any type, gets another type than the one that the plan found no fault with.
+func (f *forecast) changesUnseen(name string, value cty.Value) bool {
+	existing, exists := f.stored()[name]
+	if exists && value.ContainsMarked() && !existing.ContainsMarked() && name != "triggers_replace" {
+		return true
+	}
+	was, wasSet := f.planned[name]
+	if !wasSet || !isBuiltinData(f.instance) || f.change == nil || f.change.Action != plan.NoOp || value.IsNull() {
+		return false
+	}
+	return !f.q.guessing && value.RawEquals(f.arguments[name]) && ctyval.SameData(was, value) && !was.Type().Equals(value.Type())
+}
+
+// plannedChanges gives the attributes that the plan changes for a reason of their own, and not only because it changes others.
+func (f *forecast) plannedChanges() map[string]cty.Value {
+	changed, unset := map[string]cty.Value{}, map[string]cty.Value{}
+	if f.change == nil || f.change.Action == plan.NoOp {
+		return changed
+	}
+	replaces := f.change.Action.Replaces()
+	for name, after := range f.attributes(f.change.After) {
+		before, existed := f.stored()[name]
+		argument, set := f.planned[name]
+		switch {
+		case existed && ctyval.SameData(before, after) && before.ContainsMarked() == after.ContainsMarked():
+		case set && !argument.IsNull():
+			// A replacement plans anew what the provider fills in, and what ignore_changes names.
+			if heeded := f.heeded(name, argument); !replaces {
+				changed[name] = after
+			} else if !f.holds(f.stored(), name, heeded) || f.planForces(name) {
+				changed[name] = typedLike(heeded, after)
+			}
+		case !after.IsWhollyKnown() || !existed || isBuiltinData(f.instance) && name == "output":
+		case f.planForces(name) || isEmpty(after) && !isEmpty(before) && !isEmpty(f.heeded(name, before)) && isEmpty(f.heeded(name, after)):
+			changed[name] = after // its argument was taken out
+		case !replaces:
+			unset[name] = after
+		}
+	}
+	// Beside a changed argument, an attribute such as tags_all only follows it.
+	if len(changed) == 0 {
+		return unset
+	}
+	return changed
+}
+
+// planForces reports whether the plan replaces the object for an attribute.
+func (f *forecast) planForces(name string) bool {
+	return slices.ContainsFunc(f.change.ReplacePaths(), func(path cty.Path) bool { return startsAt(path, name) })
+}
+
+func startsAt(path cty.Path, name string) bool {
+	return len(path) > 0 && path[0] == cty.PathStep(cty.GetAttrStep{Name: name})
+}
+
+func (f *forecast) forcesReplacement(changed map[string]cty.Value) bool {
+	return len(f.forcing(changed)) > 0 || f.replacedForNoArgument()
+}
+
+// replacedForNoArgument reports whether the provider replaces the object for something that no edit can take back,
+// as when a certificate expires.
+func (f *forecast) replacedForNoArgument() bool {
+	if f.change == nil || f.change.Reason != "replace_because_cannot_update" {
+		return false
+	}
+	return !slices.ContainsFunc(f.change.ReplacePaths(), func(path cty.Path) bool {
+		for name, argument := range f.arguments {
+			if startsAt(path, name) && (!argument.IsNull() || slices.Contains(f.edits, name)) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// forcing names the changed attributes that the provider cannot update in place.
+func (f *forecast) forcing(changed map[string]cty.Value) []string {
+	var names []string
+	for _, name := range slices.Sorted(maps.Keys(changed)) {
+		if f.change != nil && !slices.Contains(f.edits, name) {
+			if f.planForces(name) {
+				names = append(names, name)
+			}
+		} else if f.basis.before.precedents().forces(f.instance.Block.Resource, name, f.stored()[name], changed[name]) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// created is a new object, or the one that replaces the old.
+func (f *forecast) created(action plan.Action) *Object {
+	q, i := f.q, f.instance
+	plansNewObject := f.change != nil && (f.change.Action == plan.Create || f.change.Action.Replaces())
+	if plansNewObject && len(f.edits) == 0 {
+		return f.unedited()
+	}
+	object := q.predictCreate(i)
+	object.Action, object.Change = action, f.change
+	all := ctyval.Attributes(object.Value)
+	for name, value := range all {
+		if argument, set := f.arguments[name]; set && !value.IsWhollyKnown() && !argument.IsNull() && argument.IsWhollyKnown() && i.Block.Body().Attributes[name] != nil {
+			all[name] = argument.WithSameMarks(value) // it is presumed
+		}
+	}
+	if plansNewObject && !isBuiltinData(i) {
+		// The plan knows what the provider fills in.
+		planned := f.unedited()
+		if planned.Gap != "" {
+			return planned
+		}
+		predicted := all
+		all = ctyval.Attributes(planned.Value)
+		for _, name := range f.edits {
+			if f.holds(all, name, f.arguments[name]) {
+				continue
+			}
+			value, isPredicted := predicted[name]
+			if !isPredicted || q.Schema(i.Block) == nil && !f.arguments[name].IsNull() {
+				value = typedLike(f.arguments[name], all[name])
+			}
+			all[name] = withMarks(value, all[name].HasMark(mark.Sensitive), false)
+		}
+	}
+	if object.Value.IsKnown() {
+		object.Value = cty.ObjectVal(all)
+	}
+	return object
+}
+
+// updated is the state's object with some attributes changed, or with none.
+func (f *forecast) updated(changed map[string]cty.Value) *Object {
+	q, i := f.q, f.instance
+	object := q.fromState(i, f.prior)
+	object.Change, object.Predicted = f.change, true
+	if len(changed) == 0 || object.Gap != "" {
+		return object
+	}
+	all := ctyval.Attributes(object.Value)
+	for name, value := range changed {
+		all[name] = value
+		if shape := q.Schema(i.Block); shape != nil && shape.Attributes[name] != nil && shape.Attributes[name].Sensitive {
+			all[name] = value.Mark(mark.Sensitive)
+		}
+	}
+	if isBuiltinData(i) {
+		all["output"] = cty.DynamicVal
+		if all["input"].IsNull() {
+			all["output"] = cty.NullVal(cty.DynamicPseudoType)
+		}
+		q.completeBuiltin(all)
+	} else {
+		for _, name := range f.basis.before.precedents().unknownAfterUpdate(i.Block.Resource, f.change) {
+			if value, exists := all[name]; exists && !i.Block.Sets(name) && !f.wasSet(name) {
+				all[name] = ctyval.Unknown(value)
+			}
+		}
+	}
+	object.Action, object.Value = plan.Update, cty.ObjectVal(all)
+	return object
+}
+
+func (f *forecast) wasSet(name string) bool {
+	argument, set := f.planned[name]
+	return set && !argument.IsNull()
+}
+
+// Revision says why an object of the state is predicted to change.
+type Revision struct {
+	// Forcing names the arguments that force a replacement. Triggered says that replace_triggered_by does.
+	Forcing   []string
+	Triggered bool
+	// Doubtful names the changed arguments of which planx cannot tell whether the provider updates them in place.
+	Doubtful []string
+}
+
+// Revision explains the predicted action of a managed instance. It is empty for a new one, and in a snapshot with no edit.
+func (q *Query) Revision(i *Instance) Revision {
+	basis, isEdited := layer[edited](q.Basis)
+	change, prior := q.recorded(i)
+	if !isEdited || prior == nil || !i.isManaged() {
+		return Revision{}
+	}
+	f := basis.forecast(q, i, change, prior)
+	changed := f.changedAttributes()
+	r := Revision{Forcing: f.forcing(changed)}
+	r.Triggered, _ = f.triggered()
+	for _, name := range slices.Sorted(slices.Values(f.edits)) {
+		if _, changes := changed[name]; changes && !basis.before.precedents().settles(i.Block.Resource, name) {
+			r.Doubtful = append(r.Doubtful, name)
+		}
+	}
+	return r
+}

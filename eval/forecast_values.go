@@ -1,0 +1,238 @@
+package eval
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/internal/ctyval"
+	"planx/planread/plan"
+)
+
+// holds reports whether an object's attribute is what the provider makes of an argument, so that nothing has to change.
+func (f *forecast) holds(object map[string]cty.Value, name string, argument cty.Value) bool {
+	attribute, exists := object[name]
+	if !exists {
+		return argument.IsNull()
+	}
+	if isBuiltinData(f.instance) {
+		return ctyval.SameData(attribute, argument)
+	}
+	b := f.instance.Block
+	untyped := f.q.Schema(b) == nil
+	t := tolerance{
+		anyOrder:       untyped,
+		objectsAreMaps: untyped && b.Body().Attributes[name] != nil,
+		anyJSON:        !hasPlainProvider(b.Resource),
+	}
+	return t.holds(attribute, argument, f.planned[name])
+}
+
+// tolerance is how far an attribute may be from the argument that gave it its value.
+type tolerance struct {
+	anyOrder       bool // a tuple may be a set, as no schema says otherwise
+	objectsAreMaps bool // an object is no nested block, so the provider adds nothing to it
+	anyJSON        bool // the provider may spell a JSON document in its own way
+}
+
+// holds compares an attribute with an argument. other is another version of the argument, or cty.NilVal. It tells
+// a part that the argument leaves to the provider from one that it takes out.
+func (t tolerance) holds(attribute, argument, other cty.Value) bool {
+	attribute, _ = attribute.Unmark()
+	argument, _ = argument.Unmark()
+	switch {
+	case argument == cty.NilVal || argument.IsNull():
+		return isEmpty(attribute) || other == cty.NilVal || other.IsNull() || !t.holds(attribute, other, cty.NilVal)
+	case attribute == cty.NilVal || attribute.IsNull():
+		return isEmpty(argument) && !argument.Type().IsPrimitiveType()
+	case !attribute.IsKnown() || !argument.IsKnown():
+		return attribute.IsKnown() == argument.IsKnown()
+	case ctyval.IsMapping(attribute.Type()) && ctyval.IsMapping(argument.Type()):
+		return t.holdsEntries(attribute, argument, other)
+	case ctyval.IsSequence(attribute.Type()) && ctyval.IsSequence(argument.Type()):
+		return t.holdsElements(attribute, argument, other)
+	case ctyval.IsMapping(attribute.Type()) && argument.Type().IsTupleType() && argument.LengthInt() == 1:
+		// With no schema, a block that may be there only once reads as a list of one.
+		return t.holds(attribute, argument.AsValueSlice()[0], partOf(other, cty.Zero))
+	}
+	return attribute.RawEquals(typedLike(argument, attribute)) || t.anyJSON && sameJSON(attribute, argument)
+}
+
+func (t tolerance) holdsEntries(attribute, argument, other cty.Value) bool {
+	have, want := attribute.AsValueMap(), argument.AsValueMap()
+	for name, value := range want {
+		if !t.holds(have[name], value, partOf(other, cty.StringVal(name))) {
+			return false
+		}
+	}
+	isMap := t.objectsAreMaps || attribute.Type().IsMapType()
+	for name, value := range have {
+		if _, set := want[name]; set {
+			continue
+		}
+		if isMap && !value.IsNull() || !t.holds(value, cty.NilVal, partOf(other, cty.StringVal(name))) {
+			return false
+		}
+	}
+	return true
+}
+
+func (t tolerance) holdsElements(attribute, argument, other cty.Value) bool {
+	have, want := attribute.AsValueSlice(), argument.AsValueSlice()
+	if len(have) != len(want) {
+		return false
+	}
+	unordered := t.anyOrder || argument.Type().IsSetType()
+	for n, value := range want {
+		otherVersion := cty.NilVal
+		if !value.Type().IsPrimitiveType() {
+			otherVersion = partOf(other, cty.NumberIntVal(int64(n)))
+		}
+		isIt := func(element cty.Value) bool { return t.holds(element, value, otherVersion) }
+		if !isIt(have[n]) && (!unordered || !slices.ContainsFunc(have, isIt)) {
+			return false
+		}
+	}
+	return true
+}
+
+// partOf gives an element of a value. It is cty.NilVal if there is none, and for cty.NilVal.
+func partOf(v, key cty.Value) cty.Value {
+	if v == cty.NilVal {
+		return v
+	}
+	element, _ := ctyval.Element(v, key)
+	return element
+}
+
+func sameJSON(a, b cty.Value) bool {
+	var documents []cty.Value
+	for _, v := range []cty.Value{a, b} {
+		if v.Type() != cty.String || !json.Valid([]byte(v.AsString())) {
+			return false
+		}
+		document, err := plan.Value{Data: plan.Raw(v.AsString())}.Decode(cty.DynamicPseudoType)
+		if err != nil || !document.CanIterateElements() {
+			return false
+		}
+		documents = append(documents, document)
+	}
+	return ctyval.SameData(documents[0], documents[1])
+}
+
+// isEmpty reports whether a value is one of those that providers store for an argument that is not set.
+func isEmpty(v cty.Value) bool {
+	v, _ = v.Unmark()
+	switch {
+	case v == cty.NilVal || v.IsNull():
+		return true
+	case !v.IsKnown():
+		return false
+	case v.CanIterateElements():
+		return v.LengthInt() == 0
+	}
+	return v.RawEquals(cty.StringVal("")) || v.RawEquals(cty.False) || v.RawEquals(cty.Zero)
+}
+
+// typedLike converts a scalar argument as the provider's schema would. With no schema, only the attribute tells how.
+func typedLike(argument, attribute cty.Value) cty.Value {
+	if attribute != cty.NilVal && ctyval.IsKnownScalar(attribute) && ctyval.IsKnownScalar(argument) {
+		return ctyval.TypedLike(argument, attribute)
+	}
+	return argument
+}
+
+// filledFrom puts the parts of an attribute in place of those that are unknown in an argument.
+func filledFrom(attribute, argument cty.Value) cty.Value {
+	bare, marks := argument.Unmark()
+	switch {
+	case attribute == cty.NilVal || bare.IsWhollyKnown():
+		return argument
+	case !bare.IsKnown() || bare.Type().IsSetType(): // the elements of a set have no positions
+		return attribute.WithMarks(marks)
+	}
+	for key, element := range bare.Elements() {
+		if !element.IsWhollyKnown() {
+			argument = ctyval.WithElement(argument, key, filledFrom(partOf(attribute, key), element))
+		}
+	}
+	return argument
+}
+
+// argumentsInPlan stands in for the arguments that a plan was made from, when those sources are no longer at hand.
+// An argument that agrees with the plan's values counts as unedited.
+func (f *forecast) argumentsInPlan() map[string]cty.Value {
+	q, i := f.q, f.instance
+	var after map[string]cty.Value
+	switch {
+	case f.change != nil:
+		after = f.attributes(f.change.After)
+	case !i.isManaged():
+		after = f.stored()
+	default:
+		return nil
+	}
+	written := plannedExpressions(q.Plan, i.Block)
+	planned := map[string]cty.Value{}
+	for name, argument := range f.arguments {
+		if !i.Block.Sets(name) {
+			continue
+		}
+		heeded := argument
+		if f.change != nil && !f.change.Action.Replaces() {
+			heeded = f.heeded(name, argument)
+		}
+		unavailable := !argument.IsWhollyKnown() && f.basis.unavailable.coversArgument(q, i, name) && f.basis.before.lacksToo(q, i, name)
+		if unavailable || f.holds(after, name, heeded) || isConstant(written[name], argument) {
+			planned[name] = argument
+		} else if value, exists := after[name]; exists {
+			planned[name] = value
+		}
+	}
+	for name := range written {
+		if value, exists := after[name]; exists && !i.Block.Sets(name) {
+			planned[name] = value
+		}
+	}
+	return planned
+}
+
+// lacksToo reports whether an argument of another snapshot's instance is not wholly known in this one either.
+func (e *Evaluator) lacksToo(q *Query, i *Instance, name string) bool {
+	own := q.queryOf(e)
+	same := own.SameInstance(i)
+	if same == nil {
+		return false
+	}
+	argument := partOf(own.Configuration(same).Value, cty.StringVal(name))
+	return argument != cty.NilVal && !argument.IsWhollyKnown()
+}
+
+// plannedExpressions gives what the plan's outline has for each argument of a resource block.
+func plannedExpressions(p *plan.Plan, b *Block) map[string]plan.Raw {
+	outline := p.Configuration
+	for _, name := range b.Module.Config.Path {
+		if outline != nil {
+			outline = outline.Calls[name].Module
+		}
+	}
+	if outline == nil {
+		return nil
+	}
+	written := map[string]plan.Raw{}
+	for _, resource := range outline.Resources {
+		if resource.Addr == b.Resource.Addr {
+			maps.Insert(written, plan.Arguments(resource.Expressions))
+		}
+	}
+	return written
+}
+
+// isConstant reports whether the outline of an expression is that constant, whatever the provider has made of it.
+func isConstant(expression plan.Raw, argument cty.Value) bool {
+	outline, _ := plan.ParseExpression(expression)
+	constant, err := plan.Value{Data: outline.Constant}.Decode(cty.DynamicPseudoType)
+	return err == nil && len(outline.Constant) > 0 && ctyval.SameData(typedLike(constant, argument), argument)
+}

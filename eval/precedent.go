@@ -1,0 +1,181 @@
+package eval
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/internal/ctyval"
+	"planx/planread/addr"
+	"planx/planread/config"
+	"planx/planread/plan"
+)
+
+// precedents is what a plan's changes show of its providers. No schema says which arguments force a replacement,
+// but a provider treats all objects of one type alike.
+type precedents struct {
+	types map[string]*precedent
+	moved map[string]*plan.Change // by previous address
+}
+
+// precedent is what the plan does to objects of one type.
+type precedent struct {
+	forcing [][]string // the paths that force a replacement, without their positions
+	updates []*plan.Change
+	inPlace func() map[string]bool // the attributes that an update changes
+	unknown func() []string        // those that an update leaves unknown
+}
+
+// plainProviders are those whose behaviour planx knows without a precedent. They store arguments as they are given, and
+// replace an object for any argument but those listed.
+var plainProviders = map[string][]string{
+	config.BuiltinProvider: {"input"},
+	"hashicorp/local":      nil,
+	"hashicorp/null":       nil,
+	"hashicorp/random":     nil,
+	"hashicorp/tls":        {"early_renewal_hours"},
+	"hashicorp/time": {
+		"create_duration", "destroy_duration", "base_rfc3339",
+		"offset_years", "offset_months", "offset_days", "offset_hours", "offset_minutes", "offset_seconds",
+		"rotation_years", "rotation_months", "rotation_days", "rotation_hours", "rotation_minutes", "rotation_rfc3339",
+	},
+}
+
+func hasPlainProvider(r *config.Resource) bool {
+	_, plain := plainProviders[r.ProviderSource]
+	return plain
+}
+
+func findPrecedents(p *plan.Plan) *precedents {
+	all := &precedents{types: map[string]*precedent{}, moved: map[string]*plan.Change{}}
+	if p == nil {
+		return all
+	}
+	for _, c := range p.Changes {
+		if c.PreviousAddress != "" && c.PreviousAddress != c.Address && c.Deposed == "" {
+			all.moved[c.PreviousAddress] = c
+		}
+		if c.Resource.Mode != addr.Managed || c.Action != plan.Update && !c.Action.Replaces() {
+			continue
+		}
+		own := all.types[c.Resource.Type]
+		if own == nil {
+			own = newPrecedent()
+			all.types[c.Resource.Type] = own
+		}
+		own.add(c)
+	}
+	return all
+}
+
+func newPrecedent() *precedent {
+	p := &precedent{}
+	p.inPlace = sync.OnceValue(func() map[string]bool {
+		changed := map[string]bool{}
+		for _, c := range p.updates {
+			before, after := decodedAttributes(c.Before), decodedAttributes(c.After)
+			for name, value := range after {
+				changed[name] = changed[name] || before[name] != cty.NilVal && !ctyval.SameData(before[name], value)
+			}
+		}
+		return changed
+	})
+	p.unknown = sync.OnceValue(func() []string {
+		if len(p.updates) == 0 {
+			return nil
+		}
+		return unknownAttributes(p.updates[0])
+	})
+	return p
+}
+
+func (p *precedent) add(c *plan.Change) {
+	if c.Action == plan.Update {
+		p.updates = append(p.updates, c)
+	}
+	for _, path := range c.ReplacePaths() {
+		var names []string
+		for _, step := range path {
+			if attribute, ok := step.(cty.GetAttrStep); ok {
+				names = append(names, attribute.Name)
+			}
+		}
+		if len(names) > 0 && !slices.ContainsFunc(p.forcing, func(known []string) bool { return slices.Equal(known, names) }) {
+			p.forcing = append(p.forcing, names)
+		}
+	}
+}
+
+func decodedAttributes(v plan.Value) map[string]cty.Value {
+	value, _ := v.Decode(cty.DynamicPseudoType) // what cannot be read sets no precedent
+	return ctyval.Attributes(value)
+}
+
+func unknownAttributes(c *plan.Change) (names []string) {
+	for name, mask := range decodedAttributes(plan.Value{Data: c.After.Unknown}) {
+		if mask.RawEquals(cty.True) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// movedFrom gives the change that takes an object away from an instance's address, or nil.
+func (all *precedents) movedFrom(i *Instance) *plan.Change {
+	if len(all.moved) == 0 {
+		return nil
+	}
+	return all.moved[i.String()]
+}
+
+// forces reports whether a change to an argument is known to replace the object.
+func (all *precedents) forces(r *config.Resource, name string, before, after cty.Value) bool {
+	if inPlace, plain := plainProviders[r.ProviderSource]; plain {
+		return !slices.Contains(inPlace, name)
+	}
+	own := all.types[r.Addr.Type]
+	return own != nil && slices.ContainsFunc(own.forcing, func(names []string) bool {
+		return names[0] == name && differsAlong(names[1:], before, after)
+	})
+}
+
+// differsAlong reports whether two values differ at some attributes, one inside the other, in any element on the way.
+func differsAlong(names []string, before, after cty.Value) bool {
+	before, _ = before.Unmark()
+	after, _ = after.Unmark()
+	switch {
+	case isEmpty(before) || isEmpty(after):
+		return isEmpty(before) != isEmpty(after)
+	case len(names) == 0:
+		return !tolerance{anyOrder: true}.holds(before, after, cty.NilVal)
+	case !before.IsKnown() || !after.IsKnown():
+		return true
+	case ctyval.IsSequence(before.Type()) && ctyval.IsSequence(after.Type()):
+		return !slices.EqualFunc(before.AsValueSlice(), after.AsValueSlice(), func(a, b cty.Value) bool { return !differsAlong(names, a, b) })
+	}
+	key := cty.StringVal(names[0])
+	argument := partOf(after, key)
+	leftToProvider := after.Type().IsObjectType() && (argument == cty.NilVal || argument.IsNull())
+	return !leftToProvider && differsAlong(names[1:], partOf(before, key), argument)
+}
+
+// settles reports whether planx knows if a change to an argument replaces the object.
+func (all *precedents) settles(r *config.Resource, name string) bool {
+	if hasPlainProvider(r) {
+		return true
+	}
+	own := all.types[r.Addr.Type]
+	return own != nil && (own.inPlace()[name] || slices.ContainsFunc(own.forcing, func(names []string) bool { return names[0] == name }))
+}
+
+// unknownAfterUpdate names the attributes that the provider does not know ahead of an update. change may be nil.
+func (all *precedents) unknownAfterUpdate(r *config.Resource, change *plan.Change) []string {
+	if change != nil && change.Action == plan.Update {
+		return unknownAttributes(change)
+	}
+	if own := all.types[r.Addr.Type]; own != nil {
+		return own.unknown()
+	}
+	return nil
+}

@@ -1,0 +1,164 @@
+package eval
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"planx/eval/depend"
+	"planx/eval/funcs"
+	"planx/eval/ref"
+	"planx/planread/config"
+)
+
+// presumption finds the unknowns that the engine would know, as they come only from what is unavailable to planx:
+// mostly the result of a data source under other arguments than the plan's. A nil presumption finds none.
+type presumption struct {
+	// coversErrors takes the unknown that an error leaves for one of them.
+	coversErrors bool
+	found        table[scoped, cell[unknownFrom]]
+}
+
+type scoped struct {
+	scope Scope
+	expr  hclsyntax.Expression
+}
+
+// unknownFrom is the set of reasons for which a value is not wholly known.
+type unknownFrom uint8
+
+const (
+	fromUnavailable unknownFrom = 1 << iota
+	fromApply
+)
+
+// covers reports whether all that is unknown in an expression is merely unavailable.
+func (p *presumption) covers(q *Query, s Scope, exprs ...hclsyntax.Expression) bool {
+	if p == nil {
+		return false
+	}
+	var from unknownFrom
+	for _, expr := range exprs {
+		from |= p.inExpression(q, s, expr)
+	}
+	return from == fromUnavailable
+}
+
+// coversArgument is covers for an argument, or for the nested blocks of one type.
+func (p *presumption) coversArgument(q *Query, i *Instance, name string) bool {
+	if p == nil {
+		return false
+	}
+	body := i.Block.Body()
+	if argument := body.Attributes[name]; argument != nil {
+		return p.covers(q, i.Scope(), argument.Expr)
+	}
+	var blocks config.Body
+	for _, block := range body.Blocks {
+		if block.Type == name {
+			blocks.Blocks = append(blocks.Blocks, block)
+		}
+	}
+	return p.covers(q, i.Scope(), depend.BodyExpressions(&blocks)...)
+}
+
+func (p *presumption) coversArguments(q *Query, i *Instance) bool {
+	return p != nil && p.covers(q, i.Scope(), depend.BodyExpressions(i.Block.Body())...)
+}
+
+// OnlyUnavailable reports whether an expression is not wholly known, and the engine would know all of it.
+func (q *Query) OnlyUnavailable(s Scope, expr hclsyntax.Expression) bool {
+	return new(presumption).covers(q, s, expr)
+}
+
+func (p *presumption) inExpression(q *Query, s Scope, expr hclsyntax.Expression) unknownFrom {
+	from, _ := p.found.slot(scoped{s, expr}, nil).get(q, func() (from unknownFrom) {
+		r := q.Eval(s, expr)
+		if r.Value.IsWhollyKnown() {
+			return 0
+		}
+		// A mix of two versions of the sources may fail, though neither of them does.
+		if len(r.Gaps) > 0 || p.coversErrors && r.Diagnostics.HasErrors() {
+			from |= fromUnavailable
+		}
+		if r.Diagnostics.HasErrors() {
+			return from
+		}
+		depend.Walk(expr, func(around []hclsyntax.Expression) {
+			if call, ok := around[len(around)-1].(*hclsyntax.FunctionCallExpr); ok && funcs.FactsOf(call.Name).Impure {
+				from |= fromApply
+			}
+		})
+		for _, t := range expr.Variables() {
+			from |= p.inReference(q, s, t)
+		}
+		return from
+	})
+	return from
+}
+
+func (p *presumption) inReference(q *Query, s Scope, t hcl.Traversal) unknownFrom {
+	r, diags := s.Resolve(t)
+	if diags != nil {
+		return 0 // the iterator of a dynamic block, whose for_each is looked at by itself
+	}
+	if whole, rest, diags := q.referenceValue(s, t); diags == nil {
+		if value, diags := q.compiler.Traverse(whole, rest); diags == nil && value.IsWhollyKnown() {
+			return 0
+		}
+	}
+	switch m := r.Module; r.Kind {
+	case ref.Local:
+		return p.inExpression(q, m.Scope(), m.Config.Locals[r.Name].Expr)
+	case ref.Variable:
+		if argument := m.Argument(r.Name); argument != nil && !q.Variable(m, r.Name).Diagnostics.HasErrors() {
+			return p.inExpression(q, m.Caller.Scope(), argument.Expr)
+		}
+		return fromUnavailable
+	case ref.Each:
+		return p.inExpression(q, m.Scope(), r.Block.Repetition().ForEach)
+	case ref.Module, ref.Resource:
+		return p.inSelection(q, q.Select(r.Block, r.Rest))
+	default:
+		return 0
+	}
+}
+
+func (p *presumption) inSelection(q *Query, s Selection) (from unknownFrom) {
+	if s.Instance != nil {
+		return p.inInstance(q, s.Instance, s.Output)
+	}
+	// Every instance of another block may ask this, so the answer is kept under a scope that no expression has.
+	from, _ = p.found.slot(scoped{scope: s.Block.StandIn().Scope()}, nil).get(q, func() (from unknownFrom) {
+		instances, known := q.Instances(s.Block)
+		if !known {
+			return p.inExpression(q, s.Block.Module.Scope(), q.Expansion(s.Block).Expr)
+		}
+		for _, i := range instances {
+			from |= p.inInstance(q, i, "")
+		}
+		return from
+	})
+	return from
+}
+
+// inInstance looks at one output of a module, or at all if none is named.
+func (p *presumption) inInstance(q *Query, i *Instance, output string) (from unknownFrom) {
+	if i.Block.Resource != nil {
+		switch object := q.Object(i); {
+		case object.Value.IsWhollyKnown():
+			return 0
+		case object.Gap != "":
+			return fromUnavailable
+		}
+		return fromApply
+	}
+	if i.Child() == nil {
+		return fromUnavailable
+	}
+	for name, decl := range i.Child().Config.Outputs {
+		if decl.Expr != nil && (output == "" || name == output) {
+			from |= p.inExpression(q, i.Child().Scope(), decl.Expr)
+		}
+	}
+	return from
+}
