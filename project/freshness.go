@@ -1,61 +1,118 @@
 package project
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
 	"time"
 
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/explain/stale"
 	"planx/internal/english"
-	"planx/planread/addr"
 	"planx/planread/config"
-	"planx/planread/plan"
 )
 
+// smallPlan is the number of changes up to which comparing every value with the sources takes no time worth saving.
+const smallPlan = 500
+
 // compareWithPlan reports whether the sources have changed since the plan, and fails if it is not theirs at all.
-func (p *Project) compareWithPlan(c *config.Config, variables map[string]config.Assignment) (stale bool, err error) {
+func (p *Project) compareWithPlan(ctx context.Context, in eval.Inputs) (isStale bool, err error) {
 	if p.Plan == nil || p.Plan.StateOnly || p.Options.Files != nil {
 		return false, nil
 	}
-	since := p.planTime()
-	var changed []string
-	switch {
-	case p.planned != nil:
-		changed = differing(p.planned, c)
-	case !since.IsZero():
-		changed = c.NewerThan(since)
+	p.noteOtherVariables(in)
+	if p.planned != nil && len(differing(p.planned, in.Config)) > 0 {
+		p.warnStale(differing(p.planned, in.Config), nil)
+		return true, nil
 	}
-	shared, unshared := compareBlocks(p.Plan.Configuration, c.Root)
-	// An edit may rename many blocks, but hardly all. Without one, the blocks should all be the same.
-	if !c.Diagnostics.HasErrors() && len(unshared) > 0 && (shared == 0 && hasBlocks(p.Plan.Configuration) || len(changed) == 0 && len(unshared) > shared) {
+	evidence := p.evidenceOfEdits(ctx, in)
+	if len(evidence) == 0 {
+		p.planned = in.Config
+		return false, nil
+	}
+	var files, subjects []string
+	for _, e := range evidence {
+		if subjects = append(subjects, e.Subject); e.File != "" {
+			files = append(files, e.File)
+		}
+	}
+	if !in.Config.Diagnostics.HasErrors() && stale.Unrelated(p.Plan.Configuration, in.Config.Root) {
 		return false, fmt.Errorf("the plan seems to be from another directory: it and the sources here do not both have %s; "+
-			"pass --chdir with the plan's directory, or plan again", english.Listed(unshared))
+			"pass --chdir with the plan's directory, or plan again", english.Listed(subjects))
 	}
-	switch {
-	case len(changed) > 0:
-		p.warn(NewerSources, "%s changed after this plan was made. planx judges the sources as they are now. "+
-			"If you have just planned, that run failed and left the older plan file: `%s plan -json | planx` shows why.",
-			english.Listed(changed), p.Profile.Command())
-	case len(unshared) > 0:
-		p.warn(NewerSources, "The plan was made from other sources: it and they do not both have %s. "+
-			"planx judges the sources as they are now.", english.Listed(unshared))
-	default:
-		p.planned = c
-	}
-	if files := p.newerVariableFiles(variables, since); len(files) > 0 {
-		p.warn(NewerSources, "%s changed after this plan was made. planx uses the plan's values; pass --var-file to use the new ones.", english.Listed(files))
-	}
-	return len(changed)+len(unshared) > 0, nil
+	slices.Sort(files)
+	p.warnStale(slices.Compact(files), slices.Compact(subjects))
+	return true, nil
 }
 
-// planTime returns the time after which a source is newer than the plan, or zero if the input does not tell.
+func (p *Project) warnStale(files, subjects []string) {
+	changed, where := "The sources", ""
+	if len(files) > 0 {
+		changed = english.Listed(files)
+	}
+	if len(subjects) > 0 {
+		where = ": the two differ in " + english.Listed(subjects)
+	}
+	p.warn(NewerSources, "%s changed after this plan was made%s. planx judges the sources as they are now. "+
+		"If you have just planned, that run failed and left the older plan file: `%s plan -json | planx` shows why.",
+		changed, where, p.Profile.Command())
+}
+
+// evidenceOfEdits looks first where that is cheap. A newer file is a reason to look further, and never evidence itself.
+func (p *Project) evidenceOfEdits(ctx context.Context, in eval.Inputs) []stale.Evidence {
+	if p.justPlanned {
+		return nil
+	}
+	var evidence []stale.Evidence
+	plan, log := p.Input.Plan, p.Input.Log
+	if plan != nil && p.planned == nil {
+		evidence = stale.Outline(plan.Configuration, in.Config.Root)
+	}
+	if log != nil && p.planned == nil {
+		evidence = append(evidence, stale.Log(log, in.Config)...)
+	}
+	if passedValidation := plan != nil || log.Summary != ""; passedValidation && p.planned == nil {
+		evidence = append(evidence, stale.Invalid(in.Config, &depend.Graph{})...)
+	}
+	// Another release than the plan's may well evaluate the same sources to other values.
+	otherEngine := p.Plan.EngineVersion != "" && p.Plan.EngineVersion != p.Profile.Version
+	if len(evidence) > 0 || otherEngine {
+		return evidence
+	}
+	newer := in.Config.ModifiedSince(p.planTime())
+	switch {
+	case plan != nil && (newer || len(plan.Changes) <= smallPlan):
+		evidence = stale.Values(p.asPlanned(in).Query(ctx))
+	case plan == nil && newer:
+		evidence = stale.Outcomes(p.asPlanned(in).Query(ctx), log)
+	}
+	// Where the plan's own sources are at hand and the same, only a data file can have changed.
+	if len(evidence) == 0 || newer && p.planned == nil || in.Config.DataModifiedSince(p.planTime()) {
+		return evidence
+	}
+	return slices.DeleteFunc(evidence, func(e stale.Evidence) bool { return e.Weak })
+}
+
+// asPlanned evaluates over the input alone, whatever variables and modes the user asked for.
+func (p *Project) asPlanned(in eval.Inputs) *eval.Evaluator {
+	in.Basis, in.Variables = p.inputBasis(), maps.Clone(in.Variables)
+	for name, assignment := range in.Variables {
+		assignment.Explicit = false
+		in.Variables[name] = assignment
+	}
+	return eval.New(in)
+}
+
+// planTime returns when the engine began to plan, or zero if the input does not tell.
 func (p *Project) planTime() time.Time {
 	if log := p.Input.Log; log != nil && !log.Started.IsZero() {
 		return log.Started
 	}
 	if !p.Plan.Timestamp.IsZero() {
-		return p.Plan.Timestamp.Add(time.Second) // it is cut to the second
+		return p.Plan.Timestamp
 	}
 	if info, err := os.Stat(p.Options.path(p.Options.PlanFile)); err == nil && info.Mode().IsRegular() {
 		return info.ModTime()
@@ -63,53 +120,36 @@ func (p *Project) planTime() time.Time {
 	return time.Time{}
 }
 
-// newerVariableFiles names the automatic variable files whose values the plan overrides, though they are newer.
-func (p *Project) newerVariableFiles(variables map[string]config.Assignment, since time.Time) []string {
-	if since.IsZero() || p.Input.Plan == nil {
-		return nil
+// noteOtherVariables says which variables a file or the environment gives another value than the plan has.
+// The file may have been edited since, or a -var may have overridden it then.
+func (p *Project) noteOtherVariables(in eval.Inputs) {
+	if p.Input.Plan == nil || p.justPlanned {
+		return
 	}
-	newer := map[string]bool{}
-	for _, assignment := range variables {
-		if file := assignment.Range.Filename; file != "" && !assignment.Explicit {
-			if info, err := os.Stat(p.Options.path(file)); err == nil && info.ModTime().After(since) {
-				newer[file] = true
-			}
+	var names, sources []string
+	newer := false
+	for _, name := range slices.Sorted(maps.Keys(in.Variables)) {
+		assignment := in.Variables[name]
+		if assignment.Explicit || stale.SameVariable(p.Input.Plan, in.Config.Root.Variables[name], assignment) {
+			continue
 		}
+		names = append(names, "var."+name)
+		if !slices.Contains(sources, assignment.Source) {
+			sources = append(sources, assignment.Source)
+		}
+		newer = newer || p.savedAfterPlan(assignment)
 	}
-	return slices.Sorted(maps.Keys(newer))
+	if len(names) > 0 {
+		p.Notices = append(p.Notices, Notice{Kind: NewerSources, Urgent: newer, Text: fmt.Sprintf(
+			"The plan was made with another value for %s than that in %s. planx uses the plan's values; --var-file and --var give others.",
+			english.Listed(names), english.Listed(sources))})
+	}
 }
 
-func hasBlocks(outline *plan.Module) bool { return len(outline.Resources)+len(outline.Calls) > 0 }
-
-// compareBlocks counts the resources and module calls that a plan's root module and the sources' both have, and names the rest.
-func compareBlocks(outline *plan.Module, root *config.Module) (shared int, unshared []string) {
-	if outline == nil {
-		return 0, nil
+func (p *Project) savedAfterPlan(assignment config.Assignment) bool {
+	if assignment.Range.Filename == "" {
+		return false
 	}
-	const planned, written = 1, 2
-	sides := map[string]int{}
-	for _, resource := range outline.Resources {
-		if resource.Addr.Mode != addr.Ephemeral { // only some engines list these
-			sides[resource.Addr.String()] |= planned
-		}
-	}
-	for resource := range root.Resources {
-		if resource.Mode != addr.Ephemeral {
-			sides[resource.String()] |= written
-		}
-	}
-	for name := range outline.Calls {
-		sides["module."+name] |= planned
-	}
-	for name := range root.Calls {
-		sides["module."+name] |= written
-	}
-	for _, address := range slices.Sorted(maps.Keys(sides)) {
-		if sides[address] == planned|written {
-			shared++
-		} else {
-			unshared = append(unshared, address)
-		}
-	}
-	return shared, unshared
+	info, err := os.Stat(p.Options.path(assignment.Range.Filename))
+	return err == nil && !info.ModTime().Before(p.planTime())
 }

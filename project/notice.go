@@ -29,6 +29,7 @@ const (
 	NoConfiguration NoticeKind = "no-configuration"
 	SkippedBlocks   NoticeKind = "skipped-blocks"
 	EngineGuessed   NoticeKind = "engine-guessed"
+	EngineArguments NoticeKind = "engine-arguments"
 	NearestProfile  NoticeKind = "nearest-profile"
 )
 
@@ -59,6 +60,7 @@ func (p *Project) noteInput() {
 	switch in := p.Input; {
 	case p.Plan == nil:
 		p.note(NoPlan, "There is no plan, so planx evaluates the sources as a first apply.")
+		p.noteAmbientArguments()
 	case p.Options.Fresh:
 		p.note(EmptyState, "planx evaluates the sources as if the state were empty.")
 	case p.Plan.StateOnly && p.Evaluator == nil:
@@ -71,9 +73,17 @@ func (p *Project) noteInput() {
 		p.note(LogOnly, "The engine stopped before it made a plan, so planx evaluates the sources as a first apply.")
 	case in.Plan == nil:
 		p.note(LogOnly, "A log says which objects change, but has no values. For those, run %s.", getPlan)
-	case in.Plan.Complete != nil && !*in.Plan.Complete && !in.Failed():
+	}
+	if p.isPartial() && !p.Options.Fresh {
 		p.note(PartialPlan, "The engine says that this plan is not complete, as after -target.")
 	}
+}
+
+// isPartial reports whether the engine was told to leave objects out. A plan that failed is incomplete for another reason.
+func (p *Project) isPartial() bool {
+	in := p.Input
+	incomplete := in.Plan != nil && in.Plan.Complete != nil && !*in.Plan.Complete
+	return !in.Failed() && (incomplete || in.Log != nil && in.Log.Targeted())
 }
 
 func (p *Project) noteSources() {

@@ -12,7 +12,6 @@ import (
 	"planx/eval/profile"
 	"planx/eval/provider"
 	"planx/explain/present"
-	"planx/planread"
 	"planx/planread/config"
 	"planx/planread/engine"
 )
@@ -30,7 +29,7 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return open(ctx, o, in, sources)
+	return (&Project{Options: o, Input: in}).open(ctx, sources)
 }
 
 // Plan runs the user's engine with the given arguments, and opens the result. A plan that fails opens too.
@@ -53,7 +52,7 @@ func Plan(ctx context.Context, o Options, args []string, progress func(engine.Pr
 	}
 	o.Variables = slices.DeleteFunc(arguments.Variables, func(flag config.VarFlag) bool { return flag.Ambient != "" })
 	o.PreferDisk = true
-	return open(ctx, o, in, loadAhead(o))
+	return (&Project{Options: o, Input: in, justPlanned: true}).open(ctx, loadAhead(o))
 }
 
 // check finds the faults in the options that need no input, so that nobody waits for a plan to hear of them.
@@ -72,8 +71,8 @@ func (o *Options) check() error {
 	return nil
 }
 
-func open(ctx context.Context, o Options, in *planread.Input, sources loader) (*Project, error) {
-	p := &Project{Options: o, Input: in}
+// open completes a project that has its options and input.
+func (p *Project) open(ctx context.Context, sources loader) (*Project, error) {
 	if err := p.chooseProfile(ctx); err != nil {
 		return nil, err
 	}
@@ -91,15 +90,12 @@ func (p *Project) assemble(ctx context.Context, sources loader, shared *provider
 	if p.Plan = p.Input.Plan; p.Plan == nil && p.Input.Log != nil {
 		p.Plan = p.Input.Log.Listing()
 	}
-	inputs, err := p.inputs(sources)
+	inputs, err := p.inputs(ctx, sources)
 	if err != nil {
 		return nil, err
 	}
 	shown := present.Options{Plan: p.Input.Plan, ShowSensitive: p.Options.ShowSensitive}
 	if inputs.Config != nil {
-		if err := p.addProviders(&inputs); err != nil {
-			return nil, err
-		}
 		evaluator := eval.New(inputs)
 		p.Config, p.Evaluator, p.unassumed = inputs.Config, evaluator, evaluator
 		// A search for secrets that was cut short would let some through, so it cannot be cancelled.
@@ -116,38 +112,57 @@ func (p *Project) assemble(ctx context.Context, sources loader, shared *provider
 }
 
 // inputs gathers what the evaluator needs. With a plan alone, the result has no Config.
-func (p *Project) inputs(sources loader) (eval.Inputs, error) {
-	o := p.Options
-	in := eval.Inputs{Profile: p.Profile, Workspace: o.Workspace}
-	var stale bool
+func (p *Project) inputs(ctx context.Context, sources loader) (eval.Inputs, error) {
+	in := eval.Inputs{Profile: p.Profile, Workspace: p.workspace(), Basis: p.inputBasis()}
 	var err error
-	if in.Config, err = p.chooseSources(sources); err == nil {
-		if in.Variables, err = sources.assignments(in.Config); err != nil && len(o.Variables) > 0 && p.Input.Log == nil {
-			return in, err
+	if in.Config, err = p.chooseSources(sources); err != nil {
+		return eval.Inputs{}, p.goOnWithPlanAlone(err)
+	}
+	if in.Variables, err = p.variables(sources, in.Config); err != nil {
+		// With a log, the engine has met the same fault, and its error is the answer.
+		if len(p.Options.Variables) > 0 && p.Input.Log == nil {
+			return eval.Inputs{}, err
+		}
+		return eval.Inputs{}, p.goOnWithPlanAlone(err)
+	}
+	if in.Config != p.planned { // a saved plan holds just the modules that it was made from
+		if in.Config, err = p.followModuleSources(ctx, in); err != nil {
+			return eval.Inputs{}, err
 		}
 	}
-	if err == nil {
-		stale, err = p.compareWithPlan(in.Config, in.Variables)
+	if err := p.addProviders(&in); err != nil {
+		return eval.Inputs{}, err
 	}
+	isStale, err := p.compareWithPlan(ctx, in)
 	if err != nil {
 		return eval.Inputs{}, p.goOnWithPlanAlone(err)
 	}
-	in.Basis = p.basis(stale)
-	if in.Workspace == "" && p.Input.Saved != nil {
-		in.Workspace = p.Input.Saved.Workspace
+	in.Basis = p.basis(isStale)
+	return in, ctx.Err()
+}
+
+func (p *Project) workspace() string {
+	switch o := p.Options; {
+	case o.Workspace != "" || o.Files != nil:
+		return o.Workspace
+	case p.Input.Saved != nil && p.Input.Saved.Workspace != "":
+		return p.Input.Saved.Workspace
+	default:
+		return config.Workspace(o.Dir, o.dataDir(), o.Environ)
 	}
-	if in.Workspace == "" && o.Files == nil {
-		in.Workspace = config.Workspace(o.Dir, o.dataDir(), o.Environ)
+}
+
+// inputBasis is what the engine printed, as it is.
+func (p *Project) inputBasis() eval.Basis {
+	if p.Input.Plan == nil && p.Input.Log != nil {
+		return eval.OnLog(p.Plan, p.Input.Log.Actions())
 	}
-	return in, nil
+	return eval.OnPlan(p.Input.Plan)
 }
 
 // basis is the input, with the changes that staleness and the options make to it.
 func (p *Project) basis(stale bool) eval.Basis {
-	basis := eval.OnPlan(p.Input.Plan)
-	if p.Input.Plan == nil && p.Input.Log != nil {
-		basis = eval.OnLog(p.Plan, p.Input.Log.Actions())
-	}
+	basis := p.inputBasis()
 	if stale {
 		basis = eval.Stale(basis)
 	}

@@ -73,6 +73,7 @@ type Project struct {
 
 	unassumed     *eval.Evaluator
 	planned       *config.Config // the sources that the plan was made from, once those are known
+	justPlanned   bool           // planx has itself run the engine on the sources that it now reads
 	engineNotices []Notice
 	providers     *providers
 	release       func()

@@ -8,35 +8,33 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
+	"planx/internal/crash"
 	"planx/internal/english"
 	"planx/planread/config"
 )
 
 // loader reads the sources on disk, and the values given for their variables, while the plan is being read.
 type loader struct {
-	o         Options
-	sources   func() (*config.Config, error)
-	variables func() (map[string]config.Assignment, error)
+	o     Options
+	ahead *crash.Task[loaded]
+}
+
+type loaded struct {
+	config       *config.Config
+	configErr    error
+	variables    map[string]config.Assignment
+	variablesErr error
 }
 
 // loadAhead starts before the engine is known. That matters only where there are .tofu files.
 func loadAhead(o Options) loader {
-	l := loader{o: o}
-	l.sources = sync.OnceValues(func() (*config.Config, error) { return o.load(true) })
-	l.variables = sync.OnceValues(func() (map[string]config.Assignment, error) {
-		c, err := l.sources()
-		if err != nil {
-			return nil, err
+	return loader{o, crash.Start(func() (l loaded) {
+		if l.config, l.configErr = o.load(true); l.configErr == nil {
+			l.variables, l.variablesErr = o.assignments(l.config)
 		}
-		return c.Assignments(o.Environ, o.Variables)
-	})
-	go func() {
-		defer func() { _ = recover() }() // a panic is raised again for whoever asks for the result
-		_, _ = l.variables()
-	}()
-	return l
+		return l
+	})}
 }
 
 func (o Options) load(tofuFiles bool) (*config.Config, error) {
@@ -45,32 +43,25 @@ func (o Options) load(tofuFiles bool) (*config.Config, error) {
 
 // config returns the sources, with or without the files that only OpenTofu reads.
 func (l loader) config(tofuFiles bool) (*config.Config, error) {
-	c, err := l.sources()
-	if err == nil && !tofuFiles && slices.ContainsFunc(slices.Collect(maps.Keys(c.Files)), isTofuFile) {
+	ahead := l.ahead.Wait()
+	if ahead.configErr == nil && !tofuFiles && slices.ContainsFunc(slices.Collect(maps.Keys(ahead.config.Files)), isTofuFile) {
 		return l.o.load(false)
 	}
-	return c, err
+	return ahead.config, ahead.configErr
 }
 
 func (l loader) assignments(c *config.Config) (map[string]config.Assignment, error) {
-	if ahead, _ := l.sources(); c == ahead {
-		return l.variables()
+	if ahead := l.ahead.Wait(); c == ahead.config {
+		return ahead.variables, ahead.variablesErr
 	}
-	return c.Assignments(l.o.Environ, l.o.Variables)
+	return l.o.assignments(c)
 }
 
 func isTofuFile(name string) bool {
 	return strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tofu")
 }
 
-func (o Options) dataDir() (dir string) {
-	for _, entry := range o.Environ {
-		if value, ok := strings.CutPrefix(entry, "TF_DATA_DIR="); ok {
-			dir = value
-		}
-	}
-	return dir
-}
+func (o Options) dataDir() string { return config.Getenv(o.Environ, "TF_DATA_DIR") }
 
 // chooseSources picks between the sources on disk and those inside a saved plan.
 func (p *Project) chooseSources(sources loader) (*config.Config, error) {

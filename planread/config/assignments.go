@@ -17,9 +17,12 @@ import (
 // Assignment is the value that a root variable was given, before conversion.
 type Assignment struct {
 	Value    cty.Value
-	Source   string    // "-var", the name of an environment variable, or a file name
-	Explicit bool      // from a -var or -var-file that was given to planx
-	Range    hcl.Range // of the value, if it is in a file
+	Source   string         // "-var", the name of an environment variable, or a file name
+	Explicit bool           // from a -var or -var-file that was given to planx
+	Range    hcl.Range      // of the value, if it is in a file
+	Expr     hcl.Expression // the value as written, if it is in a file
+	// Overrides is the assignment that this one replaces, or nil. One that was given as text has no Value.
+	Overrides *Assignment
 }
 
 // VarFlag is a -var NAME=VALUE or a -var-file PATH, the path being relative to the root.
@@ -71,11 +74,19 @@ type assigner struct {
 	texts       map[string]string // of the assignments that have no value yet
 }
 
+func (s *assigner) assign(name string, assignment Assignment) {
+	if replaced, ok := s.assignments[name]; ok {
+		assignment.Overrides = &replaced
+	}
+	s.assignments[name] = assignment
+}
+
 func (s *assigner) setText(name, text string, from Assignment) (declared bool) {
 	if s.config.Root.Variables[name] == nil {
 		return false
 	}
-	s.assignments[name], s.texts[name] = from, text
+	s.assign(name, from)
+	s.texts[name] = text
 	return true
 }
 
@@ -112,7 +123,7 @@ func (s *assigner) readFile(name string, explicit bool) error {
 		}
 		var value cty.Value
 		value, diagnostics = attribute.Expr.Value(nil)
-		s.assignments[attribute.Name] = Assignment{Value: value, Source: name, Explicit: explicit, Range: attribute.Expr.Range()}
+		s.assign(attribute.Name, Assignment{Value: value, Source: name, Explicit: explicit, Range: attribute.Expr.Range(), Expr: attribute.Expr})
 		delete(s.texts, attribute.Name)
 	}
 	if diagnostics.HasErrors() {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -11,17 +12,43 @@ import (
 	"time"
 )
 
-// NewerThan returns the sorted names of the configuration files that were saved after t.
-func (c *Config) NewerThan(t time.Time) []string {
-	var names []string
-	for name, file := range c.Files {
-		if file.ModTime.After(t) {
-			names = append(names, name)
+// ModifiedSince reports whether a configuration file was saved at or after t.
+func (c *Config) ModifiedSince(t time.Time) bool {
+	for _, file := range c.Files {
+		if !file.ModTime.Before(t) {
+			return true
 		}
 	}
-	slices.Sort(names)
-	return names
+	return false
 }
+
+// DataModifiedSince reports whether a file that may be a template or a table of data was saved at or after t, in or
+// under the directory of a local module. It leaves out JSON, which may as well be the plan.
+func (c *Config) DataModifiedSince(t time.Time) bool {
+	disk, ok := c.workdir.(diskTree)
+	if !ok {
+		return false
+	}
+	for m := range c.Root.All() {
+		if m.Downloaded {
+			continue
+		}
+		files := os.DirFS(disk.path(m.Dir))
+		beside, _ := fs.Glob(files, "*.*") // the patterns are valid
+		below, _ := fs.Glob(files, "[^.]*/*.*")
+		for _, name := range slices.Concat(beside, below) {
+			if !slices.Contains(dataExtensions, path.Ext(name)) {
+				continue
+			}
+			if info, err := fs.Stat(files, name); err == nil && !info.ModTime().Before(t) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var dataExtensions = []string{".yaml", ".yml", ".csv", ".tftpl", ".tpl", ".tmpl", ".sh"}
 
 // ChangedOnDisk returns the sorted names of the configuration files that the directory now has
 // with other content, has in addition, or lacks. It reads them all.

@@ -254,8 +254,8 @@ func TestWithSources(t *testing.T) {
 
 func TestNoticingChangesOnDisk(t *testing.T) {
 	c := load(t, files{"a.tf": "", "b.tf": "", "c.tf": ""})
-	equal(t, c.NewerThan(time.Now().Add(-time.Hour)), []string{"a.tf", "b.tf", "c.tf"})
-	equal(t, c.NewerThan(time.Now().Add(time.Hour)), nil)
+	equal(t, c.ModifiedSince(time.Now().Add(-time.Hour)), true)
+	equal(t, c.ModifiedSince(time.Now().Add(time.Hour)), false)
 	before := c.Fingerprint()
 	live.Write(t, c.Dir, files{"notes.txt": "x"})
 	equal(t, c.Fingerprint(), before)

@@ -2,6 +2,7 @@ package planlog
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -50,3 +51,17 @@ func newDiagnostic(logged *tfjson.Diagnostic) Diagnostic {
 
 // fileName spells a path as planx does, also if the engine ran on Windows.
 func fileName(logged string) string { return path.Clean(strings.ReplaceAll(logged, `\`, "/")) }
+
+// IsIn reports whether a file has the snippet's lines where the engine saw them. Line endings do not count.
+func (s *Snippet) IsIn(source []byte) bool {
+	quoted, lines := linesOf(s.Code), linesOf(string(source))
+	first := s.StartLine - 1
+	if s.Code == "" || first < 0 {
+		return true
+	}
+	return first+len(quoted) <= len(lines) && slices.Equal(quoted, lines[first:first+len(quoted)])
+}
+
+func linesOf(text string) []string {
+	return strings.Split(strings.TrimPrefix(strings.ReplaceAll(text, "\r", ""), "\ufeff"), "\n")
+}

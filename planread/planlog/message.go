@@ -88,7 +88,7 @@ func (l *Log) start(m message) {
 	if m.Tofu != "" {
 		l.Product, l.Version = "tofu", m.Tofu
 	}
-	l.Started, _ = time.Parse(time.RFC3339, m.Timestamp) // without it, sources are not checked for age
+	l.Started, _ = time.Parse(time.RFC3339, m.Timestamp) // without it, every source counts as newer
 }
 
 func (c *change) appendTo(changes []*plan.Change) []*plan.Change {

@@ -24,6 +24,11 @@ type Log struct {
 // Failed reports whether the engine gave an error.
 func (l *Log) Failed() bool { return slices.ContainsFunc(l.Diagnostics, Diagnostic.IsError) }
 
+// Targeted reports whether the run was limited by -target or -exclude. An OpenTofu plan does not say so itself.
+func (l *Log) Targeted() bool {
+	return slices.ContainsFunc(l.Diagnostics, func(d Diagnostic) bool { return d.Summary == "Resource targeting is in effect" })
+}
+
 // Finished reports whether the log goes on to the end of the run.
 func (l *Log) Finished() bool { return l.Summary != "" || l.Failed() }
 

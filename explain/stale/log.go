@@ -1,0 +1,138 @@
+package stale
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/planread/addr"
+	"planx/planread/config"
+	"planx/planread/planlog"
+)
+
+// Log compares the lines that a log quotes, and the blocks that it changes, with the sources.
+func Log(log *planlog.Log, c *config.Config) []Evidence {
+	var found []Evidence
+	for _, d := range log.Diagnostics {
+		if d.Range == nil || d.Snippet == nil {
+			continue
+		}
+		if source := c.Source(d.Range.Filename); source != nil && !d.Snippet.IsIn(source) {
+			found = append(found, Evidence{Subject: position(*d.Range), File: d.Range.Filename})
+		}
+	}
+	for _, change := range log.Changes {
+		if block := change.Instance().WithoutKeys(); !change.Action.Removes() && !mayDeclare(c.Root, block) {
+			found = append(found, Evidence{Subject: block.String()})
+		}
+	}
+	return slices.Compact(found)
+}
+
+// mayDeclare is true for all that lies in a module that is not installed.
+func mayDeclare(m *config.Module, block addr.Instance) bool {
+	for _, step := range block.Module {
+		call := m.Calls[step.Name]
+		if call == nil || call.Module == nil {
+			return call != nil
+		}
+		m = call.Module
+	}
+	return m.Resources[block.Resource] != nil
+}
+
+// Outcomes lists the blocks whose instances the log and the sources disagree on: the engine refused a count that is now
+// known, or planned past one that is not, or never mentioned a resource. q evaluates over the log.
+//
+// All of it is weak, since a log does not give the variables. A block that a root variable can reach is left out.
+func Outcomes(q *eval.Query, log *planlog.Log) []Evidence {
+	mentioned := map[string]bool{}
+	for address := range log.Actions() {
+		if target, err := addr.Parse(address); err == nil {
+			mentioned[target.WithoutKeys().String()] = true
+		}
+	}
+	// An error has a range and no address, so the calls of one module are judged together.
+	sharing := map[hcl.Range][]depend.Node{}
+	for m := range q.Config.Root.All() {
+		for _, n := range q.Nodes(m) {
+			if n.Kind == depend.Resource || n.Kind == depend.Call {
+				sharing[n.Range()] = append(sharing[n.Range()], n)
+			}
+		}
+	}
+	wholeRun := log.Summary != "" && !log.Failed() && !log.Targeted()
+	isCured := func(n depend.Node) bool { return outcomeOf(q, n).certainlyExpands() }
+	var found []Evidence
+	for _, nodes := range sharing {
+		cured := refuses(log, nodes[0]) && !slices.ContainsFunc(nodes, func(n depend.Node) bool { return !isCured(n) })
+		for _, n := range nodes {
+			if cured || wholeRun && outcomeOf(q, n).contradictsSuccess(n, mentioned[n.String()]) {
+				found = append(found, Evidence{Subject: n.String(), Weak: true})
+			}
+		}
+	}
+	slices.SortFunc(found, bySubject)
+	return found
+}
+
+// refuses reports whether the log has an error about the block's count, for_each or enabled.
+func refuses(log *planlog.Log, n depend.Node) bool {
+	argument, expr := eval.RepeatedBy(n.Repetition())
+	return expr != nil && slices.ContainsFunc(log.Diagnostics, func(d planlog.Diagnostic) bool {
+		return d.Summary == "Invalid "+argument+" argument" && d.Range != nil && d.Range.Overlaps(expr.Range())
+	})
+}
+
+// outcome is what the sources make of a block's instances, in all instances of its module.
+type outcome struct {
+	certain   bool // it rests on nothing that the engine may have had otherwise
+	expands   bool
+	instances int
+}
+
+func outcomeOf(q *eval.Query, n depend.Node) outcome {
+	if slices.ContainsFunc(decidingInstances(q, n), isRootVariable) {
+		return outcome{}
+	}
+	o := outcome{certain: true, expands: true}
+	for _, m := range q.Modules(n.Module) {
+		x := q.Expansion(m.Block(n))
+		if m.StandsIn() || x.Status == eval.Undecided && isUnavailable(q, n, x) {
+			return outcome{}
+		}
+		o.expands = o.expands && x.Status == eval.Expanded
+		o.instances += len(x.Keys)
+	}
+	return o
+}
+
+func (o outcome) certainlyExpands() bool { return o.certain && o.expands }
+
+// contradictsSuccess reports whether a whole plan that succeeded would have failed at the block, or have mentioned it.
+func (o outcome) contradictsSuccess(n depend.Node, mentioned bool) bool {
+	hasObjects := n.Kind == depend.Resource && n.Resource.Mode == addr.Managed && o.instances > 0
+	return o.certain && (!o.expands || hasObjects && !mentioned)
+}
+
+// decidingInstances lists all that the count or for_each of a block, and of the calls around it, may read.
+func decidingInstances(q *eval.Query, n depend.Node) []depend.Node {
+	var referenced []depend.Node
+	for {
+		if _, expr := eval.RepeatedBy(n.Repetition()); expr != nil {
+			referenced = append(referenced, depend.Referenced(n.Module, expr)...)
+		}
+		if n.Module.Parent == nil {
+			return append(q.Graph.Upstream(referenced...), referenced...)
+		}
+		n = depend.Node{Module: n.Module.Parent, Kind: depend.Call, Name: n.Module.Call.Name}
+	}
+}
+
+func isUnavailable(q *eval.Query, n depend.Node, x *eval.Expansion) bool {
+	return len(x.Gaps) > 0 || slices.ContainsFunc(decidingInstances(q, n), func(n depend.Node) bool { return q.GapAt(n) != "" })
+}
+
+func isRootVariable(n depend.Node) bool { return n.Kind == depend.Variable && n.Module.Parent == nil }

@@ -1,0 +1,209 @@
+package stale
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/internal/ctyval"
+	"planx/planread/addr"
+	"planx/planread/config"
+	"planx/planread/plan"
+)
+
+// Outline compares a plan's outline of its configuration with the sources: the declarations of every module,
+// and the constants and references of their arguments. It evaluates nothing but constants.
+func Outline(outline *plan.Module, root *config.Module) []Evidence {
+	if outline == nil {
+		return nil
+	}
+	var c outlineComparison
+	c.module(outline, root)
+	slices.SortFunc(c.found, bySubject)
+	return c.found
+}
+
+// Unrelated reports whether the plan and the sources both have blocks in their root module, and none in common.
+// An edit may rename many blocks, but hardly all.
+func Unrelated(outline *plan.Module, root *config.Module) bool {
+	if outline == nil || len(outline.Resources)+len(outline.Calls) == 0 || len(root.Resources)+len(root.Calls) == 0 {
+		return false
+	}
+	for name := range outline.Calls {
+		if root.Calls[name] != nil {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(outline.Resources, func(r plan.Resource) bool { return root.Resources[r.Addr] != nil })
+}
+
+type outlineComparison struct{ found []Evidence }
+
+// differs notes a difference in a module. The range is zero for what the sources lack.
+func (c *outlineComparison) differs(m *config.Module, name string, at hcl.Range) {
+	c.found = append(c.found, Evidence{Subject: addr.ModuleOf(m.Path).Prefix() + name, File: at.Filename})
+}
+
+// pair calls compare for each name that both sides have, and notes the others.
+func pair[Planned, Written any](c *outlineComparison, m *config.Module, prefix string, planned map[string]Planned, written map[string]Written,
+	declared func(Written) hcl.Range, compare func(name string, planned Planned, written Written),
+) {
+	for name, decl := range written {
+		if outline, ok := planned[name]; ok {
+			compare(prefix+name, outline, decl)
+		} else {
+			c.differs(m, prefix+name, declared(decl))
+		}
+	}
+	for name := range planned {
+		if _, ok := written[name]; !ok {
+			c.differs(m, prefix+name, hcl.Range{})
+		}
+	}
+}
+
+func (c *outlineComparison) module(outline *plan.Module, m *config.Module) {
+	c.resources(outline, m)
+	pair(c, m, "module.", outline.Calls, m.Calls, func(call *config.ModuleCall) hcl.Range { return call.DeclRange },
+		func(name string, planned plan.Call, call *config.ModuleCall) { c.call(m, name, planned, call) })
+	pair(c, m, "var.", outline.Variables, m.Variables, func(v *config.Variable) hcl.Range { return v.DeclRange },
+		func(name string, planned plan.Variable, v *config.Variable) {
+			if planned.Sensitive != v.Sensitive || !sameDefault(planned.Default, v.Default) {
+				c.differs(m, name, v.DeclRange)
+			}
+		})
+	pair(c, m, "output.", outline.Outputs, m.Outputs, func(o *config.Output) hcl.Range { return o.DeclRange },
+		func(name string, planned plan.Output, o *config.Output) {
+			if planned.Sensitive != o.Sensitive || !sameExpression(planned.Expression, o.Expr) {
+				c.differs(m, name, o.DeclRange)
+			}
+		})
+}
+
+func (c *outlineComparison) resources(outline *plan.Module, m *config.Module) {
+	// Only some engines list the blocks of other modes.
+	listed := func(r addr.Resource) bool { return r.Mode == addr.Managed || r.Mode == addr.Data }
+	planned, written := map[string]plan.Resource{}, map[string]*config.Resource{}
+	for _, r := range outline.Resources {
+		if listed(r.Addr) {
+			planned[r.Addr.String()] = r
+		}
+	}
+	for address, r := range m.Resources {
+		if listed(address) {
+			written[address.String()] = r
+		}
+	}
+	pair(c, m, "", planned, written, func(r *config.Resource) hcl.Range { return r.DeclRange },
+		func(name string, planned plan.Resource, r *config.Resource) {
+			c.meta(m, name, planned.Meta, r.Repetition, r.DependsOn, r.DeclRange)
+			c.body(m, name, planned.Expressions, r.Body, r.DeclRange)
+		})
+}
+
+func (c *outlineComparison) call(m *config.Module, name string, planned plan.Call, call *config.ModuleCall) {
+	if !call.HasComputedSource() && !call.SourceEvaluated && planned.Source != "" && planned.Source != call.Source {
+		c.differs(m, name+".source", call.DeclRange)
+	}
+	c.meta(m, name, planned.Meta, call.Repetition, call.DependsOn, call.DeclRange)
+	c.body(m, name, planned.Expressions, &config.Body{Attributes: call.Arguments}, call.DeclRange)
+	if call.Module != nil {
+		c.module(planned.Module, call.Module)
+	}
+}
+
+func (c *outlineComparison) meta(m *config.Module, name string, planned plan.Meta, r config.Repetition, dependsOn []hcl.Traversal, at hcl.Range) {
+	if !sameExpression(planned.Count, r.Count) {
+		c.differs(m, name+".count", at)
+	}
+	if !sameExpression(planned.ForEach, r.ForEach) {
+		c.differs(m, name+".for_each", at)
+	}
+	if !sameReferences(planned.DependsOn, dependsOn, true) {
+		c.differs(m, name+".depends_on", at)
+	}
+}
+
+// body compares arguments, and nested blocks where the outline lists them. It leaves out dynamic blocks, as the outline does.
+func (c *outlineComparison) body(m *config.Module, name string, outline plan.Raw, body *config.Body, at hcl.Range) {
+	planned := maps.Collect(plan.Arguments(outline))
+	for argument, attribute := range body.Attributes {
+		if raw, ok := planned[argument]; !ok && !mayBeBlocks(attribute) || ok && !sameExpression(raw, attribute.Expr) {
+			c.differs(m, name+"."+argument, attribute.Range)
+		}
+		delete(planned, argument)
+	}
+	for argument, raw := range planned {
+		static, written := blocksOfType(body, argument)
+		bodies, isList := plan.Blocks(raw)
+		switch {
+		case isList && len(bodies) == len(static):
+			for n, block := range static {
+				c.body(m, name+"."+argument, bodies[n], block.Body, block.DeclRange)
+			}
+		case isList || !written:
+			c.differs(m, name+"."+argument, at)
+		}
+	}
+}
+
+// mayBeBlocks reports whether an argument could be nested blocks in a JSON file, of which there may be none.
+func mayBeBlocks(attribute *config.Attribute) bool {
+	return strings.HasSuffix(attribute.Range.Filename, ".json")
+}
+
+func blocksOfType(body *config.Body, blockType string) (static []*config.Block, written bool) {
+	for _, block := range body.Blocks {
+		written = written || block.Type == blockType
+		if block.Type == blockType && block.Dynamic == nil {
+			static = append(static, block)
+		}
+	}
+	return static, written
+}
+
+// sameExpression is true where the outline does not tell. Either side may be missing.
+func sameExpression(outline plan.Raw, written config.Expr) bool {
+	planned, isExpression := plan.ParseExpression(outline)
+	switch {
+	case len(outline) == 0:
+		// The engines leave out a count or for_each of which they would keep nothing, as with toset(["a"]).
+		return written == nil || len(written.Variables()) == 0 && !isConstant(written)
+	case written == nil:
+		return false
+	case !isExpression:
+		return true
+	}
+	traversals := written.Variables()
+	if !sameReferences(planned.References, traversals, false) {
+		return false
+	}
+	if len(traversals) > 0 || len(planned.Constant) == 0 {
+		return true
+	}
+	value, diags := written.Value(nil)
+	return diags.HasErrors() || sameData(planned.Constant, value)
+}
+
+func isConstant(e config.Expr) bool {
+	_, diags := e.Value(nil)
+	return !diags.HasErrors()
+}
+
+func sameDefault(planned plan.Raw, written cty.Value) bool {
+	if len(planned) == 0 || written == cty.NilVal {
+		// Older engines write no default for a null.
+		return isNull(planned) && (written == cty.NilVal || written.IsNull())
+	}
+	return sameData(planned, written)
+}
+
+func isNull(raw plan.Raw) bool { return plan.Value{Data: raw}.IsNull() }
+
+func sameData(planned plan.Raw, written cty.Value) bool {
+	value, err := plan.Value{Data: planned}.Decode(cty.DynamicPseudoType)
+	return err != nil || ctyval.SameData(value, written)
+}

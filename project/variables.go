@@ -1,0 +1,35 @@
+package project
+
+import (
+	"slices"
+
+	"planx/internal/english"
+	"planx/planread/config"
+	"planx/planread/engine"
+)
+
+// assignments gives the root variables their values as a `plan` in this environment would.
+func (o Options) assignments(c *config.Config) (map[string]config.Assignment, error) {
+	ambient, err := engine.AmbientArguments(o.Environ)
+	if err != nil {
+		return nil, err
+	}
+	return c.Assignments(o.Environ, slices.Concat(ambient.Variables, o.Variables))
+}
+
+func (p *Project) variables(sources loader, c *config.Config) (map[string]config.Assignment, error) {
+	variables, err := sources.assignments(c)
+	if err != nil && p.Input.Plan != nil {
+		// A plan has its own values, so it does not matter if TF_CLI_ARGS is meant for another directory.
+		return c.Assignments(p.Options.Environ, p.Options.Variables)
+	}
+	return variables, err
+}
+
+// noteAmbientArguments says which arguments from the environment would make the engine's plan differ from planx's prediction.
+func (p *Project) noteAmbientArguments() {
+	ambient, _ := engine.AmbientArguments(p.Options.Environ) // reading the variables has reported the fault
+	if flags := ambient.Narrowing(); len(flags) > 0 {
+		p.warn(EngineArguments, "planx judges a full plan, and does not follow the %s in TF_CLI_ARGS or TF_CLI_ARGS_plan.", english.Listed(flags))
+	}
+}
