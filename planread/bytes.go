@@ -3,25 +3,61 @@ package planread
 import (
 	"bufio"
 	"bytes"
+	"compress/gzip"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"unicode/utf8"
 )
 
-// readAll reads to the end. Of what cannot be a plan it reads only enough to tell what it is, as that may never end.
+const gzipMagic = "\x1f\x8b"
+
+// preambleLimit is how much of a job's log may come before anything that an engine printed.
+const preambleLimit = 32 << 20
+
+// readAll reads to the end, unless the start shows that it is no plan: such input may never end.
 func readAll(r io.Reader) ([]byte, error) {
-	const enoughToTell = 4 << 20
 	size := sizeOf(r)
 	if size > MaxBytes {
 		return nil, errTooLarge
 	}
 	buffered := bufio.NewReader(r)
 	head, _ := buffered.Peek(len(zipMagic)) // an error comes back when the rest is read
-	if text := bytes.TrimSpace(head); len(text) > 0 && text[0] != '{' && text[0] < utf8.RuneSelf && string(head) != zipMagic {
-		return io.ReadAll(io.LimitReader(buffered, enoughToTell))
+	if !startsAsPlainText(head) {
+		return readLimited(buffered, size)
 	}
-	return readLimited(buffered, size)
+	preamble, err := readLimited(io.LimitReader(buffered, preambleLimit), min(size, preambleLimit))
+	if err != nil || len(preamble) < preambleLimit {
+		return preamble, err
+	}
+	if !slices.ContainsFunc([]string{planMarker, logMarker, "Error: "}, func(marker string) bool { return bytes.Contains(preamble, []byte(marker)) }) {
+		return nil, fmt.Errorf("its first %d MiB hold no plan, log or error of an engine; %s", preambleLimit>>20, getPlan)
+	}
+	return readLimited(io.MultiReader(bytes.NewReader(preamble), buffered), size)
+}
+
+// startsAsPlainText is false for JSON, an archive and a byte order mark.
+func startsAsPlainText(head []byte) bool {
+	text := bytes.TrimSpace(head)
+	isArchive := string(head) == zipMagic || bytes.HasPrefix(head, []byte(gzipMagic))
+	return len(text) > 0 && text[0] != '{' && text[0] < utf8.RuneSelf && !isArchive
+}
+
+func gunzip(compressed []byte) ([]byte, error) {
+	var data []byte
+	r, err := gzip.NewReader(bytes.NewReader(compressed))
+	if err == nil {
+		data, err = readLimited(r, 0)
+	}
+	switch {
+	case errors.Is(err, errTooLarge):
+		return nil, fmt.Errorf("unpacked, %w", err)
+	case err != nil:
+		return nil, errors.New("the compressed file is cut off or damaged; copy it again, as binary data")
+	}
+	return data, nil
 }
 
 // readLimited reads in chunks and joins them at the end. A buffer that doubles would hold

@@ -41,17 +41,12 @@ func nearMiss(data []byte, err error) error {
 	switch {
 	case has("{\x00\"\x00", "\x00{\x00\"", "{\x00\n\x00", "{\x00\r\x00"):
 		return errEncoding
-	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
-		return errors.New("it is compressed; run `gunzip -c FILE | planx`")
 	case isFault(err, rawjson.CutOff) && kind == rawjson.Object:
 		return fmt.Errorf("%w; save or copy the plan again", err)
 	case errors.Is(err, plan.ErrTrailing) && bytes.Count(data, []byte(`"planned_values"`)) > 1:
 		return errors.New("it holds more than one plan; give planx one at a time, in that plan's directory")
 	case kind == rawjson.Array && r.Err() == nil && has(planMarker, logMarker):
 		return errors.New("the engine's JSON is wrapped in an array; run `jq -c '.[]' FILE | planx`")
-	case has(planMarker, logMarker) && (kind != rawjson.Object || r.Err() == nil && len(r.Rest()) > 0):
-		return errors.New("other lines stand around the JSON, such as a wrapper's log; run the engine without the wrapper " +
-			"and without 2>&1, or keep only the JSON with `grep '^{' FILE | planx`")
 	case kind == rawjson.Object:
 		return fmt.Errorf("%w; save or copy the plan again", err)
 	case has("will perform the following actions", "No changes.", "Plan: ", "Changes to Outputs", "Planning failed", "Refreshing state", "Error: "):

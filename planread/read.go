@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -40,10 +41,14 @@ func (in *Input) Failed() bool {
 	return in.Plan != nil && in.Plan.Errored || in.Log != nil && in.Log.Failed()
 }
 
-// Read reads `show -json` output for a plan or a state, a `plan -json` log, a log followed by
-// its plan, or a saved plan file.
+// Read reads `show -json` output for a plan or a state, a `plan -json` log, a log followed by its plan, a saved plan
+// file, or the errors that `plan` prints for people. Each may be compressed with gzip, and text may stand among
+// the other lines of a job's log.
 func Read(r io.Reader) (*Input, error) {
 	data, err := readAll(r)
+	if err == nil && bytes.HasPrefix(data, []byte(gzipMagic)) {
+		data, err = gunzip(data)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +59,7 @@ func Read(r io.Reader) (*Input, error) {
 		}
 		return &Input{Saved: saved}, nil
 	}
-	if len(data) > 0 && data[0] >= utf8.RuneSelf { // only a byte order mark starts so; the rest is spared a copy
+	if len(data) > 0 && data[0] >= utf8.RuneSelf { // a byte order mark starts so; most input is spared a copy
 		if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
 			return nil, fmt.Errorf("it is not text: %w", err)
 		}
@@ -64,15 +69,47 @@ func Read(r io.Reader) (*Input, error) {
 		return nil, ErrEmpty
 	}
 	in, err := parse(data)
-	if err != nil {
-		return nil, nearMiss(data, err)
+	if err != nil && mayBeWrapped(err) {
+		return parseWrapped(data, err)
 	}
-	if !utf8.Valid(data) {
-		return nil, errEncoding
-	}
-	return in, nil
+	return in, err
 }
 
+// mayBeWrapped reports whether a failure to parse could come from other text around the engine's.
+func mayBeWrapped(err error) bool {
+	_, isSyntax := errors.AsType[*rawjson.Error](err)
+	_, isForeign := errors.AsType[*plan.ForeignError](err)
+	return isSyntax && !isFault(err, rawjson.TooDeep) || isForeign || errors.Is(err, plan.ErrTrailing)
+}
+
+// parseWrapped reads text that is not just the engine's JSON. cause is what is wrong with it as such.
+func parseWrapped(data []byte, cause error) (*Input, error) {
+	if isWhole(data) {
+		return nil, nearMiss(data, cause)
+	}
+	found, err := unwrap(plainLines(data))
+	switch {
+	case !found.foreign && bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")):
+		return nil, nearMiss(data, cause)
+	case err != nil:
+		return nil, err
+	case len(found.json) > 0:
+		in, err := parse(found.json)
+		if err != nil {
+			return nil, nearMiss(found.json, err)
+		}
+		return in, nil
+	}
+	log, err := planlog.ParseText(strings.ToValidUTF8(string(data), "\ufffd"))
+	if errors.Is(err, planlog.ErrNoErrors) {
+		return nil, nearMiss(data, cause)
+	} else if err != nil {
+		return nil, err
+	}
+	return &Input{Log: log}, nil
+}
+
+// parse reads the engine's JSON, with nothing around it.
 func parse(data []byte) (*Input, error) {
 	in := &Input{}
 	rest := data
@@ -104,6 +141,9 @@ func parse(data []byte) (*Input, error) {
 	}
 	if in.Log != nil && !in.Log.Finished() {
 		return nil, errLogCutOff
+	}
+	if !utf8.Valid(data) {
+		return nil, errEncoding
 	}
 	return in, nil
 }

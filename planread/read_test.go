@@ -3,6 +3,7 @@ package planread_test
 import (
 	"archive/zip"
 	"bytes"
+	"compress/gzip"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -59,6 +60,20 @@ func utf16(text string, order unicode.Endianness, bom unicode.BOMPolicy) string 
 	return encoded
 }
 
+func prefixed(prefix, text string) string {
+	return prefix + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n"+prefix) + "\n"
+}
+
+func gzipped(t *testing.T, data []byte) string {
+	t.Helper()
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	if _, err := w.Write(data); err != nil || w.Close() != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
 func TestSavedFormsReadTheSame(t *testing.T) {
 	c := cases.Get(t, failedCase)
 	for _, clean := range [][]byte{c.Plan, c.Log, append(bytes.Clone(c.Log), c.Plan...)} {
@@ -70,6 +85,12 @@ func TestSavedFormsReadTheSame(t *testing.T) {
 		for name, text := range map[string]string{
 			"keys in another order": strings.ReplaceAll(string(clean), `{"@level"`, `{"host":"ci","@level"`),
 			"BOM":                   "\ufeff" + string(clean), "pretty": pretty(t, clean), "CRLF": crlf, "blank lines": "\n\n" + string(clean) + "\n \n",
+			"gzip": gzipped(t, clean), "gzip of a job's log": gzipped(t, []byte(prefixed("12:00:01 ", string(clean)))),
+			"a wrapper's lines":      "[command]tofu-bin plan\nAcquiring caf\xe9 {\n" + string(clean) + "::debug::stdout: " + string(clean[:100]) + "%0A\n",
+			"other JSON":             `{"level":"info","msg":"start"}` + "\n" + string(clean) + `{"format_version":"1.0","valid":true}`,
+			"timestamps":             prefixed("2026-03-02T09:15:08.1234567Z ", string(clean)),
+			"timestamps, pretty":     prefixed("09:15:08 ", "$ tofu show | jq {\n"+pretty(t, clean)),
+			"coloured prefix":        prefixed("\x1b[90m09:15:08.123\x1b[0m STDOUT {app} tofu: ", string(clean)),
 			"UTF-16 from PowerShell": utf16(crlf, unicode.LittleEndian, unicode.UseBOM), "UTF-16 BE": utf16(crlf, unicode.BigEndian, unicode.UseBOM),
 		} {
 			if got, err := planread.Read(strings.NewReader(text)); err != nil || digest(got) != digest(want) {
@@ -107,17 +128,20 @@ func TestNearMissesNameTheirCause(t *testing.T) {
 		{"\x1b[1mOpenTofu will perform the following actions:\x1b[0m\n", "prints it for people; run `tofu plan -out="},
 		{`{"version":4,"terraform_version":"1.9.1","serial":3,"lineage":"x","resources":[]}`, "raw state file; run `tofu show -json | planx`"},
 		{`{"meta":{},"encrypted_data":"AAAA","encryption_version":"v0"}`, "encrypted; run `tofu show -json FILE"},
-		{"[command]/usr/bin/tofu-bin show -json plan\n" + plan, "wrapper's log"},
-		{plan + "\n::debug::exitcode: 0\n", "wrapper's log"},
-		{"12:00:01.000 INFO   Downloading\n" + log, "wrapper's log"},
-		{log + "ERROR  1 error occurred\n", "wrapper's log"},
+		{"12:00:01 " + plan[:len(plan)/2] + "\ndone", "line 1 is cut off or damaged"},
+		{"start\n" + firstLine + "\ndone", "the log is cut off"},
+		{log + log, "more than one run"},
+		{"one\n" + plan + "two\n" + plan, "more than one plan"},
+		{prefixed("[app] ", firstLine) + prefixed("[db] ", firstLine) + prefixed("[app] ", log[len(firstLine)+1:]), "several prefixes"},
+		{"[a] tofu: │ Error: one\n[b] tofu: │ Error: two", "more than one run"},
+		{"Error: Process completed with exit code 1.", "prints it for people"},
 		{plan + plan, "more than one plan"},
 		{"[" + plan + "]", "wrapped in an array"},
 		{`{"format_version":"1.0","provider_schemas":{}}`, "--schema"},
 		{`{"format_version":"1.0","valid":true,"diagnostics":[]}`, "`validate`"},
 		{`{"name":"x","values":[1],"variables":3}`, "not a plan or a state"},
 		{`resource "a" "b" {}`, "configuration file"},
-		{"\x1f\x8b\x08\x00", "compressed"},
+		{"\x1f\x8b\x08\x00", "compressed file is cut off"},
 		{"hello", "not a plan"},
 		{utf16(plan, unicode.LittleEndian, unicode.IgnoreBOM), "save it again as UTF-8"},
 		{strings.Replace(plan, "draw", "caf\xe9", 1), "save it again as UTF-8"},
@@ -152,7 +176,7 @@ func (e *endless) Read(p []byte) (int, error) {
 
 func TestInputPastTheLimitIsNotRead(t *testing.T) {
 	stream := &endless{}
-	if _, err := planread.Read(stream); err == nil || stream.read > 8<<20 {
+	if _, err := planread.Read(stream); err == nil || stream.read > 40<<20 {
 		t.Errorf("read %d bytes of an endless stream: %v", stream.read, err)
 	}
 	file, err := os.Create(filepath.Join(t.TempDir(), "sparse.json"))
@@ -170,6 +194,7 @@ func FuzzRead(f *testing.F) {
 	c := cases.Get(f, failedCase)
 	f.Add(c.Log)
 	f.Add(c.Plan)
+	f.Add([]byte(prefixed("12:00 ", string(c.Log))))
 	f.Add([]byte(`{"format_version":"1.0","values":{"root_module":{"child_modules":[{"address":"module.m","resources":[{"address":"a.b"}]}]}}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		in, err := planread.Read(bytes.NewReader(data))

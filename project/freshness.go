@@ -82,7 +82,8 @@ func (p *Project) evidenceOfEdits(ctx context.Context, in eval.Inputs) []stale.E
 	if len(evidence) > 0 || otherEngine {
 		return evidence
 	}
-	newer := in.Config.ModifiedSince(p.planTime())
+	since := p.planTime()
+	newer := !since.IsZero() && in.Config.ModifiedSince(since)
 	switch {
 	case plan != nil && (newer || len(plan.Changes) <= smallPlan):
 		evidence = stale.Values(p.asPlanned(in).Query(ctx))
@@ -90,7 +91,7 @@ func (p *Project) evidenceOfEdits(ctx context.Context, in eval.Inputs) []stale.E
 		evidence = stale.Outcomes(p.asPlanned(in).Query(ctx), log)
 	}
 	// Where the plan's own sources are at hand and the same, only a data file can have changed.
-	if len(evidence) == 0 || newer && p.planned == nil || in.Config.DataModifiedSince(p.planTime()) {
+	if len(evidence) == 0 || newer && p.planned == nil || !since.IsZero() && in.Config.DataModifiedSince(since) {
 		return evidence
 	}
 	return slices.DeleteFunc(evidence, func(e stale.Evidence) bool { return e.Weak })

@@ -69,6 +69,8 @@ func (p *Project) noteInput() {
 		p.note(StateOnly, "This is a state, not a plan: planx evaluates the sources over the existing objects. For a plan, run %s.", getPlan)
 	case in.Plan == nil && p.Evaluator == nil:
 		p.note(LogOnly, "A log has no values. For those, run %s.", getPlan)
+	case in.Plan == nil && in.Log.Summary == "" && in.Log.FromText:
+		p.note(LogOnly, "This text has the engine's errors but not all its changes, so planx evaluates the sources as a first apply.")
 	case in.Plan == nil && in.Log.Summary == "":
 		p.note(LogOnly, "The engine stopped before it made a plan, so planx evaluates the sources as a first apply.")
 	case in.Plan == nil:

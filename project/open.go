@@ -12,6 +12,7 @@ import (
 	"planx/eval/profile"
 	"planx/eval/provider"
 	"planx/explain/present"
+	"planx/planread"
 	"planx/planread/config"
 	"planx/planread/engine"
 )
@@ -129,6 +130,9 @@ func (p *Project) inputs(ctx context.Context, sources loader) (eval.Inputs, erro
 		if in.Config, err = p.followModuleSources(ctx, in); err != nil {
 			return eval.Inputs{}, err
 		}
+	}
+	if log := p.Input.Log; log != nil && log.FromText {
+		p.Input = &planread.Input{Log: log.Located(in.Config)}
 	}
 	if err := p.addProviders(&in); err != nil {
 		return eval.Inputs{}, err

@@ -63,7 +63,7 @@ func (o Options) namedEngine() (product, version string, err error) {
 
 func (p *Project) engineOfInput(ctx context.Context) (product, version string) {
 	switch in := p.Input; {
-	case in.Log != nil && in.Log.Version != "":
+	case in.Log != nil && (in.Log.Version != "" || in.Plan == nil):
 		return in.Log.Product, in.Log.Version
 	case in.Plan == nil || in.Plan.EngineVersion == "":
 		return "", ""

@@ -26,7 +26,9 @@ func sameReferences(listed []string, written []hcl.Traversal, objectsOnly bool) 
 		}
 	}
 	for _, names := range present {
-		isListed := func(listed []string) bool { return slices.Equal(listed, names) || objectsOnly && startsWith(names, listed) }
+		isListed := func(listed []string) bool {
+			return slices.Equal(listed, names) || objectsOnly && startsWith(names, listed)
+		}
 		if !slices.ContainsFunc(planned, isListed) {
 			return false
 		}

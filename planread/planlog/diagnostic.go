@@ -26,6 +26,8 @@ type Snippet struct {
 	Start, End int // the offsets in Code of the diagnostic's range
 	// Values are what the engine says of the references in the failing expression.
 	Values []Value
+
+	wholeLines bool // Start and End are not the engine's own
 }
 
 // Value is the engine's statement about one reference, such as `each.key` and `is "a"`.
@@ -52,16 +54,19 @@ func newDiagnostic(logged *tfjson.Diagnostic) Diagnostic {
 // fileName spells a path as planx does, also if the engine ran on Windows.
 func fileName(logged string) string { return path.Clean(strings.ReplaceAll(logged, `\`, "/")) }
 
-// IsIn reports whether a file has the snippet's lines where the engine saw them. Line endings do not count.
+// IsIn reports whether a file has the snippet's lines where the engine saw them. Space at the end of a line does not count.
 func (s *Snippet) IsIn(source []byte) bool {
 	quoted, lines := linesOf(s.Code), linesOf(string(source))
 	first := s.StartLine - 1
-	if s.Code == "" || first < 0 {
+	if s.Code == "" {
 		return true
 	}
-	return first+len(quoted) <= len(lines) && slices.Equal(quoted, lines[first:first+len(quoted)])
+	return first >= 0 && first+len(quoted) <= len(lines) && slices.Equal(quoted, lines[first:first+len(quoted)])
 }
 
-func linesOf(text string) []string {
-	return strings.Split(strings.TrimPrefix(strings.ReplaceAll(text, "\r", ""), "\ufeff"), "\n")
+func linesOf(text string) (lines []string) {
+	for line := range strings.SplitSeq(strings.TrimPrefix(text, "\ufeff"), "\n") {
+		lines = append(lines, strings.TrimRight(line, " \t\r"))
+	}
+	return lines
 }

@@ -16,6 +16,9 @@ import (
 // ErrNotMessage means that the JSON is not a message of the log.
 var ErrNotMessage = errors.New("not a message of the engine's log")
 
+// ErrSeveralRuns means that a log holds more than one plan. To take the last could hide the failure of another.
+var ErrSeveralRuns = errors.New("it holds more than one run of `plan`; give planx one at a time, in that run's directory")
+
 // Event is what one message says about the engine's progress.
 type Event struct {
 	Type    string // version, refresh_start, refresh_complete, apply_start, planned_change, diagnostic, ...
@@ -35,7 +38,10 @@ type message struct {
 
 	Diagnostic *tfjson.Diagnostic `json:"diagnostic"`
 	Change     *change            `json:"change"`
-	Hook       struct {
+	Changes    struct {
+		Operation string `json:"operation"`
+	} `json:"changes"`
+	Hook struct {
 		Resource resource `json:"resource"`
 	} `json:"hook"`
 }
@@ -66,12 +72,20 @@ func (l *Log) Add(text []byte) (Event, error) {
 		if major, _, _ := strings.Cut(m.UI, "."); major != "" && major != "0" && major != "1" {
 			return Event{}, fmt.Errorf("the log has format version %.20q, and this planx reads version 1: upgrade planx", m.UI)
 		}
+		if l.Finished() {
+			return Event{}, ErrSeveralRuns
+		}
 		l.start(m)
 	case m.Diagnostic != nil:
 		l.Diagnostics = append(l.Diagnostics, newDiagnostic(m.Diagnostic))
 	case m.Type == "refresh_complete":
 		l.Refreshed = append(l.Refreshed, m.Hook.Resource.Address)
-	case m.Type == "change_summary":
+	case m.Type == "change_summary" && m.Changes.Operation == "plan":
+		if l.Summary != "" {
+			return Event{}, ErrSeveralRuns
+		}
+		l.Summary = m.Text
+	case m.Type == "change_summary" && l.Summary == "":
 		l.Summary = m.Text
 	case m.Type == "planned_change" && m.Change != nil:
 		l.Changes = m.Change.appendTo(l.Changes)
@@ -82,7 +96,13 @@ func (l *Log) Add(text []byte) (Event, error) {
 	return Event{Type: m.Type, Block: block, IsError: m.Level == "error"}, nil
 }
 
-// start begins the log anew. Of several runs in one file, such as init and then plan, the last one counts.
+// StartsRun reports whether a message is the first of one of the engine's commands.
+func StartsRun(text []byte) bool {
+	var m message
+	return json.Unmarshal(text, &m) == nil && m.Type == "version"
+}
+
+// start begins the log anew, since what came before was another command, such as init.
 func (l *Log) start(m message) {
 	*l = Log{Product: "terraform", Version: m.Terraform}
 	if m.Tofu != "" {

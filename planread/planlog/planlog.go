@@ -1,4 +1,4 @@
-// Package planlog reads the log that `plan -json` prints.
+// Package planlog reads the log that `plan -json` prints, and the errors that `plan` prints for people.
 //
 // The log is the only place that holds the engine's errors, and all there is when validation fails.
 // It lists the changes, but none of their values.
@@ -19,6 +19,7 @@ type Log struct {
 	Changes, Drift   []*plan.Change // with no values
 	Refreshed        []string       // the addresses of the objects that were in the state
 	Summary          string         // the engine's closing line; empty if it did not get that far
+	FromText         bool           // it was read from what the engine prints for people
 }
 
 // Failed reports whether the engine gave an error.
