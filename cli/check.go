@@ -3,6 +3,9 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +25,8 @@ func (a *app) checkCommand() *cobra.Command {
 reached yet. With no plan, check the sources as a first apply: that needs no
 credentials and no state.
 
-The exit status is 1 when there is an error.`,
+The exit status is 1 when there is an error. The checks are:
+` + checkList(),
 		Example: `  tofu show -json plan.tfplan | planx check
   planx check --no-plan --format sarif > planx.sarif
   planx check --fresh --plan plan.json --fail-on warning
@@ -30,7 +34,7 @@ The exit status is 1 when there is an error.`,
 		Args:              arguments(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := cmp.Or(a.allowFormats(formatSARIF, formatMarkdown), oneOf("--fail-on", failOn, "error", "warning")); err != nil {
+			if err := cmp.Or(a.allowFormats(formatSARIF, formatMarkdown), oneOf("--fail-on", failOn, "error", "warning", "destroy")); err != nil {
 				return err
 			}
 			a.options.PreferDisk = true
@@ -43,7 +47,13 @@ The exit status is 1 when there is an error.`,
 				if !noFixes {
 					found.Advice = advise(ctx, p, found.Causes)
 				}
-				if found.Count(check.Error)+found.Count(check.Severity(failOn)) > 0 {
+				if failOn == "destroy" {
+					if p.Plan == nil || p.Plan.StateOnly {
+						return errors.New("--fail-on destroy needs a plan, or the log of one that the engine finished")
+					}
+					found.ForbidDestroys(p.Plan)
+				}
+				if found.Count(check.Error) > 0 || failOn == "warning" && found.Count(check.Warning) > 0 {
 					a.status = exitBlocked
 				}
 				return a.findings(ctx, page, found)
@@ -53,11 +63,19 @@ The exit status is 1 when there is an error.`,
 	set := cmd.Flags()
 	set.BoolVar(&a.options.Fresh, "fresh", false, "check as if the state were empty, as in a new environment")
 	set.BoolVar(&a.options.UnknownInputs, "inputs", false, "say which inputs of this module must be known while planning")
-	set.StringVar(&failOn, "fail-on", "error", "exit with status 1 from this `SEVERITY` on: error or warning")
+	set.StringVar(&failOn, "fail-on", "error", "exit with status 1 on errors and on `WHAT`: error, warning or destroy")
 	set.BoolVar(&full, "full", false, "show every step, origin and fix, folding nothing")
 	set.BoolVar(&noFixes, "no-fixes", false, "do not look for fixes, which is faster")
-	completeWith(cmd, "fail-on", "error", "warning")
+	completeWith(cmd, "fail-on", "error", "warning", "destroy")
 	return cmd
+}
+
+func checkList() string {
+	var list strings.Builder
+	for _, c := range check.Checks {
+		fmt.Fprintf(&list, "\n  %s\n      %s", c.Name, c.Doc)
+	}
+	return list.String()
 }
 
 func (a *app) findings(ctx context.Context, page *report.Page, found report.Findings) error {

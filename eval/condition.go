@@ -12,49 +12,42 @@ import (
 	"planx/planread/config"
 )
 
-// FailedConditions gives an error for each validation, precondition and postcondition of a node that stops the plan:
-// in some instance it is known to be false, or cannot be evaluated. A condition that is unknown passes, as it does
-// while planning. Each rule is reported once, for the first such instance.
-func (q *Query) FailedConditions(m *Module, n depend.Node) hcl.Diagnostics {
-	rules := n.Conditions()
-	if len(rules) == 0 || m.StandsIn() { // there may turn out to be no such module instance
+// Judge gives an error if a validation, precondition or postcondition of a node stops the plan in a scope: it is known
+// to be false, or cannot be evaluated. A condition that is unknown passes, as it does while planning.
+func (q *Query) Judge(s Scope, n depend.Node, rule *config.Condition) hcl.Diagnostics {
+	if s.Module.StandsIn() { // there may turn out to be no such module instance
 		return nil
 	}
+	if s.Instance != nil && (s.Instance.StandsIn() || q.judgesAGuess(s.Instance, rule)) {
+		return nil
+	}
+	return q.judge(s, rule, conditionSummary(n, rule))
+}
+
+// FailedConditions is [Query.Judge] for all the conditions of a node, in all its scopes within a module instance.
+func (q *Query) FailedConditions(m *Module, n depend.Node) (diags hcl.Diagnostics) {
 	if n.Kind == depend.Variable && q.Variable(m, n.Name).Diagnostics.HasErrors() {
 		return nil
 	}
-	var diags hcl.Diagnostics
-	scopes := q.Scopes(m, n)
-	for _, rule := range rules {
-		for _, s := range scopes {
-			if s.Instance != nil && (s.Instance.StandsIn() || q.judgesAGuess(s.Instance, rule)) {
-				continue
-			}
-			if problems := q.judge(s, rule, conditionSummary(n, rule)); len(problems) > 0 {
-				diags = append(diags, problems...)
-				break
-			}
+	for _, rule := range n.Conditions() {
+		for _, s := range q.Scopes(m, n) {
+			diags = append(diags, q.Judge(s, n, rule)...)
 		}
 	}
 	return diags
 }
 
-// FailedAsserts gives a warning for each assert of the module's check blocks that is known to be false:
-// the engine plans all the same. One that cannot be evaluated is an error.
-func (q *Query) FailedAsserts(m *Module) hcl.Diagnostics {
+// JudgeAssertion gives a warning if an assert of a check block is known to be false: the engine plans all the same.
+// One that cannot be evaluated is an error.
+func (q *Query) JudgeAssertion(m *Module, rule *config.Condition) hcl.Diagnostics {
 	if m.StandsIn() {
 		return nil
 	}
 	const summary = "Check block assertion failed"
-	var diags hcl.Diagnostics
-	for _, check := range m.Config.Checks {
-		for _, rule := range check.Asserts {
-			for _, problem := range q.judge(m.Scope(), rule, summary) {
-				if problem.Summary == summary {
-					problem.Severity = hcl.DiagWarning
-				}
-				diags = append(diags, problem)
-			}
+	diags := q.judge(m.Scope(), rule, summary)
+	for _, d := range diags {
+		if d.Summary == summary {
+			d.Severity = hcl.DiagWarning
 		}
 	}
 	return diags
@@ -62,8 +55,10 @@ func (q *Query) FailedAsserts(m *Module) hcl.Diagnostics {
 
 // judgesAGuess reports whether a postcondition is about an object that its provider has not seen, and may fill in.
 func (q *Query) judgesAGuess(i *Instance, rule *config.Condition) bool {
-	return rule.Kind == "postcondition" && !isBuiltinData(i) && q.Object(i).Predicted &&
-		slices.ContainsFunc(rule.Condition.Variables(), func(t hcl.Traversal) bool { return t.RootName() == "self" })
+	if rule.Kind != "postcondition" || rule.Condition == nil || isBuiltinData(i) || !q.Object(i).Predicted {
+		return false
+	}
+	return slices.ContainsFunc(rule.Condition.Variables(), func(t hcl.Traversal) bool { return t.RootName() == "self" })
 }
 
 func conditionSummary(n depend.Node, rule *config.Condition) string {
@@ -86,17 +81,13 @@ func (q *Query) judge(s Scope, rule *config.Condition, summary string) hcl.Diagn
 	if r.Diagnostics.HasErrors() || !value.IsKnown() {
 		return r.Diagnostics
 	}
-	switch verdict, err := convert.Convert(value, cty.Bool); {
-	case err != nil || verdict.IsNull():
+	switch holds, err := convert.Convert(value, cty.Bool); {
+	case err != nil || holds.IsNull():
 		return failure(rule.Condition.Range(), "Invalid condition result", "A condition must be true or false.")
-	case verdict.True():
+	case holds.True():
 		return nil
 	}
-	detail := q.errorMessage(s, rule)
-	if s.Instance != nil && s.Instance.Block.Keyed() {
-		detail += " (in " + s.Instance.String() + ")"
-	}
-	return failure(rule.Condition.Range(), summary, "%s", detail)
+	return failure(rule.Condition.Range(), summary, "%s", q.errorMessage(s, rule))
 }
 
 func (q *Query) errorMessage(s Scope, rule *config.Condition) string {

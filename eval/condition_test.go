@@ -12,11 +12,11 @@ func TestConditionMessages(t *testing.T) {
 		return secret + thing("for_each = toset([\"a\", \"b\", \"c\"])\n"+lifecycle(strings.Replace(rule("precondition", `each.key == "a"`), "Not so.", message, 1)))
 	}
 	for source, want := range map[string]string{
-		failing("Not ${each.key}."):   `Not b. (in terraform_data.x["b"])`,
-		failing("Not ${var.secret}."): `Its error message holds a sensitive value, and is left out. (in terraform_data.x["b"])`,
-		failing("Not ${uuid()}."):     `The condition is false. (in terraform_data.x["b"])`,
+		failing("Not ${each.key}."):   `Not b.`,
+		failing("Not ${var.secret}."): `Its error message holds a sensitive value, and is left out.`,
+		failing("Not ${uuid()}."):     `The condition is false.`,
 	} {
-		if diags := allErrors(withSource(t, source)); len(diags) != 1 || diags[0].Detail != want {
+		if diags := allErrors(withSource(t, source)); len(diags) != 2 || diags[0].Detail != want {
 			t.Errorf("got %v, want %s", diags, want)
 		}
 	}
@@ -39,14 +39,18 @@ func TestConditionsThatMayHoldPass(t *testing.T) {
 
 func TestFailedAssertIsAWarning(t *testing.T) {
 	q := withSource(t, unknownID+"check \"c\" {\n"+rule("assert", `path.root == ""`)+rule("assert", `path.root == "."`)+rule("assert", `local.u == ""`)+"}")
-	if diags := q.FailedAsserts(q.Root()); len(diags) != 1 || diags[0].Severity != hcl.DiagWarning || diags[0].Detail != "Not so." {
+	var diags hcl.Diagnostics
+	for _, assert := range q.Config.Root.Checks[0].Asserts {
+		diags = append(diags, q.JudgeAssertion(q.Root(), assert)...)
+	}
+	if len(diags) != 1 || diags[0].Severity != hcl.DiagWarning || diags[0].Detail != "Not so." {
 		t.Errorf("got %v", diags)
 	}
 }
 
 func TestAssertThatCannotBeEvaluatedIsAnError(t *testing.T) {
 	q := withSource(t, "check \"c\" {\n"+rule("assert", `[path.root][1] == ""`)+"}")
-	if diags := q.FailedAsserts(q.Root()); !diags.HasErrors() {
+	if diags := q.JudgeAssertion(q.Root(), q.Config.Root.Checks[0].Asserts[0]); !diags.HasErrors() {
 		t.Errorf("got %v", diags)
 	}
 }

@@ -39,7 +39,7 @@ type Pending struct {
 // Link is the way in which a data source depends on a resource.
 type Link int
 
-// The links that defer a read.
+// The links that defer a data source.
 const (
 	ByDependsOn Link = iota
 	ByReference
@@ -49,25 +49,42 @@ const (
 
 // Deferral works out whether an instance of a data source is read only during apply. It is nil if it is read while planning.
 func (q *Query) Deferral(i *Instance) *Deferral {
-	d := &Deferral{UnknownArguments: !q.Configuration(i).Value.IsWhollyKnown()}
-	b := i.Block
-	links, _ := q.waits.slot(b.Node(), nil).get(q, func() []dependence { return q.dependences(b.Node()) })
-	for _, link := range links {
-		if link.Link == ByCondition && len(d.Waits) > 0 {
-			break
-		}
-		if pending, ok := q.firstPending(b.Module, link.resources); ok {
-			holder := b
-			for range link.callsUp {
-				holder = holder.Module.Caller.Block
-			}
-			d.Waits = append(d.Waits, Wait{Pending: pending, Link: link.Link, Holder: holder, Range: link.at})
-		}
-	}
+	d := &Deferral{UnknownArguments: !q.Configuration(i).Value.IsWhollyKnown(), Waits: q.waitsOf(i.Block, q.Pending)}
 	if !d.UnknownArguments && len(d.Waits) == 0 {
 		return nil
 	}
 	return d
+}
+
+// PossibleWaits lists the ways in which a data source waits for a resource that is imported, where planx has no plan
+// of that import. The data source is deferred if the real object differs from its configuration.
+func (q *Query) PossibleWaits(i *Instance) []Wait { return q.waitsOf(i.Block, q.unplannedImport) }
+
+func (q *Query) unplannedImport(b *Block) (Pending, bool) {
+	for _, i := range q.InstancesOrStandIn(b) {
+		if change, prior := q.recorded(i); change == nil && prior == nil && !q.IsLogged(i) && q.imported(i) {
+			return Pending{Address: i.String(), Action: plan.Update, Instance: i}, true
+		}
+	}
+	return Pending{}, false
+}
+
+// waitsOf lists the links from a data source to the resource blocks for which pendingIn gives a change.
+func (q *Query) waitsOf(b *Block, pendingIn func(*Block) (Pending, bool)) (waits []Wait) {
+	links, _ := q.waits.slot(b.Node(), nil).get(q, func() []dependence { return q.dependences(b.Node()) })
+	for _, link := range links {
+		if link.Link == ByCondition && len(waits) > 0 {
+			break // a condition takes in all the other links, and would only repeat them
+		}
+		if pending, ok := q.firstPending(b.Module, link.resources, pendingIn); ok {
+			holder := b
+			for range link.callsUp {
+				holder = holder.Module.Caller.Block
+			}
+			waits = append(waits, Wait{Pending: pending, Link: link.Link, Holder: holder, Range: link.at})
+		}
+	}
+	return waits
 }
 
 // dependence is a way in which all instances of a data source would wait for changes to some managed resources.
@@ -126,14 +143,14 @@ func (q *Query) managedUpstream(n depend.Node) []depend.Node {
 }
 
 // firstPending prefers a change that is certain to one in a block whose instances are not known.
-func (q *Query) firstPending(from *Module, nodes []depend.Node) (found Pending, ok bool) {
+func (q *Query) firstPending(from *Module, nodes []depend.Node, pendingIn func(*Block) (Pending, bool)) (found Pending, ok bool) {
 	for _, n := range nodes {
 		modules := []*Module{from} // changes in other instances of the same module do not count
 		if n.Module != from.Config {
 			modules = q.Modules(n.Module)
 		}
 		for _, m := range modules {
-			if pending, has := q.Pending(m.Resource(n.Resource)); has {
+			if pending, has := pendingIn(m.Resource(n.Resource)); has {
 				if pending.Instance == nil || !pending.Instance.StandsIn() {
 					return pending, true
 				}

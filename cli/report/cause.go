@@ -69,7 +69,7 @@ func (p *Page) causeBody(c *check.Cause, r room) {
 	if f.Kind != check.UnknownInstances && f.Kind != check.SensitiveInstances {
 		label = "also in:"
 	}
-	p.names(label, each(c.Findings[1:], p.subject), r.listed)
+	p.names(label, slices.Compact(each(c.Findings[1:], p.subject)), r.listed)
 	p.names("hidden from the engine behind:", each(f.Behind, p.safe.Address), r.listed)
 }
 
@@ -78,7 +78,7 @@ func (p *Page) finding(f *check.Finding, r room) {
 	stops := p.stopsOf(subject, x, r)
 	if len(stops) == 0 && f.Range.Filename != "" {
 		stops = []stop{{at: f.Range, head: subject, quote: true}}
-		if f.Logged != nil && f.Logged.Snippet != nil {
+		if f.Kind == check.EngineError && f.Logged.Snippet != nil {
 			stops[0].logged = f.Logged.Snippet.Code
 		}
 	}

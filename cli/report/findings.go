@@ -8,7 +8,6 @@ import (
 	"planx/explain/check"
 	"planx/explain/trace"
 	"planx/internal/english"
-	"planx/planread/addr"
 	"planx/project"
 	"planx/rewrite"
 )
@@ -68,7 +67,7 @@ func (p *Page) lacks(f Findings) {
 	most := f.room().listed
 	named := map[string]bool{}
 	for _, finding := range f.Findings() {
-		named[withoutKeys(finding.Address)] = true
+		named[finding.Declaration()] = true
 	}
 	if missing := slices.DeleteFunc(slices.Clone(f.Missing), func(address string) bool { return named[address] }); len(missing) > 0 {
 		p.wrapped(p.paint(strong, "The plan also leaves out:")+" ", "  ", english.FirstOf(each(missing, p.safe.Address), most))
@@ -95,14 +94,6 @@ func (p *Page) lacks(f Findings) {
 		p.line("  and ", english.Counted(len(gaps)-most, "more value"))
 	}
 	p.line()
-}
-
-func withoutKeys(address string) string {
-	target, _ := addr.Parse(address) // what is no address is missing from no plan
-	for i := range target.Module {
-		target.Module[i].Key = addr.Key{}
-	}
-	return target.String()
 }
 
 // inputs writes what a module's caller must have known.

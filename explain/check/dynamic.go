@@ -2,48 +2,49 @@ package check
 
 import (
 	"fmt"
-	"slices"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"planx/eval"
 	"planx/eval/depend"
 	"planx/explain/trace"
 	"planx/internal/mark"
 	"planx/planread/config"
 )
 
-// sensitiveBlocks traces each error that comes from the sensitive for_each of a dynamic block, where the engine forbids that.
-func (c *checker) sensitiveBlocks() {
-	if c.Profile.DynamicOverSensitive {
+// blameSensitiveForEach completes the new finding for the for_each of a dynamic block, if the engine refuses that for its mark.
+func (p *pass) blameSensitiveForEach(f *Finding) {
+	profile := p.q.Profile
+	if profile.DynamicOverSensitive {
 		return
 	}
-	for _, e := range c.found {
-		if e.Kind != InvalidConfiguration || !e.InDynamicBlock() {
-			continue
-		}
-		blocks := dynamicBlocks(e.node)
-		forEach := blocks[slices.IndexFunc(blocks, func(b *config.Block) bool { return b.Dynamic.ForEach.Range() == e.Range })].Dynamic.ForEach
-		// Only validation, to which a variable is unknown, gives the result the mark of the condition.
-		suspects := []hclsyntax.Expression{forEach}
-		if choice, ok := forEach.(*hclsyntax.ConditionalExpr); ok {
-			suspects = append(suspects, choice.Condition)
-		}
-		for _, s := range c.scopesOf(e.node) {
-			n := slices.IndexFunc(suspects, func(suspect hclsyntax.Expression) bool { return c.Eval(s, suspect).Value.HasMark(mark.Sensitive) })
-			if n < 0 || s.Instance == nil {
+	forEach := dynamicBlockAt(f.node, f.Range).Dynamic.ForEach
+	// Only validation, to which a variable is unknown, gives the result the mark of the condition.
+	suspects := []hclsyntax.Expression{forEach}
+	if choice, ok := forEach.(*hclsyntax.ConditionalExpr); ok {
+		suspects = append(suspects, choice.Condition)
+	}
+	scopes := []eval.Scope{f.Scope}
+	if f.foundByValidation() {
+		scopes = p.scopesOf(f.node)
+	}
+	for _, s := range scopes {
+		for _, suspect := range suspects {
+			if s.Instance == nil || !p.q.Eval(s, suspect).Value.HasMark(mark.Sensitive) {
 				continue
 			}
-			e.Kind, e.Block, e.Scope, e.Expr, e.Message = SensitiveInstances, s.Instance.Block, s, forEach, "the for_each of a dynamic block is sensitive"
-			e.Explanation = c.tracer.Ask(s, suspects[n], trace.Question{Aspect: trace.Mark})
-			e.upgrade = fmt.Sprintf("An upgrade alone would do: this is allowed in %s.", c.Profile.History(&c.Profile.DynamicOverSensitive).Since())
-			break
+			f.Kind, f.Message = SensitiveInstances, "the for_each of a dynamic block is sensitive"
+			f.Address, f.Block, f.Scope, f.Expr = s.Instance.Block.String(), s.Instance.Block, s, forEach
+			f.Explanation = p.tracer.Ask(s, suspect, trace.Question{Aspect: trace.Mark})
+			f.upgrade = fmt.Sprintf("An upgrade alone would do: this is allowed in %s.", profile.History(&profile.DynamicOverSensitive).Since())
+			return
 		}
 	}
 }
 
 // dynamicBlocks lists those of a resource or a provider, at any depth.
-func dynamicBlocks(n depend.Node) []*config.Block {
-	var found []*config.Block
+func dynamicBlocks(n depend.Node) (found []*config.Block) {
 	var visit func(*config.Body)
 	visit = func(body *config.Body) {
 		for _, block := range body.Blocks {
@@ -53,15 +54,32 @@ func dynamicBlocks(n depend.Node) []*config.Block {
 			visit(block.Body)
 		}
 	}
-	if n.Kind == depend.Resource {
+	switch n.Kind {
+	case depend.Resource:
 		visit(n.Module.Resources[n.Resource].Body)
-	}
-	for _, p := range n.Module.Providers {
-		if n.Kind == depend.Provider && p.DeclRange == n.Range() {
-			visit(p.Body)
-		}
+	case depend.Provider:
+		visit(n.ProviderBlock().Body)
+	default:
 	}
 	return found
+}
+
+// dynamicBlockAt gives the dynamic block whose for_each is just the range, or nil.
+func dynamicBlockAt(n depend.Node, at hcl.Range) *config.Block {
+	for _, block := range dynamicBlocks(n) {
+		if block.Dynamic.ForEach.Range() == at {
+			return block
+		}
+	}
+	return nil
+}
+
+// dynamicArgumentAt names the for_each of that block, or gives "".
+func dynamicArgumentAt(n depend.Node, at hcl.Range) string {
+	if block := dynamicBlockAt(n, at); block != nil {
+		return dynamicArgument(block)
+	}
+	return ""
 }
 
 func dynamicArgument(block *config.Block) string { return "dynamic." + block.Type + ".for_each" }

@@ -4,128 +4,199 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"planx/eval"
 	"planx/eval/depend"
+	"planx/explain/diagnose"
 	"planx/planread/addr"
+	"planx/planread/config"
 )
 
-// evaluationErrors evaluates all that the plan does not vouch for, and reports the errors that the engine would meet too.
-func (c *checker) evaluationErrors() {
-	errors := c.errors()
-	if c.UnknownInputs() || slices.ContainsFunc(errors, func(e *entry) bool { return e.Kind == InvalidConfiguration }) {
-		return
+// evaluationErrors evaluates all that the plan does not vouch for. It gives a finding for each instance and iteration that fails.
+func evaluationErrors(p *pass) (found []*Finding) {
+	// The engine evaluates nothing in sources that have a cycle or an undeclared name.
+	malformed := p.found(func(f *Finding) bool { return f.Kind == InvalidConfiguration })
+	if malformed || p.provenToPlan() || p.q.UnknownInputs() {
+		return nil
 	}
-	seen := map[hcl.Range]bool{}
-	for _, e := range errors {
-		seen[e.Range] = true
+	failed := failuresAmong(p.q.Graph, p.earlier)
+	reported := map[hcl.Range]bool{}
+	for _, f := range p.earlier {
+		reported[f.Range] = reported[f.Range] || f.isError()
 	}
-	var doubtful []*entry
-	for n := range c.picked() {
-		if n.Kind == depend.Provider || c.settled(n) || slices.ContainsFunc(errors, func(e *entry) bool { return e.early && e.node == n }) {
+	doubts := newDoubts(p)
+	// An argument that is the same in all instances is evaluated once, so they share its diagnostic.
+	shared := map[*hcl.Diagnostic]*Finding{}
+	for n := range p.picked() {
+		if !p.worthEvaluating(n, failed) {
 			continue
 		}
-		for _, m := range c.Modules(n.Module) {
-			if m.StandsIn() {
-				continue // it may have no instances
-			}
-			for _, e := range c.errorsOf(m, n) {
-				if seen[e.Range] {
-					continue
+		for _, m := range p.q.Modules(n.Module) {
+			for _, e := range p.errorsOf(p.q, m, n) {
+				switch first := shared[e.Diagnostic]; {
+				case reported[e.Range()]:
+				case first == nil:
+					f := p.evaluationFinding(e)
+					doubts.weigh(f)
+					found, shared[e.Diagnostic] = append(found, f), f
+				case first.node == n:
+					first.inAllInstances = true
+					if first.Block != nil {
+						first.Address = first.Block.String()
+					}
 				}
-				seen[e.Range] = true
-				if !c.readsResources(n) || c.PlanIsCurrent() && (!c.GuessesTypes() || c.Plan.Errored && c.reached(n) && n.Resource.Mode == addr.Managed) {
-					c.add(e)
-				} else {
-					doubtful = append(doubtful, e)
-				}
 			}
 		}
 	}
-	// These rest on predicted values or guessed types. They stand in where a plan failed for no other known reason.
-	onlyClue := c.PlanIsCurrent() && c.Plan.Errored && c.log == nil && !c.hasErrors()
-	for _, e := range doubtful {
-		if !onlyClue {
-			e.Severity, e.Detail = Warning, e.Detail+" That rests on values that planx predicts."
-		}
-		if onlyClue || !c.GuessesTypes() {
-			c.add(e)
-		}
-	}
-}
-
-// settled reports whether evaluating a node can show no error of its own that the engine has met, or that an edit has made.
-func (c *checker) settled(n depend.Node) bool {
-	if c.edits != nil {
-		return !c.edits.Affects(n)
-	}
-	if !c.PlanIsCurrent() {
-		return false
-	}
-	return c.Passed(n) || len(c.failedAbove(n)) > 0 || c.infallible(n) || c.summary && c.hasErrors() && c.reached(n)
-}
-
-// reached reports whether the engine planned some instances of a resource. One that it lacks has then failed by itself.
-func (c *checker) reached(n depend.Node) bool {
-	return c.PlanIsCurrent() && n.Kind == depend.Resource && !c.Skipped(n)
-}
-
-func (c *checker) readsResources(n depend.Node) bool {
-	return slices.ContainsFunc(c.Graph.Upstream(c.Graph.Needs(n)...), func(other depend.Node) bool { return other.Kind == depend.Resource })
-}
-
-// errorsOf lists the errors of one declaration in one module instance.
-func (c *checker) errorsOf(m *eval.Module, n depend.Node) (found []*entry) {
-	note := func(address, argument string, diags hcl.Diagnostics) {
-		for _, d := range diags {
-			if d.Severity == hcl.DiagError {
-				f := invalid(address, d)
-				f.Argument, f.Block, f.Scope = argument, m.Block(n), m.Scope()
-				found = append(found, &entry{node: n, Finding: f})
-			}
-		}
-	}
-	address := ""
-	switch b := m.Block(n); {
-	case n.Kind == depend.Variable:
-		address = m.Qualify("var." + n.Name)
-		note(address, "", c.Variable(m, n.Name).Diagnostics)
-	case n.Kind == depend.Local:
-		address = m.Qualify("local." + n.Name)
-		note(address, "", c.Local(m, n.Name).Diagnostics)
-	case n.Kind == depend.Output:
-		address = m.Qualify("output." + n.Name)
-		note(address, "", c.Output(m, n.Name).Diagnostics)
-	case b != nil:
-		address = b.String()
-		if x := c.Expansion(b); !c.planned(b) {
-			note(address, x.Argument, x.Diagnostics)
-		}
-		instances, _ := c.Instances(b)
-		for _, i := range instances {
-			if b.Resource != nil && (!c.PlanIsCurrent() || c.Plan.Block(m.String(), n.Resource).Change(i.Key) == nil) {
-				note(address, "", c.Configuration(i).Diagnostics)
-			}
-		}
-	}
-	note(address, "", c.FailedConditions(m, n))
 	return found
 }
 
-// assertions warns of the check blocks that fail, as the engine does.
-func (c *checker) assertions() {
-	for declared := range c.Config.Root.All() {
-		if len(declared.Checks) == 0 || c.edits != nil {
+// worthEvaluating reports whether a node may have an error of its own that the engine has met, or that an edit has made.
+func (p *pass) worthEvaluating(n depend.Node, failed failures) bool {
+	switch {
+	case slices.ContainsFunc(failed.of[n], func(f *Finding) bool { return f.early }):
+		return false
+	case n.Kind == depend.Provider && len(p.q.Graph.Downstream(n)) == 1: // the engine configures no provider that nothing uses
+		return false
+	case p.edits != nil:
+		return p.edits.Affects(n)
+	case !p.q.PlanIsCurrent():
+		return true
+	}
+	return !p.q.Passed(n) && len(failed.above[n]) == 0 && !infallible(p.q.Schemas, n)
+}
+
+// errorsOf lists the errors of one declaration in one module instance of q, which is the pass's query or a variation of it.
+func (p *pass) errorsOf(q *eval.Query, m *eval.Module, n depend.Node) (found []diagnose.Error) {
+	if m.StandsIn() {
+		return nil // it may have no instances
+	}
+	if b := m.Block(n); b != nil {
+		if !plannedAsWritten(q, b) {
+			found = errorsIn(diagnose.Error{Node: n, Scope: m.Scope()}, q.Expansion(b).Diagnostics)
+		}
+		if b.Call != nil {
+			return found // the errors of its arguments are those of the module's variables
+		}
+	}
+	for _, s := range q.Scopes(m, n) {
+		if s.Instance != nil && s.Instance.StandsIn() {
 			continue
 		}
-		for _, m := range c.Modules(declared) {
-			for _, d := range c.FailedAsserts(m) {
-				f := invalid(m.String(), d)
-				if d.Severity == hcl.DiagWarning || c.PlanIsCurrent() && c.PlanSucceeded() {
-					f.Severity, f.Kind = Warning, FailedAssertion
-				}
-				c.add(&entry{Finding: f})
+		// A precondition is there to keep the engine from evaluating what would fail.
+		own := conditionErrors(q, s, n, "precondition")
+		if len(own) == 0 {
+			own = errorsIn(diagnose.Error{Node: n, Scope: s}, p.valueDiagnostics(q, s, n))
+		}
+		if len(own) == 0 {
+			own = conditionErrors(q, s, n, "validation", "postcondition")
+		}
+		found = append(found, own...)
+	}
+	return found
+}
+
+// valueDiagnostics evaluates the value of a variable, local or output, or the arguments of a resource or provider.
+func (p *pass) valueDiagnostics(q *eval.Query, s eval.Scope, n depend.Node) (diags hcl.Diagnostics) {
+	switch n.Kind {
+	case depend.Resource:
+		isPlanned := p.q.PlanIsCurrent() && p.q.Plan.Block(s.Module.String(), n.Resource).Change(s.Instance.Key) != nil
+		if isPlanned {
+			return nil
+		}
+		return q.Configuration(s.Instance).Diagnostics
+	case depend.Provider:
+		q.WalkBody(s, n.ProviderBlock().Body, func(inner eval.Scope, _ string, expr hclsyntax.Expression) {
+			diags = append(diags, q.Eval(inner, expr).Diagnostics...)
+		})
+		return diags
+	default:
+		return q.Declared(s.Module, n).Diagnostics
+	}
+}
+
+func conditionErrors(q *eval.Query, s eval.Scope, n depend.Node, kinds ...string) (found []diagnose.Error) {
+	for _, rule := range n.Conditions() {
+		if slices.Contains(kinds, rule.Kind) {
+			found = append(found, errorsIn(diagnose.Error{Node: n, Scope: s, Rule: rule}, q.Judge(s, n, rule))...)
+		}
+	}
+	return found
+}
+
+// errorsIn gives a copy of the template for each error among the diagnostics.
+func errorsIn(template diagnose.Error, diags hcl.Diagnostics) (found []diagnose.Error) {
+	if len(diags) == 0 {
+		return nil
+	}
+	repeats := map[hcl.Range]int{}
+	for _, d := range diags {
+		if d.Severity == hcl.DiagError {
+			e := template
+			e.Diagnostic = d
+			e.Repeat = repeats[e.Range()]
+			repeats[e.Range()]++
+			found = append(found, e)
+		}
+	}
+	return found
+}
+
+// evaluationFinding is the finding for an error that evaluation or validation met.
+func (p *pass) evaluationFinding(e diagnose.Error) *Finding {
+	f := invalid(addressIn(e.Scope, e.Node), e.Diagnostic)
+	f.node, f.Scope, f.evaluated = e.Node, e.Scope, &e
+	f.Argument = dynamicArgumentAt(e.Node, f.Range)
+	if e.Scope.Module != nil {
+		f.Block = e.Scope.Module.Block(e.Node)
+	}
+	if argument, expr := eval.RepeatedBy(e.Node.Repetition()); expr != nil && expr.Range().Overlaps(f.Range) {
+		f.Argument = argument
+	}
+	if f.InDynamicBlock() {
+		p.blameSensitiveForEach(f)
+	}
+	return f
+}
+
+// addressIn is the address of a declaration in a scope, with the key of the scope's instance.
+func addressIn(s eval.Scope, n depend.Node) string {
+	switch {
+	case s.Module == nil:
+		return n.String()
+	case s.Instance != nil && s.Instance.Block.Node() == n && s.Instance.Key != addr.AnyKey:
+		return s.Instance.String()
+	}
+	n.Module = &config.Module{} // a root, which leaves the name within the module
+	return s.Module.Qualify(n.String())
+}
+
+// failedAssertions warns of the check blocks that fail, as the engine does.
+func failedAssertions(p *pass) (found []*Finding) {
+	if p.edits != nil {
+		return nil
+	}
+	for declared := range p.q.Config.Root.All() {
+		for _, block := range declared.Checks {
+			for _, m := range p.q.Modules(declared) {
+				found = append(found, p.assertionFindings(m, block)...)
 			}
 		}
 	}
+	return found
+}
+
+func (p *pass) assertionFindings(m *eval.Module, block *config.Check) (found []*Finding) {
+	for _, rule := range block.Asserts {
+		for _, d := range p.q.JudgeAssertion(m, rule) {
+			f := invalid(m.String(), d)
+			f.Scope, f.evaluated = m.Scope(), &diagnose.Error{Diagnostic: d, Scope: m.Scope(), Rule: rule}
+			if d.Severity == hcl.DiagWarning || p.provenToPlan() {
+				f.Severity, f.Kind = Warning, FailedAssertion
+			}
+			found = append(found, f)
+		}
+	}
+	return found
 }

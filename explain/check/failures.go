@@ -4,32 +4,27 @@ import "planx/eval/depend"
 
 // failures tells which declarations have an error, and which wait for those.
 type failures struct {
-	failed map[depend.Node]bool
-	above  map[depend.Node][]depend.Node
-	// taken is how many of the checker's findings it has taken in.
-	taken int
+	// of holds the errors of each declaration.
+	of map[depend.Node][]*Finding
+	// above lists the declarations with an error that a node waits for, in the order of their findings.
+	above map[depend.Node][]depend.Node
 }
 
-// failedAbove lists the declarations with an error that a node waits for, in the order of their findings.
-func (c *checker) failedAbove(n depend.Node) []depend.Node { return c.failuresSoFar().above[n] }
-
-// failsOrWaits reports whether a node has an error, or waits for one.
-func (c *checker) failsOrWaits(n depend.Node) bool {
-	return c.failuresSoFar().failed[n] || len(c.failedAbove(n)) > 0
-}
-
-func (c *checker) failuresSoFar() *failures {
-	f := &c.failures
-	if f.failed == nil {
-		f.failed, f.above = map[depend.Node]bool{}, map[depend.Node][]depend.Node{}
-	}
-	for ; f.taken < len(c.found); f.taken++ {
-		if e := c.found[f.taken]; e.Severity == Error && e.node.Module != nil && !f.failed[e.node] {
-			f.failed[e.node] = true
-			for _, waiting := range c.Graph.Downstream(e.node)[1:] {
-				f.above[waiting] = append(f.above[waiting], e.node)
+func failuresAmong(graph *depend.Graph, findings []*Finding) failures {
+	all := failures{of: map[depend.Node][]*Finding{}, above: map[depend.Node][]depend.Node{}}
+	for _, f := range findings {
+		if !f.isError() || f.node.Module == nil {
+			continue
+		}
+		if all.of[f.node] == nil {
+			for _, waiting := range graph.Downstream(f.node)[1:] {
+				all.above[waiting] = append(all.above[waiting], f.node)
 			}
 		}
+		all.of[f.node] = append(all.of[f.node], f)
 	}
-	return f
+	return all
 }
+
+// failsOrWaits reports whether a node has an error, or waits for one.
+func (all failures) failsOrWaits(n depend.Node) bool { return len(all.of[n])+len(all.above[n]) > 0 }

@@ -6,11 +6,14 @@ package check
 
 import (
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"planx/eval"
+	"planx/eval/depend"
 	"planx/explain/diagnose"
 	"planx/explain/present"
 	"planx/explain/trace"
@@ -27,8 +30,6 @@ type Report struct {
 	Undecided []Undecided
 	// Inputs is set when the evaluator has UnknownInputs: what each root variable must have known, in name order.
 	Inputs []Input
-
-	found []*entry
 }
 
 // Cause is a group of findings that one change could cure. The first finding is the one to read.
@@ -67,6 +68,23 @@ type Finding struct {
 	Block *eval.Block
 	Scope eval.Scope
 	Expr  hclsyntax.Expression
+
+	// node is the declaration that fails. It has no module where the finding belongs to none.
+	node depend.Node
+	// cause is equal for findings that one change could cure.
+	cause string
+	// early says that the engine meets it while validating, and so never starts to plan.
+	early bool
+	// inAllInstances says that it stands for all instances of its block, which fail alike. Scope is that of the first.
+	inAllInstances bool
+	// tentative says that it rests on so wild a guess that it is reported only if the engine's log or plan bears it out.
+	tentative bool
+	// guess is a sentence that names the guess on which it rests, if there is one.
+	guess string
+	// upgrade is a sentence, set where a later release cures it for certain.
+	upgrade string
+	// evaluated is set for an error that planx met in an expression or a condition.
+	evaluated *diagnose.Error
 }
 
 // Severity says how sure it is that the engine refuses something.
@@ -80,49 +98,10 @@ const (
 	Warning Severity = "warning"
 )
 
-// Kind is the sort of a finding. The values are part of the JSON format.
-type Kind string
-
-// The kinds of finding.
-const (
-	UnknownInstances      Kind = "unknown-instances"
-	SensitiveInstances    Kind = "sensitive-instances"
-	ProviderFunctionScope Kind = "provider-function-scope"
-	UnknownImport         Kind = "unknown-import"
-	ReplacedByUnknown     Kind = "replaced-by-unknown"
-	PreventedDestroy      Kind = "prevented-destroy"
-	InvalidConfiguration  Kind = "invalid-configuration"
-	FailedAssertion       Kind = "failed-assertion"
-	EngineError           Kind = "engine-error"
-	UnexplainedFailure    Kind = "unexplained-failure"
-)
-
-// Kinds lists each kind with what it means.
-func Kinds() []KindInfo {
-	return []KindInfo{
-		{UnknownInstances, "A count, for_each or enabled argument is not known until apply."},
-		{SensitiveInstances, "A count, for_each or enabled argument, or the for_each of a dynamic block, is sensitive or ephemeral where the engine forbids that."},
-		{ProviderFunctionScope, "A provider function is called where the engine does not offer it."},
-		{UnknownImport, "The id or for_each of an import block is not known until apply."},
-		{ReplacedByUnknown, "An instance is replaced only because an argument is not known until apply."},
-		{PreventedDestroy, "The plan destroys or replaces an instance that has prevent_destroy."},
-		{InvalidConfiguration, "The sources have an error that planx finds itself."},
-		{FailedAssertion, "An assertion of a check block does not hold."},
-		{EngineError, "The engine's log has an error of another kind."},
-		{UnexplainedFailure, "The plan failed, and planx cannot tell why."},
-	}
-}
-
-// KindInfo describes a kind in one sentence.
-type KindInfo struct {
-	Kind    Kind
-	Meaning string
-}
-
 // Undecided is a block whose count, for_each or enabled hangs on a value that is not available to planx.
 type Undecided struct {
 	Address, Argument string
-	// Gap is the first such value. Its Name and Note say which and why.
+	// Gap is the first value that is unavailable. Its Name and Note say which and why.
 	Gap *trace.Step
 }
 
@@ -171,4 +150,39 @@ func (f *Finding) Headline(words *present.Presenter) string {
 		return words.Text(f.Message)
 	}
 	return f.Diagnosis.Headline.Text(words)
+}
+
+// Declaration is the address of the finding's declaration, with no instance keys. It is empty if there is none.
+func (f *Finding) Declaration() string {
+	if f.node.Module == nil {
+		return ""
+	}
+	return f.node.String()
+}
+
+func (f *Finding) isError() bool { return f.Severity == Error }
+
+// addSentence adds to the finding's detail.
+func (f *Finding) addSentence(sentence string) {
+	f.Detail = strings.TrimSpace(f.Detail + " " + sentence)
+}
+
+// invalid is the finding for an error in the sources.
+func invalid(address string, d *hcl.Diagnostic) *Finding {
+	f := &Finding{Severity: Error, Kind: InvalidConfiguration, Address: address, Message: headline(d.Summary), Detail: d.Detail}
+	if d.Subject != nil {
+		f.Range = *d.Subject
+	}
+	return f
+}
+
+// headline puts the summary of a diagnostic in lower case, unless it starts with a name such as AWS.
+func headline(summary string) string {
+	summary = strings.TrimSuffix(summary, ".")
+	first, size := utf8.DecodeRuneInString(summary)
+	restOfWord, _, _ := strings.Cut(summary[size:], " ")
+	if size == 0 || strings.ContainsFunc(restOfWord, unicode.IsUpper) {
+		return summary
+	}
+	return string(unicode.ToLower(first)) + summary[size:]
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -13,40 +14,47 @@ import (
 )
 
 // providerFunctions finds the calls that stand where the engine does not offer them.
-func (c *checker) providerFunctions() {
-	if !c.Profile.ProviderFunctions {
-		return
+func providerFunctions(p *pass) (found []*Finding) {
+	profile := p.q.Profile
+	if !profile.ProviderFunctions || p.provenToPlan() {
+		return nil
 	}
-	p := c.Profile
-	for n := range c.nodes() {
-		if c.gotPast(n) || c.undeclaredProviders(n) {
+	for n := range p.nodes() {
+		if p.gotPast(n) {
 			continue
 		}
-		if !p.ProviderFunctionsInDynamic {
+		if undeclared := p.undeclaredProviders(n); len(undeclared) > 0 {
+			found = append(found, undeclared...)
+			continue
+		}
+		if !profile.ProviderFunctionsInDynamic {
 			for _, block := range dynamicBlocks(n) {
-				c.outOfScope(n, dynamicArgument(block), block.Dynamic.ForEach, "the for_each of a dynamic block", &p.ProviderFunctionsInDynamic)
+				found = append(found, p.outOfScope(n, dynamicArgument(block), block.Dynamic.ForEach, "the for_each of a dynamic block", &profile.ProviderFunctionsInDynamic)...)
 			}
 		}
-		if !p.ProviderFunctionsInParentheses {
-			for argument, expr := range standingAlone(n) {
-				if _, wrapped := expr.(*hclsyntax.ParenthesesExpr); wrapped {
-					c.outOfScope(n, argument, expr, "an expression that is wholly in parentheses", &p.ProviderFunctionsInParentheses)
+		if !profile.ProviderFunctionsInParentheses {
+			alone := standingAlone(n)
+			for _, argument := range slices.Sorted(maps.Keys(alone)) {
+				if _, wrapped := alone[argument].(*hclsyntax.ParenthesesExpr); wrapped {
+					found = append(found, p.outOfScope(n, argument, alone[argument], "an expression that is wholly in parentheses", &profile.ProviderFunctionsInParentheses)...)
 				}
 			}
 		}
 	}
-	for _, imported := range c.Config.Root.Imports {
-		if imported.ID != nil && !p.ProviderFunctionsInImportID {
-			for _, e := range c.outOfScope(depend.Node{}, "id", imported.ID, "the id of an import", &p.ProviderFunctionsInImportID) {
-				e.Address = c.Config.Text(imported.To.Range())
+	for _, block := range p.q.Config.Root.Imports {
+		if block.ID != nil && !profile.ProviderFunctionsInImportID {
+			for _, f := range p.outOfScope(depend.Node{}, "id", block.ID, "the id of an import", &profile.ProviderFunctionsInImportID) {
+				f.Address = p.q.Config.Text(block.To.Range())
+				found = append(found, f)
 			}
 		}
 	}
+	return found
 }
 
 // gotPast reports whether a failed plan shows that the engine evaluated a node.
-func (c *checker) gotPast(n depend.Node) bool {
-	return c.PlanIsCurrent() && (c.Passed(n) || (n.Kind == depend.Resource && !c.Skipped(n)))
+func (p *pass) gotPast(n depend.Node) bool {
+	return p.q.PlanIsCurrent() && p.q.Passed(n) || p.reached(n)
 }
 
 // standingAlone gives the expressions of a node that the engine evaluates one by one, not as part of a body.
@@ -69,23 +77,12 @@ func standingAlone(n depend.Node) map[string]hclsyntax.Expression {
 	return alone
 }
 
-// scopesOf lists the scopes in which the engine evaluates a node while planning. An import has no node, and is in the root.
-func (c *checker) scopesOf(n depend.Node) (scopes []eval.Scope) {
-	if n.Module == nil {
-		return []eval.Scope{c.Root().Scope()}
-	}
-	for _, m := range c.Modules(n.Module) {
-		scopes = append(scopes, c.Scopes(m, n)...)
-	}
-	return scopes
-}
-
 // anyScope gives a scope for a node even where it has no instances. It has no module where its module has none.
-func (c *checker) anyScope(n depend.Node) eval.Scope {
-	if scopes := c.scopesOf(n); len(scopes) > 0 {
+func (p *pass) anyScope(n depend.Node) eval.Scope {
+	if scopes := p.scopesOf(n); len(scopes) > 0 {
 		return scopes[0]
 	}
-	for _, m := range c.Modules(n.Module) {
+	for _, m := range p.q.Modules(n.Module) {
 		if b := m.Block(n); b != nil {
 			return b.StandIn().Scope()
 		}
@@ -93,69 +90,70 @@ func (c *checker) anyScope(n depend.Node) eval.Scope {
 	return eval.Scope{}
 }
 
-func (c *checker) scopeFinding(n depend.Node, s eval.Scope, argument string, expr hclsyntax.Expression, call providerCall, note string) *entry {
-	e := &entry{early: !c.PlanIsCurrent(), node: n, cause: call.Range().String(), Finding: &Finding{
+func (p *pass) scopeFinding(n depend.Node, s eval.Scope, argument string, expr hclsyntax.Expression, call providerCall, note string) *Finding {
+	f := &Finding{
 		Severity: Error, Kind: ProviderFunctionScope, Argument: argument, Range: call.Range(), Scope: s, Expr: expr,
-	}}
-	if s.Instance != nil {
-		e.Block, e.Address = s.Instance.Block, s.Instance.Block.String()
-	} else if n.Module != nil {
-		e.Address = n.String()
+		early: !p.q.PlanIsCurrent(), node: n, cause: call.Range().String(),
 	}
-	step := &trace.Step{Kind: trace.Failed, Scope: e.Scope, Name: call.Name, Range: call.Range(), Note: note, Value: cty.DynamicVal}
-	e.Explanation = &trace.Explanation{Address: e.Address, Verdict: trace.Error, Value: cty.DynamicVal, Lines: []trace.Line{
-		{Role: trace.Start, Expression: c.Config.Text(expr.Range()), Range: expr.Range(), Step: step},
+	if s.Instance != nil {
+		f.Block, f.Address = s.Instance.Block, s.Instance.Block.String()
+	} else if n.Module != nil {
+		f.Address = n.String()
+	}
+	step := &trace.Step{Kind: trace.Failed, Scope: f.Scope, Name: call.Name, Range: call.Range(), Note: note, Value: cty.DynamicVal}
+	f.Explanation = &trace.Explanation{Address: f.Address, Verdict: trace.Error, Value: cty.DynamicVal, Lines: []trace.Line{
+		{Role: trace.Start, Expression: p.q.Config.Text(expr.Range()), Range: expr.Range(), Step: step},
 		{Role: trace.End, Expression: call.Name, Range: call.Range(), Note: note, Step: step},
 	}}
-	c.add(e)
-	return e
+	return f
 }
 
 // outOfScope reports the calls in an expression that the engine reaches, once for each block that has them.
-func (c *checker) outOfScope(n depend.Node, argument string, expr hclsyntax.Expression, place string, behaviour *bool) (found []*entry) {
+func (p *pass) outOfScope(n depend.Node, argument string, expr hclsyntax.Expression, position string, behaviour *bool) (found []*Finding) {
 	written := providerCalls(expr, nil)
 	if len(written) == 0 {
 		return nil
 	}
 	report := func(s eval.Scope, calls []providerCall) {
 		call := calls[max(0, slices.IndexFunc(calls, func(call providerCall) bool { return !call.caught }))]
-		history := c.Profile.History(behaviour)
-		e := c.scopeFinding(n, s, argument, expr, call, "is unknown to the engine here, though it works in a local")
-		e.Message, e.early = "provider functions are missing in "+place, e.early && !call.guarded
-		e.Detail = fmt.Sprintf("This is a fault of %s.", history.Lacking())
-		e.upgrade = fmt.Sprintf("An upgrade alone would do: this is fixed in %s.", history.Since())
+		history := p.q.Profile.History(behaviour)
+		f := p.scopeFinding(n, s, argument, expr, call, "is unknown to the engine here, though it works in a local")
+		f.Message, f.early = "provider functions are missing in "+position, f.early && !call.guarded
+		f.Detail = fmt.Sprintf("This is a fault of %s.", history.Lacking())
+		f.upgrade = fmt.Sprintf("An upgrade alone would do: this is fixed in %s.", history.Since())
 		if call.caught {
-			e.Severity, e.Detail = Warning, e.Detail+" The try or can around the call hides the error, and silently gives its fallback."
+			f.Severity, f.Detail = Warning, f.Detail+" The try or can around the call hides the error, and silently gives its fallback."
 		}
-		found = append(found, e)
+		found = append(found, f)
 	}
 	reported := map[*eval.Module]bool{}
-	for _, s := range c.scopesOf(n) {
+	for _, s := range p.scopesOf(n) {
 		if reported[s.Module] {
 			continue
 		}
-		if calls := providerCalls(expr, func(e hclsyntax.Expression) cty.Value { return c.Eval(s, e).Value }); len(calls) > 0 {
+		if calls := providerCalls(expr, func(e hclsyntax.Expression) cty.Value { return p.q.Eval(s, e).Value }); len(calls) > 0 {
 			reported[s.Module] = true
 			report(s, calls)
 		}
 	}
 	// Validation evaluates a block that has no instances too.
-	if plain := slices.DeleteFunc(written, func(call providerCall) bool { return call.guarded }); len(found) == 0 && len(plain) > 0 && !c.PlanIsCurrent() {
-		report(c.anyScope(n), plain)
+	if plain := slices.DeleteFunc(written, func(call providerCall) bool { return call.guarded }); len(found) == 0 && len(plain) > 0 && !p.q.PlanIsCurrent() {
+		report(p.anyScope(n), plain)
 	}
 	return found
 }
 
-func (c *checker) undeclaredProviders(n depend.Node) (found bool) {
+func (p *pass) undeclaredProviders(n depend.Node) (found []*Finding) {
 	for _, expr := range n.Expressions() {
 		for _, call := range providerCalls(expr, nil) {
-			if n.Module.RequiredProviders[call.Provider] != nil || (call.caught && c.Profile.TryCatchesUndeclaredProviders) {
+			if n.Module.RequiredProviders[call.Provider] != nil || (call.caught && p.q.Profile.TryCatchesUndeclaredProviders) {
 				continue
 			}
-			e := c.scopeFinding(n, c.anyScope(n), argumentOf(n, expr), expr, call, fmt.Sprintf("needs an entry %q in this module's required_providers", call.Provider))
-			e.Message = "the provider of a function is not in required_providers"
-			e.Detail = "The entry has to be in the module that calls the function: one in a parent module does not count, nor does using the provider's resources."
-			e.cause, found = "required_providers "+n.Module.Dir+" "+call.Provider, true
+			f := p.scopeFinding(n, p.anyScope(n), argumentOf(n, expr), expr, call, fmt.Sprintf("needs an entry %q in this module's required_providers", call.Provider))
+			f.Message = "the provider of a function is not in required_providers"
+			f.Detail = "The entry has to be in the module that calls the function: one in a parent module does not count, nor does using the provider's resources."
+			f.cause = "required_providers " + n.Module.Dir + " " + call.Provider
+			found = append(found, f)
 			break
 		}
 	}

@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"planx/eval"
 	"planx/eval/depend"
@@ -23,71 +22,72 @@ func causeOf(x *trace.Explanation) string {
 	}
 	for _, link := range o.Because {
 		if link.Wait != nil && (link.Wait.Link == eval.ByDependsOn || link.Wait.Link == eval.ByModuleDependsOn) {
-			return link.Wait.Range.String() // all the reads that one depends_on defers
+			return link.Wait.Range.String() // all the data sources that one depends_on defers
 		}
 	}
 	return o.Instance.Block.Node().String() + addr.FormatPath(o.Path[:1])
 }
 
 // markHidden notes which errors the engine meets first, and so hide a finding from it.
-func (c *checker) markHidden() {
+func markHidden(graph *depend.Graph, findings []*Finding) {
 	const mostNamed = 10
 	var early []string
-	byNode := map[depend.Node][]*entry{}
-	for _, e := range c.errors() {
-		if e.early {
-			early = append(early, cmp.Or(e.Address, e.Range.Filename))
-		} else {
-			byNode[e.node] = append(byNode[e.node], e)
+	var late []*Finding
+	for _, f := range findings {
+		switch {
+		case !f.early:
+			late = append(late, f)
+		case f.isError() && len(early) < mostNamed:
+			early = append(early, cmp.Or(f.Address, f.Range.Filename))
 		}
 	}
-	for _, e := range c.found {
-		if e.early {
+	failed := failuresAmong(graph, late)
+	for _, f := range late {
+		if f.Logged != nil {
 			continue
 		}
-		e.Behind = slices.Clone(early)
-		for _, n := range c.failedAbove(e.node) {
-			if byNode[n] != nil {
-				e.Behind = append(e.Behind, nearest(byNode[n], e).Address)
-			}
+		f.Behind = slices.Clone(early)
+		for _, n := range failed.above[f.node] {
+			f.Behind = append(f.Behind, nearest(failed.of[n], f).Address)
 		}
-		e.Behind = slices.Compact(e.Behind)
-		e.Behind = e.Behind[:min(mostNamed, len(e.Behind))]
-		if e.Severity == Error && len(e.Behind) == 0 && e.Block != nil && e.Block.Module.StandsIn() {
-			e.Severity, e.Detail = Warning, "That holds if its module has instances, which planx cannot tell."
+		f.Behind = slices.Compact(f.Behind)
+		f.Behind = f.Behind[:min(mostNamed, len(f.Behind))]
+		if f.isError() && len(f.Behind) == 0 && f.Block != nil && f.Block.Module.StandsIn() {
+			f.Severity, f.Detail = Warning, "That holds if its module has instances, which planx cannot tell."
 		}
 	}
 }
 
-// nearest picks, among the findings of one block, the one in the same module instance as e, or else the first.
-func nearest(candidates []*entry, e *entry) *entry {
+// nearest picks, among the findings of one declaration, the one in a module instance around f, or else the first.
+func nearest(candidates []*Finding, f *Finding) *Finding {
 	for _, other := range candidates {
-		if other.Scope.Module != nil && strings.HasPrefix(e.Address, other.Scope.Module.Qualify("")) {
+		if f.Scope.Module != nil && other.Scope.Module != nil && other.Scope.Module.Addr.Contains(f.Scope.Module.Addr) {
 			return other
 		}
 	}
 	return candidates[0]
 }
 
-// group sorts the findings into causes.
-func (c *checker) group() {
-	rank := func(e *entry) int {
-		if e.Severity != Error {
+// group sorts findings into causes: first the errors that the engine meets, then those that they hide, then the warnings.
+func group(findings []*Finding) (causes []*Cause) {
+	rank := func(f *Finding) int {
+		if !f.isError() {
 			return 2
 		}
-		return min(1, len(e.Behind))
+		return min(1, len(f.Behind))
 	}
-	slices.SortStableFunc(c.found, func(a, b *entry) int {
+	slices.SortStableFunc(findings, func(a, b *Finding) int {
 		// A replacement comes before those that follow from it.
 		return cmp.Or(rank(a)-rank(b), len(a.Explanation.Chain)-len(b.Explanation.Chain))
 	})
-	byCause := map[string]*Cause{}
-	for _, e := range c.found {
-		cause := byCause[e.cause]
+	byName := map[string]*Cause{}
+	for _, f := range findings {
+		cause := byName[f.cause]
 		if cause == nil {
-			cause = &Cause{Upgrade: e.upgrade}
-			byCause[e.cause], c.report.Causes = cause, append(c.report.Causes, cause)
+			cause = &Cause{Upgrade: f.upgrade}
+			byName[f.cause], causes = cause, append(causes, cause)
 		}
-		cause.Findings = append(cause.Findings, e.Finding)
+		cause.Findings = append(cause.Findings, f)
 	}
+	return causes
 }

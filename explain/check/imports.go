@@ -8,44 +8,60 @@ import (
 	"planx/planread/config"
 )
 
-// imports finds the import blocks whose for_each or id waits for apply.
-func (c *checker) imports() {
-	for _, imported := range c.Config.Root.Imports {
-		scopes := []eval.Scope{c.Root().Scope()}
-		if imported.ForEach != nil {
-			question := trace.Question{Aspect: trace.Keys}
-			if c.Profile.ImportForEachWhollyKnown {
-				question.Aspect = trace.Whole
-			}
-			if c.unknownImport(imported, scopes[0], "for_each", imported.ForEach, question) {
-				continue
-			}
-			scopes = c.Repeated(scopes[0], imported.ForEach)
-		}
-		argument, expr := "id", imported.ID
-		if expr == nil {
-			argument, expr = "identity", imported.Identity
-		}
-		for _, s := range scopes {
-			if expr == nil || c.unknownImport(imported, s, argument, expr, trace.Question{}) {
-				break
-			}
+// unknownImports finds the import blocks whose for_each or id waits for apply.
+func unknownImports(p *pass) (found []*Finding) {
+	if p.provenToPlan() || p.q.UnknownInputs() {
+		return nil
+	}
+	for _, block := range p.q.Config.Root.Imports {
+		if f := p.unknownImport(block); f != nil {
+			found = append(found, f)
 		}
 	}
+	return found
 }
 
-func (c *checker) unknownImport(imported *config.Import, s eval.Scope, argument string, expr hclsyntax.Expression, question trace.Question) bool {
-	x := c.tracer.Ask(s, expr, question)
-	if c.UnknownInputs() || imported.To == nil || (x.Verdict != trace.Unknown && x.Verdict != trace.Possibly) {
-		return false
+func (p *pass) unknownImport(block *config.Import) *Finding {
+	root := p.q.Root().Scope()
+	if block.To == nil {
+		return nil
+	}
+	if block.ForEach != nil {
+		question := trace.Question{Aspect: trace.Keys}
+		if p.q.Profile.ImportForEachWhollyKnown {
+			question.Aspect = trace.Whole
+		}
+		if f := p.unknownImportArgument(block, root, "for_each", block.ForEach, question); f != nil {
+			return f
+		}
+	}
+	argument, expr := "id", block.ID
+	if expr == nil {
+		argument, expr = "identity", block.Identity
+	}
+	if expr == nil {
+		return nil
+	}
+	for _, s := range p.q.Repeated(root, block.ForEach) {
+		if f := p.unknownImportArgument(block, s, argument, expr, trace.Question{}); f != nil {
+			return f
+		}
+	}
+	return nil
+}
+
+func (p *pass) unknownImportArgument(block *config.Import, s eval.Scope, argument string, expr hclsyntax.Expression, question trace.Question) *Finding {
+	x := p.tracer.Ask(s, expr, question)
+	if x.Verdict != trace.Unknown && x.Verdict != trace.Possibly {
+		return nil
 	}
 	f := &Finding{
-		Severity: Error, Kind: UnknownImport, Address: c.Config.Text(imported.To.Range()), Argument: argument,
-		Message: "the " + argument + " of an import is not known until apply", Range: expr.Range(), Explanation: x, Scope: s, Expr: expr,
+		Severity: Error, Kind: UnknownImport, Address: p.q.Config.Text(block.To.Range()), Argument: argument,
+		Message: "the " + argument + " of an import is not known until apply",
+		Range:   expr.Range(), Explanation: x, Scope: s, Expr: expr, cause: causeOf(x),
 	}
 	if x.Verdict == trace.Possibly {
 		f.Severity = Warning
 	}
-	c.add(&entry{Finding: f, cause: causeOf(x)})
-	return true
+	return f
 }

@@ -12,11 +12,12 @@ import (
 	"planx/explain/trace"
 	"planx/planread/addr"
 	"planx/planread/config"
+	"planx/planread/schema"
 )
 
 // infallible reports whether a module's output, once validated, has no error whatever the values are.
 // Most outputs only hand on attributes of resources, and to evaluate one is to read all their instances.
-func (c *checker) infallible(n depend.Node) bool {
+func infallible(schemas *schema.Set, n depend.Node) bool {
 	if n.Kind != depend.Output || n.Module.Parent == nil { // the root's may hold an undeclared secret
 		return false
 	}
@@ -26,28 +27,30 @@ func (c *checker) infallible(n depend.Node) bool {
 	}
 	switch e := output.Expr.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
-		r, rest := lasting(n.Module, e.Traversal)
-		return r != nil && r.Repetition == config.Repetition{} && c.isAttribute(r, rest)
+		r, rest := storedResource(n.Module, e.Traversal)
+		return r != nil && r.Repetition == config.Repetition{} && isAttribute(schemas, r, rest)
 	case *hclsyntax.SplatExpr:
 		source, _ := hcl.AbsTraversalForExpr(e.Source)
-		r, rest := lasting(n.Module, source)
+		r, rest := storedResource(n.Module, source)
 		each, ok := e.Each.(*hclsyntax.RelativeTraversalExpr)
-		return r != nil && r.Count != nil && len(rest) == 0 && ok && each.Source == e.Item && c.isAttribute(r, each.Traversal)
+		isCountedResource := r != nil && r.Count != nil && len(rest) == 0
+		return isCountedResource && ok && each.Source == e.Item && isAttribute(schemas, r, each.Traversal)
 	case *hclsyntax.FunctionCallExpr:
 		if trace.FunctionName(e) != "try" || e.ExpandFinal || len(e.Args) == 0 {
 			return false
 		}
 		_, problems := e.Args[len(e.Args)-1].Value(nil)
 		return !problems.HasErrors() && !slices.ContainsFunc(e.Variables(), func(t hcl.Traversal) bool {
-			r, _ := lasting(n.Module, t)
+			r, _ := storedResource(n.Module, t)
 			return r == nil
 		})
 	}
 	return false
 }
 
-// lasting gives the resource that a reference names, and the steps after its name. An ephemeral one, which an output may refuse, is nil.
-func lasting(m *config.Module, t hcl.Traversal) (*config.Resource, hcl.Traversal) {
+// storedResource gives the resource that a reference names, and the steps after its name.
+// It is nil for an ephemeral one, which an output may refuse.
+func storedResource(m *config.Module, t hcl.Traversal) (*config.Resource, hcl.Traversal) {
 	if len(t) == 0 {
 		return nil, nil
 	}
@@ -59,8 +62,8 @@ func lasting(m *config.Module, t hcl.Traversal) (*config.Resource, hcl.Traversal
 }
 
 // isAttribute reports whether the steps are just the name of an attribute that the resource's schema has.
-func (c *checker) isAttribute(r *config.Resource, steps hcl.Traversal) bool {
-	shape := c.Schemas.Resource(r.ProviderSource, r.Addr)
+func isAttribute(schemas *schema.Set, r *config.Resource, steps hcl.Traversal) bool {
+	shape := schemas.Resource(r.ProviderSource, r.Addr)
 	if shape == nil || len(steps) != 1 {
 		return false
 	}

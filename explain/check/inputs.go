@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
+
+	"github.com/hashicorp/hcl/v2"
 
 	"planx/eval"
 	"planx/explain/trace"
@@ -12,25 +13,49 @@ import (
 )
 
 type inputPart struct {
-	address string
-	part    trace.Aspect
+	// variable is where the variable is declared.
+	variable hcl.Range
+	address  string
+	part     trace.Aspect
 }
 
 // inputNeeds holds, for each part of an input, the blocks that need it known.
 type inputNeeds map[inputPart][]string
 
-// note reports whether any of the origins is an input.
-func (needs inputNeeds) note(b *eval.Block, origins []*trace.Origin) (found bool) {
-	for _, o := range origins {
-		if o.Kind != trace.Input {
-			continue
-		}
-		found = true
-		if key := (inputPart{o.Address, o.Part}); !slices.Contains(needs[key], b.Node().String()) {
-			needs[key] = append(needs[key], b.Node().String())
+func (needs inputNeeds) note(b *eval.Block, inputs []*trace.Origin) {
+	block := b.Node().String()
+	for _, o := range inputs {
+		key := inputPart{variable: o.Range, address: o.Address, part: o.Part}
+		if !slices.Contains(needs[key], block) {
+			needs[key] = append(needs[key], block)
 		}
 	}
-	return found
+}
+
+// splitOrigins tells the origins that knowing an input would end from the others. A data source that is deferred by an
+// unknown argument counts as the origins of that argument.
+func (p *pass) splitOrigins(x *trace.Explanation) (inputs, others []*trace.Origin) {
+	if !p.q.UnknownInputs() {
+		return nil, x.Origins
+	}
+	seen := map[*eval.Instance]bool{}
+	for queue := slices.Clone(x.Origins); len(queue) > 0; queue = queue[1:] {
+		o := queue[0]
+		switch {
+		case o.Kind == trace.Input:
+			inputs = append(inputs, o)
+		case o.Kind != trace.Deferred:
+			others = append(others, o)
+		case !seen[o.Instance]:
+			seen[o.Instance] = true
+			arguments := p.tracer.Argument(o.Instance, nil).Origins
+			queue = append(queue, arguments...)
+			if d := p.q.Deferral(o.Instance); d == nil || len(d.Waits) > 0 || len(arguments) == 0 {
+				others = append(others, o)
+			}
+		}
+	}
+	return inputs, others
 }
 
 func (needs inputNeeds) byVariable(root *config.Module) []Input {
@@ -41,7 +66,7 @@ func (needs inputNeeds) byVariable(root *config.Module) []Input {
 	for _, name := range slices.Sorted(maps.Keys(root.Variables)) {
 		input := Input{Name: name}
 		for _, p := range parts {
-			if rest, ok := strings.CutPrefix(p.address, "var."+name); ok && (rest == "" || rest[0] == '.' || rest[0] == '[') {
+			if p.variable == root.Variables[name].DeclRange {
 				input.Needs = append(input.Needs, Need{Address: p.address, Part: p.part, Blocks: needs[p]})
 			}
 		}

@@ -2,127 +2,165 @@ package check
 
 import (
 	"bytes"
-	"path"
-	"path/filepath"
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"planx/explain/trace"
-	"planx/planread/config"
+	"planx/eval/depend"
+	"planx/explain/diagnose"
 	"planx/planread/planlog"
 )
 
-// compareWithLog lets the engine's own errors confirm findings, and keeps those that planx has no finding for.
-func (c *checker) compareWithLog() {
-	if c.log != nil {
-		for _, e := range engineErrors(c.log, c.found) {
-			if !c.Stale() || c.outlivesEdit(e.Finding) {
-				e.Address = c.addressAt(e.Address, e.Range)
-				c.add(e)
-			}
-		}
-		for _, e := range c.found {
-			if e.Logged == nil && e.Severity == Error && len(e.Behind) == 0 && c.log.Summary != "" && !c.Stale() {
-				e.Severity, e.Detail = Warning, strings.TrimSpace(e.Detail+" The engine did not refuse it in this run, but would with an empty state.")
+// withLog lets the engine's own errors confirm findings, and adds a finding for each error that confirms none.
+func withLog(p *pass, findings []*Finding) []*Finding {
+	own := slices.Clone(findings)
+	for _, alike := range groupedByRange(distinctErrors(p.log)) {
+		candidates := slices.DeleteFunc(slices.Clone(own), func(f *Finding) bool { return !p.pointsAt(alike[0], f) })
+		for _, d := range p.confirm(candidates, alike) {
+			f := engineError(d)
+			if !p.q.Stale() || p.outlivesEdit(f) {
+				p.findDeclaration(f)
+				findings = append(findings, f)
 			}
 		}
 	}
-	if c.PlanIsCurrent() && c.Plan.Errored && !c.hasErrors() {
-		c.add(&entry{Finding: unexplained("A plan does not hold the engine's errors, and planx finds none in the sources, so a provider or a data source may have failed. " +
-			"`" + c.Profile.Command() + " plan -json | planx check` shows the engine's own errors.")})
-	}
+	return findings
 }
 
-// engineErrors attaches each error of the log to the findings at its place, and gives an entry for each of the others.
-func engineErrors(log *planlog.Log, found []*entry) (others []*entry) {
-	type identity struct{ summary, detail, address, place string }
-	seen := map[identity]bool{}
+// distinctErrors lists the errors of a log, which may be nil, without the exact repeats that each module instance adds.
+func distinctErrors(log *planlog.Log) (distinct []*planlog.Diagnostic) {
+	if log == nil {
+		return nil
+	}
+	seen := map[string]bool{}
 	for n := range log.Diagnostics {
 		d := &log.Diagnostics[n]
-		f := &Finding{Severity: Error, Kind: EngineError, Address: d.Address, Message: headline(d.Summary), Detail: d.Detail, Logged: d}
-		if d.Range != nil {
-			f.Range = *d.Range
-			f.Range.Filename = path.Clean(filepath.ToSlash(f.Range.Filename))
-		}
-		id := identity{d.Summary, d.Detail, d.Address, f.Range.String()}
-		if !d.IsError() || seen[id] {
-			continue
-		}
-		seen[id] = true
-		matched := false
-		for _, e := range found {
-			if e.confirmedBy(f) {
-				e.Logged, e.Severity, e.Behind, matched = d, Error, nil, true
-			}
-		}
-		if !matched {
-			f.Explanation = &trace.Explanation{Address: f.Address, Verdict: trace.Error}
-			others = append(others, &entry{Finding: f, cause: "log " + d.Summary + f.Range.String()})
+		identity := fmt.Sprintf("%q %q %q %v %q", d.Summary, d.Detail, d.Address, d.Range, loggedValues(d))
+		if d.IsError() && !seen[identity] {
+			seen[identity], distinct = true, append(distinct, d)
 		}
 	}
-	return others
+	return distinct
 }
 
-func (e *entry) confirmedBy(logged *Finding) bool {
-	switch {
-	case logged.Range.Filename == "":
-		return e.Kind == InvalidConfiguration && strings.HasPrefix(logged.Message, "cycle") && strings.Contains(e.Message, "cycle")
-	case e.node.Module != nil && slices.ContainsFunc(e.node.Conditions(), func(rule *config.Condition) bool {
-		// The engine puts a failed validation where the value is given, and names the rule in its text.
-		return rule.Condition != nil && rule.Condition.Range() == e.Range && strings.HasSuffix(filepath.ToSlash(logged.Detail), " "+rule.DeclRange.String()+".")
-	}):
-		return true
-	case !e.Range.Overlaps(logged.Range):
-		return false
-	case e.Kind == UnknownInstances:
-		// A null, a wrong type and a failed call have the same place, and some the same summary.
-		return strings.Contains(logged.Detail, "apply")
+func loggedValues(d *planlog.Diagnostic) []planlog.Value {
+	if d.Snippet == nil {
+		return nil
 	}
-	return true
+	return d.Snippet.Values
 }
+
+// groupedByRange puts together the errors that can differ only in their instance or iteration.
+func groupedByRange(errors []*planlog.Diagnostic) (groups [][]*planlog.Diagnostic) {
+	position := map[string]int{}
+	for _, d := range errors {
+		key := fmt.Sprint(d.Summary, d.Range, checkedRule(d), namedVariable(d), isAboutApply(d))
+		n, seen := position[key]
+		if !seen {
+			n, position[key], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[n] = append(groups[n], d)
+	}
+	return groups
+}
+
+func engineError(d *planlog.Diagnostic) *Finding {
+	f := &Finding{Severity: Error, Kind: EngineError, Address: d.Address, Message: headline(d.Summary), Detail: d.Detail, Logged: d}
+	if d.Range != nil {
+		f.Range = *d.Range
+		f.cause = "log " + d.Summary + f.Range.String()
+	} else {
+		f.cause = "log " + d.Summary + d.Detail
+	}
+	return completed(f)
+}
+
+// judgedByPlanx are the summaries of errors that planx always finds itself.
+var judgedByPlanx = []string{"Invalid count argument", "Invalid for_each argument", "Invalid enabled argument", "Invalid import id argument", "Call to unknown function"}
 
 // outlivesEdit reports whether a logged error may still stand in edited sources, and moves it to where its source now is.
-func (c *checker) outlivesEdit(f *Finding) bool {
-	d, source := f.Logged, c.Config.Source(f.Range.Filename)
-	// planx judges these itself, and has not found them again.
-	if slices.Contains([]string{"Invalid count argument", "Invalid for_each argument", "Invalid enabled argument", "Invalid import id argument", "Call to unknown function"}, d.Summary) {
+func (p *pass) outlivesEdit(f *Finding) bool {
+	d, source := f.Logged, p.q.Config.Source(f.Range.Filename)
+	if slices.Contains(judgedByPlanx, d.Summary) {
 		return false
 	}
 	if d.Snippet == nil || source == nil {
 		return true
 	}
-	at := bytes.Index(source, []byte(d.Snippet.Code))
-	if at < 0 {
-		return false
-	}
-	if bytes.Count(source, []byte(d.Snippet.Code)) == 1 {
-		shift, lines := at+d.Snippet.Start-f.Range.Start.Byte, 1+bytes.Count(source[:at], []byte("\n"))-d.Snippet.StartLine
+	code := []byte(d.Snippet.Code)
+	at := bytes.Index(source, code)
+	if at >= 0 && bytes.Count(source, code) == 1 {
+		bytesMoved := at + d.Snippet.Start - f.Range.Start.Byte
+		linesMoved := 1 + bytes.Count(source[:at], []byte("\n")) - d.Snippet.StartLine
 		for _, pos := range []*hcl.Pos{&f.Range.Start, &f.Range.End} {
-			pos.Byte, pos.Line = pos.Byte+shift, pos.Line+lines
+			pos.Byte, pos.Line = pos.Byte+bytesMoved, pos.Line+linesMoved
 		}
 	}
-	return true
+	return at >= 0
 }
 
-// addressAt names the declaration at a place, where the engine gave no address.
-func (c *checker) addressAt(given string, at hcl.Range) string {
-	if given != "" || at.Filename == "" {
-		return given
+// findDeclaration gives an error of the engine its declaration, and its scope where the log leaves no doubt of that.
+func (p *pass) findDeclaration(f *Finding) {
+	if f.Range.Filename == "" {
+		return
 	}
-	for n := range c.nodes() {
-		if n.Range().Overlaps(at) || slices.ContainsFunc(n.Expressions(), func(e hclsyntax.Expression) bool { return e.Range().Overlaps(at) }) {
-			return n.String()
+	var matching []diagnose.Error
+	// Modules of one directory share their ranges, so there may be several.
+	for n := range p.nodes() {
+		if !spans(n, f.Range) {
+			continue
+		}
+		if f.node.Module == nil {
+			f.node = n
+		}
+		for _, s := range p.scopesOf(n) {
+			if len(matching) < 2 && p.agrees(f.Logged, s) {
+				matching = append(matching, diagnose.Error{Node: n, Scope: s})
+			}
 		}
 	}
-	return ""
+	if len(matching) == 1 {
+		f.node, f.Scope = matching[0].Node, matching[0].Scope
+	}
+	if f.Address == "" && f.node.Module != nil {
+		f.Address = addressIn(f.Scope, f.node)
+	}
 }
 
-func unexplained(detail string) *Finding {
-	return &Finding{
-		Severity: Error, Kind: UnexplainedFailure, Message: "the plan failed, and planx cannot tell why", Detail: detail,
-		Explanation: &trace.Explanation{Verdict: trace.Error},
+// spans reports whether a range lies in a declaration.
+func spans(n depend.Node, at hcl.Range) bool {
+	if n.Kind == depend.Resource && n.Module.Resources[n.Resource].Range.Overlaps(at) {
+		return true
+	}
+	return n.Range().Overlaps(at) || slices.ContainsFunc(n.Expressions(), func(e hclsyntax.Expression) bool { return e.Range().Overlaps(at) })
+}
+
+// doubtUnlogged makes a warning of each error that the engine should have met in its run, and did not report.
+func doubtUnlogged(p *pass, findings []*Finding) {
+	if p.log == nil || p.log.Summary == "" || p.q.Stale() {
+		return
+	}
+	logged := map[depend.Node]bool{}
+	for _, f := range findings {
+		if f.Logged != nil {
+			logged[f.node] = true
+		}
+	}
+	if logged[depend.Node{}] {
+		return // there is no telling what that error kept the engine from
+	}
+	for _, f := range findings {
+		// The engine may stop at the first error of a declaration.
+		if !f.isError() || logged[f.node] || len(f.Behind) > 0 {
+			continue
+		}
+		f.Severity = Warning
+		if f.Kind == UnknownInstances || f.Kind == UnknownImport {
+			f.addSentence("The engine's log does not have this error. Expect it with an empty state, or in a run that -target does not narrow.")
+		} else {
+			f.addSentence("The engine's log does not have this error, so that run may have had other variables or targets.")
+		}
 	}
 }

@@ -4,67 +4,113 @@ import (
 	"maps"
 	"slices"
 
+	"planx/eval"
 	"planx/eval/depend"
 	"planx/planread/addr"
 	"planx/planread/plan"
 )
 
-// listMissing names the resource blocks and root outputs that a failed plan did not reach.
-func (c *checker) listMissing() {
-	if !c.PlanIsCurrent() || c.PlanSucceeded() || !c.hasErrors() {
-		return
+// incompletePlan warns of the first instances that a plan lacks, where its engine does not record a failure and
+// planx has found no reason for one. A provider or a data source has then failed, unless the plan was targeted.
+func incompletePlan(p *pass) (found []*Finding) {
+	explained := p.found(func(f *Finding) bool { return f.isError() || f.Kind == PreventedDestroy })
+	if explained || !p.mayHaveFailed() || p.planFailed() || p.log != nil && p.log.Finished() {
+		return nil
 	}
-	for n := range c.nodes() {
-		switch {
-		case n.Kind == depend.Resource && n.Resource.Mode != addr.Ephemeral && c.Skipped(n) && c.mayHaveInstances(n),
-			n.Kind == depend.Output && n.Module.Parent == nil && c.Plan.Outputs[n.Name] == nil && !n.Module.Outputs[n.Name].Ephemeral:
-			c.report.Missing = append(c.report.Missing, n.String())
+	absent := map[depend.Node]eval.Scope{}
+	var order []depend.Node
+	for n := range p.nodes() {
+		if s, ok := p.firstAbsent(n); ok {
+			absent[n], order = s, append(order, n)
 		}
 	}
+	isAbsent := func(n depend.Node) bool { return absent[n].Module != nil }
+	for _, n := range order {
+		if slices.ContainsFunc(p.q.Graph.Upstream(n)[1:], isAbsent) {
+			continue
+		}
+		s := absent[n]
+		found = append(found, &Finding{
+			Severity: Warning, Kind: IncompletePlan, Address: addressIn(s, n), Range: n.Range(), Block: s.Module.Block(n), Scope: s, node: n, cause: "incomplete plan",
+			Message: "the plan lacks something that is declared, so it has probably failed",
+			Detail: p.q.Profile.String() + " does not note a failure in a plan. Unless this one was made with -target, -destroy or -refresh-only, a provider or a data source failed here or just before. " +
+				"`" + p.q.Profile.Command() + " plan -json | planx check` shows the engine's own errors.",
+		})
+	}
+	return found
 }
 
-func (c *checker) mayHaveInstances(n depend.Node) bool {
-	for _, m := range c.Modules(n.Module) {
-		if len(c.InstancesOrStandIn(m.Block(n))) > 0 {
-			return true
+// firstAbsent gives the scope of the first instance of a resource, or of a root output, that the plan ought to have and lacks.
+func (p *pass) firstAbsent(n depend.Node) (eval.Scope, bool) {
+	q := p.q
+	if p.isMissingOutput(n) {
+		value := q.Output(q.Root(), n.Name).Value
+		return q.Root().Scope(), !value.IsNull() && len(q.Plan.Changes)+len(q.Plan.Outputs) > 0
+	}
+	if n.Kind != depend.Resource || n.Resource.Mode == addr.Ephemeral || n.Module.Resources[n.Resource].InCheck {
+		return eval.Scope{}, false
+	}
+	for _, s := range p.scopesOf(n) {
+		block, key := q.Plan.Block(s.Module.String(), n.Resource), s.Instance.Key
+		wasRead := n.Resource.Mode == addr.Data && block.Object(key) != nil
+		if !s.Instance.StandsIn() && block.Change(key) == nil && !wasRead {
+			return s, true
 		}
 	}
-	return false
+	return eval.Scope{}, false
+}
+
+func (p *pass) isMissingOutput(n depend.Node) bool {
+	isRootOutput := n.Kind == depend.Output && n.Module.Parent == nil
+	return isRootOutput && p.q.Plan.Outputs[n.Name] == nil && !n.Module.Outputs[n.Name].Ephemeral
+}
+
+// missingBlocks names the resource blocks and root outputs that a failed plan did not reach.
+func missingBlocks(p *pass, findings []*Finding) (missing []string) {
+	showsFailure := func(f *Finding) bool { return f.isError() || f.Kind == IncompletePlan }
+	if !p.mayHaveFailed() || !slices.ContainsFunc(findings, showsFailure) {
+		return nil
+	}
+	for n := range p.nodes() {
+		isStored := n.Kind == depend.Resource && n.Resource.Mode != addr.Ephemeral
+		if p.isMissingOutput(n) || isStored && p.q.Skipped(n) && p.mayHaveInstances(n) {
+			missing = append(missing, n.String())
+		}
+	}
+	return missing
+}
+
+func (p *pass) mayHaveInstances(n depend.Node) bool {
+	return slices.ContainsFunc(p.q.Modules(n.Module), func(m *eval.Module) bool { return len(p.q.InstancesOrStandIn(m.Block(n))) > 0 })
 }
 
 // plannedBlocks gives the addresses, without keys, of the blocks that a plan holds something of.
 func plannedBlocks(p *plan.Plan) map[string]bool {
 	blocks := map[string]bool{}
-	note := func(module string, r addr.Resource) {
-		steps, _ := addr.ParseModule(module)
-		for n := range steps {
-			steps[n].Key = addr.NoKey
-		}
-		blocks[steps.Prefix()+r.String()] = true
-	}
 	for _, change := range p.Changes {
-		note(change.ModuleAddress, change.Resource)
+		blocks[change.Instance().WithoutKeys().String()] = true
 	}
 	for _, object := range p.Prior {
 		if object.Resource.Mode == addr.Data {
-			note(object.ModuleAddress, object.Resource)
+			blocks[object.Instance().WithoutKeys().String()] = true
 		}
 	}
 	return blocks
 }
 
-// absentFromPlan lists the blocks of a plan's own outline that it has no instance of. Some may just have none.
-func absentFromPlan(m *plan.Module, prefix string, planned map[string]bool) (absent []string) {
+// absentFromPlan lists the blocks of a plan's own configuration that it has no instance of. Some may just have none.
+func absentFromPlan(m *plan.Module, path addr.Module, planned map[string]bool) (absent []string) {
 	if m == nil {
 		return nil
 	}
 	for _, r := range m.Resources {
-		if address := prefix + r.Addr.String(); !planned[address] && r.Addr.Mode != addr.Ephemeral {
+		address := addr.Instance{Module: path, Resource: r.Addr}.String()
+		if !planned[address] && r.Addr.Mode != addr.Ephemeral {
 			absent = append(absent, address)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.Calls)) {
-		absent = append(absent, absentFromPlan(m.Calls[name].Module, prefix+"module."+name+".", planned)...)
+		absent = append(absent, absentFromPlan(m.Calls[name].Module, path.Child(name, addr.NoKey), planned)...)
 	}
 	return absent
 }

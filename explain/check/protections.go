@@ -9,68 +9,79 @@ import (
 	"planx/planread/plan"
 )
 
-// protections reports what a failed plan would destroy in spite of prevent_destroy, with the reason for each change.
-func (c *checker) protections() {
-	if !c.PlanIsCurrent() || c.PlanSucceeded() {
-		return
+// preventedDestroys reports what a failed plan would destroy in spite of prevent_destroy, with the reason for each change.
+func preventedDestroys(p *pass) (found []*Finding) {
+	if !p.mayHaveFailed() {
+		return nil
 	}
-	if !c.Profile.MarksErroredPlans {
-		c.absentProtected()
+	if !p.q.Profile.MarksErroredPlans {
+		found = p.absentProtected()
 	}
-	for _, change := range c.Plan.Changes {
+	for _, change := range p.q.Plan.Changes {
 		destroys := change.Action == plan.Delete || change.Action == plan.DeleteThenCreate || change.Action == plan.CreateThenDelete
-		if destroys && change.Deposed == "" && c.Err() == nil {
-			c.protection(change)
+		if !destroys || change.Deposed != "" || p.q.Err() != nil {
+			continue
+		}
+		if f := p.preventedDestroy(change); f != nil {
+			found = append(found, f)
 		}
 	}
+	return found
 }
 
-// protected gives the block of a resource if it has prevent_destroy, or else nil.
-func (c *checker) protected(module string, r addr.Resource) *eval.Block {
-	steps, _ := addr.ParseModule(module)
-	m, err := c.FindModule(steps)
-	if err != nil || m.Resource(r) == nil || m.Resource(r).Resource.PreventDestroy == nil {
+// protected gives the block of an instance if it has prevent_destroy, or else nil.
+func (p *pass) protected(instance addr.Instance) *eval.Block {
+	m, err := p.q.FindModule(instance.Module)
+	if err != nil {
 		return nil
 	}
-	if holds, _ := trace.Truth(c.Eval(m.Scope(), m.Resource(r).Resource.PreventDestroy).Value); !holds {
+	b := m.Resource(instance.Resource)
+	if b == nil || b.Resource.PreventDestroy == nil {
 		return nil
 	}
-	return m.Resource(r)
+	if holds, _ := trace.Truth(p.q.Eval(m.Scope(), b.Resource.PreventDestroy).Value); !holds {
+		return nil
+	}
+	return b
 }
 
 // absentProtected is for an engine that leaves a refused instance out of its plan, and does not say that it failed.
-func (c *checker) absentProtected() {
-	for _, object := range c.Plan.Prior {
-		if object.Deposed != "" || c.Plan.Block(object.ModuleAddress, object.Resource).Change(object.Key) != nil {
+func (p *pass) absentProtected() (found []*Finding) {
+	q := p.q
+	for _, object := range q.Plan.Prior {
+		if object.Deposed != "" || q.Plan.Block(object.ModuleAddress, object.Resource).Change(object.Key) != nil {
 			continue
 		}
-		b := c.protected(object.ModuleAddress, object.Resource)
-		if b == nil || slices.ContainsFunc(c.Graph.Needs(b.Node()), c.Skipped) {
+		b := p.protected(object.Instance())
+		if b == nil || slices.ContainsFunc(q.Graph.Needs(b.Node()), q.Skipped) {
 			continue
 		}
-		i := c.Instance(b, object.Key)
-		if _, known := c.Instances(b); known && (i == nil || c.Object(i).Action != plan.NoOp) {
-			c.add(&entry{node: b.Node(), Finding: &Finding{
-				Severity: Warning, Kind: PreventedDestroy, Address: object.Address, Range: b.DeclRange(), Block: b, Scope: b.Module.Scope(),
+		i := q.Instance(b, object.Key)
+		wouldChange := i == nil || q.Object(i).Action != plan.NoOp
+		if _, known := q.Instances(b); known && wouldChange {
+			found = append(found, &Finding{
+				Severity: Warning, Kind: PreventedDestroy, Address: object.Address, Range: b.DeclRange(), Block: b, Scope: b.Module.Scope(), node: b.Node(),
 				Message: "the plan lacks an instance that has prevent_destroy and would change",
-				Detail:  "Unless it was made with -target or -refresh-only, it failed here, which " + c.Profile.String() + " does not note in a plan.",
-			}})
+				Detail:  "Unless it was made with -target or -refresh-only, it failed here, which " + q.Profile.String() + " does not note in a plan.",
+			})
 		}
 	}
+	return found
 }
 
-func (c *checker) protection(change *plan.Change) {
-	b := c.protected(change.ModuleAddress, change.Resource)
+func (p *pass) preventedDestroy(change *plan.Change) *Finding {
+	b := p.protected(change.Instance())
 	if b == nil {
-		return
+		return nil
 	}
-	x, err := c.tracer.Why(change.Address)
+	x, err := p.tracer.Why(change.Address)
 	if err != nil || len(x.Chain) == 0 {
-		return
+		return nil
 	}
 	f := &Finding{
 		Severity: Error, Kind: PreventedDestroy, Address: change.Address, Range: b.DeclRange(), Block: b, Scope: b.Module.Scope(),
 		Message: "the plan destroys an instance that has prevent_destroy", Explanation: x,
+		node: b.Node(), cause: "protection " + firstChange(x.Chain),
 	}
 	if change.Action.Replaces() {
 		f.Message = "the plan replaces an instance that has prevent_destroy"
@@ -78,5 +89,5 @@ func (c *checker) protection(change *plan.Change) {
 	if x.Chain[0].Trace == nil { // else the lines say it
 		f.Detail = x.Summary + "."
 	}
-	c.add(&entry{Finding: f, node: b.Node(), cause: "protection " + firstChange(x.Chain)})
+	return f
 }

@@ -1,53 +1,54 @@
 package check
 
 import (
-	"strings"
-
 	"planx/explain/trace"
 	"planx/planread/addr"
 	"planx/planread/plan"
 )
 
-// replacements warns of each instance that is replaced only because an argument is unknown: it may turn out the same.
-func (c *checker) replacements() {
-	if !c.HasPlan() || c.UnknownInputs() {
-		return
+// needlessReplacements warns of each instance that is replaced only because an argument is unknown: it may turn out the same.
+func needlessReplacements(p *pass) (found []*Finding) {
+	if !p.q.HasPlan() || p.q.UnknownInputs() {
+		return nil
 	}
-	for _, change := range c.Plan.Changes {
-		if change.Action.Replaces() && change.Deposed == "" && change.After.MayBeUnknown() && c.Err() == nil {
-			c.replacement(change)
+	for _, change := range p.q.Plan.Changes {
+		mayBeNeedless := change.Action.Replaces() && change.Deposed == "" && change.After.MayBeUnknown()
+		if !mayBeNeedless || p.q.Err() != nil {
+			continue
+		}
+		if f := p.needlessReplacement(change); f != nil {
+			found = append(found, f)
 		}
 	}
+	return found
 }
 
-func (c *checker) replacement(change *plan.Change) {
-	module, err := addr.ParseModule(change.ModuleAddress)
+func (p *pass) needlessReplacement(change *plan.Change) *Finding {
+	s, err := p.q.FindScope(change.Instance().Target())
 	if err != nil {
-		return
+		return nil
 	}
-	s, err := c.FindScope(addr.Target{Module: module, Kind: addr.KindResource, Resource: change.Resource, Key: change.Key})
-	if err != nil {
-		return
-	}
-	x := c.tracer.Change(s.Instance)
+	x := p.tracer.Change(s.Instance)
 	if x.Verdict != trace.Unknown || x.Chain[0].Trace == nil || len(x.Chain[0].Named) == 0 {
-		return
+		return nil
 	}
-	name := strings.TrimPrefix(addr.FormatPath(x.Chain[0].Named[0][:1]), ".")
+	name := addr.PathText(x.Chain[0].Named[0][:1])
 	f := &Finding{
 		Severity: Warning, Kind: ReplacedByUnknown, Address: change.Address, Argument: name, Range: x.Chain[0].Range,
 		Message: "an instance is replaced only because " + name + " is not known until apply", Explanation: x, Block: s.Instance.Block, Scope: s,
+		node: s.Instance.Block.Node(), cause: "replacement " + firstChange(x.Chain),
 	}
-	if argument := f.Block.Body().Attributes[f.Argument]; argument != nil {
+	if argument := f.Block.Body().Attributes[name]; argument != nil {
 		f.Expr, f.Range = argument.Expr, argument.Expr.Range()
 	}
-	c.add(&entry{Finding: f, node: f.Block.Node(), cause: "replacement " + firstChange(x.Chain)})
+	return f
 }
 
 // firstChange identifies the end of a chain, whichever instance it is in.
 func firstChange(chain []trace.Link) string {
-	if last := chain[len(chain)-1]; last.Range.Filename != "" {
+	last := chain[len(chain)-1]
+	if last.Range.Filename != "" {
 		return last.Range.String()
 	}
-	return chain[len(chain)-1].Address
+	return last.Address
 }

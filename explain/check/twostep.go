@@ -11,19 +11,26 @@ import (
 	"planx/explain/trace"
 )
 
+// ways finds what gets past a cause with no edit: an upgrade of the engine, or an apply in two steps.
+type ways struct {
+	q        *eval.Query
+	findings []*Finding
+	failed   failures
+}
+
 // AddWaysAround completes the report of a Survey of q.
 func (r *Report) AddWaysAround(q *eval.Query) {
-	c := newChecker(q, nil)
-	c.found = r.found
+	findings := r.Findings()
+	w := ways{q: q, findings: findings, failed: failuresAmong(q.Graph, findings)}
 	for _, cause := range r.Causes {
 		if first := cause.Findings[0]; first.Kind == UnknownInstances || first.Kind == UnknownImport {
-			cause.Upgrade, cause.TwoStep = c.upgrade(cause), c.twoStep(cause)
+			cause.Upgrade, cause.TwoStep = w.upgrade(cause), w.twoStep(cause)
 		}
 	}
 }
 
 // upgrade says which later release would free every block of a cause.
-func (c *checker) upgrade(cause *Cause) string {
+func (w ways) upgrade(cause *Cause) string {
 	var blocks []*eval.Block
 	seen := map[depend.Node]bool{}
 	for _, f := range cause.Findings {
@@ -34,22 +41,22 @@ func (c *checker) upgrade(cause *Cause) string {
 			seen[f.Block.Node()], blocks = true, append(blocks, f.Block)
 		}
 	}
-	if release := trace.FreedBy(c.Query, blocks...); release != "" {
+	if release := trace.FreedBy(w.q, blocks...); release != "" {
 		return "An upgrade alone would do: this is known from " + release + " on."
 	}
 	return ""
 }
 
 // twoStep gives the commands that make a cause's origins known, if an apply can do that now.
-func (c *checker) twoStep(cause *Cause) []string {
-	origins, ok := c.appliable(cause)
+func (w ways) twoStep(cause *Cause) []string {
+	origins, ok := w.appliable(cause)
 	if !ok {
 		return nil
 	}
-	targeted, moved := targets(origins), c.pendingMoves()
-	commands := []string{c.command("-target", slices.Concat(targeted, moved))}
-	if excluded := c.excludable(); c.Profile.Exclude && len(excluded) > 0 && len(moved) == 0 {
-		commands = append(commands, c.command("-exclude", excluded))
+	targeted, moved := targets(origins), w.pendingMoves()
+	commands := []string{w.command("-target", slices.Concat(targeted, moved))}
+	if excluded := w.excludable(); w.q.Profile.Exclude && len(excluded) > 0 && len(moved) == 0 {
+		commands = append(commands, w.command("-exclude", excluded))
 		// -exclude applies far more, so it goes first only where it takes fewer flags.
 		if len(excluded) < len(targeted) {
 			slices.Reverse(commands)
@@ -58,8 +65,8 @@ func (c *checker) twoStep(cause *Cause) []string {
 	return commands
 }
 
-func (c *checker) command(flag string, addresses []string) string {
-	words := []string{c.Profile.Command(), "apply"}
+func (w ways) command(flag string, addresses []string) string {
+	words := []string{w.q.Profile.Command(), "apply"}
 	for _, address := range addresses {
 		words = append(words, flag+"="+shellescape.Quote(address))
 	}
@@ -67,7 +74,7 @@ func (c *checker) command(flag string, addresses []string) string {
 }
 
 // appliable lists the instances in which a cause's unknowns are born. It is false if applying them fails, or settles nothing.
-func (c *checker) appliable(cause *Cause) (instances []*eval.Instance, ok bool) {
+func (w ways) appliable(cause *Cause) (instances []*eval.Instance, ok bool) {
 	ok = true
 	seen := map[*eval.Instance]bool{}
 	for _, f := range cause.Findings {
@@ -80,9 +87,9 @@ func (c *checker) appliable(cause *Cause) (instances []*eval.Instance, ok bool) 
 			return s.Kind != trace.Blocked
 		})
 	}
-	ok = ok && !slices.ContainsFunc(c.found, func(e *entry) bool { return e.early && e.Severity == Error }) &&
-		!slices.ContainsFunc(instances, func(i *eval.Instance) bool { return i.StandsIn() || c.failsOrWaits(i.Block.Node()) })
-	return instances, ok && len(instances) > 0
+	failsValidation := slices.ContainsFunc(w.findings, func(f *Finding) bool { return f.early && f.isError() })
+	cannotBeApplied := func(i *eval.Instance) bool { return i.StandsIn() || w.failed.failsOrWaits(i.Block.Node()) }
+	return instances, ok && len(instances) > 0 && !failsValidation && !slices.ContainsFunc(instances, cannotBeApplied)
 }
 
 // targets names single instances, or their block where it has several of them.
@@ -105,9 +112,9 @@ func targets(instances []*eval.Instance) []string {
 }
 
 // pendingMoves lists both ends of each move, since the engine refuses a target that leaves one out.
-func (c *checker) pendingMoves() (addresses []string) {
-	if c.HasPlan() {
-		for _, change := range c.Plan.Changes {
+func (w ways) pendingMoves() (addresses []string) {
+	if w.q.HasPlan() {
+		for _, change := range w.q.Plan.Changes {
 			if change.PreviousAddress != "" {
 				addresses = append(addresses, change.PreviousAddress, change.Address)
 			}
@@ -117,14 +124,14 @@ func (c *checker) pendingMoves() (addresses []string) {
 }
 
 // excludable lists the blocks that fail first, if leaving those out lets the plan pass.
-func (c *checker) excludable() (addresses []string) {
-	for _, e := range c.errors() {
+func (w ways) excludable() (addresses []string) {
+	for _, f := range w.findings {
 		switch {
-		case len(e.Behind) > 0:
-		case e.Block == nil || e.early || e.Address != e.node.String():
+		case !f.isError() || len(f.Behind) > 0:
+		case f.Block == nil || f.early || f.Block.String() != f.Declaration(): // the engine excludes no block of one module instance
 			return nil
-		default:
-			addresses = append(addresses, e.Address)
+		case !slices.Contains(addresses, f.Declaration()):
+			addresses = append(addresses, f.Declaration())
 		}
 	}
 	return addresses

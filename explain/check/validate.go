@@ -3,8 +3,6 @@ package check
 import (
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -12,36 +10,67 @@ import (
 	"planx/eval"
 	"planx/eval/depend"
 	"planx/eval/ref"
+	"planx/explain/diagnose"
 )
 
-// validate finds what the engine refuses before it evaluates anything.
-func (c *checker) validate() {
-	for _, d := range c.Config.Diagnostics {
+// This file has the checks for what the engine refuses before it plans. A current plan shows that all of them pass.
+
+func loadErrors(p *pass) (found []*Finding) {
+	if p.q.PlanIsCurrent() {
+		return nil
+	}
+	for _, d := range p.q.Config.Diagnostics {
 		if d.Severity == hcl.DiagError {
-			c.add(&entry{early: true, Finding: invalid("", d)})
+			f := invalid("", d)
+			f.early = true
+			found = append(found, f)
 		}
 	}
-	if c.Config.Diagnostics.HasErrors() {
-		return // what failed to load would count as undeclared
+	return found
+}
+
+// canValidate is false where a plan makes that needless, and where what failed to load would count as undeclared.
+func (p *pass) canValidate() bool {
+	return !p.q.PlanIsCurrent() && !p.q.Config.Diagnostics.HasErrors()
+}
+
+func cycles(p *pass) (found []*Finding) {
+	if !p.canValidate() {
+		return nil
 	}
-	for _, cycle := range c.Graph.Cycles(c.Config.Root) {
+	for _, cycle := range p.q.Graph.Cycles(p.q.Config.Root) {
 		var names []string
 		for _, n := range append(cycle, cycle[0]) {
 			names = append(names, n.String())
 		}
-		d := &hcl.Diagnostic{Summary: "A cycle of references", Detail: "Each needs the next: " + strings.Join(slices.Compact(names), ", ") + ".", Subject: cycle[0].Range().Ptr()}
-		c.add(&entry{early: true, node: cycle[0], Finding: invalid(cycle[0].String(), d)})
+		found = append(found, &Finding{
+			Severity: Error, Kind: InvalidConfiguration, Address: cycle[0].String(), Range: cycle[0].Range(), node: cycle[0], early: true,
+			Message: cycleMessage, Detail: "Each needs the next: " + strings.Join(slices.Compact(names), ", ") + ".",
+		})
+	}
+	return found
+}
+
+const cycleMessage = "a cycle of references"
+
+func undeclaredReferences(p *pass) (found []*Finding) {
+	if !p.canValidate() {
+		return nil
 	}
 	seen := map[hcl.Range]bool{} // modules of one directory share their expressions
-	for n := range c.nodes() {
+	for n := range p.nodes() {
 		for _, r := range undeclared(n) {
-			if !seen[r.Range] {
-				seen[r.Range] = true
-				summary, detail := eval.Undeclared(r)
-				c.add(&entry{early: true, node: n, Finding: invalid(n.String(), &hcl.Diagnostic{Summary: summary, Detail: detail, Subject: &r.Range})})
+			if seen[r.Range] {
+				continue
 			}
+			seen[r.Range] = true
+			summary, detail := eval.Undeclared(r)
+			f := invalid(n.String(), &hcl.Diagnostic{Summary: summary, Detail: detail, Subject: &r.Range})
+			f.Argument, f.node, f.early = dynamicArgumentAt(n, r.Range), n, true
+			found = append(found, f)
 		}
 	}
+	return found
 }
 
 // undeclared leaves out the content of dynamic blocks, which the engine looks at only when there is an element.
@@ -52,13 +81,14 @@ func undeclared(n depend.Node) (refs []ref.Ref) {
 			content[expr] = true
 		}
 	}
+	needDeclaring := []ref.Kind{ref.Variable, ref.Local, ref.Module, ref.Resource}
 	for _, expr := range n.Expressions() {
 		if content[expr] {
 			continue
 		}
 		for _, t := range expr.Variables() {
 			r, problem := ref.Parse(t)
-			if problem != nil || !slices.Contains([]ref.Kind{ref.Variable, ref.Local, ref.Module, ref.Resource}, r.Kind) {
+			if problem != nil || !slices.Contains(needDeclaring, r.Kind) {
 				continue
 			}
 			if _, declared := depend.Named(n.Module, t); !declared {
@@ -69,20 +99,29 @@ func undeclared(n depend.Node) (refs []ref.Ref) {
 	return refs
 }
 
-func invalid(address string, d *hcl.Diagnostic) *Finding {
-	f := &Finding{Severity: Error, Kind: InvalidConfiguration, Address: address, Message: headline(d.Summary), Detail: d.Detail}
-	if d.Subject != nil {
-		f.Range = *d.Subject
+// validationErrors repeats the engine's validation, which also visits blocks that turn out to have no instances.
+func validationErrors(p *pass) (found []*Finding) {
+	if !p.canValidate() {
+		return nil
 	}
-	return f
+	done := map[hcl.Range]bool{}
+	for n := range p.picked() {
+		// Only what a call passes differs between the modules of one directory.
+		repeated := done[n.Range()] && n.Kind != depend.Variable
+		if repeated || n.Kind == depend.CallEnd || p.unedited(n) {
+			continue
+		}
+		done[n.Range()] = true
+		for _, d := range p.q.ValidationErrors(n) {
+			f := p.evaluationFinding(diagnose.Error{Diagnostic: d, Node: n})
+			f.early = true
+			found = append(found, f)
+		}
+	}
+	return found
 }
 
-// headline puts the summary of a diagnostic in lower case, unless it starts with a name such as AWS.
-func headline(summary string) string {
-	summary = strings.TrimSuffix(summary, ".")
-	first, size := utf8.DecodeRuneInString(summary)
-	if word, _, _ := strings.Cut(summary[size:], " "); size == 0 || strings.ContainsFunc(word, unicode.IsUpper) {
-		return summary
-	}
-	return string(unicode.ToLower(first)) + summary[size:]
+// foundByValidation reports whether the finding was evaluated with no values, and so in no scope.
+func (f *Finding) foundByValidation() bool {
+	return f.evaluated != nil && f.evaluated.Scope.Module == nil
 }

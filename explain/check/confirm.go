@@ -1,0 +1,155 @@
+package check
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/explain/present"
+	"planx/planread/addr"
+	"planx/planread/planlog"
+)
+
+// This file tells whether an error in the engine's log is one that planx has found.
+
+// mostCompared bounds how many findings at one range are compared, value by value, with as many logged errors.
+const mostCompared = 50
+
+// confirm attaches logged errors to the findings that they point at, and returns those that planx did not reproduce.
+func (p *pass) confirm(findings []*Finding, logged []*planlog.Diagnostic) (unmatched []*planlog.Diagnostic) {
+	if len(findings) > mostCompared {
+		for _, f := range findings {
+			f.confirmedBy(logged[0])
+		}
+		return nil
+	}
+	for _, d := range logged {
+		agreeing := slices.DeleteFunc(slices.Clone(findings), func(f *Finding) bool { return !p.isAbout(d, f) })
+		if len(agreeing) == 0 {
+			unmatched = append(unmatched, d)
+		}
+		for _, f := range agreeing {
+			if f.Logged == nil || d.Detail == f.Detail {
+				f.confirmedBy(d)
+			}
+		}
+	}
+	return unmatched
+}
+
+func (f *Finding) confirmedBy(d *planlog.Diagnostic) {
+	f.Logged, f.Severity, f.tentative, f.guess = d, Error, false, ""
+}
+
+// isAbout reports whether a logged error that points at a finding may be about its instance.
+func (p *pass) isAbout(d *planlog.Diagnostic, f *Finding) bool {
+	return f.evaluated == nil || f.early || f.inAllInstances || p.agrees(d, f.Scope)
+}
+
+// pointsAt reports whether a logged error is at the range of a finding, or at one that the engine uses for the same error.
+func (p *pass) pointsAt(d *planlog.Diagnostic, f *Finding) bool {
+	if f.Severity == Warning && f.Kind != UnknownInstances && f.Kind != UnknownImport && f.Kind != ProviderFunctionScope {
+		return false // the engine refuses no such thing
+	}
+	if f.Message == cycleMessage {
+		return strings.HasPrefix(d.Summary, "Cycle") || strings.HasPrefix(d.Summary, "Self-referen") && d.Range != nil && spans(f.node, *d.Range)
+	}
+	if rule := checkedRule(d); rule != "" {
+		return f.evaluated != nil && f.evaluated.Rule != nil && f.evaluated.Rule.DeclRange.String() == rule
+	}
+	switch {
+	case d.Range == nil:
+		return false
+	case f.Range.Overlaps(*d.Range):
+		// A null, a wrong type and a failed call have the same range as an unknown, and some the same summary.
+		return f.Kind != UnknownInstances || isAboutApply(d)
+	case f.node.Kind == depend.Variable && f.evaluated != nil && f.evaluated.Diagnostic.Summary == d.Summary:
+		return p.pointsAtVariable(d, f.node)
+	}
+	return false
+}
+
+// pointsAtVariable allows for each range at which some release reports a variable's value: its declaration, its
+// argument, or its line in a variable file.
+func (p *pass) pointsAtVariable(d *planlog.Diagnostic, n depend.Node) bool {
+	ranges := []hcl.Range{n.Range(), p.q.Variables[n.Name].Range}
+	if call := n.Module.Call; call != nil {
+		ranges = []hcl.Range{n.Range(), call.DeclRange}
+		if argument := call.Arguments[n.Name]; argument != nil {
+			ranges[1] = argument.Range
+		}
+	} else if p.q.Config.Source(d.Range.Filename) == nil && namedVariable(d) == n.Name {
+		return true // a variable file that only the engine was given
+	}
+	return slices.ContainsFunc(ranges, d.Range.Overlaps)
+}
+
+var (
+	ruleInDetail     = regexp.MustCompile(`This was checked by the validation rule at\s+(\S.*)\.\s*$`)
+	variableInDetail = regexp.MustCompile(`\bvar\.([\w-]+)`)
+)
+
+// checkedRule gives the range of the validation rule that a logged error names, as text, or "".
+func checkedRule(d *planlog.Diagnostic) string {
+	if match := ruleInDetail.FindStringSubmatch(d.Detail); match != nil {
+		return strings.ReplaceAll(match[1], `\`, "/")
+	}
+	return ""
+}
+
+// namedVariable gives the first variable that the detail of a logged error names, or "".
+func namedVariable(d *planlog.Diagnostic) string {
+	if match := variableInDetail.FindStringSubmatch(d.Detail); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+func isAboutApply(d *planlog.Diagnostic) bool { return strings.Contains(d.Detail, "apply") }
+
+// agrees reports whether the address and the values in a logged error are those of a scope, as far as planx can tell.
+func (p *pass) agrees(d *planlog.Diagnostic, s eval.Scope) bool {
+	if s.Module == nil {
+		return true
+	}
+	if target, err := addr.Parse(d.Address); err == nil && target.Kind == addr.KindResource {
+		if !target.Module.Contains(s.Module.Addr) || s.Instance != nil && !target.Key.Covers(s.Instance.Key) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(loggedValues(d), func(logged planlog.Value) bool {
+		reference, diags := eval.ParseExpression(logged.Traversal)
+		return !diags.HasErrors() && contradicts(logged.Statement, p.q.Eval(s, reference).Value)
+	})
+}
+
+// contradicts reports whether the engine's statement about a value, such as `is "a"`, gives another string, number,
+// bool or null. A statement about a collection decides nothing.
+func contradicts(statement string, v cty.Value) bool {
+	said, ok := strings.CutPrefix(statement, "is ")
+	if !ok || !v.IsKnown() || v.IsMarked() || strings.Contains(said, present.Masked) {
+		return false
+	}
+	_, notANumber := strconv.ParseFloat(said, 64)
+	isLiteral := notANumber == nil || strings.HasPrefix(said, `"`) || said == "true" || said == "false" || said == "null"
+	switch {
+	case !isLiteral:
+		return false
+	case v.IsNull():
+		return said != "null"
+	case v.Type() == cty.String:
+		return said != strconv.Quote(v.AsString())
+	case v.Type() == cty.Number:
+		const digitsLogged = 10
+		return said != v.AsBigFloat().Text('g', digitsLogged)
+	case v.Type() == cty.Bool:
+		return said != strconv.FormatBool(v.True())
+	}
+	return true
+}

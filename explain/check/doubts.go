@@ -1,0 +1,111 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/explain/diagnose"
+	"planx/planread/addr"
+)
+
+// doubts tells an error that is certain from one that rests on a guess about a provider. It evaluates the failing
+// declaration again with every guess made unknown: an error that is still there is there whatever the provider does.
+type doubts struct {
+	p *pass
+	// cautious is made at first need, as most runs find no error.
+	cautious *eval.Query
+	certain  map[declaration]map[failingRange]bool
+}
+
+// declaration is a node in one module instance.
+type declaration struct {
+	module *eval.Module
+	node   depend.Node
+}
+
+// failingRange identifies an error across snapshots.
+type failingRange struct {
+	key    addr.Key
+	at     hcl.Range
+	repeat int
+}
+
+func failingRangeOf(e diagnose.Error) failingRange {
+	id := failingRange{at: e.Range(), repeat: e.Repeat}
+	if e.Scope.Instance != nil {
+		id.key = e.Scope.Instance.Key
+	}
+	return id
+}
+
+func newDoubts(p *pass) *doubts {
+	return &doubts{p: p, certain: map[declaration]map[failingRange]bool{}}
+}
+
+// weigh notes on a new finding the guess that it rests on, if there is one.
+func (d *doubts) weigh(f *Finding) {
+	e := *f.evaluated
+	if d.borneOutByPlan(e) || d.holdsWithoutGuesses(e) {
+		return
+	}
+	guessed := d.guessedResources(e)
+	if len(guessed) == 0 {
+		return
+	}
+	f.guess = "That rests on a guess: what the provider of " + guessed[0].String() + " plans for it."
+	// With no schema, even which attributes a resource has is made up.
+	f.tentative = slices.ContainsFunc(guessed, func(n depend.Node) bool {
+		return d.p.q.Schemas.Resource(n.Module.Resources[n.Resource].ProviderSource, n.Resource) == nil
+	})
+}
+
+// borneOutByPlan reports whether a failed plan lacks just this instance of a resource that it reached.
+func (d *doubts) borneOutByPlan(e diagnose.Error) bool {
+	return d.p.planFailed() && d.p.reached(e.Node) && e.Node.Resource.Mode == addr.Managed
+}
+
+func (d *doubts) holdsWithoutGuesses(e diagnose.Error) bool {
+	id := declaration{e.Scope.Module, e.Node}
+	if d.certain[id] == nil {
+		d.certain[id] = map[failingRange]bool{}
+		for _, certain := range d.certainErrors(id) {
+			d.certain[id][failingRangeOf(certain)] = true
+		}
+	}
+	return d.certain[id][failingRangeOf(e)]
+}
+
+func (d *doubts) certainErrors(id declaration) []diagnose.Error {
+	if d.cautious == nil {
+		d.cautious = d.p.q.WithoutGuesses().Query(d.p.q.Context())
+	}
+	m := d.cautious.SameModule(id.module)
+	if m == nil {
+		return nil
+	}
+	return d.p.errorsOf(d.cautious, m, id.node)
+}
+
+// guessedResources lists the resources whose attributes planx guesses and that an error may read, the nearest first.
+func (d *doubts) guessedResources(e diagnose.Error) []depend.Node {
+	q := d.p.q
+	var read []depend.Node
+	for _, expr := range e.Node.Expressions() {
+		if expr.Range().Overlaps(e.Range()) {
+			read = append(read, depend.Referenced(e.Node.Module, expr)...)
+		}
+	}
+	hasGuess := func(n depend.Node) bool {
+		return n.Kind == depend.Resource && slices.ContainsFunc(d.p.scopesOf(n), func(s eval.Scope) bool { return q.GuessesAttributes(s.Instance) })
+	}
+	for _, from := range [][]depend.Node{read, {e.Node}} {
+		guessed := slices.DeleteFunc(q.Graph.Upstream(from...), func(n depend.Node) bool { return n == e.Node || !hasGuess(n) })
+		if len(guessed) > 0 {
+			return guessed
+		}
+	}
+	return nil
+}

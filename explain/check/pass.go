@@ -1,0 +1,116 @@
+package check
+
+import (
+	"iter"
+	"slices"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/explain/trace"
+	"planx/planread/planlog"
+)
+
+// pass is what one run gives to each check.
+type pass struct {
+	q      *eval.Query
+	tracer trace.Tracer
+	// log is nil unless it speaks of the very run that q evaluates.
+	log *planlog.Log
+	// earlier holds the findings of the checks that have run.
+	earlier []*Finding
+
+	// base and edits are set where the sources are an edit of those that the plan was made from.
+	base  *eval.Query
+	edits *depend.Changes
+	// only, if set, picks the declarations to evaluate.
+	only func(depend.Node) bool
+
+	// undecided and needs are the parts of a report that are not findings.
+	undecided []Undecided
+	needs     inputNeeds
+}
+
+func newPass(q *eval.Query, log *planlog.Log) *pass {
+	p := &pass{q: q, tracer: trace.NewTracer(q), needs: inputNeeds{}}
+	base := q.Base()
+	if base == q.Evaluator && !q.Fresh() && !q.UnknownInputs() {
+		p.log = log
+	}
+	if base.PlanIsCurrent() && base.Config != q.Config && len(q.Assumptions()) == 0 {
+		p.base, p.edits = base.Query(q.Context()), depend.Compare(base.Config, q.Config, q.Graph)
+	}
+	return p
+}
+
+func (p *pass) run(check Check) {
+	for _, f := range check.run(p) {
+		p.earlier = append(p.earlier, completed(f))
+	}
+}
+
+// nodes yields every declaration of every module.
+func (p *pass) nodes() iter.Seq[depend.Node] {
+	return func(yield func(depend.Node) bool) {
+		for m := range p.q.Config.Root.All() {
+			for _, n := range p.q.Nodes(m) {
+				if p.q.Err() != nil || !yield(n) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// picked yields the declarations to evaluate.
+func (p *pass) picked() iter.Seq[depend.Node] {
+	return func(yield func(depend.Node) bool) {
+		for n := range p.nodes() {
+			if p.only != nil && !p.only(n) {
+				continue
+			}
+			if !yield(n) {
+				return
+			}
+		}
+	}
+}
+
+// scopesOf lists the scopes in which the engine evaluates a node while planning. An import has no node, and is in the root.
+func (p *pass) scopesOf(n depend.Node) (scopes []eval.Scope) {
+	if n.Module == nil {
+		return []eval.Scope{p.q.Root().Scope()}
+	}
+	for _, m := range p.q.Modules(n.Module) {
+		scopes = append(scopes, p.q.Scopes(m, n)...)
+	}
+	return scopes
+}
+
+// provenToPlan reports whether a plan shows that the engine refuses nothing in these sources.
+func (p *pass) provenToPlan() bool { return p.q.PlanIsCurrent() && p.q.PlanSucceeded() }
+
+// planFailed reports whether a plan of these sources says that it failed.
+func (p *pass) planFailed() bool { return p.q.PlanIsCurrent() && p.q.Plan.Errored }
+
+// mayHaveFailed reports whether there is a plan of these sources that failed, or does not say.
+func (p *pass) mayHaveFailed() bool { return p.q.PlanIsCurrent() && !p.q.PlanSucceeded() }
+
+// reached reports whether the engine planned some instances of a resource. One that the plan lacks has then failed by itself.
+func (p *pass) reached(n depend.Node) bool {
+	return p.q.PlanIsCurrent() && n.Kind == depend.Resource && !p.q.Skipped(n)
+}
+
+// unedited reports whether the sources are an edit that does not affect a node.
+func (p *pass) unedited(n depend.Node) bool { return p.edits != nil && !p.edits.Affects(n) }
+
+// asPlanned reports whether an edit leaves a node as it was when the engine got past it.
+func (p *pass) asPlanned(n depend.Node) bool {
+	if !p.unedited(n) {
+		return false
+	}
+	planned, _ := p.edits.Before(n)
+	return !p.base.Skipped(planned)
+}
+
+// found reports whether an earlier check has a finding that matches.
+func (p *pass) found(match func(*Finding) bool) bool { return slices.ContainsFunc(p.earlier, match) }

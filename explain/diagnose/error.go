@@ -1,0 +1,29 @@
+package diagnose
+
+import (
+	"github.com/hashicorp/hcl/v2"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/planread/config"
+)
+
+// Error is an error that planx met while it evaluated a declaration.
+type Error struct {
+	Diagnostic *hcl.Diagnostic
+	Node       depend.Node
+	// Scope is that of the declaration, or of its instance. It has no module for an error that validation met.
+	Scope eval.Scope
+	// Rule is set if the error is in a condition, or is that the condition is false.
+	Rule *config.Condition
+	// Repeat counts the errors before this one with the same scope and range. A loop has one for each iteration that fails.
+	Repeat int
+}
+
+// Range is what the diagnostic points at.
+func (e Error) Range() hcl.Range {
+	if e.Diagnostic.Subject == nil {
+		return hcl.Range{}
+	}
+	return *e.Diagnostic.Subject
+}
