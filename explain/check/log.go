@@ -157,10 +157,13 @@ func doubtUnlogged(p *pass, findings []*Finding) {
 			continue
 		}
 		f.Severity = Warning
-		if f.Kind == UnknownInstances || f.Kind == UnknownImport {
-			f.addSentence("The engine's log does not have this error. Expect it with an empty state, or in a run that -target does not narrow.")
-		} else {
-			f.addSentence("The engine's log does not have this error, so that run may have had other variables or targets.")
+		switch {
+		case p.log.Targeted():
+			f.addSentence("The engine's log does not have this error, but that run was narrowed by -target or -exclude.")
+		case f.Kind == UnknownInstances || f.Kind == UnknownImport:
+			f.addSentence("The engine's log does not have this error. Expect it with an empty state.")
+		default:
+			f.addSentence("The engine's log does not have this error, so that run may have had other variables.")
 		}
 	}
 }

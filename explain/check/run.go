@@ -34,7 +34,7 @@ func Survey(q *eval.Query, log *planlog.Log) *Report {
 	doubtUnlogged(p, findings)
 	if p.planFailed() && !slices.ContainsFunc(findings, (*Finding).isError) {
 		findings = append(findings, unexplained("A plan does not hold the engine's errors, and planx finds none in the sources, so a provider or a data source may have failed. "+
-			"`"+q.Profile.Command()+" plan -json | planx check` shows the engine's own errors."))
+			"`"+q.Profile.Command()+" plan -json | planx check` shows the engine's own errors. If the sources were fixed since, plan again."))
 	}
 	report := &Report{Causes: group(findings), Missing: missingBlocks(p, findings), Undecided: p.undecided}
 	if q.UnknownInputs() {
