@@ -1,0 +1,45 @@
+package config
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// CalledAlone returns a configuration whose root does nothing but call m, which must not be c's own root.
+// Each of the named variables of m is set from a root variable of the same name and of any type.
+//
+// The result is for evaluating. It cannot be edited with WithSources.
+func (c *Config) CalledAlone(m *Module, variables []string) *Config {
+	at := m.Call.DeclRange
+	call := &ModuleCall{Name: m.Call.Name, Source: m.Call.Source, Arguments: map[string]*Attribute{}, DeclRange: at, Range: at}
+	root := &Module{Dir: ".", Variables: map[string]*Variable{}, Calls: map[string]*ModuleCall{call.Name: call}, ordered: []*ModuleCall{call}}
+	for _, name := range variables {
+		root.Variables[name] = &Variable{Name: name, Type: cty.DynamicPseudoType, Default: cty.DynamicVal, Nullable: true, DeclRange: at, Range: at}
+		reference := hcl.Traversal{hcl.TraverseRoot{Name: "var", SrcRange: at}, hcl.TraverseAttr{Name: name, SrcRange: at}}
+		call.Arguments[name] = &Attribute{Name: name, Expr: &hclsyntax.ScopeTraversalExpr{Traversal: reference, SrcRange: at}, Range: at, NameRange: at}
+	}
+	call.Module = m.copiedUnder(root, call)
+	alone := *c
+	alone.Root, alone.Diagnostics = root, nil
+	return &alone
+}
+
+// copiedUnder copies a module and all below it to another call. The declarations stay shared.
+func (m *Module) copiedUnder(parent *Module, call *ModuleCall) *Module {
+	copied := *m
+	copied.Parent, copied.Call = parent, call
+	copied.Path = append(slices.Clip(parent.Path), call.Name)
+	copied.Calls, copied.ordered = map[string]*ModuleCall{}, nil
+	for _, original := range m.ordered {
+		inner := *original
+		if inner.Module != nil {
+			inner.Module = inner.Module.copiedUnder(&copied, &inner)
+		}
+		copied.Calls[inner.Name] = &inner
+		copied.ordered = append(copied.ordered, &inner)
+	}
+	return &copied
+}
