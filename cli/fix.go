@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,7 +17,7 @@ import (
 
 type fixFlags struct {
 	rewrite.Options
-	write, upstream bool
+	write bool
 }
 
 func (a *app) fixCommand() *cobra.Command {
@@ -61,7 +60,7 @@ is 1 while the sources on disk have an error.`,
 	set := cmd.Flags()
 	set.BoolVar(&f.write, "write", false, "change the files: all of them, or none")
 	set.StringSliceVar(&accept, "accept", nil, "take fixes of these `LEVELS` too: assumes, rekeys or all")
-	set.BoolVar(&f.upstream, "upstream", false, "print the patches for downloaded modules instead")
+	set.BoolVar(&f.Upstream, "upstream", false, "print the patches for downloaded modules instead")
 	cmd.MarkFlagsMutuallyExclusive("write", "upstream")
 	completeWith(cmd, "accept", "assumes", "rekeys", "all")
 	return cmd
@@ -103,12 +102,10 @@ func (a *app) fix(ctx context.Context, p *project.Project, page *report.Page, f 
 	switch {
 	case a.format == formatJSON:
 		return page.SolutionJSON(result)
-	case f.upstream:
-		fixes := slices.DeleteFunc(solution.Skipped, func(fix *rewrite.Fix) bool { return !fix.Upstream })
-		if len(fixes) == 0 {
-			say("there is no fix for a downloaded module")
-		}
-		page.Upstream(fixes)
+	case f.Upstream && len(solution.Upstream.Applied) == 0:
+		say("there is no fix for a downloaded module")
+	case f.Upstream:
+		page.Upstream(solution.Upstream)
 	default:
 		page.Solution(result)
 	}

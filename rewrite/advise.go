@@ -2,53 +2,47 @@ package rewrite
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
-	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"golang.org/x/sync/errgroup"
 
 	"planx/eval"
 	"planx/explain/check"
-	"planx/explain/trace"
+	"planx/internal/crash"
 	"planx/rewrite/rule"
 )
 
 const (
 	// mostAlternatives is how many fixes Advise gives for one cause, beside one for a downloaded module.
 	mostAlternatives = 3
-	// mostPlaces is how many turning points of one cause are looked at.
-	mostPlaces = 20
+	// mostVerified is how many fixes are verified in search of one with no weakness.
+	mostVerified = 6
+	// mostTurningPoints is how many of one cause are looked at.
+	mostTurningPoints = 20
 	// mostSearches is how often a search is made while all that it finds is refuted.
 	mostSearches = 3
 )
 
 // Advise finds the fixes for one cause of a check of q.
 func Advise(q *eval.Query, cause *check.Cause) Advice {
-	return adviser{accepts: func(fix *Fix) bool { return !fix.Upstream }, alternatives: true}.advise(q, cause).detached()
+	return AdviseAll(q, []*check.Cause{cause})[cause]
 }
 
 // AdviseAll is Advise for each cause, on all cores.
 func AdviseAll(q *eval.Query, causes []*check.Cause) map[*check.Cause]Advice {
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	found := make([]func() Advice, len(causes))
+	a := newAdviser(q, func(fix *Fix) bool { return !fix.Upstream })
+	a.alternatives = true
+	found := make([]Advice, len(causes))
+	var workers crash.Group
 	for n, cause := range causes {
-		found[n] = sync.OnceValue(func() Advice { return Advise(q.Query(q.Context()), cause) })
-		workers.Go(func() error {
-			defer func() { _ = recover() }() // a panic is raised again below, for the caller
-			found[n]()
-			return nil
-		})
+		workers.Go(func() { found[n] = a.advise(q.Query(q.Context()), cause).detached() })
 	}
+	workers.Wait()
 	all := map[*check.Cause]Advice{}
 	for n, cause := range causes {
-		all[cause] = found[n]()
+		all[cause] = found[n]
 	}
 	return all
 }
@@ -67,6 +61,12 @@ type adviser struct {
 	// alternatives says to go on after the first fix that is accepted.
 	alternatives bool
 	lengths      rule.Lengths
+	// otherCallers searches the repository, once for all causes.
+	otherCallers func() map[string][]string
+}
+
+func newAdviser(q *eval.Query, accepts func(*Fix) bool) adviser {
+	return adviser{accepts: accepts, otherCallers: sync.OnceValue(q.Config.OtherCallers)}
 }
 
 // advise goes on to the other findings of a cause while none has a fix that is accepted: the same unknowns may block
@@ -81,7 +81,8 @@ func (a adviser) advise(q *eval.Query, cause *check.Cause) Advice {
 			at = f.Explanation.Turning.Range
 		}
 		// The other replacements only follow from the first.
-		if tried[at] || len(tried) == mostPlaces || (n > 0 && f.Kind == check.ReplacedByUnknown) {
+		follows := n > 0 && f.Kind == check.ReplacedByUnknown
+		if tried[at] || len(tried) == mostTurningPoints || follows {
 			continue
 		}
 		tried[at] = true
@@ -99,91 +100,86 @@ func (a adviser) advise(q *eval.Query, cause *check.Cause) Advice {
 	return best
 }
 
-func (a adviser) enough(found []*Fix) bool {
-	return len(found) >= mostAlternatives || !a.alternatives && slices.ContainsFunc(found, a.accepts)
-}
-
 // freeFirst verifies candidates that free the first finding, the best first, until it has enough that can be written.
 func (a adviser) freeFirst(q *eval.Query, findings []*check.Finding, spending *budget) Advice {
-	first := findings[0]
-	switch first.Kind {
+	switch findings[0].Kind {
 	case check.EngineError, check.InvalidConfiguration, check.UnexplainedFailure, check.FailedAssertion, check.PreventedDestroy:
 		return Advice{}
 	default:
 	}
-	s := &search{start: q, findings: findings, lengths: a.lengths, budget: spending, refuted: map[[sha256.Size]byte]bool{}}
-	var own, upstream []*Fix
-	var objection error
+	list := &shortlist{adviser: a, search: newSearch(a, q, findings, spending)}
 	for range mostSearches {
-		refuted := len(s.refuted)
-		for _, c := range s.run() {
-			if (c.upstream && len(upstream) > 0) || (!c.upstream && (a.enough(own) || repeats(own, c))) {
-				continue
-			}
-			switch fix, err := s.verify(c); {
-			case err != nil:
-				objection, s.refuted[c.id] = cmp.Or(objection, err), true
-			case c.upstream:
-				upstream = append(upstream, fix)
-			default:
-				own = append(own, fix)
-			}
-		}
-		if len(own)+len(upstream) > 0 || len(s.refuted) == refuted {
+		refuted := len(list.search.refuted)
+		list.consider(list.search.run())
+		// A candidate that was refuted may be right with a further edit, which the next search looks for.
+		if len(list.own)+len(list.upstream) > 0 || len(list.search.refuted) == refuted {
 			break
 		}
 	}
-	// Verifying may have weakened one.
-	slices.SortStableFunc(own, func(a, b *Fix) int { return a.Safety.Rank() - b.Safety.Rank() })
-	advice := Advice{Fixes: append(own, upstream...)}
+	advice := Advice{Fixes: list.best()}
 	if len(advice.Fixes) == 0 {
-		advice.NoFix = noFix(first, objection)
+		advice.NoFix = noFix(findings[0], list.objection)
 	}
 	return advice
 }
 
-// repeats reports whether a candidate starts with the rule that one of the fixes starts with, and so is no real alternative.
-func repeats(fixes []*Fix, c *candidate) bool {
-	return slices.ContainsFunc(fixes, func(fix *Fix) bool { return fix.firstRule == c.proposals[0].Rule })
+// shortlist collects the verified fixes for one finding.
+type shortlist struct {
+	adviser       adviser
+	search        *search
+	own, upstream []*Fix
+	// objection is what refuted the first candidate that was.
+	objection error
 }
 
-const noRewriteKnown = "planx knows no rewrite for this."
-
-func noFix(f *check.Finding, objection error) string {
-	x := f.Explanation
-	switch {
-	case objection != nil:
-		return "planx found a rewrite, but its own check refuted it: " + objection.Error() + "."
-	case x.Turning != nil && strings.HasSuffix(x.Turning.Range.Filename, ".json"):
-		return "planx does not rewrite JSON files."
-	case f.Kind == check.ReplacedByUnknown:
-		return "No rewrite makes " + f.Argument + " known and the same as in the state."
-	case f.Kind != check.UnknownInstances, slices.ContainsFunc(x.Origins, waitsForOrder):
-	case x.Turning != nil && x.Turning.Kind == trace.Born:
-		return "No rewrite exists while nothing tells the keys or length of " + x.Turning.Name + ". For a list whose length you know, give `planx fix` an example with --assume."
-	case x.Turning == nil || (x.Turning.Loss.Kind.Inherent() && x.Turning.Call("setunion", "setsubtract", "setintersection") == nil) || groupsByUnknown(x.Turning) || parsesUnknown(x.Turning):
-		return "No rewrite exists, as far as planx can tell: the instances hang on the apply."
+// consider verifies those of the candidates, which come best first, that may still make a difference.
+func (l *shortlist) consider(candidates []*candidate) {
+	for _, c := range candidates {
+		if !l.wants(c) {
+			continue
+		}
+		fix, err := l.search.verify(c)
+		switch {
+		case err != nil:
+			l.objection, l.search.refuted[c.id] = cmp.Or(l.objection, err), true
+		case c.upstream:
+			l.upstream = append(l.upstream, fix)
+		default:
+			l.own = append(l.own, fix)
+		}
 	}
-	return noRewriteKnown
 }
 
-// waitsForOrder reports whether only an ordering defers the read that an unknown comes from.
-func waitsForOrder(o *trace.Origin) bool {
-	return slices.ContainsFunc(o.Because, func(link trace.Link) bool { return link.Wait != nil })
-}
-
-func groupsByUnknown(turning *trace.Step) bool {
-	loop, ok := turning.Expr.(*hclsyntax.ForExpr)
-	return ok && loop.Group
-}
-
-// parsesUnknown reports whether the shape comes out of a text that no expression made.
-func parsesUnknown(turning *trace.Step) bool {
-	if turning.Loss.Kind != trace.Collapse || turning.Call("split", "jsondecode", "yamldecode", "csvdecode") == nil {
+func (l *shortlist) wants(c *candidate) bool {
+	if c.upstream {
+		return len(l.upstream) == 0
+	}
+	if len(l.own) >= mostVerified {
 		return false
 	}
-	return turning.Find(func(step *trace.Step) bool {
-		_, template := step.Expr.(*hclsyntax.TemplateExpr)
-		return template || step.Call("format", "templatefile", "templatestring") != nil
-	}) == nil
+	// Verifying can only make a candidate worse than it looks.
+	atBest := &Fix{Safety: c.safety()}
+	unbeaten := 0
+	for _, fix := range l.own {
+		if compareFixes(fix, atBest) > 0 {
+			continue
+		}
+		isEnough := !l.adviser.alternatives && l.adviser.accepts(fix)
+		if unbeaten++; isEnough || fix.firstRule == c.proposals[0].Rule {
+			return false
+		}
+	}
+	return unbeaten < mostAlternatives
+}
+
+// best ranks the fixes, and leaves out those that are only a worse form of another.
+func (l *shortlist) best() (fixes []*Fix) {
+	slices.SortStableFunc(l.own, compareFixes)
+	for _, fix := range l.own {
+		repeats := slices.ContainsFunc(fixes, func(better *Fix) bool { return better.firstRule == fix.firstRule && better.Safety == fix.Safety })
+		if !repeats && (len(fixes) < mostAlternatives || !l.adviser.alternatives) {
+			fixes = append(fixes, fix)
+		}
+	}
+	return append(fixes, l.upstream...)
 }

@@ -4,6 +4,8 @@
 package rewrite
 
 import (
+	"cmp"
+
 	"planx/eval"
 	"planx/explain/check"
 	"planx/rewrite/edit"
@@ -30,23 +32,35 @@ type Fix struct {
 	Assumption string
 	// Checked says what was verified: "checked for OpenTofu 1.11.5: 2 blocks unblocked, 1 instance each".
 	Checked string
-	// Notes are whole sentences, such as which values were not available.
+	// Notes are whole sentences on what could not be checked, or may do harm later. No view may leave one out.
 	Notes []string
 	// Patch is against the sources that the fix was made for.
 	Patch edit.Patch
 	// Upstream says that the patch edits a downloaded module. It is for that module's authors, and is never written.
 	Upstream bool
+	// LosesOrder says that a resource no longer waits for what a depends_on made it wait for. Applying in two steps is safer.
+	LosesOrder bool
 	// Frees lists the addresses of the findings that it cures.
 	Frees []string
 
 	// result is the snapshot after the patch. Only Solve goes on from it, and no caller gets it: it holds a whole evaluation.
 	result    *eval.Query
 	firstRule string
+	// weaknesses counts the ways in which the fix may not last, or may harm what planx cannot see.
+	weaknesses int
+}
+
+// compareFixes orders fixes, the best first: those that need no assumption, then those that last, then by safety.
+func compareFixes(a, b *Fix) int {
+	if a.Safety == Exact || b.Safety == Exact {
+		return a.Safety.Rank() - b.Safety.Rank()
+	}
+	return cmp.Or(a.weaknesses-b.weaknesses, a.Safety.Rank()-b.Safety.Rank())
 }
 
 // Advice is what can be done about one cause.
 type Advice struct {
-	// Fixes are alternatives: the safest first, then the smallest. Upstream ones come last.
+	// Fixes are alternatives: exact ones first, then those that last best, the safest and the smallest. Upstream ones come last.
 	Fixes []*Fix
 	// NoFix is a sentence that says why there is none, where Fixes is empty. It is empty too where no rule applies to such a cause.
 	NoFix string
@@ -58,6 +72,8 @@ type Options struct {
 	Accept []Safety
 	// Address keeps to the cause of one finding, or names an instance that is replaced needlessly.
 	Address string
+	// Upstream asks for the solution's Upstream.
+	Upstream bool
 }
 
 // Solution is a series of fixes, each made on the result of those before it.
@@ -70,4 +86,6 @@ type Solution struct {
 	// Remaining is what a check finds after Patch, and Advice is by its causes.
 	Remaining *check.Report
 	Advice    map[*check.Cause]Advice
+	// Upstream, if asked for, goes on from Patch with the fixes that edit downloaded modules.
+	Upstream *Solution
 }

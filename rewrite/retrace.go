@@ -9,7 +9,6 @@ import (
 	"planx/explain/check"
 	"planx/explain/trace"
 	"planx/internal/ctyval"
-	"planx/rewrite/trial"
 )
 
 // fate is what an edit does to a finding.
@@ -91,8 +90,8 @@ func (c *candidate) fateOf(x *trace.Explanation) fate {
 			if gap.LacksType {
 				return stands // the engine's value may be just as unknown
 			}
-			if !slices.Contains(c.gaps, gap.Name) {
-				c.gaps = append(c.gaps, gap.Name)
+			if !slices.Contains(c.unavailable, gap.Name) {
+				c.unavailable = append(c.unavailable, gap.Name)
 			}
 		}
 		return freed
@@ -124,7 +123,7 @@ func (c *candidate) replacementFate(tracer trace.Tracer, f *check.Finding) fate 
 			if outcome := c.fateOf(x); outcome != freed {
 				return outcome
 			}
-		} else if old, ok := ctyval.At(stored, path); !ok || !trial.SameData(old, x.Value) {
+		} else if old, ok := ctyval.At(stored, path); !ok || !ctyval.SameData(old, x.Value) {
 			return broken
 		}
 	}

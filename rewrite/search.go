@@ -30,9 +30,9 @@ type candidate struct {
 	freed, standing []*check.Finding
 	// freesFirst says that the cause's first finding is among the freed.
 	freesFirst bool
-	// gaps name what planx lacks to list the instances of the freed blocks.
-	gaps     []string
-	upstream bool
+	// unavailable names the values that planx would need to list the instances of the freed blocks.
+	unavailable []string
+	upstream    bool
 }
 
 func (c *candidate) safety() Safety {
@@ -61,13 +61,17 @@ type search struct {
 	// unedited is start, judged as an edit is: by evaluating, where the plan would vouch.
 	unedited *eval.Query
 	findings []*check.Finding
-	lengths  rule.Lengths
+	adviser  adviser
 	seen     map[[sha256.Size]byte]bool
 	// refuted holds the ids of the candidates that failed to verify. With another edit, each may still be right.
 	refuted map[[sha256.Size]byte]bool
 	// own and upstream are how many more edited configurations may be evaluated.
 	own, upstream int
 	budget        *budget
+}
+
+func newSearch(a adviser, q *eval.Query, findings []*check.Finding, spending *budget) *search {
+	return &search{start: q, findings: findings, adviser: a, budget: spending, refuted: map[[sha256.Size]byte]bool{}}
 }
 
 // run gives the candidates that free the first finding, the best first.
@@ -81,7 +85,7 @@ func (s *search) run() []*candidate {
 			if !s.mayTry(base) {
 				continue
 			}
-			proposals := rule.Propose(base.result, base.standing, s.lengths)
+			proposals := rule.Propose(base.result, base.standing, s.adviser.lengths)
 			slices.SortStableFunc(proposals, func(a, b *rule.Proposal) int { return cmp.Or(a.Safety.Rank()-b.Safety.Rank(), a.Size()-b.Size()) })
 			for _, p := range proposals {
 				c := &candidate{proposals: append(slices.Clip(base.proposals), p), upstream: base.upstream || p.Upstream(base.result.Config)}

@@ -3,7 +3,6 @@ package rewrite
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"planx/eval"
 	"planx/explain/check"
@@ -27,34 +26,37 @@ func Solve(q *eval.Query, report *check.Report, o Options) (*Solution, error) {
 	if err != nil {
 		return nil, err
 	}
+	s := solver{adviser: newAdviser(q, o.accepts), wanted: wanted}
+	s.adviser.lengths = lengths
+	solution, result := s.solve(q, report)
+	if o.Upstream {
+		s.adviser.accepts = func(fix *Fix) bool { return fix.Upstream || o.accepts(fix) }
+		solution.Upstream, _ = s.solve(result, solution.Remaining)
+	}
+	return solution, q.Err()
+}
+
+type solver struct {
+	adviser adviser
+	wanted  func(*check.Cause) bool
+}
+
+// solve also gives the snapshot with the solution's patch.
+func (s solver) solve(q *eval.Query, report *check.Report) (*Solution, *eval.Query) {
 	solution := &Solution{Remaining: report}
 	original, sources := q.Config.Source, map[string][]byte{}
-	failed := map[identity]int{}
-	for progress := true; progress && len(solution.Applied) < mostRounds; {
-		progress, solution.Advice = false, map[*check.Cause]Advice{}
-		// A search that has failed is costly, so it is made again only after the others.
-		for _, cause := range slices.SortedStableFunc(slices.Values(solution.Remaining.Causes), func(a, b *check.Cause) int {
-			return failed[identityOf(a.Findings[0])] - failed[identityOf(b.Findings[0])]
-		}) {
-			if !wanted(cause) {
-				continue
-			}
-			advice := adviser{accepts: o.accepts, lengths: lengths}.advise(q, cause)
-			n := slices.IndexFunc(advice.Fixes, o.accepts)
-			if n < 0 {
-				solution.Advice[cause] = advice.detached()
-				failed[identityOf(cause.Findings[0])]++
-				continue
-			}
-			fix := advice.Fixes[n]
-			for _, change := range fix.Patch {
-				sources[change.Name] = change.After
-			}
-			q, fix.result = fix.result, nil
-			solution.Applied, solution.Remaining = append(solution.Applied, fix), carriedOver(solution.Remaining, check.Survey(q, nil), fix)
-			progress = true
+	failures := map[identity]int{}
+	for len(solution.Applied) < mostRounds {
+		var fix *Fix
+		if fix, solution.Advice = s.nextFix(q, solution.Remaining, failures); fix == nil {
 			break
 		}
+		for _, change := range fix.Patch {
+			sources[change.Name] = change.After
+		}
+		q, fix.result = fix.result, nil
+		solution.Applied = append(solution.Applied, fix)
+		solution.Remaining = carriedOver(solution.Remaining, check.Survey(q, nil), fix)
 	}
 	for _, cause := range solution.Remaining.Causes {
 		solution.Skipped = append(solution.Skipped, firstOfEachSort(solution.Advice[cause].Fixes)...)
@@ -63,7 +65,28 @@ func Solve(q *eval.Query, report *check.Report, o Options) (*Solution, error) {
 		solution.Remaining.AddWaysAround(q)
 	}
 	solution.Patch = edit.NewPatch(original, sources)
-	return solution, q.Err()
+	return solution, q
+}
+
+// nextFix gives an accepted fix for any cause, or else nil and the advice for each. failures counts the searches that found none.
+func (s solver) nextFix(q *eval.Query, report *check.Report, failures map[identity]int) (*Fix, map[*check.Cause]Advice) {
+	// A search that has failed is costly, so it is made again only after the others.
+	causes := slices.SortedStableFunc(slices.Values(report.Causes), func(a, b *check.Cause) int {
+		return failures[identityOf(a.Findings[0])] - failures[identityOf(b.Findings[0])]
+	})
+	unfixed := map[*check.Cause]Advice{}
+	for _, cause := range causes {
+		if !s.wanted(cause) {
+			continue
+		}
+		advice := s.adviser.advise(q, cause)
+		if n := slices.IndexFunc(advice.Fixes, s.adviser.accepts); n >= 0 {
+			return advice.Fixes[n], nil
+		}
+		unfixed[cause] = advice.detached()
+		failures[identityOf(cause.Findings[0])]++
+	}
+	return nil, unfixed
 }
 
 func (o Options) accepts(fix *Fix) bool {
@@ -78,40 +101,50 @@ func firstOfEachSort(fixes []*Fix) []*Fix {
 // chooser tells which causes to work on: all errors, or those with a finding at or under the address.
 func (o Options) chooser(report *check.Report) (func(*check.Cause) bool, error) {
 	if o.Address == "" {
-		// A fix that lets a read happen leaves planx unsure of what is blocked behind it, so that is only a warning.
-		uncovered := func(f *check.Finding) bool {
-			return f.Kind == check.UnknownInstances && len(f.Behind) == 0 && !slices.ContainsFunc(report.Findings(), func(earlier *check.Finding) bool {
-				return identityOf(earlier) == identityOf(f) && len(earlier.Behind) == 0
-			})
-		}
 		return func(cause *check.Cause) bool {
-			return cause.Findings[0].Severity == check.Error || uncovered(cause.Findings[0])
+			return cause.Findings[0].Severity == check.Error || isUncovered(cause.Findings[0], report)
 		}, nil
 	}
-	under := func(address, prefix string) bool {
-		return address == prefix || strings.HasPrefix(address, prefix+".") || strings.HasPrefix(address, prefix+"[")
-	}
-	wanted := func(cause *check.Cause) bool {
-		return slices.ContainsFunc(cause.Findings, func(f *check.Finding) bool {
-			return under(f.Address+"."+f.Argument, o.Address) || fmt.Sprintf("%s:%d", f.Range.Filename, f.Range.Start.Line) == o.Address
-		})
-	}
+	wanted := func(cause *check.Cause) bool { return slices.ContainsFunc(cause.Findings, o.names) }
 	if !slices.ContainsFunc(report.Causes, wanted) {
 		return nil, fmt.Errorf("nothing at %s is blocked or needlessly replaced; `planx check` lists what is", o.Address)
 	}
 	return wanted, nil
 }
 
+// isUncovered reports whether a block has only come to light through a fix. Where that lets a data source be read,
+// planx is unsure of what is blocked behind it, so the finding is only a warning.
+func isUncovered(f *check.Finding, first *check.Report) bool {
+	wasInSight := func(earlier *check.Finding) bool {
+		return identityOf(earlier) == identityOf(f) && len(earlier.Behind) == 0
+	}
+	return f.Kind == check.UnknownInstances && len(f.Behind) == 0 && !slices.ContainsFunc(first.Findings(), wasInSight)
+}
+
+// names reports whether the address is a finding's FILE:LINE, its own address or that of something around it.
+func (o Options) names(f *check.Finding) bool {
+	if o.Address == fmt.Sprintf("%s:%d", f.Range.Filename, f.Range.Start.Line) || o.Address == f.Address+"."+f.Argument {
+		return true
+	}
+	asked, askedErr := addr.Parse(o.Address)
+	found, foundErr := addr.Parse(f.Address)
+	return askedErr == nil && foundErr == nil && asked.Contains(found)
+}
+
 // carriedOver is the report after a fix. It keeps the errors that no fix is for, since a check of an edit looks only at what that can reach.
 func carriedOver(before, after *check.Report, fix *Fix) *check.Report {
+	reports := func(r *check.Report, f *check.Finding) bool {
+		return slices.ContainsFunc(r.Findings(), func(other *check.Finding) bool { return identityOf(other) == identityOf(f) })
+	}
+	// The plan still has the replacements that this fix, or an earlier one, does away with.
 	after.Causes = slices.DeleteFunc(after.Causes, func(cause *check.Cause) bool {
-		// The plan still has the replacements that the fix does away with.
-		return cause.Findings[0].Kind == check.ReplacedByUnknown && (slices.Contains(fix.Frees, cause.Findings[0].Address) ||
-			!slices.ContainsFunc(before.Findings(), func(f *check.Finding) bool { return f.Address == cause.Findings[0].Address }))
+		f := cause.Findings[0]
+		return f.Kind == check.ReplacedByUnknown && (slices.Contains(fix.Frees, f.Address) || !reports(before, f))
 	})
 	for _, cause := range before.Causes {
-		if kind := cause.Findings[0].Kind; (kind == check.EngineError || kind == check.UnexplainedFailure || kind == check.InvalidConfiguration) &&
-			!slices.ContainsFunc(after.Findings(), func(f *check.Finding) bool { return identityOf(f) == identityOf(cause.Findings[0]) }) {
+		f := cause.Findings[0]
+		mayBeOutOfReach := f.Kind == check.EngineError || f.Kind == check.UnexplainedFailure || f.Kind == check.InvalidConfiguration
+		if mayBeOutOfReach && !reports(after, f) {
 			after.Causes = append(after.Causes, cause)
 		}
 	}

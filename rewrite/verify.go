@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"planx/eval/depend"
 	"planx/explain/check"
 	"planx/internal/english"
-	"planx/planread/plan"
 	"planx/rewrite/edit"
 	"planx/rewrite/rule"
 	"planx/rewrite/trial"
@@ -22,62 +20,108 @@ func (s *search) verify(c *candidate) (_ *Fix, err error) {
 	if c.result, err = c.with(edit.Reformat(s.start.Config.Source, c.sources)); err != nil {
 		return nil, err
 	}
-	fix := &Fix{Safety: c.safety(), Upstream: c.upstream, result: c.result, firstRule: c.proposals[0].Rule}
-	terms := trial.Terms{Rekeys: fix.Safety == Rekeys, Lengths: s.lengths}
-	var rules, titles []string
-	for _, p := range c.proposals {
-		rules, titles, fix.Notes = append(rules, p.Rule), append(titles, p.Title), rule.JoinNotes(fix.Notes, p.Notes)
-		fix.Assumption, terms.Excluded = rule.JoinClauses(fix.Assumption, p.Assumption), terms.Excluded|p.Excluded
-		terms.OldKeys = append(terms.OldKeys, p.OldKeys...)
-	}
-	fix.Rule, fix.Title = strings.Join(slices.Compact(rules), "+"), strings.Join(slices.Compact(titles), ", then ")
-	var blocks []*eval.Block
-	for _, f := range c.freed {
-		fix.Frees, terms.Traces = append(fix.Frees, f.Address), append(terms.Traces, f.Explanation.Trace)
-		if f.Block != nil && c.result.SameBlock(f.Block) != nil {
-			blocks = append(blocks, c.result.SameBlock(f.Block))
-		}
-	}
-	outcome, err := trial.Run(s.start, c.result, blocks, terms)
+	r := s.rewriteOf(c)
+	outcome, err := trial.Run(r)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.addMoves(fix, c, outcome); err != nil {
-		return nil, err
-	}
+	fix := c.draft()
 	if fix.Safety == Rekeys {
-		if err := trial.KeepsObjects(s.start, fix.result, terms); err != nil {
+		if err := s.addMoves(fix, c, outcome); err != nil {
+			return nil, err
+		}
+		moved := r
+		moved.After = fix.result
+		if err := trial.KeepsObjects(moved); err != nil {
 			return nil, err
 		}
 	}
 	if f := s.newlyBroken(fix.result); f != nil {
 		return nil, fmt.Errorf("%s: %s", f.Address, f.Message)
 	}
-	if outcome.LostOrder != "" {
-		fix.Assumption = rule.JoinClauses(fix.Assumption, outcome.LostOrder)
-		if fix.Safety == Exact {
-			fix.Safety = Assumes
+	fix.addOutcome(outcome)
+	// An exact fix does what the original does after any edit.
+	if fix.Safety != Exact {
+		for _, weakness := range trial.NextEdits(r) {
+			fix.Notes, fix.weaknesses = append(fix.Notes, weakness), fix.weaknesses+1
 		}
 	}
-	// What is switched off could tell a change that the rule does not argue away.
-	if unseen := english.Listed(outcome.Unseen); len(outcome.Unseen) > 0 && fix.Safety == Rekeys {
-		fix.Assumption = rule.JoinClauses(fix.Assumption, "nothing in "+unseen+", which these inputs switch off, goes by the old keys or their order")
-	} else if len(outcome.Unseen) > 0 && fix.Safety == Assumes {
-		fix.Notes = append(fix.Notes, "These inputs switch off "+unseen+", so that could not be compared.")
+	if !outcome.Compared && c.freed[0].Kind == check.UnknownInstances {
+		fix.Notes = append(fix.Notes, "planx could not work out the original's instances, and so has not compared them.")
+	}
+	if len(c.unavailable) > 0 {
+		fix.Notes = append(fix.Notes, "The engine can work out "+english.Listed(c.unavailable)+" while planning, but planx cannot, so it has not seen what follows from that.")
 	}
 	if fix.Assumption != "" {
 		fix.Assumption = "It assumes that " + fix.Assumption + "."
 	}
-	if len(outcome.Samples) > 0 {
-		fix.Notes = append(fix.Notes, "Instances and arguments are as before with these put in for the unknowns: "+strings.Join(outcome.Samples, ", ")+".")
-	} else if c.freed[0].Kind == check.UnknownInstances {
-		fix.Notes = append(fix.Notes, "No sample gives the original's instances, so they could not be compared.")
-	}
-	if len(c.gaps) > 0 {
-		fix.Notes = append(fix.Notes, "The engine can work out "+english.Listed(c.gaps)+" while planning, but planx cannot, so it has not seen what follows from that.")
-	}
-	fix.Patch, fix.Checked = edit.NewPatch(s.start.Config.Source, c.sources), s.checked(c, blocks)
+	fix.Patch, fix.Checked = edit.NewPatch(s.start.Config.Source, c.sources), s.checked(c, r.Freed)
 	return fix, s.start.Err()
+}
+
+// rewriteOf puts a candidate in the terms of a trial.
+func (s *search) rewriteOf(c *candidate) trial.Rewrite {
+	r := trial.Rewrite{Before: s.start, After: c.result, Safety: c.safety(), Lengths: s.adviser.lengths, OtherCallers: s.adviser.otherCallers}
+	for _, p := range c.proposals {
+		r.Excluded |= p.Excluded
+		r.OldKeys = append(r.OldKeys, p.OldKeys...)
+	}
+	for _, f := range c.freed {
+		r.Traces = append(r.Traces, f.Explanation.Trace)
+		if f.Block != nil && c.result.SameBlock(f.Block) != nil {
+			r.Freed = append(r.Freed, c.result.SameBlock(f.Block))
+		}
+	}
+	return r
+}
+
+// draft is the fix as its rules describe it. Its Assumption is still only a clause.
+func (c *candidate) draft() *Fix {
+	fix := &Fix{Safety: c.safety(), Upstream: c.upstream, result: c.result, firstRule: c.proposals[0].Rule}
+	var rules, titles []string
+	for _, p := range c.proposals {
+		rules, titles = append(rules, p.Rule), append(titles, p.Title)
+		fix.Notes, fix.Assumption = rule.JoinNotes(fix.Notes, p.Notes), rule.JoinClauses(fix.Assumption, p.Assumption)
+	}
+	fix.Rule, fix.Title = strings.Join(slices.Compact(rules), "+"), strings.Join(slices.Compact(titles), ", then ")
+	for _, f := range c.freed {
+		fix.Frees = append(fix.Frees, f.Address)
+	}
+	return fix
+}
+
+// addOutcome weakens a draft by what its trial found.
+func (fix *Fix) addOutcome(outcome *trial.Outcome) {
+	for _, clause := range outcome.Assumptions {
+		fix.assume(clause)
+	}
+	if len(outcome.RekeyedExports) > 0 {
+		fix.assume("no other caller reads " + english.Listed(outcome.RekeyedExports) + " by the old keys or their order")
+		fix.weaknesses++
+	}
+	if len(outcome.RekeyedOutputs) > 0 {
+		fix.Notes = append(fix.Notes, "The new keys, or their order, show in "+english.Listed(outcome.RekeyedOutputs)+".")
+		fix.weaknesses++
+	}
+	if fix.LosesOrder = outcome.LosesOrder; fix.LosesOrder {
+		fix.weaknesses++
+	}
+	// What is switched off could show a change that the rule does not argue away.
+	switchedOff := english.Listed(outcome.SwitchedOff)
+	switch {
+	case len(outcome.SwitchedOff) == 0:
+	case fix.Safety == Rekeys:
+		fix.assume("nothing in " + switchedOff + ", which these inputs switch off, goes by the old keys or their order")
+	case fix.Safety == Assumes:
+		fix.Notes = append(fix.Notes, "These inputs switch off "+switchedOff+", so that could not be compared.")
+	}
+}
+
+func (fix *Fix) assume(clause string) {
+	fix.Assumption = rule.JoinClauses(fix.Assumption, clause)
+	if fix.Safety == Exact {
+		fix.Safety = Assumes
+	}
 }
 
 // newlyBroken finds an error that the edit brings about. A blocked block whose instances were not known before either was only uncovered.
@@ -113,53 +157,6 @@ func (s *search) newlyBroken(after *eval.Query) *check.Finding {
 		}
 	}
 	return nil
-}
-
-// addMoves puts the moved blocks in the root module, since they hold for this state alone.
-func (s *search) addMoves(fix *Fix, c *candidate, outcome *trial.Outcome) error {
-	if fix.Safety != Rekeys {
-		return nil
-	}
-	for _, action := range s.start.Logged() {
-		if action != plan.Create && action != plan.Read {
-			return errors.New("it changes keys, and a log does not say which ones the state has; the saved plan does")
-		}
-	}
-	switch {
-	case s.start.Plan == nil:
-		fix.Notes = append(fix.Notes, "With no plan, planx knows no state: each state that has the old keys needs moved blocks, or loses those objects.")
-	case len(outcome.Moves) == 0:
-		fix.Notes = append(fix.Notes, "This state has nothing under the old keys. Other states that do need their own moved blocks.")
-	default:
-		fix.Notes = append(fix.Notes, "The moved blocks are for the state in this plan. Other states need their own.")
-	}
-	if len(outcome.Outputs) > 0 {
-		fix.Notes = append(fix.Notes, "The new keys, or their order, show in "+english.Listed(outcome.Outputs)+".")
-	}
-	if len(outcome.Orphans) > 0 {
-		fix.Notes = append(fix.Notes, "No element is left for "+english.Listed(outcome.Orphans)+", so a plan destroys that, with this fix or without it.")
-	}
-	if len(outcome.Moves) == 0 {
-		return nil
-	}
-	name := "moved.tf"
-	if c.result.Config.Files["moved.tofu"] != nil {
-		name = "moved.tofu" // it would hide the other
-	}
-	var blocks []string
-	for _, move := range outcome.Moves {
-		blocks = append(blocks, fmt.Sprintf("moved {\n  from = %s\n  to   = %s\n}\n", move.From, move.To))
-	}
-	source, text := c.result.Config.Source(name), strings.Join(blocks, "\n")
-	if len(source) > 0 {
-		text = "\n" + text
-	}
-	edited, err := edit.Apply(c.result.Config.Source, []edit.Edit{{File: name, Start: len(source), End: len(source), Text: text}})
-	if err != nil {
-		return err
-	}
-	fix.result, err = c.with(edited)
-	return err
 }
 
 // with adds edited files to the candidate's sources, and gives its result with them.

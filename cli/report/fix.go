@@ -40,12 +40,6 @@ func (p *Page) fixSentences(f *rewrite.Fix) []string {
 
 // fix writes one fix with the lines that it changes, if there is room for all of them.
 func (p *Page) fix(f *rewrite.Fix, r room) {
-	if r.terse {
-		brief := *f
-		brief.Notes = nil
-		brief.Checked, _, _ = strings.Cut(f.Checked, "; ") // the samples that were tried
-		f = &brief
-	}
 	sentences := p.fixSentences(f)
 	if r.bare {
 		sentences = sentences[:len(sentences)-1]

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,6 +16,12 @@ import (
 type Solution struct {
 	*rewrite.Solution
 	Written bool
+}
+
+// wasAskedAbout reports whether a cause is a needless replacement that the command named.
+func (s Solution) wasAskedAbout(c *check.Cause) bool {
+	_, searched := s.Advice[c]
+	return searched && c.Findings[0].Kind == check.ReplacedByUnknown
 }
 
 // Solution writes a unified diff. All words come first, as comments, which git apply passes over.
@@ -34,39 +41,46 @@ func (p *Page) Solution(s Solution) {
 	p.unifiedDiff(patch.text)
 }
 
-// Upstream writes the diffs of the fixes that only a downloaded module's authors can make.
-func (p *Page) Upstream(fixes []*rewrite.Fix) {
-	for _, f := range fixes {
-		downloaded := func(c edit.FileChange) bool {
-			return p.project.Config.Files[c.Name] != nil && p.project.Config.Files[c.Name].Downloaded
+// Upstream writes the fixes that only a downloaded module's authors can make, with one patch for each package.
+func (p *Page) Upstream(s *rewrite.Solution) {
+	var own edit.Patch
+	packages := map[string]edit.Patch{}
+	for _, change := range s.Patch {
+		if file := p.project.Config.Files[change.Name]; file == nil || !file.Downloaded {
+			own = append(own, change)
+			continue
 		}
-		own := slices.DeleteFunc(slices.Clone(f.Patch), downloaded)
-		patch, home := inPackage(slices.DeleteFunc(slices.Clone(f.Patch), func(c edit.FileChange) bool { return !downloaded(c) }))
-		p.commented(func(p *Page) {
+		home := packageOf(change.Name)
+		change.Name = strings.TrimPrefix(change.Name, home+"/")
+		packages[home] = append(packages[home], change)
+	}
+	p.commented(func(p *Page) {
+		for _, f := range s.Applied {
 			p.fix(f, room{})
-			if len(own) > 0 {
-				p.wrapped("", "  ", "Once the module has the patch, your own sources need this:")
-				p.unifiedDiff(p.maskedDiff(own))
-			}
+		}
+		if len(own) > 0 {
+			p.wrapped("", "  ", "Once the module has the patch, your own sources need this:")
+			p.unifiedDiff(p.maskedDiff(own))
+		}
+		p.remaining(Solution{Solution: s})
+	})
+	for _, home := range slices.Sorted(maps.Keys(packages)) {
+		p.commented(func(p *Page) {
 			p.wrapped("", "  ", "Apply the patch in your own copy of "+present.Neutralise(home)+".")
 		})
-		p.unifiedDiff(p.maskedDiff(patch))
+		p.unifiedDiff(p.maskedDiff(packages[home]))
 	}
 }
 
-// inPackage names a patch's files from the top of the package that they were downloaded in, if that is one for all.
-func inPackage(patch edit.Patch) (renamed edit.Patch, home string) {
+// packageOf gives the directory that init has downloaded a file's package into.
+func packageOf(name string) string {
 	const downloads = "/modules/"
-	dataDir, rest, _ := strings.Cut(patch[0].Name, downloads)
-	key, _, _ := strings.Cut(rest, "/")
-	home, renamed = dataDir+downloads+key, slices.Clone(patch)
-	for i := range renamed {
-		var inside bool
-		if renamed[i].Name, inside = strings.CutPrefix(patch[i].Name, home+"/"); !inside {
-			return patch, "this directory"
-		}
+	dataDir, rest, found := strings.Cut(name, downloads)
+	if !found {
+		return "."
 	}
-	return renamed, home
+	key, _, _ := strings.Cut(rest, "/")
+	return dataDir + downloads + key
 }
 
 // commented writes what draw does behind a comment sign.
@@ -86,10 +100,14 @@ func (p *Page) unifiedDiff(diff string) {
 func (p *Page) remaining(s Solution) {
 	for _, c := range s.Remaining.Causes {
 		first := c.Findings[0]
-		if first.Severity != check.Error {
+		label := "still blocked:"
+		if first.Kind == check.ReplacedByUnknown {
+			label = "still replaced:"
+		}
+		if first.Severity != check.Error && !s.wasAskedAbout(c) {
 			continue
 		}
-		p.wrapped(p.paint(bad, "still blocked:")+" ", "  ", strings.TrimPrefix(english.FirstOf(each(c.Findings, p.subject), 3)+": ", ": ")+p.safe.Text(first.Message))
+		p.wrapped(p.paint(bad, label)+" ", "  ", strings.TrimPrefix(english.FirstOf(each(c.Findings, p.subject), 3)+": ", ": ")+p.safe.Text(first.Message))
 		p.remedies(c, s.Advice[c], room{listed: 3, patched: usualRoom.patched, folded: true})
 		p.line()
 	}
@@ -100,7 +118,7 @@ func (p *Page) outcome(s Solution, base string) string {
 	left := s.Remaining.Count(check.Error)
 	var words []string
 	switch files := english.FirstOf(each(s.Patch, func(c edit.FileChange) string { return present.Neutralise(c.Name) }), 5); {
-	case len(s.Patch) == 0 && left == 0 && len(s.Skipped) == 0:
+	case len(s.Patch) == 0 && left == 0 && len(s.Skipped) == 0 && !slices.ContainsFunc(s.Remaining.Causes, s.wasAskedAbout):
 		return "Nothing is blocked (" + p.engine() + ")." + replacementHint(s.Remaining)
 	case len(s.Patch) == 0:
 		words = append(words, "Nothing was changed ("+p.engine()+").")

@@ -5,9 +5,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
 )
+
+// contextLines is how many unchanged lines git shows on each side of a change.
+const contextLines = 3
 
 // Notes that head a diff which plain git apply would refuse. Git skips them.
 const (
@@ -35,28 +36,10 @@ type differ struct {
 	out   strings.Builder
 }
 
+// line is one that may be left out of the diff.
 type line struct {
-	sign  byte   // ' ', '-' or '+'
-	text  string // with its line end
+	Line
 	shown bool
-}
-
-// alignLines returns all lines of both texts in the order of a diff.
-func alignLines(before, after string) (lines []line) {
-	add := func(sign byte, text string) {
-		for text := range strings.Lines(text) {
-			lines = append(lines, line{sign, text, sign != ' '})
-		}
-	}
-	done := 0
-	for _, e := range udiff.Lines(before, after) {
-		add(' ', before[done:e.Start])
-		add('-', before[e.Start:e.End])
-		add('+', e.New)
-		done = e.End
-	}
-	add(' ', before[done:])
-	return lines
 }
 
 func (d *differ) masked(text string) string {
@@ -70,12 +53,12 @@ func (d *differ) masked(text string) string {
 // showContext shows the lines around each change, up to the first that holds a secret.
 func (d *differ) showContext(lines []line) {
 	for i := range lines {
-		if lines[i].sign == ' ' {
+		if lines[i].Sign == Kept {
 			continue
 		}
 		for _, step := range []int{-1, 1} {
-			for j, left := i+step, udiff.DefaultContextLines; left > 0 && j >= 0 && j < len(lines); j, left = j+step, left-1 {
-				if lines[j].sign != ' ' || d.masked(lines[j].text) != lines[j].text {
+			for j, left := i+step, contextLines; left > 0 && j >= 0 && j < len(lines); j, left = j+step, left-1 {
+				if lines[j].Sign != Kept || d.masked(lines[j].Text) != lines[j].Text {
 					break
 				}
 				lines[j].shown = true
@@ -85,7 +68,10 @@ func (d *differ) showContext(lines []line) {
 }
 
 func (d *differ) file(change FileChange) {
-	lines := alignLines(string(change.Before), string(change.After))
+	var lines []line
+	for _, l := range change.Lines() {
+		lines = append(lines, line{l, l.Sign != Kept})
+	}
 	if !slices.ContainsFunc(lines, func(l line) bool { return l.shown }) {
 		return
 	}
@@ -100,12 +86,12 @@ func (d *differ) file(change FileChange) {
 			n = len(lines)
 		}
 		run := lines[:n]
-		oldCount, newCount := countWithout('+', run), countWithout('-', run)
+		oldCount, newCount := countWithout(Added, run), countWithout(Removed, run)
 		if run[0].shown {
 			fmt.Fprintf(&d.out, "@@ -%s +%s @@\n", span(oldSeen, oldCount), span(newSeen, newCount))
 			d.hunk(run)
 			// Git takes a hunk that ends without context to be at the end of the file.
-			if run[n-1].sign != ' ' && n < len(lines) {
+			if run[n-1].Sign != Kept && n < len(lines) {
 				d.notes[noteNoContext] = true
 			}
 		}
@@ -115,11 +101,11 @@ func (d *differ) file(change FileChange) {
 
 func (d *differ) hunk(lines []line) {
 	for _, l := range lines {
-		text := d.masked(l.text)
-		if text != l.text {
+		text := d.masked(l.Text)
+		if text != l.Text {
 			d.notes[noteMasked] = true
 		}
-		d.out.WriteByte(l.sign)
+		d.out.WriteByte(byte(l.Sign))
 		d.out.WriteString(text)
 		if !strings.HasSuffix(text, "\n") {
 			d.out.WriteString("\n\\ No newline at end of file\n")
@@ -127,9 +113,9 @@ func (d *differ) hunk(lines []line) {
 	}
 }
 
-func countWithout(sign byte, lines []line) (n int) {
+func countWithout(sign Sign, lines []line) (n int) {
 	for _, l := range lines {
-		if l.sign != sign {
+		if l.Sign != sign {
 			n++
 		}
 	}

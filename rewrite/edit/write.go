@@ -31,7 +31,7 @@ func (p Patch) write(dir string, rename func(from, to string) error) error {
 			s.cleanUp()
 		}
 	}()
-	for _, change := range p {
+	for _, change := range p.inWritingOrder() {
 		s := &swap{FileChange: change, rename: rename}
 		swaps = append(swaps, s)
 		if err := s.prepare(dir, swaps[:len(swaps)-1]); err != nil {
@@ -47,6 +47,21 @@ func (p Patch) write(dir string, rename func(from, to string) error) error {
 		}
 	}
 	return nil
+}
+
+// inWritingOrder puts first the files that only gain text at their end, and last those that only lose some there.
+// If the machine stops between two files, new keys are then never on disk without their moved blocks.
+func (p Patch) inWritingOrder() Patch {
+	turn := func(c FileChange) int {
+		switch {
+		case bytes.HasPrefix(c.After, c.Before):
+			return 0
+		case bytes.HasPrefix(c.Before, c.After):
+			return 2
+		}
+		return 1
+	}
+	return slices.SortedStableFunc(slices.Values(p), func(a, b FileChange) int { return turn(a) - turn(b) })
 }
 
 // swap is the replacement of one file.

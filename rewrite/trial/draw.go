@@ -19,7 +19,7 @@ const fewValues = 100
 func (s *sample) drawn(i *eval.Instance, path cty.Path) (cty.Value, bool) {
 	kind := i.Block.Resource.Addr.Type + addr.FormatPath(path)
 	argument := func(name string) cty.Value {
-		v, _ := ctyval.Element(s.before.Configuration(i).Value, cty.StringVal(name))
+		v, _ := ctyval.Element(s.trial.Before.Configuration(i).Value, cty.StringVal(name))
 		if v == cty.NilVal {
 			return cty.NullVal(cty.DynamicPseudoType)
 		}

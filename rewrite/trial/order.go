@@ -1,42 +1,102 @@
 package trial
 
 import (
+	"fmt"
 	"slices"
 
 	"planx/eval/depend"
-	"planx/planread/addr"
 	"planx/rewrite/rule"
 )
 
 // compareOrder looks for a resource that no longer waits for another.
-func (t *trial) compareOrder() {
-	if t.Excluded&rule.LostOrder != 0 || !slices.ContainsFunc(t.affected, func(n depend.Node) bool { return t.changes.Edited(n) && t.dropped(n) != "" }) {
-		return
+func (t *trial) compareOrder() error {
+	// Only an edited declaration can let go of anything, and most edits do not.
+	if !slices.ContainsFunc(t.edited, func(n depend.Node) bool { return len(t.noLongerAwaited(n)) > 0 }) {
+		return nil
+	}
+	for _, n := range t.edited {
+		if err := t.keepsSomeOrder(n); err != nil {
+			return err
+		}
 	}
 	for _, n := range t.affected {
-		if n.Kind == depend.Resource {
-			if dropped := t.dropped(n); dropped != "" {
-				t.outcome.LostOrder = n.String() + " need not wait for " + dropped
-				return
+		if n.Kind != depend.Resource {
+			continue
+		}
+		dropped := t.noLongerAwaited(n)
+		switch {
+		case len(dropped) == 0:
+		case !t.excludes(rule.LostOrder):
+			t.outcome.assume(n.String() + " need not wait for " + dropped[0].String())
+			return nil
+		// A module's data sources are let go on purpose, so that they are read while planning.
+		case isManaged(n) || t.changes.Edited(n):
+			t.outcome.LosesOrder = true
+			return nil
+		}
+	}
+	return nil
+}
+
+// noLongerAwaited lists the managed resources, in Before, that a node of After waited for and now does not.
+func (t *trial) noLongerAwaited(n depend.Node) []depend.Node {
+	earlier, existed := t.changes.Before(n)
+	if !existed {
+		return nil
+	}
+	kept := t.awaitedBy(n)
+	return slices.DeleteFunc(t.Before.Graph.Upstream(earlier), func(other depend.Node) bool {
+		return !isManaged(other) || kept[other]
+	})
+}
+
+// awaitedBy holds, as nodes of Before, all that some nodes of After wait for.
+func (t *trial) awaitedBy(nodes ...depend.Node) map[depend.Node]bool {
+	awaited := map[depend.Node]bool{}
+	for _, n := range t.After.Graph.Upstream(nodes...) {
+		if earlier, existed := t.changes.Before(n); existed {
+			awaited[earlier] = true
+		}
+	}
+	return awaited
+}
+
+// keepsSomeOrder refuses to drop an entry of a module call's depends_on where none of the module's resources is left
+// waiting for any of what it names. That entry was the only ordering between the two, so its author meant it.
+func (t *trial) keepsSomeOrder(call depend.Node) error {
+	earlier, existed := t.changes.Before(call)
+	if call.Kind != depend.Call || !existed {
+		return nil
+	}
+	inside := managedIn(call)
+	if len(inside) == 0 {
+		return nil
+	}
+	awaited := t.awaitedBy(inside...)
+	for _, entry := range depend.AllNamed(earlier.Module, earlier.Module.Calls[earlier.Name].DependsOn) {
+		named := managedIn(entry)
+		if len(named) > 0 && !slices.ContainsFunc(named, func(n depend.Node) bool { return awaited[n] }) {
+			return fmt.Errorf("it drops the only thing that makes %s wait for %s", call, entry)
+		}
+	}
+	return nil
+}
+
+// managedIn lists the managed resources that a node is, or has inside it.
+func managedIn(n depend.Node) (found []depend.Node) {
+	if isManaged(n) {
+		return []depend.Node{n}
+	}
+	isCall := n.Kind == depend.Call || n.Kind == depend.CallEnd
+	if !isCall || n.Module.Called(n.Name) == nil {
+		return nil
+	}
+	for m := range n.Module.Called(n.Name).All() {
+		for r := range m.Resources {
+			if inner := depend.OfResource(m, r); isManaged(inner) {
+				found = append(found, inner)
 			}
 		}
 	}
-}
-
-// dropped names a managed resource that a node waited for, and now does not.
-func (t *trial) dropped(n depend.Node) string {
-	earlier, existed := t.changes.Before(n)
-	if !existed {
-		return ""
-	}
-	kept := map[string]bool{}
-	for _, other := range t.after.Graph.Upstream(n) {
-		kept[other.String()] = true
-	}
-	for _, other := range t.before.Graph.Upstream(earlier) {
-		if other.Kind == depend.Resource && other.Resource.Mode == addr.Managed && !kept[other.String()] {
-			return other.String()
-		}
-	}
-	return ""
+	return found
 }

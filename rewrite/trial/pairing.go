@@ -2,21 +2,13 @@ package trial
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/explain/compare"
 	"planx/internal/ctyval"
-	"planx/rewrite/rule"
 )
-
-// worlds are the original and the edited configuration, over one sample.
-type worlds struct {
-	*trial
-	old, new *eval.Query
-	pairings map[*eval.Block]*pairing
-}
 
 // pairing tells, for the instances of an edited block, which original ones they are.
 type pairing struct {
@@ -28,25 +20,18 @@ type pairing struct {
 	err     error
 }
 
-func (t *trial) worlds(style style) *worlds {
-	w := &worlds{trial: t, pairings: map[*eval.Block]*pairing{}}
-	s := t.sample(style)
-	w.old = t.before.Supplying(s.supply).Query(t.before.Context())
-	// An instance under a new key is still the same object, and has the attributes that it had.
-	w.new = t.after.Supplying(func(i *eval.Instance, path cty.Path, unknown cty.Value) (cty.Value, bool) {
-		if partner := w.partner(i); t.Rekeys && partner != nil {
-			if v, ok := ctyval.At(w.old.Object(partner).Value, path); ok {
-				v, _ = v.UnmarkDeep()
-				return v, true
-			}
+func (p *pairing) changesKeys() bool {
+	for i, old := range p.partners {
+		if i.Key != old.Key {
+			return true
 		}
-		return s.supply(i, path, unknown)
-	}).Query(t.after.Context())
-	return w
+	}
+	return false
 }
 
+// partner gives the original of an instance, or nil.
 func (w *worlds) partner(i *eval.Instance) *eval.Instance {
-	if !w.Rekeys {
+	if !w.rekeys() {
 		return w.old.SameInstance(i)
 	}
 	return w.pair(i.Block).partners[i]
@@ -62,10 +47,19 @@ func (w *worlds) partnerModule(m *eval.Module) *eval.Module {
 	return nil
 }
 
+// pairsAllFreed reports whether the sample gives the original instances of every block that the rewrite frees.
+func (w *worlds) pairsAllFreed() bool {
+	return all(w.Freed, func(b *eval.Block) bool {
+		same := w.new.SameBlock(b)
+		return same != nil && w.pair(same).partners != nil
+	})
+}
+
 func (w *worlds) pair(b *eval.Block) *pairing {
 	if p := w.pairings[b]; p != nil {
 		return p
 	}
+	// Pairing evaluates arguments, which may ask for this pairing again. They get it unfinished.
 	p := &pairing{}
 	w.pairings[b] = p
 	if m := w.partnerModule(b.Module); m != nil {
@@ -74,29 +68,27 @@ func (w *worlds) pair(b *eval.Block) *pairing {
 	if p.original == nil {
 		return p
 	}
-	old, known := w.old.Instances(p.original)
+	originals, known := w.old.Instances(p.original)
 	if !known {
 		// The engine refuses a sensitive collection, but it still says which instances were meant.
-		if x := w.old.Expansion(p.original); x.Status == eval.Marked && !w.Rekeys && !(strictness{}).same(x.Value, w.new.Expansion(b).Value) {
+		x := w.old.Expansion(p.original)
+		if x.Status == eval.Marked && !w.rekeys() && !keepsData.Same(x.Value, w.new.Expansion(b).Value) {
 			p.err = fmt.Errorf("the %s of %s changes", x.Argument, b)
 		}
 		return p
 	}
 	instances, known := w.new.Instances(b)
-	if !known || len(instances) != len(old) {
+	switch {
+	case !known:
+		p.err = fmt.Errorf("the %s of %s fails", w.new.Expansion(b).Argument, b)
+		return p
+	case len(instances) != len(originals):
 		p.err = fmt.Errorf("%s gets another number of instances", b)
 		return p
 	}
-	partners := map[*eval.Instance]*eval.Instance{}
-	if slices.EqualFunc(old, instances, func(a, b *eval.Instance) bool { return a.Key == b.Key }) {
-		for n, i := range instances {
-			if !w.Rekeys || b.Repetition().ForEach == nil || w.keepsPlannedKeys(b) || w.sameElement(old[n], i) {
-				partners[i] = old[n]
-			}
-		}
-	}
-	if w.Rekeys && len(partners) < len(instances) {
-		p.guessed = w.match(old, instances, partners)
+	partners := w.byKey(b, originals, instances)
+	if w.mayRekey(b) && len(partners) < len(instances) {
+		p.guessed = w.match(originals, instances, partners)
 	}
 	if p.partners = partners; len(partners) < len(instances) {
 		p.err = fmt.Errorf("%s gets other instances", b)
@@ -104,16 +96,46 @@ func (w *worlds) pair(b *eval.Block) *pairing {
 	return p
 }
 
+// byKey pairs the instances of a block that has the keys that it had. It pairs none of any other block.
+func (w *worlds) byKey(b *eval.Block, originals, instances []*eval.Instance) map[*eval.Instance]*eval.Instance {
+	partners := map[*eval.Instance]*eval.Instance{}
+	pairs := compare.ByKey(originals, instances)
+	if len(pairs) != len(instances) {
+		return partners
+	}
+	// After a rekeying, the same key may stand for another element.
+	keyDecides := !w.mayRekey(b) || w.keepsPlannedKeys(b)
+	isSame := w.sameElement
+	if b.Repetition().Count != nil {
+		isSame = w.sameArguments
+	}
+	for _, pair := range pairs {
+		if keyDecides || isSame(pair.Before, pair.After) {
+			partners[pair.After] = pair.Before
+		}
+	}
+	return partners
+}
+
+// mayRekey reports whether a block's instances may get other keys. Under count, only those of a freed resource may:
+// in any other block, another order is a side effect.
+func (t *trial) mayRekey(b *eval.Block) bool {
+	if !t.rekeys() || b.Repetition().ForEach != nil {
+		return t.rekeys()
+	}
+	return b.Resource != nil && b.Resource.Count != nil && t.freedResources[b.Resource.Addr]
+}
+
 // keepsPlannedKeys reports whether a module call has keys that were known before the edit. What it is given may change
 // its form, so only what is inside it is compared.
 func (w *worlds) keepsPlannedKeys(b *eval.Block) bool {
-	original := w.before.SameBlock(b)
-	return b.Call != nil && original != nil && w.before.Expansion(original).Status == eval.Expanded
+	original := w.Before.SameBlock(b)
+	return b.Call != nil && original != nil && w.Before.Expansion(original).Status == eval.Expanded
 }
 
 func (w *worlds) sameElement(old, i *eval.Instance) bool {
 	element := w.old.EachValue(old)
-	return element.IsWhollyKnown() && strictness{}.same(element, w.new.EachValue(i))
+	return element.IsWhollyKnown() && keepsData.Same(element, w.new.EachValue(i))
 }
 
 // sameArguments compares just the arguments that the original has, since an edit may add some to a module call.
@@ -123,9 +145,9 @@ func (w *worlds) sameArguments(old, i *eval.Instance) bool {
 		return !expected.IsKnown()
 	}
 	// With no schema, planx cannot tell what the engine converts a value to.
-	rules := strictness{types: w.old.Schema(old.Block) != nil, marks: w.Excluded&rule.SecretKeys == 0}
+	rules := compare.Rules{Refines: true, Types: w.old.Schema(old.Block) != nil, Marks: !w.waived.marks}
 	for name, value := range expected.AsValueMap() {
-		if other, ok := ctyval.Element(got, cty.StringVal(name)); !ok || !rules.same(value, other) {
+		if other, ok := ctyval.Element(got, cty.StringVal(name)); !ok || !rules.Same(value, other) {
 			return false
 		}
 	}

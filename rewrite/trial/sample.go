@@ -3,16 +3,14 @@ package trial
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"planx/eval"
-	"planx/eval/ref"
 	"planx/explain/trace"
 	"planx/internal/ctyval"
 	"planx/planread/addr"
@@ -21,7 +19,8 @@ import (
 
 // style is one way to make up values for the unknowns.
 type style struct {
-	name string
+	// are completes "the unknowns are".
+	are string
 	// unless is the case that, once assumed away, makes the style unfit.
 	unless rule.Case
 	// text and number get the serial number of the unknown. With no text, the unknown is null.
@@ -30,37 +29,78 @@ type style struct {
 	length int
 	// alike makes all draws from a few values come out the same.
 	alike bool
-	// fromState takes what the state has instead, which gives the keys that the instances there have.
-	fromState bool
+	// onlyFound keeps the style to what data sources find. All other unknowns get plain values.
+	onlyFound bool
 }
 
-func styles() []style {
-	small, large := func(n int) int { return n }, func(n int) int { return 9_999_999 - n }
-	return []style{
-		{name: "plain values", text: func(n int) string { return fmt.Sprintf("a%04d", n) }, number: small, length: 2},
-		{name: "another order", text: func(n int) string { return fmt.Sprint("z", large(n)) }, number: large, length: 3, alike: true},
-		// Without a schema, an unknown string may be a number.
-		{name: "numerals", unless: rule.Numerals, text: strconv.Itoa, number: func(n int) int { return 2*n + 3 }, length: 1},
-		{name: "numerals", unless: rule.Numerals, text: func(n int) string { return strconv.Itoa(large(n)) }, number: func(n int) int { return 50 * n }, length: 2},
-		{name: "duplicates", unless: rule.Duplicates, text: func(int) string { return "same" }, number: func(int) int { return 1 }, length: 2},
-		{name: "empty values", unless: rule.Empties, text: func(int) string { return "" }, number: func(int) int { return 0 }},
-		{name: "nulls", unless: rule.Nulls},
+func small(n int) int { return n }
+func large(n int) int { return 9_999_999 - n }
+
+// plain is the style that no assumption rules out.
+var plain = style{are: "ordinary values", text: func(n int) string { return fmt.Sprintf("a%04d", n) }, number: small, length: 2}
+
+var allStyles = []style{
+	plain,
+	{are: "in descending order", text: func(n int) string { return fmt.Sprint("z", large(n)) }, number: large, length: 3, alike: true},
+	// Without a schema, an unknown string may be a number.
+	{are: "numbers", unless: rule.Numerals, text: strconv.Itoa, number: func(n int) int { return 2*n + 3 }, length: 1},
+	{are: "numbers", unless: rule.Numerals, text: func(n int) string { return strconv.Itoa(large(n)) }, number: func(n int) int { return 50 * n }, length: 2},
+	{are: "all the same", unless: rule.Duplicates, text: func(int) string { return "same" }, number: func(int) int { return 1 }, length: 2},
+	{are: "empty", unless: rule.Empties, text: func(int) string { return "" }, number: func(int) int { return 0 }},
+	{are: "null", unless: rule.Nulls},
+}
+
+// situation is a clause that says what the style makes of the unknowns.
+func (s style) situation() string {
+	if s.onlyFound {
+		return "the values that a data source finds are " + s.are
 	}
+	return "the unknowns are " + s.are
 }
 
 // styles lists those that the rewrite's assumption leaves.
-func (t *trial) styles() []style {
-	return slices.DeleteFunc(styles(), func(s style) bool { return t.Excluded&s.unless != 0 })
+//
+// An assumption may speak for a new object, whose id is never blank and like no other. It may not speak for what a data
+// source finds: nothing in the sources tells that, and blanks and duplicates are what such results are filtered for.
+func (t *trial) styles() (left []style) {
+	for _, s := range allStyles {
+		switch {
+		case !t.excludes(s.unless):
+			left = append(left, s)
+		case s.unless != rule.Numerals && t.waitsForDataSource():
+			s.onlyFound = true
+			left = append(left, s)
+		}
+	}
+	return left
+}
+
+func (t *trial) waitsForDataSource() bool {
+	return slices.ContainsFunc(t.Traces, func(start *trace.Step) bool {
+		return start.Find(func(s *trace.Step) bool { return s.Origin != nil && s.Origin.Kind == trace.Deferred }) != nil
+	})
+}
+
+// identifier matches the attributes that name the one object which a data source stands for. It fails if there is none.
+var identifier = regexp.MustCompile(`(^|_)(id|arn|name|self_link)$`)
+
+// isFound reports whether a part of an object is data that a data source finds, and not the name of what it has found.
+func isFound(i *eval.Instance, path cty.Path) bool {
+	return i.Block.Resource.Addr.Mode == addr.Data && !identifier.MatchString(ctyval.StepKey(path[0]).AsString())
 }
 
 func (t *trial) sample(style style) *sample {
-	return &sample{style: style, trial: t, values: map[string]cty.Value{}, picks: map[string]int{}}
+	return &sample{chosen: style, trial: t, values: map[string]cty.Value{}, picks: map[string]int{}}
 }
 
 // sample makes up one value for each unknown, and keeps to it.
 type sample struct {
+	trial  *trial
+	chosen style
+	// style is the one for the unknown at hand.
 	style
-	*trial
+	// state, if set, has the values that go before any that are made up. They give the keys that its instances have.
+	state  *state
 	values map[string]cty.Value
 	picks  map[string]int
 	serial int
@@ -70,6 +110,9 @@ func (s *sample) supply(i *eval.Instance, path cty.Path, unknown cty.Value) (cty
 	address := i.String() + addr.FormatPath(path)
 	v, ok := s.values[address]
 	if !ok {
+		if s.style = s.chosen; s.onlyFound && !isFound(i, path) {
+			s.style = plain
+		}
 		v = s.makeUp(i, path, address, unknown)
 		s.values[address] = v
 	}
@@ -77,10 +120,8 @@ func (s *sample) supply(i *eval.Instance, path cty.Path, unknown cty.Value) (cty
 }
 
 func (s *sample) makeUp(i *eval.Instance, path cty.Path, address string, unknown cty.Value) cty.Value {
-	if argument, ok := rule.Echoed(i, ctyval.StepKey(path[0]).AsString()); ok && s.Excluded&rule.BrokenEchoes != 0 {
-		if v, ok := ctyval.Element(s.before.Configuration(i).Value, cty.StringVal(argument)); ok && v.IsWhollyKnown() {
-			return v
-		}
+	if v, ok := s.echo(i, path); ok {
+		return v
 	}
 	if v, ok := s.stored(i, path, unknown.Type()); ok {
 		return v
@@ -88,26 +129,32 @@ func (s *sample) makeUp(i *eval.Instance, path cty.Path, address string, unknown
 	if s.text == nil && !unknown.Range().DefinitelyNotNull() {
 		return cty.NullVal(unknown.Type())
 	}
-	length, stated := s.Lengths[address]
+	length, stated := s.trial.Lengths[address]
 	if !stated {
+		if v, ok := s.drawn(i, path); ok {
+			return v
+		}
 		length = s.length
 	}
-	if v, ok := s.drawn(i, path); ok && !stated {
-		return v
-	}
-	asked := s.asked[address]
-	if len(path) == 1 {
-		asked = slices.Concat(asked, s.selected[ctyval.StepKey(path[0]).AsString()])
-	}
-	v := s.valueOf(unknown.Type(), asked, length)
+	v := s.valueOf(unknown.Type(), s.trial.shapes.questions(i, path), length)
 	if v.Type() == cty.String && unknown.Type() == cty.String {
 		return cty.StringVal(unknown.Range().StringPrefix() + v.AsString())
 	}
 	return v
 }
 
+// echo gives the argument that an attribute repeats, if the rewrite assumes that it does.
+func (s *sample) echo(i *eval.Instance, path cty.Path) (cty.Value, bool) {
+	argument, echoes := rule.Echoed(i, ctyval.StepKey(path[0]).AsString())
+	if !echoes || !s.trial.excludes(rule.BrokenEchoes) {
+		return cty.NilVal, false
+	}
+	v, ok := ctyval.Element(s.trial.Before.Configuration(i).Value, cty.StringVal(argument))
+	return v, ok && v.IsWhollyKnown()
+}
+
 func (s *sample) stored(i *eval.Instance, path cty.Path, ty cty.Type) (cty.Value, bool) {
-	if !s.fromState {
+	if s.state == nil {
 		return cty.NilVal, false
 	}
 	object := s.state.objects[i.String()]
@@ -196,7 +243,7 @@ func (s *sample) collection(ty cty.Type, keys []string, asked []trace.Question, 
 func (s *sample) scalar(ty cty.Type) cty.Value {
 	style := s.style
 	if style.text == nil {
-		style = styles()[0]
+		style = plain
 	}
 	s.serial++
 	switch ty {
@@ -206,21 +253,4 @@ func (s *sample) scalar(ty cty.Type) cty.Value {
 		return cty.BoolVal(style.number(s.serial)%2 == 1)
 	}
 	return cty.StringVal(style.text(s.serial))
-}
-
-// noteSelections records the keys that an expression selects from attributes. A sample that lacked one would make its
-// readers fail, and what fails cannot be compared.
-func (t *trial) noteSelections(node hclsyntax.Node) {
-	var steps hcl.Traversal
-	switch e := node.(type) {
-	case *hclsyntax.ScopeTraversalExpr:
-		steps = e.Traversal
-	case *hclsyntax.RelativeTraversalExpr:
-		steps = e.Traversal
-	}
-	for n := 1; n < len(steps); n++ {
-		if attribute, ok := steps[n-1].(hcl.TraverseAttr); ok && ref.StepKey(steps[n]).Type() == cty.String {
-			t.selected[attribute.Name] = append(t.selected[attribute.Name], trace.Question{Path: []cty.Value{ref.StepKey(steps[n])}})
-		}
-	}
 }

@@ -2,53 +2,64 @@ package trial
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
 	"planx/internal/mark"
+	"planx/planread/addr"
 	"planx/rewrite/rule"
 )
 
 // keepsSecrets refuses keys that show a sensitive value.
-func (t *trial) keepsSecrets(blocked []*eval.Block) error {
-	if t.Excluded&rule.SecretKeys == 0 || t.Excluded&rule.SecretNames != 0 {
+func (t *trial) keepsSecrets() error {
+	if !t.excludes(rule.SecretKeys) || t.excludes(rule.SecretNames) {
 		return nil
 	}
-	for _, b := range blocked {
-		for _, key := range t.after.Expansion(b).Keys {
-			if text, ok := key.Text(); ok && t.holdsSecret(text) {
-				return fmt.Errorf("a key of %s would show a sensitive value", b)
-			}
+	secrets := secretTexts(t.Before)
+	for _, b := range t.Freed {
+		if slices.ContainsFunc(t.After.Expansion(b).Keys, secrets.showIn) {
+			return fmt.Errorf("a key of %s would show a sensitive value", b)
 		}
 	}
 	return nil
 }
 
-// holdsSecret finds a long secret anywhere in a text, and a short one only as the whole of it.
-func (t *trial) holdsSecret(text string) (found bool) {
-	if t.secrets == nil {
-		t.secrets = append([]cty.Value{}, t.before.Secrets()...)
+// secrets are the sensitive strings of a configuration.
+type secrets []string
+
+func secretTexts(q *eval.Query) (found secrets) {
+	for _, v := range q.Secrets() {
+		found.collect(cty.DynamicVal, v, false)
 	}
-	var visit func(under, v cty.Value, marked bool)
-	visit = func(under, v cty.Value, marked bool) {
-		v, marks := v.Unmark()
-		switch marked = marked || len(marks) > 0; {
-		case !v.IsKnown() || v.IsNull():
-		case v.Type() == cty.String && marked:
-			found = found || v.AsString() == text || (len(v.AsString()) >= mark.MinSecretLength && strings.Contains(text, v.AsString()))
-		case v.CanIterateElements():
-			for key, element := range v.Elements() {
-				// A name that repeats the key which its object stands under is no more secret than that.
-				if !v.Type().IsObjectType() || !rule.NamesSomething(v.Type(), key.AsString()) || !element.RawEquals(under) {
-					visit(key, element, marked)
-				}
+	return found
+}
+
+// collect adds the marked strings in a value, which stands under a key of its container.
+func (s *secrets) collect(key, v cty.Value, marked bool) {
+	v, marks := v.Unmark()
+	marked = marked || len(marks) > 0
+	switch {
+	case !v.IsKnown() || v.IsNull():
+	case v.Type() == cty.String && marked:
+		*s = append(*s, v.AsString())
+	case v.CanIterateElements():
+		for name, element := range v.Elements() {
+			// A name that repeats the key which its object stands under is no more secret than that.
+			repeatsKey := v.Type().IsObjectType() && rule.NamesSomething(v.Type(), name.AsString()) && element.RawEquals(key)
+			if !repeatsKey {
+				s.collect(name, element, marked)
 			}
 		}
 	}
-	for _, secret := range t.secrets {
-		visit(cty.DynamicVal, secret, false)
-	}
-	return found
+}
+
+// showIn finds a long secret anywhere in a key, and a short one only as the whole of it.
+func (s secrets) showIn(key addr.Key) bool {
+	text, isText := key.Text()
+	return isText && slices.ContainsFunc(s, func(secret string) bool {
+		return secret == text || len(secret) >= mark.MinSecretLength && strings.Contains(text, secret)
+	})
 }

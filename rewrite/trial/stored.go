@@ -2,7 +2,6 @@ package trial
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -15,48 +14,64 @@ import (
 
 // KeepsObjects looks, in a rewrite that has its moved blocks, for an object of the state with an argument that is unknown
 // in the plan though no unknown changes it. The engine may replace such an object, which two steps would not.
-func KeepsObjects(before, after *eval.Query, terms Terms) error {
-	if before.Plan == nil || len(before.Plan.Prior) == 0 {
+func KeepsObjects(r Rewrite) error { return newTrial(r).keepsObjects() }
+
+func (t *trial) keepsObjects() error {
+	if t.Before.Plan == nil || len(t.Before.Plan.Prior) == 0 {
 		return nil
 	}
-	t := newTrial(before, after, terms)
-	var sampled []*eval.Query
-	for _, style := range t.styles() {
-		sampled = append(sampled, after.Supplying(t.sample(style).supply).Query(after.Context()))
-	}
-	for _, n := range t.affected {
-		if n.Kind != depend.Resource || n.Resource.Mode != addr.Managed {
+	sampled := t.sampledAfter()
+	for _, i := range t.managedInstances() {
+		// The plan has its own word on an object that it changes, and one that is created cannot be harmed.
+		if object := t.After.Object(i); object.Change != nil || object.Action == plan.Create {
 			continue
 		}
-		for _, m := range after.Modules(n.Module) {
-			instances, _ := after.Instances(m.Block(n))
-			for _, i := range instances {
-				if name := needlesslyUnknown(after, sampled, i); name != "" {
-					return fmt.Errorf("%s of %s stays unknown, so the object in the state might be replaced", name, i)
-				}
+		for name, argument := range ctyval.Attributes(t.After.Configuration(i).Value) {
+			if !argument.IsWhollyKnown() && allAgree(sampled, i, cty.GetAttrPath(name)) {
+				return fmt.Errorf("%s of %s stays unknown, so the object in the state might be replaced", name, i)
 			}
 		}
 	}
 	return nil
 }
 
-func needlesslyUnknown(q *eval.Query, sampled []*eval.Query, i *eval.Instance) string {
-	planned := q.Configuration(i).Value
-	if object := q.Object(i); !planned.IsKnown() || planned.IsWhollyKnown() || object.Change != nil || object.Action == plan.Create {
-		return ""
+// sampledAfter evaluates the edited sources once for each style of sample.
+func (t *trial) sampledAfter() (sampled []*eval.Query) {
+	for _, style := range t.styles() {
+		sampled = append(sampled, t.After.Supplying(t.sample(style).supply).Query(t.After.Context()))
 	}
-	for key, argument := range planned.Elements() {
-		var values []cty.Value
-		for _, s := range sampled {
-			if same := s.SameInstance(i); same != nil && !argument.IsWhollyKnown() {
-				if v, ok := ctyval.Element(s.Configuration(same).Value, key); ok && v.IsWhollyKnown() {
-					values = append(values, v)
-				}
-			}
+	return sampled
+}
+
+// managedInstances lists those that the edit can reach.
+func (t *trial) managedInstances() (found []*eval.Instance) {
+	for _, n := range t.affected {
+		if !isManaged(n) {
+			continue
 		}
-		if len(values) > 1 && !slices.ContainsFunc(values, func(v cty.Value) bool { return !SameData(values[0], v) }) {
-			return key.AsString()
+		for _, m := range t.After.Modules(n.Module) {
+			instances, _ := t.After.Instances(m.Block(n))
+			found = append(found, instances...)
 		}
 	}
-	return ""
+	return found
+}
+
+func isManaged(n depend.Node) bool {
+	return n.Kind == depend.Resource && n.Resource.Mode == addr.Managed
+}
+
+// allAgree reports whether a part of an instance's arguments is the same in all the samples that give it, and in two at least.
+func allAgree(sampled []*eval.Query, i *eval.Instance, path cty.Path) bool {
+	var values []cty.Value
+	for _, q := range sampled {
+		same := q.SameInstance(i)
+		if same == nil {
+			continue
+		}
+		if v, ok := ctyval.At(q.Configuration(same).Value, path); ok && v.IsWhollyKnown() {
+			values = append(values, v)
+		}
+	}
+	return len(values) > 1 && all(values, func(v cty.Value) bool { return ctyval.SameData(values[0], v) })
 }

@@ -1,5 +1,6 @@
-// Package trial tries to refute a rewrite: it evaluates the sources before and after it, with samples put in for the
-// unknowns, and compares every instance and argument that the edit can reach.
+// Package trial tries to refute a rewrite. It evaluates the sources before and after it, with samples put in for the
+// unknowns, and compares every instance and argument that the edit can reach. It does so for the configuration as it is,
+// for callers of its modules that planx cannot see, and for the edits that are likely to come next.
 //
 // It proves nothing. A rewrite that passes has only failed to show a difference.
 package trial
@@ -10,238 +11,174 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
-
 	"planx/eval"
 	"planx/eval/depend"
 	"planx/explain/trace"
+	"planx/planread/addr"
 	"planx/planread/config"
 	"planx/rewrite/rule"
 )
 
-// Terms are what a rewrite does not promise.
-type Terms struct {
-	Rekeys   bool
+// Rewrite is an edit with what it promises.
+type Rewrite struct {
+	Before, After *eval.Query
+	// Freed are the blocks, in After, that the edit unblocks.
+	Freed []*eval.Block
+	// Traces are those of the findings that the edit is for.
+	Traces []*trace.Step
+
+	Safety rule.Safety
+	// Excluded are the awkward values of unknowns that its assumption rules out.
 	Excluded rule.Case
 	Lengths  rule.Lengths
 	OldKeys  []rule.KeyTable
-	// Traces are those of the findings that the rewrite is for.
-	Traces []*trace.Step
+
+	// OtherCallers gives the directories, outside this configuration, that call each of its modules. It may be nil.
+	OtherCallers func() map[string][]string
 }
+
+func (r Rewrite) rekeys() bool { return r.Safety == rule.Rekeys }
+
+func (r Rewrite) excludes(c rule.Case) bool { return r.Excluded&c != 0 }
 
 // Outcome is what a trial found, short of a refutation.
 type Outcome struct {
-	// Samples names the kinds of value with which the blocked blocks could be compared.
-	Samples []string
-	// LostOrder is a clause, set if something no longer waits for what it did.
-	LostOrder string
-	// Outputs lists the outputs that new keys change. Those of a module may have readers in other configurations.
-	Outputs []string
-	Moves   []Move
+	// Compared says that some sample gave the original instances of the freed blocks.
+	Compared bool
+	// Assumptions are clauses that the rewrite needs beside its own.
+	Assumptions []string
+	// LosesOrder says that a resource no longer waits for what a depends_on made it wait for.
+	LosesOrder bool
+	// RekeyedOutputs lists the outputs of the root that show the new keys, and RekeyedExports those of other modules.
+	RekeyedOutputs, RekeyedExports []string
+	Moves                          []Move
 	// Orphans lists the objects of the state that have no instance any more, with the rewrite or without it.
 	Orphans []string
-	// Unseen lists the blocks that the edit can reach, but that have no instances to compare under these inputs.
-	Unseen []string
+	// SwitchedOff lists the blocks that the edit can reach, but that have no instances to compare under these inputs.
+	SwitchedOff []string
 }
 
-type trial struct {
-	Terms
-	before, after *eval.Query
-	changes       *depend.Changes
-	affected      []depend.Node
-	// asked holds what the traces want of each unknown.
-	asked map[string][]trace.Question
-	// selected holds, by the name of an attribute, the keys that the edit's reach selects from one of that name.
-	selected map[string][]trace.Question
-	secrets  []cty.Value
-	state    *state
-	// instantiated says, for each block that was compared, whether it ever had an instance.
-	instantiated map[string]bool
-	outcome      *Outcome
-}
+func (o *Outcome) assume(clause string) { o.Assumptions = appendNew(o.Assumptions, clause) }
 
-func newTrial(before, after *eval.Query, terms Terms) *trial {
-	t := &trial{Terms: terms, before: before, after: after, asked: map[string][]trace.Question{}, selected: map[string][]trace.Question{},
-		instantiated: map[string]bool{}, outcome: &Outcome{}}
-	t.changes = depend.Compare(before.Config, after.Config, after.Graph)
-	for m := range after.Config.Root.All() {
-		t.affected = append(t.affected, slices.DeleteFunc(slices.Clone(after.Nodes(m)), func(n depend.Node) bool { return !t.changes.Affects(n) })...)
+func appendNew(list []string, entry string) []string {
+	if slices.Contains(list, entry) {
+		return list
 	}
-	for _, n := range t.affected {
-		for _, e := range n.Expressions() {
-			_ = hclsyntax.VisitAll(e, func(node hclsyntax.Node) hcl.Diagnostics { t.noteSelections(node); return nil })
+	return append(list, entry)
+}
+
+// trial compares one configuration with its edited form.
+type trial struct {
+	Rewrite
+	changes *depend.Changes
+	// edited are the nodes of After that are written anew, and affected those that wait for one, themselves included.
+	edited, affected []depend.Node
+	// exporter is the module, in After, whose outputs are read by something that the trial does not see.
+	exporter *config.Module
+	shapes   shapes
+	waived   waivers
+	outcome  *Outcome
+	// rekeyed holds the blocks that got other keys in some sample, by their address without keys.
+	rekeyed map[string]addr.Target
+	// freedResources names the resources among Freed, also in a trial of other sources.
+	freedResources map[addr.Resource]bool
+}
+
+// waivers are the differences that an added assumption already covers.
+type waivers struct{ marks, outputTypes bool }
+
+func newTrial(r Rewrite) *trial {
+	t := &trial{Rewrite: r, exporter: r.After.Config.Root, outcome: &Outcome{}, rekeyed: map[string]addr.Target{}}
+	t.freedResources = map[addr.Resource]bool{}
+	for _, b := range r.Freed {
+		if b.Resource != nil {
+			t.freedResources[b.Resource.Addr] = true
 		}
 	}
-	for _, start := range terms.Traces {
-		start.Walk(func(s *trace.Step) bool {
-			if t.noteSelections(s.Expr); s.Kind == trace.Born {
-				t.asked[s.Name] = append(t.asked[s.Name], s.Question)
+	t.waived.marks = r.excludes(rule.SecretKeys)
+	t.changes = depend.Compare(r.Before.Config, r.After.Config, r.After.Graph)
+	for m := range r.After.Config.Root.All() {
+		for _, n := range r.After.Nodes(m) {
+			if !t.changes.Affects(n) {
+				continue
 			}
-			return true
-		})
+			t.affected = append(t.affected, n)
+			if t.changes.Edited(n) {
+				t.edited = append(t.edited, n)
+			}
+		}
 	}
+	t.shapes = shapesOf(t.affected, r.Traces)
 	return t
 }
 
-// Run compares two snapshots. blocked are the blocks, in after, that the rewrite frees. An error says what differs.
-func Run(before, after *eval.Query, blocked []*eval.Block, terms Terms) (*Outcome, error) {
-	t := newTrial(before, after, terms)
-	if err := t.keepsSecrets(blocked); err != nil {
-		return nil, err
-	}
-	for _, b := range blocked {
-		if x := after.Expansion(b); terms.Excluded&rule.Misses != 0 && x.Status == eval.Expanded && len(x.Keys) == 0 {
-			return nil, fmt.Errorf("%s is there for when a lookup finds nothing, so that cannot be assumed away", b)
+// Run tries a rewrite. An error says what refutes it.
+func Run(r Rewrite) (*Outcome, error) {
+	t := newTrial(r)
+	steps := []func() error{t.keepsSecrets, t.needsNoMiss, t.trySamples, t.findMoves, t.keepsStoredArguments, t.compareOrder, t.tryUnseenCallers, t.tryOtherRoots}
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return nil, err
 		}
 	}
-	moved := !terms.Rekeys || before.Plan == nil
+	t.outcome.SwitchedOff = t.switchedOff()
+	return t.outcome, r.After.Err()
+}
+
+// needsNoMiss refuses to assume that a data source finds something, where a block exists only for when it does not.
+func (t *trial) needsNoMiss() error {
+	if !t.excludes(rule.Misses) {
+		return nil
+	}
+	for _, b := range t.Freed {
+		if x := t.After.Expansion(b); x.Status == eval.Expanded && len(x.Keys) == 0 {
+			return fmt.Errorf("%s is there for when a lookup finds nothing, so that cannot be assumed away", b)
+		}
+	}
+	return nil
+}
+
+// trySamples compares the configuration as it is, once for each style of sample.
+func (t *trial) trySamples() error {
 	for _, style := range t.styles() {
 		w := t.worlds(style)
 		if err := w.compare(); err != nil {
-			return nil, fmt.Errorf("with %s for the unknowns, %w", style.name, err)
+			return fmt.Errorf("where %s, %w", style.situation(), err)
 		}
-		if slices.ContainsFunc(blocked, func(b *eval.Block) bool { return !w.compared(b) }) {
-			continue
-		}
-		t.outcome.Samples = slices.Compact(append(t.outcome.Samples, style.name))
-		if !moved {
-			if err := t.findMoves(style); err != nil {
-				return nil, err
-			}
-			moved = true
-		}
+		t.outcome.Compared = t.outcome.Compared || w.pairsAllFreed()
 	}
-	if !moved {
-		if err := t.findMoves(styles()[0]); err != nil {
-			return nil, err
-		}
-	}
-	if terms.Rekeys && len(t.outcome.Samples) == 0 && terms.Excluded&rule.SecretKeys == 0 {
-		return nil, errors.New("no sample gives the old instances, so the new ones cannot be compared with them")
-	}
-	// A length that is known tells nothing of the elements. A rekeying is asked this once it has its moved blocks.
-	if !terms.Rekeys && terms.Excluded&rule.Duplicates != 0 {
-		if err := KeepsObjects(before, after, terms); err != nil {
-			return nil, err
-		}
-	}
-	t.compareOrder()
-	for _, name := range slices.Sorted(maps.Keys(t.instantiated)) {
-		if !t.instantiated[name] {
-			t.outcome.Unseen = append(t.outcome.Unseen, name)
-		}
-	}
-	return t.outcome, after.Err()
-}
-
-func (w *worlds) compared(b *eval.Block) bool {
-	same := w.new.SameBlock(b)
-	return same != nil && w.pair(same).partners != nil
-}
-
-func (w *worlds) compare() error {
-	for _, n := range w.affected {
-		if _, existed := w.changes.Before(n); !existed {
-			continue
-		}
-		for _, m := range w.new.Modules(n.Module) {
-			if err := w.compareNode(m, n); err != nil {
-				return err
-			}
-		}
-	}
-	return w.new.Err()
-}
-
-func (w *worlds) compareNode(m *eval.Module, n depend.Node) error {
-	if b := m.Block(n); b != nil {
-		return w.compareBlock(b)
-	}
-	original := w.partnerModule(m)
-	if original == nil || m.StandsIn() {
-		return nil
-	}
-	if n.Kind == depend.Provider {
-		return w.compareProvider(original, m, n)
-	}
-	old, now := w.old.Declared(original, n), w.new.Declared(m, n)
-	if now.Diagnostics.HasErrors() && old.Value.IsWhollyKnown() {
-		return fmt.Errorf("%s fails: %s", n, now.Diagnostics[0].Summary)
-	}
-	if n.Kind != depend.Output || (m.Caller != nil && !w.Rekeys) || (strictness{types: true, marks: w.Excluded&rule.SecretKeys == 0}).same(old.Value, now.Value) {
-		return nil
-	}
-	if !w.Rekeys {
-		return fmt.Errorf("%s changes", n)
-	}
-	if !slices.Contains(w.outcome.Outputs, n.String()) {
-		w.outcome.Outputs = append(w.outcome.Outputs, n.String())
+	// A for_each that is refused for its mark has no instances under any sample.
+	if t.rekeys() && !t.outcome.Compared && !t.excludes(rule.SecretKeys) {
+		return errors.New("no sample gives the old instances, so the new ones cannot be compared with them")
 	}
 	return nil
 }
 
-func (w *worlds) compareProvider(original, m *eval.Module, n depend.Node) error {
-	if earlier, _ := w.changes.Before(n); !w.sameValues(original.Scope(), m.Scope(), earlier.Expressions(), n.Expressions()) {
-		return fmt.Errorf("an argument of %s changes", n)
-	}
-	return nil
-}
-
-// sameValues compares expressions with what an edit has made of them.
-func (w *worlds) sameValues(oldScope, scope eval.Scope, old, now []config.Expr) bool {
-	for k := range min(len(old), len(now)) {
-		if !(strictness{}).same(w.old.Eval(oldScope, old[k]).Value, w.new.Eval(scope, now[k]).Value) {
-			return false
-		}
-	}
-	return true
-}
-
-// besideArguments lists the other expressions that decide what happens to an instance.
-func besideArguments(r *config.Resource) []config.Expr {
-	all := slices.Concat(r.ReplaceTriggeredBy, r.Extra)
-	if r.Provider.Key != nil {
-		all = append(all, r.Provider.Key)
-	}
-	return all
-}
-
-func (w *worlds) compareBlock(b *eval.Block) error {
-	p := w.pair(b)
-	if p.err != nil {
-		return p.err
-	}
-	instances, known := w.new.Instances(b)
-	planned := w.after.SameBlock(b)
-	if planned != nil && known {
-		if keys := w.after.Expansion(planned); keys.Status == eval.Expanded && len(keys.Keys) != len(instances) {
-			return fmt.Errorf("%s has other instances during apply than in the plan", b)
-		}
-	}
-	if name := b.Node().String(); known {
-		w.instantiated[name] = w.instantiated[name] || len(instances) > 0
-	}
-	if w.Rekeys && w.new.ImportsInto(b) && slices.ContainsFunc(instances, func(i *eval.Instance) bool { return p.partners[i] != nil && p.partners[i].Key != i.Key }) {
-		return fmt.Errorf("an import block goes by the old keys of %s", b)
-	}
-	if b.Resource == nil {
+// keepsStoredArguments is KeepsObjects for a rewrite that makes a length known, which tells nothing of the elements.
+// A rewrite that changes keys is asked this once it has its moved blocks.
+func (t *trial) keepsStoredArguments() error {
+	if t.rekeys() || !t.excludes(rule.Duplicates) {
 		return nil
 	}
-	for _, i := range instances {
-		switch old := p.partners[i]; {
-		case old == nil:
-		case !w.sameArguments(old, i):
-			return fmt.Errorf("an argument of %s changes", i)
-		case !w.sameValues(old.Scope(), i.Scope(), besideArguments(old.Block.Resource), besideArguments(b.Resource)):
-			return fmt.Errorf("a trigger, a provisioner or the provider of %s changes", i)
+	return t.keepsObjects()
+}
+
+// switchedOff lists the affected blocks whose count or for_each is known to give no instance anywhere.
+func (t *trial) switchedOff() []string {
+	names := map[string]bool{}
+	for _, n := range t.affected {
+		modules := t.After.Modules(n.Module)
+		hasNone := func(m *eval.Module) bool {
+			b := m.Block(n)
+			return b != nil && t.After.Expansion(b).Status == eval.Expanded && len(t.After.Expansion(b).Keys) == 0
 		}
-		// The engine stops an apply in which an argument that was known turns out otherwise.
-		applied := w.new.Configuration(i)
-		if early := w.after.SameInstance(i); early != nil && applied.Value.IsWhollyKnown() && !(strictness{}).same(w.after.Configuration(early).Value, applied.Value) {
-			return fmt.Errorf("an argument of %s is not the same during apply as in the plan", i)
+		if _, existed := t.changes.Before(n); existed && len(modules) > 0 && all(modules, hasNone) {
+			names[n.String()] = true
 		}
 	}
-	return nil
+	return slices.Sorted(maps.Keys(names))
+}
+
+func all[T any](list []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(list, func(element T) bool { return !holds(element) })
 }

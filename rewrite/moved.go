@@ -1,0 +1,53 @@
+package rewrite
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"planx/internal/english"
+	"planx/planread/plan"
+	"planx/rewrite/edit"
+	"planx/rewrite/trial"
+)
+
+// addMoves puts the moved blocks in the root module, since they hold for this state alone.
+func (s *search) addMoves(fix *Fix, c *candidate, outcome *trial.Outcome) error {
+	for _, action := range s.start.Logged() {
+		if action != plan.Create && action != plan.Read {
+			return errors.New("it changes keys, and a log does not say which ones the state has; the saved plan does")
+		}
+	}
+	switch {
+	case s.start.Plan == nil:
+		fix.Notes = append(fix.Notes, "With no plan, planx knows no state: each state that has the old keys needs moved blocks, or loses those objects.")
+	case len(outcome.Moves) == 0:
+		fix.Notes = append(fix.Notes, "This state has nothing under the old keys. Other states that do need their own moved blocks.")
+	default:
+		fix.Notes = append(fix.Notes, "The moved blocks are for the state in this plan. Other states need their own.")
+	}
+	if len(outcome.Orphans) > 0 {
+		fix.Notes = append(fix.Notes, "No element is left for "+english.Listed(outcome.Orphans)+", so a plan destroys that, with this fix or without it.")
+	}
+	if len(outcome.Moves) == 0 {
+		return nil
+	}
+	name := "moved.tf"
+	if c.result.Config.Files["moved.tofu"] != nil {
+		name = "moved.tofu" // it would hide the other
+	}
+	var blocks []string
+	for _, move := range outcome.Moves {
+		blocks = append(blocks, fmt.Sprintf("moved {\n  from = %s\n  to   = %s\n}\n", move.From, move.To))
+	}
+	source, text := c.result.Config.Source(name), strings.Join(blocks, "\n")
+	if len(source) > 0 {
+		text = "\n" + text
+	}
+	edited, err := edit.Apply(c.result.Config.Source, []edit.Edit{{File: name, Start: len(source), End: len(source), Text: text}})
+	if err != nil {
+		return err
+	}
+	fix.result, err = c.with(edited)
+	return err
+}

@@ -1,0 +1,273 @@
+package trial
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/eval/profile"
+	"planx/explain/check"
+	"planx/planread/addr"
+	"planx/planread/config"
+	"planx/rewrite/rule"
+)
+
+// inputs holds a value for each variable of a module.
+type inputs map[string]cty.Value
+
+// with gives a copy in which one variable has another value.
+func (in inputs) with(name string, v cty.Value) inputs {
+	changed := maps.Clone(in)
+	changed[name] = v
+	return changed
+}
+
+// subject is one module on its own, before and after the rewrite, with no plan and no state.
+type subject struct {
+	// trial has the module as its exporter, and no values for its variables.
+	trial *trial
+	// module is the module in trial.Before.
+	module *config.Module
+	// given is what this configuration gives it, with samples for the unknowns and with no marks.
+	given inputs
+	// refusedAnyway holds the errors that the original has with those. They come from the samples, or are not the rewrite's concern.
+	refusedAnyway map[string]bool
+}
+
+// tryUnseenCallers calls each module that the edit is in, or lies below, in ways that this configuration does not.
+// For the root, those are other values of its variables.
+func (t *trial) tryUnseenCallers() error {
+	sampled := t.worlds(plain).old
+	tried := map[string]bool{}
+	for _, m := range t.modulesAroundEdits() {
+		instances := sampled.Modules(m)
+		// A length that the user has stated is for one address, which a module on its own does not have.
+		if tried[m.Dir] || len(instances) == 0 || m.Parent != nil && len(t.Lengths) > 0 {
+			continue
+		}
+		tried[m.Dir] = true
+		if err := t.subject(sampled, instances[0]).tryCallers(t.editsArgumentsOf(m)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// modulesAroundEdits lists the modules of Before that have an edited file or call one that has, the innermost first.
+func (t *trial) modulesAroundEdits() []*config.Module {
+	isEdited := func(f *config.File) bool { return t.After.Config.Files[f.Name] != f }
+	var modules []*config.Module
+	for m := range t.Before.Config.Root.All() {
+		if !slices.ContainsFunc(m.Files, isEdited) {
+			continue
+		}
+		for ; m != nil && !slices.Contains(modules, m); m = m.Parent {
+			modules = append(modules, m)
+		}
+	}
+	slices.SortStableFunc(modules, func(a, b *config.Module) int { return len(b.Path) - len(a.Path) })
+	return modules
+}
+
+// editsArgumentsOf reports whether the rewrite changes what a module's call gives a variable that the module had before.
+func (t *trial) editsArgumentsOf(m *config.Module) bool {
+	return slices.ContainsFunc(t.edited, func(n depend.Node) bool {
+		earlier, existed := t.changes.Before(n)
+		return existed && n.Kind == depend.Variable && earlier.Module == m
+	})
+}
+
+// subject takes a module out of the configuration. Its inputs are those of one instance in sampled.
+func (t *trial) subject(sampled *eval.Query, instance *eval.Module) *subject {
+	s := &subject{module: instance.Config, given: inputs{}}
+	for name := range s.module.Variables {
+		s.given[name], _ = sampled.Variable(instance, name).Value.UnmarkDeep()
+	}
+	before, after := t.Before.Config, t.After.Config
+	exporter := after.Root
+	if call := s.module.Call; call != nil {
+		for _, name := range s.module.Path {
+			exporter = exporter.Called(name)
+		}
+		names := slices.Sorted(maps.Keys(s.given))
+		before, after = before.CalledAlone(s.module, names), after.CalledAlone(exporter, names)
+		s.module, exporter = before.Root.Called(call.Name), after.Root.Called(call.Name)
+	}
+	// An assumed value takes the type of what it replaces, which must not be that of a default.
+	unknown := map[string]config.Assignment{}
+	for name := range s.given {
+		unknown[name] = config.Assignment{Value: cty.DynamicVal, Explicit: true}
+	}
+	s.trial = t.withoutPlan(before, after, unknown)
+	s.trial.exporter = exporter
+	return s
+}
+
+// withoutPlan starts a trial of other sources, for a first apply. It adds to the same outcome.
+func (t *trial) withoutPlan(before, after *config.Config, variables map[string]config.Assignment) *trial {
+	q, r := t.Before, t.Rewrite
+	e := eval.New(eval.Inputs{Config: before, Profile: q.Profile, Variables: variables, Workspace: q.Workspace, Schemas: q.Schemas, Providers: q.Providers})
+	r.Before, r.After, r.Freed = e.Query(q.Context()), e.WithConfig(after).Query(q.Context()), nil
+	other := newTrial(r)
+	other.outcome, other.freedResources = t.outcome, t.freedResources
+	return other
+}
+
+// assuming gives the same trial under assumptions.
+func (t *trial) assuming(assumptions []eval.Assumption) *trial {
+	varied := *t
+	varied.Before = t.Before.Assuming(assumptions...).Query(t.Before.Context())
+	varied.After = t.After.Assuming(assumptions...).Query(t.After.Context())
+	return &varied
+}
+
+// on gives the same trial on another engine.
+func (t *trial) on(engine *profile.Profile) *trial {
+	varied := *t
+	before := t.Before.WithProfile(engine)
+	varied.Before, varied.After = before.Query(t.Before.Context()), before.WithConfig(t.After.Config).Query(t.After.Context())
+	return &varied
+}
+
+func (in inputs) assumptions() (all []eval.Assumption) {
+	for name, v := range in {
+		all = append(all, eval.Assumption{Target: addr.Target{Kind: addr.KindVariable, Name: name}, Value: v})
+	}
+	return all
+}
+
+// name is how the messages call the module.
+func (s *subject) name() string {
+	if s.module.Call == nil {
+		return "this root"
+	}
+	return "module." + s.module.Call.Name
+}
+
+func (s *subject) tryCallers(callIsEdited bool) error {
+	err := s.try(caller{inputs: s.given, situation: "another caller gives " + s.name() + " the same values"})
+	if err != nil && callIsEdited && s.trial.rekeys() {
+		// The module takes its input in a new form, so the old one cannot be tried. Other roots are, in tryOtherRoots.
+		s.trial.outcome.assume("no caller that planx cannot see gives " + s.name() + " its input in the old form")
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	assumed := map[string]bool{}
+	for _, c := range s.callers() {
+		if assumed[c.unless] {
+			continue
+		}
+		if err := s.try(c); err != nil {
+			return err
+		}
+		assumed[c.unless] = slices.Contains(s.trial.outcome.Assumptions, c.unless)
+	}
+	return s.tryEngines()
+}
+
+// try compares the module under one caller. A difference refutes the rewrite, or becomes an assumption where nothing
+// in the sources speaks against one.
+func (s *subject) try(c caller) error {
+	t := s.trial.assuming(c.inputs.assumptions())
+	difference := t.difference()
+	if difference == nil || !s.accepts(t) {
+		return nil
+	}
+	if c.unless != "" {
+		t.outcome.assume(c.unless)
+		return nil
+	}
+	if output, ok := errors.AsType[retyped](difference); ok {
+		t.outcome.assume("nothing that reads " + output.output.String() + " relies on its type, which changes")
+		s.trial.waived.outputTypes = true
+		return s.try(c)
+	}
+	if t.waived.marks = true; !s.trial.waived.marks && !differsInData(t.difference()) {
+		t.outcome.assume("it does no harm if other parts of the result are sensitive than before")
+		s.trial.waived.marks = true
+		return s.try(c)
+	}
+	return fmt.Errorf("where %s, %w", c.situation, difference)
+}
+
+func differsInData(difference error) bool {
+	_, onlyType := errors.AsType[retyped](difference)
+	return difference != nil && !onlyType
+}
+
+// difference compares the two configurations with plain samples.
+func (t *trial) difference() error {
+	w := t.worlds(plain)
+	if w.editsGiveTheSame() {
+		return nil
+	}
+	return w.compare()
+}
+
+// accepts reports whether the original module could be applied in a trial. A caller that it refuses cannot be harmed.
+func (s *subject) accepts(t *trial) bool {
+	if s.refusedAnyway == nil {
+		s.refusedAnyway = s.trial.assuming(s.given.assumptions()).errorsOfOriginal()
+	}
+	for failure := range t.errorsOfOriginal() {
+		if !s.refusedAnyway[failure] {
+			return false
+		}
+	}
+	return true
+}
+
+// errorsOfOriginal holds the ranges at which an apply would fail. What is only unknown can be applied in two steps.
+func (t *trial) errorsOfOriginal() map[string]bool {
+	ranges := map[string]bool{}
+	for _, f := range check.Refusals(t.worlds(plain).old, func(depend.Node) bool { return true }) {
+		if f.Severity == check.Error && f.Kind != check.UnknownInstances {
+			ranges[f.Range.String()] = true
+		}
+	}
+	return ranges
+}
+
+// tryEngines compares the module on the oldest and the newest release of each product that it can run on.
+func (s *subject) tryEngines() error {
+	admitted := rule.Admitted(s.trial.Before.Profile, s.module)
+	for _, product := range []profile.Product{profile.OpenTofu, profile.Terraform} {
+		releases := slices.DeleteFunc(slices.Clone(admitted), func(p *profile.Profile) bool { return p.Product != product })
+		for range 2 {
+			if err := s.tryFirstThatWorks(releases); err != nil {
+				return err
+			}
+			slices.Reverse(releases)
+		}
+	}
+	return nil
+}
+
+// tryFirstThatWorks passes over the releases that a constraint admits, though the original does not work on them.
+func (s *subject) tryFirstThatWorks(releases []*profile.Profile) error {
+	for _, engine := range releases {
+		if engine == s.trial.Before.Profile {
+			return nil
+		}
+		works, other := false, s.trial.on(engine)
+		for _, in := range []inputs{s.given, s.onDefaults()} {
+			t := other.assuming(in.assumptions())
+			difference := t.difference()
+			if difference != nil && s.accepts(t) {
+				return fmt.Errorf("on %s, which the required_version of %s admits, %w", engine, s.name(), difference)
+			}
+			works = works || difference == nil
+		}
+		if works {
+			return nil
+		}
+	}
+	return nil
+}

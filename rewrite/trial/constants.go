@@ -1,0 +1,142 @@
+package trial
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/internal/ctyval"
+	"planx/planread/config"
+)
+
+// The limits on the search for constants.
+const (
+	mostTestedNodes = 60
+	mostConstants   = 6 // for one part of a variable
+)
+
+// test is an expression that treats some values of its operand specially: a comparison, a search or an index.
+type test struct {
+	// variable is the subject's variable that the operand is, perhaps through locals and calls. attribute is the name
+	// that the operand ends in. Either may be empty.
+	variable, attribute string
+	constants           []cty.Value
+}
+
+// tests finds those in the original that lie on the way to the edit.
+func (s *subject) tests() (found []test) {
+	t := s.trial
+	q := t.assuming(s.given.assumptions()).Before
+	var nodes []depend.Node
+	for _, n := range slices.Concat(t.edited, t.editedExpressions()) {
+		if earlier, existed := t.changes.Before(n); existed {
+			nodes = append(nodes, earlier)
+		}
+	}
+	nodes = t.Before.Graph.Upstream(nodes...)
+	for _, n := range nodes[:min(len(nodes), mostTestedNodes)] {
+		modules := q.Modules(n.Module)
+		if len(modules) == 0 {
+			continue
+		}
+		eachSyntaxNode(n, func(node hclsyntax.Node) {
+			if operand, constants := tested(q, modules[0].Scope(), node); len(constants) > 0 {
+				found = append(found, test{s.variableOf(n.Module, operand), lastAttribute(operand), constants})
+			}
+		})
+	}
+	return found
+}
+
+// tested gives the operand of a test, with the values that it is tested for. It gives no values for any other node.
+func tested(q *eval.Query, scope eval.Scope, node hclsyntax.Node) (operand config.Expr, constants []cty.Value) {
+	switch e := node.(type) {
+	case *hclsyntax.BinaryOpExpr:
+		if e.Op != hclsyntax.OpEqual && e.Op != hclsyntax.OpNotEqual {
+			return nil, nil
+		}
+		operand, other := e.LHS, e.RHS
+		if len(operand.Variables()) == 0 {
+			operand, other = other, operand
+		}
+		if v, diags := other.Value(nil); !diags.HasErrors() {
+			return operand, []cty.Value{v}
+		}
+	case *hclsyntax.IndexExpr:
+		return e.Key, choicesIn(q.Eval(scope, e.Collection).Value, false)
+	case *hclsyntax.FunctionCallExpr:
+		if len(e.Args) >= 2 && (e.Name == "lookup" || e.Name == "contains") {
+			return e.Args[1], choicesIn(q.Eval(scope, e.Args[0]).Value, e.Name == "contains")
+		}
+	}
+	return nil, nil
+}
+
+// choicesIn lists the keys of a collection, or its elements.
+func choicesIn(collection cty.Value, elements bool) (choices []cty.Value) {
+	collection, _ = collection.UnmarkDeep()
+	if !collection.IsKnown() || collection.IsNull() || !collection.CanIterateElements() {
+		return nil
+	}
+	for key, element := range collection.Elements() {
+		if elements {
+			key = element
+		}
+		if key.IsKnown() && len(choices) < mostConstants {
+			choices = append(choices, key)
+		}
+	}
+	return choices
+}
+
+// variableOf follows an expression that has just one reference, through locals and arguments, to a variable of the subject.
+func (s *subject) variableOf(m *config.Module, e config.Expr) string {
+	for range mostTestedNodes {
+		references := e.Variables()
+		if len(references) != 1 || len(references[0]) != 2 {
+			return ""
+		}
+		n, ok := depend.Named(m, references[0])
+		switch {
+		case ok && n.Kind == depend.Variable && m == s.module:
+			return n.Name
+		case ok && n.Kind == depend.Variable && m.Call != nil && m.Call.Arguments[n.Name] != nil:
+			m, e = m.Parent, m.Call.Arguments[n.Name].Expr
+		case ok && n.Kind == depend.Local:
+			e = m.Locals[n.Name].Expr
+		default:
+			return ""
+		}
+	}
+	return ""
+}
+
+func lastAttribute(e config.Expr) string {
+	steps := traversalOf(e)
+	if len(steps) == 0 {
+		return ""
+	}
+	attribute, _ := steps[len(steps)-1].(hcl.TraverseAttr)
+	return attribute.Name
+}
+
+// constantsFor lists what the sources test a part of a variable for.
+func constantsFor(tests []test, decl *config.Variable, path cty.Path, part cty.Value) (constants []cty.Value) {
+	for _, t := range tests {
+		isAbout := len(path) == 0 && t.variable == decl.Name || lastName(path) != "" && t.attribute == lastName(path)
+		if !isAbout {
+			continue
+		}
+		for _, constant := range t.constants {
+			fits := constant.IsNull() || constant.Type() == part.Type() || !ctyval.IsKnownScalar(constant)
+			if fits && len(constants) < mostConstants && !slices.ContainsFunc(constants, constant.RawEquals) {
+				constants = append(constants, constant)
+			}
+		}
+	}
+	return constants
+}

@@ -1,0 +1,288 @@
+package trial
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/depend"
+	"planx/internal/ctyval"
+	"planx/internal/mark"
+	"planx/planread/config"
+	"planx/rewrite/rule"
+)
+
+// The limits keep a trial of a module with hundreds of variables quick. The variables nearest to the edit come first.
+const (
+	mostVariables = 12
+	mostFlags     = 12
+	mostParts     = 12 // of one variable
+	mostCallers   = 160
+)
+
+// caller is one way to call a module.
+type caller struct {
+	inputs inputs
+	// situation is a clause that says how it calls. It is set where the sources show that there may be such a caller.
+	situation string
+	// unless is the assumption that rules it out. It is set where the caller is only made up.
+	unless string
+}
+
+// callers lists those that differ from the given one in one respect. The ones that the sources speak of come first.
+func (s *subject) callers() []caller {
+	shown := []caller{{inputs: s.onDefaults(), situation: "the variables of " + s.name() + " have their defaults"}}
+	var madeUp []caller
+	tests := s.tests()
+	for _, decl := range s.variablesBehind(s.trial.editedExpressions(), mostVariables) {
+		shown = append(shown, s.shownCallers(decl, tests)...)
+		// Nothing can mark the input of a root.
+		if s.module.Call != nil && !decl.Sensitive {
+			madeUp = append(madeUp, s.sensitiveCallers(decl)...)
+		}
+		// Any other level has an assumption of its own, and planx cannot tell which odd values that covers.
+		if s.trial.Safety == rule.Exact {
+			madeUp = append(madeUp, s.oddCallers(decl)...)
+		}
+	}
+	all := slices.Concat(shown, s.flagCallers(), madeUp)
+	return all[:min(len(all), mostCallers)]
+}
+
+func (s *subject) onDefaults() inputs {
+	in := s.given
+	for _, decl := range s.module.Variables {
+		if decl.Default != cty.NilVal {
+			in, _ = s.giving(in, decl, decl.Default)
+		}
+	}
+	return in
+}
+
+// giving sets a variable as the engine would. It is false, and changes nothing, if the variable refuses the value or has it already.
+func (s *subject) giving(in inputs, decl *config.Variable, v cty.Value) (inputs, bool) {
+	v, err := ctyval.Conform(v, decl.Type, decl.Defaults)
+	if err != nil || v.IsNull() && !decl.Nullable || v.RawEquals(in[decl.Name]) {
+		return in, false
+	}
+	return in.with(decl.Name, v), true
+}
+
+// variant is a caller's value for one part of a variable. cty.NilVal leaves the part out.
+type variant struct {
+	path  cty.Path
+	value cty.Value
+	caller
+}
+
+func (s *subject) callersOf(decl *config.Variable, variants []variant) (callers []caller) {
+	for _, v := range variants {
+		var differs bool
+		if v.inputs, differs = s.giving(s.given, decl, withPart(s.given[decl.Name], v.path, v.value)); differs {
+			callers = append(callers, v.caller)
+		}
+	}
+	return callers
+}
+
+// describe names a part of a variable in a message. The keys of a value may be secret, so only its type's names are given.
+func (s *subject) describe(decl *config.Variable, path cty.Path) string {
+	name := "var." + decl.Name
+	for n, step := range path {
+		if attribute, ok := step.(cty.GetAttrStep); ok && typeAt(decl.Type, path[:n]).IsObjectType() {
+			name += "." + attribute.Name
+		} else {
+			name += "[*]"
+		}
+	}
+	if s.module.Call == nil {
+		return name
+	}
+	return name + " of " + s.name()
+}
+
+// shownCallers give a variable what the sources show that it may be: its default, no optional attribute, the other
+// value of a flag, or a constant that it is compared with.
+func (s *subject) shownCallers(decl *config.Variable, tests []test) []caller {
+	var variants []variant
+	add := func(path cty.Path, v cty.Value, is string) {
+		variants = append(variants, variant{path, v, caller{situation: s.describe(decl, path) + " " + is}})
+	}
+	if decl.Default != cty.NilVal {
+		add(nil, decl.Default, "has its default")
+	}
+	for path, part := range partsOf(s.given[decl.Name]) {
+		if isOptional(decl.Type, path) {
+			add(path, cty.NilVal, "is left out, as its type allows")
+		}
+		if isFlag(part) {
+			add(path, part.Not(), "is the other way")
+		}
+		for _, constant := range constantsFor(tests, decl, path, part) {
+			add(path, constant, "is what the sources test it for")
+		}
+	}
+	return s.callersOf(decl, variants)
+}
+
+// flagCallers flip the flags that switch affected blocks on and off.
+func (s *subject) flagCallers() (callers []caller) {
+	var gates []depend.Node
+	for _, n := range s.trial.affected {
+		r := n.Repetition()
+		gates = append(gates, depend.Referenced(n.Module, r.Count, r.ForEach, r.Enabled)...)
+	}
+	for _, decl := range s.variablesBehind(gates, len(s.given)) {
+		if v := s.given[decl.Name]; isFlag(v) && len(callers) < mostFlags {
+			callers = append(callers, caller{inputs: s.given.with(decl.Name, v.Not()), situation: s.describe(decl, nil) + " is the other way"})
+		}
+	}
+	return callers
+}
+
+func (s *subject) sensitiveCallers(decl *config.Variable) []caller {
+	var variants []variant
+	ruledOut := caller{unless: "no part of " + s.describe(decl, nil) + " is sensitive"}
+	for path, part := range partsOf(s.given[decl.Name]) {
+		variants = append(variants, variant{path, part.Mark(mark.Sensitive), ruledOut})
+	}
+	return s.callersOf(decl, variants)
+}
+
+// oddCallers give a variable the awkward values that its type allows.
+func (s *subject) oddCallers(decl *config.Variable) []caller {
+	var variants []variant
+	for path, part := range partsOf(s.given[decl.Name]) {
+		add := func(v cty.Value, never string) {
+			variants = append(variants, variant{path, v, caller{unless: s.describe(decl, path) + " " + never}})
+		}
+		add(cty.NullVal(cty.DynamicPseudoType), "is never null")
+		add(cty.UnknownVal(part.Type()), "is known while planning, for other callers")
+		switch ty := part.Type(); {
+		case !part.IsKnown() || part.IsNull():
+		case ty == cty.String:
+			add(cty.StringVal(""), "is never empty")
+		case ty == cty.Number:
+			add(cty.Zero, "is never 0")
+		case ctyval.IsMapping(ty):
+			add(cty.EmptyObjectVal, "is never empty")
+		case ctyval.IsSequence(ty):
+			add(cty.EmptyTupleVal, "is never empty")
+			add(cty.TupleVal(slices.Repeat(part.AsValueSlice(), 2)), "never has more elements, or one twice")
+		}
+	}
+	return s.callersOf(decl, variants)
+}
+
+// editedExpressions lists what the edited declarations refer to, in the expressions that are new and in those that repeat them.
+func (t *trial) editedExpressions() (referenced []depend.Node) {
+	for _, n := range t.edited {
+		earlier, existed := t.changes.Before(n)
+		if !existed {
+			continue
+		}
+		if n.Kind == depend.Variable {
+			referenced = append(referenced, n)
+		}
+		r := n.Repetition()
+		referenced = append(referenced, depend.Referenced(n.Module, r.Count, r.ForEach, r.Enabled)...)
+		referenced = append(referenced, depend.Referenced(n.Module, onlyIn(t.After.Config, n, t.Before.Config, earlier)...)...)
+		// What an edit no longer refers to matters most of all.
+		dropped := depend.Referenced(earlier.Module, onlyIn(t.Before.Config, earlier, t.After.Config, n)...)
+		if n.Kind == depend.Variable {
+			dropped = t.Before.Graph.Needs(earlier)
+		}
+		for _, other := range dropped {
+			if same, ok := other.In(t.After.Config); ok {
+				referenced = append(referenced, same)
+			}
+		}
+	}
+	return referenced
+}
+
+// onlyIn lists the expressions of a node whose text another does not have.
+func onlyIn(c *config.Config, n depend.Node, otherConfig *config.Config, other depend.Node) []config.Expr {
+	shared := map[string]bool{}
+	for _, e := range other.Expressions() {
+		shared[otherConfig.Text(e.Range())] = true
+	}
+	return slices.DeleteFunc(n.Expressions(), func(e config.Expr) bool { return shared[c.Text(e.Range())] })
+}
+
+// variablesBehind lists the subject's variables that some nodes of After wait for, the nearest first.
+func (s *subject) variablesBehind(nodes []depend.Node, most int) (found []*config.Variable) {
+	for _, n := range s.trial.After.Graph.Upstream(nodes...) {
+		decl := s.module.Variables[n.Name]
+		if n.Kind == depend.Variable && n.Module == s.trial.exporter && decl != nil && len(found) < most {
+			found = append(found, decl)
+		}
+	}
+	return found
+}
+
+func isFlag(v cty.Value) bool { return v.Type() == cty.Bool && v.IsKnown() && !v.IsNull() }
+
+// partsOf yields a value and its first few parts, the outermost first. One element stands for all those of a collection.
+func partsOf(v cty.Value) iter.Seq2[cty.Path, cty.Value] {
+	return func(yield func(cty.Path, cty.Value) bool) {
+		paths, values := []cty.Path{nil}, []cty.Value{v}
+		for n := 0; n < min(len(paths), mostParts) && yield(paths[n], values[n]); n++ {
+			container := values[n]
+			if !container.IsKnown() || container.IsNull() || !container.CanIterateElements() {
+				continue
+			}
+			for key, element := range container.Elements() {
+				var step cty.PathStep = cty.IndexStep{Key: cty.Zero}
+				if ctyval.IsMapping(container.Type()) {
+					step = cty.GetAttrStep{Name: key.AsString()}
+				}
+				paths, values = append(paths, append(paths[n].Copy(), step)), append(values, element)
+				if !container.Type().IsObjectType() {
+					break
+				}
+			}
+		}
+	}
+}
+
+// withPart is ctyval.ReplaceAt for a part that keeps its own type and marks. cty.NilVal takes an entry out.
+func withPart(v cty.Value, path cty.Path, part cty.Value) cty.Value {
+	if len(path) == 0 {
+		return part
+	}
+	key := ctyval.StepKey(path[0])
+	inner, _ := ctyval.Element(v, key)
+	return ctyval.WithElement(v, key, withPart(inner, path[1:], part))
+}
+
+// typeAt follows a path through a type constraint.
+func typeAt(ty cty.Type, path cty.Path) cty.Type {
+	for _, step := range path {
+		attribute, named := step.(cty.GetAttrStep)
+		switch {
+		case ty.IsCollectionType():
+			ty = ty.ElementType()
+		case ty.IsObjectType() && named && ty.HasAttribute(attribute.Name):
+			ty = ty.AttributeType(attribute.Name)
+		default:
+			return cty.DynamicPseudoType
+		}
+	}
+	return ty
+}
+
+func isOptional(ty cty.Type, path cty.Path) bool {
+	name, parent := lastName(path), typeAt(ty, path[:max(len(path)-1, 0)])
+	return name != "" && parent.IsObjectType() && parent.HasAttribute(name) && parent.AttributeOptional(name)
+}
+
+// lastName is the attribute that a path ends in, or "".
+func lastName(path cty.Path) string {
+	if len(path) == 0 {
+		return ""
+	}
+	attribute, _ := path[len(path)-1].(cty.GetAttrStep)
+	return attribute.Name
+}

@@ -1,0 +1,268 @@
+package trial
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/internal/ctyval"
+	"planx/planread/addr"
+	"planx/planread/config"
+)
+
+// mostSettings is how many of the flags and collections behind a block are edited.
+const mostSettings = 6
+
+// NextEdits tries a rewrite under the edits that usually come next: a new entry that sorts first, a removed one, and a
+// flipped flag. It gives a sentence for each way in which the rewrite does not last. None of them refutes it.
+func NextEdits(r Rewrite) (weaknesses []string) {
+	t := newTrial(r)
+	sampled := t.worlds(plain).old
+	s := t.subject(sampled, sampled.Root())
+	s.trial.outcome = &Outcome{}
+	next := &future{trial: s.trial, given: s.given.assumptions()}
+	next.sample = s.trial.sample(plain)
+	next.now = s.trial.assuming(next.given).worldsOf(next.sample)
+	for _, b := range r.Freed {
+		if same := next.now.After.SameBlock(b); same != nil && next.now.After.Expansion(same).Status == eval.Expanded {
+			next.blocks = append(next.blocks, same)
+		}
+	}
+	found := map[harm]bool{}
+	for _, e := range next.edits() {
+		if h := next.try(e); h != harmless && !found[h] {
+			found[h] = true
+			weaknesses = append(weaknesses, e.wording+" "+string(h))
+		}
+	}
+	if name := next.needlesslyUnknown(); name != "" {
+		weaknesses = append(weaknesses, name+" is unknown whenever an element is new, which may replace the instances that exist.")
+	}
+	return weaknesses
+}
+
+// harm ends a sentence about an edit.
+type harm string
+
+const (
+	harmless    harm = ""
+	blocksAgain harm = "would block the plan again."
+	diverges    harm = "would need another edit, to keep the instances right."
+	shiftsKeys  harm = "would give existing instances the values of their neighbours."
+)
+
+// future is the root on a first apply, to be edited.
+type future struct {
+	trial *trial
+	given []eval.Assumption
+	// sample is shared by all edits, so that an object has the same id before and after one.
+	sample *sample
+	// now is the root with no further edit, and blocks are the freed ones in its After.
+	now    *worlds
+	blocks []*eval.Block
+}
+
+// nextEdit changes one variable or local.
+type nextEdit struct {
+	node    depend.Node // in After
+	change  func(cty.Value) cty.Value
+	wording string
+}
+
+func (f *future) edits() (edits []nextEdit) {
+	var gates []depend.Node
+	for _, b := range f.blocks {
+		r := b.Repetition()
+		gates = append(gates, depend.Referenced(b.Module.Config, r.Count, r.ForEach, r.Enabled)...)
+	}
+	settings := 0
+	for _, n := range f.trial.After.Graph.Upstream(gates...) {
+		if settings == mostSettings || !f.isSetByHand(n) {
+			continue
+		}
+		v, _ := valueOf(f.now.new, n).Unmark()
+		switch {
+		case isFlag(v):
+			edits = append(edits, nextEdit{n, cty.Value.Not, "Flipping " + n.String()})
+		case hasEntries(v):
+			edits = append(edits, nextEdit{n, withNewFirstEntry, "A new first entry in " + n.String()})
+			if v.LengthInt() > 1 {
+				edits = append(edits, nextEdit{n, withoutFirstEntry, "Removing the first entry of " + n.String()})
+			}
+		default:
+			continue
+		}
+		settings++
+	}
+	return edits
+}
+
+// isSetByHand reports whether a node is a variable or a local that people edit as data, and that the rewrite leaves as it is.
+func (f *future) isSetByHand(n depend.Node) bool {
+	if f.trial.changes.Edited(n) {
+		return false
+	}
+	switch {
+	case n.Kind == depend.Local:
+		return isWrittenOut(n.Module.Locals[n.Name].Expr)
+	case n.Kind != depend.Variable:
+		return false
+	case n.Module.Call == nil:
+		return true
+	}
+	argument := n.Module.Call.Arguments[n.Name]
+	return argument == nil || isWrittenOut(argument.Expr)
+}
+
+func isWrittenOut(e config.Expr) bool {
+	switch e := e.(type) {
+	case *hclsyntax.TupleConsExpr, *hclsyntax.ObjectConsExpr, *hclsyntax.LiteralValueExpr:
+		return true
+	case *hclsyntax.FunctionCallExpr:
+		return len(e.Args) == 1 && isWrittenOut(e.Args[0])
+	}
+	return false
+}
+
+// valueOf evaluates a variable or a local in the first instance of its module. n may be of other sources than q.
+func valueOf(q *eval.Query, n depend.Node) cty.Value {
+	if m := firstInstance(q, n); m != nil {
+		return q.Declared(m, n).Value
+	}
+	return cty.DynamicVal
+}
+
+func firstInstance(q *eval.Query, n depend.Node) *eval.Module {
+	same, exists := n.In(q.Config)
+	if !exists || len(q.Modules(same.Module)) == 0 {
+		return nil
+	}
+	return q.Modules(same.Module)[0]
+}
+
+// hasEntries reports whether a value is a collection of like things, and not a record.
+func hasEntries(v cty.Value) bool {
+	if !v.IsKnown() || v.IsNull() || !v.CanIterateElements() || v.LengthInt() == 0 {
+		return false
+	}
+	if !v.Type().IsObjectType() {
+		return true
+	}
+	entries := v.AsValueSlice()
+	return all(entries, func(entry cty.Value) bool { return entry.Type().Equals(entries[0].Type()) })
+}
+
+// withNewFirstEntry adds a copy of the first entry, under another name.
+func withNewFirstEntry(v cty.Value) cty.Value {
+	first := v.ElementIterator()
+	first.Next()
+	key, entry := first.Element()
+	if ctyval.IsMapping(v.Type()) {
+		return ctyval.WithElement(v, renamed(key), renamed(entry))
+	}
+	return ctyval.Reshaped(cty.TupleVal(slices.Insert(v.AsValueSlice(), 0, renamed(entry))), v.Type())
+}
+
+// renamed changes each known string in a value to one that sorts before it.
+func renamed(v cty.Value) cty.Value {
+	v, _ = cty.Transform(v, func(_ cty.Path, part cty.Value) (cty.Value, error) {
+		if bare, marks := part.Unmark(); bare.Type() == cty.String && ctyval.IsKnownScalar(bare) {
+			return cty.StringVal("0-" + bare.AsString()).WithMarks(marks), nil
+		}
+		return part, nil
+	})
+	return v
+}
+
+func withoutFirstEntry(v cty.Value) cty.Value {
+	if !ctyval.IsMapping(v.Type()) {
+		return ctyval.Reshaped(cty.TupleVal(v.AsValueSlice()[1:]), v.Type())
+	}
+	first := v.ElementIterator()
+	first.Next()
+	key, _ := first.Element()
+	return ctyval.WithElement(v, key, cty.NilVal)
+}
+
+// edited makes an edit in one evaluation. Each has its own value to start from, with unknowns or with samples.
+func (f *future) edited(q *eval.Query, e nextEdit) []eval.Assumption {
+	m := firstInstance(q, e.node)
+	v, marks := valueOf(q, e.node).Unmark()
+	if m == nil || !isFlag(v) && !hasEntries(v) {
+		return f.given
+	}
+	target := addr.Target{Module: m.Addr, Kind: addr.KindVariable, Name: e.node.Name}
+	if e.node.Kind == depend.Local {
+		target.Kind = addr.KindLocal
+	}
+	// The first assumption takes the old type away, to which the second would else be converted.
+	return append(slices.Clip(f.given), eval.Assumption{Target: target, Value: cty.NullVal(cty.DynamicPseudoType)},
+		eval.Assumption{Target: target, Value: e.change(v).WithMarks(marks)})
+}
+
+func (f *future) try(e nextEdit) harm {
+	w := f.trial.assuming(f.edited(f.now.new, e)).worldsOf(f.sample)
+	planned := f.trial.assuming(f.edited(f.now.After, e))
+	// The plan is the one with the unknowns left in.
+	w.Before, w.After = planned.Before, planned.After
+	for _, b := range f.blocks {
+		original := w.old.SameBlock(b)
+		if original == nil || w.old.Expansion(original).Status != eval.Expanded {
+			return harmless // the original does not take this edit either
+		}
+	}
+	for _, b := range f.blocks {
+		if same := w.After.SameBlock(b); same != nil && w.After.Expansion(same).Status != eval.Expanded {
+			return blocksAgain
+		}
+	}
+	if w.compare() != nil {
+		return diverges
+	}
+	if slices.ContainsFunc(f.blocks, func(b *eval.Block) bool { return f.shifts(w, b) }) {
+		return shiftsKeys
+	}
+	return harmless
+}
+
+// shifts reports whether an edit gives an instance another key, where the original would have let it keep its own.
+func (f *future) shifts(next *worlds, b *eval.Block) bool {
+	now, later := f.now.new.SameBlock(b), next.new.SameBlock(b)
+	if now == nil || later == nil {
+		return false
+	}
+	keys := map[addr.Key]addr.Key{} // by the original's key
+	for i, old := range f.now.pair(now).partners {
+		keys[old.Key] = i.Key
+	}
+	for i, old := range next.pair(later).partners {
+		if key, existed := keys[old.Key]; existed && key != i.Key {
+			return true
+		}
+	}
+	return false
+}
+
+// needlesslyUnknown names an argument of a freed block with a part that is unknown in the plan, though no unknown changes it.
+func (f *future) needlesslyUnknown() string {
+	var sampled []*eval.Query
+	for _, b := range f.blocks {
+		instances, _ := f.now.After.Instances(b)
+		if b.Resource == nil || len(instances) == 0 {
+			continue
+		}
+		if sampled == nil {
+			sampled = f.now.sampledAfter()
+		}
+		arguments, _ := f.now.After.Configuration(instances[0]).Value.UnmarkDeep()
+		for path, part := range cty.DeepValues(arguments) {
+			if len(path) > 0 && !part.IsKnown() && allAgree(sampled, instances[0], path) {
+				return "Part of " + b.Node().String() + "." + ctyval.StepKey(path[0]).AsString()
+			}
+		}
+	}
+	return ""
+}

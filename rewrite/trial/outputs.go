@@ -1,0 +1,90 @@
+package trial
+
+import (
+	"fmt"
+	"maps"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/depend"
+	"planx/explain/compare"
+	"planx/internal/ctyval"
+)
+
+// retyped is the difference of an output that keeps its data, but not its type.
+type retyped struct{ output depend.Node }
+
+func (r retyped) Error() string { return "the type of " + r.output.String() + " changes" }
+
+// compareOutput is for an output whose readers the trial does not see. They may do anything with it, so types and marks count.
+func (w *worlds) compareOutput(n depend.Node, old, now cty.Value) error {
+	keepsMarks := compare.Rules{Refines: true, Marks: !w.waived.marks}.Same(old, now)
+	keepsType := compare.Rules{Refines: true, Types: !w.waived.outputTypes}.Same(old, now)
+	switch {
+	case keepsMarks && keepsType:
+		return nil
+	case w.rekeys() && w.differsOnlyInKeys(old, now):
+		if n.Module.Parent == nil {
+			w.outcome.RekeyedOutputs = appendNew(w.outcome.RekeyedOutputs, n.String())
+		} else {
+			w.outcome.RekeyedExports = appendNew(w.outcome.RekeyedExports, n.String())
+		}
+		return nil
+	case keepsMarks:
+		return retyped{n}
+	}
+	return fmt.Errorf("%s changes", n)
+}
+
+// differsOnlyInKeys reports whether two values hold the same data, in any order and under any keys, apart from instance
+// keys themselves. A lookup by an old key that now gives its default does not pass.
+func (w *worlds) differsOnlyInKeys(old, now cty.Value) bool {
+	if !old.IsWhollyKnown() {
+		return true
+	}
+	oldKeys, newKeys := w.changedKeys()
+	before, after := scalarsOf(old), scalarsOf(now)
+	// An old key that is gone is made up for by a new key that has come.
+	lost, gained := 0, 0
+	for scalar, count := range before {
+		if missing := count - after[scalar]; missing > 0 && oldKeys[scalar] {
+			lost, before[scalar] = lost+missing, after[scalar]
+		}
+	}
+	for scalar, count := range after {
+		if surplus := count - before[scalar]; surplus > 0 && newKeys[scalar] {
+			gained, after[scalar] = gained+surplus, before[scalar]
+		}
+	}
+	isNone := func(_ string, count int) bool { return count == 0 }
+	maps.DeleteFunc(before, isNone)
+	maps.DeleteFunc(after, isNone)
+	return lost == gained && maps.Equal(before, after)
+}
+
+// changedKeys lists the keys of the instances that have got another, in the form that scalarsOf has them.
+func (w *worlds) changedKeys() (oldKeys, newKeys map[string]bool) {
+	oldKeys, newKeys = map[string]bool{}, map[string]bool{}
+	for _, p := range w.pairings {
+		for i, old := range p.partners {
+			if i.Key != old.Key {
+				oldKeys[old.Key.Value().GoString()], newKeys[i.Key.Value().GoString()] = true, true
+			}
+		}
+	}
+	return oldKeys, newKeys
+}
+
+// scalarsOf counts the strings, numbers, bools, nulls and unknowns in a value.
+func scalarsOf(v cty.Value) map[string]int {
+	counts := map[string]int{}
+	v, _ = v.UnmarkDeep()
+	for _, part := range cty.DeepValues(v) {
+		if part.IsNull() {
+			counts["null"]++
+		} else if !part.IsKnown() || ctyval.IsKnownScalar(part) {
+			counts[part.GoString()]++
+		}
+	}
+	return counts
+}

@@ -1,0 +1,90 @@
+package trial
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/planread/config"
+	"planx/rewrite/rule"
+)
+
+// mostOtherRoots is how many other directories are tried. New keys are refused for a module with more callers.
+const mostOtherRoots = 40
+
+// tryOtherRoots compares the other directories of the repository that call an edited module.
+func (t *trial) tryOtherRoots() error {
+	if t.OtherCallers == nil {
+		return nil
+	}
+	var dirs []string
+	for _, m := range t.modulesAroundEdits() {
+		if m.Parent == nil || m.Downloaded {
+			continue
+		}
+		for _, dir := range t.OtherCallers()[m.Dir] {
+			dirs = appendNew(dirs, dir)
+		}
+	}
+	if len(dirs) > mostOtherRoots && t.rekeys() {
+		return fmt.Errorf("it changes keys in a module that %d other directories call", len(dirs))
+	}
+	for _, dir := range dirs[:min(len(dirs), mostOtherRoots)] {
+		if err := t.tryOtherRoot(dir); err != nil {
+			return fmt.Errorf("in %s, which calls the same module, %w", dir, err)
+		}
+	}
+	return nil
+}
+
+func (t *trial) tryOtherRoot(dir string) error {
+	before, after, err := t.Before.Config.LoadBeside(dir, t.After.Config)
+	if err != nil {
+		return err
+	}
+	// A variable that no file gives a value stays unknown.
+	variables, _ := before.Assignments(nil, nil)
+	other := t.withoutPlan(before, after, variables)
+	other.outcome = &Outcome{}
+	if !t.rekeys() || isExample(dir, before) {
+		return other.difference()
+	}
+	// planx has no plan of that root, and so no moved blocks for it. Its keys have to stay as they are.
+	other.Safety = rule.Assumes
+	w := other.worlds(plain)
+	if w.compare() != nil {
+		return errors.New("the instances would get new keys, and no moved blocks")
+	}
+	for _, n := range other.affected {
+		if t.rekeysLike(n) && !w.knowsOriginals(n) {
+			return fmt.Errorf("%s might get new keys, and no moved blocks", n)
+		}
+	}
+	return nil
+}
+
+// isExample reports whether a root only shows or tests a module, and so has no objects to lose.
+func isExample(dir string, c *config.Config) bool {
+	named := slices.ContainsFunc(strings.Split(path.Clean(dir), "/"), func(name string) bool {
+		return slices.Contains([]string{"example", "examples", "test", "tests"}, name)
+	})
+	objects, err := c.LocalState("default")
+	return named && !c.Root.HasBackend() && err == nil && len(objects) == 0
+}
+
+// rekeysLike reports whether this trial has seen new keys for a block with the name of a node of another root.
+func (t *trial) rekeysLike(n depend.Node) bool {
+	return slices.ContainsFunc(t.affected, func(own depend.Node) bool {
+		_, rekeyed := t.rekeyed[own.String()]
+		return rekeyed && own.Kind == n.Kind && own.Name == n.Name && own.Resource == n.Resource
+	})
+}
+
+// knowsOriginals reports whether the sample gives the original instances of a block in every instance of its module.
+func (w *worlds) knowsOriginals(n depend.Node) bool {
+	return all(w.new.Modules(n.Module), func(m *eval.Module) bool { return w.pair(m.Block(n)).partners != nil })
+}

@@ -1,0 +1,90 @@
+package trial
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/eval/ref"
+	"planx/explain/trace"
+	"planx/internal/ctyval"
+	"planx/planread/addr"
+)
+
+// shapes holds what the sources expect of unknowns. A sample that lacked a key would make its readers fail, and what
+// fails cannot be compared.
+type shapes struct {
+	// asked holds what the traces want of each attribute.
+	asked map[attribute][]trace.Question
+	// selected holds, by the name of an attribute, the keys that the sources select from one of that name.
+	selected map[string][]trace.Question
+}
+
+// attribute is a part of a resource's object, in any instance and under any caller of its module.
+type attribute struct {
+	dir      string
+	resource addr.Resource
+	path     string
+}
+
+func attributeOf(i *eval.Instance, path cty.Path) attribute {
+	return attribute{i.Block.Module.Config.Dir, i.Block.Resource.Addr, addr.FormatPath(path)}
+}
+
+func shapesOf(affected []depend.Node, traces []*trace.Step) shapes {
+	s := shapes{asked: map[attribute][]trace.Question{}, selected: map[string][]trace.Question{}}
+	for _, n := range affected {
+		eachSyntaxNode(n, s.noteSelections)
+	}
+	for _, start := range traces {
+		start.Walk(func(step *trace.Step) bool {
+			s.noteSelections(step.Expr)
+			if o := step.Origin; o != nil && o.Instance != nil {
+				key := attributeOf(o.Instance, o.Path)
+				s.asked[key] = append(s.asked[key], step.Question)
+			}
+			return true
+		})
+	}
+	return s
+}
+
+func eachSyntaxNode(n depend.Node, visit func(hclsyntax.Node)) {
+	for _, e := range n.Expressions() {
+		_ = hclsyntax.VisitAll(e, func(node hclsyntax.Node) hcl.Diagnostics { visit(node); return nil })
+	}
+}
+
+func (s shapes) noteSelections(node hclsyntax.Node) {
+	steps := traversalOf(node)
+	for n := 1; n < len(steps); n++ {
+		parent, isAttribute := steps[n-1].(hcl.TraverseAttr)
+		if key := ref.StepKey(steps[n]); isAttribute && key.Type() == cty.String {
+			s.selected[parent.Name] = append(s.selected[parent.Name], trace.Question{Path: []cty.Value{key}})
+		}
+	}
+}
+
+// traversalOf is nil for anything but a reference or a selection.
+func traversalOf(node hclsyntax.Node) hcl.Traversal {
+	switch e := node.(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		return e.Traversal
+	case *hclsyntax.RelativeTraversalExpr:
+		return e.Traversal
+	}
+	return nil
+}
+
+// questions lists all that is asked of an unknown part of an object.
+func (s shapes) questions(i *eval.Instance, path cty.Path) []trace.Question {
+	asked := s.asked[attributeOf(i, path)]
+	if len(path) == 1 {
+		return slices.Concat(asked, s.selected[ctyval.StepKey(path[0]).AsString()])
+	}
+	return asked
+}
