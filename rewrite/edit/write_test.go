@@ -122,7 +122,7 @@ func TestWriteKeepsTheOldContentIfItCannotBePutBack(t *testing.T) {
 	p, dir := samplePatch(t)
 	renames := 0
 	err := p.write(dir, func(from, to string) error {
-		if renames++; renames > 1 {
+		if renames++; renames > 2 { // after the new file and a.tf
 			return &os.LinkError{Op: "rename", Old: from, New: to, Err: os.ErrPermission}
 		}
 		return os.Rename(from, to)
@@ -132,4 +132,20 @@ func TestWriteKeepsTheOldContentIfItCannotBePutBack(t *testing.T) {
 		t.Fatalf("kept %q; got %v", kept, err)
 	}
 	wantApplied(t, dir, Patch{{Name: filepath.Base(kept[0]), After: []byte("a")}})
+}
+
+func TestMovedBlocksAreOnDiskForAsLongAsTheNewKeysAre(t *testing.T) {
+	dir := live.Dir(t, map[string]string{"main.tf": "old keys", "moved.tf": "earlier moves"})
+	p := Patch{{"main.tf", []byte("old keys"), []byte("new keys")}, {"moved.tf", []byte("earlier moves"), []byte("earlier moves, and more")}}
+	var order []string
+	rename := func(from, to string) error {
+		order = append(order, filepath.Base(to))
+		return os.Rename(from, to)
+	}
+	if err := errors.Join(p.write(dir, rename), p.Reverse().write(dir, rename)); err != nil {
+		t.Fatal(err)
+	}
+	if got := strings.Join(order, " "); got != "moved.tf main.tf main.tf moved.tf" {
+		t.Errorf("the files are written in the order %s", got)
+	}
 }

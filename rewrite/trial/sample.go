@@ -81,12 +81,13 @@ func (t *trial) waitsForDataSource() bool {
 	})
 }
 
-// identifier matches the attributes that name the one object which a data source stands for. It fails if there is none.
-var identifier = regexp.MustCompile(`(^|_)(id|arn|name|self_link)$`)
+// neverBlank matches the attributes that name the one object which a data source stands for, or hold the document that
+// it renders. Such a data source fails before it gives nothing.
+var neverBlank = regexp.MustCompile(`(^|_)(id|arn|name|self_link|json|rendered)$`)
 
-// isFound reports whether a part of an object is data that a data source finds, and not the name of what it has found.
+// isFound reports whether a part of an object is data that a data source finds.
 func isFound(i *eval.Instance, path cty.Path) bool {
-	return i.Block.Resource.Addr.Mode == addr.Data && !identifier.MatchString(ctyval.StepKey(path[0]).AsString())
+	return i.Block.Resource.Addr.Mode == addr.Data && !neverBlank.MatchString(ctyval.StepKey(path[0]).AsString())
 }
 
 func (t *trial) sample(style style) *sample {
@@ -126,6 +127,9 @@ func (s *sample) makeUp(i *eval.Instance, path cty.Path, address string, unknown
 	if v, ok := s.stored(i, path, unknown.Type()); ok {
 		return v
 	}
+	if v, ok := s.handedBack(i, path, unknown.Type()); ok {
+		return v
+	}
 	if s.text == nil && !unknown.Range().DefinitelyNotNull() {
 		return cty.NullVal(unknown.Type())
 	}
@@ -151,6 +155,32 @@ func (s *sample) echo(i *eval.Instance, path cty.Path) (cty.Value, bool) {
 	}
 	v, ok := ctyval.Element(s.trial.Before.Configuration(i).Value, cty.StringVal(argument))
 	return v, ok && v.IsWhollyKnown()
+}
+
+// handedBack gives a data source's own argument for a map that it finds, where that has every key that is asked for.
+// Such a data source most likely hands back what it is given, so the constants there say more than any made-up blank.
+func (s *sample) handedBack(i *eval.Instance, path cty.Path, ty cty.Type) (cty.Value, bool) {
+	if !s.onlyFound {
+		return cty.NilVal, false
+	}
+	var keys []cty.Value
+	for _, q := range s.trial.shapes.questions(i, path) {
+		if len(q.Path) > 0 && q.Path[0].IsKnown() && q.Path[0].Type() == cty.String {
+			keys = append(keys, q.Path[0])
+		}
+	}
+	if len(keys) == 0 {
+		return cty.NilVal, false
+	}
+	configuration, _ := s.trial.Before.Configuration(i).Value.UnmarkDeep()
+	arguments := ctyval.Attributes(configuration)
+	for _, name := range slices.Sorted(maps.Keys(arguments)) {
+		has := func(key cty.Value) bool { _, ok := ctyval.Element(arguments[name], key); return ok }
+		if v, err := convert.Convert(arguments[name], ty); err == nil && v.IsWhollyKnown() && all(keys, has) {
+			return v, true
+		}
+	}
+	return cty.NilVal, false
 }
 
 func (s *sample) stored(i *eval.Instance, path cty.Path, ty cty.Type) (cty.Value, bool) {
