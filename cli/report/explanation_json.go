@@ -9,11 +9,12 @@ import (
 
 // blameJSON is the part of an explanation that findings and answers share.
 type blameJSON struct {
-	Origins     []originJSON `json:"origins"`
-	Steps       []stepJSON   `json:"steps"`
-	Unavailable []stepJSON   `json:"unavailable"`
-	Chain       []linkJSON   `json:"chain"`
-	Notes       []string     `json:"notes"`
+	Origins     []originJSON  `json:"origins"`
+	Steps       []stepJSON    `json:"steps"`
+	Culprits    []culpritJSON `json:"culprits"`
+	Unavailable []stepJSON    `json:"unavailable"`
+	Chain       []linkJSON    `json:"chain"`
+	Notes       []string      `json:"notes"`
 }
 
 type placeJSON struct {
@@ -33,6 +34,15 @@ type stepJSON struct {
 	placeJSON
 	Note         string `json:"note"`
 	TurningPoint bool   `json:"turning_point,omitempty"`
+}
+
+type culpritJSON struct {
+	placeJSON
+	Column int    `json:"column"`
+	Name   string `json:"name,omitempty"`
+	Note   string `json:"note"`
+	// Decides is set for a condition or a key, which picks the value and is no part of it.
+	Decides bool `json:"decides,omitempty"`
 }
 
 type linkJSON struct {
@@ -62,6 +72,9 @@ func (p *Page) blameJSON(x *trace.Explanation) blameJSON {
 		}),
 		Steps: each(x.Lines, func(l trace.Line) stepJSON {
 			return stepJSON{p.expression(l.Expression), placeOf(l.Range), p.safe.Text(l.Note), l.Role == trace.Turn}
+		}),
+		Culprits: each(x.Culprits, func(c trace.Culprit) culpritJSON {
+			return culpritJSON{placeOf(c.Range), c.Range.Start.Column, p.expression(c.Name), p.safe.Text(c.Note), c.Decides}
 		}),
 		Unavailable: each(x.Gaps, p.gapJSON),
 		Chain:       each(x.Chain, link),

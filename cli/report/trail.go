@@ -8,7 +8,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/hashicorp/hcl/v2"
 
-	"planx/eval"
 	"planx/explain/present"
 	"planx/explain/trace"
 	"planx/internal/english"
@@ -27,100 +26,39 @@ type stop struct {
 	sentence string
 }
 
-// stopsOf turns an explanation's lines into stops. Names are written as the first stop's module has them,
-// until the trail leaves that module.
+// stopsOf makes the stops of an explanation safe to show. subject stands beside the first, if nothing else does.
 func (p *Page) stopsOf(subject string, x *trace.Explanation, r room) (stops []stop) {
-	for lines := withLocalNames(x.Lines, x.Derived); len(lines) > 0; lines = lines[1:] {
-		line := lines[0]
-		if run := trace.Foldable(lines); run > 0 && r.folded && !x.Derived {
-			if !r.bare {
-				stops = append(stops, p.folded(lines[:run], lines[run:])...)
-			}
-			lines = lines[run-1:]
+	for _, from := range trace.Stops(x, r.folded) {
+		if from.Role == trace.Pass && r.folded && r.bare {
 			continue
 		}
-		s := stop{at: line.Range}
-		switch expression := p.expression(line.Expression); {
-		case x.Derived && line.Role != trace.Start && line.Step != nil:
-			s.head = expression + " = " + p.safe.Brief(line.Step.Value, p.Width/2)
-			if line.Note != "" {
-				s.head += p.aside(p.safe.Text(line.Note))
-			}
-		case line.Role == trace.End:
-			s.head = p.paint(strong, expression) + " " + p.safe.Text(line.Note)
-		case line.Role == trace.Pass || line.Step != nil && line.Step.Kind == trace.Blocked:
-			s.head, s.sentence = expression, p.safe.Text(line.Note)
-		default:
-			s.quote, s.fallback, s.sentence = true, expression, p.safe.Text(line.Note)
-			if line.Role == trace.Turn {
-				s.label = line.Step.Loss.Label() + " here"
-			}
+		s := stop{at: from.Range, head: p.foldedNames(from.Names), quote: from.Quote, fallback: p.expression(from.Source), sentence: p.safe.Text(from.Sentence)}
+		label := p.safe.Text(from.Label)
+		switch {
+		case from.ShowsValue || from.Quote && from.Source == "" && p.source(from.Range) == nil:
+			s.quote, s.head = false, strings.TrimPrefix(s.head+" = ", " = ")+p.safe.Brief(from.Step.Value, p.Width/2)+p.aside(label)
+		case from.Quote:
+			s.label = label
+		case label != "":
+			s.head = p.paint(strong, s.head) + " " + label
 		}
-		if len(stops) == 0 && s.head == "" {
+		if len(stops) == 0 && from.Quote && subject != "" {
 			s.head = subject
 		}
 		stops = append(stops, s)
 	}
-	return withoutRepeats(stops)
-}
-
-func withLocalNames(lines []trace.Line, known bool) []trace.Line {
-	if len(lines) == 0 || lines[0].Step == nil || lines[0].Step.Scope.Module == nil {
-		return lines
-	}
-	prefix := lines[0].Step.Scope.Module.Addr.Prefix()
-	lines = slices.Clone(lines)
-	for i := range lines {
-		if known && i > 0 { // a derivation lists what the first stop reads
-			lines[i].Expression = strings.TrimPrefix(lines[i].Expression, prefix)
-		}
-		if known || lines[i].Role != trace.Pass {
-			continue
-		}
-		name, inside := strings.CutPrefix(lines[i].Expression, prefix)
-		leaves := strings.HasPrefix(name, "var.")
-		if inside && (!leaves || i > 0 && lines[i-1].Role == trace.Pass) { // else it would stand beside the caller's file
-			lines[i].Expression = name
-		}
-		if !inside || leaves {
-			break
-		}
-	}
-	return lines
-}
-
-// withoutRepeats lets a turning point on the line that was just quoted take that quotation's place.
-func withoutRepeats(stops []stop) []stop {
-	for i := 1; i < len(stops); i++ {
-		a, b := stops[i-1], stops[i]
-		if a.quote && b.quote && a.label == "" && a.sentence == "" && sameLine(a.at, b.at) && a.fallback != "" && a.at.Filename != eval.TypedFile {
-			stops[i].head = a.head
-			stops = slices.Delete(stops, i-1, i)
-		}
-	}
 	return stops
 }
 
-func sameLine(a, b hcl.Range) bool { return a.Filename == b.Filename && a.Start.Line == b.Start.Line }
-
-// folded names the steps of a run in two lines at most, keeping its ends.
-// It leaves out a name that the next stop repeats.
-func (p *Page) folded(run, rest []trace.Line) []stop {
+// foldedNames joins the names of a run within two lines, keeping its ends.
+func (p *Page) foldedNames(run []string) string {
 	const arrow = " ← "
-	run = slices.DeleteFunc(slices.Clone(run), func(line trace.Line) bool { return line.Role != trace.Pass })
-	if last := len(run) - 1; last >= 0 && len(rest) > 0 &&
-		(run[last].Expression == rest[0].Expression || last == 0 && rest[0].Role == trace.Turn && sameLine(run[0].Range, rest[0].Range)) {
-		run = run[:last]
-	}
-	if len(run) == 0 {
-		return nil
-	}
-	names := each(run, func(line trace.Line) string { return p.expression(line.Expression) })
+	names := each(run, p.expression)
 	text := strings.Join(names, arrow)
 	if len(names) > 3 && ansi.StringWidth(text) > p.Width*5/4 {
-		text = strings.Join([]string{names[0], fmt.Sprintf("(%d more)", len(names)-2), names[len(names)-1]}, arrow)
+		return strings.Join([]string{names[0], fmt.Sprintf("(%d more)", len(names)-2), names[len(names)-1]}, arrow)
 	}
-	return []stop{{at: run[0].Range, head: text}}
+	return text
 }
 
 // expression makes source or an address one safe line.
@@ -220,6 +158,7 @@ func (p *Page) otherEnds(x *trace.Explanation, most int) {
 		}
 	}
 	p.some("also from:", "origin", others, most)
+	p.otherCulprits(x, most)
 	others = nil
 	for _, gap := range x.Gaps {
 		if text := p.gap(gap); gap != shown && !slices.Contains(others, text) {
@@ -227,6 +166,32 @@ func (p *Page) otherEnds(x *trace.Explanation, most int) {
 		}
 	}
 	p.some("planx lacks:", "value", others, most)
+}
+
+// otherCulprits writes the culprits that the trail does not end at.
+func (p *Page) otherCulprits(x *trace.Explanation, most int) {
+	others := x.Culprits
+	if len(others) > 0 && (x.Derived || x.Verdict == trace.Secret) {
+		others = others[1:]
+	}
+	for _, c := range others[:min(most, len(others))] {
+		label := "also from:"
+		switch {
+		case c.Decides:
+			label = "picked by:"
+		case x.Verdict == trace.Error && !x.Derived:
+			label = "because of:"
+		}
+		text := strings.TrimPrefix(p.expression(c.Name)+" = ", " = ") + p.safe.Brief(c.Value, p.Width/3)
+		switch c.Kind {
+		case trace.WrittenValue:
+		case trace.Supplied, trace.OptionalDefault:
+			text += p.aside(p.safe.Text(c.Note))
+		default:
+			text = strings.TrimPrefix(p.expression(c.Name)+": ", ": ") + p.safe.Text(c.Note)
+		}
+		p.wrapped("  "+p.paint(faint, label)+" ", "    ", strings.TrimSpace(p.paint(place, p.position(c.Range))+"  "+text))
+	}
 }
 
 func (p *Page) gap(s *trace.Step) string {

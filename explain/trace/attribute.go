@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
@@ -18,16 +17,16 @@ import (
 
 // attributes asks a resource instance. An unknown there comes from an argument, or is born in the resource.
 func (w *walker) attributes(step *Step, i *eval.Instance, q Question) {
-	object := w.Object(i)
+	object := w.query.Object(i)
 	if q.Aspect.aboutMarks() && object.Value.IsMarked() {
 		step.add(markSource(i.Scope(), i.Block.DeclRange(), i.String(), "is an ephemeral resource"))
 		return
 	}
 	if !object.Value.IsKnown() {
-		if diags := w.Configuration(i).Diagnostics; diags.HasErrors() {
+		if diags := w.query.Configuration(i).Diagnostics; diags.HasErrors() {
 			step.add(failedStep(i.Scope(), i.String(), diags))
 		} else {
-			step.add(lacking(i.Scope(), i.Block.DeclRange(), i.String(), object.Gap))
+			step.add(unavailable(i.Scope(), i.Block.DeclRange(), i.String(), object.Gap))
 		}
 		return
 	}
@@ -126,7 +125,7 @@ func unknownSpots(v cty.Value, q Question, path cty.Path) []spot {
 		return []spot{{path, v, q}}
 	}
 	key, rest, deeper := q.inner()
-	if !deeper || (v.Type().IsSetType() && len(q.Path) > 0 && isAnyDepth(q.Path[0])) {
+	if !deeper || (v.Type().IsSetType() && q.startsAtAnyDepth()) {
 		key, rest = anyKey, Question{} // a set, whose elements are its keys
 	}
 	var spots []spot
@@ -140,19 +139,12 @@ func unknownSpots(v cty.Value, q Question, path cty.Path) []spot {
 	return spots
 }
 
-func stepOf(key cty.Value) cty.PathStep {
-	if key.Type() == cty.String && hclsyntax.ValidIdentifier(key.AsString()) {
-		return cty.GetAttrStep{Name: key.AsString()}
-	}
-	return cty.IndexStep{Key: key}
-}
-
 // argument asks what the configuration sets an attribute to.
 func (w *walker) argument(step *Step, i *eval.Instance, name string, at spot) {
 	body, q := i.Block.Body(), at.question()
 	argument := body.Attributes[name]
 	if argument == nil {
-		w.body(step, i.Scope(), body, w.Schema(i.Block), q.under(cty.StringVal(name)))
+		w.body(step, i.Scope(), body, w.query.Schema(i.Block), q.under(cty.StringVal(name)))
 		return
 	}
 	before := len(step.Causes)
@@ -175,7 +167,7 @@ func (w *walker) argument(step *Step, i *eval.Instance, name string, at spot) {
 
 // body asks the arguments and nested blocks that a question's path selects.
 func (w *walker) body(step *Step, s eval.Scope, body *config.Body, shape *schema.Block, q Question) {
-	key, rest, deeper := q.on(cty.EmptyObjectVal).inner()
+	key, rest, deeper := q.ofMapping().inner()
 	if !deeper {
 		return
 	}
@@ -207,7 +199,7 @@ func (w *walker) nestedBlocks(step *Step, s eval.Scope, body *config.Body, block
 	} else if key.Type() == cty.String {
 		rest = q
 	}
-	blocks, _ := w.NestedBlocks(s, body, blockType)
+	blocks, _ := w.query.NestedBlocks(s, body, blockType)
 	wanted, specific := indexOf(key)
 	specific = specific && ordered && !slices.ContainsFunc(blocks, eval.Nested.StandsIn)
 	for n, block := range blocks {
@@ -223,15 +215,15 @@ func (w *walker) nestedBlocks(step *Step, s eval.Scope, body *config.Body, block
 // bornIn gives the step for an unknown that no argument explains.
 func (w *walker) bornIn(i *eval.Instance, at spot) *Step {
 	address, decl := i.String()+addr.FormatPath(at.path), i.Block.DeclRange()
-	object, shape := w.Object(i), w.Schema(i.Block)
+	object, shape := w.query.Object(i), w.query.Schema(i.Block)
 	name, _ := textOf(ctyval.StepKey(at.path[0]))
 	unplanned := shape == nil && object.Change == nil
 	asksType := at.left.Aspect == Type && (unplanned || (shape == nil && slices.ContainsFunc(at.left.Path, func(key cty.Value) bool { return !isAnyDepth(key) })))
 	switch {
 	case object.Gap != "":
-		return lacking(i.Scope(), decl, address, object.Gap)
+		return unavailable(i.Scope(), decl, address, object.Gap)
 	case asksType, unplanned && i.Block.Sets(name) && i.Block.Body().Attributes[name] == nil:
-		gap := lacking(i.Scope(), decl, address, "its type is in the provider's schema, which planx does not have (--providers or --schema gives it)")
+		gap := unavailable(i.Scope(), decl, address, "its type is in the provider's schema, which planx does not have (--providers or --schema gives it)")
 		gap.LacksType = true
 		return gap
 	}

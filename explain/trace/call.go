@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"planx/eval/funcs"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -18,11 +20,12 @@ func FunctionName(call *hclsyntax.FunctionCallExpr) string {
 
 // call is a function call that is being asked a question.
 type call struct {
-	w    *walker
-	step *Step
-	expr *hclsyntax.FunctionCallExpr
-	name string
-	args []argument
+	w     *walker
+	step  *Step
+	expr  *hclsyntax.FunctionCallExpr
+	name  string
+	facts funcs.Facts
+	args  []argument
 }
 
 // argument is an expression, or one element of the last expression where that is expanded with "...".
@@ -33,26 +36,35 @@ type argument struct {
 }
 
 func (w *walker) call(step *Step, e *hclsyntax.FunctionCallExpr) {
-	c := &call{w: w, step: step, expr: e, name: FunctionName(e)}
-	if c.name == "try" || c.name == "can" {
-		c.attempt()
+	c := &call{w: w, step: step, expr: e, name: FunctionName(e), facts: funcs.FactsOf(e.Name)}
+	rule, written := ruleFor(c.facts.Flow), step.Question.written
+	switch {
+	case written:
+		rule = writtenRule(c.facts.Flow)
+	case c.facts.Impure:
+		c.recurring("gives a new value on every run, so it has none until apply")
+		return
+	case c.facts.Flow == funcs.Tries || c.facts.Flow == funcs.TestsFailure:
+		c.try()
 		return
 	}
 	complete := c.gather()
-	if rule := ruleFor(c.name); rule.follow != nil && len(c.args) >= rule.arguments && (complete || rule.variadic) {
+	if rule.follow != nil && len(c.args) >= rule.arguments && (complete || rule.variadic) {
 		rule.follow(c)
 	}
-	if len(step.Causes) == 0 && !standsIn(step.Scope) || ruleFor(c.name).follow == nil {
+	// Inside the iteration that stands in for all, a rule may rightly find nothing.
+	foundNothing := len(step.Causes) == 0 && (written || !standsIn(step.Scope))
+	if rule.follow == nil || foundNothing {
 		c.opaque()
 	}
 	for _, gap := range w.result(step.Scope, e).Gaps {
 		if gap.Range == e.Range() && len(step.Causes) == 0 {
-			step.add(lacking(step.Scope, gap.Range, e.Name+"()", gap.Reason))
+			step.add(unavailable(step.Scope, gap.Range, e.Name+"()", gap.Reason))
 		}
 	}
 	untypedNull := func(a argument) bool { return a.value.IsNull() && a.value.Type() == cty.DynamicPseudoType }
-	if !w.Profile.FormatTakesUntyped && step.Call("format", "formatlist") != nil && slices.ContainsFunc(c.args, untypedNull) {
-		c.recurring("is unknown for a null of no type on " + w.Profile.String() + ", even during apply; tostring(null) has a type")
+	if !written && !w.query.Profile.FormatTakesUntyped && step.Call("format", "formatlist") != nil && slices.ContainsFunc(c.args, untypedNull) {
+		c.recurring("is unknown for a null of no type on " + w.query.Profile.String() + ", even during apply; tostring(null) has a type")
 	}
 }
 
@@ -69,7 +81,7 @@ func (c *call) gather() bool {
 				c.args = append(c.args, argument{expr, []cty.Value{e.key}, bare(e.value)})
 			}
 		default:
-			c.step.add(c.w.ask(s, expr, Question{Aspect: Shape}))
+			c.step.add(c.w.ask(s, expr, c.step.Question.about(Shape)))
 			c.args = append(c.args, argument{expr, []cty.Value{anyKey}, cty.DynamicVal})
 			return false
 		}
@@ -88,7 +100,28 @@ func (c *call) ask(n int, q Question) bool { return c.step.add(c.question(n, q))
 // decide is ask for an argument that may make the others irrelevant.
 func (c *call) decide(n int, q Question) bool { return c.step.guard(c.question(n, q)) != nil }
 
-func (c *call) need(n int, aspect Aspect) bool { return c.ask(n, Question{Aspect: aspect}) }
+// need asks for an aspect of argument n that the whole result depends on.
+// For where one element is written, that only helps to pick the element, and no collection's length matters.
+func (c *call) need(n int, aspect Aspect) bool {
+	q := c.step.Question
+	switch {
+	case !q.written:
+		return c.ask(n, q.about(aspect))
+	case aspect == Whole:
+		return c.decide(n, q.about(Whole))
+	}
+	return !c.asksElements() && c.ask(n, q.about(Keys))
+}
+
+// asksElements reports whether the question goes on into elements that the result has.
+func (c *call) asksElements() bool {
+	key, _, deeper := c.step.Question.inner()
+	if !deeper || !isContainer(c.step.Value) {
+		return false
+	}
+	_, exists := elementAt(c.step.Value, key)
+	return exists || !key.IsKnown()
+}
 
 // elements calls route for each element of the result that the question reaches.
 // Where the result is unknown, the key may be too.
@@ -100,7 +133,7 @@ func (c *call) elements(route func(key cty.Value, rest Question)) {
 	case !result.IsKnown():
 		route(key, rest)
 	default:
-		for _, e := range selected(result, key) {
+		for _, e := range selected(result, positionOf(result, key)) {
 			if rest.Open(e.value) {
 				route(e.key, rest)
 			}
@@ -110,10 +143,11 @@ func (c *call) elements(route func(key cty.Value, rest Question)) {
 
 // opaque is the rule for a function that gives nothing until it has all of its arguments.
 func (c *call) opaque() {
+	c.step.computes = true
 	for n := range c.args {
-		c.need(n, Whole)
+		c.ask(n, c.step.Question.about(Whole))
 	}
-	if len(c.step.Causes) > 0 {
+	if len(c.step.Causes) > 0 && !c.step.Question.written {
 		c.describeOpaque()
 	}
 }
@@ -131,8 +165,8 @@ func (c *call) describeOpaque() {
 		step.lose(RoundTrip, "join() turned a list into one unknown string, and split() cannot tell how many parts that has.")
 	case c.name == "split":
 		step.lose(Collapse, "split() cannot tell how many parts an unknown string has.")
-	case strings.HasSuffix(c.name, "decode") && !result.Type().IsPrimitiveType():
-		if made := encoder("jsonencode", "yamlencode", "templatefile", "templatestring"); made != nil {
+	case c.facts.Flow == funcs.Decodes && !result.Type().IsPrimitiveType():
+		if made := step.Find(func(s *Step) bool { return s.hasFlow(funcs.Encodes) || s.hasFlow(funcs.Renders) }); made != nil {
 			step.lose(RoundTrip, "One unknown made the whole text from %s() unknown, so %s() gives back nothing, not even the constant parts.", FunctionName(made.Expr.(*hclsyntax.FunctionCallExpr)), c.name)
 		} else {
 			step.lose(Collapse, "%s() can tell nothing of the structure of an unknown text.", c.name)
@@ -172,18 +206,20 @@ func (c *call) template() {
 		}
 		return
 	}
-	template, err := c.w.Compiler().Template(c.name, c.args[0].value)
+	c.need(1, Shape)
+	c.templateVariables()
+}
+
+func (c *call) templateVariables() {
+	template, err := c.w.query.Compiler().Template(c.name, c.args[0].value)
 	if err != nil {
 		return
 	}
-	c.need(1, Shape)
 	for _, reference := range template.References {
 		t := reference.Traversal
-		c.ask(1, Question{}.underTraversal(t[1:]).under(cty.StringVal(t.RootName())))
+		c.ask(1, c.step.Question.about(Whole).underTraversal(t[1:]).under(cty.StringVal(t.RootName())))
 	}
 }
-
-func (c *call) impure() { c.recurring("gives a new value on every run, so it has none until apply") }
 
 // recurring blames the call itself, for an unknown that no apply settles.
 func (c *call) recurring(reason string) {

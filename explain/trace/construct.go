@@ -5,13 +5,17 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"planx/eval"
 )
 
 func (w *walker) index(step *Step, e *hclsyntax.IndexExpr) {
 	s := step.Scope
+	if step.Question.written {
+		collection, key := w.inputAt(s, e.Collection), w.inputAt(s, e.Key)
+		w.pick(step, collection.value, key.value, collection.ask, key.ask)
+		return
+	}
 	if step.guard(w.ask(s, e.Key, Question{})) != nil {
 		step.lose(UnknownIndex, "The index %sis unknown, so nothing is known of the element that it picks.", w.quoted(e.Key, " "))
 	}
@@ -20,7 +24,7 @@ func (w *walker) index(step *Step, e *hclsyntax.IndexExpr) {
 
 func (w *walker) splat(step *Step, e *hclsyntax.SplatExpr) {
 	s, source := step.Scope, w.value(step.Scope, e.Source)
-	if !mayBeSequence(source) && step.add(w.ask(s, e.Source, Question{Aspect: Null})) != nil {
+	if !mayBeSequence(source) && !step.Question.written && step.add(w.ask(s, e.Source, Question{Aspect: Null})) != nil {
 		step.lose(NullTest, "[*] gives no element for a null and one for anything else, and this unknown may be null.")
 	}
 	step.add(w.ask(s, e.Source, w.throughSplat(step, e, source, step.Question)))
@@ -29,15 +33,20 @@ func (w *walker) splat(step *Step, e *hclsyntax.SplatExpr) {
 // throughSplat turns a question about a splat's result into one about its source.
 func (w *walker) throughSplat(step *Step, e *hclsyntax.SplatExpr, source cty.Value, q Question) Question {
 	key, rest, deeper := q.inner()
+	if _, isMember := memberOf(key); isMember { // it names what the splat makes of an item, not the item
+		if key = positionOf(step.Value, key); key.Type() != cty.Number {
+			deeper = false
+		}
+	}
 	switch single := !mayBeSequence(source); {
 	case single && deeper: // it splats to one element, or to none if it is null
 		return w.throughEach(step, e.Each, source, rest)
 	case single:
-		return Question{Aspect: Null}
+		return q.about(Null)
 	case deeper:
 		return w.throughEach(step, e.Each, anyElement(source), rest).under(key)
 	}
-	return Question{Aspect: Shape}
+	return q.about(Shape)
 }
 
 // anyElement stands for the elements of a sequence.
@@ -57,7 +66,11 @@ func (w *walker) throughEach(step *Step, each hclsyntax.Expression, item cty.Val
 	case *hclsyntax.RelativeTraversalExpr:
 		return w.throughEach(step, e.Source, item, q.underTraversal(e.Traversal))
 	case *hclsyntax.IndexExpr:
-		step.add(w.ask(step.Scope, e.Key, Question{}))
+		if key := w.ask(step.Scope, e.Key, q.about(Whole)); q.written {
+			step.guard(key)
+		} else {
+			step.add(key)
+		}
 		return w.throughEach(step, e.Collection, item, q.under(w.value(step.Scope, e.Key)))
 	case *hclsyntax.SplatExpr:
 		source := cty.UnknownVal(typeAt(item.Type(), w.throughEach(step, e.Source, item, Question{}).Path))
@@ -66,13 +79,24 @@ func (w *walker) throughEach(step *Step, each hclsyntax.Expression, item cty.Val
 	return q
 }
 
+// armTaken is nil unless the condition is known.
+func (w *walker) armTaken(s eval.Scope, e *hclsyntax.ConditionalExpr) hclsyntax.Expression {
+	switch holds, known := Truth(w.value(s, e.Condition)); {
+	case !known:
+		return nil
+	case holds:
+		return e.TrueResult
+	}
+	return e.FalseResult
+}
+
 func (w *walker) conditional(step *Step, e *hclsyntax.ConditionalExpr) {
 	s, q := step.Scope, step.Question
-	if holds, known := Truth(w.value(s, e.Condition)); known {
-		arm := e.FalseResult
-		if holds {
-			arm = e.TrueResult
-		}
+	if q.written {
+		w.writtenChoice(step, e)
+		return
+	}
+	if arm := w.armTaken(s, e); arm != nil {
 		w.converted(step, s, arm, step.Value)
 		return
 	}
@@ -81,8 +105,8 @@ func (w *walker) conditional(step *Step, e *hclsyntax.ConditionalExpr) {
 		if w.fails(s, arm) {
 			continue
 		}
-		if q.Aspect == Length && !w.Profile.Refinements && !w.value(s, arm).Type().Equals(step.Value.Type()) {
-			step.add(w.ask(s, arm, Question{q.Path, Keys})) // an unknown tuple loses its length as it becomes a list
+		if q.Aspect == Length && !w.query.Profile.Refinements && !w.value(s, arm).Type().Equals(step.Value.Type()) {
+			step.add(w.ask(s, arm, Question{Path: q.Path, Aspect: Keys})) // an unknown tuple loses its length as it becomes a list
 		} else {
 			step.add(w.ask(s, arm, q))
 		}
@@ -90,16 +114,11 @@ func (w *walker) conditional(step *Step, e *hclsyntax.ConditionalExpr) {
 	w.describeChoice(step, e)
 }
 
-// Truth reads a value as a condition.
-func Truth(v cty.Value) (holds, known bool) {
-	flag, err := convert.Convert(bare(v), cty.Bool)
-	if err != nil || !flag.IsKnown() || flag.IsNull() {
-		return false, false
-	}
-	return flag.True(), true
-}
-
 func (w *walker) operation(step *Step, e *hclsyntax.BinaryOpExpr) {
+	if step.Question.written {
+		w.writtenOperation(step, e)
+		return
+	}
 	s := step.Scope
 	switch e.Op {
 	case hclsyntax.OpEqual, hclsyntax.OpNotEqual:
@@ -112,7 +131,7 @@ func (w *walker) operation(step *Step, e *hclsyntax.BinaryOpExpr) {
 			}
 			holds, known := Truth(w.value(s, side[1]))
 			if step.guard(w.ask(s, side[0], Question{})) != nil && known && holds == (e.Op == hclsyntax.OpLogicalOr) {
-				step.lose(NoShortCircuit, "%sdecides this alone, but %s leaves && and || unknown when either side is.", w.subject(side[1], "The other side"), w.Profile)
+				step.lose(NoShortCircuit, "%sdecides this alone, but %s leaves && and || unknown when either side is.", w.subject(side[1], "The other side"), w.query.Profile)
 			}
 		}
 	default:
@@ -148,48 +167,55 @@ func (w *walker) comparedWith(step *Step, side, otherSide hclsyntax.Expression) 
 
 func (w *walker) tuple(step *Step, e *hclsyntax.TupleConsExpr) {
 	key, rest, _ := step.Question.inner()
-	for _, element := range selected(step.Value, key) {
+	for _, element := range selected(step.Value, positionOf(step.Value, key)) {
 		if n, ok := indexOf(element.key); ok && n < len(e.Exprs) {
 			step.add(w.ask(step.Scope, e.Exprs[n], rest))
 		}
 	}
 }
 
-func indexOf(key cty.Value) (int, bool) {
-	number, err := convert.Convert(bare(key), cty.Number)
-	if err != nil || !number.IsKnown() || number.IsNull() {
-		return 0, false
-	}
-	n, _ := number.AsBigFloat().Int64()
-	return int(n), true
-}
-
-func textOf(key cty.Value) (string, bool) {
-	text, err := convert.Convert(bare(key), cty.String)
-	if err != nil || !text.IsKnown() || text.IsNull() {
-		return "", false
-	}
-	return text.AsString(), true
-}
-
 func (w *walker) object(step *Step, e *hclsyntax.ObjectConsExpr) {
-	s, q := step.Scope, step.Question
-	if len(q.Path) > 0 && isAnyDepth(q.Path[0]) {
-		q.Path = q.Path[1:]
-	}
-	key, rest, deeper := q.inner()
+	s := step.Scope
+	key, rest, deeper := step.Question.ofMapping().inner()
 	wanted, specific := textOf(key)
+	if specific && step.Value.IsKnown() {
+		if n, exists := w.itemsByKey(s, e)[wanted]; exists {
+			w.item(step, e.Items[n], rest)
+		}
+		return
+	}
 	overridden := map[string]bool{}
-	for n := len(e.Items) - 1; n >= 0; n-- {
-		item := e.Items[n]
+	for _, item := range slices.Backward(e.Items) {
 		name, known := textOf(w.value(s, item.KeyExpr))
-		if !known && step.add(w.ask(s, item.KeyExpr, Question{})) != nil {
+		if !known && step.add(w.ask(s, item.KeyExpr, rest.about(Whole))) != nil {
 			step.lose(UnknownKey, "The key %sis unknown, and one unknown key hides all the keys of an object.", w.quoted(item.KeyExpr, " ")).At = item.KeyExpr
 		}
-		if deeper && (!known || (!overridden[name] && (!specific || name == wanted))) {
-			step.add(w.ask(s, item.ValueExpr, rest))
+		mayBeWanted := !known || !overridden[name] && (!specific || name == wanted)
+		if deeper && mayBeWanted {
+			w.item(step, item, rest)
 		}
 		overridden[name] = overridden[name] || known
 	}
 	slices.Reverse(step.Causes)
+}
+
+func (w *walker) item(step *Step, item hclsyntax.ObjectConsItem, q Question) {
+	if q.asksName() {
+		step.add(w.ask(step.Scope, item.KeyExpr, q.about(Whole)))
+	} else {
+		step.add(w.ask(step.Scope, item.ValueExpr, q))
+	}
+}
+
+// itemsByKey gives the position of the item that sets each key. Of equal keys, the last wins.
+func (w *walker) itemsByKey(s eval.Scope, e *hclsyntax.ObjectConsExpr) map[string]int {
+	return remembered(&w.items, scoped{s, e}, func() map[string]int {
+		positions := make(map[string]int, len(e.Items))
+		for n, item := range e.Items {
+			if name, known := textOf(w.value(s, item.KeyExpr)); known {
+				positions[name] = n
+			}
+		}
+		return positions
+	})
 }

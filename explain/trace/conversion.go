@@ -14,6 +14,12 @@ import (
 
 // converted asks an expression whose value became result by a type conversion.
 func (w *walker) converted(step *Step, s eval.Scope, e hclsyntax.Expression, result cty.Value) {
+	if step.Question.written {
+		given := w.inputAt(s, e)
+		c := conversion{w: w, step: step, from: given.value, to: result, ask: given.ask, source: asked{scoped: scoped{s, e}}}
+		c.follow(step.Question)
+		return
+	}
 	for _, q := range beforeConversion(step, w.result(s, e).Value, result, step.Question) {
 		step.add(w.ask(s, e, q))
 	}
@@ -49,7 +55,7 @@ func beforeConversion(step *Step, from, to cty.Value, q Question) []Question {
 		return []Question{q}
 	}
 	var questions []Question
-	if len(q.Path) > 0 && isAnyDepth(q.Path[0]) && Length.open(to) {
+	if q.startsAtAnyDepth() && Length.open(to) {
 		questions = append(questions, Question{})
 	}
 	if pairs, ok := oneByOne(from, to); ok && !key.IsKnown() {
@@ -75,15 +81,15 @@ func beforeConversion(step *Step, from, to cty.Value, q Question) []Question {
 	return questions
 }
 
-// member is an entry with what it became in a set.
-type member struct {
+// convertedEntry is an entry with what it became in a set.
+type convertedEntry struct {
 	entry
 	converted cty.Value
 }
 
 // oneByOne converts each entry that went into a set. To find the sources of each element instead is to compare every pair.
 // It is false where that does not give the set's elements, as when defaults lie deeper.
-func oneByOne(from, to cty.Value) (members []member, ok bool) {
+func oneByOne(from, to cty.Value) (members []convertedEntry, ok bool) {
 	if !to.Type().IsSetType() {
 		return nil, false
 	}
@@ -96,7 +102,7 @@ func oneByOne(from, to cty.Value) (members []member, ok bool) {
 		if err != nil {
 			return nil, false
 		}
-		members = append(members, member{e, converted})
+		members = append(members, convertedEntry{e, converted})
 	}
 	return members, true
 }

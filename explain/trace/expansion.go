@@ -37,20 +37,25 @@ func Refusal(x *eval.Expansion) string {
 
 // whyInstances explains a block's count, for_each or enabled.
 func (w *walker) whyInstances(b *eval.Block) *Explanation {
-	e, s := w.Expansion(b), b.Module.Scope()
+	e, s := w.query.Expansion(b), b.Module.Scope()
 	address := b.String() + "." + e.Argument
 	trace := w.ask(s, e.Expr, InstanceQuestion(e))
 	if e.Status == eval.Invalid {
 		trace = failedStep(s, address, e.Diagnostics)
 	}
-	x := w.answerFor(InstanceQuestion(e), address, e.Value, trace, place{s, e.Expr})
+	x := w.answerFor(InstanceQuestion(e), address, e.Value, trace, scoped{s, e.Expr})
 	switch x.Verdict {
 	case Known:
 		x.Summary = fmt.Sprintf("%s is known, and gives %s", address, english.Counted(len(e.Keys), "instance"))
+		order := asSource
+		if len(e.Keys) == 0 || e.Argument != "for_each" {
+			order = asMistake
+		}
+		w.addWritten(x, w.writtenKey(b, anyKey), order)
 	case Unknown, Secret:
 		x.Summary = b.String() + ": " + Refusal(e)
 		w.alsoUnknown(x, b)
-		if release := FreedBy(w.Query, b); release != "" {
+		if release := FreedBy(w.query, b); release != "" {
 			x.Notes = append(x.Notes, "It is known from "+release+" on.")
 		}
 	default:
@@ -60,7 +65,7 @@ func (w *walker) whyInstances(b *eval.Block) *Explanation {
 
 // alsoUnknown adds the origins of instances that are refused for their mark, and would be without it too.
 func (w *walker) alsoUnknown(x *Explanation, b *eval.Block) {
-	e := *w.Expansion(b)
+	e := *w.query.Expansion(b)
 	if e.Status != eval.Marked {
 		return
 	}

@@ -35,8 +35,10 @@ type Explanation struct {
 	Origins []*Origin
 	// Lines is the way from what was asked, through the turning point, to the first origin.
 	Lines []Line
-	// Derived says that Lines is instead what a known value is made from.
+	// Derived says that Lines is instead the way to where the value is written: to the first of the culprits.
 	Derived bool
+	// Culprits are the positions at which the deciding data is written, the likeliest first.
+	Culprits []Culprit
 	// Turning is the step at which a harmless unknown became an unknown shape. It may be nil.
 	Turning *Step
 	// Gaps are the steps of kind Lacking or Failed that were met.
@@ -45,8 +47,11 @@ type Explanation struct {
 	Chain []Link
 	// Notes are whole sentences, such as what another engine version would do.
 	Notes []string
-	// Trace holds every step. It is nil for a known value.
+	// Trace holds every step. For a known value it is nil, or leads to where that is written.
 	Trace *Step
+
+	// candidates are all that Culprits were chosen from.
+	candidates []Culprit
 }
 
 // Line is one step as a report shows it.
@@ -76,13 +81,6 @@ const (
 	// End is an origin, a gap, an error or the source of a mark.
 	End
 )
-
-// Foldable counts the leading lines that only hand the value on.
-func Foldable(lines []Line) int {
-	return slices.IndexFunc(append(slices.Clip(lines), Line{Role: End}), func(line Line) bool {
-		return line.Role != Pass && (line.Role != Spread || line.Step.Kind == Blocked)
-	})
-}
 
 // originsOf lists each origin once. Those that may have a default count only where there is no other.
 func originsOf(trace *Step, throughBlocked bool) []*Origin {
@@ -125,6 +123,7 @@ func (w *walker) explain(address string, value cty.Value, trace *Step, throughBl
 	switch {
 	case source != nil:
 		x.Verdict, isEnd = Secret, func(s *Step) bool { return s.Kind == MarkSource }
+		w.addCulprits(x, trace, asSource)
 	case len(x.Origins) > 0:
 		x.Verdict = Unknown
 		if weigh(trace, map[*Step]evidence{}) == possible {
@@ -150,7 +149,7 @@ func (w *walker) explain(address string, value cty.Value, trace *Step, throughBl
 func (w *walker) complete(o *Origin) {
 	const doubt = ", unless its provider has a default for it"
 	if o.Instance != nil && o.Kind != Created && o.Because == nil {
-		o.Because = w.chain(o.Instance)
+		o.Because = w.changes().chain(o.Instance)
 	}
 	if o.MayHaveDefault && !o.doubted {
 		o.Reason, o.doubted = o.Reason+doubt, true
@@ -212,7 +211,7 @@ func (w *walker) layOut(x *Explanation, r *route) {
 		case Expression:
 			line.Expression = w.source(s.Range)
 		case Definition:
-			line.Expression += knownPathText(s.Question)
+			line.Expression += s.Question.spelledPathText()
 		default:
 		}
 		if s.Loss != nil && s.Loss.At != nil && at != r || s == x.Turning && s.Loss.At != nil {
@@ -240,14 +239,6 @@ func (w *walker) layOut(x *Explanation, r *route) {
 			x.Lines = append(x.Lines, endLine(s))
 		}
 	}
-}
-
-// knownPathText is the path of a question, up to the first key that stands for any.
-func knownPathText(q Question) string {
-	if n := slices.IndexFunc(q.Path, func(key cty.Value) bool { return !key.IsKnown() }); n >= 0 {
-		q.Path = q.Path[:n]
-	}
-	return q.PathText()
 }
 
 func endLine(s *Step) Line {

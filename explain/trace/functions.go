@@ -2,6 +2,8 @@ package trace
 
 import (
 	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/funcs"
 )
 
 // rule says which parts of its arguments a function needs for each part of its result.
@@ -12,56 +14,55 @@ type rule struct {
 }
 
 // ruleFor gives the zero rule for a function that needs all of its arguments whole.
-func ruleFor(name string) rule {
-	switch name {
-	case "uuid", "timestamp", "bcrypt":
-		return rule{follow: (*call).impure}
-	case "templatefile", "templatestring":
-		return rule{(*call).template, 2, false}
-	case "tolist", "tomap", "toset", "tostring", "tonumber", "tobool", "sensitive", "nonsensitive", "ephemeralasnull", "convert":
-		return rule{(*call).conversion, 1, false}
-	case "length":
-		return rule{(*call).length, 1, false}
-	case "keys":
-		return rule{func(c *call) { c.need(0, Shape) }, 1, false}
-	case "issensitive":
-		return rule{(*call).isSensitive, 1, false}
-	case "values":
-		return rule{(*call).values, 1, false}
-	case "lookup":
-		return rule{(*call).lookup, 2, false}
-	case "element":
-		return rule{(*call).element, 2, false}
-	case "one":
-		return rule{(*call).one, 1, false}
-	case "merge":
-		return rule{(*call).merge, 0, true}
-	case "concat":
-		return rule{(*call).concat, 0, true}
-	case "flatten":
-		return rule{(*call).flatten, 1, false}
-	case "coalesce", "coalescelist":
-		return rule{(*call).coalesce, 0, true}
-	case "slice":
-		return rule{(*call).slice, 3, false}
-	case "reverse":
-		return rule{(*call).reverse, 1, false}
-	case "sort":
-		return rule{(*call).sort, 1, false}
-	case "chunklist":
-		return rule{(*call).chunklist, 2, false}
-	case "zipmap":
-		return rule{(*call).zipmap, 2, false}
-	case "setproduct":
-		return rule{(*call).setproduct, 2, false}
-	case "formatlist":
-		return rule{(*call).formatlist, 1, false}
-	case "contains", "index":
-		return rule{(*call).search, 2, false}
-	case "alltrue", "anytrue":
-		return rule{(*call).quantifier, 1, false}
+func ruleFor(flow funcs.Flow) rule {
+	switch flow {
+	case funcs.Renders:
+		return rule{follow: (*call).template, arguments: 2}
+	case funcs.Converts:
+		return rule{follow: (*call).conversion, arguments: 1}
+	case funcs.Measures:
+		return rule{follow: (*call).length, arguments: 1}
+	case funcs.ListsKeys:
+		return rule{follow: func(c *call) { c.need(0, Shape) }, arguments: 1}
+	case funcs.TestsMark:
+		return rule{follow: (*call).isSensitive, arguments: 1}
+	case funcs.ListsValues:
+		return rule{follow: (*call).values, arguments: 1}
+	case funcs.LooksUp:
+		return rule{follow: (*call).lookup, arguments: 2}
+	case funcs.Indexes:
+		return rule{follow: (*call).element, arguments: 2}
+	case funcs.Unwraps:
+		return rule{follow: (*call).one, arguments: 1}
+	case funcs.Merges:
+		return rule{follow: (*call).merge, variadic: true}
+	case funcs.Concatenates:
+		return rule{follow: (*call).concat, variadic: true}
+	case funcs.Flattens:
+		return rule{follow: (*call).flatten, arguments: 1}
+	case funcs.Coalesces:
+		return rule{follow: (*call).coalesce, variadic: true}
+	case funcs.Slices:
+		return rule{follow: (*call).slice, arguments: 3}
+	case funcs.Reverses:
+		return rule{follow: (*call).reverse, arguments: 1}
+	case funcs.Sorts:
+		return rule{follow: (*call).sort, arguments: 1}
+	case funcs.Chunks:
+		return rule{follow: (*call).chunklist, arguments: 2}
+	case funcs.Zips:
+		return rule{follow: (*call).zipmap, arguments: 2}
+	case funcs.Multiplies:
+		return rule{follow: (*call).setproduct, arguments: 2}
+	case funcs.FormatsEach:
+		return rule{follow: (*call).formatlist, arguments: 1}
+	case funcs.Searches:
+		return rule{follow: (*call).search, arguments: 2}
+	case funcs.Quantifies:
+		return rule{follow: (*call).quantifier, arguments: 1}
+	default:
+		return rule{}
 	}
-	return rule{}
 }
 
 func (c *call) conversion() {
@@ -72,7 +73,7 @@ func (c *call) conversion() {
 
 func (c *call) length() {
 	if c.args[0].value.Type() == cty.String {
-		c.need(0, Whole)
+		c.ask(0, c.step.Question.about(Whole))
 		c.step.lose(EmptyTest, "The length of an unknown string is unknown, whatever text it starts with.").label = "the length waits"
 		return
 	}
@@ -81,6 +82,6 @@ func (c *call) length() {
 
 func (c *call) isSensitive() {
 	if c.need(0, Shape) {
-		c.step.lose(SensitivityTest, "On %s, issensitive() of an unknown value is unknown, even of one that is already marked.", c.w.Profile)
+		c.step.lose(SensitivityTest, "On %s, issensitive() of an unknown value is unknown, even of one that is already marked.", c.w.query.Profile)
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 func (c *call) values() {
 	c.need(0, Shape)
-	all := entries(c.args[0].value)
+	all := remembered(&c.w.elements, scoped{c.step.Scope, c.expr}, func() []entry { return entries(c.args[0].value) })
 	c.elements(func(key cty.Value, rest Question) {
 		if n, ok := indexOf(key); ok && n >= 0 && n < len(all) {
 			c.ask(0, rest.under(all[n].key))
@@ -36,8 +36,8 @@ func (c *call) merge() {
 	for n := range c.args {
 		c.need(n, Shape)
 	}
-	if q := c.step.Question; len(q.Path) > 0 && isAnyDepth(q.Path[0]) {
-		c.step.Question.Path = q.Path[1:]
+	if q := c.step.Question; q.startsAtAnyDepth() {
+		c.step.Question = q.ofMapping()
 		defer func() { c.step.Question = q }()
 	}
 	c.elements(func(key cty.Value, rest Question) {

@@ -19,13 +19,23 @@ func (c *call) coalesce() {
 			if knownPrefix(v) != "" {
 				return
 			}
-		case v.IsNull(), v.RawEquals(cty.StringVal("")), c.name == "coalescelist" && v.CanIterateElements() && v.LengthInt() == 0:
-		default:
+		case !c.passesOver(v):
 			c.ask(n, c.step.Question)
 			return
 		}
 	}
 }
+
+// passesOver reports whether coalesce or coalescelist goes on to the next argument.
+func (c *call) passesOver(v cty.Value) bool {
+	if isEmpty(v) {
+		return c.name == "coalescelist"
+	}
+	return isBlank(v)
+}
+
+// settledBy is the element that decides alltrue or anytrue alone.
+func (c *call) settledBy() bool { return c.name == "anytrue" }
 
 // search asks only the elements that might still equal the value that is looked for.
 func (c *call) search() {
@@ -42,7 +52,7 @@ func (c *call) search() {
 		if equal.IsKnown() && equal.True() {
 			break
 		}
-		if !equal.IsKnown() || (c.w.GuessesTypes() && !element.Type().Equals(wanted.Type())) {
+		if !equal.IsKnown() || (c.w.query.GuessesTypes() && !element.Type().Equals(wanted.Type())) {
 			c.decide(0, Question{}.under(e.key))
 		}
 	}
@@ -61,7 +71,7 @@ func (c *call) quantifier() {
 		c.need(0, Whole)
 	}
 	for _, e := range entries(c.args[0].value) {
-		if holds, known := Truth(e.value); known && holds == (c.name == "anytrue") {
+		if holds, known := Truth(e.value); known && holds == c.settledBy() {
 			c.step.lose(NoShortCircuit, "%s() stops at the first unknown element, and never sees the %t after it that decides the result.", c.name, holds)
 			return
 		}

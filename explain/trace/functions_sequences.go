@@ -10,10 +10,14 @@ import (
 
 func (c *call) element() {
 	list, key := c.args[0].value, anyKey
-	if c.decide(1, Question{}) {
+	if c.decide(1, c.step.Question.about(Whole)) {
 		c.step.lose(UnknownIndex, "The index that element() gets is unknown, so nothing is known of the element that it picks.")
 	}
-	if n, ok := indexOf(c.args[1].value); ok && len(entries(list)) > 0 {
+	if c.step.Question.written && c.marked(1).IsMarked() { // which element it picks would give the secret away
+		c.ask(0, c.step.Question.about(Shape))
+		return
+	}
+	if n, ok := indexOf(c.args[1].value); ok && isContainer(list) && !isEmpty(list) {
 		size := list.LengthInt()
 		key = position((n%size + size) % size)
 	}
@@ -63,16 +67,13 @@ func flattened(v cty.Value, keys []cty.Value, into []leaf) []leaf {
 	return into
 }
 
+func (c *call) flattened() []leaf {
+	return remembered(&c.w.leaves, scoped{c.step.Scope, c.expr}, func() []leaf { return flattened(c.args[0].value, nil, nil) })
+}
+
 func (c *call) flatten() {
-	at := place{c.step.Scope, c.expr}
-	leaves, ok := c.w.leaves[at]
-	if !ok {
-		leaves = flattened(c.args[0].value, nil, nil)
-		c.w.leaves[at] = leaves
-	}
-	atAnyDepth := func(q Question) Question {
-		return Question{append([]cty.Value{anyDepth}, q.on(cty.True).Path...), q.Aspect}
-	}
+	leaves := c.flattened()
+	atAnyDepth := func(q Question) Question { return q.at(append([]cty.Value{anyDepth}, q.ofMapping().Path...)) }
 	settled := bare(c.step.Value).IsKnown()
 	for _, l := range leaves {
 		if settled {
@@ -120,7 +121,7 @@ func (c *call) reverse() {
 
 // sort keeps the length of what it cannot sort, where the release has refinements.
 func (c *call) sort() {
-	if q := c.step.Question; c.w.Profile.Refinements && len(q.Path) == 0 && q.structural() {
+	if q := c.step.Question; c.w.query.Profile.Refinements && len(q.Path) == 0 && q.structural() {
 		if c.need(0, Length) && c.args[0].value.IsKnown() {
 			c.step.lose(SetOrder, "sort() takes a list, and a set has no length while it holds an unknown.")
 		}
@@ -151,7 +152,7 @@ func (c *call) chunklist() {
 func (c *call) setproduct() {
 	result := bare(c.step.Value)
 	q := c.step.Question
-	if len(q.Path) == 0 && result.Type().IsSetType() && q.Aspect != Shape {
+	if len(q.Path) == 0 && result.Type().IsSetType() && q.Aspect != Shape && !q.written {
 		return // the elements are the keys
 	}
 	for n := range c.args {
@@ -160,8 +161,11 @@ func (c *call) setproduct() {
 		}
 	}
 	c.elements(func(rowKey cty.Value, inRow Question) {
+		if inRow.written && len(inRow.Path) == 0 {
+			inRow.Aspect = Whole // a row is written nowhere but in its cells
+		}
 		column, rest, deeper := inRow.inner()
-		row, found := ctyval.Element(result, rowKey)
+		row, found := elementAt(result, rowKey)
 		number, _ := indexOf(rowKey)
 		wanted, specific := indexOf(column)
 		for n, arg := range slices.Backward(c.args) {
@@ -193,12 +197,13 @@ func (c *call) formatlist() {
 			c.need(n, Length)
 		}
 	}
+	whole := c.step.Question.about(Whole)
 	c.elements(func(key cty.Value, _ Question) {
 		for n := 1; n < len(c.args); n++ {
 			if ctyval.IsSequence(c.args[n].value.Type()) {
-				c.ask(n, Question{}.under(key))
+				c.ask(n, whole.under(key))
 			} else {
-				c.need(n, Whole)
+				c.ask(n, whole)
 			}
 		}
 	})

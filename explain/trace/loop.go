@@ -10,38 +10,41 @@ import (
 	"planx/internal/ctyval"
 )
 
-// loop is a for expression's passes, arranged by where each lands in the result.
+// loop is the iterations of a for expression, arranged by where each lands in the result.
 type loop struct {
-	kept  []*eval.Iteration // all but those that the filter is known to drop
-	byKey map[string][]*eval.Iteration
+	// dropped are those that the filter is known to drop, and kept are all others.
+	kept, dropped []*eval.Iteration
+	byKey         map[string][]*eval.Iteration
 }
 
 func (w *walker) loop(s eval.Scope, e *hclsyntax.ForExpr) *loop {
-	if l, ok := w.loops[place{s, e}]; ok {
+	return remembered(&w.loops, scoped{s, e}, func() *loop {
+		l := &loop{byKey: map[string][]*eval.Iteration{}}
+		for _, it := range w.query.Iterations(s, e) {
+			if e.CondExpr != nil {
+				if holds, known := Truth(w.value(it.Scope(), e.CondExpr)); known && !holds {
+					l.dropped = append(l.dropped, it)
+					continue
+				}
+			}
+			l.kept = append(l.kept, it)
+			if e.KeyExpr != nil {
+				if key, known := textOf(w.value(it.Scope(), e.KeyExpr)); known {
+					l.byKey[key] = append(l.byKey[key], it)
+				}
+			}
+		}
 		return l
-	}
-	l := &loop{byKey: map[string][]*eval.Iteration{}}
-	for _, pass := range w.Iterations(s, e) {
-		if e.CondExpr != nil {
-			if holds, known := Truth(w.value(pass.Scope(), e.CondExpr)); known && !holds {
-				continue
-			}
-		}
-		l.kept = append(l.kept, pass)
-		if e.KeyExpr != nil {
-			if key, known := textOf(w.value(pass.Scope(), e.KeyExpr)); known {
-				l.byKey[key] = append(l.byKey[key], pass)
-			}
-		}
-	}
-	w.loops[place{s, e}] = l
-	return l
+	})
 }
 
 func (w *walker) forExpression(step *Step, e *hclsyntax.ForExpr) {
 	l, q := w.loop(step.Scope, e), step.Question
-	if e.KeyExpr != nil && len(q.Path) > 0 && isAnyDepth(q.Path[0]) {
-		q.Path = q.Path[1:]
+	if q.written && w.writtenLoop(step, e, l) {
+		return
+	}
+	if e.KeyExpr != nil {
+		q = q.ofMapping()
 	}
 	settled := bare(step.Value).IsKnown()
 	if !settled {
@@ -51,29 +54,37 @@ func (w *walker) forExpression(step *Step, e *hclsyntax.ForExpr) {
 	if !deeper {
 		return
 	}
-	passes := l.kept
+	key = positionOf(step.Value, key)
+	iterations := l.kept
 	if name, ok := textOf(key); ok && e.KeyExpr != nil {
-		passes = w.passesWithKey(e, l, name, settled)
+		iterations = w.iterationsWithKey(e, l, name, settled)
 	} else if n, ok := indexOf(key); ok && n >= 0 && e.KeyExpr == nil {
-		passes = w.passesAt(e, l, n, settled)
+		iterations = w.iterationsAt(e, l, n, settled)
 	}
 	if e.Group {
+		group, grouped := elementAt(step.Value, key)
 		if key, rest, deeper = rest.inner(); !deeper {
+			if q.written {
+				w.loopKeys(step, e, l)
+			}
 			return
 		}
-		if n, ok := indexOf(key); ok && settled && n >= 0 && n < len(passes) && q.Path[0].IsKnown() {
-			passes = passes[n : n+1]
+		if grouped {
+			key = positionOf(group, key)
+		}
+		if n, ok := indexOf(key); ok && settled && n >= 0 && n < len(iterations) && q.Path[0].IsKnown() {
+			iterations = iterations[n : n+1]
 		}
 	}
-	for _, pass := range passes {
-		if !w.fails(pass.Scope(), e.ValExpr) {
-			step.add(w.ask(pass.Scope(), e.ValExpr, rest))
+	for _, it := range iterations {
+		if !w.fails(it.Scope(), e.ValExpr) {
+			step.add(w.ask(it.Scope(), e.ValExpr, rest))
 		}
 	}
 }
 
-// passesAt lists the passes that give element n, or might, depending on what the filter drops before them.
-func (w *walker) passesAt(e *hclsyntax.ForExpr, l *loop, n int, settled bool) []*eval.Iteration {
+// iterationsAt lists the iterations that give element n, or might, depending on what the filter drops before them.
+func (w *walker) iterationsAt(e *hclsyntax.ForExpr, l *loop, n int, settled bool) []*eval.Iteration {
 	if len(l.kept) == 1 && l.kept[0].Position < 0 {
 		return l.kept
 	}
@@ -89,30 +100,30 @@ func (w *walker) passesAt(e *hclsyntax.ForExpr, l *loop, n int, settled bool) []
 	return l.kept[min(n, len(l.kept)):min(max(n, end), len(l.kept))]
 }
 
-// passesWithKey lists the passes that give a key, or might.
-func (w *walker) passesWithKey(e *hclsyntax.ForExpr, l *loop, name string, settled bool) []*eval.Iteration {
+// iterationsWithKey lists the iterations that give a key, or might.
+func (w *walker) iterationsWithKey(e *hclsyntax.ForExpr, l *loop, name string, settled bool) []*eval.Iteration {
 	if settled {
 		return l.byKey[name]
 	}
-	var passes []*eval.Iteration
-	for _, pass := range l.kept {
-		if pass.Position < 0 && e.KeyVar != "" && hcl.ExprAsKeyword(e.KeyExpr) == e.KeyVar && !ctyval.IsSequence(w.value(pass.Outer, e.CollExpr).Type()) {
-			named := *pass // the keys are handed on, so only the element of that name can give it
+	var iterations []*eval.Iteration
+	for _, it := range l.kept {
+		if it.Position < 0 && e.KeyVar != "" && hcl.ExprAsKeyword(e.KeyExpr) == e.KeyVar && !ctyval.IsSequence(w.value(it.Outer, e.CollExpr).Type()) {
+			named := *it // the keys are handed on, so only the element of that name can give it
 			named.Key = cty.StringVal(name)
-			pass = &named
+			it = &named
 		}
-		if key, known := textOf(w.value(pass.Scope(), e.KeyExpr)); !known || key == name {
-			passes = append(passes, pass)
+		if key, known := textOf(w.value(it.Scope(), e.KeyExpr)); !known || key == name {
+			iterations = append(iterations, it)
 		}
 	}
-	return passes
+	return iterations
 }
 
 // loopShape asks for what decides which elements a for expression has: its collection, its filter and its keys.
 func (w *walker) loopShape(step *Step, e *hclsyntax.ForExpr, l *loop) {
 	step.guard(w.ask(step.Scope, e.CollExpr, Question{Aspect: Shape}))
-	for _, pass := range l.kept {
-		inner, listed := pass.Scope(), pass.Position >= 0
+	for _, it := range l.kept {
+		inner, listed := it.Scope(), it.Position >= 0
 		if e.CondExpr != nil && !w.fails(inner, e.CondExpr) {
 			filter := w.ask(inner, e.CondExpr, Question{})
 			if len(l.kept) == 1 {
@@ -137,15 +148,13 @@ func (w *walker) bound(step *Step, e *hclsyntax.ScopeTraversalExpr, it *eval.Ite
 		wantsKey, rest = name == "key", rest[1:]
 	}
 	q, collection := step.Question.underTraversal(rest), it.Collection()
-	key := it.Key
-	switch isSet := w.value(it.Outer, collection).Type().IsSetType(); {
-	case wantsKey && !isSet && !q.Aspect.aboutMarks():
+	keyIsElement := w.value(it.Outer, collection).Type().IsSetType()
+	switch {
+	case !wantsKey || keyIsElement || q.Aspect.aboutMarks():
+		step.add(w.elementOf(it, q))
+	case q.written:
+		step.add(w.elementOf(it, q.about(Name)))
+	default:
 		step.add(w.ask(it.Outer, collection, Question{Aspect: Keys}))
-		return
-	case it.Position < 0 && !key.IsKnown():
-		key = anyKey
-	case isSet:
-		key = position(it.Position)
 	}
-	step.add(w.ask(it.Outer, collection, q.under(key)))
 }

@@ -86,6 +86,9 @@ func (l *Loss) Label() string { return cmp.Or(l.label, l.Kind.traits().label) }
 // lose notes a loss, unless the step has one of the same rank or higher. Details may be set on the result either way.
 func (s *Step) lose(kind LossKind, sentence string, args ...any) *Loss {
 	loss := &Loss{Kind: kind, Sentence: fmt.Sprintf(sentence, args...)}
+	if s.Question.written { // a value that is asked where it is written has lost nothing
+		return loss
+	}
 	if s.Loss == nil || kind.traits().rank > s.Loss.Kind.traits().rank {
 		s.Loss = loss
 	}
@@ -96,10 +99,13 @@ func (w *walker) source(r hcl.Range) string {
 	if r.Filename == eval.TypedFile {
 		return string(r.SliceBytes([]byte(w.typed)))
 	}
-	return w.Config.Text(r)
+	if r.Filename == "" || r.End.Byte > len(w.fileBytes(r.Filename)) {
+		return ""
+	}
+	return string(r.SliceBytes(w.fileBytes(r.Filename)))
 }
 
-func (w *walker) text(e hclsyntax.Expression) string { return w.source(e.Range()) }
+func (w *walker) text(e hclsyntax.Expression) string { return w.source(w.inRoot(e.Range())) }
 
 // quoted gives an expression's source and a suffix, or nothing where it is too long for a sentence.
 // It is never cut short, since half a secret could no longer be masked.
@@ -145,8 +151,8 @@ func (w *walker) describeChoice(step *Step, e *hclsyntax.ConditionalExpr) {
 	case ctyval.IsMapping(a.Type()):
 		step.lose(EqualChoice, "Both arms have the same keys, but an unknown condition makes the whole result unknown, keys included.").label = "the keys are lost"
 	case bare(step.Value).IsKnown():
-	case !w.Profile.Refinements:
-		step.lose(EqualChoice, "Both arms have %s, but %s keeps nothing of the arms when the condition is unknown.", english.Counted(a.LengthInt(), "element"), w.Profile)
+	case !w.query.Profile.Refinements:
+		step.lose(EqualChoice, "Both arms have %s, but %s keeps nothing of the arms when the condition is unknown.", english.Counted(a.LengthInt(), "element"), w.query.Profile)
 	case a.Type().IsSetType() || b.Type().IsSetType():
 		step.lose(EqualChoice, "Both arms have %s, but the condition is unknown, and the elements of a set are its keys.", english.Counted(a.LengthInt(), "element"))
 	case a.Type().IsListType() && b.Type().IsListType():
@@ -163,14 +169,14 @@ func (w *walker) describeTest(step *Step, side hclsyntax.Expression, other cty.V
 		subject = "In one pass, " + subject
 	}
 	switch {
-	case other.IsNull() && !w.Profile.Refinements:
-		step.lose(NullTest, "%sis unknown, and on %s any unknown may turn out to be null.", subject, w.Profile)
+	case other.IsNull() && !w.query.Profile.Refinements:
+		step.lose(NullTest, "%sis unknown, and on %s any unknown may turn out to be null.", subject, w.query.Profile)
 	case other.IsNull():
 		step.lose(NullTest, "%sis unknown and nothing marks it as not null, so the test for null waits for the value.", subject)
 	case !other.IsKnown():
 		step.lose(Comparison, "Both sides of this comparison are unknown, so they may or may not be equal.")
-	case other.RawEquals(cty.StringVal("")) && !w.Profile.Refinements:
-		step.lose(EmptyTest, "%sis unknown, and on %s any unknown text may turn out to be empty.", subject, w.Profile)
+	case other.RawEquals(cty.StringVal("")) && !w.query.Profile.Refinements:
+		step.lose(EmptyTest, "%sis unknown, and on %s any unknown text may turn out to be empty.", subject, w.query.Profile)
 	case other.RawEquals(cty.StringVal("")):
 		step.lose(EmptyTest, "%sis unknown, and only known text at its start could show that it is not empty.", subject)
 	case other.CanIterateElements() && other.LengthInt() == 0:

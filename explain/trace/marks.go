@@ -33,20 +33,20 @@ func (w *walker) marked(step *Step) {
 		step.add(markSource(s, step.Range, "sensitive()", "marks its argument"))
 		return
 	}
-	parts := []place{}
+	parts := []scoped{}
 	for _, operand := range Operands(step.Expr) {
-		parts = append(parts, place{s, operand})
+		parts = append(parts, scoped{s, operand})
 	}
-	var values []place
+	var values []scoped
 	if e, ok := step.Expr.(*hclsyntax.ForExpr); ok && !w.result(s, e.CollExpr).Value.IsMarked() {
 		parts = nil
-		for _, pass := range w.Iterations(s, e) {
+		for _, pass := range w.query.Iterations(s, e) {
 			for _, part := range []hclsyntax.Expression{e.CondExpr, e.KeyExpr} {
 				if part != nil {
-					parts = append(parts, place{pass.Scope(), part})
+					parts = append(parts, scoped{pass.Scope(), part})
 				}
 			}
-			values = append(values, place{pass.Scope(), e.ValExpr})
+			values = append(values, scoped{pass.Scope(), e.ValExpr})
 		}
 	}
 	if step.Value.IsMarked() {

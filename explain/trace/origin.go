@@ -2,7 +2,6 @@ package trace
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -34,7 +33,10 @@ type Origin struct {
 
 // Recurs reports whether the unknown comes back in every plan, because an impure function is behind it.
 func (o *Origin) Recurs() bool {
-	return o.Kind == Impure || (len(o.Because) > 0 && strings.HasSuffix(o.Because[len(o.Because)-1].Address, "()"))
+	if n := len(o.Because); n > 0 && o.Because[n-1].Origin != nil {
+		return o.Because[n-1].Origin.Kind == Impure
+	}
+	return o.Kind == Impure
 }
 
 // OriginKind is the reason for which an unknown is born.
@@ -63,14 +65,14 @@ func (w *walker) classify(origin *Origin, object *eval.Object) *Step {
 		if i.Block.Resource.Addr.Mode == addr.Ephemeral {
 			origin.Reason = "comes from an ephemeral resource that is not opened until apply"
 		}
-		if object.Change == nil || w.Base() != w.Evaluator {
+		if object.Change == nil || w.query.Base() != w.query.Evaluator {
 			return w.doubtDeferral(i)
 		}
 	case object.Action.Replaces():
 		origin.Kind, origin.Reason = Replaced, "is set anew when that resource is replaced"
 	case object.Action == plan.Create:
 		origin.Kind, origin.Reason = Created, "is set when that resource is created"
-		if w.vanished(object) {
+		if w.changes().vanished(object) {
 			origin.Reason += " again, as its provider reports it gone"
 		}
 	default:
@@ -81,7 +83,7 @@ func (w *walker) classify(origin *Origin, object *eval.Object) *Step {
 
 // doubtDeferral is nil if a predicted deferral is real, and not just a result of what planx lacks.
 func (w *walker) doubtDeferral(i *eval.Instance) *Step {
-	d := w.Deferral(i)
+	d := w.query.Deferral(i)
 	if d == nil || slices.ContainsFunc(d.Waits, func(wait eval.Wait) bool {
 		return wait.Pending.Instance == nil || !w.merelyPossible(wait.Pending.Instance)
 	}) {
@@ -90,7 +92,7 @@ func (w *walker) doubtDeferral(i *eval.Instance) *Step {
 	if trace := w.arguments(i, Question{}); trace != nil && trace.Find(func(s *Step) bool { return s.Kind == Born }) != nil {
 		return nil
 	}
-	return lacking(i.Scope(), i.Block.DeclRange(), i.String(), "the engine can probably read it while planning, but planx has neither the result nor all that it depends on")
+	return unavailable(i.Scope(), i.Block.DeclRange(), i.String(), "the engine can probably read it while planning, but planx has neither the result nor all that it depends on")
 }
 
 // merelyPossible reports whether an instance stands in for ones that planx cannot list, though the engine could.
@@ -108,12 +110,12 @@ func (w *walker) merelyPossible(i *eval.Instance) bool {
 // arguments asks an instance's configuration.
 func (w *walker) arguments(i *eval.Instance, q Question) *Step {
 	return w.once(asked{name: i.String(), question: "arguments " + q.id()}, i.Block.DeclRange(), func() *Step {
-		step := &Step{Kind: Definition, Scope: i.Scope(), Name: i.String(), Range: i.Block.DeclRange(), Question: q, Value: w.Configuration(i).Value}
+		step := &Step{Kind: Definition, Scope: i.Scope(), Name: i.String(), Range: i.Block.DeclRange(), Question: q, Value: w.query.Configuration(i).Value}
 		if len(q.Path) > 0 {
 			name, _ := textOf(q.Path[0])
 			step.Range = writtenAt(i.Block, name)
 		}
-		if w.body(step, i.Scope(), i.Block.Body(), w.Schema(i.Block), q); len(step.Causes) == 0 {
+		if w.body(step, i.Scope(), i.Block.Body(), w.query.Schema(i.Block), q); len(step.Causes) == 0 {
 			return nil
 		}
 		return step

@@ -31,17 +31,17 @@ func parsePosition(text string) (file string, line int, ok bool) {
 
 // whyAt explains what is defined on a line, in the first instance in which it is not known.
 func (w *walker) whyAt(file string, line int) (*Explanation, error) {
-	if w.Config.Files[file] == nil {
+	if w.query.Config.Files[file] == nil {
 		return nil, fmt.Errorf("the configuration has no file %s", file)
 	}
 	covers := func(r hcl.Range) bool { return r.Filename == file && r.Start.Line <= line && line <= r.End.Line }
 	var first *Explanation
-	for c := range w.Config.Root.All() {
-		for _, n := range w.Nodes(c) {
+	for c := range w.query.Config.Root.All() {
+		for _, n := range w.query.Nodes(c) {
 			if !covers(extent(n)) {
 				continue
 			}
-			for _, m := range w.Modules(c) {
+			for _, m := range w.query.Modules(c) {
 				for _, address := range w.addressesAt(m, n, covers) {
 					x, err := w.why(address)
 					if err == nil && x.Verdict != Known {
@@ -88,7 +88,7 @@ func (w *walker) addressesAt(m *eval.Module, n depend.Node, covers func(hcl.Rang
 		return []string{b.String()}
 	}
 	var addresses []string
-	for _, i := range w.InstancesOrStandIn(b) {
+	for _, i := range w.query.InstancesOrStandIn(b) {
 		if b.Call != nil {
 			addresses = append(addresses, i.String()+".var."+name)
 		} else {

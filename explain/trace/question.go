@@ -1,11 +1,13 @@
-// Package trace says why a value is unknown, a block is blocked or an instance is replaced,
-// by carrying a question backwards through the expressions to where the unknown is born.
+// Package trace carries a question about a part of a value backwards through the expressions that make it.
+// There are three questions, and one walk for all: why is it unknown, where is its mark from, and where is it written.
+// What a question never reaches is innocent: the arm not taken, the losing argument of merge, a sibling entry.
 //
-// It draws nothing, and never passes off an error or a value that planx lacks as "known after apply".
+// It draws nothing, and never passes off an error or a value that is unavailable to planx as "known after apply".
 // Its sentences hold names and short pieces of source but no values; package present makes them safe to show.
 package trace
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -24,7 +26,7 @@ type Aspect int
 const (
 	// Whole asks for the value with everything in it.
 	Whole Aspect = iota
-	// Shape asks only that the value itself is known; its elements need not be.
+	// Shape asks for the value itself, without its elements.
 	Shape
 	// Keys is Shape, but a set's elements are its keys.
 	Keys
@@ -38,10 +40,12 @@ const (
 	Mark
 	// MarkWithin is Mark for a mark at any depth.
 	MarkWithin
+	// Name asks where the last key of the path is itself written.
+	Name
 )
 
 func (a Aspect) String() string {
-	return [...]string{"value", "shape", "keys", "length", "nullness", "type", "mark", "marks"}[a]
+	return [...]string{"value", "shape", "keys", "length", "nullness", "type", "mark", "marks", "name"}[a]
 }
 
 func (a Aspect) aboutMarks() bool { return a == Mark || a == MarkWithin }
@@ -51,6 +55,11 @@ type Question struct {
 	// Path holds attribute names, map keys and positions. An unknown key stands for any.
 	Path   []cty.Value
 	Aspect Aspect
+
+	// written asks where the part is written, and not why it is unknown. No value answers that by itself.
+	written bool
+	// excerpt narrows a written question about a text to some of its bytes.
+	excerpt *excerpt
 }
 
 var (
@@ -61,16 +70,25 @@ var (
 
 func isAnyDepth(key cty.Value) bool { return !key.IsKnown() && key.Type() == cty.Number }
 
+// about starts a question of the same sort about another value, such as a condition or a key.
+func (q Question) about(aspect Aspect) Question { return Question{Aspect: aspect, written: q.written} }
+
+// at is the same question with another path.
+func (q Question) at(path []cty.Value) Question {
+	q.Path = path
+	return q
+}
+
 // under is the same question, asked of a value that holds this one at the given keys.
 func (q Question) under(keys ...cty.Value) Question {
 	path := make([]cty.Value, 0, len(keys)+len(q.Path))
 	for _, key := range keys {
-		if key, _ = key.Unmark(); !key.IsKnown() || key.IsNull() {
+		if key = bare(key); !key.IsKnown() || key.IsNull() {
 			key = anyKey
 		}
 		path = append(path, key)
 	}
-	return Question{append(path, q.Path...), q.Aspect}
+	return q.at(append(path, q.Path...))
 }
 
 func (q Question) underTraversal(t hcl.Traversal) Question {
@@ -81,38 +99,84 @@ func (q Question) underTraversal(t hcl.Traversal) Question {
 	return q.under(keys...)
 }
 
+func (q Question) startsAtAnyDepth() bool { return len(q.Path) > 0 && isAnyDepth(q.Path[0]) }
+
+// ofMapping drops a leading anyDepth, which stands for no key at all in what is not a sequence.
+func (q Question) ofMapping() Question {
+	if q.startsAtAnyDepth() {
+		return q.at(q.Path[1:])
+	}
+	return q
+}
+
 // inner splits off the first key. It is false when the question is about the container alone.
 func (q Question) inner() (key cty.Value, rest Question, ok bool) {
 	switch {
 	case len(q.Path) == 0:
 		return anyKey, q, q.Aspect == Whole || q.Aspect == MarkWithin
-	case isAnyDepth(q.Path[0]):
+	case q.startsAtAnyDepth():
 		return anyKey, q, true
 	}
-	return q.Path[0], Question{q.Path[1:], q.Aspect}, true
+	return q.Path[0], q.at(q.Path[1:]), true
 }
 
-// on drops a leading anyDepth that the value cannot have.
+// on fits the question to the value that it is asked of.
 func (q Question) on(v cty.Value) Question {
-	if len(q.Path) > 0 && isAnyDepth(q.Path[0]) && !mayBeSequence(v) {
-		return Question{q.Path[1:], q.Aspect}
+	if !mayBeSequence(v) {
+		q = q.ofMapping()
+	}
+	if q.written {
+		return q.within(v)
 	}
 	return q
 }
 
-func mayBeSequence(v cty.Value) bool {
-	return ctyval.IsSequence(v.Type()) || (!v.IsKnown() && v.Type() == cty.DynamicPseudoType)
+// within cuts a path off where the value ends: at a null, at a scalar, or after a key that does not exist.
+// What is wrong there is all that can be said of anything further in.
+func (q Question) within(v cty.Value) Question {
+	for n, key := range q.Path {
+		if !key.IsKnown() || !v.IsKnown() {
+			return q
+		}
+		if !isContainer(v) {
+			return q.about(Whole).at(q.Path[:n])
+		}
+		element, exists := elementAt(v, key)
+		if !exists {
+			return q.about(Whole).at(q.Path[:n+1])
+		}
+		v = element
+	}
+	if q.Aspect == Whole && isEmpty(v) {
+		q.Aspect = Keys
+	}
+	return q
 }
+
+// partOf gives the part of a value that the question is about. Where the path leads nowhere, it gives the last part on the way.
+func (q Question) partOf(v cty.Value) (part cty.Value, exists bool) {
+	for _, key := range q.Path {
+		element, ok := elementAt(v, key)
+		if !ok {
+			return v, false
+		}
+		v = element
+	}
+	return v, true
+}
+
+// asksName reports whether the question, with its path used up, is about the key that led here.
+func (q Question) asksName() bool { return len(q.Path) == 0 && q.Aspect == Name }
 
 // structural reports whether the question could be settled while the value is not wholly known.
 func (q Question) structural() bool { return q.Aspect != Whole || len(q.Path) > 0 }
 
 // Open reports whether a value leaves the question unanswered.
 func (q Question) Open(v cty.Value) bool {
-	if q.Aspect.aboutMarks() && v.IsMarked() {
+	if q.written || q.Aspect.aboutMarks() && v.IsMarked() {
 		return true
 	}
-	v, _ = v.Unmark()
+	v = bare(v)
 	q = q.on(v)
 	if len(q.Path) == 0 {
 		return q.Aspect.open(v)
@@ -122,10 +186,10 @@ func (q Question) Open(v cty.Value) bool {
 	}
 	key, rest, _ := q.inner()
 	if key.IsKnown() {
-		element, ok := ctyval.Element(v, key)
+		element, ok := elementAt(v, key)
 		return ok && rest.Open(element)
 	}
-	if isAnyDepth(q.Path[0]) && Length.open(v) {
+	if q.startsAtAnyDepth() && Length.open(v) {
 		return true
 	}
 	return slices.ContainsFunc(entries(v), func(e entry) bool { return rest.Open(e.value) })
@@ -160,7 +224,7 @@ func (a Aspect) open(v cty.Value) bool {
 func (q Question) PathText() string {
 	var text strings.Builder
 	for _, key := range q.Path {
-		if key.IsKnown() {
+		if isSpelled(key) {
 			text.WriteString(addr.FormatPath(cty.Path{stepOf(key)}))
 		} else {
 			text.WriteString("[*]")
@@ -169,45 +233,33 @@ func (q Question) PathText() string {
 	return text.String()
 }
 
+// spelledPathText is PathText up to the first key that an address cannot spell.
+func (q Question) spelledPathText() string {
+	if n := slices.IndexFunc(q.Path, func(key cty.Value) bool { return !isSpelled(key) }); n >= 0 {
+		q.Path = q.Path[:n]
+	}
+	return q.PathText()
+}
+
+func isSpelled(key cty.Value) bool { return key.IsKnown() && key.Type().IsPrimitiveType() }
+
+// id is the same for two questions just if they ask the same.
 func (q Question) id() string {
 	depth := slices.IndexFunc(q.Path, isAnyDepth)
-	return string([]rune{rune('a' + q.Aspect), rune('b' + depth)}) + q.PathText()
-}
-
-type entry struct{ key, value cty.Value }
-
-// entries lists a known container's elements. Those of a set are numbered in its order of iteration.
-func entries(v cty.Value) []entry {
-	v, _ = v.Unmark()
-	if !v.IsKnown() || v.IsNull() || !v.CanIterateElements() {
-		return nil
+	id := string([]rune{rune('a' + q.Aspect), rune('b' + depth)}) + q.PathText()
+	if !q.written {
+		return id
 	}
-	all := make([]entry, 0, v.LengthInt())
-	for key, value := range v.Elements() {
-		if v.Type().IsSetType() {
-			key = position(len(all))
+	id += " written"
+	for _, key := range q.Path {
+		if element, ok := memberOf(key); ok {
+			id += " " + element.GoString()
 		}
-		all = append(all, entry{key, value})
 	}
-	return all
-}
-
-// selected lists the entries that a key picks.
-func selected(v, key cty.Value) []entry {
-	if !key.IsKnown() {
-		return entries(v)
+	if q.excerpt != nil {
+		id += fmt.Sprint(" ", q.excerpt.Span, q.excerpt.finding)
 	}
-	if element, ok := ctyval.Element(v, key); ok {
-		return []entry{{key, element}}
-	}
-	return nil
-}
-
-func position(n int) cty.Value { return cty.NumberIntVal(int64(n)) }
-
-func bare(v cty.Value) cty.Value {
-	v, _ = v.Unmark()
-	return v
+	return id
 }
 
 func questionAt(path cty.Path) Question {
@@ -218,4 +270,12 @@ func questionAt(path cty.Path) Question {
 	return Question{}.under(keys...)
 }
 
-func pathText(path cty.Path) string { return strings.TrimPrefix(addr.FormatPath(path), ".") }
+// whereWritten turns a question about unknowns into the question where that part is written.
+// One about marks stays as it is, since a mark is not written with the value.
+func whereWritten(q Question) Question {
+	q = q.at(nil).under(q.Path...)
+	q.written = !q.Aspect.aboutMarks()
+	return q
+}
+
+func pathText(path cty.Path) string { return addr.PathText(path) }

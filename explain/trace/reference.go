@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -13,43 +15,41 @@ import (
 
 func (w *walker) reference(step *Step, e *hclsyntax.ScopeTraversalExpr) {
 	s := step.Scope
-	if it, _ := s.Bound(e.Traversal.RootName()); it != nil {
-		w.bound(step, e, it)
-		return
-	}
-	r, problem := ref.Parse(e.Traversal)
-	if problem != nil {
+	r, problems := s.Resolve(e.Traversal)
+	if problems.HasErrors() {
 		return
 	}
 	q := step.Question.underTraversal(r.Rest)
 	switch r.Kind {
+	case ref.Iterator:
+		w.bound(step, e, r.Iteration)
 	case ref.Variable:
 		step.add(w.variable(s.Module, r.Name, q))
 	case ref.Local:
 		step.add(w.local(s.Module, r.Name, q))
-	case ref.Module:
-		w.block(step, s.Module.Call(r.Name), q)
-	case ref.Resource:
-		w.block(step, s.Module.Resource(r.Resource), q)
+	case ref.Module, ref.Resource:
+		w.block(step, r.Block, q)
 	case ref.Self:
-		w.instance(step, s.Instance, q)
+		w.instance(step, r.Instance, q)
 	case ref.Count, ref.Each:
-		w.repetition(step, s.Instance, r.Name == "value", q)
+		w.repetition(step, r.Instance, r.Name == "value", q)
 	default:
-		if q.Aspect.aboutMarks() {
+		if q.written {
+			step.add(supplied(s, step.Range, w.text(e), step.Value, "set by the engine"))
+		} else if q.Aspect.aboutMarks() {
 			step.add(markSource(s, e.Range(), w.text(e), "is ephemeral"))
 		}
 	}
 }
 
-// define builds the step for a named value. follow is left out where the value has an error of its own.
+// define builds the step for a named value. An error of its own ends a question about unknowns.
 func (w *walker) define(m *eval.Module, name string, at hcl.Range, r eval.Result, q Question, follow func(*Step)) *Step {
 	if q = q.on(r.Value); !q.Open(r.Value) {
 		return nil
 	}
 	name = m.Qualify(name)
 	return w.once(asked{name: name, question: q.id()}, at, func() *Step {
-		if r.Diagnostics.HasErrors() && !q.Aspect.aboutMarks() {
+		if r.Diagnostics.HasErrors() && !q.Aspect.aboutMarks() && !q.written {
 			return failedStep(m.Scope(), name, r.Diagnostics)
 		}
 		step := &Step{Kind: Definition, Scope: m.Scope(), Name: name, Range: at, Question: q, Value: r.Value}
@@ -62,7 +62,7 @@ func (w *walker) define(m *eval.Module, name string, at hcl.Range, r eval.Result
 
 func (w *walker) local(m *eval.Module, name string, q Question) *Step {
 	decl := m.Config.Locals[name]
-	return w.define(m, "local."+name, decl.Range, w.Local(m, name), q, func(step *Step) {
+	return w.define(m, "local."+name, decl.Range, w.query.Local(m, name), q, func(step *Step) {
 		if !w.assumed(step) {
 			step.add(w.ask(m.Scope(), decl.Expr, step.Question))
 		}
@@ -75,7 +75,8 @@ func (w *walker) output(m *eval.Module, name string, q Question) *Step {
 	if decl.Expr != nil {
 		at = decl.Expr.Range()
 	}
-	return w.define(m, "output."+name, at, w.Output(m, name), q, func(step *Step) {
+	return w.define(m, "output."+name, at, w.query.Output(m, name), q, func(step *Step) {
+		step.veils = decl.Sensitive || decl.Ephemeral
 		if !declaredMark(step, decl.DeclRange, decl.Sensitive, decl.Ephemeral) && !w.assumed(step) && decl.Expr != nil {
 			w.converted(step, m.Scope(), decl.Expr, step.Value)
 		}
@@ -83,41 +84,55 @@ func (w *walker) output(m *eval.Module, name string, q Question) *Step {
 }
 
 func (w *walker) variable(m *eval.Module, name string, q Question) *Step {
-	decl, argument, r := m.Config.Variables[name], m.Argument(name), w.Variable(m, name)
+	decl, argument, r := m.Config.Variables[name], m.Argument(name), w.query.Variable(m, name)
 	at := decl.DeclRange
 	if argument != nil {
 		at = argument.Range
 	}
 	return w.define(m, "var."+name, at, r, q, func(step *Step) {
-		step.Variable = name
+		step.Variable, step.veils = name, decl.Sensitive || decl.Ephemeral
 		switch {
 		case declaredMark(step, decl.DeclRange, decl.Sensitive, decl.Ephemeral), w.assumed(step):
+		case q.written:
+			w.writtenVariable(step, m, decl)
 		case argument != nil:
 			w.converted(step, m.Caller.Scope(), argument.Expr, r.Value)
 			if step.Loss != nil && decl.TypeExpr != nil {
 				step.Range = decl.TypeExpr.Range()
 				step.Loss.Sentence = "The type of var." + name + " converts what it is given. " + step.Loss.Sentence
 			}
-		case w.UnknownInputs():
-			step.add(w.input(step, r.Value))
+		case w.query.UnknownInputs():
+			step.add(w.inputOrigin(step, r.Value))
 		case len(r.Gaps) > 0:
-			step.add(lacking(m.Scope(), at, step.Name, r.Gaps[0].Reason))
+			step.add(unavailable(m.Scope(), at, step.Name, r.Gaps[0].Reason))
 		}
 	})
 }
 
-// assumed ends the walk at a value that an assumption set to something unknown.
+// assumed ends the walk at a value that an assumption sets.
 func (w *walker) assumed(step *Step) bool {
-	for _, a := range w.Assumptions() {
-		if len(a.Target.Path) == 0 && a.Target.String() == step.Name {
-			step.add(lacking(step.Scope, step.Range, step.Name, "the value assumed for it is not known"))
+	for _, a := range w.query.Assumptions() {
+		whole := a.Target
+		whole.Path = nil
+		switch {
+		case whole.String() != step.Name:
+		case step.Question.written && startsWithKeys(step.Question.Path, questionAt(a.Target.Path).Path):
+			part, _ := step.Question.partOf(step.Value)
+			step.add(supplied(step.Scope, step.Range, a.Target.String(), part, "assumed"))
+			return true
+		case !step.Question.written && len(a.Target.Path) == 0:
+			step.add(unavailable(step.Scope, step.Range, step.Name, "the value assumed for it is not known"))
 			return true
 		}
 	}
 	return false
 }
 
-func (w *walker) input(step *Step, value cty.Value) *Step {
+func startsWithKeys(path, start []cty.Value) bool {
+	return len(path) >= len(start) && slices.EqualFunc(path[:len(start)], start, cty.Value.RawEquals)
+}
+
+func (w *walker) inputOrigin(step *Step, value cty.Value) *Step {
 	q := step.Question
 	origin := &Origin{Kind: Input, Address: step.Name + q.PathText(), Range: step.Range, Reason: "is an input of the module", Part: q.Aspect}
 	if ty := typeAt(value.Type(), q.Path); q.Aspect != Null && (ty.IsPrimitiveType() || (ty.IsSetType() && q.Aspect != Shape)) {
@@ -149,15 +164,21 @@ func typeAt(ty cty.Type, path []cty.Value) cty.Type {
 // repetition follows count.index, each.key or each.value back to the block's count or for_each.
 func (w *walker) repetition(step *Step, i *eval.Instance, wantsValue bool, q Question) {
 	b := i.Block
-	x := w.Expansion(b)
+	x := w.query.Expansion(b)
 	key := anyKey
-	if i.Key == addr.AnyKey {
-		step.guard(w.blocked(b))
-	} else {
+	if i.Key != addr.AnyKey {
 		key = i.Key.Value()
+	} else if !q.written {
+		step.guard(w.blocked(b))
 	}
 	// The elements of a set are its keys, so they are known as soon as there are instances.
-	if wantsValue && !x.Value.Type().IsSetType() {
+	isKey := !wantsValue || x.Value.Type().IsSetType()
+	switch {
+	case q.written && x.Argument == "count":
+		step.add(supplied(step.Scope, step.Range, "count.index", step.Value, "the number of the instance"))
+	case q.written && (isKey || mayBeSequence(x.Value) && x.Value.IsKnown()):
+		step.add(w.writtenKey(b, key))
+	case !isKey:
 		step.add(w.ask(b.Module.Scope(), x.Expr, q.under(key)))
 	}
 }
@@ -166,7 +187,7 @@ func (w *walker) repetition(step *Step, i *eval.Instance, wantsValue bool, q Que
 func (w *walker) blocked(b *eval.Block) *Step {
 	s := b.Module.Scope()
 	return w.once(asked{name: b.String(), question: "instances"}, b.DeclRange(), func() *Step {
-		x := w.Expansion(b)
+		x := w.query.Expansion(b)
 		step := &Step{Kind: Blocked, Scope: s, Name: b.String(), Range: x.Expr.Range(), Value: x.Value, Question: InstanceQuestion(x)}
 		switch x.Status {
 		case eval.Invalid:
@@ -189,28 +210,33 @@ func (w *walker) block(step *Step, b *eval.Block, q Question) {
 		return
 	}
 	if b.Call != nil && b.Call.Module == nil {
-		step.add(lacking(step.Scope, b.DeclRange(), b.String(), "the module is not installed"))
+		step.add(unavailable(step.Scope, b.DeclRange(), b.String(), "the module is not installed"))
 		return
 	}
-	instances, known := w.Instances(b)
+	instances, known := w.query.Instances(b)
 	if !known {
-		step.guard(w.blocked(b))
+		if !q.written {
+			step.guard(w.blocked(b))
+		}
 		instances = []*eval.Instance{b.StandIn()}
 	}
+	key := anyKey
 	if b.Keyed() {
-		if b.Repetition().ForEach != nil && len(q.Path) > 0 && isAnyDepth(q.Path[0]) {
-			q.Path = q.Path[1:]
+		if b.Repetition().ForEach != nil {
+			q = q.ofMapping()
 		}
-		key, rest, deeper := q.inner()
-		if q = rest; !deeper {
-			return
-		}
-		if wanted, ok := b.KeyOf(key); ok && known {
+		var deeper bool
+		if key, q, deeper = q.inner(); !deeper || q.asksName() {
 			instances = nil
-			if i := w.Instance(b, wanted); i != nil {
+		} else if wanted, ok := b.KeyOf(key); ok && known {
+			instances = nil
+			if i := w.query.Instance(b, wanted); i != nil {
 				instances = []*eval.Instance{i}
 			}
 		}
+	}
+	if len(instances) == 0 && q.written {
+		step.add(w.writtenKey(b, key))
 	}
 	for _, i := range instances {
 		w.instance(step, i, q)
@@ -218,8 +244,12 @@ func (w *walker) block(step *Step, b *eval.Block, q Question) {
 }
 
 func (w *walker) instance(step *Step, i *eval.Instance, q Question) {
-	key, rest, deeper := q.on(cty.EmptyObjectVal).inner()
+	key, rest, deeper := q.ofMapping().inner()
 	child := i.Child()
+	if child == nil && q.written {
+		w.writtenAttributes(step, i, q)
+		return
+	}
 	if child == nil {
 		w.attributes(step, i, q)
 		return
@@ -229,7 +259,7 @@ func (w *walker) instance(step *Step, i *eval.Instance, q Question) {
 			step.add(w.output(child, name, rest))
 		}
 	} else if deeper {
-		for _, output := range entries(w.InstanceValue(i)) {
+		for _, output := range entries(w.query.InstanceValue(i)) {
 			step.add(w.output(child, output.key.AsString(), rest))
 		}
 	}

@@ -3,6 +3,8 @@ package trace
 import (
 	"slices"
 
+	"planx/eval/funcs"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -27,14 +29,29 @@ type Step struct {
 	Loss *Loss
 	// Origin is set for a Born step.
 	Origin *Origin
-	// Note says why a step of kind Lacking, Failed or MarkSource is one.
+	// Note says why a step of kind Lacking, Failed or MarkSource is one. In the trace of where a value is written,
+	// it is a sentence on a choice that the step makes.
 	Note string
 	// LacksType says that what a Lacking step lacks is only the type of a value that does wait for apply.
 	LacksType bool
 	// Variable is set for the Definition of an input variable, whose Scope is then the module that declares it.
 	Variable string
 
-	guards []*Step // causes that could settle the question whatever the others are
+	// guards are the causes that choose among the others, as a condition or an index does.
+	guards map[*Step]bool
+
+	// The rest is set only in the trace of where a value is written.
+
+	// finding is what a Literal step stands for.
+	finding finding
+	// slip is set where a text under this step is almost the one that it needs.
+	slip finding
+	// fallback is a cause that is a constant and stands in for another value.
+	fallback *Step
+	// computes says that the step makes a new value from its causes, and does not just hand one on.
+	computes bool
+	// veils says that the step makes a secret of all that goes into it.
+	veils bool
 }
 
 // StepKind is what a step stands for.
@@ -56,6 +73,8 @@ const (
 	Failed
 	// MarkSource is where a value is declared sensitive or ephemeral.
 	MarkSource
+	// Literal is where a value is written, or where it should have been.
+	Literal
 )
 
 // Walk visits each step once, parents first, and skips the causes of a step for which visit is false.
@@ -96,17 +115,61 @@ func (s *Step) Call(names ...string) *hclsyntax.FunctionCallExpr {
 	return nil
 }
 
+func (s *Step) hasFlow(flow funcs.Flow) bool {
+	call, ok := s.Expr.(*hclsyntax.FunctionCallExpr)
+	return ok && funcs.FactsOf(call.Name).Flow == flow
+}
+
+// Operand gives the cause that was asked of one of the step's operands, or nil.
+func (s *Step) Operand(e hclsyntax.Expression) *Step {
+	for _, cause := range s.Causes {
+		if cause.Expr == e {
+			return cause
+		}
+	}
+	return nil
+}
+
+// Maker passes over references, parentheses and definitions, to the step that made the value. That may be s itself.
+// It stops at a step with several causes. A nil step has a nil maker.
+func (s *Step) Maker() *Step {
+	for s != nil && len(s.Causes) == 1 && s.onlyNames() {
+		s = s.Causes[0]
+	}
+	return s
+}
+
+func (s *Step) onlyNames() bool {
+	switch s.Expr.(type) {
+	case *hclsyntax.ScopeTraversalExpr, *hclsyntax.RelativeTraversalExpr, *hclsyntax.ParenthesesExpr, *hclsyntax.TemplateWrapExpr:
+		return true
+	}
+	return s.Kind == Definition
+}
+
+// add takes a cause, unless that is nil, and returns it.
 func (s *Step) add(cause *Step) *Step {
-	if cause != nil && (len(s.Causes) > 8 || !slices.Contains(s.Causes, cause)) {
+	if cause != nil && !s.has(cause) {
 		s.Causes = append(s.Causes, cause)
+	}
+	if s.Question.written {
+		delete(s.guards, cause) // a part of the value counts as that, even if it also picks
 	}
 	return cause
 }
 
+// has may miss a cause among many: a repeat costs less than the search.
+func (s *Step) has(cause *Step) bool { return len(s.Causes) <= 8 && slices.Contains(s.Causes, cause) }
+
+// guard is add for a cause that chooses among the others.
 func (s *Step) guard(cause *Step) *Step {
-	if s.add(cause) != nil {
-		s.guards = append(s.guards, cause)
+	if cause == nil || s.Question.written && s.has(cause) {
+		return cause
 	}
+	if s.guards == nil {
+		s.guards = map[*Step]bool{}
+	}
+	s.guards[s.add(cause)] = true
 	return cause
 }
 
@@ -132,7 +195,7 @@ func weigh(s *Step, known map[*Step]evidence) evidence {
 		for _, cause := range s.Causes {
 			e = max(e, weigh(cause, known))
 		}
-		for _, guard := range s.guards {
+		for guard := range s.guards {
 			if guard.Kind != Blocked && weigh(guard, known) == noEvidence {
 				e = min(e, possible)
 			}

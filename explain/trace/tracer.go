@@ -6,6 +6,7 @@ import (
 
 	"planx/eval"
 	"planx/internal/ctyval"
+	"planx/internal/mark"
 	"planx/planread/addr"
 )
 
@@ -22,7 +23,7 @@ func (t Tracer) Ask(s eval.Scope, e hclsyntax.Expression, question Question) *Ex
 
 // Instances is Ask for what the engine needs of a block's count, for_each or enabled.
 func (t Tracer) Instances(b *eval.Block) *Explanation {
-	e := t.w.Expansion(b)
+	e := t.w.query.Expansion(b)
 	x := t.Ask(b.Module.Scope(), e.Expr, InstanceQuestion(e))
 	t.w.alsoUnknown(x, b)
 	return x
@@ -30,7 +31,7 @@ func (t Tracer) Instances(b *eval.Block) *Explanation {
 
 // Argument asks an instance's configuration for the whole of what it sets at a path.
 func (t Tracer) Argument(i *eval.Instance, path cty.Path) *Explanation {
-	value, _ := ctyval.At(t.w.Configuration(i).Value, path)
+	value, _ := ctyval.At(t.w.query.Configuration(i).Value, path)
 	if value == cty.NilVal {
 		value = cty.DynamicVal
 	}
@@ -38,7 +39,61 @@ func (t Tracer) Argument(i *eval.Instance, path cty.Path) *Explanation {
 }
 
 // Change says why a resource instance changes.
-func (t Tracer) Change(i *eval.Instance) *Explanation { return t.w.whyChanged(i) }
+func (t Tracer) Change(i *eval.Instance) *Explanation { return t.w.changes().whyChanged(i) }
 
 // Why is [Why] for an address that is known to exist.
 func (t Tracer) Why(address string) (*Explanation, error) { return t.w.why(address) }
+
+// Written says where the part of an expression's value is written. If the last key of the path does not exist, it says
+// who left that out. Of an expression that fails, it finds the data that makes it fail.
+func (t Tracer) Written(s eval.Scope, e hclsyntax.Expression, question Question) *Explanation {
+	return t.written("", t.w.result(s, e).Value, question, t.w.asker(s, e))
+}
+
+func (t Tracer) written(address string, whole cty.Value, question Question, ask asker) *Explanation {
+	q := whereWritten(question)
+	part, exists := q.partOf(whole)
+	order := orderFor(part)
+	if !exists {
+		part, order = cty.DynamicVal, asMistake
+	}
+	return t.w.traced(address, part, ask(q), order)
+}
+
+// WrittenVariable is Written for the value that a variable is given, before its type converts or refuses that.
+func (t Tracer) WrittenVariable(m *eval.Module, name string, question Question) *Explanation {
+	decl := m.Config.Variables[name]
+	step := &Step{Kind: Definition, Scope: m.Scope(), Name: m.Qualify("var." + name), Range: decl.DeclRange, Variable: name}
+	if argument := m.Argument(name); argument != nil {
+		step.Range = argument.Range
+	}
+	given := t.w.given(step, m, decl)
+	step.Value, step.veils = given.value, decl.Sensitive || decl.Ephemeral
+	if step.veils {
+		step.Value = step.Value.Mark(mark.Sensitive)
+	}
+	return t.written(step.Name, step.Value, question, func(q Question) *Step {
+		step.Question = q.on(step.Value)
+		step.add(given.ask(q))
+		return step
+	})
+}
+
+// WrittenArgument is Written for an attribute of a resource instance, in nested and dynamic blocks too.
+func (t Tracer) WrittenArgument(i *eval.Instance, path cty.Path) *Explanation {
+	value, exists := ctyval.At(t.w.query.InstanceValue(i), path)
+	if !exists {
+		value = cty.DynamicVal
+	}
+	return t.written(i.String()+addr.FormatPath(path), value, Question{}, t.w.attributeAsker(i, path))
+}
+
+// WrittenInstance says where the count or the key is written that makes an instance.
+func (t Tracer) WrittenInstance(i *eval.Instance) *Explanation {
+	return t.w.traced(i.String(), t.w.query.Expansion(i.Block).Value, t.w.writtenInstance(i), asMistake)
+}
+
+// WrittenElement says where the element is written that an iteration runs over.
+func (t Tracer) WrittenElement(it *eval.Iteration) *Explanation {
+	return t.written("", it.Value, Question{Aspect: Shape}, func(q Question) *Step { return t.w.elementOf(it, q) })
+}

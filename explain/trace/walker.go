@@ -8,7 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
-	"planx/planread/plan"
+	"planx/planread/datafile"
 )
 
 // stepLimit bounds the work of one walker; past it, what is left counts as not available.
@@ -17,43 +17,60 @@ const stepLimit = 400_000
 // walker carries questions backwards. It remembers its answers, so several explanations can share one.
 type walker struct {
 	*eval.Query
-	results map[place]eval.Result
-	steps   map[asked]*Step
-	loops   map[place]*loop
-	leaves  map[place][]leaf
-	chains  map[*eval.Instance][]Link
-	drifts  map[string]*plan.Change
-	past    *hindsight
+	query *eval.Query
 	// stopsAtResources takes each unknown attribute for an origin, even one that echoes an argument.
 	stopsAtResources bool
 	// typed is the text of an expression that has no file.
 	typed string
+
+	results map[scoped]eval.Result
+	steps   map[asked]*Step
+	// The rest are indexes, without which a question about each element of a collection would take quadratic time.
+	loops     map[scoped]*loop
+	leaves    map[scoped][]leaf
+	elements  map[scoped][]entry
+	items     map[scoped]map[string]int
+	templates map[scoped]scoped
+	digests   map[asked]map[uint64][]entry
+	documents map[documentKey]*datafile.Node
+	files     map[string]*datafile.File
+	words     map[string]int
+
+	// past says why instances change. It is made on first use.
+	past *history
 }
 
-type place struct {
+// scoped is an expression with the scope in which it has one value.
+type scoped struct {
 	scope eval.Scope
 	expr  hclsyntax.Expression
 }
 
+// asked identifies a question about an expression, or about something with an address.
 type asked struct {
-	place
+	scoped
 	name, question string
 }
 
 func newWalker(q *eval.Query) *walker {
-	return &walker{
-		Query: q, results: map[place]eval.Result{}, steps: map[asked]*Step{}, loops: map[place]*loop{},
-		leaves: map[place][]leaf{}, chains: map[*eval.Instance][]Link{},
+	return &walker{Query: q, query: q, steps: map[asked]*Step{}}
+}
+
+// remembered computes the value for a key only the first time. It makes the map if there is none yet.
+func remembered[K comparable, V any](known *map[K]V, key K, compute func() V) V {
+	v, ok := (*known)[key]
+	if !ok {
+		v = compute()
+		if *known == nil {
+			*known = map[K]V{}
+		}
+		(*known)[key] = v
 	}
+	return v
 }
 
 func (w *walker) result(s eval.Scope, e hclsyntax.Expression) eval.Result {
-	r, ok := w.results[place{s, e}]
-	if !ok {
-		r = w.Eval(s, e)
-		w.results[place{s, e}] = r
-	}
-	return r
+	return remembered(&w.results, scoped{s, e}, func() eval.Result { return w.query.Eval(s, e) })
 }
 
 // value is the expression's value without its outermost marks.
@@ -70,8 +87,8 @@ func (w *walker) once(key asked, at hcl.Range, build func() *Step) *Step {
 	if step, ok := w.steps[key]; ok {
 		return step
 	}
-	if len(w.steps) > stepLimit || w.Err() != nil {
-		return lacking(key.scope, at, "", fmt.Sprintf("planx follows at most %d steps", stepLimit))
+	if len(w.steps) > stepLimit || w.query.Err() != nil {
+		return unavailable(key.scope, at, "", fmt.Sprintf("planx follows at most %d steps", stepLimit))
 	}
 	w.steps[key] = nil
 	step := build()
@@ -81,11 +98,14 @@ func (w *walker) once(key asked, at hcl.Range, build func() *Step) *Step {
 
 // ask gives the step that says why an expression leaves a question open, or nil if it does not.
 func (w *walker) ask(s eval.Scope, e hclsyntax.Expression, q Question) *Step {
+	if q.written {
+		return w.askWritten(s, e, q)
+	}
 	r := w.result(s, e)
 	if q = q.on(r.Value); !q.Open(r.Value) {
 		return nil
 	}
-	return w.once(asked{place: place{s, e}, question: q.id()}, e.Range(), func() *Step {
+	return w.once(asked{scoped: scoped{s, e}, question: q.id()}, e.Range(), func() *Step {
 		if r.Diagnostics.HasErrors() {
 			return failedStep(s, "", r.Diagnostics)
 		}
@@ -172,9 +192,20 @@ func (w *walker) construct(step *Step) {
 	case *hclsyntax.FunctionCallExpr:
 		w.call(step, e)
 	default:
-		for _, part := range Operands(e) {
-			step.add(w.ask(step.Scope, part, Question{}))
+		w.computed(step)
+	}
+}
+
+// computed is the rule for a template or an operator, whose result needs all of each operand.
+func (w *walker) computed(step *Step) {
+	if step.Question.excerpt != nil {
+		if w.writtenText(step); len(step.Causes) > 0 {
+			return
 		}
+	}
+	step.computes = true
+	for _, part := range Operands(step.Expr) {
+		step.add(w.ask(step.Scope, part, step.Question.about(Whole)))
 	}
 }
 
@@ -217,7 +248,7 @@ func Operands(e hclsyntax.Expression) []hclsyntax.Expression {
 	return nil
 }
 
-func lacking(s eval.Scope, at hcl.Range, name, reason string) *Step {
+func unavailable(s eval.Scope, at hcl.Range, name, reason string) *Step {
 	return &Step{Kind: Lacking, Scope: s, Range: at, Name: name, Note: reason, Value: cty.DynamicVal}
 }
 

@@ -3,6 +3,7 @@ package trace
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -12,6 +13,7 @@ import (
 	"planx/eval"
 	"planx/internal/ctyval"
 	"planx/planread/addr"
+	"planx/planread/plan"
 )
 
 // Why explains what an address names, or what stands at FILE:LINE.
@@ -20,7 +22,7 @@ func Why(q *eval.Query, address string) (*Explanation, error) {
 	x, err := w.why(address)
 	var missing *eval.NotFoundError
 	if errors.As(err, &missing) || errors.As(err, new(eval.NoInstanceError)) {
-		if gone := w.whyGone(address); gone != nil {
+		if gone := w.changes().whyGone(address); gone != nil {
 			return gone, q.Err()
 		}
 	}
@@ -38,7 +40,7 @@ func WhyExpr(q *eval.Query, s eval.Scope, e hclsyntax.Expression, typed string) 
 	w := newWalker(q)
 	w.typed = typed
 	name := strings.TrimSpace(w.subject(e, "this expression"))
-	return w.answer(name, w.result(s, e).Value, w.ask(s, e, Question{}), place{s, e})
+	return w.answer(name, w.result(s, e).Value, w.asker(s, e), scoped{s, e})
 }
 
 func (w *walker) why(address string) (*Explanation, error) {
@@ -49,49 +51,53 @@ func (w *walker) why(address string) (*Explanation, error) {
 	if err != nil {
 		return nil, err
 	}
-	if removed := w.whyRemoved(t); removed != nil {
+	if removed := w.changes().whyRemoved(t); removed != nil {
 		return removed, nil
 	}
 	if t.Kind == addr.KindModule {
 		return w.whyModule(t)
 	}
-	m, err := w.FindModule(t.Module)
+	m, err := w.query.FindModule(t.Module)
 	if err != nil {
 		return nil, err
 	}
-	q := questionAt(t.Path)
 	switch c := m.Config; {
 	case t.Kind == addr.KindResource && m.Resource(t.Resource) != nil:
 		return w.whyBlock(m.Resource(t.Resource), t.Key, t.Path)
 	case t.Kind == addr.KindLocal && c.Locals[t.Name] != nil:
-		return w.whyNamed(t, w.Local(m, t.Name), w.local(m, t.Name, q), place{m.Scope(), c.Locals[t.Name].Expr})
+		return w.whyNamed(t, m, w.query.Local, w.local, c.Locals[t.Name].Expr)
 	case t.Kind == addr.KindOutput && c.Outputs[t.Name] != nil:
-		return w.whyNamed(t, w.Output(m, t.Name), w.output(m, t.Name, q), place{m.Scope(), c.Outputs[t.Name].Expr})
-	case t.Kind == addr.KindVariable && c.Variables[t.Name] != nil:
-		from := place{}
-		if argument := m.Argument(t.Name); argument != nil {
-			from = place{m.Caller.Scope(), argument.Expr}
-		}
-		x, err := w.whyNamed(t, w.Variable(m, t.Name), w.variable(m, t.Name, q), from)
-		if err == nil && x.Verdict == Known && from.expr == nil {
-			x.Lines, x.Derived = []Line{w.inputLine(m, t.Name)}, true
+		x, err := w.whyNamed(t, m, w.query.Output, w.output, c.Outputs[t.Name].Expr)
+		if err == nil && x.Verdict == Known && m.Caller == nil {
+			x.Notes = append(x.Notes, w.changes().outputNotes(t.Name, t.Path)...)
 		}
 		return x, err
+	case t.Kind == addr.KindVariable && c.Variables[t.Name] != nil:
+		return w.whyNamed(t, m, w.query.Variable, w.variable, nil)
 	}
 	t.Path, t.Key = nil, addr.Key{}
 	return nil, &eval.NotFoundError{Address: t.String()}
 }
 
-func (w *walker) whyNamed(t addr.Target, r eval.Result, trace *Step, from place) (*Explanation, error) {
-	value, err := partOf(r.Value, t.Path, t.String())
+// whyNamed explains a local, an output or a variable. evaluate and follow are the methods for its kind.
+func (w *walker) whyNamed(
+	t addr.Target, m *eval.Module,
+	evaluate func(*eval.Module, string) eval.Result, follow func(*eval.Module, string, Question) *Step, expr hclsyntax.Expression,
+) (*Explanation, error) {
+	value, err := valueAt(evaluate(m, t.Name).Value, t.Path, t.String())
 	if err != nil {
 		return nil, err
 	}
-	return w.answer(t.String(), value, trace, from), nil
+	from := scoped{m.Scope(), expr}
+	if argument := m.Argument(t.Name); argument != nil && t.Kind == addr.KindVariable {
+		from = scoped{m.Caller.Scope(), argument.Expr}
+	}
+	path := questionAt(t.Path).Path
+	return w.answer(t.String(), value, func(q Question) *Step { return follow(m, t.Name, q.under(path...)) }, from), nil
 }
 
-// partOf gives an unknown for a path that leads into one.
-func partOf(v cty.Value, path cty.Path, address string) (cty.Value, error) {
+// valueAt gives an unknown for a path that leads into one.
+func valueAt(v cty.Value, path cty.Path, address string) (cty.Value, error) {
 	for n, step := range path {
 		if !v.IsKnown() {
 			return cty.DynamicVal.WithSameMarks(v), nil
@@ -121,7 +127,7 @@ func (w *walker) whyModule(t addr.Target) (*Explanation, error) {
 		return nil, errors.New("name something to explain, such as local.x or aws_instance.web.count")
 	}
 	last := t.Module[len(t.Module)-1]
-	parent, err := w.FindModule(t.Module[:len(t.Module)-1])
+	parent, err := w.query.FindModule(t.Module[:len(t.Module)-1])
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +138,7 @@ func (w *walker) whyModule(t addr.Target) (*Explanation, error) {
 	if argument, _ := eval.RepeatedBy(b.Repetition()); len(t.Path) == 0 || pathText(t.Path) == argument {
 		x, err := w.whyBlock(b, last.Key, t.Path)
 		if err == nil && len(t.Path) == 0 {
-			x.Notes = append(x.Notes, overview(w.changesIn(b.String()+last.Key.String()), fullAddress)...)
+			x.Notes = append(x.Notes, overview(w.changes().within(append(slices.Clip(parent.Addr), last)), fullAddress)...)
 		}
 		return x, err
 	}
@@ -144,63 +150,141 @@ func (w *walker) whyModule(t addr.Target) (*Explanation, error) {
 }
 
 func (w *walker) whyBlock(b *eval.Block, key addr.Key, path cty.Path) (*Explanation, error) {
-	x := w.Expansion(b)
-	instances, known := w.Instances(b)
+	x := w.query.Expansion(b)
+	instances, known := w.query.Instances(b)
 	asksInstances := len(path) == 0 && x.Expr != nil && (!known || (key == addr.Key{} && (b.Keyed() || len(instances) == 0)))
 	if asksInstances && known && b.Resource != nil {
-		return w.whyRepeated(b, instances), nil
+		x := w.changes().whyRepeated(b, instances)
+		if len(instances) == 1 && len(x.Chain) > 0 && x.Chain[0].Instance == instances[0] {
+			x = w.withKey(x, instances[0])
+		}
+		return x, nil
 	}
 	if asksInstances || (x.Expr != nil && strings.TrimPrefix(pathText(path), "lifecycle.") == x.Argument) {
 		return w.whyInstances(b), nil
 	}
-	i, err := w.FindInstance(b, key)
+	i, err := w.query.FindInstance(b, key)
 	if err != nil {
 		return nil, err
 	}
 	if len(path) == 0 && b.Resource != nil {
-		return w.whyInstance(i), nil
+		return w.withKey(w.changes().whyInstance(i), i), nil
 	}
 	return w.whyAttribute(i, path)
 }
 
+// withKey adds to the explanation of a new instance the count or the key that makes it.
+func (w *walker) withKey(x *Explanation, i *eval.Instance) *Explanation {
+	if len(x.Lines) == 0 && w.query.Object(i).Action == plan.Create {
+		w.addWritten(x, w.writtenInstance(i), asMistake)
+	}
+	return x
+}
+
 func (w *walker) whyAttribute(i *eval.Instance, path cty.Path) (*Explanation, error) {
 	address := i.String() + addr.FormatPath(path)
-	value, err := partOf(w.InstanceValue(i), path, address)
+	value, err := valueAt(w.query.InstanceValue(i), path, address)
 	if err != nil {
 		return nil, err
 	}
-	trace := &Step{Kind: Definition, Scope: i.Scope(), Name: address, Range: i.Block.DeclRange(), Value: value}
-	switch w.instance(trace, i, questionAt(path)); len(trace.Causes) {
-	case 0:
-		trace = nil
-	case 1:
-		trace = trace.Causes[0]
-	}
-	x := w.answer(address, value, trace, place{})
-	if from := w.placeOf(i, path); from.expr != nil {
-		x.Notes = append(x.Notes, w.earlyAnswers(from)...)
-	}
+	x := w.answer(address, value, w.attributeAsker(i, path), w.argumentExpression(i, path))
 	if x.Verdict == Known {
-		w.deriveArgument(x, i, path)
-		x.Notes = append(x.Notes, w.changeNote(i, path)...)
+		x.Notes = append(x.Notes, w.changes().attributeNotes(i, path)...)
 	}
-	if shape := w.Schema(i.Block); shape != nil && shape.TypeNote(path) != "" {
+	if shape := w.query.Schema(i.Block); shape != nil && shape.TypeNote(path) != "" {
 		x.Notes = append(x.Notes, shape.TypeNote(path))
 	}
-	if i.Block.Resource != nil && w.Object(i).Predicted {
+	if i.Block.Resource != nil && w.query.Object(i).Predicted {
 		x.Notes = append(x.Notes, "The plan does not hold "+i.String()+" as it is here, so its values are predicted.")
 	}
 	return x, nil
 }
 
-// answer explains a value, and for a known one derives it from the expression that gives it.
-func (w *walker) answer(address string, value cty.Value, trace *Step, from place) *Explanation {
-	return w.answerFor(Question{}, address, value, trace, from)
+// asker puts any question to one value.
+type asker func(Question) *Step
+
+func (w *walker) asker(s eval.Scope, e hclsyntax.Expression) asker {
+	return func(q Question) *Step { return w.ask(s, e, q) }
 }
 
-func (w *walker) answerFor(q Question, address string, value cty.Value, trace *Step, from place) *Explanation {
+func (w *walker) attributeAsker(i *eval.Instance, path cty.Path) asker {
+	return func(q Question) *Step {
+		q = q.under(questionAt(path).Path...)
+		value := w.query.InstanceValue(i)
+		step := &Step{Kind: Definition, Scope: i.Scope(), Name: i.String(), Range: i.Block.DeclRange(), Question: q, Value: value}
+		switch w.instance(step, i, q); len(step.Causes) {
+		case 0:
+			return nil
+		case 1:
+			return step.Causes[0]
+		}
+		return step
+	}
+}
+
+// argumentExpression finds the expression that sets an attribute, also in a nested block that is the only one of its type.
+func (w *walker) argumentExpression(i *eval.Instance, path cty.Path) scoped {
+	s, body := i.Scope(), i.Block.Body()
+	for _, step := range path {
+		name, _ := textOf(ctyval.StepKey(step))
+		if ctyval.StepKey(step).Type() == cty.Number {
+			continue
+		}
+		if argument := body.Attributes[name]; argument != nil {
+			return scoped{s, argument.Expr}
+		}
+		blocks, _ := w.query.NestedBlocks(s, body, name)
+		if len(blocks) != 1 {
+			break
+		}
+		s, body = blocks[0].Scope, blocks[0].Block.Body
+	}
+	return scoped{}
+}
+
+// deriveArgument gives the explanation of an instance the way to where one of its arguments is written.
+func (w *walker) deriveArgument(x *Explanation, i *eval.Instance, path cty.Path) {
+	value, _ := ctyval.At(w.query.InstanceValue(i), path)
+	w.addWritten(x, w.attributeAsker(i, path)(Question{written: true}), orderFor(value))
+}
+
+// addWritten gives an explanation the culprits of a trace, and the way to the first.
+func (w *walker) addWritten(x *Explanation, trace *Step, order func(a, b Culprit) int) {
+	if w.addCulprits(x, trace, order); len(x.Culprits) > 0 {
+		x.Lines, x.Derived = x.Culprits[0].Lines(), true
+	}
+}
+
+// addMistakes gives the explanation of an error the culprits of its trace. Its lines still lead to the error itself.
+func (w *walker) addMistakes(x *Explanation, trace *Step) {
+	var data Explanation
+	w.addCulprits(&data, trace, asMistake)
+	x.Culprits = Combine(&data).Culprits
+}
+
+// orderFor ranks the culprits of a value. One that stands for nothing raises the question who made it so.
+func orderFor(v cty.Value) func(a, b Culprit) int {
+	if v != cty.NilVal && !v.IsMarked() && (v.IsNull() || isEmpty(v)) {
+		return asMistake
+	}
+	return asSource
+}
+
+// answer says why a value is unknown or, if it is known, where it is written. from is its expression, if it has one.
+func (w *walker) answer(address string, value cty.Value, ask asker, from scoped) *Explanation {
+	x := w.answerFor(Question{}, address, value, ask(Question{}), from)
+	if x.Verdict == Known {
+		w.addWritten(x, ask(Question{written: true}), orderFor(value))
+	}
+	if x.Verdict == Error {
+		w.addMistakes(x, ask(Question{written: true}))
+	}
+	return x
+}
+
+func (w *walker) answerFor(q Question, address string, value cty.Value, trace *Step, from scoped) *Explanation {
 	if trace == nil && q.Open(value) {
-		trace = lacking(from.scope, hcl.Range{}, address, "planx cannot tell why it is unknown")
+		trace = unavailable(from.scope, hcl.Range{}, address, "planx cannot tell why it is unknown")
 	}
 	x := w.explain(address, value, trace, true)
 	x.Summary = address + " " + [...]string{
@@ -215,24 +299,21 @@ func (w *walker) answerFor(q Question, address string, value cty.Value, trace *S
 		x.Summary = address + " is only partly known until apply"
 	}
 	if from.expr != nil {
-		if x.Verdict == Known {
-			x.Lines, x.Derived = w.derive(from), true
-		}
 		x.Notes = append(x.Notes, w.earlyAnswers(from)...)
 	}
 	return x
 }
 
 // earlyAnswers warns of a can() that an old engine answers before the value that it tests exists.
-func (w *walker) earlyAnswers(p place) (notes []string) {
-	if !w.Profile.TryNeedsKnownReferences {
+func (w *walker) earlyAnswers(p scoped) (notes []string) {
+	if !w.query.Profile.TryNeedsKnownReferences {
 		return nil
 	}
 	_ = hclsyntax.VisitAll(p.expr, func(node hclsyntax.Node) hcl.Diagnostics {
 		call, ok := node.(*hclsyntax.FunctionCallExpr)
 		if ok && call.Name == "can" && len(call.Args) == 1 && w.value(p.scope, call).IsKnown() && !w.fails(p.scope, call.Args[0]) && !w.value(p.scope, call.Args[0]).IsWhollyKnown() {
 			notes = append(notes, fmt.Sprintf("%s answers this can() with true while planning: its argument is unknown, but refers to nothing unknown. "+
-				"The same unknown through a local would make can() unknown, and then be tested for real during apply, so the two can differ.", w.Profile))
+				"The same unknown through a local would make can() unknown, and then be tested for real during apply, so the two can differ.", w.query.Profile))
 		}
 		return nil
 	})

@@ -2,7 +2,8 @@ package trace
 
 import (
 	"slices"
-	"strings"
+
+	"planx/eval/funcs"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -11,13 +12,13 @@ import (
 	"planx/eval/dialect"
 )
 
-// attempt is the rule for try and can, which give up on the first argument that is not wholly known.
+// try is the rule for try and can, which give up on the first argument that is not wholly known.
 // If that may yet fail, the arguments after it count too.
-func (c *call) attempt() {
+func (c *call) try() {
 	w, s := c.w, c.step.Scope
 	for _, arg := range c.expr.Args {
 		first := len(c.step.Causes) == 0
-		waits := w.Profile.TryNeedsKnownReferences && c.unknownReferences(arg)
+		waits := w.query.Profile.TryNeedsKnownReferences && c.unknownReferences(arg)
 		switch {
 		case w.fails(s, arg):
 			continue
@@ -25,16 +26,18 @@ func (c *call) attempt() {
 			if inner := w.ask(s, arg, c.step.Question); inner.Find(func(s *Step) bool { return s.Kind == Born && s.Range.Overlaps(arg.Range()) }) != nil {
 				c.step.add(inner) // no reference leads to a uuid() in the argument
 			}
-		case w.Profile.TryNeedsKnownReferences:
+		case w.query.Profile.TryNeedsKnownReferences:
 			c.step.add(w.ask(s, arg, c.step.Question))
 		case c.step.add(w.ask(s, arg, Question{})) != nil && first:
-			c.describeAttempt(arg)
+			c.describeTry(arg)
 		}
 		if !w.mayFail(s, arg) {
 			return
 		}
 		if first && c.step.Find(func(s *Step) bool { return s.Kind == Born }) == nil {
-			c.step.guards = slices.Clone(c.step.Causes) // the engine knows whether it fails, and planx does not
+			for _, cause := range c.step.Causes {
+				c.step.guard(cause) // the engine knows whether it fails, and planx does not
+			}
 		}
 	}
 }
@@ -63,13 +66,15 @@ func (w *walker) risks(s eval.Scope, e hclsyntax.Expression) bool {
 	case *hclsyntax.IndexExpr:
 		return unknown(e.Collection) || unknown(e.Key)
 	case *hclsyntax.SplatExpr:
-		return e.Each != e.Item && Question{[]cty.Value{anyKey}, Shape}.Open(w.value(s, e.Source))
+		return e.Each != e.Item && Question{Path: []cty.Value{anyKey}, Aspect: Shape}.Open(w.value(s, e.Source))
 	case *hclsyntax.FunctionCallExpr:
-		name := FunctionName(e)
-		_, provided := eval.ParseProviderFunction(name)
-		return provided || refusesSomeValues(name, len(e.Args)) && slices.ContainsFunc(e.Args, unknown) ||
-			!takesNull(name) && slices.ContainsFunc(e.Args, mayBeNull) ||
-			strings.HasPrefix(name, "to") && Type.open(w.value(s, e.Args[0]))
+		facts := funcs.FactsOf(e.Name)
+		_, provided := eval.ParseProviderFunction(e.Name)
+		lacksDefault := facts.Flow == funcs.LooksUp && len(e.Args) == 2
+		refusesValue := (facts.MayRefuse || lacksDefault) && slices.ContainsFunc(e.Args, unknown)
+		refusesNull := !facts.TakesNull && slices.ContainsFunc(e.Args, mayBeNull)
+		refusesType := facts.Flow == funcs.Converts && facts.Marks == funcs.KeepsMarks && len(e.Args) > 0 && Type.open(w.value(s, e.Args[0]))
+		return provided || refusesValue || refusesNull || refusesType
 	case *hclsyntax.BinaryOpExpr:
 		return e.Op != hclsyntax.OpEqual && e.Op != hclsyntax.OpNotEqual && slices.ContainsFunc(Operands(e), mayBeNull)
 	case *hclsyntax.ConditionalExpr:
@@ -82,26 +87,7 @@ func (w *walker) risks(s eval.Scope, e hclsyntax.Expression) bool {
 	return false
 }
 
-// refusesSomeValues reports whether a function fails on values of the right type.
-func refusesSomeValues(name string, arguments int) bool {
-	switch name {
-	case "base64decode", "base64gunzip", "chunklist", "coalesce", "coalescelist", "convert", "csvdecode", "element", "formatdate", "formatlist",
-		"index", "jsondecode", "matchkeys", "one", "parseint", "range", "regex", "rsadecrypt", "slice", "sum", "templatefile", "templatestring",
-		"textdecodebase64", "textencodebase64", "timeadd", "timecmp", "tobool", "tonumber", "urldecode", "yamldecode", "zipmap":
-		return true
-	}
-	return strings.HasPrefix(name, "cidr") || strings.HasPrefix(name, "file") || name == "lookup" && arguments == 2
-}
-
-func takesNull(name string) bool {
-	switch name {
-	case "can", "jsonencode", "merge", "nonsensitive", "sensitive", "tolist", "tomap", "toset", "tostring", "try", "yamlencode":
-		return true
-	}
-	return false
-}
-
-func (c *call) describeAttempt(arg hclsyntax.Expression) {
+func (c *call) describeTry(arg hclsyntax.Expression) {
 	value, q := c.w.value(c.step.Scope, arg), c.step.Question
 	switch {
 	case c.name == "can" && value.IsKnown():
@@ -123,7 +109,7 @@ func (c *call) unknownReferences(arg hclsyntax.Expression) bool {
 		if !c.w.fails(c.step.Scope, reference) && c.step.add(c.w.ask(c.step.Scope, reference, Question{})) != nil {
 			found = true
 			c.step.lose(Try, "On %s, %s() is unknown as soon as its argument refers to a value with any unknown in it, as %sdoes. An unknown that is made inside the argument does not count.",
-				c.w.Profile, c.name, c.w.subject(reference, "this one"))
+				c.w.query.Profile, c.name, c.w.subject(reference, "this one"))
 		}
 	}
 	return found

@@ -1,0 +1,162 @@
+package trace
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"planx/eval"
+)
+
+// Stop is one station on a trail. The command line and the explorer draw the same stops, each in its own way.
+type Stop struct {
+	Role  Role
+	Range hcl.Range
+	// Names are the addresses that stand beside the position. There are several where a run of lines is folded.
+	Names []string
+	// Quote says to show the source at Range. Source is that text, for a range that is in no file.
+	Quote  bool
+	Source string
+	// Label points at Range in the quotation. Without one, it continues the name.
+	Label string
+	// Sentence says what happens here.
+	Sentence string
+	// ShowsValue says that the value of Step is what there is to see, since nothing can be quoted.
+	ShowsValue bool
+	// Step is that of the last of Lines, which are what the stop stands for.
+	Step  *Step
+	Lines []Line
+}
+
+// Stops lays out an explanation's lines. If folded is set, a run of names that only hand the value on is one stop.
+func Stops(x *Explanation, folded bool) (stops []Stop) {
+	for lines := withLocalNames(x.Lines); len(lines) > 0; {
+		run := 0
+		if folded {
+			run = foldable(lines, x.Derived)
+		}
+		if run == 0 {
+			stops, lines = append(stops, stopOf(lines[0], x.Derived)), lines[1:]
+			continue
+		}
+		if stop := foldedStop(lines[:run], lines[run:]); len(stop.Names) > 0 {
+			stops = append(stops, stop)
+		}
+		lines = lines[run:]
+	}
+	return withoutRepeats(stops)
+}
+
+// Foldable counts the leading lines of the trail of an unknown that only hand the value on.
+func Foldable(lines []Line) int { return foldable(lines, false) }
+
+func foldable(lines []Line, derived bool) int {
+	for n, line := range lines {
+		// A lesser loss can be folded away, but not a blocked block or a choice on the way to a known value.
+		isLesserLoss := line.Role == Spread && line.Step.Kind != Blocked && !derived
+		if line.Role != Pass && !isLesserLoss {
+			return n
+		}
+	}
+	return len(lines)
+}
+
+func stopOf(line Line, derived bool) Stop {
+	stop := Stop{Role: line.Role, Range: line.Range, Step: line.Step, Lines: []Line{line}}
+	named := []string{line.Expression}
+	switch {
+	case line.Role == End && derived:
+		return culpritStop(stop, line)
+	case line.Role == End:
+		stop.Names, stop.Label = named, line.Note
+	case line.Role == Pass, line.Step.Kind == Blocked, derived && line.Role == Spread && line.Step.Kind == Definition:
+		stop.Names, stop.Sentence = named, line.Note
+	default:
+		stop.Quote, stop.Source, stop.Sentence = true, line.Expression, line.Note
+		if line.Role == Turn {
+			stop.Label = line.Step.Loss.Label() + " here"
+		}
+	}
+	return stop
+}
+
+func culpritStop(stop Stop, line Line) Stop {
+	if stop.Label = line.Note; line.Expression != "" {
+		stop.Names = []string{line.Expression}
+	}
+	found := line.Step.finding
+	isSecret := line.Step.Value.IsMarked() && line.Step.Kind != MarkSource
+	if found.kind == Supplied || isSecret {
+		stop.ShowsValue = true
+		return stop
+	}
+	stop.Quote = true
+	if found.kind != WrittenValue && stop.Range.End.Line > stop.Range.Start.Line {
+		// What is to be said is about the container, so its opening is enough.
+		start := stop.Range.Start
+		stop.Range.End = hcl.Pos{Line: start.Line, Column: start.Column + 1, Byte: start.Byte + 1}
+	}
+	return stop
+}
+
+// foldedStop names the definitions of a run, but not one that the next stop repeats.
+func foldedStop(run, rest []Line) Stop {
+	stop := Stop{Role: Pass, Step: run[len(run)-1].Step, Lines: run}
+	named := slices.DeleteFunc(slices.Clone(run), func(line Line) bool { return line.Role != Pass })
+	if last := len(named) - 1; last >= 0 && len(rest) > 0 {
+		next := rest[0]
+		isQuotedNext := last == 0 && next.Role == Turn && sameLine(named[0].Range, next.Range)
+		if named[last].Expression == next.Expression || isQuotedNext {
+			named = named[:last]
+		}
+	}
+	for _, line := range slices.Backward(named) {
+		stop.Names, stop.Range = slices.Insert(stop.Names, 0, line.Expression), line.Range
+	}
+	return stop
+}
+
+// withLocalNames writes names as the first line's module has them, until the trail leaves that module.
+func withLocalNames(lines []Line) []Line {
+	if len(lines) == 0 || lines[0].Step == nil || lines[0].Step.Scope.Module == nil {
+		return lines
+	}
+	home := lines[0].Step.Scope.Module
+	lines = slices.Clone(lines)
+	for n, line := range lines {
+		if line.Role != Pass {
+			continue
+		}
+		inside, leaves := isWithin(line.Step.Scope.Module, home), line.Step.Variable != "" && line.Step.Scope.Module == home
+		// The line of a variable is in the caller's file, where its short name would mislead, unless it is folded behind another.
+		if inside && (!leaves || n > 0 && lines[n-1].Role == Pass) {
+			lines[n].Expression = line.Expression[min(len(home.Addr.Prefix()), len(line.Expression)):]
+		}
+		if !inside || leaves {
+			break
+		}
+	}
+	return lines
+}
+
+func isWithin(m, outer *eval.Module) bool {
+	for m != nil && m != outer && m.Caller != nil {
+		m = m.Caller.Block.Module
+	}
+	return m == outer
+}
+
+// withoutRepeats lets a stop on the line that was just quoted take that quotation's place.
+func withoutRepeats(stops []Stop) []Stop {
+	for n := 1; n < len(stops); n++ {
+		a, b := stops[n-1], stops[n]
+		saysNothingElse := a.Label == "" && a.Source != "" && (a.Sentence == "" || b.Role == End)
+		if a.Quote && b.Quote && saysNothingElse && sameLine(a.Range, b.Range) && a.Range.Filename != eval.TypedFile {
+			stops[n].Lines, stops[n].Sentence = slices.Concat(a.Lines, b.Lines), cmp.Or(b.Sentence, a.Sentence)
+			stops = slices.Delete(stops, n-1, n)
+			n--
+		}
+	}
+	return stops
+}

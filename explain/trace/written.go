@@ -1,0 +1,299 @@
+package trace
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/funcs"
+	"planx/eval/ref"
+)
+
+// This file holds what only the question "where is it written?" needs of an expression: where the walk ends,
+// and what to make of a failure. The way there is that of every question.
+
+// askWritten never gives nil for an expression: if nothing else made the part, the expression itself did.
+func (w *walker) askWritten(s eval.Scope, e hclsyntax.Expression, q Question) *Step {
+	r := w.result(s, e)
+	failed := r.Diagnostics.HasErrors()
+	if failed {
+		q = q.about(Whole)
+	}
+	q = q.on(r.Value)
+	return w.once(asked{scoped: scoped{s, e}, question: q.id()}, e.Range(), func() *Step {
+		step := &Step{Scope: s, Expr: e, Range: w.inRoot(e.Range()), Question: q, Value: r.Value}
+		switch {
+		case failed:
+			w.failure(step)
+		case !endsAt(e, q):
+			w.follow(step)
+		}
+		switch {
+		case len(step.Causes) > 0:
+			return step
+		case failed:
+			return failedStep(s, "", r.Diagnostics)
+		}
+		w.end(step)
+		return step
+	})
+}
+
+// endsAt reports whether the part that a question asks for is made by the expression itself, whatever its operands are.
+func endsAt(e hclsyntax.Expression, q Question) bool {
+	if len(q.Path) > 0 {
+		return false
+	}
+	switch e := e.(type) {
+	case *hclsyntax.TupleConsExpr, *hclsyntax.ObjectConsExpr:
+		return q.Aspect != Whole || isConstant(e)
+	case *hclsyntax.TemplateExpr:
+		return q.Aspect == Type || q.excerpt == nil && isConstant(e)
+	case *hclsyntax.ForExpr, *hclsyntax.SplatExpr, *hclsyntax.BinaryOpExpr:
+		return q.Aspect == Type
+	case *hclsyntax.FunctionCallExpr:
+		facts := funcs.FactsOf(e.Name)
+		return q.Aspect == Type && !facts.HandsOn() && facts.Flow != funcs.Decodes
+	}
+	return isConstant(e)
+}
+
+// isConstant reports whether an expression is plain data, with no reference, call or choice in it.
+func isConstant(e hclsyntax.Expression) bool {
+	switch e := e.(type) {
+	case *hclsyntax.LiteralValueExpr:
+		return true
+	case *hclsyntax.ObjectConsKeyExpr:
+		isName := !e.ForceNonLiteral && hcl.ExprAsKeyword(e.Wrapped) != ""
+		return isName || isConstant(e.Wrapped)
+	case *hclsyntax.TupleConsExpr, *hclsyntax.ObjectConsExpr, *hclsyntax.TemplateExpr, *hclsyntax.UnaryOpExpr:
+		return !slices.ContainsFunc(Operands(e), func(part hclsyntax.Expression) bool { return !isConstant(part) })
+	}
+	return false
+}
+
+// end makes an expression's step the end of the walk.
+func (w *walker) end(step *Step) {
+	q := step.Question
+	step.Kind, step.finding = Literal, finding{kind: WrittenValue}
+	if q.excerpt != nil {
+		step.finding, step.Range = q.excerpt.finding, w.rangeOfExcerpt(step)
+		return
+	}
+	if len(q.Path) == 0 || !q.Path[0].IsKnown() {
+		return
+	}
+	if _, exists := elementAt(step.Value, q.Path[0]); exists {
+		return
+	}
+	step.finding = findingOfMissing(step.Value, q.Path[0])
+	if near := w.writtenName(step, step.finding.written); near != nil && step.finding.kind == NearMiss {
+		step.Range = w.inRoot(near.Range())
+	}
+}
+
+// findingOfMissing says that a container lacks a key, and what it has that is like it.
+func findingOfMissing(container, key cty.Value) finding {
+	wanted, _ := nameIn(key)
+	if key.Type() == cty.Number {
+		return finding{kind: LeftOut, key: wanted, isPosition: true}
+	}
+	if near, ok := NearName(wanted, namesOf(container)); ok {
+		return finding{kind: NearMiss, key: wanted, written: near}
+	}
+	return finding{kind: LeftOut, key: wanted}
+}
+
+// writtenName finds the key of an object, or the element of a tuple, that has a text.
+func (w *walker) writtenName(step *Step, name string) hclsyntax.Expression {
+	var candidates []hclsyntax.Expression
+	switch e := step.Expr.(type) {
+	case *hclsyntax.ObjectConsExpr:
+		for _, item := range e.Items {
+			candidates = append(candidates, item.KeyExpr)
+		}
+	case *hclsyntax.TupleConsExpr:
+		candidates = e.Exprs
+	}
+	for _, candidate := range candidates {
+		if text, ok := textOf(w.value(step.Scope, candidate)); ok && text == name {
+			return candidate
+		}
+	}
+	return nil
+}
+
+// literal is an end of the walk that is not an expression.
+func literal(s eval.Scope, at hcl.Range, value cty.Value, found finding) *Step {
+	return &Step{Kind: Literal, Scope: s, Range: at, Value: value, finding: found}
+}
+
+// supplied is an end of the walk at a value that is written in no file. note says who gives it.
+func supplied(s eval.Scope, at hcl.Range, name string, value cty.Value, note string) *Step {
+	step := literal(s, at, value, finding{kind: Supplied})
+	step.Name, step.Note = name, note
+	return step
+}
+
+// failure asks for the data that makes an expression fail.
+func (w *walker) failure(step *Step) {
+	s, whole := step.Scope, step.Question
+	parts := w.evaluatedParts(s, step.Expr)
+	if n := slices.IndexFunc(parts, func(p scoped) bool { return w.fails(p.scope, p.expr) }); n >= 0 {
+		if step.Call("try") == nil {
+			parts = parts[n : n+1]
+		}
+		for _, part := range parts {
+			step.add(w.ask(part.scope, part.expr, whole))
+		}
+		return
+	}
+	if isAccess(step.Expr) {
+		w.follow(step) // a path is followed as far as it exists
+		return
+	}
+	step.computes = true
+	// Few things take a null or an empty collection, so where there is one, the other operands are innocent.
+	if blank := slices.DeleteFunc(slices.Clone(parts), func(p scoped) bool { return !isBlank(w.value(p.scope, p.expr)) }); len(blank) > 0 {
+		parts = blank
+	}
+	for _, part := range parts {
+		step.add(w.ask(part.scope, part.expr, whole))
+	}
+}
+
+// isAccess reports whether an expression selects a part of another value.
+func isAccess(e hclsyntax.Expression) bool {
+	switch e := e.(type) {
+	case *hclsyntax.ScopeTraversalExpr, *hclsyntax.RelativeTraversalExpr, *hclsyntax.IndexExpr, *hclsyntax.SplatExpr:
+		return true
+	case *hclsyntax.FunctionCallExpr:
+		return funcs.FactsOf(e.Name).Flow == funcs.LooksUp
+	}
+	return false
+}
+
+// evaluatedParts lists the parts of an expression whose errors count: not the arm that is not taken,
+// and in a for expression or a template only the first part that fails, if one does.
+func (w *walker) evaluatedParts(s eval.Scope, e hclsyntax.Expression) (parts []scoped) {
+	operands := Operands(e)
+	switch e := e.(type) {
+	case *hclsyntax.ConditionalExpr:
+		if arm := w.armTaken(s, e); arm != nil && w.fails(s, arm) {
+			operands = []hclsyntax.Expression{arm}
+		}
+	case *hclsyntax.ForExpr:
+		if part, ok := w.failingIteration(s, e); ok {
+			return []scoped{part}
+		}
+	case *hclsyntax.FunctionCallExpr:
+		if inner, template, ok := w.templateFile(s, e); ok && w.fails(inner, template) {
+			return []scoped{{inner, template}}
+		}
+	}
+	for _, operand := range operands {
+		parts = append(parts, scoped{s, operand})
+	}
+	return parts
+}
+
+func (w *walker) failingIteration(s eval.Scope, e *hclsyntax.ForExpr) (scoped, bool) {
+	if w.fails(s, e.CollExpr) {
+		return scoped{}, false
+	}
+	for _, it := range w.loop(s, e).kept {
+		for _, part := range []hclsyntax.Expression{e.CondExpr, e.KeyExpr, e.ValExpr} {
+			if part != nil && w.fails(it.Scope(), part) {
+				return scoped{it.Scope(), part}, true
+			}
+		}
+	}
+	return scoped{}, false
+}
+
+// pick asks for the element that a key selects from a collection, and for the key.
+// askCollection takes the question with the key in its path.
+func (w *walker) pick(step *Step, collection, key cty.Value, askCollection, askKey func(Question) *Step) {
+	q := step.Question
+	if key.IsMarked() { // which element it picks would give the secret away
+		step.add(askCollection(q.about(Shape)))
+		step.guard(askKey(q.about(Whole)))
+		return
+	}
+	_, exists := elementAt(collection, key)
+	if exists || !isContainer(collection) || !key.IsKnown() {
+		step.add(askCollection(q.under(key)))
+		step.guard(askKey(q.about(Whole)))
+		return
+	}
+	// Either side may hold the mistake. A key is tried first, unless it is plainly the collection that has the slip.
+	missing := findingOfMissing(collection, key)
+	keyStep := askKey(q.about(Whole))
+	switch {
+	case keyStep == nil || keyStep.Kind == Literal || missing.kind == NearMiss && w.isRarer(missing.written, missing.key):
+		step.add(askCollection(q.under(key)))
+		step.guard(keyStep)
+	case missing.kind == NearMiss && !collection.IsMarked():
+		step.slip = finding{kind: NearMiss, key: missing.written, written: missing.key, isValue: true}
+		step.add(keyStep)
+	default:
+		step.add(keyStep)
+		step.add(askCollection(q.under(key)))
+	}
+}
+
+// deciding lists the operands of && or || that settle its result.
+func (w *walker) deciding(s eval.Scope, e *hclsyntax.BinaryOpExpr) []hclsyntax.Expression {
+	both := Operands(e)
+	if w.result(s, e).Value.IsMarked() {
+		return both
+	}
+	settling := slices.DeleteFunc(slices.Clone(both), func(side hclsyntax.Expression) bool {
+		holds, known := Truth(w.value(s, side))
+		return !known || holds != (e.Op == hclsyntax.OpLogicalOr)
+	})
+	if len(settling) == 0 {
+		return both
+	}
+	return settling
+}
+
+// writtenOperation asks the operands that an operator's result depends on.
+func (w *walker) writtenOperation(step *Step, e *hclsyntax.BinaryOpExpr) {
+	s, operands, aspect := step.Scope, Operands(e), Whole
+	switch e.Op {
+	case hclsyntax.OpLogicalAnd, hclsyntax.OpLogicalOr:
+		operands = w.deciding(s, e)
+	case hclsyntax.OpEqual, hclsyntax.OpNotEqual:
+		if w.value(s, e.LHS).IsNull() || w.value(s, e.RHS).IsNull() {
+			aspect = Shape // nothing inside a value makes it null
+		}
+	}
+	step.computes = true
+	for _, operand := range operands {
+		step.add(w.ask(s, operand, step.Question.about(aspect)))
+	}
+}
+
+// writtenChoice asks the arm that is taken, and the condition as what picked it.
+func (w *walker) writtenChoice(step *Step, e *hclsyntax.ConditionalExpr) {
+	s := step.Scope
+	arm := w.armTaken(s, e)
+	if arm == nil || w.result(s, e.Condition).Value.IsMarked() { // the arm would tell what a secret condition is
+		step.add(w.ask(s, e.TrueResult, step.Question))
+		step.add(w.ask(s, e.FalseResult, step.Question))
+	} else {
+		w.converted(step, s, arm, step.Value)
+		step.Note = w.subject(e.Condition, "The condition") + "is false."
+		if arm == e.TrueResult {
+			step.Note = w.subject(e.Condition, "The condition") + "is true."
+		}
+		if isConstant(ref.Unwrap(arm)) && len(step.Causes) > 0 {
+			step.fallback = step.Causes[0]
+		}
+	}
+	step.guard(w.ask(s, e.Condition, step.Question.about(Whole)))
+}

@@ -1,0 +1,323 @@
+package trace
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/funcs"
+	"planx/internal/english"
+)
+
+// writtenRule is ruleFor for the question where a part is written. Most flows need nothing else for it.
+func writtenRule(flow funcs.Flow) rule {
+	switch flow {
+	case funcs.Converts:
+		return rule{follow: (*call).writtenConversion, arguments: 1}
+	case funcs.Tries, funcs.Coalesces:
+		return rule{follow: (*call).writtenAlternative}
+	case funcs.LooksUp:
+		return rule{follow: (*call).writtenLookup, arguments: 2}
+	case funcs.Unwraps:
+		return rule{follow: (*call).writtenOne, arguments: 1}
+	case funcs.Merges:
+		return rule{follow: (*call).writtenMerge}
+	case funcs.Zips:
+		return rule{follow: (*call).writtenZipmap, arguments: 2}
+	case funcs.ListsKeys:
+		return rule{follow: (*call).writtenKeys, arguments: 1}
+	case funcs.Flattens:
+		return rule{follow: (*call).writtenFlatten, arguments: 1}
+	case funcs.Selects, funcs.Sorts, funcs.Unites:
+		return rule{follow: (*call).writtenSelection, arguments: 1}
+	case funcs.Searches:
+		return rule{follow: (*call).writtenSearch, arguments: 2}
+	case funcs.Quantifies:
+		return rule{follow: (*call).writtenQuantifier, arguments: 1}
+	case funcs.TestsFailure:
+		return rule{follow: (*call).opaque}
+	case funcs.ReadsFile:
+		return rule{follow: (*call).writtenFile, arguments: 1}
+	case funcs.ListsFiles:
+		return rule{follow: (*call).writtenFileSet, arguments: 2}
+	case funcs.Renders:
+		return rule{follow: (*call).writtenTemplate, arguments: 2}
+	case funcs.Decodes:
+		return rule{follow: (*call).writtenDocument, arguments: 1}
+	case funcs.Encodes:
+		return rule{follow: (*call).writtenEncoding, arguments: 1}
+	default:
+		return ruleFor(flow)
+	}
+}
+
+// whole asks where all of another value is written.
+func (c *call) whole() Question { return c.step.Question.about(Whole) }
+
+// marked gives an argument with its marks.
+func (c *call) marked(n int) cty.Value {
+	return c.args[n].value.WithSameMarks(c.w.result(c.step.Scope, c.args[n].expr).Value)
+}
+
+// called names an argument in a sentence.
+func (c *call) called(n int) string {
+	if text := c.w.quoted(c.args[n].expr, ""); text != "" && len(c.args[n].keys) == 0 {
+		return text
+	}
+	return "argument " + strconv.Itoa(n+1)
+}
+
+func (c *call) writtenConversion() {
+	c.step.veils = c.facts.Marks == funcs.AddsMark
+	converted := conversion{w: c.w, step: c.step, from: c.args[0].value, to: c.step.Value, source: asked{scoped: scoped{c.step.Scope, c.expr}}}
+	converted.ask = func(q Question) *Step { return c.question(0, q) }
+	if len(c.args) > 1 {
+		converted.constraint = c.args[1].expr
+	}
+	converted.follow(c.step.Question)
+}
+
+// writtenAlternative asks the argument that try or coalesce takes, and why it passes over those before it.
+func (c *call) writtenAlternative() {
+	s := c.step.Scope
+	taken := slices.IndexFunc(c.args, func(a argument) bool {
+		if c.facts.Flow == funcs.Tries {
+			return !c.w.fails(s, a.expr)
+		}
+		return !c.passesOver(a.value)
+	})
+	if taken < 0 || !c.args[taken].value.IsKnown() && taken < len(c.args)-1 && c.facts.Flow == funcs.Coalesces {
+		return
+	}
+	answer := c.step.add(c.question(taken, c.step.Question))
+	if taken == 0 {
+		return
+	}
+	c.step.Note = c.name + "() passes over " + c.called(0) + ", which is null or empty."
+	if c.facts.Flow == funcs.Tries {
+		c.step.Note = "try() falls back, as " + c.called(0) + " fails."
+	}
+	for n := range taken {
+		c.fallsBack(taken, answer, c.question(n, c.whole()))
+	}
+}
+
+// fallsBack adds the reason for which argument n stands in. Where it stands for nothing, the reason is what a reader is after.
+func (c *call) fallsBack(n int, answer, reason *Step) {
+	if isConstant(c.args[n].expr) {
+		c.step.fallback = answer
+	}
+	if part, exists := c.step.Question.partOf(c.args[n].value); !exists || isBlank(part) {
+		c.step.add(reason)
+	} else {
+		c.step.guard(reason)
+	}
+}
+
+func (c *call) writtenLookup() {
+	container, key := c.marked(0), c.marked(1)
+	ask := func(n int) func(Question) *Step { return func(q Question) *Step { return c.question(n, q) } }
+	_, exists := elementAt(container, key)
+	if exists || len(c.args) < 3 || !isContainer(container) || !key.IsKnown() || key.IsMarked() {
+		c.w.pick(c.step, container, key, ask(0), ask(1))
+		return
+	}
+	answer := c.step.add(c.question(2, c.step.Question))
+	c.step.Note = "lookup() gives its default, as " + c.called(0) + " lacks the key."
+	reason := &Step{Scope: c.step.Scope, Expr: c.expr, Range: c.step.Range, Question: c.whole(), Value: cty.DynamicVal}
+	c.w.pick(reason, container, key, ask(0), ask(1))
+	c.fallsBack(2, answer, reason)
+}
+
+func (c *call) writtenOne() {
+	if isEmpty(c.args[0].value) {
+		c.ask(0, c.step.Question.about(Keys))
+		return
+	}
+	c.ask(0, c.step.Question.under(cty.Zero))
+}
+
+func (c *call) writtenMerge() {
+	q := c.step.Question
+	key, _, _ := q.inner()
+	if !key.IsKnown() || !c.step.Value.IsKnown() {
+		c.merge()
+		return
+	}
+	var holders []int
+	for n, arg := range slices.Backward(c.args) {
+		if _, holds := elementAt(arg.value, key); holds {
+			holders = append(holders, n)
+		}
+	}
+	if len(holders) == 0 { // any argument could have given it, and the last is the one that callers fill
+		for n := range slices.Backward(c.args) {
+			c.ask(n, q)
+		}
+		return
+	}
+	c.ask(holders[0], q)
+	if len(holders) > 1 {
+		var losers []string
+		for _, n := range holders[1:] {
+			losers = append(losers, c.called(n))
+		}
+		c.step.Note = "In merge(), " + c.called(holders[0]) + " wins over " + english.Listed(losers) + "."
+	}
+}
+
+func (c *call) writtenZipmap() {
+	key, rest, deeper := c.step.Question.inner()
+	wanted, specific := textOf(key)
+	if !deeper || !specific {
+		return
+	}
+	for _, e := range slices.Backward(entries(c.args[0].value)) { // of equal keys, the last wins
+		if name, _ := textOf(e.value); name != wanted {
+			continue
+		}
+		if rest.asksName() {
+			c.ask(0, c.whole().under(e.key))
+		} else {
+			c.ask(1, rest.under(e.key))
+			c.decide(0, c.whole().under(e.key))
+		}
+		return
+	}
+	c.ask(0, c.whole().under(member(key)))
+}
+
+func (c *call) writtenKeys() {
+	if key, _, _ := c.step.Question.inner(); key.IsKnown() {
+		if element, isMember := memberOf(key); isMember {
+			c.ask(0, c.step.Question.about(Name).under(element))
+			return
+		}
+	}
+	c.need(0, Keys)
+	c.elements(func(key cty.Value, rest Question) {
+		if name, ok := elementAt(c.step.Value, key); ok {
+			c.ask(0, rest.about(Name).under(name))
+		}
+	})
+}
+
+func (c *call) writtenFlatten() {
+	if !c.step.Value.IsKnown() {
+		return
+	}
+	if !c.asksElements() {
+		c.askNestedLengths(c.args[0].value, nil)
+		return
+	}
+	leaves := c.flattened()
+	c.elements(func(key cty.Value, rest Question) {
+		if n, ok := indexOf(key); ok && n < len(leaves) {
+			c.ask(0, rest.under(leaves[n].keys...))
+		}
+	})
+}
+
+// askNestedLengths asks each sequence that flatten dissolves for its length, the innermost first.
+func (c *call) askNestedLengths(sequence cty.Value, keys []cty.Value) {
+	ask := c.ask
+	for _, e := range entries(sequence) {
+		if isContainer(e.value) && mayBeSequence(e.value) {
+			c.askNestedLengths(e.value, append(slices.Clip(keys), e.key))
+			ask = c.decide
+		}
+	}
+	ask(0, c.step.Question.about(Keys).under(keys...))
+}
+
+// writtenSelection is the rule for a function that drops or reorders elements. It finds each again by its value.
+func (c *call) writtenSelection() {
+	sources := c.args[:1]
+	if c.facts.Flow == funcs.Unites {
+		sources = c.args
+	}
+	if !c.asksElements() {
+		return // whether an element stays may depend on all the others
+	}
+	c.elements(func(key cty.Value, rest Question) {
+		element, _ := elementAt(c.step.Value, key)
+		for n, source := range sources {
+			at := asked{scoped: scoped{c.step.Scope, source.expr}, question: Question{Path: source.keys}.id()}
+			for _, e := range c.w.entriesLike(at, source.value, element) {
+				c.ask(n, rest.under(e.key))
+			}
+		}
+	})
+}
+
+// writtenSearch asks for what is looked for, and for the list as what it is held against.
+func (c *call) writtenSearch() {
+	c.step.computes = true
+	wanted := c.marked(1)
+	if isConstant(c.args[1].expr) && !wanted.IsMarked() && wanted.IsKnown() {
+		c.ask(0, c.whole().under(member(wanted)))
+		c.decide(1, c.whole())
+		return
+	}
+	if text, ok := textOf(wanted); ok && !c.step.Value.IsMarked() {
+		if meant, near := NearName(text, namesOf(c.args[0].value)); near && !slices.Contains(namesOf(c.args[0].value), text) {
+			c.step.slip = finding{kind: NearMiss, key: meant, written: text, isValue: true}
+		}
+	}
+	c.ask(1, c.whole())
+	c.decide(0, c.whole())
+}
+
+// writtenQuantifier asks the elements that settle alltrue or anytrue, if some do.
+func (c *call) writtenQuantifier() {
+	if c.step.Value.IsMarked() {
+		return
+	}
+	for _, e := range entries(c.args[0].value) {
+		if holds, known := Truth(e.value); known && holds == c.settledBy() {
+			c.ask(0, c.whole().under(e.key))
+		}
+	}
+}
+
+// writtenFileSet takes each file for the place where its own name is written.
+func (c *call) writtenFileSet() {
+	dir, known := textOf(c.args[0].value)
+	if !known || c.step.Value.IsMarked() || !c.asksElements() {
+		return
+	}
+	c.elements(func(key cty.Value, _ Question) {
+		element, _ := elementAt(c.step.Value, key)
+		name, _ := textOf(element)
+		at := c.w.inRoot(hcl.Range{Filename: path.Join(dir, name), Start: hcl.InitialPos, End: hcl.InitialPos})
+		c.step.add(supplied(c.step.Scope, at, "", element, "the name of this file"))
+	})
+}
+
+// writtenTemplate goes on inside a template file. Of any other template, it asks the text and the variables that it uses.
+func (c *call) writtenTemplate() {
+	if inner, template, ok := c.w.templateFile(c.step.Scope, c.expr); ok {
+		c.step.add(c.w.ask(inner, template, c.step.Question))
+		return
+	}
+	c.step.computes = true
+	c.ask(0, c.whole())
+	c.templateVariables()
+}
+
+// writtenEncoding lets a question pass through a text that is decoded again.
+func (c *call) writtenEncoding() {
+	if e := c.step.Question.excerpt; e != nil && e.decoded != nil {
+		c.ask(0, *e.decoded)
+	}
+}
+
+// isTemplateFile tells templatefile from templatestring, whose template has no positions of its own.
+func isTemplateFile(call *hclsyntax.FunctionCallExpr) bool {
+	return funcs.FactsOf(call.Name).Flow == funcs.Renders && strings.HasSuffix(call.Name, "file")
+}

@@ -1,0 +1,236 @@
+package trace
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/funcs"
+	"planx/internal/ctyval"
+)
+
+// conversion carries a written question back through a change of type, which may reorder elements,
+// drop attributes and fill in defaults.
+type conversion struct {
+	w *walker
+	// step takes the causes. Its scope is that of the constraint.
+	step     *Step
+	from, to cty.Value
+	// constraint is the type as it is written, or nil.
+	constraint hclsyntax.Expression
+	// ask puts a question to the value that went in, and source tells that value from all others.
+	ask    func(Question) *Step
+	source asked
+}
+
+func (c conversion) follow(q Question) {
+	q = q.on(c.to)
+	key, rest, deeper := q.inner()
+	switch {
+	case len(q.Path) == 0 && q.Aspect == Type:
+		c.followType(q)
+	case !deeper || !isContainer(c.from) || !isContainer(c.to) || c.keepsEveryPart(q):
+		c.step.add(c.ask(q))
+	default:
+		elements := selected(c.to, key)
+		if len(elements) == 0 {
+			c.followMissing(key, q)
+		}
+		for _, element := range elements {
+			c.followElement(element, rest)
+		}
+	}
+}
+
+// keepsEveryPart reports whether the question can go on as it is.
+func (c conversion) keepsEveryPart(q Question) bool {
+	if mentionsObject(c.constraint) {
+		return false
+	}
+	return len(q.Path) == 0 || c.from.Type().Equals(c.to.Type())
+}
+
+func (c conversion) followType(q Question) {
+	at := c.step.Range
+	if c.constraint != nil {
+		at = c.constraint.Range()
+	}
+	typed := literal(c.step.Scope, at, c.to, finding{kind: Typed})
+	switch {
+	case kindOf(c.from.Type()) != kindOf(c.to.Type()):
+		c.step.add(typed)
+	case c.constraint != nil && hcl.ExprAsKeyword(c.constraint) != "any":
+		c.step.add(c.ask(q))
+		c.step.guard(typed)
+	default:
+		c.step.add(c.ask(q))
+	}
+}
+
+// kindOf takes types for the same that are written in the same way, as lists and tuples are.
+func kindOf(ty cty.Type) string {
+	switch {
+	case ctyval.IsOrdered(ty):
+		return "list"
+	case ctyval.IsMapping(ty):
+		return "map"
+	case ty.IsSetType():
+		return "set"
+	}
+	return ty.FriendlyName()
+}
+
+func (c conversion) followMissing(key cty.Value, q Question) {
+	name, _ := textOf(key)
+	if _, given := elementAt(c.from, key); given && c.to.Type().IsObjectType() && c.constraint != nil {
+		c.step.add(literal(c.step.Scope, c.constraint.Range(), c.to, finding{kind: DroppedByType, key: name}))
+		c.step.Causes[len(c.step.Causes)-1].Variable = c.step.Variable
+		return
+	}
+	if c.to.Type().IsObjectType() && c.constraint != nil { // nobody could have given it
+		missing := findingOfMissing(c.to, key)
+		c.step.add(literal(c.step.Scope, c.constraint.Range(), c.to, missing))
+		return
+	}
+	c.step.add(c.ask(q))
+}
+
+func (c conversion) followElement(element entry, rest Question) {
+	attribute := constraintOf(c.constraint, element.key)
+	sources := c.sourcesOf(element)
+	if len(sources) == 0 || sources[0].value.IsNull() && attribute.fallback != nil {
+		c.followOptional(element, attribute, rest)
+		return
+	}
+	if rest.asksName() && c.to.Type().IsSetType() {
+		rest.Aspect = Whole
+	}
+	for _, source := range sources {
+		inner := c
+		inner.from, inner.to, inner.constraint = source.value, element.value, attribute.constraint
+		inner.ask = func(q Question) *Step { return c.ask(q.under(source.key)) }
+		inner.source.question += Question{Path: []cty.Value{source.key}, written: true}.id()
+		inner.follow(rest)
+	}
+}
+
+func (c conversion) sourcesOf(element entry) []entry {
+	_, isMember := memberOf(element.key)
+	switch {
+	case !ctyval.IsSequence(c.to.Type()):
+		return selected(c.from, element.key)
+	case isMember || c.to.Type().IsSetType():
+		if like := c.w.entriesLike(c.source, c.from, element.value); len(like) > 0 {
+			return like
+		}
+		return entries(c.from)
+	}
+	return sourcesOf(element, bare(c.from), bare(c.to))
+}
+
+// followOptional asks for an attribute that was not given: its default if it has one, and who left it out.
+func (c conversion) followOptional(element entry, attribute attributeConstraint, rest Question) {
+	s := c.step.Scope
+	name, _ := textOf(element.key)
+	leftOut := c.ask(rest.about(Whole).under(element.key))
+	if attribute.fallback == nil {
+		c.step.add(leftOut)
+		if attribute.optional != nil {
+			c.step.guard(literal(s, attribute.optional.Range(), element.value, finding{kind: OptionalDefault, key: name, isMissing: true}))
+		}
+		return
+	}
+	inner := c
+	inner.from, inner.to, inner.constraint = c.w.value(s, attribute.fallback), element.value, attribute.constraint
+	inner.source = asked{scoped: scoped{s, attribute.fallback}}
+	inner.ask = func(q Question) *Step {
+		step := c.w.ask(s, attribute.fallback, q)
+		if step != nil && step.Expr == attribute.fallback && step.finding.kind == WrittenValue && step.Kind == Literal {
+			step.finding = finding{kind: OptionalDefault, key: name}
+		}
+		return step
+	}
+	inner.follow(rest)
+	if isBlank(element.value) {
+		c.step.add(leftOut)
+	} else {
+		c.step.guard(leftOut)
+	}
+}
+
+// attributeConstraint is the part of a type constraint that holds for one element.
+type attributeConstraint struct {
+	constraint hclsyntax.Expression
+	// optional is the call of optional() around the constraint, and fallback is its second argument. Each may be nil.
+	optional, fallback hclsyntax.Expression
+}
+
+func constraintOf(constraint hclsyntax.Expression, key cty.Value) (element attributeConstraint) {
+	constructor, ok := constraint.(*hclsyntax.FunctionCallExpr)
+	if !ok || len(constructor.Args) != 1 {
+		return element
+	}
+	switch inside := constructor.Args[0].(type) {
+	case *hclsyntax.ObjectConsExpr:
+		name, _ := textOf(key)
+		for _, item := range inside.Items {
+			if hcl.ExprAsKeyword(item.KeyExpr) == name {
+				element.constraint = item.ValueExpr
+			}
+		}
+	case *hclsyntax.TupleConsExpr:
+		if n, ok := indexOf(key); ok && n >= 0 && n < len(inside.Exprs) {
+			element.constraint = inside.Exprs[n]
+		}
+	default:
+		element.constraint = inside
+	}
+	if call, ok := element.constraint.(*hclsyntax.FunctionCallExpr); ok && call.Name == "optional" && len(call.Args) > 0 {
+		element.optional, element.constraint = call, call.Args[0]
+		if len(call.Args) > 1 {
+			element.fallback = call.Args[1]
+		}
+	}
+	return element
+}
+
+func mentionsObject(constraint hclsyntax.Expression) bool {
+	_, isObject := constraint.(*hclsyntax.ObjectConsExpr)
+	return isObject || slices.ContainsFunc(Operands(constraint), mentionsObject)
+}
+
+// entriesLike lists the entries of a container that could have been converted to a value. at names the container,
+// which is indexed once, so that the time for all its elements stays linear.
+func (w *walker) entriesLike(at asked, container, v cty.Value) []entry {
+	byDigest := remembered(&w.digests, at, func() map[uint64][]entry {
+		index := map[uint64][]entry{}
+		for _, e := range entries(container) {
+			if container.Type().IsSetType() {
+				e.key = member(e.value)
+			}
+			index[funcs.Digest(e.value)] = append(index[funcs.Digest(e.value)], e)
+		}
+		return index
+	})
+	unlike := func(e entry) bool { return !alike(e.value, v) }
+	if like := slices.DeleteFunc(slices.Clone(byDigest[funcs.Digest(v)]), unlike); len(like) > 0 {
+		return like
+	}
+	return slices.DeleteFunc(entries(container), unlike) // the conversion changed it
+}
+
+// positionOf turns a member of a list or a tuple into its position. Any other key stays as it is.
+func positionOf(container, key cty.Value) cty.Value {
+	wanted, isMember := memberOf(key)
+	if !isMember || container.Type().IsSetType() {
+		return key
+	}
+	for _, e := range entries(container) {
+		if alike(e.value, wanted) {
+			return e.key
+		}
+	}
+	return key
+}

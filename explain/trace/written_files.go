@@ -1,0 +1,243 @@
+package trace
+
+import (
+	"bytes"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/planread/datafile"
+)
+
+// A question about a part of a decoded document becomes one about some bytes of its text. That travels on like
+// any other, through references and templates, to the file or the heredoc in which those bytes stand.
+
+// excerpt is the bytes of a text that a question is about.
+type excerpt struct {
+	datafile.Span
+	// finding is what is to be said of them.
+	finding finding
+	// decoded is the question that was asked of the document. It is nil once the text is only a piece of that.
+	decoded *Question
+}
+
+type documentKey struct {
+	format datafile.Format
+	text   string
+}
+
+// document gives the positions in a text, or nil.
+func (w *walker) document(format datafile.Format, text string) *datafile.Node {
+	return remembered(&w.documents, documentKey{format, text}, func() *datafile.Node {
+		top, _ := datafile.Parse(format, []byte(text))
+		return top
+	})
+}
+
+// locate finds the bytes that a question is about, in the document whose value is v.
+func locate(node *datafile.Node, v cty.Value, q Question) *excerpt {
+	found := &excerpt{Span: node.Span, finding: finding{kind: WrittenValue}}
+	for n, key := range q.Path {
+		if !key.IsKnown() {
+			break
+		}
+		element, exists := elementAt(v, key)
+		if !exists {
+			found.finding = findingOfMissing(v, key)
+			if near, _, ok := childOf(node, v, keyLike(key, found.finding.written)); ok && found.finding.kind == NearMiss {
+				found.Span = near
+			}
+			break
+		}
+		name, child, ok := childOf(node, v, key)
+		if !ok {
+			break
+		}
+		found.Span = child.Span
+		// An entry is best known by its key where its value is blank, or starts on a line of its own.
+		isLast := n == len(q.Path)-1
+		if isLast && q.Aspect == Name || child.Start == child.End || isContainer(element) {
+			found.Span = name
+		}
+		node, v = child, element
+	}
+	return found
+}
+
+// keyLike is a key or a member, as key is, with another text.
+func keyLike(key cty.Value, text string) cty.Value {
+	if _, isMember := memberOf(key); isMember {
+		return member(cty.StringVal(text))
+	}
+	return cty.StringVal(text)
+}
+
+// childOf finds an element of a node, whose value is v. name is its key, or else the element itself.
+func childOf(node *datafile.Node, v, key cty.Value) (name datafile.Span, child *datafile.Node, ok bool) {
+	if !mayBeSequence(v) {
+		text, _ := textOf(key)
+		entry, ok := node.Entry(text)
+		return entry.KeySpan, entry.Value, ok
+	}
+	n, ok := indexOf(positionOf(v, key))
+	if !ok || n < 0 || n >= len(node.Elements) {
+		return datafile.Span{}, nil, false
+	}
+	return node.Elements[n].Span, node.Elements[n], true
+}
+
+// writtenDocument is the rule for a function that decodes a text.
+func (c *call) writtenDocument() {
+	text, known := textOf(c.args[0].value)
+	if !known {
+		return
+	}
+	top := c.w.document(c.facts.Format, text)
+	if top == nil {
+		return
+	}
+	q, ofText := c.step.Question, c.whole()
+	ofText.excerpt = locate(top, c.step.Value, q)
+	ofText.excerpt.decoded = &q
+	part, _ := q.partOf(c.step.Value)
+	ofText.excerpt.finding.part = &part
+	c.ask(0, ofText)
+}
+
+// writtenFile ends the walk in the file that a call reads.
+func (c *call) writtenFile() {
+	name, known := textOf(c.args[0].value)
+	text, read := textOf(c.step.Value)
+	if !known || !read || c.step.Value.IsMarked() { // the name of the file is then a secret
+		return
+	}
+	name = c.w.inRoot(hcl.Range{Filename: name}).Filename
+	found := c.step.Question.excerpt
+	if found == nil {
+		found = &excerpt{Span: datafile.Span{End: len(text)}, finding: finding{kind: WrittenValue}}
+	}
+	at := c.w.rangeIn(name, text, datafile.Span{End: len(c.w.fileBytes(name))}, found.Span)
+	c.step.add(literal(c.step.Scope, at, c.step.Value, found.finding))
+}
+
+// textParts passes an excerpt of a template's result on to the parts that it falls in.
+func (w *walker) textParts(step *Step, parts []entry, ask func(key cty.Value, q Question) *Step) {
+	wanted, offset := step.Question.excerpt, 0
+	var asked []*Step
+	for _, part := range parts {
+		text, known := textOf(part.value)
+		if !known {
+			return
+		}
+		start, end := max(wanted.Start-offset, 0), min(wanted.End-offset, len(text))
+		offset += len(text)
+		if start >= end {
+			continue
+		}
+		q := step.Question
+		q.excerpt = &excerpt{Span: datafile.Span{Start: start, End: end}, finding: wanted.finding}
+		if len(parts) == 1 {
+			q.excerpt.decoded = wanted.decoded
+		}
+		asked = append(asked, step.add(ask(part.key, q)))
+	}
+	step.computes = len(asked) > 1
+}
+
+// writtenText asks the parts of a template, or of the sequence that a %{ for } directive joins.
+func (w *walker) writtenText(step *Step) {
+	s := step.Scope
+	switch e := step.Expr.(type) {
+	case *hclsyntax.TemplateExpr:
+		parts := make([]entry, len(e.Parts))
+		for n, part := range e.Parts {
+			parts[n] = entry{position(n), w.value(s, part)}
+		}
+		w.textParts(step, parts, func(key cty.Value, q Question) *Step {
+			n, _ := indexOf(key)
+			return w.ask(s, e.Parts[n], q)
+		})
+	case *hclsyntax.TemplateJoinExpr:
+		w.textParts(step, entries(w.value(s, e.Tuple)), func(key cty.Value, q Question) *Step { return w.ask(s, e.Tuple, q.under(key)) })
+	}
+}
+
+// rangeOfExcerpt narrows the range of a literal text to the excerpt that is asked for.
+func (w *walker) rangeOfExcerpt(step *Step) hcl.Range {
+	at := step.Range
+	text, known := textOf(step.Value)
+	if _, isLiteral := step.Expr.(*hclsyntax.LiteralValueExpr); !isLiteral || !known || w.fileBytes(at.Filename) == nil {
+		return at
+	}
+	return w.rangeIn(at.Filename, text, datafile.Span{Start: at.Start.Byte, End: at.End.Byte}, step.Question.excerpt.Span)
+}
+
+// rangeIn finds a span of a text in the part of a file that the text was read from. The two may differ in escapes,
+// indentation and Unicode form, so it looks for the span's first line, as often as that comes before it in the text.
+func (w *walker) rangeIn(filename, text string, source, wanted datafile.Span) hcl.Range {
+	file := w.fileBytes(filename)
+	if source.End > len(file) || wanted.End > len(text) {
+		return hcl.Range{Filename: filename, Start: hcl.InitialPos, End: hcl.InitialPos}
+	}
+	written := file[source.Start:source.End]
+	if string(written) == text {
+		return w.lines(filename).Range(datafile.Span{Start: source.Start + wanted.Start, End: source.Start + wanted.End})
+	}
+	needle, _, _ := strings.Cut(text[wanted.Start:wanted.End], "\n")
+	found, end := source, 0
+	for range strings.Count(text[:wanted.Start], needle) + 1 {
+		at := bytes.Index(written[end:], []byte(needle))
+		if at < 0 {
+			return w.lines(filename).Range(source)
+		}
+		end += at + len(needle)
+		found = datafile.Span{Start: source.Start + end - len(needle), End: source.Start + end}
+	}
+	return w.lines(filename).Range(found)
+}
+
+// fileBytes reads a file by the name that ranges have for it. It gives nil if there is none.
+func (w *walker) fileBytes(name string) []byte { return w.lines(name).Bytes }
+
+func (w *walker) lines(name string) *datafile.File {
+	return remembered(&w.files, name, func() *datafile.File {
+		text := w.query.Config.Source(name)
+		if text == nil {
+			text, _ = fs.ReadFile(w.query.Config.Directory(), name)
+		}
+		return datafile.NewFile(name, text)
+	})
+}
+
+// inRoot names a range's file as the sources are named: by its clean path from the root module, if it lies in there.
+// A call of file or templatefile may spell it in any way.
+func (w *walker) inRoot(r hcl.Range) hcl.Range {
+	if r.Filename == "" || w.query.Config.Files[r.Filename] != nil {
+		return r
+	}
+	name := filepath.Clean(r.Filename)
+	if root, err := filepath.Abs(w.query.Config.Dir); err == nil && filepath.IsAbs(name) {
+		if inside, err := filepath.Rel(root, name); err == nil && filepath.IsLocal(inside) {
+			name = inside
+		}
+	}
+	r.Filename = filepath.ToSlash(name)
+	return r
+}
+
+// templateFile gives the template that a call of templatefile renders, with the scope of its variables.
+func (w *walker) templateFile(s eval.Scope, call *hclsyntax.FunctionCallExpr) (eval.Scope, hclsyntax.Expression, bool) {
+	if !isTemplateFile(call) {
+		return eval.Scope{}, nil, false
+	}
+	template := remembered(&w.templates, scoped{s, call}, func() scoped {
+		inner, expr, _ := w.query.TemplateScope(s, call)
+		return scoped{inner, expr}
+	})
+	return template.scope, template.expr, template.expr != nil
+}

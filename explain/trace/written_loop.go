@@ -1,0 +1,175 @@
+package trace
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/ref"
+	"planx/planread/addr"
+)
+
+// writtenLoop answers what the values of a for expression cannot: who decides its keys, and who left one out.
+// It is false for a question that only the values answer.
+func (w *walker) writtenLoop(step *Step, e *hclsyntax.ForExpr, l *loop) bool {
+	q := step.Question
+	key, rest, deeper := q.inner()
+	_, exists := elementAt(step.Value, key)
+	switch {
+	case step.Value.IsMarked() || !step.Value.IsKnown():
+		w.undisclosedLoop(step, e, l)
+	case !deeper:
+		w.loopKeys(step, e, l)
+	case key.IsKnown() && !exists:
+		w.missingFromLoop(step, e, l, key)
+	case rest.asksName() && e.KeyExpr != nil:
+		name, _ := textOf(key)
+		for _, it := range l.byKey[name] {
+			step.add(w.ask(it.Scope(), e.KeyExpr, q.about(Whole)))
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+// undisclosedLoop asks all that a for expression reads, where it is unknown or secret which iteration gives the part.
+func (w *walker) undisclosedLoop(step *Step, e *hclsyntax.ForExpr, l *loop) {
+	whole := step.Question.about(Whole)
+	step.add(w.ask(step.Scope, e.CollExpr, whole))
+	for _, it := range slices.Concat(l.kept, l.dropped) {
+		for _, part := range []hclsyntax.Expression{e.ValExpr, e.KeyExpr, e.CondExpr} {
+			if part != nil && !w.fails(it.Scope(), part) {
+				step.add(w.ask(it.Scope(), part, whole))
+			}
+		}
+	}
+}
+
+// loopKeys asks what decides how many elements there are. Of an empty result, that is the filter if it dropped any.
+func (w *walker) loopKeys(step *Step, e *hclsyntax.ForExpr, l *loop) {
+	q := step.Question
+	ofCollection := w.ask(step.Scope, e.CollExpr, q.about(Keys))
+	if len(l.kept) == 0 && len(l.dropped) > 0 {
+		step.Note = "The filter " + w.quoted(e.CondExpr, " ") + "drops every element."
+		for _, it := range l.dropped {
+			step.add(w.ask(it.Scope(), e.CondExpr, q.about(Whole)))
+		}
+		step.guard(ofCollection)
+		return
+	}
+	step.add(ofCollection)
+	if e.CondExpr != nil {
+		for _, it := range slices.Concat(l.dropped, l.kept) {
+			step.guard(w.ask(it.Scope(), e.CondExpr, q.about(Whole)))
+		}
+	}
+}
+
+// missingFromLoop finds out why no iteration gives a key or a member.
+func (w *walker) missingFromLoop(step *Step, e *hclsyntax.ForExpr, l *loop, key cty.Value) {
+	q := step.Question
+	wanted, _ := nameIn(key)
+	naming := e.KeyExpr
+	if _, isMember := memberOf(key); isMember && naming == nil {
+		naming = e.ValExpr
+	}
+	if naming == nil {
+		w.loopKeys(step, e, l)
+		return
+	}
+	gives := func(it *eval.Iteration, name string) bool {
+		given, known := textOf(w.value(it.Scope(), naming))
+		return known && given == name
+	}
+	for _, it := range l.dropped {
+		if gives(it, wanted) {
+			step.Note = "The filter " + w.quoted(e.CondExpr, " ") + "drops it."
+			step.add(w.ask(it.Scope(), e.CondExpr, q.about(Whole)))
+		}
+	}
+	if len(step.Causes) > 0 {
+		return
+	}
+	collection := w.value(step.Scope, e.CollExpr)
+	if source, ok := keyInCollection(e, naming, collection, wanted); ok {
+		step.add(w.ask(step.Scope, e.CollExpr, q.about(Whole).under(source)))
+		return
+	}
+	if missing := findingOfMissing(step.Value, key); missing.kind == NearMiss {
+		step.slip = missing
+		for _, it := range l.kept {
+			if gives(it, missing.written) {
+				step.add(w.ask(it.Scope(), naming, q.about(Whole)))
+			}
+		}
+		return
+	}
+	w.loopKeys(step, e, l)
+}
+
+// keyInCollection gives the key that the collection would need, where the loop only hands its keys or its elements on.
+func keyInCollection(e *hclsyntax.ForExpr, naming hclsyntax.Expression, collection cty.Value, wanted string) (cty.Value, bool) {
+	switch name := hcl.ExprAsKeyword(ref.Unwrap(naming)); {
+	case name == "":
+	case name == e.KeyVar && !mayBeSequence(collection):
+		return cty.StringVal(wanted), true
+	case name == e.ValVar && mayBeSequence(collection), name == e.KeyVar && collection.Type().IsSetType():
+		return member(cty.StringVal(wanted)), true
+	}
+	return cty.NilVal, false
+}
+
+// elementOf asks the collection of an iteration about the element that the iteration runs over.
+func (w *walker) elementOf(it *eval.Iteration, q Question) *Step {
+	collection, key := it.Collection(), it.Key
+	switch isSet := w.value(it.Outer, collection).Type().IsSetType(); {
+	case it.Position < 0 && !key.IsKnown():
+		key = anyKey
+	case isSet && q.written:
+		key = member(it.Value)
+	case isSet:
+		key = position(it.Position)
+	}
+	return w.ask(it.Outer, collection, q.under(key))
+}
+
+// writtenKey asks where the key of an instance is written, or who left it out: in the block's for_each, or else its count.
+func (w *walker) writtenKey(b *eval.Block, key cty.Value) *Step {
+	x, q := w.query.Expansion(b), Question{written: true}
+	switch {
+	case x.Expr == nil:
+		return nil
+	case x.Argument != "for_each":
+	case !key.IsKnown():
+		q.Aspect = Keys
+	case mayBeSequence(x.Value):
+		q = q.under(member(key))
+	default:
+		q = q.about(Name).under(key)
+	}
+	name := b.String() + "." + x.Argument
+	return w.once(asked{name: name, question: q.id()}, x.Expr.Range(), func() *Step {
+		s := b.Module.Scope()
+		step := &Step{Kind: Definition, Scope: s, Name: name, Range: x.Expr.Range(), Question: q, Value: x.Value}
+		step.add(w.ask(s, x.Expr, q))
+		return step
+	})
+}
+
+// writtenInstance asks what makes an instance: its own block's count or for_each, or else that of the nearest module call with one.
+func (w *walker) writtenInstance(i *eval.Instance) *Step {
+	for ; i != nil; i = i.Block.Module.Caller {
+		key := anyKey
+		if i.Key != addr.AnyKey && i.Block.Keyed() {
+			key = i.Key.Value()
+		}
+		if step := w.writtenKey(i.Block, key); step != nil {
+			return step
+		}
+	}
+	return nil
+}
