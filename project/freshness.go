@@ -39,7 +39,7 @@ func (p *Project) compareWithPlan(ctx context.Context, in eval.Inputs) (isStale 
 			files = append(files, e.File)
 		}
 	}
-	if !in.Config.Diagnostics.HasErrors() && stale.Unrelated(p.Plan.Configuration, in.Config.Root) {
+	if !in.Config.IsBroken() && stale.Unrelated(p.Plan.Configuration, in.Config.Root) {
 		return false, fmt.Errorf("the plan seems to be from another directory: it and the sources here do not both have %s; "+
 			"pass --chdir with the plan's directory, or plan again", english.Listed(subjects))
 	}

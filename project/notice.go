@@ -3,7 +3,6 @@ package project
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -111,20 +110,4 @@ func (p *Project) noteSources() {
 }
 
 // NotInstalled names the module calls whose sources `init` has yet to fetch.
-func (p *Project) NotInstalled() (calls []string) {
-	missing := map[hcl.Range]bool{}
-	for _, d := range p.Config.Diagnostics {
-		if config.NeedsInit(d) {
-			missing[*d.Subject] = true
-		}
-	}
-	for module := range p.Config.Root.All() {
-		for name, call := range module.Calls {
-			if missing[call.DeclRange] {
-				calls = append(calls, "module."+strings.Join(append(slices.Clip(module.Path), name), ".module."))
-			}
-		}
-	}
-	slices.Sort(calls)
-	return calls
-}
+func (p *Project) NotInstalled() []string { return p.Config.NotInstalled() }

@@ -119,13 +119,15 @@ func (p *Project) inputs(ctx context.Context, sources loader) (eval.Inputs, erro
 	if in.Config, err = p.chooseSources(sources); err != nil {
 		return eval.Inputs{}, p.goOnWithPlanAlone(err)
 	}
-	if in.Variables, err = p.variables(sources, in.Config); err != nil {
+	values, err := p.variables(sources, in.Config)
+	if err != nil {
 		// With a log, the engine has met the same fault, and its error is the answer.
 		if len(p.Options.Variables) > 0 && p.Input.Log == nil {
 			return eval.Inputs{}, err
 		}
 		return eval.Inputs{}, p.goOnWithPlanAlone(err)
 	}
+	in.Variables, p.UnusedValues = values.Assignments, values.Unused
 	if in.Config != p.planned { // a saved plan holds just the modules that it was made from
 		if in.Config, err = p.followModuleSources(ctx, in); err != nil {
 			return eval.Inputs{}, err
@@ -187,6 +189,7 @@ func (p *Project) addProviders(in *eval.Inputs) error {
 		}
 		schemas, pool, err := provider.Open(provider.Options{
 			Dir: o.Dir, DataDir: o.dataDir(), Lock: lock, SchemaFile: o.path(o.SchemaFile), Start: o.Providers, Cache: o.SchemaCache,
+			Overrides: provider.DevOverrides(o.Environ, p.Profile.Product == profile.OpenTofu), DataStore: p.Profile.DataStore,
 		})
 		if err != nil {
 			return err

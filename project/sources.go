@@ -23,7 +23,7 @@ type loader struct {
 type loaded struct {
 	config       *config.Config
 	configErr    error
-	variables    map[string]config.Assignment
+	variables    config.Values
 	variablesErr error
 }
 
@@ -50,7 +50,7 @@ func (l loader) config(tofuFiles bool) (*config.Config, error) {
 	return ahead.config, ahead.configErr
 }
 
-func (l loader) assignments(c *config.Config) (map[string]config.Assignment, error) {
+func (l loader) assignments(c *config.Config) (config.Values, error) {
 	if ahead := l.ahead.Wait(); c == ahead.config {
 		return ahead.variables, ahead.variablesErr
 	}

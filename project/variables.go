@@ -9,19 +9,19 @@ import (
 )
 
 // assignments gives the root variables their values as a `plan` in this environment would.
-func (o Options) assignments(c *config.Config) (map[string]config.Assignment, error) {
+func (o Options) assignments(c *config.Config) (config.Values, error) {
 	ambient, err := engine.AmbientArguments(o.Environ)
 	if err != nil {
-		return nil, err
+		return config.Values{}, err
 	}
-	return c.Assignments(o.Environ, slices.Concat(ambient.Variables, o.Variables))
+	return c.Values(o.Environ, slices.Concat(ambient.Variables, o.Variables))
 }
 
-func (p *Project) variables(sources loader, c *config.Config) (map[string]config.Assignment, error) {
+func (p *Project) variables(sources loader, c *config.Config) (config.Values, error) {
 	variables, err := sources.assignments(c)
 	if err != nil && p.Input.Plan != nil {
 		// A plan has its own values, so it does not matter if TF_CLI_ARGS is meant for another directory.
-		return c.Assignments(p.Options.Environ, p.Options.Variables)
+		return c.Values(p.Options.Environ, p.Options.Variables)
 	}
 	return variables, err
 }

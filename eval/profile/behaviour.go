@@ -69,6 +69,16 @@ type Behaviour struct {
 	OutputTypes bool
 	// ImportForEachWhollyKnown: the for_each of an import must be wholly known.
 	ImportForEachWhollyKnown bool
+	// ImportsInModules: an import block may stand in any module, not only in the root.
+	ImportsInModules bool
+	// MovesAcrossTypes: a moved block may change a resource's type, where the new provider takes it.
+	MovesAcrossTypes bool
+	// Actions: action blocks exist.
+	Actions bool
+	// LanguageBlock: language blocks exist.
+	LanguageBlock bool
+	// DataStore: terraform_data has the store block.
+	DataStore bool
 
 	// ProviderFunctions: provider::name::function calls exist.
 	ProviderFunctions bool
@@ -198,6 +208,11 @@ func (b *Behaviour) differences() []difference {
 		of(&b.EmptyModulesHaveInstances, never(), since(8, 0)),
 		of(&b.OutputTypes, never(), since(15, 0)),
 		of(&b.ImportForEachWhollyKnown, never(), since(7, 0)),
+		of(&b.ImportsInModules, never(), since(16, 0)),
+		of(&b.MovesAcrossTypes, since(10, 0), since(9, 0)),
+		of(&b.Actions, never(), since(14, 0)),
+		of(&b.LanguageBlock, since(12, 0), never()),
+		of(&b.DataStore, never(), since(16, 0)),
 
 		of(&b.ProviderFunctions, since(7, 0), since(8, 0)),
 		provider(&b.ProviderFunctionAliases, since(7, 0), never()),
@@ -214,7 +229,7 @@ func (b *Behaviour) differences() []difference {
 
 		of(&b.CoreNamespace, since(7, 0), since(8, 0)),
 		of(&b.AssumeFunctions, since(13, 0), never()),
-		of(&b.ContainsNull, since(13, 0), never()),
+		of(&b.ContainsNull, since(13, 0), since(16, 0)),
 		of(&b.ConvertLooksInside, since(13, 0), never()),
 		of(&b.EphemeralAsNullKeepsRefinements, never(), since(10, 0)),
 		of(&b.FormatTakesUntyped, since(10, 0), since(12, 0)),
@@ -223,7 +238,7 @@ func (b *Behaviour) differences() []difference {
 		of(&b.IsSensitiveWaitsWhenMarked, since(11, 0), never()),
 		of(&b.LenientNonsensitive, since(7, 0), since(7, 0)),
 		of(&b.LongSubnetExtensions, since(13, 0), never()),
-		of(&b.MergeTakesNullObjects, since(13, 0), never()),
+		of(&b.MergeTakesNullObjects, since(13, 0), since(16, 0)),
 		of(&b.NegativeElement, since(10, 0), since(10, 0)),
 		of(&b.NegativeElementOfTuple, since(10, 0), since(12, 0)),
 		of(&b.NetworkNumbersAreChecked, since(13, 0), never()),

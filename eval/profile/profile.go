@@ -45,7 +45,7 @@ type coverage struct {
 
 func (p Product) coverage() coverage {
 	if p == Terraform {
-		return coverage{oldest: release{1, 3, 0}, newest: release{1, 15, 0}, usual: release{1, 15, 5}}
+		return coverage{oldest: release{1, 3, 0}, newest: release{1, 16, 0}, usual: release{1, 15, 5}}
 	}
 	return coverage{oldest: release{1, 6, 0}, newest: release{1, 13, 0}, usual: release{1, 11, 5}}
 }
@@ -57,6 +57,8 @@ type Profile struct {
 	// Note is a sentence for the user, set when the version is outside the
 	// known range and the nearest profile stands in for it.
 	Note string
+	// Ahead says that the version is newer than all that planx knows, and may have features that the profile lacks.
+	Ahead bool
 
 	Behaviour
 
@@ -84,6 +86,7 @@ func For(product Product, version string) (*Profile, error) {
 	}
 	p := at(product, nearest)
 	p.Version = strings.TrimPrefix(version, "v")
+	p.Ahead = nearest.before(asked)
 	if nearest != asked {
 		p.Note = fmt.Sprintf("planx knows %s %s to %s, so it treats %s as %s",
 			product, covered.oldest.series(), covered.newest.series(), p.Version, nearest.series())

@@ -43,7 +43,7 @@ func TestVersionOutsideTheRangeGetsTheNearestProfile(t *testing.T) {
 	for engine, nearest := range map[string]string{
 		"terraform@0.14.11": "terraform@1.3.0",
 		"terraform@1.2.9":   "terraform@1.3.0",
-		"terraform@1.16.0":  "terraform@1.15",
+		"terraform@1.17.0":  "terraform@1.16",
 		"tofu@1.5.0":        "tofu@1.6.0",
 		"tofu@2.0.0":        "tofu@1.13",
 	} {

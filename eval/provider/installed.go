@@ -20,8 +20,9 @@ var errNotInstalled = errors.New("it is not installed; run init first")
 
 // installation is what `init` leaves behind.
 type installation struct {
-	dataDir string
-	lock    *config.Lock
+	dataDir   string
+	lock      *config.Lock
+	overrides map[string]string // directories, by source
 }
 
 // pkg is one release of a provider. If it is locked but not installed, it has no program.
@@ -32,8 +33,11 @@ type pkg struct {
 	stamp            string // differs between builds of one version
 }
 
-// find gives the release that the lock file names, or else the only one that is installed.
+// find gives the build that overrides a provider, else the release that the lock file names, else the only one that is installed.
 func (in installation) find(source string) (pkg, error) {
+	if dir, overridden := in.overrides[source]; overridden {
+		return developmentBuild(source, dir)
+	}
 	if locked := in.lock.Providers[source]; locked != nil {
 		return in.locate(pkg{address: locked.Address, version: locked.Version, hashes: locked.Hashes}), nil
 	}
@@ -60,9 +64,24 @@ func (in installation) find(source string) (pkg, error) {
 	}
 }
 
+func developmentBuild(source, dir string) (pkg, error) {
+	p := pkg{address: source, version: "dev"}.in(dir)
+	info, err := os.Stat(p.program)
+	if err != nil {
+		return pkg{}, fmt.Errorf("dev_overrides names %s, which holds no build of it", dir)
+	}
+	// It changes often, and not always in size.
+	p.stamp += " " + strconv.FormatInt(info.ModTime().UnixNano(), 10)
+	return p, nil
+}
+
 // locate fills in the release's program, if it is installed.
 func (in installation) locate(p pkg) pkg {
-	dir := filepath.Join(in.dataDir, "providers", p.address, p.version, runtime.GOOS+"_"+runtime.GOARCH)
+	return p.in(filepath.Join(in.dataDir, "providers", p.address, p.version, runtime.GOOS+"_"+runtime.GOARCH))
+}
+
+// in fills in the provider's program, if a directory has it.
+func (p pkg) in(dir string) pkg {
 	files, _ := os.ReadDir(dir) // none, if it is missing
 	for _, file := range files {
 		rest, ok := strings.CutPrefix(file.Name(), "terraform-provider-"+path.Base(p.address))

@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/mod/sumdb/dirhash"
 
+	"planx/eval/provider"
 	"planx/internal/testkit/testprovider"
 	"planx/planread/addr"
 	"planx/planread/config"
@@ -93,5 +94,22 @@ func TestSchemaIsAskedForOnceAndThenNeedsNoProvider(t *testing.T) {
 		if set, _ := open(t, o); set.Has(six) != want {
 			t.Errorf("with %s locked, Has = %t", version, !want)
 		}
+	}
+}
+
+func TestDevOverrideComesBeforeTheLockFile(t *testing.T) {
+	built, settings := filepath.Dir(testprovider.Program(providersDir(installed(t).Dir), "six")), filepath.Join(t.TempDir(), "cli.tfrc")
+	text := fmt.Sprintf("provider_installation {\n  dev_overrides {\n    # \"a/b\" = \"c\"\n    %q = %q\n  }\n  direct { exclude = [\"x/y\", \"x/z\"] }\n}\n", six, filepath.ToSlash(built))
+	if err := os.WriteFile(settings, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	overrides := provider.DevOverrides([]string{"TF_CLI_CONFIG_FILE=" + settings}, true)
+	set, pool, err := provider.Open(provider.Options{Dir: t.TempDir(), Lock: locked("9.9.9", "h1:other"), Overrides: overrides, Start: true, Cache: &schema.Cache{}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer pool.Close()
+	if len(overrides) != 1 || thing(set, "six") == nil {
+		t.Errorf("with the overrides %v: %v", overrides, set.Problems())
 	}
 }

@@ -26,6 +26,10 @@ type Options struct {
 	DataDir string
 	// Lock may be nil.
 	Lock *config.Lock
+	// Overrides is the result of [DevOverrides].
+	Overrides map[string]string
+	// DataStore is as in schema.Options.
+	DataStore bool
 	// SchemaFile, if set, names the output of `providers schema -json`.
 	SchemaFile string
 	// Start allows installed providers to be run.
@@ -44,7 +48,7 @@ func Open(o Options) (*schema.Set, *Pool, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	found := installation{dataDir: cmp.Or(o.DataDir, ".terraform"), lock: cmp.Or(o.Lock, &config.Lock{})}
+	found := installation{dataDir: cmp.Or(o.DataDir, ".terraform"), lock: cmp.Or(o.Lock, &config.Lock{}), overrides: o.Overrides}
 	if !filepath.IsAbs(found.dataDir) {
 		found.dataDir = filepath.Join(dir, found.dataDir)
 	}
@@ -54,8 +58,9 @@ func Open(o Options) (*schema.Set, *Pool, error) {
 		pool.life, pool.end = context.WithCancel(context.Background())
 	}
 	set, err := schema.Open(schema.Options{
-		File:  o.SchemaFile,
-		Cache: *cmp.Or(o.Cache, new(schema.UserCache())),
+		File:      o.SchemaFile,
+		DataStore: o.DataStore,
+		Cache:     *cmp.Or(o.Cache, new(schema.UserCache())),
 		Release: func(source string) (schema.Release, bool) {
 			pkg, err := found.find(source)
 			release := schema.Release{Key: pkg.address + "/" + pkg.version, Stamp: pkg.stamp}

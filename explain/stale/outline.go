@@ -85,15 +85,14 @@ func (c *outlineComparison) module(outline *plan.Module, m *config.Module) {
 
 func (c *outlineComparison) resources(outline *plan.Module, m *config.Module) {
 	// Only some engines list the blocks of other modes.
-	listed := func(r addr.Resource) bool { return r.Mode == addr.Managed || r.Mode == addr.Data }
 	planned, written := map[string]plan.Resource{}, map[string]*config.Resource{}
 	for _, r := range outline.Resources {
-		if listed(r.Addr) {
+		if r.Addr.Mode.IsRecorded() {
 			planned[r.Addr.String()] = r
 		}
 	}
 	for address, r := range m.Resources {
-		if listed(address) {
+		if address.Mode.IsRecorded() {
 			written[address.String()] = r
 		}
 	}

@@ -96,7 +96,7 @@ func (s *contradictionSearch) plannedInstances(w *worker, b *eval.Block) (instan
 
 func (s *contradictionSearch) resource(w *worker, i *eval.Instance) {
 	r := i.Block.Resource
-	if r.Addr.Mode != addr.Managed && r.Addr.Mode != addr.Data {
+	if !r.Addr.Mode.IsRecorded() {
 		return
 	}
 	w.found.Differences = nil

@@ -63,10 +63,15 @@ const (
 	Managed Mode = iota
 	Data
 	Ephemeral
+	// Action is a Terraform action. It has instances as a resource does, but no object and no value to refer to.
+	Action
 )
 
+// IsRecorded reports whether plans and states hold the objects of this mode.
+func (m Mode) IsRecorded() bool { return m == Managed || m == Data }
+
 // String returns the mode as the plan JSON spells it.
-func (m Mode) String() string { return [...]string{"managed", "data", "ephemeral"}[m] }
+func (m Mode) String() string { return [...]string{"managed", "data", "ephemeral", "action"}[m] }
 
 // Resource is a resource block within its module.
 type Resource struct {

@@ -131,6 +131,8 @@ func (p *parser) resource(first string) Resource {
 		r = Resource{Mode: Data, Type: p.nameAfter(first)}
 	case "ephemeral":
 		r = Resource{Mode: Ephemeral, Type: p.nameAfter(first)}
+	case "action":
+		r = Resource{Mode: Action, Type: p.nameAfter(first)}
 	}
 	r.Name = p.nameAfter(r.Type)
 	return r

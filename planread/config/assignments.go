@@ -33,9 +33,29 @@ type VarFlag struct {
 	Ambient string
 }
 
-// Assignments returns what the environment, the variable files and the flags give to the declared
-// root variables, by the engines' precedence. Its errors never quote a value.
+// UnusedValue is an entry of a variable file that names no variable of the root module. The engines only warn of it.
+type UnusedValue struct {
+	Name      string
+	NameRange hcl.Range
+	// SetBeside names the declared variables that the same file sets.
+	SetBeside []string
+}
+
+// Values is all that is given for the root variables.
+type Values struct {
+	Assignments map[string]Assignment
+	Unused      []UnusedValue
+}
+
+// Assignments is the first part of [Config.Values].
 func (c *Config) Assignments(environ []string, flags []VarFlag) (map[string]Assignment, error) {
+	values, err := c.Values(environ, flags)
+	return values.Assignments, err
+}
+
+// Values returns what the environment, the variable files and the flags give to the root variables,
+// by the engines' precedence. Its errors never quote a value.
+func (c *Config) Values(environ []string, flags []VarFlag) (Values, error) {
 	s := &assigner{config: c, assignments: map[string]Assignment{}, texts: map[string]string{}}
 	for _, entry := range environ {
 		key, text, _ := strings.Cut(entry, "=")
@@ -46,14 +66,14 @@ func (c *Config) Assignments(environ []string, flags []VarFlag) (map[string]Assi
 	names, _ := c.workdir.list(".") // a saved plan may be far from its directory
 	for _, name := range variableFiles(names) {
 		if err := s.readFile(name, false); err != nil {
-			return nil, err
+			return Values{}, err
 		}
 	}
 	for _, flag := range flags {
 		if err := s.takeFlag(flag); err != nil && flag.Ambient != "" {
-			return nil, fmt.Errorf("in %s: %w", flag.Ambient, err)
+			return Values{}, fmt.Errorf("in %s: %w", flag.Ambient, err)
 		} else if err != nil {
-			return nil, err
+			return Values{}, err
 		}
 	}
 	// Text is parsed last, since the engines do not mind a fault in one that is overridden.
@@ -61,16 +81,17 @@ func (c *Config) Assignments(environ []string, flags []VarFlag) (map[string]Assi
 		assignment := s.assignments[name]
 		var problem *hcl.Diagnostic
 		if assignment.Value, problem = parseVariableText(c.Root.Variables[name], s.texts[name]); problem != nil {
-			return nil, fmt.Errorf("the value that %s gives to var.%s is not a constant in HCL syntax: %s", assignment.Source, name, safeSummary(problem))
+			return Values{}, fmt.Errorf("the value that %s gives to var.%s is not a constant in HCL syntax: %s", assignment.Source, name, safeSummary(problem))
 		}
 		s.assignments[name] = assignment
 	}
-	return s.assignments, nil
+	return Values{s.assignments, s.unused}, nil
 }
 
 type assigner struct {
 	config      *Config
 	assignments map[string]Assignment
+	unused      []UnusedValue
 	texts       map[string]string // of the assignments that have no value yet
 }
 
@@ -129,7 +150,22 @@ func (s *assigner) readFile(name string, explicit bool) error {
 	if diagnostics.HasErrors() {
 		return fmt.Errorf("%s:%d: %s", name, diagnostics[0].Subject.Start.Line, safeSummary(diagnostics[0]))
 	}
+	s.noteUnused(attributes)
 	return nil
+}
+
+func (s *assigner) noteUnused(entries []*hcl.Attribute) {
+	var used []string
+	for _, entry := range entries {
+		if s.config.Root.Variables[entry.Name] != nil {
+			used = append(used, entry.Name)
+		}
+	}
+	for _, entry := range entries {
+		if s.config.Root.Variables[entry.Name] == nil {
+			s.unused = append(s.unused, UnusedValue{entry.Name, entry.NameRange, used})
+		}
+	}
 }
 
 func parseVariableFile(name string, src []byte) (attributes []*hcl.Attribute, diagnostics hcl.Diagnostics) {
@@ -149,7 +185,7 @@ func parseVariableFile(name string, src []byte) (attributes []*hcl.Attribute, di
 		return nil, f.diagnostics
 	}
 	for _, pair := range f.mergedProperties(top) {
-		attributes = append(attributes, &hcl.Attribute{Name: jsonKey(pair), Expr: pair.Value})
+		attributes = append(attributes, &hcl.Attribute{Name: jsonKey(pair), NameRange: pair.Key.Range(), Expr: pair.Value})
 	}
 	return attributes, f.diagnostics
 }

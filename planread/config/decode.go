@@ -16,11 +16,11 @@ import (
 // topLevelLabels returns how many labels a type of top-level block has, if planx knows the type.
 func topLevelLabels(blockType string) (labels int, known bool) {
 	switch blockType {
-	case "resource", "data", "ephemeral":
+	case "resource", "data", "ephemeral", "action":
 		return 2, true
 	case "variable", "output", "module", "provider", "check":
 		return 1, true
-	case "locals", "terraform", "moved", "import", "removed":
+	case "locals", "terraform", "language", "moved", "import", "removed":
 		return 0, true
 	}
 	return 0, false
@@ -94,6 +94,8 @@ func (d *decoder) gather(file *File) {
 			d.locals(block, override)
 		case block.Type == "terraform":
 			d.settings(block, override)
+		case block.Type == "language":
+			d.module.Languages = append(d.module.Languages, block)
 		case override:
 			d.override(block, file.JSON)
 		case labels == 0:

@@ -27,6 +27,8 @@ func (d *decoder) resource(declared *declaration) *Resource {
 		r.Addr.Mode = addr.Data
 	case "ephemeral":
 		r.Addr.Mode = addr.Ephemeral
+	case "action":
+		r.Addr.Mode = addr.Action
 	default:
 		metaBlocks = append(metaBlocks, "provisioner", "connection")
 		for _, block := range nestedBlocks(body, "provisioner", "connection") {
@@ -34,6 +36,9 @@ func (d *decoder) resource(declared *declaration) *Resource {
 		}
 	}
 	r.Body = d.body(body, []string{"count", "for_each", "provider", "depends_on"}, metaBlocks)
+	if r.Addr.Mode == addr.Action {
+		r.Body = d.actionBody(body)
+	}
 	r.Provider = d.providerRef(argument(body, "provider"), r.Addr.Type)
 	r.ProviderSource = d.module.ProviderSource(r.Provider.LocalName)
 	for _, lifecycle := range nestedBlocks(body, "lifecycle") {

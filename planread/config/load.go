@@ -56,6 +56,7 @@ func (l *loader) load() (*Config, error) {
 			return nil, fmt.Errorf("%s is not a file that this configuration loads", name)
 		}
 	}
+	c.mergeInitErrors()
 	return c, nil
 }
 
@@ -202,7 +203,7 @@ func (l *loader) checkArguments(module *Module) {
 
 // refuse leaves a call without its module.
 func (l *loader) refuse(call *ModuleCall, problem *hcl.Diagnostic) {
-	call.Module, call.Missing = nil, problem.Detail
+	call.Module, call.Missing, call.needsInit = nil, problem.Detail, NeedsInit(problem)
 	l.report(problem)
 }
 

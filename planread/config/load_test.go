@@ -165,8 +165,8 @@ func TestBOMAndCRLF(t *testing.T) {
 }
 
 func TestUnknownBlocksAreSkipped(t *testing.T) {
-	c := load(t, files{"a.tf": `action "x" "y" {}`, "b.tf.json": `{"//": "note", "future": {"z": 1}}`})
-	equal(t, []string{c.Skipped[0].Type, c.Text(c.Skipped[0].Range), c.Skipped[1].Type}, []string{"action", `action "x" "y"`, "future"})
+	c := load(t, files{"a.tf": `acton "x" "y" {}`, "b.tf.json": `{"//": "note", "future": {"z": 1}}`})
+	equal(t, []string{c.Skipped[0].Type, c.Text(c.Skipped[0].Range), c.Skipped[1].Type}, []string{"acton", `acton "x" "y"`, "future"})
 }
 
 const installed = `{"Modules": [

@@ -55,18 +55,6 @@ func readManifest(from tree, dataDir string) manifest {
 	return m
 }
 
-// initNeeded is the Extra of a diagnostic that init cures.
-type initNeeded struct{}
-
-// NeedsInit reports whether a diagnostic is about a module that init would install.
-func NeedsInit(d *hcl.Diagnostic) bool { return d.Extra == initNeeded{} }
-
-func initError(call *ModuleCall, summary, cause string) *hcl.Diagnostic {
-	d := errorAt(call.DeclRange, summary, fmt.Sprintf("Module %q %s. Run `tofu init` or `terraform init`.", call.Name, cause))
-	d.Extra = initNeeded{}
-	return d
-}
-
 func unreadableModule(module *Module, err error) *hcl.Diagnostic {
 	if module.Downloaded {
 		return initError(module.Call, "Module not installed", "is no longer in "+module.Dir)

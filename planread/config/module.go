@@ -37,6 +37,7 @@ type Module struct {
 	Removed           []*Removed
 	Checks            []*Check
 	Settings          []*hclsyntax.Block // the terraform blocks
+	Languages         []*hclsyntax.Block // the language blocks
 
 	ordered []*ModuleCall // Calls, by name
 }
@@ -93,7 +94,7 @@ func trimDefaultHost(source string) string {
 // Repetition holds the arguments that decide a block's instances. Each is nil where unset.
 type Repetition struct{ Count, ForEach, Enabled Expr }
 
-// Resource is a resource, data or ephemeral block.
+// Resource is a resource, data, ephemeral or action block.
 type Resource struct {
 	Addr addr.Resource
 	Repetition
@@ -134,6 +135,8 @@ type ModuleCall struct {
 	Missing          string  // why Module is nil, in whole sentences
 	DeclRange, Range hcl.Range
 	Syntax           *hclsyntax.Block // as in Resource
+
+	needsInit bool
 }
 
 // Body is the content of a block, without its meta-arguments. In a JSON file, a nested block looks

@@ -18,13 +18,14 @@ const (
 	ForgetThenCreate
 	Open
 	CreateThenForget
+	Invoke // of a Terraform action
 	Other
 )
 
 var actionNames = [...]string{
 	NoOp: "no-op", Create: "create", Read: "read", Update: "update", Delete: "delete",
 	DeleteThenCreate: "delete,create", CreateThenDelete: "create,delete", Forget: "forget",
-	ForgetThenCreate: "forget,create", Open: "open", CreateThenForget: "create,forget", Other: "other",
+	ForgetThenCreate: "forget,create", Open: "open", CreateThenForget: "create,forget", Invoke: "invoke", Other: "other",
 }
 
 // String returns the words of [Action.Words], joined by commas.

@@ -13,8 +13,10 @@ type Module struct {
 
 // Resource is the outline of a resource block.
 type Resource struct {
-	Addr        addr.Resource
-	Expressions Raw // by argument and nested block; see [Arguments]
+	Addr         addr.Resource
+	Expressions  Raw // by argument and nested block; see [Arguments]
+	Provisioners Raw
+	ProviderKey  string // in Plan.Providers
 	Meta
 }
 
@@ -76,17 +78,24 @@ func (p *parser) module() *Module {
 
 func (p *parser) resource() (resource Resource) {
 	for key := range p.Fields() {
-		if string(key) == "expressions" {
+		switch string(key) {
+		case "expressions":
 			resource.Expressions = p.Raw()
-		} else if !p.meta(key, &resource.Meta) {
+		case "provisioners":
+			resource.Provisioners = p.Raw()
+		case "provider_config_key":
+			resource.ProviderKey = p.name()
+		case "mode", "type", "name":
 			p.identity(key, &resource.Addr, new(addr.Key))
+		default:
+			p.meta(key, &resource.Meta)
 		}
 	}
 	return resource
 }
 
-// meta reads a field if it is that of a meta-argument, and reports whether it was.
-func (p *parser) meta(field []byte, meta *Meta) bool {
+// meta reads a field if it is that of a meta-argument.
+func (p *parser) meta(field []byte, meta *Meta) {
 	switch string(field) {
 	case "count_expression":
 		meta.Count = p.Raw()
@@ -96,10 +105,7 @@ func (p *parser) meta(field []byte, meta *Meta) bool {
 		for range p.Elements() {
 			meta.DependsOn = append(meta.DependsOn, p.Text())
 		}
-	default:
-		return false
 	}
-	return true
 }
 
 func (p *parser) call() Call {

@@ -53,6 +53,7 @@ func Parse(data []byte) (*Plan, error) {
 		return nil, ErrTrailing
 	}
 	p.plan.StateOnly = !isPlan
+	p.plan.Changes = append(p.plan.Changes, p.invoked...)
 	p.plan.finish()
 	return p.plan, nil
 }
@@ -76,9 +77,10 @@ func (p *Plan) finish() {
 
 type parser struct {
 	*rawjson.Reader
-	plan  *Plan
-	names map[string]string // one copy of each of the strings that repeat across instances
-	err   error
+	plan    *Plan
+	names   map[string]string // one copy of each of the strings that repeat across instances
+	invoked []*Change
+	err     error
 }
 
 // document reads the outermost object and returns its first keys.
@@ -106,6 +108,8 @@ func (p *parser) document() (keys []string) {
 			p.variables()
 		case "resource_changes":
 			p.plan.Changes = p.changes()
+		case "action_invocations":
+			p.invoked = p.invocations()
 		case "resource_drift":
 			p.plan.Drift = p.changes()
 		case "output_changes":
@@ -117,10 +121,21 @@ func (p *parser) document() (keys []string) {
 		case "checks":
 			p.checks()
 		case "configuration":
-			p.within("root_module", func() { p.plan.Configuration = p.module() })
+			p.configuration()
 		}
 	}
 	return keys
+}
+
+func (p *parser) configuration() {
+	for key := range p.Fields() {
+		switch string(key) {
+		case "root_module":
+			p.plan.Configuration = p.module()
+		case "provider_config":
+			p.plan.Providers = p.Raw()
+		}
+	}
 }
 
 // within reads one field of an object, and passes over the others.

@@ -28,7 +28,7 @@ type Plan struct {
 	// Sensitive is set on those that the plan's configuration declares so.
 	Variables map[string]Value
 
-	Changes, Drift []*Change
+	Changes, Drift []*Change                // Changes ends with the invocations of actions
 	Prior          []*Object                // the refreshed state, data sources that were read included
 	Outputs        map[string]*OutputChange // for a state, each is a NoOp
 	PriorOutputs   map[string]Value
@@ -36,6 +36,8 @@ type Plan struct {
 
 	// Configuration is the engine's outline of the root module; nil for a state.
 	Configuration *Module
+	// Providers is its outline of the provider blocks of all modules, by key.
+	Providers Raw
 
 	indexOnce, modulesOnce sync.Once
 	blocks                 map[blockAddress]*Block
@@ -55,6 +57,8 @@ type Change struct {
 	Before, After          Value
 	Importing              bool
 	ImportID               string // empty when the import goes by identity
+
+	Trigger *Trigger // of an Invoke, unless -invoke asks for it
 
 	replacePaths Raw
 }

@@ -38,6 +38,7 @@ type message struct {
 
 	Diagnostic *tfjson.Diagnostic `json:"diagnostic"`
 	Change     *change            `json:"change"`
+	Invocation *invocation        `json:"invocation"`
 	Changes    struct {
 		Operation string `json:"operation"`
 	} `json:"changes"`
@@ -54,6 +55,14 @@ type change struct {
 	Importing *struct {
 		ID string `json:"id"`
 	} `json:"importing"`
+}
+
+type invocation struct {
+	Action  resource `json:"action_addr"`
+	Trigger struct {
+		Resource resource `json:"triggering_resource"`
+		Event    string   `json:"triggering_event"`
+	} `json:"lifecycle_trigger"`
 }
 
 type resource struct {
@@ -89,6 +98,11 @@ func (l *Log) Add(text []byte) (Event, error) {
 		l.Summary = m.Text
 	case m.Type == "planned_change" && m.Change != nil:
 		l.Changes = m.Change.appendTo(l.Changes)
+	case m.Type == "planned_action_invocation" && m.Invocation != nil:
+		trigger := m.Invocation.Trigger
+		if invoked, ok := plan.Invocation(m.Invocation.Action.Address, trigger.Event, trigger.Resource.Address); ok {
+			l.Changes = append(l.Changes, invoked)
+		}
 	case m.Type == "resource_drift" && m.Change != nil:
 		l.Drift = m.Change.appendTo(l.Drift)
 	}
@@ -119,6 +133,10 @@ func (c *change) appendTo(changes []*plan.Change) []*plan.Change {
 	listed := &plan.Change{
 		Address: c.Resource.Address, ModuleAddress: target.Module.String(), Resource: target.Resource, Key: target.Key,
 		PreviousAddress: c.Previous.Address, Action: action(c.Action), Reason: reason(c.Reason),
+	}
+	// OpenTofu 1.12 has no word for a replacement that forgets the old object. Only the reason gives it away.
+	if c.Action == "noop" && strings.HasPrefix(listed.Reason, "replace_") {
+		listed.Action = plan.ForgetThenCreate
 	}
 	if c.Importing != nil {
 		listed.Importing, listed.ImportID = true, c.Importing.ID

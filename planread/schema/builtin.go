@@ -6,10 +6,24 @@ import (
 	"planx/planread/config"
 )
 
-var builtin = sync.OnceValue(func() *catalog {
+// The schemas of the built-in provider, before and after terraform_data gained its store block.
+var (
+	builtin          = sync.OnceValue(func() *catalog { return builtinCatalog(`{}`) })
+	builtinWithStore = sync.OnceValue(func() *catalog { return builtinCatalog(storeBlock) })
+)
+
+const storeBlock = `{"store": {"nesting_mode": "single", "block": {"attributes": {
+	"input":            {"type": "dynamic", "optional": true, "write_only": true},
+	"version":          {"type": "dynamic", "optional": true},
+	"sensitive":        {"type": "bool", "optional": true},
+	"replace":          {"type": "bool", "optional": true},
+	"output":           {"type": "dynamic", "computed": true},
+	"sensitive_output": {"type": "dynamic", "computed": true, "sensitive": true}}}}}`
+
+func builtinCatalog(blocksOfData string) *catalog {
 	return newCatalog(Cache{}, "", "", func() (entries, error) {
 		return entries{
-			config.BuiltinProvider + " resource terraform_data": []byte(`{"attributes": {
+			config.BuiltinProvider + " resource terraform_data": []byte(`{"block_types": ` + blocksOfData + `, "attributes": {
 				"id":               {"type": "string", "computed": true},
 				"input":            {"type": "dynamic", "optional": true},
 				"output":           {"type": "dynamic", "computed": true},
@@ -22,4 +36,4 @@ var builtin = sync.OnceValue(func() *catalog {
 				"workspace": {"type": "string", "optional": true}}}`),
 		}, nil
 	})
-})
+}

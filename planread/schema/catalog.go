@@ -18,6 +18,8 @@ func entryName(providerSource string, mode addr.Mode, typeName string) string {
 		return providerSource + " data " + typeName
 	case addr.Ephemeral:
 		return providerSource + " ephemeral " + typeName
+	case addr.Action: // planx reads no schemas of these
+		return providerSource + " action " + typeName
 	default:
 		return providerSource + " resource " + typeName
 	}

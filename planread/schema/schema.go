@@ -6,7 +6,6 @@
 package schema
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -29,8 +28,8 @@ const (
 // Block is the body of a resource or of a nested block. One that this package
 // hands out must not be changed, and is safe for concurrent use.
 type Block struct {
-	Attributes map[string]*Attribute   `json:"attributes,omitempty"`
-	Blocks     map[string]*NestedBlock `json:"block_types,omitempty"`
+	Attributes map[string]*Attribute
+	Blocks     map[string]*NestedBlock
 
 	implied   cty.Type
 	sensitive bool // some attribute is, at any depth
@@ -38,20 +37,20 @@ type Block struct {
 
 // NestedBlock is a type of block inside another.
 type NestedBlock struct {
-	Block   `json:"block"`
-	Nesting Nesting `json:"nesting_mode"`
+	Block
+	Nesting Nesting
 }
 
 // Attribute is a named value of a block.
 type Attribute struct {
 	// Type is set for nested attributes too.
-	Type      cty.Type `json:"type,omitzero"`
-	Nested    *Object  `json:"nested_type,omitempty"`
-	Required  bool     `json:"required,omitempty"`
-	Optional  bool     `json:"optional,omitempty"`
-	Computed  bool     `json:"computed,omitempty"`
-	Sensitive bool     `json:"sensitive,omitempty"`
-	WriteOnly bool     `json:"write_only,omitempty"`
+	Type      cty.Type
+	Nested    *Object
+	Required  bool
+	Optional  bool
+	Computed  bool
+	Sensitive bool
+	WriteOnly bool
 
 	constraint cty.Type // Type, with the attributes that may be left out marked optional
 }
@@ -59,25 +58,7 @@ type Attribute struct {
 // Object is the structure of a nested attribute. It has no Blocks.
 type Object struct {
 	Block
-	Nesting Nesting `json:"nesting_mode"`
-}
-
-// ParseBlock reads the "block" of one type in `providers schema -json`.
-func ParseBlock(src []byte) (block *Block, err error) {
-	defer func() {
-		// cty panics on some ill-formed types, such as an optional attribute that is not declared.
-		if r := recover(); r != nil {
-			block, err = nil, fmt.Errorf("invalid type: %v", r)
-		}
-	}()
-	block = &Block{}
-	if err := json.Unmarshal(src, block); err != nil {
-		return nil, err
-	}
-	if err := block.derive(); err != nil {
-		return nil, err
-	}
-	return block, nil
+	Nesting Nesting
 }
 
 // ImpliedType is the type of the block's values.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	tfjson "github.com/hashicorp/terraform-json"
+
 	"planx/planread/addr"
 	"planx/planread/config"
 )
@@ -16,6 +18,8 @@ type Options struct {
 	// File, if set, names the output of `providers schema -json`. It comes before Release.
 	File  string
 	Cache Cache
+	// DataStore says that the built-in terraform_data has the store block.
+	DataStore bool
 	// Release, if set, finds the release of a provider that the configuration uses.
 	Release func(providerSource string) (Release, bool)
 }
@@ -30,11 +34,11 @@ type Release struct {
 	Fetch func() ([]Type, error)
 }
 
-// Type is a resource type as its provider declares it. Only the exported fields of Block are read.
+// Type is a resource type as its provider declares it.
 type Type struct {
 	Mode  addr.Mode
 	Name  string
-	Block *Block
+	Block *tfjson.SchemaBlock
 }
 
 // Set is the schemas that are at hand. It reads a provider's schema when that
@@ -93,6 +97,8 @@ func (s *Set) Problems() []error {
 
 func (s *Set) catalog(source string) *catalog {
 	switch {
+	case source == config.BuiltinProvider && s != nil && s.options.DataStore:
+		return builtinWithStore()
 	case source == config.BuiltinProvider:
 		return builtin()
 	case s == nil:

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/text/encoding/unicode"
 
@@ -41,6 +42,14 @@ func write(t *testing.T, path string, content []byte) {
 	}
 }
 
+func declaredThing() *tfjson.SchemaBlock {
+	var all tfjson.ProviderSchemas
+	if err := all.UnmarshalJSON(must(os.ReadFile(fixture))); err != nil {
+		panic(err)
+	}
+	return all.Schemas[six].ResourceSchemas[sixThing.Type].Block
+}
+
 // origin is a provider that counts how often it is asked.
 type origin struct {
 	cache   schema.Cache
@@ -55,7 +64,7 @@ func (o *origin) open() *schema.Set {
 		if !o.stopped {
 			release.Fetch = func() ([]schema.Type, error) {
 				o.fetches.Add(1)
-				return []schema.Type{{Mode: addr.Managed, Name: sixThing.Type, Block: thing()}}, nil
+				return []schema.Type{{Mode: addr.Managed, Name: sixThing.Type, Block: declaredThing()}}, nil
 			}
 		}
 		return release, true

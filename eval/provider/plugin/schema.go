@@ -3,6 +3,7 @@ package plugin
 import (
 	"context"
 
+	tfjson "github.com/hashicorp/terraform-json"
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"planx/planread/addr"
@@ -35,8 +36,7 @@ func (c *Client) Schema(ctx context.Context) ([]schema.Type, error) {
 	var types []schema.Type
 	for mode, field := range map[addr.Mode]protowire.Number{addr.Managed: resources, addr.Data: dataSources, addr.Ephemeral: ephemerals} {
 		for name, m := range response.entries(field) {
-			b := r.block(m.get(block))
-			types = append(types, schema.Type{Mode: mode, Name: name, Block: &b})
+			types = append(types, schema.Type{Mode: mode, Name: name, Block: r.block(m.get(block))})
 		}
 	}
 	return types, r.types.err
@@ -47,23 +47,23 @@ type schemaReader struct {
 	types    typeReader
 }
 
-func (r *schemaReader) block(m message) schema.Block {
+func (r *schemaReader) block(m message) *tfjson.SchemaBlock {
 	const attributes, blockTypes = 2, 3
 	const typeName, block = 1, 2
-	b := schema.Block{Attributes: r.attributes(m, attributes), Blocks: map[string]*schema.NestedBlock{}}
+	b := &tfjson.SchemaBlock{Attributes: r.attributes(m, attributes), NestedBlocks: map[string]*tfjson.SchemaBlockType{}}
 	for nested := range m.all(blockTypes) {
-		b.Blocks[nested.text(typeName)] = &schema.NestedBlock{Block: r.block(nested.get(block)), Nesting: nesting(nested)}
+		b.NestedBlocks[nested.text(typeName)] = &tfjson.SchemaBlockType{Block: r.block(nested.get(block)), NestingMode: nesting(nested)}
 	}
 	return b
 }
 
-func (r *schemaReader) attributes(parent message, field protowire.Number) map[string]*schema.Attribute {
+func (r *schemaReader) attributes(parent message, field protowire.Number) map[string]*tfjson.SchemaAttribute {
 	const name, typ, required, optional, computed, sensitive = 1, 2, 4, 5, 6, 7
 	const writeOnlyIn5, nestedTypeIn6, writeOnlyIn6 = 10, 10, 11
 	const objectAttributes = 1
-	all := map[string]*schema.Attribute{}
+	all := map[string]*tfjson.SchemaAttribute{}
 	for m := range parent.all(field) {
-		attr := &schema.Attribute{Required: m.flag(required), Optional: m.flag(optional), Computed: m.flag(computed), Sensitive: m.flag(sensitive)}
+		attr := &tfjson.SchemaAttribute{Required: m.flag(required), Optional: m.flag(optional), Computed: m.flag(computed), Sensitive: m.flag(sensitive)}
 		var nested message
 		if r.protocol == 5 {
 			attr.WriteOnly = m.flag(writeOnlyIn5)
@@ -71,9 +71,9 @@ func (r *schemaReader) attributes(parent message, field protowire.Number) map[st
 			attr.WriteOnly, nested = m.flag(writeOnlyIn6), m.get(nestedTypeIn6)
 		}
 		if nested == nil {
-			attr.Type = r.types.read(m.get(typ))
+			attr.AttributeType = r.types.read(m.get(typ))
 		} else {
-			attr.Nested = &schema.Object{Block: schema.Block{Attributes: r.attributes(nested, objectAttributes)}, Nesting: nesting(nested)}
+			attr.AttributeNestedType = &tfjson.SchemaNestedAttributeType{Attributes: r.attributes(nested, objectAttributes), NestingMode: nesting(nested)}
 		}
 		all[m.text(name)] = attr
 	}
@@ -81,9 +81,15 @@ func (r *schemaReader) attributes(parent message, field protowire.Number) map[st
 }
 
 // nesting reads the mode of a nested block or of a nested attribute, which number it alike.
-func nesting(m message) schema.Nesting {
+func nesting(m message) tfjson.SchemaNestingMode {
 	const field = 3
-	modes := [...]schema.Nesting{1: schema.Single, 2: schema.List, 3: schema.SetOf, 4: schema.Map, 5: schema.Group}
+	modes := [...]tfjson.SchemaNestingMode{
+		1: tfjson.SchemaNestingModeSingle,
+		2: tfjson.SchemaNestingModeList,
+		3: tfjson.SchemaNestingModeSet,
+		4: tfjson.SchemaNestingModeMap,
+		5: tfjson.SchemaNestingModeGroup,
+	}
 	if n, _ := m.integer(field); n < uint64(len(modes)) {
 		return modes[n]
 	}

@@ -1,0 +1,55 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"planx/internal/english"
+	"planx/planread/addr"
+)
+
+// initNeeded is the Extra of a diagnostic that init cures.
+type initNeeded struct{}
+
+// NeedsInit reports whether a diagnostic is about modules that init would install. A configuration has at most one.
+func NeedsInit(d *hcl.Diagnostic) bool { return d.Extra == initNeeded{} }
+
+// IsBroken reports whether the sources have an error, and so may have been read only in part.
+// A module that is not installed does not count: all around it is whole.
+func (c *Config) IsBroken() bool {
+	return slices.ContainsFunc(c.Diagnostics, func(d *hcl.Diagnostic) bool { return d.Severity == hcl.DiagError && !NeedsInit(d) })
+}
+
+// NotInstalled names the module calls whose sources init has yet to fetch.
+func (c *Config) NotInstalled() (calls []string) {
+	for module := range c.Root.All() {
+		for _, call := range module.ordered {
+			if call.needsInit {
+				calls = append(calls, addr.ModuleOf(module.Path).Child(call.Name, addr.NoKey).String())
+			}
+		}
+	}
+	return calls
+}
+
+const runInit = "Run `tofu init` or `terraform init`."
+
+func initError(call *ModuleCall, summary, cause string) *hcl.Diagnostic {
+	d := errorAt(call.DeclRange, summary, fmt.Sprintf("Module %q %s. %s", call.Name, cause, runInit))
+	d.Extra = initNeeded{}
+	return d
+}
+
+// mergeInitErrors leaves one diagnostic, at the first call, for all that one command cures.
+func (c *Config) mergeInitErrors() {
+	first := slices.IndexFunc(c.Diagnostics, NeedsInit)
+	if first < 0 || !slices.ContainsFunc(c.Diagnostics[first+1:], NeedsInit) {
+		return
+	}
+	merged := *c.Diagnostics[first]
+	merged.Summary = "Modules not installed"
+	merged.Detail = fmt.Sprintf("%s are not installed as the sources name them. %s", english.Listed(c.NotInstalled()), runInit)
+	c.Diagnostics = slices.Insert(slices.DeleteFunc(c.Diagnostics, NeedsInit), first, &merged)
+}

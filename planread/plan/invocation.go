@@ -1,0 +1,80 @@
+package plan
+
+import (
+	"strings"
+	"unicode"
+
+	"planx/planread/addr"
+)
+
+// Invocation returns the change that stands for one invocation of a Terraform action.
+// event and resource say what triggers it, as in "AfterCreate"; both are empty after -invoke.
+// It is false if the address is not that of an action.
+func Invocation(address, event, resource string) (*Change, bool) {
+	target, err := addr.Parse(address)
+	if err != nil || target.Kind != addr.KindResource || target.Resource.Mode != addr.Action {
+		return nil, false
+	}
+	c := &Change{Address: address, ModuleAddress: target.Module.String(), Resource: target.Resource, Key: target.Key, Action: Invoke}
+	if resource != "" {
+		c.Trigger = &Trigger{Resource: resource, Event: snakeCase(event)}
+	}
+	return c, true
+}
+
+// Trigger is the event of a resource instance on which an action is invoked.
+type Trigger struct {
+	Resource string
+	Event    string // as the sources spell it: after_create
+}
+
+func snakeCase(name string) string {
+	var b strings.Builder
+	for i, r := range name {
+		if i > 0 && unicode.IsUpper(r) {
+			b.WriteByte('_')
+		}
+		b.WriteRune(unicode.ToLower(r))
+	}
+	return b.String()
+}
+
+func (p *parser) invocations() (changes []*Change) {
+	for range p.Elements() {
+		var address, provider, event, resource string
+		var configuration Value
+		for key := range p.Fields() {
+			switch string(key) {
+			case "address":
+				address = p.Text()
+			case "provider_name":
+				provider = p.name()
+			case "config_values":
+				configuration.Data = p.Raw()
+			case "config_unknown":
+				configuration.Unknown = p.Raw()
+			case "config_sensitive":
+				configuration.Sensitive = p.Raw()
+			case "lifecycle_action_trigger":
+				event, resource = p.trigger()
+			}
+		}
+		if c, ok := Invocation(address, event, resource); ok && p.admits(len(changes), address) {
+			c.Provider, c.After = provider, configuration
+			changes = append(changes, c)
+		}
+	}
+	return changes
+}
+
+func (p *parser) trigger() (event, resource string) {
+	for key := range p.Fields() {
+		switch string(key) {
+		case "action_trigger_event":
+			event = p.name()
+		case "triggering_resource_address":
+			resource = p.Text()
+		}
+	}
+	return event, resource
+}
