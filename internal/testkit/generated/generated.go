@@ -41,6 +41,9 @@ type generator struct {
 	Options
 	files map[string]string
 	names int
+	// forSharing gives some variables of the root a default, and some any type.
+	forSharing bool
+	variables  []variable
 }
 
 func (g *generator) percent(chance int) bool { return g.IntN(100) < chance }

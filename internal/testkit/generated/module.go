@@ -16,11 +16,12 @@ type module struct {
 	depth     int
 	source    strings.Builder
 	symbols   map[Kind][]string // the expressions that name what is declared
+	declared  map[Kind][]string // the same, with those that have been used up
 	resources []string
 }
 
 func (g *generator) module(dir string, depth int) *module {
-	return &module{generator: g, dir: dir, depth: depth, symbols: map[Kind][]string{}}
+	return &module{generator: g, dir: dir, depth: depth, symbols: map[Kind][]string{}, declared: map[Kind][]string{}}
 }
 
 func (m *module) finish() {
@@ -46,7 +47,10 @@ func (m *module) resource(kind, name string, lines ...string) string {
 	return kind + "." + name
 }
 
-func (m *module) offer(kind Kind, symbol string) { m.symbols[kind] = append(m.symbols[kind], symbol) }
+func (m *module) offer(kind Kind, symbol string) {
+	m.symbols[kind] = append(m.symbols[kind], symbol)
+	m.declared[kind] = append(m.declared[kind], symbol)
+}
 
 // take prefers what was declared last, which makes for long chains.
 func (m *module) take(kind Kind) string {
@@ -82,8 +86,7 @@ func (m *module) unknown(kind Kind) string {
 	case m.Inputs && m.depth > 0:
 		return m.choose(grammar[kind].literals)
 	case m.Inputs:
-		m.block(fmt.Sprintf("variable %q", name), "type = "+grammar[kind].constraint)
-		return "var." + name
+		return m.input(name, kind)
 	case kind == Bystander:
 		return m.resource("terraform_data", name) + ".id"
 	case m.percent(20):
