@@ -122,7 +122,7 @@ func (q *Query) assumable(t addr.Target) (addr.Target, error) {
 // suppose puts assumed and supplied values into an object.
 func (q *Query) suppose(i *Instance, object *Object) {
 	for _, a := range q.assumptions {
-		if t := a.Target; t.Kind == addr.KindResource && t.Resource == i.Block.Resource.Addr && t.Key == i.Key && t.Module.String() == i.Block.Module.address {
+		if t := a.Target; i.Target().Contains(t) {
 			object.Value, object.Predicted = ctyval.ReplaceAt(object.Value, t.Path, a.Value), true
 		}
 	}
@@ -138,16 +138,17 @@ func (q *Query) suppose(i *Instance, object *Object) {
 		case set && !argument.IsNull() && !value.IsKnown() && i.Block.Body().Attributes[name] != nil:
 			all[name] = withMarks(argument, value.HasMark(mark.Sensitive), false)
 		default:
-			all[name] = q.supplied(i, cty.GetAttrPath(name), value)
+			all[name] = q.supply.fill(i, cty.GetAttrPath(name), value)
 		}
 	}
 	object.Value, object.Predicted = cty.ObjectVal(all), true
 }
 
-func (q *Query) supplied(i *Instance, path cty.Path, v cty.Value) cty.Value {
+// fill asks for each unknown in the value at a path.
+func (supply Supplier) fill(i *Instance, path cty.Path, v cty.Value) cty.Value {
 	bare, _ := v.Unmark()
 	if !bare.IsKnown() {
-		if value, ok := q.supply(i, path, bare); ok {
+		if value, ok := supply(i, path, bare); ok {
 			return value.WithSameMarks(v)
 		}
 		return v
@@ -157,7 +158,7 @@ func (q *Query) supplied(i *Instance, path cty.Path, v cty.Value) cty.Value {
 	}
 	for key, element := range bare.Elements() {
 		if !element.IsWhollyKnown() {
-			v = ctyval.ReplaceAt(v, cty.IndexPath(key), q.supplied(i, path.Index(key), element))
+			v = ctyval.ReplaceAt(v, cty.IndexPath(key), supply.fill(i, path.Index(key), element))
 		}
 	}
 	return v

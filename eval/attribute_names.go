@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/depend"
+	"planx/eval/funcs"
 	"planx/eval/ref"
 	"planx/planread/config"
 )
@@ -51,7 +52,7 @@ func (a *attributeNames) noteSelection(node hclsyntax.Node) hcl.Diagnostics {
 	case *hclsyntax.RelativeTraversalExpr:
 		a.noteIndirect(node.Traversal)
 	case *hclsyntax.FunctionCallExpr:
-		if node.Name == "lookup" && len(node.Args) > 1 {
+		if funcs.FactsOf(node.Name).Flow == funcs.LooksUp && len(node.Args) > 1 {
 			key, diags := node.Args[1].Value(nil)
 			if !diags.HasErrors() && key.Type() == cty.String && key.IsKnown() && !key.IsNull() {
 				a.indirect[key.AsString()] = true

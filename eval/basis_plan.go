@@ -52,7 +52,7 @@ func (onPlan) keys(q *Query, b *Block) ([]addr.Key, bool) {
 // plannedEmpty reports whether a block is missing from the plan because it has no instances, and not because the plan left it out.
 func (q *Query) plannedEmpty(b *Block, x *Expansion) bool {
 	switch {
-	case !q.PlanSucceeded() || b.Resource == nil || b.Resource.Addr.Mode == addr.Ephemeral:
+	case !q.PlanSucceeded() || b.Resource == nil || !b.Resource.Addr.Mode.IsRecorded():
 		return false
 	case q.Plan.Complete != nil:
 		return *q.Plan.Complete
@@ -83,7 +83,7 @@ func (p onPlan) recorded(_ *Query, i *Instance) (*plan.Change, *plan.Object) {
 
 func lookUp(p *plan.Plan, i *Instance) (*plan.Change, *plan.Object) {
 	r := i.Block.Resource.Addr
-	if i.StandsIn() || r.Mode == addr.Ephemeral {
+	if i.StandsIn() || !r.Mode.IsRecorded() {
 		return nil, nil
 	}
 	block := p.Block(i.Block.Module.address, r)

@@ -17,7 +17,7 @@ import (
 	"planx/planread/schema"
 )
 
-// Nested is one nested block as the provider gets it: written out, or made by one pass through a dynamic block.
+// Nested is one nested block as the provider gets it: written out, or made by one iteration of a dynamic block.
 type Nested struct {
 	Block *config.Block
 	Scope Scope
@@ -26,14 +26,21 @@ type Nested struct {
 // StandsIn reports whether this stands in for the blocks of a dynamic block whose for_each is not known.
 func (n Nested) StandsIn() bool { return n.Block.Dynamic != nil && n.Scope.Iteration.Position < 0 }
 
-// NestedBlocks lists a body's blocks of one type in order, with dynamic blocks expanded.
-func (q *Query) NestedBlocks(s Scope, body *config.Body, blockType string) ([]Nested, hcl.Diagnostics) {
-	var notes Result
-	all := q.nestedBlocks(s, body, blockType, &notes)
-	return all, notes.Diagnostics
+// bodyReader evaluates arguments and nested blocks, and keeps what goes wrong on the way.
+type bodyReader struct {
+	q *Query
+	// met has the errors and the unavailable values so far, and no value.
+	met Result
 }
 
-func (q *Query) nestedBlocks(s Scope, body *config.Body, blockType string, notes *Result) []Nested {
+// NestedBlocks lists a body's blocks of one type in order, with dynamic blocks expanded.
+func (q *Query) NestedBlocks(s Scope, body *config.Body, blockType string) ([]Nested, hcl.Diagnostics) {
+	reader := bodyReader{q: q}
+	all := reader.nestedBlocks(s, body, blockType)
+	return all, reader.met.Diagnostics
+}
+
+func (r *bodyReader) nestedBlocks(s Scope, body *config.Body, blockType string) []Nested {
 	var all []Nested
 	for _, block := range body.Blocks {
 		switch {
@@ -41,8 +48,8 @@ func (q *Query) nestedBlocks(s Scope, body *config.Body, blockType string, notes
 		case block.Dynamic == nil:
 			all = append(all, Nested{block, s})
 		default:
-			for _, pass := range q.passes(s, block.Dynamic, notes) {
-				all = append(all, Nested{block, pass.Scope()})
+			for _, iteration := range r.iterations(s, block.Dynamic) {
+				all = append(all, Nested{block, iteration.Scope()})
 			}
 		}
 	}
@@ -51,27 +58,29 @@ func (q *Query) nestedBlocks(s Scope, body *config.Body, blockType string, notes
 
 // Passes lists the iterations of a dynamic block.
 func (q *Query) Passes(s Scope, d *config.Dynamic) ([]*Iteration, hcl.Diagnostics) {
-	var notes Result
-	passes := q.passes(s, d, &notes)
-	return passes, notes.Diagnostics
+	reader := bodyReader{q: q}
+	iterations := reader.iterations(s, d)
+	return iterations, reader.met.Diagnostics
 }
 
-func (q *Query) passes(s Scope, d *config.Dynamic, notes *Result) []*Iteration {
-	r := q.Eval(s, d.ForEach)
-	collection, marks := r.Value.Unmark()
+func (r *bodyReader) iterations(s Scope, d *config.Dynamic) []*Iteration {
+	forEach := r.q.Eval(s, d.ForEach)
+	collection, marks := forEach.Value.Unmark()
+	// An unknown that is taken for a string may yet be a collection.
+	isSurelyPrimitive := collection.Type().IsPrimitiveType() && !r.q.guessing
 	problem := ""
 	switch {
-	case len(marks) > 0 && !q.Profile.DynamicOverSensitive:
-		problem = q.Profile.String() + " cannot make blocks from a sensitive value."
+	case len(marks) > 0 && !r.q.Profile.DynamicOverSensitive:
+		problem = r.q.Profile.String() + " cannot make blocks from a sensitive value."
 	case collection.IsNull():
 		problem = "The for_each of a dynamic block cannot be null."
-	case !collection.CanIterateElements() && (collection.IsKnown() || collection.Type().IsPrimitiveType() && !q.guessing):
+	case !collection.CanIterateElements() && (collection.IsKnown() || isSurelyPrimitive):
 		problem = "The for_each of a dynamic block needs a collection, and this is a " + collection.Type().FriendlyName() + "."
 	}
 	if problem != "" {
-		r = failed(failure(d.ForEach.Range(), "Invalid dynamic for_each value", "%s", problem))
+		forEach = failed(failure(d.ForEach.Range(), "Invalid dynamic for_each value", "%s", problem))
 	}
-	return iterate(Iteration{Dynamic: d, Outer: s}, notes.add(r))
+	return iterate(Iteration{Dynamic: d, Outer: s}, r.met.add(forEach))
 }
 
 // Schema is the schema of a resource block, or nil where it is not at hand.
@@ -86,9 +95,12 @@ func (q *Query) Schema(b *Block) *schema.Block {
 // schema's type and nulls for what is unset. With none, it has what is written, and each type of block is a tuple.
 func (q *Query) Configuration(i *Instance) Result {
 	return q.result(&i.configuration, i.Block.DeclRange(), func() Result {
-		var r Result
-		r.Value = q.bodyValue(i.Scope(), i.Block.Body(), q.Schema(i.Block), i.Block.DeclRange(), &r)
-		r.Diagnostics = append(r.Diagnostics, q.storedEphemerals(i.Block, r.Value)...)
+		reader := bodyReader{q: q}
+		value := reader.body(i.Scope(), i.Block.Body(), q.Schema(i.Block), i.Block.DeclRange())
+		r := Result{Value: value, Diagnostics: reader.met.Diagnostics, Gaps: reader.met.Gaps}
+		if q.Profile.Ephemeral {
+			r.Diagnostics = append(r.Diagnostics, storedEphemerals(i.Block, q.Schema(i.Block), value)...)
+		}
 		slices.SortStableFunc(r.Diagnostics, func(a, b *hcl.Diagnostic) int {
 			return cmp.Or(depend.CompareRanges(subject(a), subject(b)), cmp.Compare(a.Detail, b.Detail))
 		})
@@ -98,9 +110,8 @@ func (q *Query) Configuration(i *Instance) Result {
 }
 
 // storedEphemerals refuses an ephemeral value in an argument that is not write-only.
-func (q *Query) storedEphemerals(b *Block, configuration cty.Value) hcl.Diagnostics {
-	shape := q.Schema(b)
-	if shape == nil || b.Resource.Addr.Mode == addr.Ephemeral || !q.Profile.Ephemeral || !mark.Within(configuration, mark.Ephemeral) {
+func storedEphemerals(b *Block, shape *schema.Block, configuration cty.Value) hcl.Diagnostics {
+	if shape == nil || !b.Resource.Addr.Mode.IsRecorded() || !mark.Within(configuration, mark.Ephemeral) {
 		return nil
 	}
 	var diags hcl.Diagnostics
@@ -116,19 +127,18 @@ func (q *Query) storedEphemerals(b *Block, configuration cty.Value) hcl.Diagnost
 	return diags
 }
 
-// bodyValue adds the errors and gaps that it meets to notes.
-func (q *Query) bodyValue(s Scope, body *config.Body, shape *schema.Block, at hcl.Range, notes *Result) cty.Value {
+func (r *bodyReader) body(s Scope, body *config.Body, shape *schema.Block, at hcl.Range) cty.Value {
 	given := make(map[string]cty.Value, len(body.Attributes)+len(body.Blocks))
 	for name, attribute := range body.Attributes {
 		if s.Iteration == nil {
-			given[name] = notes.add(q.perInstance(s.Instance.Block, attribute, func() Result { return q.Eval(s, attribute.Expr) }))
+			given[name] = r.met.add(r.q.perInstance(s.Instance.Block, attribute, func() Result { return r.q.Eval(s, attribute.Expr) }))
 		} else {
-			given[name] = notes.add(q.Eval(s, attribute.Expr))
+			given[name] = r.met.add(r.q.Eval(s, attribute.Expr))
 		}
 	}
 	for _, block := range body.Blocks {
 		if _, done := given[block.Type]; !done {
-			given[block.Type] = q.blocksValue(s, body, block, shape, notes)
+			given[block.Type] = r.blocks(s, body, block, shape)
 		}
 	}
 	if shape == nil {
@@ -136,15 +146,15 @@ func (q *Query) bodyValue(s Scope, body *config.Body, shape *schema.Block, at hc
 	}
 	for name, attribute := range shape.Attributes {
 		if attribute.Required && given[name] == cty.NilVal {
-			notes.Diagnostics = append(notes.Diagnostics, failure(at, "Missing required argument", "This block has to set %q.", name)...)
+			r.met.Diagnostics = append(r.met.Diagnostics, failure(at, "Missing required argument", "This block has to set %q.", name)...)
 		}
 	}
 	object, err := shape.Object(given)
-	if err != nil && q.guessing {
+	if err != nil && r.q.guessing {
 		object, err = shape.Object(ctyval.Attributes(withoutGuesses(cty.ObjectVal(given))))
 	}
 	if err != nil {
-		notes.Diagnostics = append(notes.Diagnostics, misfit(body, given, at, err)...)
+		r.met.Diagnostics = append(r.met.Diagnostics, misfit(body, given, at, err)...)
 	}
 	return object
 }
@@ -173,7 +183,8 @@ func subject(d *hcl.Diagnostic) hcl.Range {
 	return *d.Subject
 }
 
-func (q *Query) blocksValue(s Scope, body *config.Body, first *config.Block, parent *schema.Block, notes *Result) cty.Value {
+// blocks gives all of a body's blocks of one type together.
+func (r *bodyReader) blocks(s Scope, body *config.Body, first *config.Block, parent *schema.Block) cty.Value {
 	var nesting *schema.NestedBlock
 	var shape *schema.Block
 	if parent != nil && parent.Blocks[first.Type] != nil {
@@ -182,12 +193,12 @@ func (q *Query) blocksValue(s Scope, body *config.Body, first *config.Block, par
 	}
 	var values []cty.Value
 	var labels []string
-	for _, n := range q.nestedBlocks(s, body, first.Type, notes) {
-		label, known := q.label(n, notes)
+	for _, n := range r.nestedBlocks(s, body, first.Type) {
+		label, known := r.label(n)
 		if n.StandsIn() || !known {
 			return cty.DynamicVal
 		}
-		value := q.bodyValue(n.Scope, n.Block.Body, shape, n.Block.DeclRange, notes)
+		value := r.body(n.Scope, n.Block.Body, shape, n.Block.DeclRange)
 		if n.Block.Dynamic != nil {
 			value = value.WithSameMarks(n.Scope.Iteration.Key)
 		}
@@ -198,17 +209,17 @@ func (q *Query) blocksValue(s Scope, body *config.Body, first *config.Block, par
 	}
 	value, err := nesting.Collect(values, labels)
 	if err != nil {
-		notes.Diagnostics = append(notes.Diagnostics, failure(first.DeclRange, "Invalid "+first.Type+" blocks", "%s.", err)...)
+		r.met.Diagnostics = append(r.met.Diagnostics, failure(first.DeclRange, "Invalid "+first.Type+" blocks", "%s.", err)...)
 		return cty.DynamicVal
 	}
 	return value
 }
 
 // label gives the key of a block that is nested as a map, and "" for any other.
-func (q *Query) label(n Nested, notes *Result) (string, bool) {
+func (r *bodyReader) label(n Nested) (string, bool) {
 	switch d := n.Block.Dynamic; {
 	case d != nil && len(d.Labels) > 0:
-		value, _ := notes.add(q.Eval(n.Scope, d.Labels[0])).Unmark()
+		value, _ := r.met.add(r.q.Eval(n.Scope, d.Labels[0])).Unmark()
 		text, err := convert.Convert(value, cty.String)
 		if err != nil || !text.IsKnown() || text.IsNull() {
 			return "", false

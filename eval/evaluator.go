@@ -15,6 +15,7 @@ import (
 	"planx/eval/dialect"
 	"planx/eval/funcs"
 	"planx/eval/profile"
+	"planx/planread/addr"
 	"planx/planread/config"
 	"planx/planread/plan"
 	"planx/planread/schema"
@@ -59,7 +60,7 @@ type Evaluator struct {
 	skipped    table[depend.Node, cell[bool]]
 	passed     cell[map[depend.Node]bool]
 	gaps       table[depend.Node, cell[string]]
-	imports    table[*config.Import, cell[map[string]bool]]
+	imports    table[importBlock, cell[map[string]bool]]
 	validation cell[*Evaluator]
 	parts      sync.Map // part to cty.Value
 }
@@ -111,6 +112,9 @@ func lacksSchemas(in Inputs) bool {
 	asked := map[string]bool{}
 	for m := range in.Config.Root.All() {
 		for _, r := range m.Resources {
+			if r.Addr.Mode == addr.Action { // planx reads no schemas of actions
+				continue
+			}
 			if !asked[r.ProviderSource] && in.Schemas.Resource(r.ProviderSource, r.Addr) == nil {
 				return true
 			}

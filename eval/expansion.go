@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"planx/eval/profile"
 	"planx/internal/ctyval"
 	"planx/internal/mark"
 	"planx/planread/addr"
@@ -79,14 +80,28 @@ func (q *Query) Expand(s Scope, argument string, expr hclsyntax.Expression) *Exp
 	case x.Diagnostics.HasErrors():
 		x.Status = Invalid
 	case argument == "count":
-		q.expandCount(x)
+		x.expandCount(q.Profile)
 	case argument == "for_each":
-		q.expandForEach(s.Module.Config, x)
+		x.expandForEach(q.forEachValue(s.Module.Config, x), q.Profile)
 		slices.SortFunc(x.Keys, addr.Key.Compare)
 	default:
-		q.expandEnabled(x)
+		x.expandEnabled(q.Profile)
 	}
 	return x
+}
+
+// forEachValue is the value of a for_each, without the types that are only guessed for want of a schema.
+func (q *Query) forEachValue(m *config.Module, x *Expansion) cty.Value {
+	value, marks := x.Value.Unmark()
+	if value.Type().IsTupleType() && q.mayBeASet(m, x.Expr) {
+		if set, err := convert.Convert(value, cty.Set(cty.String)); err == nil {
+			return set.WithMarks(marks)
+		}
+	}
+	if q.guessing && !value.IsKnown() {
+		return withoutGuesses(x.Value)
+	}
+	return x.Value
 }
 
 func (x *Expansion) refuse(detail string, args ...any) {
@@ -94,11 +109,11 @@ func (x *Expansion) refuse(detail string, args ...any) {
 	x.Diagnostics = append(hcl.Diagnostics{}, failure(x.Expr.Range(), "Invalid "+x.Argument+" argument", detail, args...)...)
 }
 
-func (q *Query) expandCount(x *Expansion) {
+func (x *Expansion) expandCount(release *profile.Profile) {
 	value, _ := x.Value.Unmark()
 	number, err := convert.Convert(value, cty.Number)
 	switch {
-	case x.Value.HasMark(mark.Ephemeral) && !q.Profile.EphemeralCount:
+	case x.Value.HasMark(mark.Ephemeral) && !release.EphemeralCount:
 		x.Status = Marked
 	case err != nil:
 		x.refuse("count needs a number, and this is a %s.", value.Type().FriendlyName())
@@ -122,22 +137,17 @@ func (q *Query) expandCount(x *Expansion) {
 	}
 }
 
-func (q *Query) expandForEach(m *config.Module, x *Expansion) {
-	value, marks := x.Value.Unmark()
-	if value.Type().IsTupleType() && q.mayBeASet(m, x.Expr) {
-		if set, err := convert.Convert(value, cty.Set(cty.String)); err == nil {
-			value, marks = set.WithMarks(marks).Unmark()
-		}
-	}
+func (x *Expansion) expandForEach(collection cty.Value, release *profile.Profile) {
+	value, marks := collection.Unmark()
 	ty := value.Type()
 	keyed := ctyval.IsMapping(ty)
-	guessed := q.guessing && !value.IsKnown() && ty == cty.String
+	mayFit := keyed || ty.IsSetType() || ty == cty.DynamicPseudoType
 	switch {
 	case len(marks) > 0:
 		x.Status = Marked
 	case value.IsNull():
 		x.refuse("for_each is null; it needs a map or a set of strings.")
-	case !keyed && !ty.IsSetType() && ty != cty.DynamicPseudoType && !guessed:
+	case !mayFit:
 		x.refuse("for_each needs a map or a set of strings, and this is a %s.", ty.FriendlyName())
 	case !value.IsKnown():
 		x.Status = Undecided
@@ -146,15 +156,17 @@ func (q *Query) expandForEach(m *config.Module, x *Expansion) {
 			x.Keys = append(x.Keys, addr.StringKey(key.AsString()))
 		}
 	default:
-		q.expandSet(x, value)
+		x.expandSet(value, release)
 	}
 }
 
-func (q *Query) expandSet(x *Expansion, set cty.Value) {
+func (x *Expansion) expandSet(set cty.Value, release *profile.Profile) {
 	element := set.Type().ElementType()
 	wrongType := element != cty.String && element != cty.DynamicPseudoType
+	// Most releases look at the type only once they have an element of it.
+	checksType := release.ForEachChecksElementTypeFirst || set.IsWhollyKnown() && set.LengthInt() > 0
 	switch {
-	case wrongType && q.Profile.ForEachChecksElementTypeFirst, wrongType && set.IsWhollyKnown() && set.LengthInt() > 0:
+	case wrongType && checksType:
 		x.refuse("for_each needs a set of strings, and this is a set of %s.", element.FriendlyName())
 	case !set.IsWhollyKnown():
 		x.Status = Undecided
@@ -170,12 +182,12 @@ func (q *Query) expandSet(x *Expansion, set cty.Value) {
 	}
 }
 
-func (q *Query) expandEnabled(x *Expansion) {
+func (x *Expansion) expandEnabled(release *profile.Profile) {
 	value, marks := x.Value.Unmark()
 	flag, err := convert.Convert(value, cty.Bool)
 	switch {
-	case !q.Profile.Enabled:
-		x.refuse("%s has no enabled argument.", q.Profile)
+	case !release.Enabled:
+		x.refuse("%s has no enabled argument.", release)
 	case len(marks) > 0:
 		x.Status = Marked
 	case err != nil:

@@ -7,46 +7,57 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/depend"
+	"planx/eval/funcs"
+	"planx/eval/ref"
 	"planx/internal/ctyval"
 	"planx/planread/config"
 )
 
 // mayBeASet reports whether an expression's tuple may be a set attribute, which the plan's JSON does not tell from one.
 func (q *Query) mayBeASet(m *config.Module, expr hclsyntax.Expression) bool {
-	seen := map[depend.Node]bool{}
-	var passesOn func(m *config.Module, expr hclsyntax.Expression) bool
-	passesOn = func(m *config.Module, expr hclsyntax.Expression) bool {
-		either := func(exprs ...hclsyntax.Expression) bool {
-			return slices.ContainsFunc(exprs, func(e hclsyntax.Expression) bool { return passesOn(m, e) })
-		}
-		switch e := expr.(type) {
-		case *hclsyntax.ParenthesesExpr:
-			return either(e.Expression)
-		case *hclsyntax.TemplateWrapExpr:
-			return either(e.Wrapped)
-		case *hclsyntax.ConditionalExpr:
-			return either(e.TrueResult, e.FalseResult)
-		case *hclsyntax.TupleConsExpr, *hclsyntax.ForExpr, *hclsyntax.SplatExpr:
-			return false
-		case *hclsyntax.FunctionCallExpr:
-			switch e.Name {
-			case "try", "coalesce", "nonsensitive":
-				return either(e.Args...)
-			case "lookup", "one", "element":
-			default:
-				return false
-			}
-		case *hclsyntax.ScopeTraversalExpr:
-			if n, ok := depend.Named(m, e.Traversal); ok && len(e.Traversal) == 2 && n.Kind == depend.Local && !seen[n] {
-				seen[n] = true
-				return either(m.Locals[n.Name].Expr)
-			}
-		}
-		return slices.ContainsFunc(q.Graph.Upstream(depend.Referenced(m, expr)...), func(n depend.Node) bool {
-			return n.Kind == depend.Resource && q.Schemas.Resource(n.Module.Resources[n.Resource].ProviderSource, n.Resource) == nil
-		})
+	if !q.guessing || q.Plan == nil {
+		return false
 	}
-	return q.guessing && q.Plan != nil && passesOn(m, expr)
+	lacksSchema := func(n depend.Node) bool {
+		return n.Kind == depend.Resource && q.Schemas.Resource(n.Module.Resources[n.Resource].ProviderSource, n.Resource) == nil
+	}
+	return slices.ContainsFunc(selections(m, expr, map[depend.Node]bool{}), func(e hclsyntax.Expression) bool {
+		return slices.ContainsFunc(q.Graph.Upstream(depend.Referenced(m, e)...), lacksSchema)
+	})
+}
+
+// selections lists the expressions whose value e may pass on unchanged, and that select it instead of building it.
+func selections(m *config.Module, e hclsyntax.Expression, seen map[depend.Node]bool) []hclsyntax.Expression {
+	var alternatives []hclsyntax.Expression
+	switch e := ref.Unwrap(e).(type) {
+	case *hclsyntax.TupleConsExpr, *hclsyntax.ForExpr, *hclsyntax.SplatExpr:
+		return nil
+	case *hclsyntax.ConditionalExpr:
+		alternatives = []hclsyntax.Expression{e.TrueResult, e.FalseResult}
+	case *hclsyntax.FunctionCallExpr:
+		facts := funcs.FactsOf(e.Name)
+		if facts.PicksElement() {
+			return []hclsyntax.Expression{e}
+		}
+		if facts.PicksArgument() || facts.Marks == funcs.DropsMark {
+			alternatives = e.Args
+		}
+	case *hclsyntax.ScopeTraversalExpr:
+		n, declared := depend.Named(m, e.Traversal)
+		isWholeLocal := declared && n.Kind == depend.Local && len(e.Traversal) == 2
+		if !isWholeLocal || seen[n] {
+			return []hclsyntax.Expression{e}
+		}
+		seen[n] = true
+		alternatives = []hclsyntax.Expression{m.Locals[n.Name].Expr}
+	default:
+		return []hclsyntax.Expression{e}
+	}
+	var found []hclsyntax.Expression
+	for _, alternative := range alternatives {
+		found = append(found, selections(m, alternative, seen)...)
+	}
+	return found
 }
 
 // withoutGuesses forgets that unknowns were taken for strings.

@@ -10,37 +10,48 @@ import (
 	"planx/planread/config"
 )
 
-// ImportsInto reports whether an import block names an instance of a resource, or something in an instance of a module call.
-func (q *Query) ImportsInto(b *Block) bool {
-	return slices.ContainsFunc(q.Config.Root.Imports, func(block *config.Import) bool { return mayImportInto(block, b) })
+// importBlock is an import block in one instance of its module.
+type importBlock struct {
+	module *Module
+	block  *config.Import
 }
 
-// mayImportInto leaves all instance keys aside.
-func mayImportInto(block *config.Import, b *Block) bool {
-	to, err := addr.OfExpression(block.To, nil)
-	return err == nil && b.Target().WithoutKeys().Contains(to.WithoutKeys())
+// importsInto lists the import blocks, of the modules around a block, that name it or something in it. Instance keys are left aside.
+func importsInto(b *Block) []importBlock {
+	var found []importBlock
+	for m := b.Module; ; m = m.Caller.Block.Module {
+		for _, block := range m.Config.Imports {
+			to, err := addr.OfExpression(block.To, nil)
+			if err == nil && b.Target().WithoutKeys().Contains(to.In(m.Addr).WithoutKeys()) {
+				found = append(found, importBlock{m, block})
+			}
+		}
+		if m.Caller == nil {
+			return found
+		}
+	}
 }
+
+// ImportsInto reports whether an import block names an instance of a resource, or something in an instance of a module call.
+func (q *Query) ImportsInto(b *Block) bool { return len(importsInto(b)) > 0 }
 
 // imported reports whether an import block names the instance, or may.
 func (q *Query) imported(i *Instance) bool {
-	return slices.ContainsFunc(q.Config.Root.Imports, func(block *config.Import) bool {
-		if !mayImportInto(block, i.Block) {
-			return false
-		}
-		targets, _ := q.imports.slot(block, nil).get(q, func() map[string]bool { return q.importTargets(block) })
+	return slices.ContainsFunc(importsInto(i.Block), func(in importBlock) bool {
+		targets, _ := q.imports.slot(in, nil).get(q, func() map[string]bool { return in.targets(q) })
 		return targets == nil || targets[i.String()] || i.StandsIn()
 	})
 }
 
-// importTargets is nil if they are not all known.
-func (q *Query) importTargets(block *config.Import) map[string]bool {
+// targets is nil if they are not all known.
+func (in importBlock) targets(q *Query) map[string]bool {
 	targets := map[string]bool{}
-	for _, s := range q.Repeated(q.root.Scope(), block.ForEach) {
-		to, err := addr.OfExpression(block.To, func(key hclsyntax.Expression) cty.Value { return q.Eval(s, key).Value })
+	for _, s := range q.Repeated(in.module.Scope(), in.block.ForEach) {
+		to, err := addr.OfExpression(in.block.To, func(key hclsyntax.Expression) cty.Value { return q.Eval(s, key).Value })
 		if err != nil || to.HasAnyKey() {
 			return nil
 		}
-		targets[to.String()] = true
+		targets[to.In(in.module.Addr).String()] = true
 	}
 	return targets
 }

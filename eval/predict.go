@@ -16,7 +16,7 @@ func (q *Query) newObject(i *Instance) cty.Value {
 		configuration = unrefined(configuration) // the providers' libraries do not hand refinements back
 	}
 	if shape := q.Schema(i.Block); shape != nil {
-		return shape.MarkSensitive(shape.Created(configuration))
+		return shape.MarkSensitive(q.withProviderFacts(i, shape.Created(configuration)))
 	}
 	all := ctyval.Attributes(configuration)
 	for _, name := range q.attrNames().of(i.Block.Node()) {
@@ -30,7 +30,7 @@ func (q *Query) newObject(i *Instance) cty.Value {
 	if id, ok := all["id"]; !ok || id.Type() == cty.DynamicPseudoType {
 		all["id"] = cty.UnknownVal(cty.String).WithSameMarks(id)
 	}
-	return cty.ObjectVal(all)
+	return q.withProviderFacts(i, cty.ObjectVal(all))
 }
 
 func unrefined(v cty.Value) cty.Value {

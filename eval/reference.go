@@ -8,6 +8,7 @@ import (
 
 	"planx/eval/ref"
 	"planx/internal/mark"
+	"planx/planread/config"
 )
 
 // referenceValue gives the smallest object that holds what a reference selects, and the steps that are left.
@@ -124,7 +125,7 @@ func (q *Query) context(r Referent) (cty.Value, bool) {
 	case ref.Self:
 		return q.InstanceValue(r.Instance), true
 	case ref.Path:
-		return q.path(r.Module, r.Name)
+		return pathValue(q.Config, r.Module, r.Name)
 	case ref.Terraform, ref.Tofu:
 		if r.Kind == ref.Tofu && !q.Profile.TofuWorkspace {
 			break
@@ -140,14 +141,15 @@ func (q *Query) context(r Referent) (cty.Value, bool) {
 	return cty.NilVal, false
 }
 
-func (q *Query) path(m *Module, name string) (cty.Value, bool) {
+// pathValue gives path.module, path.root or path.cwd.
+func pathValue(c *config.Config, m *Module, name string) (cty.Value, bool) {
 	switch name {
 	case "module":
 		return cty.StringVal(filepath.ToSlash(m.Config.Dir)), true
 	case "root":
 		return cty.StringVal("."), true
 	case "cwd":
-		dir, err := filepath.Abs(q.Config.Dir)
+		dir, err := filepath.Abs(c.Dir)
 		return cty.StringVal(filepath.ToSlash(dir)), err == nil
 	}
 	return cty.NilVal, false

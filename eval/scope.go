@@ -8,23 +8,23 @@ import (
 	"planx/planread/config"
 )
 
-// Scope is a place in which an expression has one value.
+// Scope holds all that gives an expression one value.
 type Scope struct {
 	Module *Module
 	// Instance gives count.index, each and self. It is nil outside a resource or a module call.
 	Instance *Instance
-	// Iteration is the innermost pass through a for expression or a dynamic block, or nil.
+	// Iteration is the innermost iteration of a for expression or a dynamic block, or nil.
 	Iteration *Iteration
 }
 
-// Iteration is one pass through a for expression or a dynamic block.
+// Iteration is one turn of a for expression or a dynamic block.
 type Iteration struct {
 	For     *hclsyntax.ForExpr // one of these two is set
 	Dynamic *config.Dynamic
 	// Outer is the scope of the collection.
 	Outer      Scope
 	Key, Value cty.Value
-	// Position counts the collection's elements from 0. It is -1 for the pass that stands in for all, when they are not known.
+	// Position counts the collection's elements from 0. It is -1 for the iteration that stands in for all, when they are not known.
 	Position int
 }
 
@@ -69,7 +69,7 @@ func (s Scope) Bound(name string) (*Iteration, cty.Value) {
 	return nil, cty.NilVal
 }
 
-// Iterations lists the passes through a for expression, those that its filter drops too.
+// Iterations lists the iterations of a for expression, those that its filter drops too.
 // Over an unknown collection there is one, which stands in for all.
 func (q *Query) Iterations(s Scope, e *hclsyntax.ForExpr) []*Iteration {
 	return iterate(Iteration{For: e, Outer: s}, q.Eval(s, e.CollExpr).Value)
@@ -85,13 +85,14 @@ func iterate(template Iteration, collection cty.Value) []*Iteration {
 	if collection.IsNull() || !collection.CanIterateElements() {
 		return nil
 	}
-	var passes []*Iteration
+	var iterations []*Iteration
 	for key, element := range collection.Elements() {
-		pass := template
-		pass.Key, pass.Value, pass.Position = key.WithMarks(marks), element.WithMarks(marks), len(passes)
-		passes = append(passes, &pass)
+		iteration := template
+		iteration.Key, iteration.Value = key.WithMarks(marks), element.WithMarks(marks)
+		iteration.Position = len(iterations)
+		iterations = append(iterations, &iteration)
 	}
-	return passes
+	return iterations
 }
 
 func unknownEntry(collection cty.Type) (key, element cty.Value) {
@@ -132,8 +133,10 @@ func (q *Query) Repeated(s Scope, forEach hclsyntax.Expression) []Scope {
 		return []Scope{s}
 	}
 	var scopes []Scope
-	for _, pass := range iterate(Iteration{Dynamic: &config.Dynamic{ForEach: forEach, Iterator: "each"}, Outer: s}, q.Eval(s, forEach).Value) {
-		scopes = append(scopes, pass.Scope())
+	// each has a key and a value, just as the iterator of a dynamic block does.
+	each := &config.Dynamic{ForEach: forEach, Iterator: "each"}
+	for _, iteration := range iterate(Iteration{Dynamic: each, Outer: s}, q.Eval(s, forEach).Value) {
+		scopes = append(scopes, iteration.Scope())
 	}
 	return scopes
 }

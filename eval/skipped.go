@@ -2,7 +2,6 @@ package eval
 
 import (
 	"slices"
-	"strings"
 
 	"planx/eval/depend"
 	"planx/planread/addr"
@@ -27,11 +26,14 @@ func (q *Query) Skipped(n depend.Node) bool {
 
 // Passed reports whether the plan holds something that waits for a node, which shows that the engine got past it.
 func (q *Query) Passed(n depend.Node) bool {
+	if !q.PlanIsCurrent() {
+		return false
+	}
 	passed, _ := q.passed.get(q, func() map[depend.Node]bool {
 		var needs []depend.Node
 		for c := range q.Config.Root.All() {
 			for _, n := range q.Nodes(c) {
-				if q.inPlan(n) {
+				if inPlan(q.Plan, n) {
 					needs = append(needs, q.Graph.Needs(n)...)
 				}
 			}
@@ -42,58 +44,79 @@ func (q *Query) Passed(n depend.Node) bool {
 		}
 		return passed
 	})
-	return q.PlanIsCurrent() && passed[n]
+	return passed[n]
 }
 
-func (q *Query) inPlan(n depend.Node) bool {
-	if !q.PlanIsCurrent() || n.Kind != depend.Resource {
+// inPlan reports whether the plan has an instance of a resource, in any instance of its module.
+func inPlan(p *plan.Plan, n depend.Node) bool {
+	if n.Kind != depend.Resource {
 		return false
 	}
-	var holds func(instance string, calls []string) bool
-	holds = func(instance string, calls []string) bool {
+	var holds func(module addr.Module, calls []string) bool
+	holds = func(module addr.Module, calls []string) bool {
 		if len(calls) == 0 {
-			return slices.ContainsFunc(q.Plan.Block(instance, n.Resource).Changes, remains)
+			return slices.ContainsFunc(p.Block(module.String(), n.Resource).Changes, remains)
 		}
-		return slices.ContainsFunc(q.Plan.ModuleKeys(instance, calls[0]), func(key addr.Key) bool {
-			return holds(strings.TrimPrefix(instance+".module."+calls[0]+key.String(), "."), calls[1:])
+		return slices.ContainsFunc(p.ModuleKeys(module.String(), calls[0]), func(key addr.Key) bool {
+			return holds(module.Child(calls[0], key), calls[1:])
 		})
 	}
-	return holds("", n.Module.Path)
+	return holds(nil, n.Module.Path)
 }
 
+// stopsThePlan reports whether the engine failed at a node itself.
 func (q *Query) stopsThePlan(n depend.Node) bool {
 	if n.Kind == depend.CallEnd || n.Kind == depend.Provider {
 		return false
 	}
-	if q.inPlan(n) {
-		return q.failedInPlan(n)
+	if failedInPlan(q.Plan, n) {
+		return true
 	}
+	if q.PlanIsCurrent() && inPlan(q.Plan, n) {
+		return false
+	}
+	// The engine skips a block in all instances of its module or in none, so one planned instance clears it.
 	reached, missing := false, false
 	for _, m := range q.Modules(n.Module) {
 		b := m.Block(n)
 		switch {
 		case b == nil:
 			// Older plans do not list failed validations.
-			if q.Declared(m, n).Diagnostics.HasErrors() || n.Kind == depend.Variable && q.FailedConditions(m, n).HasErrors() {
+			isRefused := n.Kind == depend.Variable && q.FailedConditions(m, n).HasErrors()
+			if isRefused || q.Declared(m, n).Diagnostics.HasErrors() {
 				return true
 			}
 		case b.Call != nil:
 			reached = reached || len(q.Plan.ModuleKeys(m.address, n.Name)) > 0
 			missing = missing || q.Expansion(b).Status != Expanded
-		case slices.ContainsFunc(q.Plan.Block(m.address, n.Resource).Changes, remains):
-			reached = true
 		default:
-			x := q.Expansion(b)
-			unread := n.Resource.Mode == addr.Data && len(q.Plan.Block(m.address, n.Resource).Prior) == 0
-			missing = missing || x.Status != Expanded || len(x.Keys) > 0 && (n.Resource.Mode == addr.Managed || unread)
+			planned := q.Plan.Block(m.address, n.Resource)
+			if slices.ContainsFunc(planned.Changes, remains) {
+				reached = true
+			} else if lacksInstances(planned, n.Resource.Mode, q.Expansion(b)) {
+				missing = true
+			}
 		}
 	}
-	return missing && !reached || q.failedInPlan(n)
+	return missing && !reached
+}
+
+// lacksInstances reports whether a resource block that has no changes in the plan should have left some trace there.
+func lacksInstances(planned *plan.Block, mode addr.Mode, x *Expansion) bool {
+	switch {
+	case x.Status != Expanded:
+		return true
+	case len(x.Keys) == 0:
+		return false
+	case mode == addr.Data: // what is read while planning is only in the plan's state
+		return len(planned.Prior) == 0
+	}
+	return mode == addr.Managed
 }
 
 // failedInPlan reports whether the plan says that a condition of the node failed.
-func (q *Query) failedInPlan(n depend.Node) bool {
-	return len(n.Conditions()) > 0 && slices.ContainsFunc(q.Plan.Checks, func(c plan.Check) bool {
+func failedInPlan(p *plan.Plan, n depend.Node) bool {
+	return len(n.Conditions()) > 0 && slices.ContainsFunc(p.Checks, func(c plan.Check) bool {
 		return (c.Status == "fail" || c.Status == "error") && c.Address == n.String()
 	})
 }

@@ -8,9 +8,11 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/depend"
+	"planx/eval/profile"
 	"planx/eval/ref"
 	"planx/planread/addr"
 	"planx/planread/config"
+	"planx/planread/schema"
 )
 
 // ValidationErrors repeats, for one declaration, the pass that the engine makes before it plans. That has no value for any
@@ -24,18 +26,19 @@ func (q *Query) ValidationErrors(n depend.Node) hcl.Diagnostics {
 	if e == nil {
 		return nil
 	}
-	return slices.DeleteFunc(e.Query(q.ctx).validate(n), func(d *hcl.Diagnostic) bool {
+	return slices.DeleteFunc(validate(q.queryOf(e), n), func(d *hcl.Diagnostic) bool {
 		// Arms may differ only in the types that planx lacks.
 		return d.Severity != hcl.DiagError || e.guessing && d.Summary == "Inconsistent conditional result types"
 	})
 }
 
-func (q *Query) validate(n depend.Node) (diags hcl.Diagnostics) {
-	m := q.anyInstanceOf(n.Module)
+// validate takes a query whose basis is validating.
+func validate(q *Query, n depend.Node) (diags hcl.Diagnostics) {
+	m := anyInstanceOf(n.Module, q.root)
 	s := m.Scope()
 	if b := m.Block(n); b != nil {
 		i := b.anyInstance()
-		s, diags = i.Scope(), q.validateRepetition(b)
+		s, diags = i.Scope(), validateRepetition(q, b)
 		if b.Resource != nil {
 			diags = append(diags, q.Configuration(i).Diagnostics...)
 		}
@@ -52,7 +55,7 @@ func (q *Query) validate(n depend.Node) (diags hcl.Diagnostics) {
 	return diags
 }
 
-func (q *Query) validateRepetition(b *Block) hcl.Diagnostics {
+func validateRepetition(q *Query, b *Block) hcl.Diagnostics {
 	x := q.Expansion(b)
 	if x.Argument != "for_each" {
 		return slices.Clone(x.Diagnostics)
@@ -68,11 +71,11 @@ func (q *Query) validateRepetition(b *Block) hcl.Diagnostics {
 	return slices.Clone(x.Diagnostics)
 }
 
-func (q *Query) anyInstanceOf(c *config.Module) *Module {
+func anyInstanceOf(c *config.Module, root *Module) *Module {
 	if c.Parent == nil {
-		return q.root
+		return root
 	}
-	return q.anyInstanceOf(c.Parent).Call(c.Call.Name).anyInstance().Child()
+	return anyInstanceOf(c.Parent, root).Call(c.Call.Name).anyInstance().Child()
 }
 
 func (b *Block) anyInstance() *Instance {
@@ -92,7 +95,7 @@ func (validating) withheld(q *Query, r Referent) (cty.Value, bool) {
 		decl := r.Module.Config.Variables[r.Name]
 		return withMarks(cty.UnknownVal(decl.Type.WithoutOptionalAttributesDeep()), decl.Sensitive, decl.Ephemeral), true
 	case r.Kind == ref.Resource, r.Kind == ref.Module:
-		return q.unplanned(r.Block), true
+		return unplanned(r.Block, q.Schema(r.Block), q.Profile), true
 	case r.Kind == ref.Self, r.Kind == ref.Each && r.Name == "value":
 		return cty.DynamicVal, true
 	}
@@ -100,10 +103,10 @@ func (validating) withheld(q *Query, r Referent) (cty.Value, bool) {
 }
 
 // unplanned is a block during validation.
-func (q *Query) unplanned(b *Block) cty.Value {
+func unplanned(b *Block, shape *schema.Block, release *profile.Profile) cty.Value {
 	r := b.Repetition()
 	if b.Resource != nil {
-		if shape := q.Schema(b); shape != nil && q.Profile.ValidationTypesResources && !b.Keyed() {
+		if shape != nil && release.ValidationTypesResources && !b.Keyed() {
 			return cty.UnknownVal(shape.ImpliedType())
 		}
 		return cty.DynamicVal

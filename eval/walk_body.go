@@ -21,8 +21,8 @@ func (q *Query) WalkBody(s Scope, body *config.Body, visit func(s Scope, name st
 			continue
 		}
 		visit(s, block.Type, block.Dynamic.ForEach)
-		var ignored Result // the errors of for_each are the visitor's to find
-		for _, it := range q.passes(s, block.Dynamic, &ignored) {
+		iterations, _ := q.Passes(s, block.Dynamic) // the errors of for_each are the visitor's to find
+		for _, it := range iterations {
 			q.WalkBody(it.Scope(), block.Body, within)
 		}
 	}

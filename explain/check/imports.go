@@ -61,7 +61,7 @@ func (p *pass) unknownImportArgument(block *config.Import, s eval.Scope, argumen
 		Range:   expr.Range(), Explanation: x, Scope: s, Expr: expr, cause: causeOf(x),
 	}
 	if x.Verdict == trace.Possibly {
-		f.Severity = Warning
+		f.Severity, f.Detail = Warning, x.Doubt()
 	}
 	return f
 }

@@ -60,7 +60,7 @@ func (p *pass) refusedExpansion(b *eval.Block) *Finding {
 		}
 		f.Severity, f.Detail = Warning, "Knowing the inputs is not enough here, unless their values decide otherwise."
 	case why.Verdict == trace.Possibly:
-		f.Severity, f.Detail = Warning, "That holds unless a value that planx lacks decides otherwise."
+		f.Severity, f.Detail = Warning, why.Doubt()
 	case why.Verdict != trace.Unknown:
 		return p.undecidedExpansion(f)
 	}

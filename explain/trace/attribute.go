@@ -231,17 +231,29 @@ func (w *walker) bornIn(i *eval.Instance, at spot) *Step {
 	if gap := w.classify(origin, object); gap != nil {
 		return gap
 	}
-	if object.Change == nil && name != "id" && origin.Kind != Deferred {
-		attribute := (*schema.Attribute)(nil)
-		if shape != nil {
-			attribute = shape.AttributeAt(at.path)
-		}
-		origin.MayHaveDefault = shape == nil || (attribute != nil && attribute.Optional)
+	switch timing, needs := w.Timing(i, at.path); timing {
+	case eval.WhilePlanning:
+		return w.workedOut(i, address, at, needs)
+	case eval.ProbablyAtApply:
+		origin.Guessed = true
+	case eval.AtApply:
 	}
 	step := born(i.Scope(), origin, at.value)
 	step.Question = at.left
 	if at.left.Aspect != Whole && at.left.Aspect != Null && !at.value.Type().IsPrimitiveType() {
 		step.lose(OpaqueAttribute, "The provider plans %s as one unknown, with no keys or length.", name)
+	}
+	return step
+}
+
+// workedOut gives the step for an attribute that the provider works out while it plans, from arguments that may be unknown.
+func (w *walker) workedOut(i *eval.Instance, address string, at spot, needs []string) *Step {
+	step := &Step{Kind: Definition, Scope: i.Scope(), Name: address, Range: i.Block.DeclRange(), Question: at.left, Value: at.value}
+	for _, name := range needs {
+		step.add(w.arguments(i, Question{}.under(cty.StringVal(name))))
+	}
+	if len(step.Causes) == 0 {
+		return unavailable(i.Scope(), step.Range, address, "its provider works it out while planning, and no plan holds the result")
 	}
 	return step
 }

@@ -54,6 +54,16 @@ type Explanation struct {
 	candidates []Culprit
 }
 
+// Doubt says in a sentence what the verdict Possibly rests on.
+func (x *Explanation) Doubt() string {
+	for _, o := range x.Origins {
+		if o.Guessed {
+			return "That rests on a guess: planx has no record of whether the provider knows " + o.Address + " while planning."
+		}
+	}
+	return "That holds unless a value that planx lacks decides otherwise."
+}
+
 // Line is one step as a report shows it.
 type Line struct {
 	Role Role
@@ -82,7 +92,7 @@ const (
 	End
 )
 
-// originsOf lists each origin once. Those that may have a default count only where there is no other.
+// originsOf lists each origin once. Those that are guessed count only where there is no other.
 func originsOf(trace *Step, throughBlocked bool) []*Origin {
 	var origins []*Origin
 	type identity struct {
@@ -97,8 +107,8 @@ func originsOf(trace *Step, throughBlocked bool) []*Origin {
 		}
 		return throughBlocked || s.Kind != Blocked
 	})
-	if slices.ContainsFunc(origins, func(o *Origin) bool { return !o.MayHaveDefault }) {
-		return slices.DeleteFunc(origins, func(o *Origin) bool { return o.MayHaveDefault })
+	if slices.ContainsFunc(origins, func(o *Origin) bool { return !o.Guessed }) {
+		return slices.DeleteFunc(origins, func(o *Origin) bool { return o.Guessed })
 	}
 	return origins
 }
@@ -147,11 +157,11 @@ func (w *walker) explain(address string, value cty.Value, trace *Step, throughBl
 }
 
 func (w *walker) complete(o *Origin) {
-	const doubt = ", unless its provider has a default for it"
+	const doubt = ", unless its provider knows it while planning"
 	if o.Instance != nil && o.Kind != Created && o.Because == nil {
 		o.Because = w.changes().chain(o.Instance)
 	}
-	if o.MayHaveDefault && !o.doubted {
+	if o.Guessed && !o.doubted {
 		o.Reason, o.doubted = o.Reason+doubt, true
 	}
 }

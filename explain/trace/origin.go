@@ -21,8 +21,8 @@ type Origin struct {
 	// Instance and Path are unset for a function or an input.
 	Instance *eval.Instance
 	Path     cty.Path
-	// MayHaveDefault says that, with no plan to tell, the provider might know the attribute after all.
-	MayHaveDefault bool
+	// Guessed says that neither a plan nor a recording of the provider shows that the attribute waits for apply.
+	Guessed bool
 	// Because leads from the instance's change back to the first real change. It is empty for a creation.
 	Because []Link
 	// Part is what is needed of an Input.

@@ -178,7 +178,7 @@ type evidence int
 
 const (
 	noEvidence evidence = iota // it leads only to what planx lacks, or to errors
-	possible                   // it leads to an origin, unless a value that planx lacks decides otherwise
+	possible                   // it leads to an origin, unless that is a wrong guess or a value that planx lacks decides otherwise
 	certain
 )
 
@@ -190,7 +190,9 @@ func weigh(s *Step, known map[*Step]evidence) evidence {
 	e := noEvidence
 	switch s.Kind {
 	case Born:
-		e = certain
+		if e = certain; s.Origin.Guessed {
+			e = possible
+		}
 	case Expression, Definition:
 		for _, cause := range s.Causes {
 			e = max(e, weigh(cause, known))

@@ -40,7 +40,7 @@ func Run(ctx context.Context, e *eval.Evaluator) (*Report, error) {
 }
 
 func keepsInstance(c *plan.Change) bool {
-	return c.Deposed == "" && !c.Action.Removes() && c.Resource.Mode != addr.Ephemeral
+	return c.Deposed == "" && !c.Action.Removes() && c.Resource.Mode.IsRecorded()
 }
 
 type run struct {
@@ -99,7 +99,7 @@ func (w *worker) module(m *eval.Module) {
 		switch {
 		case b.Call != nil:
 			w.share(w.instances(b), 1, (*worker).call)
-		case b.Resource.Addr.Mode != addr.Ephemeral:
+		case b.Resource.Addr.Mode.IsRecorded():
 			w.share(w.instances(b), resourceBatch, (*worker).resource)
 		}
 	}

@@ -56,3 +56,9 @@ func newAttributes(declared map[string]*tfjson.SchemaAttribute) map[string]*Attr
 	}
 	return all
 }
+
+// NewBlock makes a block of one that a provider declares.
+func NewBlock(declared *tfjson.SchemaBlock) (*Block, error) {
+	block := newBlock(declared)
+	return &block, block.derive()
+}
