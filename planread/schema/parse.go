@@ -19,11 +19,7 @@ func ParseBlock(src []byte) (block *Block, err error) {
 	if err := json.Unmarshal(src, &declared); err != nil {
 		return nil, err
 	}
-	block = new(newBlock(&declared))
-	if err := block.derive(); err != nil {
-		return nil, err
-	}
-	return block, nil
+	return NewBlock(&declared)
 }
 
 // newBlock takes what planx needs of a declared block. A part that is null stays nil, for derive to refuse.
@@ -60,5 +56,8 @@ func newAttributes(declared map[string]*tfjson.SchemaAttribute) map[string]*Attr
 // NewBlock makes a block of one that a provider declares.
 func NewBlock(declared *tfjson.SchemaBlock) (*Block, error) {
 	block := newBlock(declared)
-	return &block, block.derive()
+	if err := block.derive(); err != nil {
+		return nil, err
+	}
+	return &block, nil
 }
