@@ -34,9 +34,11 @@ type Inputs struct {
 	Basis Basis
 	// Variables are the root's, from files, flags and the environment. The plan's win over all but explicit ones.
 	Variables map[string]config.Assignment
-	Workspace string
-	Schemas   *schema.Set
-	Providers ProviderFunctions
+	// UnusedValues are the entries of variable files that name no variable.
+	UnusedValues []config.UnusedValue
+	Workspace    string
+	Schemas      *schema.Set
+	Providers    ProviderFunctions
 }
 
 // Evaluator is an immutable snapshot of sources, plan, profile and assumptions, safe for concurrent use.

@@ -127,7 +127,7 @@ func (p *Project) inputs(ctx context.Context, sources loader) (eval.Inputs, erro
 		}
 		return eval.Inputs{}, p.goOnWithPlanAlone(err)
 	}
-	in.Variables, p.UnusedValues = values.Assignments, values.Unused
+	in.Variables, in.UnusedValues = values.Assignments, values.Unused
 	if in.Config != p.planned { // a saved plan holds just the modules that it was made from
 		if in.Config, err = p.followModuleSources(ctx, in); err != nil {
 			return eval.Inputs{}, err

@@ -64,8 +64,6 @@ type Project struct {
 	Config      *config.Config
 	Evaluator   *eval.Evaluator
 	Unexplained error
-	// UnusedValues are the entries of the variable files that no variable takes.
-	UnusedValues []config.UnusedValue
 	// ReadOnly says that Config is only a copy of the user's sources, so no edit to it is written.
 	ReadOnly bool
 
