@@ -169,7 +169,7 @@ func withNewFirstEntry(v cty.Value) cty.Value {
 // renamed changes each known string in a value to one that sorts before it.
 func renamed(v cty.Value) cty.Value {
 	v, _ = cty.Transform(v, func(_ cty.Path, part cty.Value) (cty.Value, error) {
-		if bare, marks := part.Unmark(); bare.Type() == cty.String && ctyval.IsKnownScalar(bare) {
+		if bare, marks := part.Unmark(); bare.Type() == cty.String && bare.IsKnown() && !bare.IsNull() {
 			return cty.StringVal("0-" + bare.AsString()).WithMarks(marks), nil
 		}
 		return part, nil

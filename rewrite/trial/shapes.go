@@ -63,7 +63,7 @@ func (s shapes) noteSelections(node hclsyntax.Node) {
 	steps := traversalOf(node)
 	for n := 1; n < len(steps); n++ {
 		parent, isAttribute := steps[n-1].(hcl.TraverseAttr)
-		if key := ref.StepKey(steps[n]); isAttribute && key.Type() == cty.String {
+		if key := ref.StepKey(steps[n]); isAttribute && key.Type() == cty.String && !key.IsNull() {
 			s.selected[parent.Name] = append(s.selected[parent.Name], trace.Question{Path: []cty.Value{key}})
 		}
 	}
