@@ -145,3 +145,14 @@ func members(object plan.Raw) map[string]plan.Raw {
 	}
 	return found
 }
+
+// TopLevelTexts returns those of the named attributes of an object that are strings. It decodes nothing else.
+func TopLevelTexts(object plan.Value, names ...string) (texts []string) {
+	attributes := members(object.Data)
+	for _, name := range names {
+		if r := rawjson.NewReader(attributes[name]); len(attributes[name]) > 0 && r.Peek() == rawjson.String {
+			texts = append(texts, r.Text())
+		}
+	}
+	return texts
+}

@@ -22,6 +22,7 @@ const (
 	Move
 	Import
 	Open
+	Invoke
 	Other
 	Unchanged
 	categoryCount
@@ -30,7 +31,7 @@ const (
 var categories = [categoryCount]struct{ name, symbol string }{
 	Create: {"create", "+"}, Update: {"update", "~"}, Replace: {"replace", "+/-"}, Delete: {"delete", "-"},
 	Forget: {"forget", "."}, Read: {"read", "<="}, Move: {"move", "->"}, Import: {"import", "<-"},
-	Open: {"open", "o"}, Other: {"other", "?"}, Unchanged: {"unchanged", "="},
+	Open: {"open", "o"}, Invoke: {"invoke", "!"}, Other: {"other", "?"}, Unchanged: {"unchanged", "="},
 }
 
 // Categories yields every category in order.
@@ -63,6 +64,8 @@ func categoryOfAction(a plan.Action) Category {
 		return Read
 	case plan.Open:
 		return Open
+	case plan.Invoke:
+		return Invoke
 	case plan.DeleteThenCreate, plan.CreateThenDelete, plan.ForgetThenCreate, plan.CreateThenForget:
 		return Replace
 	default:

@@ -23,7 +23,7 @@ func (d differ) lookInside(e *Entry) {
 	if d.HoldsSecret != nil && (d.HoldsSecret(before) || d.HoldsSecret(after)) {
 		return
 	}
-	if d.decode(e, "JSON", decodeJSON) {
+	if d.decode(e, "JSON", DecodeJSON) {
 		return
 	}
 	if isOneLine(before) && isOneLine(after) {
@@ -87,7 +87,8 @@ func (d differ) decode(e *Entry, format string, decode func(string) cty.Value) b
 	return true
 }
 
-func decodeJSON(text string) cty.Value {
+// DecodeJSON returns what a text encodes if it is a JSON object or array, and cty.NilVal otherwise.
+func DecodeJSON(text string) cty.Value {
 	if !opensJSON(text) || !json.Valid([]byte(text)) {
 		return cty.NilVal
 	}

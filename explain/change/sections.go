@@ -15,14 +15,22 @@ func section(label string, entries []*Node) *Node {
 	return group(&Node{Kind: KindSection, Label: label}, entries)
 }
 
-// outputs gives each output a Change too, so that it is worded and diffed as a resource is.
-func outputs(p *plan.Plan, f Filter) *Node {
-	var entries []*Node
+// OutputChanges gives each root output a Change, in name order, so that it is worded and compared as a resource is.
+// Its Resource has only a name.
+func OutputChanges(p *plan.Plan) []*plan.Change {
+	var changes []*plan.Change
 	for _, name := range slices.Sorted(maps.Keys(p.Outputs)) {
 		o := p.Outputs[name]
-		c := &plan.Change{Address: "output." + name, Action: o.Action, Before: o.Before, After: o.After}
+		changes = append(changes, &plan.Change{Address: "output." + name, Resource: addr.Resource{Name: name}, Action: o.Action, Before: o.Before, After: o.After})
+	}
+	return changes
+}
+
+func outputs(p *plan.Plan, f Filter) *Node {
+	var entries []*Node
+	for _, c := range OutputChanges(p) {
 		if f.Keeps(c) {
-			n := &Node{Kind: KindOutput, Label: name, Address: c.Address, Change: c}
+			n := &Node{Kind: KindOutput, Label: c.Resource.Name, Address: c.Address, Change: c}
 			n.Counts.count(c)
 			entries = append(entries, n)
 		}

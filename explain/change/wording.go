@@ -28,7 +28,9 @@ func Symbol(c *plan.Change) string {
 }
 
 // lacksOrder reports whether a replacement comes from a log, which gives neither its values nor its order.
-func lacksOrder(c *plan.Change) bool { return c.Action.Replaces() && len(c.Before.Data) == 0 }
+func lacksOrder(c *plan.Change) bool {
+	return c.Action == plan.DeleteThenCreate && len(c.Before.Data) == 0
+}
 
 // Verb says what the plan does to an object, and in which order.
 func Verb(c *plan.Change) string {
@@ -84,6 +86,9 @@ func Notes(c *plan.Change) []string {
 		notes = append(notes, "imported from the id "+addr.Quote(c.ImportID))
 	case c.Importing:
 		notes = append(notes, "imported")
+	}
+	if c.Trigger != nil {
+		notes = append(notes, "on "+c.Trigger.Event+" of "+c.Trigger.Resource)
 	}
 	if c.Deposed != "" {
 		notes = append(notes, "deposed object "+c.Deposed+", left by a replacement that did not finish")

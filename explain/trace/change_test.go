@@ -2,11 +2,8 @@ package trace_test
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -16,7 +13,6 @@ import (
 	"planx/internal/testkit/live"
 	"planx/internal/testkit/opened"
 	"planx/internal/testkit/testprovider"
-	"planx/planread/plan"
 	"planx/project"
 )
 
@@ -91,31 +87,6 @@ func TestChangesAreToldBackToTheirCause(t *testing.T) {
 				}
 			})
 		}
-	}
-}
-
-func TestSuggestedMovesKeepTheObjects(t *testing.T) {
-	engine := live.Engine(t, "tofu")
-	dir, wants := changed(t, engine, "removals")
-	p, suggestion := replanned(t, engine, dir), regexp.MustCompile(`add a moved block from (\S+) to (\S+)\.$`)
-	moves, targets := "", map[string]bool{}
-	covered := func(address string) bool {
-		return slices.ContainsFunc(slices.Collect(maps.Keys(targets)), func(target string) bool { return address == target || strings.HasPrefix(address, target+".") })
-	}
-	for _, address := range slices.Sorted(maps.Keys(wants)) { // a module comes before what is in it
-		if found := suggestion.FindStringSubmatch(story(t, p, address)); found != nil && !covered(found[2]) {
-			moves, targets[found[2]] = moves+fmt.Sprintf("moved {\n  from = %s\n  to = %s\n}\n", found[1], found[2]), true
-		}
-	}
-	live.Write(t, dir, map[string]string{"moved.tf": moves})
-	kept := 0
-	for _, change := range replanned(t, engine, dir).Evaluator.Plan.Changes {
-		if covered(change.Address) && change.Action == plan.NoOp {
-			kept++
-		}
-	}
-	if kept != len(targets) || kept < 4 {
-		t.Errorf("%d objects are kept by\n%s", kept, moves)
 	}
 }
 

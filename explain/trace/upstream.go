@@ -50,7 +50,7 @@ func (t transition) argumentAt(path cty.Path) changedValue {
 		return cty.NilVal, false
 	}
 	blame := func(w *walker) *Step {
-		if same := w.changes().query.SameInstance(t.instance); same != nil {
+		if same := w.query.SameInstance(t.instance); same != nil {
 			return w.arguments(same, questionAt(path))
 		}
 		return nil
@@ -62,7 +62,7 @@ func (t transition) argumentAt(path cty.Path) changedValue {
 func outputAt(name string, before cty.Value, path cty.Path) changedValue {
 	stored, _ := ctyval.At(before, path)
 	in := func(q *eval.Query) (cty.Value, bool) { return ctyval.At(q.Output(q.Root(), name).Value, path) }
-	blame := func(w *walker) *Step { return w.output(w.changes().query.Root(), name, questionAt(path)) }
+	blame := func(w *walker) *Step { return w.output(w.query.Root(), name, questionAt(path)) }
 	return changedValue{stored, in, blame}
 }
 

@@ -1,0 +1,346 @@
+package rename
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"planx/eval"
+	"planx/planread/addr"
+	"planx/planread/config"
+	"planx/planread/plan"
+)
+
+// Block is a moved block.
+type Block struct {
+	// From and To are relative to Module, which is the module to write it in. That is nil without the sources.
+	From, To addr.Target
+	Module   *config.Module
+	// Moves are those that it makes, or makes a step of. It has none if it spells out a move that the engine
+	// would have made by itself.
+	Moves []*Move
+}
+
+// takesAll reports whether the block moves every instance and keeps their keys, as one with no key on either side does.
+func (b *Block) takesAll() bool { return lastKey(b.From) == addr.NoKey && lastKey(b.To) == addr.NoKey }
+
+func lastKey(t addr.Target) addr.Key {
+	if t.Kind == addr.KindModule {
+		return t.Module[len(t.Module)-1].Key
+	}
+	return t.Key
+}
+
+// speller writes moves as the fewest blocks that the engine accepts.
+type speller struct {
+	query   *eval.Query // nil without the sources
+	objects *inventory
+	root    *config.Module
+	// existing holds, for each module, the from of each of its moved blocks by its to.
+	existing map[*config.Module]map[end]addr.Target
+}
+
+// end is one side of a moved block. With no key, it means all instances or the one with no key, depending on the other side.
+type end struct {
+	address string
+	all     bool
+}
+
+func (b *Block) ends() (from, to end) {
+	return end{b.From.String(), b.takesAll()}, end{b.To.String(), b.takesAll()}
+}
+
+func newSpeller(q *eval.Query, objects *inventory) *speller {
+	s := &speller{query: q, objects: objects, existing: map[*config.Module]map[end]addr.Target{}}
+	if q != nil {
+		s.root = q.Config.Root
+	}
+	return s
+}
+
+// route is an object on its way. One that stays has no move.
+type route struct {
+	at   addr.Target
+	move *Move
+}
+
+func (r *route) goal() addr.Target { return r.move.To.Target() }
+
+func (r *route) hasArrived() bool { return r.move == nil || r.at.Instance().Equal(r.move.To) }
+
+// alone spells one move by itself.
+func (s *speller) alone(m *Move) []*Block {
+	return s.accepted(&Block{From: s.objects.origin(m.Destroyed).Target(), To: m.To.Target(), Module: s.root, Moves: []*Move{m}})
+}
+
+// together spells moves with whole modules first, then whole resource blocks, then single instances.
+func (s *speller) together(moves []*Move) []*Block {
+	if len(moves) == 0 {
+		return nil
+	}
+	routes := s.routes(moves)
+	var blocks []*Block
+	for _, b := range slices.Concat(s.group(routes, moduleBlocks), s.group(routes, resourceBlocks), singles(routes)) {
+		b.Module = s.root
+		blocks = append(blocks, s.accepted(b)...)
+	}
+	blocks = s.intoModules(append(blocks, s.impliedBeside(blocks, moves)...))
+	for _, b := range blocks {
+		for _, m := range b.Moves {
+			m.Blocks = append(m.Blocks, b)
+		}
+	}
+	return blocks
+}
+
+// routes lists every managed object of the state, those that move first.
+func (s *speller) routes(moves []*Move) []*route {
+	var routes []*route
+	moving := map[*plan.Change]bool{}
+	for _, m := range moves {
+		routes, moving[m.Destroyed] = append(routes, &route{s.objects.origin(m.Destroyed).Target(), m}), true
+	}
+	for _, object := range s.objects.plan.Prior {
+		c := s.objects.plan.Block(object.ModuleAddress, object.Resource).Change(object.Key)
+		if object.Resource.Mode != addr.Managed || moving[c] {
+			continue
+		}
+		routes = append(routes, &route{at: object.Instance().Target()})
+		if c != nil && c.PreviousAddress != "" { // it is in the way at both addresses
+			routes = append(routes, &route{at: s.objects.origin(c).Target()})
+		}
+	}
+	return routes
+}
+
+// moduleBlocks lists the moves of a module that would take an object to its goal, the widest first.
+func moduleBlocks(r *route) (blocks []*Block) {
+	goal := r.goal()
+	if r.at.Resource != goal.Resource || r.at.Key != goal.Key {
+		return nil
+	}
+	for from, to := range modulePairs(r.at.Module, goal.Module) {
+		if len(from) == 0 || len(to) == 0 {
+			break
+		}
+		blocks = append(blocks, &Block{From: from.Target(), To: to.Target()})
+		if key := from[len(from)-1].Key; key != addr.NoKey && key == to[len(to)-1].Key {
+			blocks = append(blocks, &Block{From: callOf(from), To: callOf(to)})
+		}
+	}
+	slices.Reverse(blocks)
+	return blocks
+}
+
+func callOf(m addr.Module) addr.Target {
+	return m[:len(m)-1].Child(m[len(m)-1].Name, addr.NoKey).Target()
+}
+
+// resourceBlocks is moduleBlocks for the move of a whole resource block.
+func resourceBlocks(r *route) []*Block {
+	from, to := r.at, r.goal()
+	if from.Key != to.Key {
+		return nil
+	}
+	from.Key, to.Key = addr.NoKey, addr.NoKey
+	return []*Block{{From: from, To: to}}
+}
+
+func singles(routes []*route) (blocks []*Block) {
+	for _, r := range routes {
+		if !r.hasArrived() {
+			blocks = append(blocks, &Block{From: r.at, To: r.goal(), Moves: []*Move{r.move}})
+		}
+	}
+	return blocks
+}
+
+// endsAround lists every end of a moved block that includes an object, other than its own address with a key.
+func endsAround(object addr.Target) []end {
+	block := object
+	block.Key = addr.NoKey
+	ends := []end{{block.String(), true}}
+	for depth := range object.Module {
+		module := object.Module[:depth+1]
+		ends = append(ends, end{module.String(), false}, end{callOf(module).String(), true})
+	}
+	return ends
+}
+
+// group makes each proposed block that takes all that lies under its from, and that nothing else is in the way of.
+// It advances the routes that it takes.
+func (s *speller) group(routes []*route, propose func(*route) []*Block) (blocks []*Block) {
+	under, headed := map[end][]*route{}, map[end]int{}
+	for _, r := range routes {
+		for _, e := range endsAround(r.at) {
+			under[e] = append(under[e], r)
+		}
+		if !r.hasArrived() {
+			for _, e := range endsAround(r.goal()) {
+				headed[e]++
+			}
+		}
+	}
+	tried, taken := map[[2]end]bool{}, map[*route]bool{}
+	for _, r := range routes {
+		if r.hasArrived() || taken[r] {
+			continue
+		}
+		for _, b := range propose(r) {
+			from, to := b.ends()
+			if tried[[2]end{from, to}] {
+				continue
+			}
+			tried[[2]end{from, to}] = true
+			members := under[from]
+			// The engine does not merge into what exists, and takes no two blocks with one to.
+			isClear := len(under[to]) == 0 && headed[to] == len(members)
+			if !isClear || slices.ContainsFunc(members, func(r *route) bool { return taken[r] }) || !s.carries(b, members) {
+				continue
+			}
+			for _, member := range members {
+				member.at, _ = member.at.Relocate(b.From, b.To)
+				b.Moves, taken[member] = append(b.Moves, member.move), true
+			}
+			blocks = append(blocks, b)
+			break
+		}
+	}
+	return blocks
+}
+
+// carries reports whether a block may take all of some objects. In a module that most of them keep their names in,
+// the others can go on from there with a block of their own.
+func (s *speller) carries(b *Block, members []*route) bool {
+	if b.takesAll() && s.declares(b.From) {
+		return false
+	}
+	arrived := 0
+	for _, r := range members {
+		if r.move == nil {
+			return false
+		}
+		next, _ := r.at.Relocate(b.From, b.To)
+		switch goal := r.goal(); {
+		case next.Instance().Equal(r.move.To):
+			arrived++
+		case b.From.Kind != addr.KindModule || !next.Module.Equal(goal.Module):
+			return false
+		case s.declaresInstance(next):
+			return false // the engine moves nothing on from an address that is declared
+		}
+	}
+	return arrived == len(members) || arrived > 1
+}
+
+// declares reports whether the sources still have a resource block or a module call, whatever its instances.
+func (s *speller) declares(t addr.Target) bool { return s.declaration(t) != nil }
+
+func (s *speller) declaresInstance(t addr.Target) bool {
+	b := s.declaration(t)
+	return b != nil && s.query.Instance(b, t.Key) != nil
+}
+
+func (s *speller) declaration(t addr.Target) *eval.Block {
+	if s.query == nil {
+		return nil
+	}
+	m := s.query.Root()
+	for depth, step := range t.Module {
+		call := m.Call(step.Name)
+		if call == nil || t.Kind == addr.KindModule && depth == len(t.Module)-1 {
+			return call
+		}
+		instance := s.query.Instance(call, step.Key)
+		if instance == nil || instance.Child() == nil {
+			return nil
+		}
+		m = instance.Child()
+	}
+	return m.Resource(t.Resource)
+}
+
+// accepted respells a block that the engine would refuse.
+func (s *speller) accepted(b *Block) []*Block {
+	// No two blocks may have one to. An older block then takes the object the rest of the way.
+	const longestChain = 100
+	for range longestChain {
+		earlier, found := s.leadsTo(b)
+		if !found {
+			break
+		}
+		b.To = earlier
+	}
+	if b.From.Kind != addr.KindResource || !b.takesAll() || !s.declares(b.From) {
+		return []*Block{b}
+	}
+	// With no key on either side it would name the whole resource, which is still declared. A key on the way
+	// makes each step name one instance.
+	via := b.From
+	via.Key = addr.StringKey("moved")
+	for n := 2; s.declaresInstance(via); n++ {
+		via.Key = addr.StringKey("moved-" + strconv.Itoa(n))
+	}
+	return []*Block{{From: b.From, To: via, Module: b.Module, Moves: b.Moves}, {From: via, To: b.To, Module: b.Module, Moves: b.Moves}}
+}
+
+// leadsTo finds the from of an existing moved block, in any module on the way, that has the same to as a new one.
+func (s *speller) leadsTo(b *Block) (addr.Target, bool) {
+	m := s.root
+	for depth := 0; m != nil; depth++ {
+		module := b.To.Module[:depth]
+		relative, _ := b.To.RelativeTo(module)
+		if from, found := s.movedIn(m)[end{relative.String(), b.takesAll()}]; found {
+			return from.In(module), true
+		}
+		if depth == len(b.To.Module) {
+			break
+		}
+		m = m.Called(b.To.Module[depth].Name)
+	}
+	return addr.Target{}, false
+}
+
+func (s *speller) movedIn(m *config.Module) map[end]addr.Target {
+	if s.existing[m] == nil {
+		s.existing[m] = map[end]addr.Target{}
+		for _, written := range m.Moved {
+			from, fromErr := addr.OfTraversal(written.From)
+			to, toErr := addr.OfTraversal(written.To)
+			if cmp.Or(fromErr, toErr) == nil {
+				_, key := (&Block{From: from, To: to}).ends()
+				s.existing[m][key] = from
+			}
+		}
+	}
+	return s.existing[m]
+}
+
+// impliedBeside spells out the moves to or from [0] that the engine makes by itself in the resources that some blocks name.
+// It no longer makes them once any block names the resource.
+func (s *speller) impliedBeside(blocks []*Block, moves []*Move) (implied []*Block) {
+	settled := map[*plan.Change]bool{}
+	for _, m := range moves {
+		settled[m.Destroyed] = true
+	}
+	for _, b := range blocks {
+		for _, named := range []addr.Target{b.From, b.To} {
+			if named.Kind != addr.KindResource {
+				continue
+			}
+			listed := s.objects.plan.Block(named.Module.String(), named.Resource)
+			for _, c := range []*plan.Change{listed.Change(addr.NoKey), listed.Change(addr.IntKey(0))} {
+				if c == nil || settled[c] || c.Action.Removes() {
+					continue
+				}
+				settled[c] = true
+				if origin := s.objects.origin(c); origin.Key != c.Key {
+					from := c.Instance()
+					from.Key = origin.Key
+					implied = append(implied, &Block{From: from.Target(), To: c.Instance().Target(), Module: s.root})
+				}
+			}
+		}
+	}
+	return implied
+}

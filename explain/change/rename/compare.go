@@ -1,0 +1,194 @@
+package rename
+
+import (
+	"hash/maphash"
+	"slices"
+	"strings"
+
+	"planx/planread/addr"
+)
+
+// fits reports whether a stored object has all that is known of a new one, and nothing else that is compared.
+func (v *values) fits(o *stored) bool {
+	lacks := func(l leaf) bool { return !o.leaves.has[l] }
+	return !slices.ContainsFunc(v.leaves.list, lacks) && !slices.ContainsFunc(o.leaves.list, v.drops)
+}
+
+// drops reports whether the new object is known to lack a leaf of an old one.
+func (v *values) drops(old leaf) bool {
+	return !v.leaves.has[old] && !v.loose.covers(old.field) && !v.open.covers(old.field)
+}
+
+func (v *values) isClosed() bool { return len(v.open) == 0 }
+
+var seed = maphash.MakeSeed()
+
+// fingerprint is equal for new objects of which the same is known.
+func (v *values) fingerprint() (sum uint64) {
+	for _, l := range v.leaves.list {
+		sum += maphash.Comparable(seed, l)
+	}
+	for f := range v.open {
+		sum += maphash.Comparable(seed, f)
+	}
+	for f := range v.loose {
+		sum -= 3 * maphash.Comparable(seed, f)
+	}
+	return sum
+}
+
+// holdersOf lists the stored objects that have all of some leaves. It starts from the rarest, which keeps the search linear.
+func (f *family) holdersOf(leaves []leaf) []*stored {
+	fewest := f.stored
+	for _, l := range leaves {
+		if len(f.holders[l]) < len(fewest) {
+			fewest = f.holders[l]
+		}
+	}
+	var holders []*stored
+	for _, o := range fewest {
+		if !slices.ContainsFunc(leaves, func(l leaf) bool { return !o.leaves.has[l] }) {
+			holders = append(holders, o)
+		}
+	}
+	return holders
+}
+
+// namesake returns the one object of the state that has all the names and triggers of a new one.
+// It is nil if none or several do, and if the new object has no name of its own.
+func (inv *inventory) namesake(a *arrival) *stored {
+	var identity []leaf
+	hasOwnName := false
+	for _, l := range a.values.leaves.list {
+		if (l.field.names || l.field.isTrigger) && a.sets(sourceName(a.address.Resource, l.field)) {
+			identity = append(identity, l)
+			hasOwnName = hasOwnName || inv.isOwnName(a, l)
+		}
+	}
+	if !hasOwnName {
+		return nil
+	}
+	// Among many alike, looking for the only one would take quadratic time.
+	const mostHolders = 1000
+	if !slices.ContainsFunc(identity, func(l leaf) bool { return len(a.family.holders[l]) <= mostHolders }) {
+		return nil
+	}
+	if holders := a.family.holdersOf(identity); len(holders) == 1 {
+		return holders[0]
+	}
+	return nil
+}
+
+// isNamedInPlan reports whether a pair has a name of its own that no move is needed to know.
+// Only such a pair can vouch for others, since a name that is made from a moved value would vouch for that move.
+func (inv *inventory) isNamedInPlan(p *pair) bool {
+	isOwn := func(l leaf) bool { return inv.isOwnName(p.to, l) }
+	return slices.ContainsFunc(p.to.planned.leaves.list, isOwn) && inv.namesake(p.to) == p.from
+}
+
+// isOwnName is false for a trigger that holds the id of another object, since many objects may hang on that one.
+// A generator has no other way to say what it is for.
+func (inv *inventory) isOwnName(a *arrival, l leaf) bool {
+	if !l.field.names || !l.isText() {
+		return false
+	}
+	return a.family.generator || !a.family.standIn || !inv.ids()[l.text]
+}
+
+// difference is how a new object departs from an old one.
+type difference struct {
+	// arguments are those that differ or are still unknown, by name.
+	arguments []string
+	// same and changed count leaves. One that is only added counts as neither.
+	same, changed int
+	// decisive is an argument whose difference makes it another object, or "". It is a name, it forces a replacement,
+	// or it ties the old object to a third one. isKnown is false if that argument is only unknown.
+	decisive string
+	isKnown  bool
+	// spellsAddress says that a value which changes is part of each object's address, as a tenant's name is.
+	spellsAddress bool
+}
+
+func (d *difference) isNone() bool { return len(d.arguments) == 0 }
+
+func (inv *inventory) differenceOf(a *arrival, o *stored) (d difference) {
+	v := &a.values
+	note := func(f *field, decisive, isKnown bool) {
+		name := sourceName(a.address.Resource, f)
+		if !slices.Contains(d.arguments, name) {
+			d.arguments = append(d.arguments, name)
+		}
+		if decisive && (d.decisive == "" || isKnown && !d.isKnown) {
+			d.decisive, d.isKnown = name, isKnown
+		}
+	}
+	for _, l := range o.leaves.list {
+		isOpen := v.open.covers(l.field)
+		switch {
+		case v.leaves.has[l]:
+			d.same++
+		case isOpen || !v.loose.covers(l.field):
+			spelled := !isOpen && spells(o.address, l) && !spells(a.address, l)
+			d.changed++
+			d.spellsAddress = d.spellsAddress || spelled
+			note(l.field, l.field.forces || l.field.names || spelled || l.isText() && inv.ids()[l.text], !isOpen)
+		}
+	}
+	for _, l := range v.leaves.list {
+		if !o.leaves.has[l] {
+			note(l.field, l.field.forces, true)
+		}
+	}
+	for f := range v.open {
+		note(f, false, false)
+	}
+	slices.Sort(d.arguments)
+	for _, name := range d.arguments {
+		if f := a.family.root.child(name); d.decisive == "" && f.forces {
+			d.decisive = name
+		}
+	}
+	return d
+}
+
+// spells reports whether a leaf and a name or key of an address are one within the other.
+func spells(address addr.Instance, l leaf) bool {
+	const shortest = 3 // a shorter word is within too many others
+	if !l.isText() {
+		return false
+	}
+	text := normalised(l.text)
+	return slices.ContainsFunc(wordsOf(address), func(word string) bool {
+		word = normalised(word)
+		return word == text || min(len(word), len(text)) >= shortest && (strings.Contains(text, word) || strings.Contains(word, text))
+	})
+}
+
+func normalised(word string) string { return strings.ReplaceAll(strings.ToLower(word), "_", "-") }
+
+// wordsOf lists the names and the text keys in an address.
+func wordsOf(address addr.Instance) []string {
+	return append(append(address.Module.Calls(), address.Resource.Name), textKeys(address)...)
+}
+
+// keysOf lists the keys in an address, outermost first.
+func keysOf(address addr.Instance) (keys []addr.Key) {
+	for _, step := range address.Module {
+		if step.Key != addr.NoKey {
+			keys = append(keys, step.Key)
+		}
+	}
+	if address.Key != addr.NoKey {
+		keys = append(keys, address.Key)
+	}
+	return keys
+}
+
+func textKeys(address addr.Instance) (texts []string) {
+	for _, key := range keysOf(address) {
+		if text, isText := key.Text(); isText {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}

@@ -1,0 +1,352 @@
+package rename
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"planx/explain/change"
+	"planx/explain/compare"
+	"planx/planread/addr"
+	"planx/planread/config"
+)
+
+// hearing is what is known about all the pairs of one match, when each is judged.
+type hearing struct {
+	search    *search
+	renamings *renamings
+	// named holds the pairs whose name no other object of the state has.
+	named       map[*pair]bool
+	testimonies map[*arrival]testimony
+	// rivals holds, for a paired departure, an unpaired arrival that has turned out to have the same values.
+	rivals map[*stored]*arrival
+	// unlisted holds the families of which the plan leaves out a creation or a destroy.
+	unlisted map[string]bool
+	// rekeyed counts, for each block in which no object stays, the pairs that get another key of for_each.
+	rekeyed map[string]int
+	// onDisk holds the id of each object in the state of a local backend, by address. It is empty if there is none to read.
+	onDisk map[string]string
+}
+
+// objections are the things that can speak against a pair, the most telling first. Each gives "" if it does not.
+var objections = []func(*hearing, *pair) string{
+	(*hearing).isRefused,
+	(*hearing).isOutdated,
+	(*hearing).isMeantToGo,
+	(*hearing).isAnotherObject,
+	(*hearing).hasOtherNeighbours,
+	(*hearing).skipsCommands,
+	(*hearing).hasOtherUsers,
+	(*hearing).swapsKeys,
+	(*hearing).isNextVersion,
+	(*hearing).hasRivals,
+	(*hearing).mayChangeProvider,
+}
+
+// doubts says what speaks against each pair that does not stand.
+func (s *search) doubts() map[*pair]string {
+	h, doubts := s.hear(), map[*pair]string{}
+	for _, p := range s.pairs() {
+		p.edited = s.objects.differenceOf(p.to, p.from).arguments
+		for _, objection := range objections {
+			if doubt := objection(h, p); doubt != "" {
+				doubts[p] = doubt
+				break
+			}
+		}
+	}
+	return doubts
+}
+
+func (s *search) hear() *hearing {
+	h := &hearing{
+		search: s, renamings: s.renamings(), unlisted: s.unlisted(),
+		named: map[*pair]bool{}, rivals: map[*stored]*arrival{}, rekeyed: map[string]int{}, onDisk: map[string]string{},
+	}
+	local, _ := s.query.Config.LocalState(s.query.Workspace) // a state that cannot be read says nothing against the plan
+	for _, object := range local {
+		h.onDisk[object.Instance.String()] = object.ID
+	}
+	h.renamings.findConflicts()
+	needUsers := map[*arrival]bool{}
+	for _, p := range s.pairs() {
+		h.named[p] = s.objects.namesake(p.to) == p.from
+		if !h.speaksForItself(p) {
+			needUsers[p.to] = true
+		}
+		if h.swappedKey(p) != nil {
+			h.rekeyed[blockOf(p.from.address)]++
+		}
+	}
+	h.testimonies = s.testimonies(needUsers)
+	for _, f := range s.objects.families {
+		for _, o := range f.stored {
+			if len(h.rekeyed) > 0 && o.destroyed == nil {
+				delete(h.rekeyed, blockOf(o.address))
+			}
+		}
+	}
+	for _, c := range s.classes() {
+		for _, o := range c.taken {
+			if c.isClosed() {
+				h.rivals[o] = c.arrivals[0]
+			}
+		}
+	}
+	return h
+}
+
+// speaksForItself reports whether a pair's name settles it, whatever uses it.
+func (h *hearing) speaksForItself(p *pair) bool {
+	return (h.named[p] || isLabelled(p.to)) && !p.to.makesUp && h.swappedKey(p) == nil
+}
+
+// isLabelled reports whether an arrival is a terraform_data with one text for its input, that just one stored object has.
+func isLabelled(a *arrival) bool {
+	return a.family.standIn && slices.ContainsFunc(a.values.leaves.list, func(l leaf) bool {
+		return l.field == a.family.root.child("input") && l.isText() && len(a.family.holders[l]) == 1 && a.planned.leaves.has[l]
+	})
+}
+
+// swappedKey returns the renaming of a key of for_each that a pair follows, or nil.
+func (h *hearing) swappedKey(p *pair) *renaming {
+	if at := slices.IndexFunc(h.renamings.byPair[p], (*renaming).isOfKey); at >= 0 {
+		return h.renamings.byPair[p][at]
+	}
+	return nil
+}
+
+// movesWithModule reports whether other objects show that the pair's module is renamed, as a whole or in part.
+func (h *hearing) movesWithModule(p *pair, wholly bool) bool {
+	sameName := p.from.address.Resource.Name == p.to.address.Resource.Name && p.from.address.Key == p.to.address.Key
+	return sameName && slices.ContainsFunc(h.renamings.byPair[p], func(r *renaming) bool {
+		return !r.isOfKey() && r.anchor != nil && r.anchor != p && (r.isWhole || !wholly)
+	})
+}
+
+func (h *hearing) isRefused(p *pair) string {
+	engine := h.search.query.Profile
+	switch {
+	case p.to.instance == nil:
+		return "planx does not find the new instance in the sources"
+	case p.from.address.Resource.Type != p.to.address.Resource.Type && !engine.MovesAcrossTypes:
+		return engine.String() + " cannot move an object to another resource type"
+	}
+	return ""
+}
+
+// isOutdated doubts a pair where the state on disk has moved on since the plan.
+func (h *hearing) isOutdated(p *pair) string {
+	id, exists := h.onDisk[cmp.Or(p.from.destroyed.PreviousAddress, p.from.destroyed.Address)]
+	planned := change.TopLevelTexts(p.from.value, "id")
+	_, isTaken := h.onDisk[p.to.created.Address]
+	isSameObject := exists && (id == "" || len(planned) == 0 || planned[0] == id)
+	if len(h.onDisk) > 0 && (!isSameObject || isTaken && p.to.created.Address != p.from.destroyed.PreviousAddress) {
+		return "the state has changed since this plan was made, so plan again"
+	}
+	return ""
+}
+
+func (h *hearing) isMeantToGo(p *pair) string {
+	m, address := h.search.query.Config.Root, p.from.address.WithoutKeys()
+	for depth := 0; m != nil; depth++ {
+		for _, removed := range m.Removed {
+			if target, err := addr.OfTraversal(removed.From); err == nil && target.In(address.Module[:depth]).Contains(address.Target()) {
+				return "a removed block says that the old object is meant to go"
+			}
+		}
+		if depth == len(address.Module) {
+			break
+		}
+		m = m.Called(address.Module[depth].Name)
+	}
+	if p.from.tainted && !h.movesWithModule(p, true) {
+		return "the old object is tainted, so it would be replaced all the same"
+	}
+	return ""
+}
+
+func (h *hearing) isAnotherObject(p *pair) string {
+	d := h.search.objects.differenceOf(p.to, p.from)
+	switch {
+	case d.isNone() || h.movesWithModule(p, true):
+		return ""
+	case d.decisive != "" && d.isKnown:
+		return isAnother(d)
+	case d.decisive != "":
+		return d.decisive + " comes from something that is new, so it may belong to another object, or be replaced all the same"
+	case h.movesWithModule(p, false):
+		return ""
+	case !h.named[p]:
+		return "it has no name of its own to show that it is the same object, edited"
+	case d.changed > d.same:
+		return "more of it differs than is the same"
+	}
+	return ""
+}
+
+func isAnother(d difference) string {
+	return d.decisive + " differs in a way that makes it another object, or replaces it all the same"
+}
+
+func (h *hearing) hasOtherNeighbours(p *pair) string {
+	for _, r := range h.renamings.byPair[p] {
+		switch {
+		case !r.isContradicted():
+		case slices.Contains(r.conflicts, p.to):
+			return isAnother(h.search.objects.differenceOf(p.to, p.from))
+		default:
+			return r.conflicts[0].address.String() + ", which would move with it, is another object than the one that it would come from"
+		}
+	}
+	return ""
+}
+
+// skipsCommands doubts a step whose work is its provisioner. The state does not say which command ran,
+// so only the same block, or the same module under a new name, shows that this one has.
+func (h *hearing) skipsCommands(p *pair) string {
+	isSameStep := blockOf(p.from.address) == blockOf(p.to.address) && h.swappedKey(p) == nil || h.movesWithModule(p, false)
+	isRealObject := !p.to.family.standIn && h.named[p]
+	if runsCommands(p.to) && !isSameStep && !isRealObject {
+		return "its provisioner would never run, and the state does not say that the old object ran the same command"
+	}
+	return ""
+}
+
+// runsCommands reports whether an arrival has a provisioner that runs when it is created.
+func runsCommands(a *arrival) bool {
+	if a.instance == nil {
+		return false
+	}
+	r := a.instance.Block.Resource
+	if r.Syntax == nil || len(r.Extra) == 0 {
+		return len(r.Extra) > 0
+	}
+	onDestroy := 0
+	for _, block := range r.Syntax.Body.Blocks {
+		if block.Type != "provisioner" {
+			continue
+		}
+		if when := block.Body.Attributes["when"]; when == nil || hcl.ExprAsKeyword(when.Expr) != "destroy" {
+			return true
+		}
+		onDestroy++
+	}
+	return onDestroy == 0 // an override file has it
+}
+
+func (h *hearing) hasOtherUsers(p *pair) string {
+	t := h.testimonies[p.to]
+	switch {
+	case t.opponent != nil && len(t.witnesses) == 0, t.opponent != nil && p.to.makesUp:
+		return t.opponent.name + " uses it where it used another object than the old one"
+	case t.first == nil || len(t.witnesses) > 0:
+		return ""
+	case !p.to.makesUp && h.movesWithModule(p, false):
+		return ""
+	}
+	return t.first.name + " uses it, and nothing shows that this used the old one"
+}
+
+// swapsKeys doubts a move from one key of for_each to another, which is also how one person leaves and another joins.
+func (h *hearing) swapsKeys(p *pair) string {
+	r := h.swappedKey(p)
+	if r == nil {
+		return ""
+	}
+	namedOthers, isNamed := r.named, h.search.objects.isNamedInPlan(p)
+	if isNamed && p.ground != onModule && p.ground != onKeys {
+		namedOthers--
+	}
+	isVouchedFor := slices.ContainsFunc(h.testimonies[p.to].witnesses, func(u *user) bool {
+		if u.arrival == nil {
+			return !p.to.makesUp // what stays would read a rotated password in just this way
+		}
+		return h.search.objects.isNamedInPlan(u.arrival.pair)
+	})
+	allKeysChange := h.rekeyed[blockOf(p.from.address)] > 1
+	if namedOthers > 0 || isVouchedFor || !p.to.makesUp && (isNamed || allKeysChange) {
+		return ""
+	}
+	return "one key of for_each goes and another comes, and no name shows that they mean the same thing"
+}
+
+// isNextVersion doubts a move such as key_2024 to key_2025, which is how a value is rotated.
+func (h *hearing) isNextVersion(p *pair) string {
+	if h.named[p] && !p.to.makesUp || h.movesWithModule(p, true) {
+		return ""
+	}
+	oldWords, newWords := strings.Join(wordsOf(p.from.address), " "), strings.Join(wordsOf(p.to.address), " ")
+	if oldWords != newWords && withoutVersions(oldWords) == withoutVersions(newWords) {
+		return "the addresses differ only by a number, as when a value is rotated or a step is run again"
+	}
+	return ""
+}
+
+// withoutVersions drops the digits, and with them the v of v2 and what sets them off.
+func withoutVersions(words string) string {
+	parts := strings.FieldsFunc(words, func(r rune) bool { return !unicode.IsLetter(r) })
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "v" }), " ")
+}
+
+func (h *hearing) hasRivals(p *pair) string {
+	if h.unlisted[familyName(p.to.address.Resource)] {
+		return "the plan failed or was targeted, and leaves out other objects of this type that may fit as well"
+	}
+	rival := h.rivals[p.from]
+	if rival != nil && p.ground == onValues && len(h.testimonies[p.to].witnesses) == 0 && !h.movesWithModule(p, false) {
+		return rival.address.String() + " has the same values too"
+	}
+	return ""
+}
+
+// unlisted finds the families in which the sources make an object come or go, and the plan does not list that.
+func (s *search) unlisted() map[string]bool {
+	q, families := s.query, map[string]bool{}
+	for i := range compare.Instances(q) {
+		r := i.Block.Resource.Addr
+		if r.Mode != addr.Managed || s.objects.families[familyName(r)] == nil {
+			continue
+		}
+		block := q.Plan.Block(i.Block.Module.String(), r)
+		if i.StandsIn() && !q.PlanSucceeded() || !i.StandsIn() && block.Change(i.Key) == nil && block.Object(i.Key) == nil {
+			families[familyName(r)] = true
+		}
+	}
+	for _, object := range q.Plan.Prior {
+		if object.Resource.Mode != addr.Managed || q.Plan.Block(object.ModuleAddress, object.Resource).Change(object.Key) != nil {
+			continue
+		}
+		if _, presence := compare.Find(q, object.Instance()); presence == compare.Absent && object.Deposed == "" {
+			families[familyName(object.Resource)] = true
+		}
+	}
+	return families
+}
+
+// mayChangeProvider doubts a move to a block with an aliased provider, since a plan does not say which configuration
+// a destroyed object had. In another region or account the engine would lose the object.
+func (h *hearing) mayChangeProvider(p *pair) string {
+	from, to := p.from.address, p.to.address
+	if blockOf(from) == blockOf(to) || p.to.family.standIn || p.to.family.generator {
+		return ""
+	}
+	m, provider := p.to.instance.Block.Module.Config, p.to.instance.Block.Resource.Provider
+	if isAliased(m, provider) && len(p.to.values.leaves.at(p.to.family.root.child("region"))) == 0 {
+		return "it uses an aliased provider, and the plan does not say that the old object used the same one"
+	}
+	return ""
+}
+
+// isAliased follows a provider reference up through the module calls that pass it on.
+func isAliased(m *config.Module, provider config.ProviderRef) bool {
+	for ; m.Call != nil; m = m.Parent {
+		if passed, found := m.Call.Providers[provider.String()]; found {
+			provider = passed
+		}
+	}
+	return provider.Alias != ""
+}

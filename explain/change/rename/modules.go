@@ -1,0 +1,124 @@
+package rename
+
+import (
+	"planx/planread/addr"
+	"planx/planread/config"
+)
+
+// inner is a rename inside the directory of a local module.
+type inner struct{ dir, from, to string }
+
+// intoModules replaces the blocks that rename the same thing in every instance of a local module by one block in that
+// module, where it serves the module's other callers too.
+func (s *speller) intoModules(blocks []*Block) []*Block {
+	inners, merged := map[*Block]inner{}, map[inner]*Block{}
+	for _, b := range blocks {
+		relative := s.relative(b)
+		if relative == nil {
+			continue
+		}
+		id := inner{relative.Module.Dir, relative.From.String(), relative.To.String()}
+		if merged[id] == nil {
+			merged[id] = relative
+		}
+		inners[b], merged[id].Moves = id, append(merged[id].Moves, b.Moves...)
+	}
+	if len(merged) == 0 {
+		return blocks
+	}
+	reached, written := s.reached(blocks), map[inner]bool{}
+	var result []*Block
+	for _, b := range blocks {
+		id, isInner := inners[b]
+		switch {
+		case !isInner || reached[inner{dir: id.dir, from: id.from}] != len(merged[id].Moves):
+			result = append(result, b) // in the module, it would move other objects too
+		case !written[id]:
+			result, written[id] = append(result, merged[id]), true
+		}
+	}
+	return result
+}
+
+// relative returns a block as the innermost module around both its ends would have it, with no moves.
+// It is nil for the root, for a downloaded module, and for a block with keys, since those depend on the caller's data.
+func (s *speller) relative(b *Block) *Block {
+	depth := 0
+	for depth < min(enclosing(b.From), enclosing(b.To)) && b.From.Module[depth] == b.To.Module[depth] {
+		depth++
+	}
+	around := b.From.Module[:depth]
+	m := s.moduleAt(around)
+	if depth == 0 || m == nil || m.Downloaded || m.Dir == s.root.Dir {
+		return nil
+	}
+	from, _ := b.From.RelativeTo(around)
+	to, _ := b.To.RelativeTo(around)
+	if hasKeys(from) || hasKeys(to) {
+		return nil
+	}
+	return &Block{From: from, To: to, Module: m}
+}
+
+// enclosing counts the modules around what a moved block names.
+func enclosing(t addr.Target) int {
+	if t.Kind == addr.KindModule {
+		return len(t.Module) - 1
+	}
+	return len(t.Module)
+}
+
+func hasKeys(t addr.Target) bool { return keysOf(t.Instance()) != nil }
+
+func (s *speller) moduleAt(address addr.Module) *config.Module {
+	m := s.root
+	for _, step := range address {
+		if m = m.Called(step.Name); m == nil {
+			return nil
+		}
+	}
+	return m
+}
+
+// reached counts the objects that a block with a given from would take, in all instances of a module's directory.
+// It counts an object that moves with its module both where it starts and where that takes it.
+func (s *speller) reached(blocks []*Block) map[inner]int {
+	byModule := map[string]*Block{}
+	for _, b := range blocks {
+		if b.From.Kind == addr.KindModule {
+			for _, m := range b.Moves {
+				byModule[m.Destroyed.Address] = b
+			}
+		}
+	}
+	counts := map[inner]int{}
+	for _, object := range s.objects.plan.Prior {
+		if object.Resource.Mode != addr.Managed || object.Deposed != "" {
+			continue
+		}
+		addresses := []addr.Target{object.Instance().Target()}
+		if b := byModule[object.Address]; b != nil {
+			moved, _ := addresses[0].Relocate(b.From, b.To)
+			addresses = append(addresses, moved)
+		}
+		for _, address := range addresses {
+			s.countUnder(counts, address)
+		}
+	}
+	return counts
+}
+
+func (s *speller) countUnder(counts map[inner]int, object addr.Target) {
+	m := s.root
+	for depth, step := range object.Module {
+		if m = m.Called(step.Name); m == nil {
+			return
+		}
+		relative, _ := object.RelativeTo(object.Module[:depth+1])
+		for _, e := range endsAround(relative) {
+			if e.all {
+				counts[inner{dir: m.Dir, from: e.address}]++
+			}
+		}
+	}
+}

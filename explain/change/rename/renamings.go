@@ -1,0 +1,194 @@
+package rename
+
+import (
+	"iter"
+	"slices"
+
+	"planx/planread/addr"
+)
+
+// renaming is a change of address that several objects may share: of a module, or of a key of for_each.
+// The objects that follow it speak for it, and those that could but turn out to be others speak against it.
+type renaming struct {
+	// from and to are the modules. For a key, oldKey and newKey are set instead.
+	from, to       addr.Module
+	oldKey, newKey addr.Key
+	// isWhole says that nothing stays in the old module, and that nothing was in the new one.
+	isWhole bool
+
+	// anchor is a pair that follows it on evidence of its own, and named counts those that their name identifies.
+	anchor *pair
+	named  int
+	// conflicts are the arrivals whose former address, by this renaming, holds another object.
+	conflicts     []*arrival
+	spellsAddress bool
+}
+
+func (r *renaming) isOfKey() bool { return r.newKey != addr.NoKey }
+
+// isContradicted reports whether it looks more like one tenant leaving and another joining.
+func (r *renaming) isContradicted() bool {
+	switch {
+	case len(r.conflicts) == 0:
+		return false
+	case r.isOfKey() || r.spellsAddress:
+		return r.named <= 2*len(r.conflicts)
+	default:
+		return r.isWhole && r.named < len(r.conflicts)
+	}
+}
+
+// renamings holds those that the pairs so far imply.
+type renamings struct {
+	objects *inventory
+	// Both are by the new module's address or the new key, and then in the order in which they were found.
+	ofModules map[string][]*renaming
+	ofKeys    map[addr.Key][]*renaming
+	byPair    map[*pair][]*renaming
+}
+
+func (s *search) renamings() *renamings {
+	all := &renamings{s.objects, map[string][]*renaming{}, map[addr.Key][]*renaming{}, map[*pair][]*renaming{}}
+	known, inhabited := map[[2]string]*renaming{}, s.objects.modulesThatStay()
+	for _, p := range s.pairs() {
+		for from, to := range modulePairs(p.from.address.Module, p.to.address.Module) {
+			id := [2]string{from.String(), to.String()}
+			if known[id] == nil {
+				known[id] = &renaming{from: from, to: to, isWhole: len(from) > 0 && len(to) > 0 && !inhabited[id[0]] && !inhabited[id[1]]}
+				all.ofModules[id[1]] = append(all.ofModules[id[1]], known[id])
+			}
+			all.byPair[p] = append(all.byPair[p], known[id])
+		}
+		if oldKey, newKey, swaps := swappedKeys(p.from.address, p.to.address); swaps {
+			id := [2]string{oldKey.String(), newKey.String()}
+			if known[id] == nil {
+				known[id] = &renaming{oldKey: oldKey, newKey: newKey}
+				all.ofKeys[newKey] = append(all.ofKeys[newKey], known[id])
+			}
+			all.byPair[p] = append(all.byPair[p], known[id])
+		}
+		if len(all.byPair[p]) == 0 || p.ground == onModule || p.ground == onKeys || runsCommands(p.to) {
+			continue
+		}
+		isNamed := s.objects.isNamedInPlan(p)
+		for _, r := range all.byPair[p] {
+			if r.anchor == nil {
+				r.anchor = p
+			}
+			if isNamed {
+				r.named++
+			}
+		}
+	}
+	return all
+}
+
+// modulePairs yields two different modules, and then those around them for as long as they end in the same step.
+func modulePairs(from, to addr.Module) iter.Seq2[addr.Module, addr.Module] {
+	return func(yield func(from, to addr.Module) bool) {
+		for !from.Equal(to) && yield(from, to) {
+			if len(from) == 0 || len(to) == 0 || from[len(from)-1] != to[len(to)-1] {
+				return
+			}
+			from, to = from[:len(from)-1], to[:len(to)-1]
+		}
+	}
+}
+
+// swappedKeys finds a key of for_each that only the old address has, and one that only the new address has.
+func swappedKeys(from, to addr.Instance) (oldKey, newKey addr.Key, found bool) {
+	oldKeys, newKeys := textKeys(from), textKeys(to)
+	gone := slices.IndexFunc(oldKeys, func(key string) bool { return !slices.Contains(newKeys, key) })
+	come := slices.IndexFunc(newKeys, func(key string) bool { return !slices.Contains(oldKeys, key) })
+	if gone < 0 || come < 0 {
+		return addr.NoKey, addr.NoKey, false
+	}
+	return addr.StringKey(oldKeys[gone]), addr.StringKey(newKeys[come]), true
+}
+
+// mostMerged is the most modules that can be merged into one, for each to count as a renaming.
+const mostMerged = 8
+
+// formers yields, for each renaming of a module around an arrival, the departure that it would come from.
+func (all *renamings) formers(a *arrival) iter.Seq2[*renaming, *stored] {
+	return func(yield func(*renaming, *stored) bool) {
+		module := a.address.Module
+		for depth := range len(module) + 1 {
+			into := all.ofModules[module[:depth].String()]
+			if len(into) > mostMerged {
+				continue
+			}
+			for _, r := range into {
+				former := a.address
+				former.Module = slices.Concat(r.from, module[depth:])
+				if o := all.objects.departures[former.String()]; o != nil && !yield(r, o) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// formersByKey is formers for the renamings of keys.
+func (all *renamings) formersByKey(a *arrival) iter.Seq2[*renaming, *stored] {
+	return func(yield func(*renaming, *stored) bool) {
+		for _, key := range keysOf(a.address) {
+			into := all.ofKeys[key]
+			for _, r := range into[:min(len(into), mostMerged)] {
+				if o := all.objects.departures[withKey(a.address, key, r.oldKey).String()]; o != nil && !yield(r, o) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func withKey(address addr.Instance, key, instead addr.Key) addr.Instance {
+	address.Module = slices.Clone(address.Module)
+	for n, step := range address.Module {
+		if step.Key == key {
+			address.Module[n].Key = instead
+		}
+	}
+	if address.Key == key {
+		address.Key = instead
+	}
+	return address
+}
+
+// findConflicts looks at what each renaming would make of the objects that have no evidence of their own.
+func (all *renamings) findConflicts() {
+	for _, a := range all.objects.arrivals {
+		if a.pair != nil && a.pair.ground != onModule {
+			continue
+		}
+		for _, formers := range []iter.Seq2[*renaming, *stored]{all.formers(a), all.formersByKey(a)} {
+			for r, o := range formers {
+				if o.pair != a.pair {
+					continue
+				}
+				if d := all.objects.differenceOf(a, o); d.decisive != "" && d.isKnown {
+					r.conflicts, r.spellsAddress = append(r.conflicts, a), r.spellsAddress || d.spellsAddress
+				}
+			}
+		}
+	}
+}
+
+// modulesThatStay holds the address of each module instance with a managed object, at any depth, that is not destroyed.
+func (inv *inventory) modulesThatStay() map[string]bool {
+	stay := map[string]bool{}
+	for _, object := range inv.plan.Prior {
+		if stay[object.ModuleAddress] || object.Resource.Mode != addr.Managed {
+			continue
+		}
+		if c := inv.plan.Block(object.ModuleAddress, object.Resource).Change(object.Key); c != nil && c.Action.Removes() {
+			continue
+		}
+		module := object.Instance().Module
+		for depth := range len(module) + 1 {
+			stay[module[:depth].String()] = true
+		}
+	}
+	return stay
+}

@@ -1,0 +1,383 @@
+package rename
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/explain/change"
+	"planx/explain/compare"
+	"planx/internal/ctyval"
+	"planx/planread/addr"
+	"planx/planread/plan"
+)
+
+// user is an object or an output with an unknown value, which may come from an arrival. If it held an old object's id
+// or password where it now reads a new object's, it is a witness that the two are one.
+type user struct {
+	name   string
+	family *family
+	// value evaluates its arguments in a snapshot.
+	value func(*eval.Query) cty.Value
+	// arrival is set for a new object, and held for one that stays. That gives nil if it has become something else.
+	arrival *arrival
+	held    func() *leafSet
+}
+
+// former returns the values that the user had, or nil if it is no witness.
+func (u *user) former() *leafSet {
+	switch {
+	case u.arrival == nil:
+		return u.held()
+	case u.arrival.pair != nil:
+		return &u.arrival.pair.from.leaves
+	default:
+		return nil
+	}
+}
+
+func (s *search) allUsers() []*user {
+	if s.users != nil {
+		return s.users
+	}
+	arrivals := map[*plan.Change]*arrival{}
+	for _, a := range s.objects.arrivals {
+		arrivals[a.created] = a
+	}
+	s.users = []*user{}
+	for _, c := range s.objects.plan.Changes {
+		if c.Resource.Mode != addr.Managed || !c.After.MayBeUnknown() {
+			continue
+		}
+		if a := arrivals[c]; a != nil && a.planned.isClosed() {
+			continue
+		}
+		if i, _ := compare.Find(s.query, c.Instance()); i != nil {
+			s.users = append(s.users, s.resourceUser(c, i, arrivals[c]))
+		}
+	}
+	outputs := newFamily(standInType)
+	for _, name := range slices.Sorted(maps.Keys(s.objects.plan.Outputs)) {
+		if o := s.objects.plan.Outputs[name]; o.After.MayBeUnknown() && s.query.Config.Root.Outputs[name] != nil {
+			s.users = append(s.users, outputUser(outputs, o))
+		}
+	}
+	return s.users
+}
+
+func (s *search) resourceUser(c *plan.Change, i *eval.Instance, a *arrival) *user {
+	u := &user{name: c.Address, family: s.objects.family(familyName(c.Resource)), arrival: a}
+	u.value = func(q *eval.Query) cty.Value {
+		if same := q.SameInstance(i); same != nil {
+			return q.Configuration(same).Value
+		}
+		return cty.DynamicVal
+	}
+	u.held = sync.OnceValue(func() *leafSet {
+		before, after := change.Sides(c)
+		return heldIfSame(u.family, before, after)
+	})
+	return u
+}
+
+func outputUser(f *family, o *plan.OutputChange) *user {
+	asObject := func(v cty.Value) cty.Value { return cty.ObjectVal(map[string]cty.Value{"value": v}) }
+	return &user{
+		name: "output." + o.Name, family: f,
+		value: func(q *eval.Query) cty.Value { return asObject(q.Output(q.Root(), o.Name).Value) },
+		held: sync.OnceValue(func() *leafSet {
+			return heldIfSame(f, asObject(change.Decoded(o.Before)), asObject(change.Decoded(o.After)))
+		}),
+	}
+}
+
+// heldIfSame gives nil if a text in the user is replaced by another. An account that keeps its address and
+// gets another user name is no witness for the password in it.
+func heldIfSame(f *family, before, after cty.Value) *leafSet {
+	held, planned := storedLeaves(f, before), storedLeaves(f, after)
+	isReplaced := fieldSet{}
+	for _, l := range held.list {
+		if l.isText() && !planned.has[l] {
+			isReplaced[l.field] = true
+		}
+	}
+	for _, l := range planned.list {
+		if isReplaced[l.field] && !held.has[l] {
+			return nil
+		}
+	}
+	return &held
+}
+
+// use is a part of a user that is made from the values of some arrivals.
+type use struct {
+	user    *user
+	sources []*arrival
+	field   *field
+	leaves  []leaf
+	isKnown bool
+}
+
+// isAsHeld reports whether the user had just this value. A number or a bool could be the same by chance.
+func (u use) isAsHeld() bool {
+	former := u.user.former()
+	if former == nil || !u.isKnown || !slices.ContainsFunc(u.leaves, func(l leaf) bool { return l.isText() || len(l.text) >= shortestID }) {
+		return false
+	}
+	return !slices.ContainsFunc(u.leaves, func(l leaf) bool { return !former.has[l] })
+}
+
+// shortestID is the length from which a number is taken for an id.
+const shortestID = 5
+
+// uses evaluates users with each supposed arrival as a departure, and finds where the values of the watched arrivals end up.
+// It follows them with a mark, which only this snapshot ever sees.
+func (s *search) uses(users []*user, supposed map[*arrival]*stored, isWatched func(*arrival) bool) (found []use) {
+	q := s.restoring(supposed, func(a *arrival, from *stored, value cty.Value) cty.Value {
+		if !isWatched(a) || !value.IsKnown() {
+			return value
+		}
+		attributes := ctyval.Attributes(value)
+		for _, l := range ownLeaves(a, from) {
+			if attribute, has := attributes[l.field.argument]; has {
+				attributes[l.field.argument] = attribute.Mark(a)
+			}
+		}
+		return cty.ObjectVal(attributes)
+	})
+	for _, u := range users {
+		if value := u.value(q); value.ContainsMarked() {
+			eachArgument(u.family, value, func(f *field, v cty.Value) { found = appendUses(found, u, f, v) })
+		}
+	}
+	return found
+}
+
+// ownLeaves lists what the provider gave to a departure and to no other object, such as its id.
+func ownLeaves(a *arrival, o *stored) (own []leaf) {
+	for _, l := range o.leaves.list {
+		isProviders := a.planned.loose.covers(l.field) && !a.sets(sourceName(a.address.Resource, l.field))
+		if isProviders && len(a.family.holders[l]) == 1 && l.field.parent == a.family.root {
+			own = append(own, l)
+		}
+	}
+	return own
+}
+
+func appendUses(uses []use, u *user, f *field, v cty.Value) []use {
+	v, marks := v.Unmark()
+	found := use{user: u, field: f, isKnown: true}
+	for mark := range marks {
+		if a, isArrival := mark.(*arrival); isArrival {
+			found.sources = append(found.sources, a)
+		}
+	}
+	switch {
+	case found.sources != nil:
+		flatten(f, v, func(l leaf) { found.leaves = append(found.leaves, l) }, func(*field) { found.isKnown = false })
+		return append(uses, found)
+	case v.IsKnown() && !v.IsNull() && v.CanIterateElements():
+		eachPart(f, v, func(f *field, part cty.Value) { uses = appendUses(uses, u, f, part) })
+	}
+	return uses
+}
+
+// heldInstead lists the stored objects whose value the user had where it now gets that of a supposed one.
+// It finds a value alone or inside a text, but not through a hash.
+func (u use) heldInstead(a *arrival, supposed *stored) (held []*stored) {
+	former := u.user.former()
+	if former == nil {
+		return nil
+	}
+	for _, own := range ownLeaves(a, supposed) {
+		for _, l := range u.leaves {
+			prefix, suffix, found := strings.Cut(l.text, own.text)
+			if !found {
+				continue
+			}
+			for _, text := range former.at(l.field) {
+				text, hasPrefix := strings.CutPrefix(text, prefix)
+				text, hasSuffix := strings.CutSuffix(text, suffix)
+				if holders := a.family.holders[leaf{own.field, text}]; hasPrefix && hasSuffix && len(holders) == 1 {
+					held = append(held, holders[0])
+				}
+			}
+		}
+	}
+	return held
+}
+
+// isByOrder reports whether a use may get an arrival only from its rank among its block's keys, as in a list of them all.
+// The order of new keys says nothing about the old ones.
+func (u use) isByOrder(a *arrival) bool {
+	return keysOf(a.address) != nil && (u.field.positional || len(u.sources) > 1)
+}
+
+// pairOnUsers pairs an arrival with the departure whose values its users held.
+func (s *search) pairOnUsers(classes []*class) bool {
+	classOf, supposed := map[*arrival]*class{}, map[*arrival]*stored{}
+	for _, c := range classes {
+		for n, a := range c.arrivals {
+			if len(c.free) > 0 {
+				classOf[a], supposed[a] = c, c.free[n%len(c.free)]
+			}
+		}
+	}
+	if s.query == nil || len(supposed) == 0 {
+		return false
+	}
+	isSupposed := func(a *arrival) bool { return classOf[a] != nil }
+	var proposed, joint []*pair
+	var unclear []*user
+	for _, u := range s.uses(s.allUsers(), supposed, isSupposed) {
+		a := u.sources[0]
+		if u.user.arrival != nil && u.user.arrival.pair == nil {
+			joint = append(joint, u.jointly(a, supposed[a], classOf[a])...)
+			continue
+		}
+		var held []*stored
+		if len(u.sources) == 1 && (!u.isByOrder(a) || classOf[a].isOneToOne()) {
+			held = u.heldInstead(a, supposed[a])
+		}
+		for _, o := range held {
+			if o.isFree() && a.values.fits(o) && canMove(o, a) {
+				proposed = append(proposed, &pair{from: o, to: a, ground: onUser, because: u.user.name})
+			}
+		}
+		if len(held) == 0 && u.user.former() != nil && (len(unclear) == 0 || unclear[len(unclear)-1] != u.user) {
+			unclear = append(unclear, u.user)
+		}
+	}
+	return s.settle(proposed) || s.settle(s.tryEveryOrder(unclear, classes)) || s.settle(joint)
+}
+
+// jointly serves a user that is unpaired itself, because its name waits for the arrival: "logs-${random_id.suffix.hex}".
+// It proposes the departure with whose value that name is one that the plan destroys.
+func (u use) jointly(a *arrival, supposed *stored, c *class) (proposed []*pair) {
+	const mostTried = 64
+	if len(u.sources) > 1 || len(u.leaves) != 1 || !u.field.names || len(c.free) > mostTried {
+		return nil
+	}
+	for _, own := range ownLeaves(a, supposed) {
+		prefix, suffix, found := strings.Cut(u.leaves[0].text, own.text)
+		if !found || prefix+suffix == "" {
+			continue
+		}
+		for _, o := range c.free {
+			for _, text := range o.leaves.at(own.field) {
+				holders := u.user.family.holders[leaf{u.field, prefix + text + suffix}]
+				if len(holders) == 1 && holders[0].isFree() && u.user.arrival.values.fits(holders[0]) {
+					proposed = append(proposed, &pair{from: o, to: a, ground: onUser, because: u.user.name})
+				}
+			}
+		}
+	}
+	return proposed
+}
+
+func (c *class) isOneToOne() bool { return len(c.arrivals) == 1 && len(c.free) == 1 }
+
+// mostTwins is the most arrivals or departures of a class for which every way to pair them is tried.
+const mostTwins = 4
+
+// tryEveryOrder serves users that hash or mix what they read. It proposes a pair if a use comes out as it was with
+// that departure, and with no other.
+func (s *search) tryEveryOrder(users []*user, classes []*class) (proposed []*pair) {
+	if len(users) == 0 {
+		return nil
+	}
+	classOf, orders, tries := map[*arrival]*class{}, map[*class][][]int{}, 0
+	for _, c := range classes {
+		if size := max(len(c.arrivals), len(c.free)); len(c.free) > 0 && size <= mostTwins {
+			orders[c] = permutations(size)
+			tries = max(tries, len(orders[c]))
+			for _, a := range c.arrivals {
+				classOf[a] = c
+			}
+		}
+	}
+	type question struct {
+		user  *user
+		field *field
+		about *arrival
+	}
+	var asked []question
+	answers := map[question][]*stored{}
+	for try := range tries {
+		supposed := map[*arrival]*stored{}
+		for c, all := range orders {
+			for n, position := range all[try%len(all)] {
+				if n < len(c.arrivals) && position < len(c.free) {
+					supposed[c.arrivals[n]] = c.free[position]
+				}
+			}
+		}
+		for _, u := range s.uses(users, supposed, func(a *arrival) bool { return supposed[a] != nil }) {
+			for _, a := range u.sources {
+				q := question{u.user, u.field, a}
+				isTelling := !u.isByOrder(a) || classOf[a].isOneToOne()
+				if isTelling && !slices.Contains(answers[q], supposed[a]) && u.isAsHeld() {
+					asked, answers[q] = append(asked, q), append(answers[q], supposed[a])
+				}
+			}
+		}
+	}
+	for _, q := range asked {
+		if len(answers[q]) == 1 {
+			proposed = append(proposed, &pair{from: answers[q][0], to: q.about, ground: onUser, because: q.user.name})
+		}
+	}
+	return proposed
+}
+
+// permutations lists every order of the numbers below n.
+func permutations(n int) [][]int {
+	if n == 0 {
+		return [][]int{nil}
+	}
+	var all [][]int
+	for _, shorter := range permutations(n - 1) {
+		for at := range n {
+			all = append(all, slices.Insert(slices.Clone(shorter), at, n-1))
+		}
+	}
+	return all
+}
+
+// testimony is what the users of an arrival say about its pair.
+type testimony struct {
+	// first is any user. witnesses are those that held the departure's values, and opponent one that held another's.
+	first, opponent *user
+	witnesses       []*user
+}
+
+// testimonies hears the users of some paired arrivals.
+func (s *search) testimonies(about map[*arrival]bool) map[*arrival]testimony {
+	heard := map[*arrival]testimony{}
+	if len(about) == 0 {
+		return heard
+	}
+	for _, u := range s.uses(s.allUsers(), nil, func(a *arrival) bool { return about[a] }) {
+		isAsHeld := u.isAsHeld()
+		for _, a := range u.sources {
+			t := heard[a]
+			if t.first == nil {
+				t.first = u.user
+			}
+			switch {
+			case isAsHeld:
+				t.witnesses = append(t.witnesses, u.user)
+			case len(u.sources) == 1 && !u.isByOrder(a):
+				if slices.ContainsFunc(u.heldInstead(a, a.pair.from), func(o *stored) bool { return o != a.pair.from }) {
+					t.opponent = u.user
+				}
+			}
+			heard[a] = t
+		}
+	}
+	return heard
+}
