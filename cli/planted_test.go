@@ -33,7 +33,7 @@ var questions = [][]string{
 	{"check", "--assume", "random_integer.coin.result=var.pin"},
 	{"check", "--assume", "random_integer.coin.result=var.token"},
 	{"check", "--assume", `var.token="hush"`},
-	{"why", "terraform_data.echo", "--full"}, {"why", "terraform_data.by_secret", "--full"}, {"why", "terraform_data.keyed"},
+	{"why", "terraform_data.echo", "--full"}, {"why", "terraform_data.by_hex", "--full"}, {"why", "terraform_data.keyed"},
 	{"why", "local.document", "--full"}, {"why", "local.session"}, {"why", "var.token"}, {"why", "var.plain"}, {"why", "local.beside"},
 	{"why", "var.certificate"}, {"why", "module.vault.var.secret"}, {"why", "output.token"}, {"why", "local.hostile"},
 	{"why", "local_sensitive_file.written.content"}, {"why", "var.accounts.missing"},

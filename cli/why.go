@@ -37,6 +37,7 @@ also be FILE:LINE, as the engine's error gives it.`,
 				if err != nil {
 					return err
 				}
+				x.Value = p.Presenter.At(x.Address, x.Value)
 				if a.format == formatJSON {
 					return page.ExplanationJSON(x)
 				}

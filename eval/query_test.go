@@ -92,7 +92,6 @@ func TestCancelledQueryStopsAndLeavesNothingBehind(t *testing.T) {
 		t.Errorf("got %#v", r)
 	}
 	_ = allErrors(q) // its answers mean nothing now, but it must end
-	q.Secrets()
 	wantValues(t, e, "length(terraform_data.x)", "1")
 }
 

@@ -5,7 +5,6 @@ import (
 
 	"planx/eval"
 	"planx/explain/check"
-	"planx/explain/secret"
 	"planx/planread/planlog"
 )
 
@@ -17,10 +16,10 @@ func (p *Project) Summary(ctx context.Context) *check.Report { return p.check(ct
 
 func (p *Project) check(ctx context.Context, run func(*eval.Query, *planlog.Log) *check.Report) *check.Report {
 	if p.Evaluator == nil {
-		return check.WithoutSources(p.Input.Plan, secret.Log(nil, p.Presenter, p.Input.Log))
+		return check.WithoutSources(p.Input.Plan, p.Presenter.Secrets().Log(p.Input.Log))
 	}
 	q := p.Evaluator.Query(ctx)
-	return run(q, secret.Log(q, p.Presenter, p.Input.Log))
+	return run(q, p.Presenter.Secrets().Log(p.Input.Log))
 }
 
 // Freed is a block that is blocked without the assumptions, with the instances that they give it.

@@ -6,8 +6,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"planx/eval"
 	"planx/eval/profile"
 	"planx/eval/provider"
@@ -99,8 +97,7 @@ func (p *Project) assemble(ctx context.Context, sources loader, shared *provider
 	if inputs.Config != nil {
 		evaluator := eval.New(inputs)
 		p.Config, p.Evaluator, p.unassumed = inputs.Config, evaluator, evaluator
-		// A search for secrets that was cut short would let some through, so it cannot be cancelled.
-		shown.Marked = func() []cty.Value { return secrets(evaluator.Query(context.WithoutCancel(ctx))) }
+		shown.Evaluator = evaluator
 	}
 	p.Presenter = present.New(shown)
 	p.noteInput()

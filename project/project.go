@@ -11,13 +11,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"planx/eval"
 	"planx/eval/profile"
 	"planx/eval/provider"
 	"planx/explain/present"
-	"planx/explain/secret"
 	"planx/planread"
 	"planx/planread/config"
 	"planx/planread/plan"
@@ -167,26 +164,22 @@ func (p *Project) assume(ctx context.Context) error {
 	case p.Evaluator == nil:
 		return nil
 	}
-	p.Evaluator = p.unassumed
+	p.Evaluator, p.Presenter = p.unassumed, p.Presenter.For(p.unassumed)
 	if len(p.Options.Assume) == 0 {
 		return nil
 	}
 	var assumptions []eval.Assumption
-	var values []cty.Value
 	for _, text := range p.Options.Assume {
 		assumption, err := p.Evaluator.Query(ctx).ParseAssumption(text)
 		if err != nil {
 			return p.SafeError(err)
 		}
-		assumptions, values = append(assumptions, assumption), append(values, assumption.Value)
+		assumptions = append(assumptions, assumption)
 		p.Evaluator = p.unassumed.Assuming(assumptions...) // the next one may name an instance that this one brings about
 	}
-	// An assumed value may be secret itself, or flow into a sensitive variable.
-	p.Presenter = p.Presenter.With(append(values, secrets(p.Evaluator.Query(ctx))...)...)
+	p.Presenter = p.Presenter.For(p.Evaluator) // an assumed value may flow into a sensitive variable
 	return nil
 }
-
-func secrets(q *eval.Query) []cty.Value { return append(q.Secrets(), secret.Arguments(q)...) }
 
 // SafeError returns err with its message masked.
 func (p *Project) SafeError(err error) error {

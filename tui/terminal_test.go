@@ -97,7 +97,7 @@ func isRestored(t *testing.T, term *terminal.Terminal, status string) {
 
 func TestFindingTheCauseOfABlockedForEach(t *testing.T) {
 	t.Parallel()
-	onDemo(t).Shows("the keys of for_each", "● local.first_is_primary ?", "random_integer.primary_zone.result")
+	onDemo(t).Shows("the keys of for_each", "● failover_order = local.first_is_primary ?", "random_integer.primary_zone.result")
 }
 
 func TestFindingWhyAnInstanceIsReplaced(t *testing.T) {

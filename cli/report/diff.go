@@ -20,7 +20,7 @@ type diffLine struct {
 }
 
 func (p *Page) compare(c *plan.Change) (*change.Entry, error) {
-	return change.Diff(c, change.DiffOptions{HoldsSecret: p.safe.HoldsSecret})
+	return change.Diff(p.safe.Change(c), change.DiffOptions{HoldsSecret: p.safe.HoldsSecret})
 }
 
 // diffLines lays out the diff of a change. An object that stays as it is, is shown whole.

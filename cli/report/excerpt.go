@@ -23,12 +23,9 @@ func (p *Page) position(r hcl.Range) string {
 }
 
 // source returns the safe lines that a range touches, without their common indentation.
-// It is empty for a range outside the configuration files: a variable file is all values, and is never quoted.
+// It is empty for a range in no file that can be read.
 func (p *Page) source(r hcl.Range) []present.SourceLine {
-	if p.project.Config == nil || p.project.Config.Source(r.Filename) == nil {
-		return nil
-	}
-	lines := dedented(p.safe.Excerpt(p.project.Config.Source(r.Filename), r))
+	lines := dedented(p.safe.Quote(r))
 	if len(lines) == 1 { // alone, an argument need not line up with its neighbours
 		if name := alignedName.FindStringSubmatch(lines[0].Text); name != nil && lines[0].Start >= len(name[0]) {
 			lines[0] = partOf(lines[0], len(name[0]), len(lines[0].Text), name[1]+" =")

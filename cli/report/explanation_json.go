@@ -71,7 +71,7 @@ func (p *Page) blameJSON(x *trace.Explanation) blameJSON {
 			return originJSON{p.safe.Address(o.Address), p.safe.Text(o.Reason), placeOf(o.Range), each(o.Because, link)}
 		}),
 		Steps: each(x.Lines, func(l trace.Line) stepJSON {
-			return stepJSON{p.expression(l.Expression), placeOf(l.Range), p.safe.Text(l.Note), l.Role == trace.Turn}
+			return stepJSON{p.safe.Expression(l.Expression, l.Range), placeOf(l.Range), p.safe.Text(l.Note), l.Role == trace.Turn}
 		}),
 		Culprits: each(x.Culprits, func(c trace.Culprit) culpritJSON {
 			return culpritJSON{placeOf(c.Range), c.Range.Start.Column, p.expression(c.Name), p.safe.Text(c.Note), c.Decides}

@@ -14,16 +14,18 @@ import (
 type patchText struct{ text, base string }
 
 func (p *Page) patch(patch edit.Patch) patchText {
-	base := "."
+	base, mask := ".", present.PatchMask(p.safe, patch)
 	if o := p.project.Options; o.Files == nil {
 		if rooted, way, err := patch.Rooted(o.Dir); err == nil { // else the files are only in a saved plan
 			patch, base = rooted, way
 		}
 	}
-	return patchText{p.maskedDiff(patch), base}
+	return patchText{patch.Diff(mask), base}
 }
 
-func (p *Page) maskedDiff(patch edit.Patch) string { return patch.Diff(p.safe.DiffLine) }
+func (p *Page) maskedDiff(patch edit.Patch) string {
+	return patch.Diff(present.PatchMask(p.safe, patch))
+}
 
 func fixLevel(f *rewrite.Fix) string {
 	if f.Upstream {

@@ -62,7 +62,7 @@ func (p *Page) sarifResult(f *check.Finding, c *check.Cause, advice rewrite.Advi
 	}
 	var flow []object
 	for _, line := range slices.Backward(f.Explanation.Lines) { // a flow runs from the origin
-		if location := p.sarifLocation(line.Range, strings.TrimSpace(p.expression(line.Expression)+" "+p.safe.Text(line.Note))); location != nil {
+		if location := p.sarifLocation(line.Range, strings.TrimSpace(p.safe.Expression(line.Expression, line.Range)+" "+p.safe.Text(line.Note))); location != nil {
 			flow = append(flow, object{"location": location})
 		}
 	}

@@ -36,7 +36,7 @@ func (p *Page) stopsOf(subject string, x *trace.Explanation, r room) (stops []st
 		label := p.safe.Text(from.Label)
 		switch {
 		case from.ShowsValue || from.Quote && from.Source == "" && p.source(from.Range) == nil:
-			s.quote, s.head = false, strings.TrimPrefix(s.head+" = ", " = ")+p.safe.Brief(from.Step.Value, p.Width/2)+p.aside(label)
+			s.quote, s.head = false, strings.TrimPrefix(s.head+" = ", " = ")+p.safe.Brief(p.safe.At(strings.Join(from.Names, ""), from.Step.Value), p.Width/2)+p.aside(label)
 		case from.Quote:
 			s.label = label
 		case label != "":

@@ -100,6 +100,7 @@ func (p *Page) changeJSON(c *plan.Change, values bool) changeJSON {
 	if !values {
 		return entry
 	}
+	c = p.safe.Change(c)
 	was, beforeErr := c.Before.Decode(cty.DynamicPseudoType)
 	will, afterErr := c.After.Decode(cty.DynamicPseudoType)
 	if err := cmp.Or(beforeErr, afterErr); err != nil {

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
@@ -53,7 +55,7 @@ func (d Drill) atInstance(i *eval.Instance, path cty.Path) *Item {
 
 func (d Drill) expansion(b *eval.Block) *Item {
 	x := d.Query.Expansion(b)
-	it := evaluated(x.Argument, b.Module.Scope(), x.Expr, x.Result)
+	it := d.evaluated(x.Argument, b.Module.Scope(), x.Expr, x.Result)
 	it.Address = b.String() + "." + x.Argument
 	return it
 }
@@ -95,7 +97,7 @@ func (d Drill) instance(i *eval.Instance) *Item {
 		it.Label = b.Name()
 	}
 	if b.Repetition().ForEach != nil {
-		it.Value = d.Query.EachValue(i)
+		it.Value = d.eachValue(i)
 	}
 	if i.Key == addr.AnyKey {
 		it.judge(Undecided, "stands in for any instance")
@@ -119,13 +121,19 @@ func (d Drill) keyItems(i *eval.Instance) []*Item {
 	case r.Count != nil:
 		return []*Item{scoped(s, Value("count.index", "", i.Key.Value()))}
 	case r.ForEach != nil:
-		return []*Item{scoped(s, Value("each.key", "", i.Key.Value())), scoped(s, Value("each.value", "", d.Query.EachValue(i)))}
+		return []*Item{scoped(s, Value("each.key", "", i.Key.Value())), scoped(s, Value("each.value", "", d.eachValue(i)))}
 	}
 	return nil
 }
 
+var eachValue = &hclsyntax.ScopeTraversalExpr{Traversal: hcl.Traversal{hcl.TraverseRoot{Name: "each"}, hcl.TraverseAttr{Name: "value"}}}
+
+func (d Drill) eachValue(i *eval.Instance) cty.Value {
+	return d.Words.ValueOf(i.Scope(), eachValue, d.Query.EachValue(i))
+}
+
 func (d Drill) attributes(i *eval.Instance) *Item {
-	it := scoped(i.Scope(), Value("attributes", i.String(), d.Query.InstanceValue(i)))
+	it := scoped(i.Scope(), Value("attributes", i.String(), d.Words.Object(i, d.Query.InstanceValue(i))))
 	it.Range = i.Block.DeclRange()
 	if i.Block.Resource != nil {
 		object := d.Query.Object(i)

@@ -52,9 +52,9 @@ func (d Drill) Named(m *eval.Module, kind addr.Kind, name string) *Item {
 	var it *Item
 	switch c := m.Config; {
 	case kind == addr.KindLocal && c.Locals[name] != nil:
-		it = evaluated("local."+name, m.Scope(), c.Locals[name].Expr, d.Query.Local(m, name))
+		it = d.evaluated("local."+name, m.Scope(), c.Locals[name].Expr, d.Query.Local(m, name))
 	case kind == addr.KindOutput && c.Outputs[name] != nil && c.Outputs[name].Expr != nil:
-		it = evaluated("output."+name, m.Scope(), c.Outputs[name].Expr, d.Query.Output(m, name))
+		it = d.evaluated("output."+name, m.Scope(), c.Outputs[name].Expr, d.Query.Output(m, name))
 		it.veiled = c.Outputs[name].Sensitive || c.Outputs[name].Ephemeral
 	case kind == addr.KindVariable && c.Variables[name] != nil:
 		it = d.variable(m, name)
@@ -62,6 +62,7 @@ func (d Drill) Named(m *eval.Module, kind addr.Kind, name string) *Item {
 		return nil
 	}
 	it.Address = m.Qualify(it.Label)
+	it.Value = d.Words.Declared(m, depend.Node{Module: m.Config, Kind: nodeKinds[kind], Name: name}, it.Value)
 	return it
 }
 
@@ -69,7 +70,7 @@ func (d Drill) Named(m *eval.Module, kind addr.Kind, name string) *Item {
 func (d Drill) variable(m *eval.Module, name string) *Item {
 	decl, result := m.Config.Variables[name], d.Query.Variable(m, name)
 	if argument := m.Argument(name); argument != nil {
-		it := evaluated("var."+name, m.Caller.Scope(), argument.Expr, result)
+		it := d.evaluated("var."+name, m.Caller.Scope(), argument.Expr, result)
 		it.veiled = decl.Sensitive || decl.Ephemeral
 		return it
 	}
@@ -131,6 +132,8 @@ func NamedGroup(m *eval.Module, kind addr.Kind, heading string) *Item {
 		return items
 	}}
 }
+
+var nodeKinds = map[addr.Kind]depend.Kind{addr.KindVariable: depend.Variable, addr.KindLocal: depend.Local, addr.KindOutput: depend.Output}
 
 func kindOf(n depend.Node) addr.Kind {
 	switch n.Kind {

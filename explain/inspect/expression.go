@@ -13,7 +13,7 @@ import (
 
 // Expression evaluates an expression, and makes an item of it.
 func (d Drill) Expression(label string, s eval.Scope, e hclsyntax.Expression) *Item {
-	return evaluated(label, s, e, d.Query.Eval(s, e))
+	return d.evaluated(label, s, e, d.Query.Eval(s, e))
 }
 
 func (d Drill) clause(role string, s eval.Scope, e hclsyntax.Expression) *Item {
@@ -22,7 +22,11 @@ func (d Drill) clause(role string, s eval.Scope, e hclsyntax.Expression) *Item {
 	return it
 }
 
-func evaluated(label string, s eval.Scope, e hclsyntax.Expression, r eval.Result) *Item {
+func (d Drill) evaluated(label string, s eval.Scope, e hclsyntax.Expression, r eval.Result) *Item {
+	r.Value = d.Words.ValueOf(s, e, r.Value)
+	if r.Diagnostics.HasErrors() && d.readsUnmarkedSecret(s, e) {
+		r.Diagnostics = withoutDetails(r.Diagnostics)
+	}
 	it := &Item{Kind: KindExpression, Label: label, Scope: s, Expr: e, Range: e.Range(), Result: r}
 	if operands := operandsOf(s, bare(e)); operands != nil {
 		it.parts = func(d Drill) []*Item {

@@ -1,9 +1,6 @@
 package inspect
 
 import (
-	"maps"
-	"slices"
-
 	"planx/eval"
 	"planx/explain/change"
 	"planx/planread/addr"
@@ -12,12 +9,14 @@ import (
 
 // history is what the state holds of a block.
 type history struct {
-	keys   map[addr.Key]bool
-	shifts map[addr.Key]addr.Key
+	keys map[addr.Key]bool
+	// The plan and its entries for the block are set for a resource.
+	plan  *plan.Plan
+	block *plan.Block
 }
 
 func (d Drill) historyOf(b *eval.Block) history {
-	h, p := history{keys: map[addr.Key]bool{}}, d.Query.Plan
+	h, p := history{keys: map[addr.Key]bool{}, block: &plan.Block{}}, d.Query.Plan
 	switch {
 	case p == nil || d.Query.Fresh():
 	case b.Call != nil:
@@ -29,7 +28,7 @@ func (d Drill) historyOf(b *eval.Block) history {
 		for _, o := range block.Prior {
 			h.keys[o.Key] = true
 		}
-		h.shifts = change.Shifts(block, slices.Collect(maps.Keys(b.Body().Attributes)))
+		h.plan, h.block = p, block
 	}
 	return h
 }
@@ -52,8 +51,8 @@ func priorModuleKeys(p *plan.Plan, b *eval.Block) []addr.Key {
 
 // judge says nothing of a block that is wholly new, where every instance would be "added".
 func (h history) judge(it *Item, key addr.Key) {
-	if from, shifted := h.shifts[key]; shifted {
-		it.judge(Shifted, "shifted from "+from.String())
+	if shift, isShifted := change.ShiftOf(h.plan, h.block.Change(key)); isShifted {
+		it.judge(Shifted, "shifted from "+shift.Neighbour())
 	} else if len(h.keys) > 0 && !h.keys[key] && key != addr.AnyKey {
 		it.judge(Added, "added")
 	}

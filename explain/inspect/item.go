@@ -117,13 +117,14 @@ func (it *Item) Adopt(part *Item) *Item {
 	return part
 }
 
-// PathText writes a path as the end of an address. A secret key gets quotes, which is where the presenter looks for one.
+// PathText writes a path as the end of an address. It ends before a key that is secret.
 func (d Drill) PathText(path cty.Path) string {
-	path = slices.Clone(path)
-	for i, step := range path {
-		if attribute, ok := step.(cty.GetAttrStep); ok && d.Words.HoldsSecret(attribute.Name) {
-			path[i] = cty.IndexStep{Key: cty.StringVal(attribute.Name)}
-		}
+	isSecret := func(step cty.PathStep) bool {
+		attribute, ok := step.(cty.GetAttrStep)
+		return ok && d.Words.HoldsSecret(attribute.Name)
+	}
+	if first := slices.IndexFunc(path, isSecret); first >= 0 {
+		path = path[:first]
 	}
 	return addr.FormatPath(path)
 }

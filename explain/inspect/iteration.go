@@ -57,7 +57,8 @@ func (d Drill) clauses(s eval.Scope, e *hclsyntax.ForExpr) []*Item {
 
 // iteration is an item that opens into the variables of a pass, and then its body.
 func (d Drill) iteration(pass *eval.Iteration, body func(Drill) []*Item) *Item {
-	names, values := pass.Names(), []cty.Value{pass.Key, pass.Value}
+	shown := d.Words.Iteration(pass)
+	names, values := pass.Names(), []cty.Value{shown.Key, shown.Value}
 	if pass.For == nil {
 		names = []string{names[0] + ".key", names[0] + ".value"}
 	}

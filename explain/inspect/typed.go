@@ -4,11 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"planx/eval"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/depend"
 )
 
 // Typed evaluates what a user typed.
@@ -19,33 +20,46 @@ func (d Drill) Typed(s eval.Scope, text string) *Item {
 	}
 	it := d.Expression("", s, e)
 	it.Typed = []byte(text)
-	if _, plain := bare(e).(*hclsyntax.ScopeTraversalExpr); !plain && d.readsUnmarkedSecret(s, e) {
+	if d.takesMarkOff(s, e) {
 		it.veil()
-		it.Diagnostics = slices.Clone(it.Diagnostics)
-		for i, problem := range it.Diagnostics { // an error may quote what was made of the secret
-			it.Diagnostics[i] = &hcl.Diagnostic{
-				Severity: problem.Severity, Summary: problem.Summary, Subject: problem.Subject,
-				Detail: "The details are left out, since the expression reads a secret.",
-			}
-		}
+		it.Diagnostics = withoutDetails(it.Diagnostics)
 	}
 	return it
 }
 
-// readsUnmarkedSecret finds secrets that have lost their mark, or lose it here. The presenter would know
-// such text as it is, but not what a function makes of it.
-func (d Drill) readsUnmarkedSecret(s eval.Scope, e hclsyntax.Expression) bool {
+// takesMarkOff reports whether an expression calls nonsensitive and reads a secret.
+// What is typed declassifies nothing: that is for --show-sensitive.
+func (d Drill) takesMarkOff(s eval.Scope, e hclsyntax.Expression) bool {
 	unmarks := false
-	_ = hclsyntax.VisitAll(e, func(node hclsyntax.Node) hcl.Diagnostics {
-		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && strings.TrimPrefix(call.Name, "core::") == "nonsensitive" {
-			unmarks = true
-		}
-		return nil
+	depend.Walk(e, func(around []hclsyntax.Expression) {
+		call, isCall := around[len(around)-1].(*hclsyntax.FunctionCallExpr)
+		unmarks = unmarks || isCall && strings.TrimPrefix(call.Name, "core::") == "nonsensitive"
 	})
+	return unmarks && d.reads(s, e, func(_, shown cty.Value) bool { return shown.ContainsMarked() })
+}
+
+// readsUnmarkedSecret reports whether an expression reads a secret that the evaluator does not know for one.
+func (d Drill) readsUnmarkedSecret(s eval.Scope, e hclsyntax.Expression) bool {
+	return d.reads(s, e, func(evaluated, shown cty.Value) bool { return !shown.RawEquals(evaluated) })
+}
+
+func (d Drill) reads(s eval.Scope, e hclsyntax.Expression, matches func(evaluated, shown cty.Value) bool) bool {
 	return slices.ContainsFunc(e.Variables(), func(t hcl.Traversal) bool {
-		v := d.Query.Eval(s, &hclsyntax.ScopeTraversalExpr{Traversal: t, SrcRange: t.SourceRange()}).Value
-		return unmarks && v.ContainsMarked() || d.Words.HoldsUnmarked(v)
+		reference := &hclsyntax.ScopeTraversalExpr{Traversal: t, SrcRange: t.SourceRange()}
+		v := d.Query.Eval(s, reference).Value
+		return matches(v, d.Words.ValueOf(s, reference, v))
 	})
+}
+
+// withoutDetails is for errors that may quote what was made of a secret.
+func withoutDetails(problems hcl.Diagnostics) (bare hcl.Diagnostics) {
+	for _, problem := range problems {
+		bare = append(bare, &hcl.Diagnostic{
+			Severity: problem.Severity, Summary: problem.Summary, Subject: problem.Subject,
+			Detail: "The details are left out, since the expression reads a secret.",
+		})
+	}
+	return bare
 }
 
 // Assumed returns the value of an assumption, which is secret if it stands in for a secret.

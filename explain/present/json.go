@@ -30,8 +30,8 @@ func (p *Presenter) Data(v cty.Value) Data {
 	case plain.IsNull():
 		d = Data{nil, false, false}
 	case ty == cty.String:
-		masked := p.Mask(plain.AsString())
-		d = Data{masked, false, masked != plain.AsString()}
+		text := p.maskValue(plain.AsString())
+		d = Data{text, false, text != plain.AsString()}
 	case ty == cty.Number:
 		d = p.numberData(plain)
 	case ty == cty.Bool:
@@ -83,7 +83,7 @@ func (p *Presenter) mappingData(v cty.Value) Data {
 	values, unknown, sensitive := map[string]any{}, map[string]any{}, map[string]any{}
 	hiddenKeys := 0
 	for key, element := range v.Elements() {
-		name := p.Mask(key.AsString())
+		name := p.maskValue(key.AsString())
 		if name != key.AsString() {
 			if hiddenKeys++; hiddenKeys > 1 { // masked keys must still differ
 				name += " " + strconv.Itoa(hiddenKeys)

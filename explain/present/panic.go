@@ -3,14 +3,17 @@ package present
 import (
 	"fmt"
 	"runtime"
-	"runtime/debug"
+
+	"planx/internal/crash"
 )
 
 // Bug words a panic for the deferred function that has recovered from it. Only the runtime's own text is quoted,
 // since any other could hold a secret.
-func Bug(cause any) error {
+func Bug(recovered any) error {
+	panicked := crash.Of(recovered)
+	cause := panicked.Cause
 	if _, harmless := cause.(runtime.Error); !harmless {
 		cause = fmt.Sprintf("a panic of type %T", cause)
 	}
-	return fmt.Errorf("this is a bug in planx: %v\n%s", cause, debug.Stack())
+	return fmt.Errorf("this is a bug in planx: %v\n%s", cause, panicked.Stack)
 }

@@ -5,55 +5,90 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"planx/explain/secret"
 )
 
 const byteOrderMark = "\ufeff"
 
-// SourceLine is one safe line of a source file.
+// SourceLine is one safe line of a file.
 type SourceLine struct {
 	Number int
-	Text   string
+	Text   Safe
 	// Text[Start:End] is the part that lies in the range asked for. They are equal when none does.
 	Start, End int
 }
 
-// Excerpt returns the lines of source that a range touches.
-func (p *Presenter) Excerpt(source []byte, r hcl.Range) []SourceLine {
-	start, end := min(max(r.Start.Byte, 0), len(source)), min(r.End.Byte, len(source))
-	offset := bytes.LastIndexByte(source[:start], '\n') + 1
-	number := bytes.Count(source[:offset], []byte("\n")) + 1
+// File returns the bytes of a source, a variable file, a data file or a template, or nil if it cannot be read.
+// They are not safe: show them with [Presenter.Excerpt].
+func (p *Presenter) File(name string) []byte {
+	if p.config == nil || name == "" {
+		return nil
+	}
+	return p.config.ReadFile(name)
+}
+
+// Quote returns the lines that a range touches, in any file. It is empty if the file cannot be read.
+func (p *Presenter) Quote(r hcl.Range) []SourceLine { return p.Excerpt(p.File(r.Filename), r) }
+
+// Excerpt is [Presenter.Quote] for a caller that has the file's bytes.
+func (p *Presenter) Excerpt(content []byte, r hcl.Range) []SourceLine {
+	start, end := min(max(r.Start.Byte, 0), len(content)), min(r.End.Byte, len(content))
+	offset := bytes.LastIndexByte(content[:start], '\n') + 1
+	number := bytes.Count(content[:offset], []byte("\n")) + 1
+	written := p.secrets.InFile(r.Filename, content)
 	var lines []SourceLine
-	for text := range bytes.Lines(source[offset:]) {
+	for raw := range bytes.Lines(content[offset:]) {
 		if len(lines) > 0 && offset >= end {
 			break
 		}
-		line := p.sourceLine(strings.TrimRight(string(text), "\r\n"), start-offset, end-offset)
+		text := strings.TrimRight(string(raw), "\r\n")
+		line := sourceLine(text, p.secretsInLine(text, offset, written), start-offset, end-offset)
 		line.Number = number + len(lines)
 		lines = append(lines, line)
-		offset += len(text)
+		offset += len(raw)
 	}
 	return lines
 }
 
+// Expression returns an expression as one safe line. If the text is not what a source has at the range, it is taken
+// for an address or for what the user typed.
+func (p *Presenter) Expression(text string, r hcl.Range) Safe {
+	var lines []Safe
+	if p.config != nil && text != "" && p.config.Text(r) == text {
+		for _, line := range p.Quote(r) {
+			lines = append(lines, line.Text[line.Start:line.End])
+		}
+	} else {
+		lines = p.Lines(text)
+	}
+	for i, line := range lines {
+		lines[i] = Safe(strings.TrimSpace(string(line)))
+	}
+	return Join(lines, " ")
+}
+
+// secretsInLine gives the spans to mask in the line that starts at an offset of a file, from those of the whole file.
+// The indentation of a secret's lines stays.
+func (p *Presenter) secretsInLine(text string, offset int, written []secret.Span) []secret.Span {
+	var spans []secret.Span
+	indent := len(text) - len(strings.TrimLeft(text, " \t"))
+	for _, s := range secret.Overlapping(written, secret.Span{Start: offset, End: offset + len(text)}) {
+		if inLine := (secret.Span{Start: max(s.Start-offset, indent), End: min(s.End-offset, len(text))}); inLine.Start < inLine.End {
+			spans = append(spans, inLine)
+		}
+	}
+	return secret.Union(spans, p.secrets.InProse(text))
+}
+
 // sourceLine makes a line safe, and moves the two offsets along with its text.
-func (p *Presenter) sourceLine(text string, start, end int) SourceLine {
-	spans := p.spans(text)
-	upTo := func(offset int) string {
-		masked := replaceSpans(text[:min(max(offset, 0), len(text))], spans)
-		return Neutralise(strings.ReplaceAll(strings.TrimPrefix(masked, byteOrderMark), "\t", "  "))
+func sourceLine(text string, spans []secret.Span, start, end int) SourceLine {
+	upTo := func(offset int) Safe {
+		head := masked(text[:min(max(offset, 0), len(text))], spans)
+		return Neutralise(strings.ReplaceAll(strings.TrimPrefix(head, byteOrderMark), "\t", "  "))
 	}
 	line := SourceLine{Text: upTo(len(text))}
 	line.Start = min(len(upTo(start)), len(line.Text))
 	line.End = min(len(upTo(max(start, end))), len(line.Text))
-	return line
-}
-
-// DiffLine returns a line of a patch, without its line end. Its bytes stay as they were, so that the patch
-// still applies, unless it has a secret or a control character.
-func (p *Presenter) DiffLine(line string) string {
-	plain := strings.NewReplacer("\t", " ", byteOrderMark, "").Replace(strings.TrimRight(line, "\r\n"))
-	if p.HoldsSecret(line) || Neutralise(plain) != plain {
-		return strings.Join(p.Lines(line), "")
-	}
 	return line
 }

@@ -49,7 +49,7 @@ func (p *Presenter) Type(v cty.Value) string {
 	filled := isFilled(plain)
 	var parts []string
 	switch {
-	case ty.IsCollectionType() && !p.reveal && plain.ContainsMarked():
+	case ty.IsCollectionType() && !p.Reveals() && plain.ContainsMarked():
 		return ShortType(ty)
 	case ty.IsCollectionType():
 		return Kind(ty) + "(" + p.Type(cty.UnknownVal(ty.ElementType())) + ")"

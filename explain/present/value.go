@@ -8,31 +8,14 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/explain/secret"
 	"planx/internal/ctyval"
 	"planx/internal/mark"
 	"planx/planread/addr"
 )
 
 // Hides reports whether the value as a whole is masked, so that nothing of it may be opened: not its keys, not its length.
-func (p *Presenter) Hides(v cty.Value) bool { return !p.reveal && v.IsMarked() }
-
-// HoldsUnmarked reports whether a value has the text of a secret in a part with no mark.
-func (p *Presenter) HoldsUnmarked(v cty.Value) bool {
-	switch {
-	case v.Type() == cty.NilType || v.IsMarked() || !v.IsKnown() || v.IsNull():
-	case v.Type() == cty.String:
-		return p.HoldsSecret(v.AsString())
-	case v.Type() == cty.Number:
-		return p.HoldsSecret(number(v))
-	case v.CanIterateElements():
-		for key, element := range v.Elements() {
-			if p.HoldsUnmarked(key) || p.HoldsUnmarked(element) {
-				return true
-			}
-		}
-	}
-	return false
-}
+func (p *Presenter) Hides(v cty.Value) bool { return !p.Reveals() && v.IsMarked() }
 
 // Value returns a value on one line, written as in HCL.
 func (p *Presenter) Value(v cty.Value) string { return p.line(v, math.MaxInt/2) }
@@ -97,7 +80,7 @@ func (p *Presenter) write(b *strings.Builder, v cty.Value, limit int) {
 	case ty == cty.String:
 		b.WriteString(p.quote(v.AsString(), limit))
 	case ty == cty.Number:
-		b.WriteString(p.Mask(number(v)))
+		b.WriteString(p.maskValue(number(v)))
 	case ty == cty.Bool && v.True():
 		b.WriteString("true")
 	case ty == cty.Bool:
@@ -133,11 +116,13 @@ func (p *Presenter) writeElements(b *strings.Builder, v cty.Value, limit int) {
 // quote writes at most limit bytes of a string. It looks further ahead, so that a secret across the cut is still found.
 func (p *Presenter) quote(text string, limit int) string {
 	if len(text) <= limit {
-		return addr.Quote(p.Mask(text))
+		return addr.Quote(p.maskValue(text))
 	}
-	spans := p.spans(text[:min(len(text), limit+pieceLength)])
-	return addr.Quote(strings.ToValidUTF8(replaceSpans(text[:limit], spans), "") + "...")
+	spans := p.secrets.InValue(text[:min(len(text), limit+secret.Lookahead)])
+	return addr.Quote(strings.ToValidUTF8(masked(text[:limit], spans), "") + "...")
 }
+
+func (p *Presenter) maskValue(text string) string { return masked(text, p.secrets.InValue(text)) }
 
 func maskFor(v cty.Value) string {
 	if v.HasMark(mark.Ephemeral) && !v.HasMark(mark.Sensitive) {

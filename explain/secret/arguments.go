@@ -2,135 +2,204 @@ package secret
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
 	"planx/eval/depend"
+	"planx/eval/ref"
 	"planx/internal/ctyval"
-	"planx/internal/mark"
+	"planx/planread/addr"
 	"planx/planread/config"
+	"planx/planread/schema"
 )
 
-// Arguments lists values with marks on what has the name of a secret, where neither a schema nor the plan can tell:
-// in a resource that the plan lacks, and in a provider, a backend, a connection or a module's source.
-func Arguments(q *eval.Query) (secrets []cty.Value) {
-	for c := range q.Config.Root.All() {
-		for _, r := range c.Resources {
-			secrets = append(secrets, inResource(q, c, r)...)
-		}
-		for _, call := range c.Calls {
-			if password := passwordIn(call.Source); password != "" {
-				secrets = append(secrets, cty.StringVal(password).Mark(mark.Sensitive))
-			}
-		}
-		for _, expr := range inSettings(c) {
-			for _, m := range q.Modules(c) {
-				secrets = append(secrets, q.Eval(m.Scope(), expr).Value.Mark(mark.Sensitive))
-			}
+// sensitiveArguments lists the parts of a resource's configuration that its provider holds secret. The schema says which
+// those are. Without one the plan does and, failing that too, the recorded schemas and the arguments' names.
+func sensitiveArguments(q *eval.Query, n depend.Node) []part {
+	r := n.Module.Resources[n.Resource]
+	if shape := q.Schemas.Resource(r.ProviderSource, r.Addr); shape != nil {
+		return inSchema(shape, r.Body)
+	}
+	likely := namedArguments(r.Addr.Type, r.Body)
+	var writeOnly []part // a plan holds none of these, so it cannot speak for them
+	for _, argument := range recorded(r.Addr) {
+		likely = append(likely, argument.path)
+		if argument.writeOnly {
+			writeOnly = append(writeOnly, argument.path)
 		}
 	}
-	return secrets
+	if !q.PlanIsCurrent() || r.Addr.Mode == addr.Ephemeral {
+		return likely
+	}
+	for _, p := range likely {
+		if namesWriteOnly(p[len(p)-1]) {
+			writeOnly = append(writeOnly, p)
+		}
+	}
+	planned, isPlanned := markedByProvider(q, n, likely)
+	if !isPlanned {
+		return append(planned, likely...)
+	}
+	return append(planned, writeOnly...)
 }
 
-// passwordIn returns the password in a source such as git::https://user:password@host/path, as it is written.
-func passwordIn(source string) string {
-	_, rest, _ := strings.Cut(source, "://")
-	authority, _, _ := strings.Cut(rest, "/")
-	_, password, _ := strings.Cut(authority[:max(strings.LastIndexByte(authority, '@'), 0)], ":")
-	return password
-}
-
-func inResource(q *eval.Query, c *config.Module, r *config.Resource) (secrets []cty.Value) {
-	isSecret := func(name string) bool { return namesSecret(r.Addr.Type, name) }
-	if len(named(r.Body, isSecret)) == 0 || q.Schemas.Resource(r.ProviderSource, r.Addr) != nil {
-		return nil
+// inSchema lists the sensitive and write-only attributes among those that a body sets. With a nil body, it lists all.
+func inSchema(shape *schema.Block, body *config.Body) (parts []part) {
+	within := func(name string, inner *schema.Block, nesting schema.Nesting, body *config.Body) {
+		for _, p := range inSchema(inner, body) {
+			if nesting == schema.Map && shape.Blocks[name] == nil {
+				p = p.after(anyElement)
+			}
+			parts = append(parts, p.after(name))
+		}
 	}
-	writeOnly := len(named(r.Body, namesWriteOnly)) > 0 // a plan holds none of those
-	for _, m := range q.Modules(c) {
-		for _, i := range q.InstancesOrStandIn(m.Block(depend.OfResource(c, r.Addr))) {
-			if !q.PlanIsCurrent() || q.Object(i).Predicted {
-				secrets = append(secrets, namedIn(q.Configuration(i).Value, isSecret)...)
-			} else if writeOnly {
-				secrets = append(secrets, namedIn(q.Configuration(i).Value, namesWriteOnly)...)
+	isSet := func(name string) bool { return body == nil || body.Attributes[name] != nil }
+	for name, a := range shape.Attributes {
+		switch {
+		case !a.Sensitive && !a.WriteOnly && a.Nested == nil:
+		case a.Sensitive || a.WriteOnly:
+			parts = append(parts, part{name})
+		case isSet(name):
+			within(name, &a.Nested.Block, a.Nested.Nesting, nil)
+		}
+	}
+	for name, nested := range shape.Blocks {
+		if isSet(name) { // in a JSON file, a block looks like an attribute
+			within(name, &nested.Block, nested.Nesting, nil)
+			continue
+		}
+		for _, block := range body.Blocks {
+			if block.Type == name {
+				within(name, &nested.Block, nested.Nesting, block.Body)
 			}
 		}
 	}
-	return secrets
+	return parts
 }
 
-// inSettings lists the secret arguments of a module that belong to no resource type.
-func inSettings(c *config.Module) (exprs []hclsyntax.Expression) {
-	isSecret := func(name string) bool { return namesSecret("", name) }
-	for _, p := range c.Providers {
-		exprs = append(exprs, named(p.Body, isSecret)...)
-	}
-	blocks := slices.Clone(c.Settings)
-	for _, r := range c.Resources {
-		if len(r.Extra) > 0 && r.Syntax != nil {
-			blocks = append(blocks, slices.DeleteFunc(slices.Clone(r.Syntax.Body.Blocks), func(b *hclsyntax.Block) bool {
-				return b.Type != "connection" && b.Type != "provisioner"
-			})...)
-		}
-	}
-	for _, block := range blocks {
-		_ = hclsyntax.VisitAll(block, func(node hclsyntax.Node) hcl.Diagnostics {
-			if attribute, ok := node.(*hclsyntax.Attribute); ok && isSecret(attribute.Name) {
-				exprs = append(exprs, attribute.Expr)
+// markedByProvider lists what the plan marks in a block's objects, though the arguments bring no mark, or which is likely
+// to be secret anyway. It is false if the plan has no object of the block.
+func markedByProvider(q *eval.Query, n depend.Node, likely []part) (parts []part, isPlanned bool) {
+	seen := map[string]bool{} // most instances of a block are marked alike
+	for _, m := range q.Modules(n.Module) {
+		b := m.Block(n)
+		for key, value := range plannedValues(q.Plan.Block(m.String(), n.Resource)) {
+			isPlanned = true
+			if !value.MayBeSensitive() || seen[string(value.Sensitive)] {
+				continue
 			}
-			return nil
-		})
-	}
-	return exprs
-}
-
-// named lists the expressions that have one of some names: as arguments at any depth, or as keys of an object that is written out.
-func named(body *config.Body, is func(name string) bool) (exprs []hclsyntax.Expression) {
-	var visit func(name string, expr hclsyntax.Expression)
-	visit = func(name string, expr hclsyntax.Expression) {
-		if is(name) {
-			exprs = append(exprs, expr)
-			return
-		}
-		switch expr := expr.(type) {
-		case *hclsyntax.ObjectConsExpr:
-			for _, item := range expr.Items {
-				if key, _ := item.KeyExpr.Value(nil); key.Type() == cty.String && key.IsKnown() && !key.IsNull() {
-					visit(key.AsString(), item.ValueExpr)
+			seen[string(value.Sensitive)] = true
+			object, _ := value.Decode(cty.DynamicPseudoType)
+			brought := uses{secret: markedParts(q.Configuration(b.InstanceAt(key)).Value)}
+			for _, p := range markedParts(object) {
+				if !brought.overlaps(p) {
+					parts = append(parts, p)
+				} else {
+					parts = append(parts, uses{secret: likely}.overlapping(p)...)
 				}
 			}
-		case *hclsyntax.TupleConsExpr:
-			for _, element := range expr.Exprs {
-				visit("", element)
-			}
 		}
 	}
-	for name, attribute := range body.Attributes {
-		visit(name, attribute.Expr)
-	}
-	for _, block := range body.Blocks {
-		exprs = append(exprs, named(block.Body, is)...)
-	}
-	return exprs
+	return parts, isPlanned
 }
 
-// namedIn lists the strings in a value that have one of some names, or that are the elements of what has one, each with a mark.
-// It looks further into a block of such a name, which holds other things too.
-func namedIn(v cty.Value, is func(name string) bool) (secrets []cty.Value) {
-	var visit func(v cty.Value, own, outer bool)
-	visit = func(v cty.Value, own, outer bool) {
-		switch v, _ = v.Unmark(); {
-		case v.Type() == cty.String && (own || outer):
-			secrets = append(secrets, v.Mark(mark.Sensitive))
-		case v.IsKnown() && !v.IsNull() && v.CanIterateElements():
-			for key, element := range v.Elements() {
-				visit(element, ctyval.IsMapping(v.Type()) && is(key.AsString()), own)
+// overlapping lists the secret parts that lie in p, or around it.
+func (u uses) overlapping(p part) (parts []part) {
+	for _, other := range u.secret {
+		if n := min(len(p), len(other)); slices.Equal(p[:n], other[:n]) {
+			parts = append(parts, other)
+		}
+	}
+	return parts
+}
+
+func (u uses) overlaps(p part) bool { return len(u.overlapping(p)) > 0 }
+
+// markedParts lists the outermost marked parts of a value, by names alone.
+func markedParts(v cty.Value) (parts []part) {
+	if v.IsMarked() {
+		return []part{nil}
+	}
+	if !isFilled(v) {
+		return nil
+	}
+	for key, element := range v.Elements() {
+		for _, p := range markedParts(element) {
+			if ctyval.IsMapping(v.Type()) {
+				p = p.after(key.AsString())
+			}
+			parts = append(parts, p)
+		}
+	}
+	return parts
+}
+
+// namedArguments lists the arguments that have the name of a secret: at any depth, and as keys of an object that is written out.
+func namedArguments(holder string, body *config.Body) (parts []part) {
+	for name, attribute := range body.Attributes {
+		parts = append(parts, namedIn(holder, name, attribute.Expr)...)
+	}
+	for _, block := range body.Blocks {
+		for _, p := range namedArguments(block.Type, block.Body) {
+			parts = append(parts, p.after(block.Type))
+		}
+	}
+	return parts
+}
+
+func namedIn(holder, name string, e hclsyntax.Expression) (parts []part) {
+	entries, isBlockLike := writtenEntries(e)
+	isPayload := slices.Contains(payloads, name)
+	if namesSecret(holder, name) && (isPayload || !isBlockLike) {
+		return []part{{name}}
+	}
+	// Such an argument may stand for a block, as set_sensitive does in newer releases of its provider.
+	if len(entries) == 0 && !isPayload && namesSecret(name, "value") {
+		return []part{{name, "value"}}
+	}
+	for _, item := range entries {
+		for _, p := range namedIn(name, keyOf(item.KeyExpr), item.ValueExpr) {
+			parts = append(parts, p.after(name))
+		}
+	}
+	if len(parts) == 0 && namesSecret(holder, name) {
+		return []part{{name}}
+	}
+	return parts
+}
+
+// writtenEntries lists the entries of an object that is written out, or of each such object in a list.
+func writtenEntries(e hclsyntax.Expression) (entries []hclsyntax.ObjectConsItem, found bool) {
+	switch e := ref.Unwrap(e).(type) {
+	case *hclsyntax.ObjectConsExpr:
+		return e.Items, true
+	case *hclsyntax.TupleConsExpr:
+		for _, element := range e.Exprs {
+			inner, _ := writtenEntries(element)
+			entries = append(entries, inner...)
+		}
+	}
+	return entries, len(entries) > 0
+}
+
+// settingsOf lists the blocks of a module that no provider's schema describes: terraform, connection and provisioner.
+// Each comes with the for_each of the resource that it is in.
+func settingsOf(m *config.Module) map[*hclsyntax.Block]hclsyntax.Expression {
+	blocks := map[*hclsyntax.Block]hclsyntax.Expression{}
+	for _, block := range m.Settings {
+		blocks[block] = nil
+	}
+	for _, r := range m.Resources {
+		if len(r.Extra) == 0 || r.Syntax == nil {
+			continue
+		}
+		for _, block := range r.Syntax.Body.Blocks {
+			if block.Type == "connection" || block.Type == "provisioner" {
+				blocks[block] = r.ForEach
 			}
 		}
 	}
-	visit(v, false, false)
-	return secrets
+	return blocks
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"planx/eval"
-	"planx/explain/present"
 	"planx/planread/config"
 	"planx/planread/planlog"
 )
@@ -32,16 +30,18 @@ var valueless = []string{
 
 // Log returns a log, which may be nil, whose errors quote no secret. Where planx knows all the secrets that an error's
 // declaration reads, they are masked. Where it cannot know them, as with no sources, the details are left out.
-// The query is nil with no sources.
-func Log(q *eval.Query, words *present.Presenter, log *planlog.Log) *planlog.Log {
-	if log == nil || !log.Failed() {
+func (s *Secrets) Log(log *planlog.Log) *planlog.Log {
+	if s == nil || log == nil || !log.Failed() {
 		return log
 	}
-	c := censor{Query: q, words: words, log: log, readings: map[hcl.Range]*present.Presenter{}}
+	c := censor{secrets: s, log: log, readings: map[hcl.Range]*reading{}}
+	if s.hasSources() {
+		c.q = query(s.evaluator)
+	}
 	safe := *log
 	safe.Diagnostics = slices.Clone(log.Diagnostics)
 	for i, d := range safe.Diagnostics {
-		if d.IsError() && d.Range != nil { // one with no place is about no expression
+		if d.IsError() && d.Range != nil { // one with no range is about no expression
 			safe.Diagnostics[i] = c.diagnostic(d)
 		}
 	}
@@ -49,42 +49,56 @@ func Log(q *eval.Query, words *present.Presenter, log *planlog.Log) *planlog.Log
 }
 
 type censor struct {
-	*eval.Query
-	words    *present.Presenter
+	secrets  *Secrets
+	q        *eval.Query // nil with no sources
 	log      *planlog.Log
-	readings map[hcl.Range]*present.Presenter // an error comes once for each instance
+	readings map[hcl.Range]*reading // an error comes once for each instance
 }
 
 func (c censor) diagnostic(d planlog.Diagnostic) planlog.Diagnostic {
 	at := *d.Range
-	at.Filename = path.Clean(filepath.ToSlash(at.Filename))
 	var source []byte
-	if c.Query != nil {
-		source = c.Config.Source(at.Filename)
+	if c.q != nil {
+		source = c.q.Config.Source(at.Filename)
 	}
-	switch extension := path.Ext(at.Filename); {
-	case source != nil || d.Snippet == nil:
-	case extension != ".tf" && extension != ".tofu": // a variable file is all values
-		d.Snippet = nil
-	case !c.words.Reveals():
-		d.Snippet = &planlog.Snippet{Code: cmp.Or(withoutLiterals(d.Snippet.Code), d.Snippet.Context)}
-	}
-	if c.words.Reveals() || slices.ContainsFunc(valueless, func(start string) bool { return strings.HasPrefix(d.Summary, start) }) {
-		return d
-	}
-	if source != nil && c.Stale() && d.Snippet != nil { // an edit may have moved it
+	if source != nil && c.q.Stale() && d.Snippet != nil { // an edit may have moved it
 		shift := bytes.Index(source, []byte(d.Snippet.Code)) + d.Snippet.Start - at.Start.Byte
 		at.Start.Byte, at.End.Byte = at.Start.Byte+shift, at.End.Byte+shift
 	}
-	if _, known := c.readings[at]; !known && source != nil {
-		c.readings[at] = c.secretsAt(at)
+	read := func() *reading {
+		if _, known := c.readings[at]; !known && source != nil {
+			c.readings[at] = c.readingAt(at)
+		}
+		return c.readings[at]
 	}
-	if words := c.readings[at]; words != nil {
-		d.Summary, d.Detail = words.Mask(d.Summary), words.Mask(d.Detail)
+	d.Snippet = c.snippet(d.Snippet, at, source)
+	if d.Snippet != nil && len(d.Snippet.Values) > 0 && !c.secrets.written().isEmpty() {
+		d.Snippet.Values = read().statements(d.Snippet.Values)
+	}
+	if slices.ContainsFunc(valueless, func(start string) bool { return strings.HasPrefix(d.Summary, start) }) {
+		return d
+	}
+	if r := read(); r != nil && r.isComplete {
+		d.Summary, d.Detail = r.mask(d.Summary), r.mask(d.Detail)
 	} else {
 		d.Summary, d.Detail = withoutValues(d.Summary), c.harmlessPart(d.Detail)
 	}
 	return d
+}
+
+// snippet returns a copy of the code that the engine quotes. Code that the sources at hand lack may have any secret.
+func (c censor) snippet(snippet *planlog.Snippet, at hcl.Range, source []byte) *planlog.Snippet {
+	if snippet == nil {
+		return nil
+	}
+	safe := *snippet
+	switch extension := path.Ext(at.Filename); {
+	case source != nil && (bytes.Contains(source, []byte(safe.Code)) || c.secrets.written().isEmpty()):
+		return &safe
+	case source == nil && extension != ".tf" && extension != ".tofu": // a variable file is all values
+		return nil
+	}
+	return &planlog.Snippet{Code: cmp.Or(withoutLiterals(safe.Code), safe.Context), Values: safe.Values}
 }
 
 var (
@@ -112,7 +126,7 @@ func (c censor) harmlessPart(detail string) string {
 		return ""
 	case opening != "":
 		return opening + ". " + leftOut
-	case c.Query != nil && c.isWritten(first):
+	case c.q != nil && c.isWritten(first):
 		_, rule, _ := strings.Cut(detail, "\n\nThis was checked by")
 		return strings.TrimSuffix(first+"\n\nThis was checked by"+rule, "\n\nThis was checked by")
 	}
@@ -120,7 +134,7 @@ func (c censor) harmlessPart(detail string) string {
 }
 
 func (c censor) isWritten(text string) bool {
-	for _, file := range c.Config.Files {
+	for _, file := range c.q.Config.Files {
 		if bytes.Contains(file.Bytes, []byte(text)) {
 			return true
 		}

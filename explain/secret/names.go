@@ -1,13 +1,42 @@
-// Package secret finds what may be secret though nothing marks it: an argument that no plan or schema speaks for,
-// and the engine's own errors, which quote sensitive values.
-//
-// It errs towards hiding. What is marked is for package eval to find, and for package present to mask.
 package secret
 
 import (
+	_ "embed" // for the recorded arguments
 	"slices"
 	"strings"
+	"sync"
+	"unicode"
+
+	"planx/planread/addr"
 )
+
+// recordedText is written by internal/cmd/sensitive. Each line is a type, an argument, and "write-only" if it is that.
+//
+//go:embed recorded.txt
+var recordedText string
+
+// recordedArgument is an argument that a provider's schema holds secret.
+type recordedArgument struct {
+	path      part
+	writeOnly bool
+}
+
+var recordedByType = sync.OnceValue(func() map[string][]recordedArgument {
+	byType := map[string][]recordedArgument{}
+	for line := range strings.Lines(recordedText) {
+		fields := strings.Fields(line)
+		byType[fields[0]] = append(byType[fields[0]], recordedArgument{strings.Split(fields[1], "."), len(fields) > 2})
+	}
+	return byType
+})
+
+// recorded lists the secret arguments that are on record for the type of a resource.
+func recorded(r addr.Resource) []recordedArgument {
+	if r.Mode == addr.Managed {
+		return recordedByType()[r.Type]
+	}
+	return recordedByType()[r.Mode.String()+"."+r.Type]
+}
 
 // secretEndings are the last words of the arguments that providers hold sensitive.
 var secretEndings = []string{
@@ -16,24 +45,46 @@ var secretEndings = []string{
 	"access_key", "api_key", "client_key", "customer_key", "encrypted_key", "host_key", "preshared_key", "private_key", "raw_key", "secret_key", "shared_key",
 }
 
-// payloads are the arguments that hold the secret of a resource type that is made to keep one.
-var payloads = []string{"value", "content", "data", "binary_data", "data_json"}
+// payloads are the arguments that hold the secret of a resource type or a nested block that is made to keep one.
+var payloads = []string{"value", "values", "content", "data", "binary_data", "data_json"}
 
-// namesSecret reports whether an argument of a resource type, or of no resource, has the name of a secret.
-func namesSecret(resourceType, argument string) bool {
+// keeperWords are in the names of those types and blocks.
+var keeperWords = []string{"secret", "sensitive", "secure", "ssm_parameter", "api_key"}
+
+// namesSecret reports whether an argument has the name of a secret. Its holder is the type of the resource or of the
+// nested block that it stands in, or "".
+func namesSecret(holder, argument string) bool {
 	for _, encoding := range []string{"_base64", "_pem", "_openssh", "_value"} {
 		argument = strings.TrimSuffix(argument, encoding)
 	}
-	if argument == "creation_token" { // it is often the name of the whole, which would then be masked everywhere
+	if slices.Contains(payloads, argument) {
+		isKeeper := slices.ContainsFunc(keeperWords, func(word string) bool { return strings.Contains(holder, word) })
+		return isKeeper || hasSecretEnding(holder)
+	}
+	return namesWriteOnly(argument) || hasSecretEnding(argument)
+}
+
+func hasSecretEnding(name string) bool {
+	if name == "creation_token" { // it only names a request
 		return false
 	}
-	if slices.Contains(payloads, argument) {
-		return slices.ContainsFunc([]string{"secret", "sensitive", "ssm_parameter", "api_key"}, func(word string) bool { return strings.Contains(resourceType, word) })
-	}
-	return namesWriteOnly(argument) || slices.ContainsFunc(secretEndings, func(ending string) bool {
-		start, ends := strings.CutSuffix(argument, ending)
-		return ends && (start == "" || strings.HasSuffix(start, "_"))
+	return slices.ContainsFunc(secretEndings, func(ending string) bool {
+		return name == ending || strings.HasSuffix(name, "_"+ending)
 	})
 }
 
 func namesWriteOnly(argument string) bool { return strings.HasSuffix(argument, "_wo") }
+
+// isAttributeName reports whether the key of a secret map is a plain name, such as password or db_user.
+// Those stay in sight in the sources, which would be unreadable without them.
+func isAttributeName(key string) bool {
+	return !strings.ContainsFunc(key, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) })
+}
+
+// passwordIn returns the password in a source such as git::https://user:password@host/path, as it is written.
+func passwordIn(source string) string {
+	_, rest, _ := strings.Cut(source, "://")
+	authority, _, _ := strings.Cut(rest, "/")
+	_, password, _ := strings.Cut(authority[:max(strings.LastIndexByte(authority, '@'), 0)], ":")
+	return password
+}

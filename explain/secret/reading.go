@@ -7,63 +7,99 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/eval"
 	"planx/eval/depend"
-	"planx/explain/present"
 	"planx/internal/mark"
+	"planx/planread/planlog"
 )
 
-// secretsAt gives a presenter that masks every secret that the declaration at a place reads, or nil if planx cannot know them.
-func (c censor) secretsAt(at hcl.Range) *present.Presenter {
+// reading is the secrets that a failing declaration reads, and that its errors may therefore quote.
+type reading struct {
+	secrets finder
+	// names are the references, such as var.db, whose value has a secret in it.
+	names []hcl.Traversal
+	// hasSecret says that it reads any, and isComplete that each could be found in a message.
+	hasSecret, isComplete bool
+}
+
+func (r *reading) mask(text string) string { return Replace(text, r.secrets.findAll(text), Masked) }
+
+// statements masks what the engine says of the values in a failing expression. It leaves out only those that it marks.
+func (r *reading) statements(values []planlog.Value) []planlog.Value {
+	if r == nil || !r.hasSecret {
+		return values
+	}
+	values = slices.Clone(values)
+	for i, v := range values {
+		t, diags := hclsyntax.ParseTraversalAbs([]byte(v.Traversal), "", hcl.InitialPos)
+		isNamed := func(name hcl.Traversal) bool {
+			return slices.Equal(stepsOf(name[1:]), stepsOf(t[1:])) && name.RootName() == t.RootName()
+		}
+		if !diags.HasErrors() && slices.ContainsFunc(r.names, isNamed) {
+			values[i].Statement = "is " + Masked
+		} else {
+			values[i].Statement = r.mask(v.Statement)
+		}
+	}
+	return values
+}
+
+// readingAt finds what the declarations at a range read.
+func (c censor) readingAt(at hcl.Range) *reading {
+	r := &reading{}
 	var values []cty.Value
 	failed := false
-	for module := range c.Config.Root.All() {
-		for _, n := range c.Nodes(module) {
-			if n.Range().Overlaps(at) || slices.ContainsFunc(n.Expressions(), func(e hclsyntax.Expression) bool { return e.Range().Overlaps(at) }) || holds(n, at) {
-				read, fails := c.read(n)
+	for module := range c.q.Config.Root.All() {
+		for _, n := range c.q.Nodes(module) {
+			if declares(n, at) {
+				read, fails := c.read(n, r)
 				values, failed = append(values, read...), failed || fails
 			}
 		}
 	}
-	words := c.words.With(values...)
-	// What a failing expression made of a secret is not to be had.
-	if slices.ContainsFunc(values, func(v cty.Value) bool {
-		return c.escapesMask(v) || failed && (v.ContainsMarked() || words.HoldsUnmarked(v))
-	}) {
-		return nil
+	for _, v := range values {
+		r.secrets.addMarked(v)
+		r.hasSecret = r.hasSecret || v.ContainsMarked()
 	}
-	return words
+	// What a failing expression made of a secret is not to be had.
+	r.isComplete = !(failed && r.hasSecret) && !slices.ContainsFunc(values, c.escapesMask)
+	return r
 }
 
-// holds reports whether a place is anywhere in a resource's block, such as at its opening brace.
-func holds(n depend.Node, at hcl.Range) bool {
-	return n.Kind == depend.Resource && n.Module.Resources[n.Resource].Range.Overlaps(at)
+// declares reports whether a range is in a declaration, which for a resource means anywhere in its block.
+func declares(n depend.Node, at hcl.Range) bool {
+	if n.Kind == depend.Resource && n.Module.Resources[n.Resource].Range.Overlaps(at) {
+		return true
+	}
+	return n.Range().Overlaps(at) || slices.ContainsFunc(n.Expressions(), func(e hclsyntax.Expression) bool { return e.Range().Overlaps(at) })
 }
 
 // read evaluates a declaration's expressions and what they refer to, in every instance.
-func (c censor) read(n depend.Node) (values []cty.Value, failed bool) {
-	for _, m := range c.Modules(n.Module) {
-		for _, s := range c.Scopes(m, n) {
-			for _, expr := range n.Expressions() {
-				result := c.Eval(s, expr)
-				if result.Diagnostics.HasErrors() {
+func (c censor) read(n depend.Node, r *reading) (values []cty.Value, failed bool) {
+	evaluate := func(s eval.Scope, e hclsyntax.Expression) (cty.Value, bool) {
+		result := c.q.Eval(s, e)
+		if result.Diagnostics.HasErrors() {
+			return cty.NilVal, false
+		}
+		values = append(values, c.secrets.ValueOf(s, e, result.Value))
+		return values[len(values)-1], true
+	}
+	for _, m := range c.q.Modules(n.Module) {
+		for _, s := range c.q.Scopes(m, n) {
+			for _, e := range n.Expressions() {
+				if _, ok := evaluate(s, e); !ok {
 					failed = true
-				} else {
-					values = append(values, result.Value)
+					r.hasSecret = r.hasSecret || c.secrets.written().hasLiteralIn(e.Range())
 				}
-				for _, t := range expr.Variables() {
-					if reference := c.Eval(s, &hclsyntax.ScopeTraversalExpr{Traversal: t, SrcRange: t.SourceRange()}); !reference.Diagnostics.HasErrors() {
-						values = append(values, reference.Value)
+				for _, t := range e.Variables() {
+					if v, ok := evaluate(s, &hclsyntax.ScopeTraversalExpr{Traversal: t, SrcRange: t.SourceRange()}); ok && v.IsMarked() {
+						r.names = append(r.names, t)
 					}
 				}
 			}
-			if n.Kind != depend.Resource {
-				continue
-			}
-			arguments := c.Configuration(s.Instance).Value
-			if shape := c.Schema(s.Instance.Block); shape != nil {
-				values = append(values, shape.MarkSecret(arguments))
-			} else {
-				values = append(values, namedIn(arguments, func(name string) bool { return namesSecret(n.Resource.Type, name) })...)
+			if n.Kind == depend.Resource {
+				sensitive := uses{secret: c.secrets.written().arguments[n]}
+				values = append(values, withPartsMarked(c.q.Configuration(s.Instance).Value, sensitive, mark.Sensitive))
 			}
 		}
 	}
@@ -73,22 +109,23 @@ func (c censor) read(n depend.Node) (values []cty.Value, failed bool) {
 // escapesMask reports whether a value has a secret that could not be found in a text: one that is too short, or that
 // only the engine knew. Where it planned and planx has no plan, that goes for any unknown.
 func (c censor) escapesMask(v cty.Value) bool {
-	enginePlanned := c.log.Summary != "" || len(c.log.Refreshed)+len(c.log.Changes) > 0
-	var escapes func(v cty.Value, marks cty.ValueMarks) bool
-	escapes = func(v cty.Value, outer cty.ValueMarks) bool {
-		v = v.WithMarks(outer)
-		switch plain, marks := v.Unmark(); {
-		case plain.Type() == cty.NilType || plain.IsKnown() && plain.IsNull():
-		case !plain.IsKnown():
-			return v.HasMark(mark.Ephemeral) || !c.HasPlan() && (enginePlanned || len(marks) > 0)
-		case plain.Type() == cty.String:
-			return len(marks) > 0 && plain.AsString() != "" && len(plain.AsString()) < mark.MinSecretLength
-		case plain.CanIterateElements():
-			return slices.ContainsFunc(plain.AsValueSlice(), func(element cty.Value) bool { return escapes(element, marks) })
-		case plain.Type() == cty.Number:
-			return len(marks) > 0 && len(plain.AsBigFloat().Text('f', -1)) < mark.MinSecretLength
+	for text, isMarked := range textsIn(v) {
+		if isMarked && text != "" && len(text) < mark.MinSecretLength {
+			return true
 		}
+	}
+	return c.hasUnknownSecret(v, nil)
+}
+
+func (c censor) hasUnknownSecret(v cty.Value, outer cty.ValueMarks) bool {
+	if v.Type() == cty.NilType {
 		return false
 	}
-	return escapes(v, nil)
+	v = v.WithMarks(outer)
+	plain, marks := v.Unmark()
+	if !plain.IsKnown() {
+		enginePlanned := c.log.Summary != "" || len(c.log.Refreshed)+len(c.log.Changes) > 0
+		return v.HasMark(mark.Ephemeral) || !c.q.HasPlan() && (enginePlanned || len(marks) > 0)
+	}
+	return isFilled(plain) && slices.ContainsFunc(plain.AsValueSlice(), func(element cty.Value) bool { return c.hasUnknownSecret(element, marks) })
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/explain/secret"
 	"planx/internal/mark"
 	"planx/planread/addr"
 	"planx/rewrite/rule"
@@ -31,7 +32,7 @@ func (t *trial) keepsSecrets() error {
 type secrets []string
 
 func secretTexts(q *eval.Query) (found secrets) {
-	for _, v := range q.Secrets() {
+	for _, v := range secret.Of(nil, q.Evaluator).Values() {
 		found.collect(cty.DynamicVal, v, false)
 	}
 	return found

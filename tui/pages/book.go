@@ -37,6 +37,7 @@ type Book struct {
 
 	banner      func() []look.Line
 	whole       func() *change.Tree
+	contents    keptBy[string, []byte]
 	files       keptBy[string, []look.Line]
 	index       kept[[]entry]
 	lowerValues func() [][]byte

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"planx/explain/inspect"
+	"planx/explain/present"
 	"planx/planread/addr"
 )
 
@@ -37,7 +38,7 @@ func (b *Book) ValueText(ctx context.Context, s Subject) (string, error) {
 	if s.text != "" {
 		return s.text, nil
 	} else if s.Fix != nil {
-		return s.Fix.Patch.Diff(b.words.DiffLine), nil
+		return s.Fix.Patch.Diff(present.PatchMask(b.words, s.Fix.Patch)), nil
 	}
 	d := b.drill(ctx)
 	s = b.resolve(d, s)
@@ -52,7 +53,7 @@ func (b *Book) ValueText(ctx context.Context, s Subject) (string, error) {
 		return "", errors.New("this value is sensitive; --show-sensitive shows it")
 	}
 	if text, ok := b.textOf(it.Value); ok {
-		return strings.Join(b.words.Lines(text), "\n"), nil
+		return strings.Join(b.words.StringLines(text), "\n"), nil
 	}
 	return strings.Join(b.words.ValueLines(it.Value, width), "\n"), nil
 }

@@ -42,12 +42,17 @@ func (b *Book) oneLine(source []byte, at hcl.Range) look.Line {
 	}
 	var joined look.Line
 	for _, line := range look.Code(strings.Join(pieces, "\n")).Split() {
-		for i, span := range line {
-			if span.Role == look.Plain {
-				line[i].Text = alignment.ReplaceAllString(span.Text, " ")
-			}
-		}
-		joined = joined.Then(" ", line)
+		joined = joined.Then(" ", withoutAlignment(line))
 	}
 	return joined.Cut(briefWidth)
+}
+
+// withoutAlignment drops the spaces that line an argument up with its neighbours.
+func withoutAlignment(code look.Line) look.Line {
+	for i, span := range code {
+		if span.Role == look.Plain {
+			code[i].Text = alignment.ReplaceAllString(span.Text, " ")
+		}
+	}
+	return code
 }

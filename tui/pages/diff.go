@@ -59,7 +59,7 @@ func (b *Book) change(d inspect.Drill, n *change.Node, withContext bool) []*Row 
 	} else if object != nil {
 		options.Known = b.knownOf(d, n, object)
 	}
-	root, err := change.Diff(c, options)
+	root, err := change.Diff(b.words.Change(c), options)
 	if err != nil {
 		return append(rows, b.prose(look.Error, english.Sentence(err.Error())))
 	}
@@ -131,10 +131,10 @@ func (b *Book) predictedChange(d inspect.Drill, s Subject, withContext bool) []*
 	}
 	var before cty.Value
 	if s.node != nil && s.node.Object != nil {
-		before, _ = s.node.Object.Value.Decode(cty.DynamicPseudoType) // one that cannot be read is an unknown
+		before, _ = b.sidesOf(s.node)[0].Decode(cty.DynamicPseudoType) // one that cannot be read is an unknown
 	}
 	heading := look.Text(look.Unknown, "predicted").Add(look.Faint, ": the plan does not have this instance")
-	root := change.Compare(before, object.Value, change.DiffOptions{HoldsSecret: b.words.HoldsSecret})
+	root := change.Compare(before, b.words.Object(s.item.Scope.Instance, object.Value), change.DiffOptions{HoldsSecret: b.words.HoldsSecret})
 	return append([]*Row{{ID: "heading", Text: heading, Wrap: true}}, diffWriter{b, s.item.Address, withContext}.top(root)...)
 }
 
@@ -223,7 +223,7 @@ func (w diffWriter) entry(e *change.Entry, nameWidth int, addressed bool) *Row {
 		return row
 	case change.Line:
 		text, _ := w.textOf(e.Value())
-		row.Text = row.Text.Add(role, strings.Join(w.words.Lines(text), " ")).Cut(diffValueWidth)
+		row.Text = row.Text.Add(role, strings.Join(w.words.StringLines(text), " ")).Cut(diffValueWidth)
 		return row
 	case change.Leaf:
 		row.Text = row.Text.Then("", name.Fit(max(nameWidth, name.Width()))).Then(" = ", w.leaf(e))

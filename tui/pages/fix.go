@@ -10,6 +10,7 @@ import (
 
 	"planx/explain/check"
 	"planx/explain/inspect"
+	"planx/explain/present"
 	"planx/internal/english"
 	"planx/keymap"
 	"planx/rewrite"
@@ -71,7 +72,7 @@ func (b *Book) fixRows(s Subject, fix *rewrite.Fix, index, of int) []*Row {
 func (b *Book) patchRows(s Subject, fix *rewrite.Fix) []*Row {
 	var rows []*Row
 	for i, change := range fix.Patch {
-		_, hunks, _ := strings.Cut(fix.Patch[i:i+1].Diff(b.words.Mask), "\n@@")
+		_, hunks, _ := strings.Cut(fix.Patch[i:i+1].Diff(present.PatchMask(b.words, fix.Patch)), "\n@@")
 		lines := b.words.Lines(strings.ReplaceAll(strings.TrimSuffix("@@"+hunks, "\n"), "\r\n", "\n"))
 		isChange := func(at int) bool { return at >= 0 && at < len(lines) && strings.IndexAny(lines[at], "+-") == 0 }
 		number, continues := 0, false

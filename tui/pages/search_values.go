@@ -9,6 +9,7 @@ import (
 
 	"planx/explain/change"
 	"planx/explain/inspect"
+	"planx/explain/present"
 	"planx/planread/plan"
 	"planx/tui/look"
 
@@ -33,7 +34,7 @@ func (b *Book) SearchValues(ctx context.Context, query string) (rows []*Row, tot
 			continue
 		}
 		seen := map[string]bool{}
-		for _, raw := range sidesOf(e.node) {
+		for _, raw := range b.sidesOf(e.node) {
 			v, _ := raw.Decode(cty.DynamicPseudoType) // one that cannot be read is an unknown, and holds nothing
 			b.findIn(inspect.Value("", e.address, v), query, func(it *inspect.Item) {
 				if !seen[it.Address] {
@@ -53,22 +54,34 @@ func (b *Book) writeLowerValues() [][]byte {
 	entries := b.entries(context.Background())
 	lower := make([][]byte, len(entries))
 	for i, e := range entries {
-		for _, raw := range sidesOf(e.node) {
+		for _, raw := range sidesOf(changeOf(e.node)) {
 			lower[i] = append(lower[i], bytes.ToLower(raw.Data)...)
 		}
 	}
 	return lower
 }
 
-func sidesOf(n *change.Node) []plan.Value {
+// changeOf is the entry of a node. For an object that is only in the state, it makes one. It may be nil.
+func changeOf(n *change.Node) *plan.Change {
 	switch {
-	case n != nil && n.Change != nil:
-		return []plan.Value{n.Change.After, n.Change.Before}
-	case n != nil && n.Object != nil:
-		return []plan.Value{n.Object.Value}
+	case n == nil:
+		return nil
+	case n.Change == nil && n.Object != nil:
+		return n.Object.Unchanged()
 	}
-	return nil
+	return n.Change
 }
+
+// sidesOf gives the value after a change, and then the one before it.
+func sidesOf(c *plan.Change) []plan.Value {
+	if c == nil {
+		return nil
+	}
+	return []plan.Value{c.After, c.Before}
+}
+
+// sidesOf is for values that are shown: it gives them all their marks.
+func (b *Book) sidesOf(n *change.Node) []plan.Value { return sidesOf(b.words.Change(changeOf(n))) }
 
 func (b *Book) findIn(it *inspect.Item, query string, found func(*inspect.Item)) {
 	d := inspect.Drill{Words: b.words}
@@ -82,7 +95,7 @@ func (b *Book) findIn(it *inspect.Item, query string, found func(*inspect.Item))
 	if !isText && it.Value.IsKnown() && !it.Value.IsNull() && !b.words.Hides(it.Value) {
 		text = b.words.Value(it.Value)
 	}
-	if strings.Contains(strings.ToLower(b.words.Mask(text)), query) {
+	if strings.Contains(strings.ToLower(present.Join(b.words.StringLines(text), "\n")), query) {
 		found(it)
 	}
 }

@@ -16,11 +16,9 @@ import (
 // mostMarkedLines is the longest range that is marked character by character. A longer one keeps its colours.
 const mostMarkedLines = 2
 
+// sourceOf gives the bytes of any file beside the sources, or nil. They are not safe to show.
 func (b *Book) sourceOf(filename string) []byte {
-	if b.project.Config == nil {
-		return nil
-	}
-	return b.project.Config.Source(filename)
+	return b.contents.of(filename).get(context.Background(), func() []byte { return b.words.File(filename) })
 }
 
 // highlighted returns the safe lines of a file.

@@ -10,7 +10,6 @@ import (
 	"planx/explain/change"
 	"planx/explain/inspect"
 	"planx/planread/addr"
-	"planx/planread/plan"
 	"planx/rewrite"
 )
 
@@ -134,7 +133,7 @@ func (b *Book) Location(ctx context.Context, s Subject) (file string, line int, 
 	if s = b.resolve(b.drill(ctx), s); b.project.Config == nil {
 		return "", 0, b.project.Unexplained
 	}
-	if b.project.Config.Files[s.at.Filename] == nil {
+	if b.sourceOf(s.at.Filename) == nil {
 		return "", 0, errors.New("this row has no place in the source")
 	}
 	return s.at.Filename, s.lineNumber(), nil
@@ -142,16 +141,13 @@ func (b *Book) Location(ctx context.Context, s Subject) (file string, line int, 
 
 // planned is the value that the plan itself holds for a subject, or nil.
 func (b *Book) planned(s Subject) *inspect.Item {
-	var raw plan.Value
-	switch n := s.node; {
-	case n == nil || n.Change == nil && n.Object == nil:
+	sides := b.sidesOf(s.node)
+	if len(sides) == 0 {
 		return nil
-	case n.Change == nil:
-		raw = n.Object.Value
-	case n.Change.After.IsNull():
-		raw = n.Change.Before
-	default:
-		raw = n.Change.After
+	}
+	raw := sides[0]
+	if raw.IsNull() {
+		raw = sides[len(sides)-1]
 	}
 	v, err := raw.Decode(cty.DynamicPseudoType)
 	if err != nil {

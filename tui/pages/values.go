@@ -131,7 +131,7 @@ func (b *Book) problems(it *inspect.Item) []*Row {
 func (b *Book) textRows(text string) []*Row {
 	var rows []*Row
 	size := 0
-	for _, line := range b.words.Lines(strings.TrimSuffix(text, "\n")) {
+	for _, line := range b.words.StringLines(strings.TrimSuffix(text, "\n")) {
 		if size += len(line) + 1; size > maxShownText {
 			rows = append(rows, paragraph(look.Text(look.String, strings.ToValidUTF8(line[:max(len(line)-(size-maxShownText), 0)], ""))))
 			return append(rows, paragraph(look.Text(look.Faint, "… ").Then("", b.hint(keymap.CopyValue, "copies all of it"))))

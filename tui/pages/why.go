@@ -28,7 +28,9 @@ func (b *Book) why(d inspect.Drill, s Subject) []*Row {
 	case d.Query == nil:
 		return append(b.plansReason(s), b.needsSources()...)
 	case it != nil && it.Address == "" && it.Expr != nil:
-		return w.explanation(trace.WhyExpr(d.Query, it.Scope, it.Expr, string(it.Typed)))
+		x := trace.WhyExpr(d.Query, it.Scope, it.Expr, string(it.Typed))
+		x.Value = it.Value // which has all its marks
+		return w.explanation(x)
 	case it != nil && it.Address == "" && it.HasValue() && it.Value.IsWhollyKnown():
 		return b.empty("This value is known.", keymap.Values, "shows it")
 	case s.Address == "":
@@ -53,23 +55,21 @@ func (b *Book) plansReason(s Subject) []*Row {
 	}
 	rows := append([]*Row{paragraph(b.verb(s.node))}, b.notes(s.node.Change)...)
 	for _, path := range s.node.Change.ReplacePaths() {
-		rows = append(rows, paragraph(look.Text(look.Plain, b.words.Text(change.PathText(path))).Add(look.Error, "  forces replacement")))
+		rows = append(rows, paragraph(look.Text(look.Plain, b.words.Text(addr.PathText(path))).Add(look.Error, "  forces replacement")))
 	}
 	return append(rows, blank())
 }
 
 type whyWriter struct {
 	*Book
-	d        inspect.Drill
-	owner    string
-	argument string // whose expression the trail starts at, if that is known
-	asked    *inspect.Item
+	d     inspect.Drill
+	owner string
+	asked *inspect.Item
 }
 
 func (w whyWriter) finding(f *finding) []*Row {
 	rows := []*Row{signed(severitySign(f.Finding), look.Text(look.Strong, w.words.Text(f.Message)))}
 	rows = append(rows, w.paragraphs(f.Detail)...)
-	w.argument = f.Argument
 	if len(f.Explanation.Lines) == 0 && f.Range.Filename != "" {
 		rows = append(rows, w.quotation(f.Finding))
 	}
@@ -107,6 +107,7 @@ func (w whyWriter) otherFindings(f *finding) []*Row {
 
 func (w whyWriter) explanation(x *trace.Explanation) []*Row {
 	rows := []*Row{paragraph(look.Text(look.Strong, w.short(w.words.Text(x.Summary))))}
+	x.Value = w.words.At(x.Address, x.Value)
 	if value := inspect.Value("", "", x.Value); len(x.Chain) == 0 && value.HasValue() && (x.Value.IsKnown() || w.words.Known(x.Value) != "") {
 		rows = append(rows, signed(look.Text(look.Faint, "="), w.value(x.Value)))
 	}
@@ -121,21 +122,11 @@ func (w whyWriter) value(v cty.Value) look.Line {
 func (w whyWriter) trail(x *trace.Explanation) []*Row {
 	var rows []*Row
 	var end *trace.Step
-	known := x.Derived
-	for lines := x.Lines; len(lines) > 0; lines = lines[1:] {
-		line := lines[0]
-		row := w.line(line, known)
-		if run := trace.Foldable(lines); run > 1 && !known {
-			row, lines = w.folded(lines[:run]), lines[run-1:]
-		} else if line.Role == trace.Start && w.argument != "" {
-			row.Text = look.Text(look.Plain, w.words.Text(w.argument)).Then(" = ", row.Text)
-		}
-		row.ID, end = strconv.Itoa(len(rows)), line.Step
-		if rows = append(rows, row); line.Role == trace.Turn {
-			note := look.Text(look.Warning, english.Sentence(line.Step.Loss.Label())).Add(look.Plain, " "+w.words.Text(line.Note))
-			rows = append(rows, signed(look.Text(look.Plain, " "), note))
-			rows[len(rows)-1].About = row.About
-		}
+	for _, stop := range trace.Stops(x, true) {
+		rows, end = append(rows, w.stop(x, stop)...), stop.Step
+	}
+	for i, row := range rows {
+		row.ID = strconv.Itoa(i)
 	}
 	var because []trace.Link
 	if len(x.Chain) > 0 {
@@ -153,19 +144,95 @@ func (w whyWriter) trail(x *trace.Explanation) []*Row {
 	return rows
 }
 
-// folded is one row that names the definitions of a run, and unfolds into all its steps.
-func (w whyWriter) folded(run []trace.Line) *Row {
-	var names look.Line
-	steps := make([]*Row, len(run))
-	for i, line := range run {
-		if steps[i] = w.line(line, false); line.Role == trace.Pass {
-			names = names.Then(" ← ", steps[i].Text)
+// stop draws one stop of a trail: a row that leads to its source, and below it what happens there.
+func (w whyWriter) stop(x *trace.Explanation, stop trace.Stop) []*Row {
+	name := ""
+	if len(stop.Names) > 0 {
+		name = stop.Names[0]
+	}
+	row := w.named(stopSign(stop.Role), name, "", stop.Range)
+	note := look.Text(look.Plain, w.words.Text(stop.Sentence))
+	switch {
+	case stop.Role == trace.Pass && len(stop.Lines) > 1:
+		return []*Row{w.folded(x, stop)}
+	case stop.ShowsValue:
+		row.Text = row.Text.Then(" = ", w.value(w.words.At(name, stop.Step.Value))).Then("  ", look.Text(look.Faint, w.words.Text(stop.Label)))
+	case stop.Quote:
+		row.Text = w.quoted(stop.Range, stop.Source)
+		w.openToParts(row, stop.Step)
+		if stop.Label != "" {
+			label := strings.TrimSuffix(english.Capitalised(stop.Label), ".")
+			if !strings.HasSuffix(label, "?") {
+				label += "."
+			}
+			note = look.Text(look.Warning, w.words.Text(label)).Then(" ", note)
 		}
+	default:
+		row.Text = w.named(nil, name, stop.Label, stop.Range).Text
 	}
-	if names == nil {
-		names = look.Text(look.Faint, english.Counted(len(run), "step"))
+	if note.Width() == 0 {
+		return []*Row{row}
 	}
-	row := &Row{Sign: look.Text(look.Faint, "←"), Text: names, KeepEnd: true, About: steps[0].About}
+	below := signed(look.Text(look.Plain, " "), note)
+	below.About = row.About
+	return []*Row{row, below}
+}
+
+func stopSign(role trace.Role) look.Line {
+	switch role {
+	case trace.Start:
+		return look.Text(look.Plain, " ")
+	case trace.Turn:
+		return look.Text(look.Warning, "●")
+	case trace.End:
+		return look.Text(look.Unknown, "◆")
+	default:
+		return look.Text(look.Faint, "←")
+	}
+}
+
+// quoted is the source at a range, on one line. A range within one line comes with the rest of that line, and is marked in it.
+// The fallback stands in for source that is in no file.
+func (w whyWriter) quoted(at hcl.Range, fallback string) look.Line {
+	source := w.sourceOf(at.Filename)
+	lines := w.words.Excerpt(source, at)
+	switch {
+	case len(lines) == 0:
+		return w.expression(fallback)
+	case len(lines) > 1 || len(lines[0].Text) > briefWidth:
+		return w.oneLine(source, at)
+	}
+	line := lines[0]
+	code := look.Code(line.Text)
+	if before := strings.TrimSpace(string(line.Text[:line.Start])); !strings.HasSuffix(before, "=") || line.End < len(line.Text) {
+		code = code.Mark(line.Start, line.End) // it is less than a whole argument
+	}
+	return withoutAlignment(code.Slice(len(line.Text)-len(strings.TrimLeft(string(line.Text), " ")), len(line.Text)))
+}
+
+// openToParts lets the row of an expression unfold into its operands.
+func (w whyWriter) openToParts(row *Row, step *trace.Step) {
+	if step == nil || step.Kind != trace.Expression || step.Expr == nil {
+		return
+	}
+	it, at := w.asked.Adopt(w.d.Expression("", step.Scope, step.Expr)), row.About.at
+	row.About, row.Load = w.ofItem(it, w.owner), w.itemRow(w.d, it, w.owner).Load
+	if row.About.Leads = SourceTab; at.Filename != "" {
+		row.About.at = at
+	}
+}
+
+// folded is one row that names the definitions of a run, and unfolds into all its steps.
+func (w whyWriter) folded(x *trace.Explanation, stop trace.Stop) *Row {
+	var names look.Line
+	for _, name := range stop.Names {
+		names = names.Then(" ← ", w.expression(name))
+	}
+	var steps []*Row
+	for _, inner := range trace.Stops(&trace.Explanation{Lines: stop.Lines, Derived: x.Derived}, false) {
+		steps = append(steps, w.stop(x, inner)...)
+	}
+	row := &Row{Sign: stopSign(trace.Pass), Text: names, KeepEnd: true, About: steps[0].About}
 	row.About.Leads = NoTab
 	return row.With(steps...)
 }
@@ -195,33 +262,6 @@ func (w whyWriter) otherEnds(x *trace.Explanation, end *trace.Step) []*Row {
 	return rows
 }
 
-func (w whyWriter) line(line trace.Line, known bool) *Row {
-	step := line.Step
-	if line.Role == trace.End && !known {
-		return w.named(look.Text(look.Unknown, "◆"), line.Expression, line.Note, line.Range)
-	}
-	row := w.named(look.Text(look.Faint, "←"), line.Expression, "", line.Range)
-	row.Text = w.expression(line.Expression)
-	if step != nil && step.Kind == trace.Expression && step.Expr != nil {
-		it := w.asked.Adopt(w.d.Expression("", step.Scope, step.Expr))
-		row.About, row.Load = w.ofItem(it, w.owner), w.itemRow(w.d, it, w.owner).Load
-		row.About.Leads = SourceTab
-	}
-	switch line.Role {
-	case trace.Start:
-		row.Sign = look.Text(look.Plain, " ")
-	case trace.Turn:
-		row.Sign = look.Text(look.Warning, "●")
-		return row
-	default:
-	}
-	if known && step != nil && line.Role != trace.Start {
-		row.Text = row.Text.Then(" = ", w.value(step.Value))
-	}
-	row.Text = row.Text.Then("  ", look.Text(look.Faint, w.words.Text(line.Note)))
-	return row
-}
-
 // named is a sentence that starts with an address, and leads to its place in the source.
 func (w whyWriter) named(sign look.Line, address, rest string, at hcl.Range) *Row {
 	row := signed(sign, w.expression(address).In(look.Strong).Then(" ", look.Text(look.Plain, w.short(w.words.Text(rest)))))
@@ -240,10 +280,8 @@ func (w whyWriter) named(sign look.Line, address, rest string, at hcl.Range) *Ro
 // quotation is the source of a finding that has no trail. With no sources, it is what the log has of them.
 func (w whyWriter) quotation(f *check.Finding) *Row {
 	row := w.named(look.Text(look.Warning, "●"), "", "", f.Range)
-	if lines := w.words.Excerpt(w.sourceOf(f.Range.Filename), f.Range); len(lines) > 0 {
-		first := lines[0]
-		indentation := len(first.Text) - len(strings.TrimLeft(first.Text, " "))
-		row.Text = look.Code(first.Text).Mark(first.Start, first.End).Slice(indentation, len(first.Text)).Cut(2 * briefWidth)
+	if w.sourceOf(f.Range.Filename) != nil {
+		row.Text = w.quoted(f.Range, "")
 		return row
 	}
 	row.Text = look.Text(look.Faint, w.position(f.Range.Filename, f.Range.Start.Line))

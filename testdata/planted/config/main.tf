@@ -97,8 +97,8 @@ resource "terraform_data" "keyed" {
   for_each = { for name, id in random_id.named : "${name} ${id.hex}" => var.token }
 }
 
-resource "terraform_data" "by_secret" {
-  for_each = toset([random_id.named[local.hostile[1]].hex, "hush-argument"])
+resource "terraform_data" "by_hex" {
+  for_each = toset([random_id.named[local.hostile[1]].hex, "second"])
 }
 
 resource "terraform_data" "guarded" {

@@ -1,0 +1,74 @@
+package present
+
+import (
+	"strings"
+
+	"planx/explain/secret"
+)
+
+// fileChange is one file before and after a patch, under the name that ranges give it.
+type fileChange = struct {
+	Name          string
+	Before, After []byte
+}
+
+// PatchMask returns what makes each line of a patch safe, given without its line end. A line stays byte for byte as it
+// is, so that the patch still applies, unless it has a secret or a control character.
+func PatchMask[F ~fileChange](p *Presenter, patch []F) func(line string) string {
+	old := map[string][]secret.Span{}
+	var moved []string // the secrets in the lines that go, which may come back in new ones
+	for _, f := range patch {
+		file := fileChange(f)
+		kept := map[string]bool{}
+		for line := range strings.Lines(string(file.After)) {
+			kept[line] = true
+		}
+		written, offset := p.secrets.InFile(file.Name, file.Before), 0
+		for line := range strings.Lines(string(file.Before)) {
+			text := strings.TrimRight(line, "\r\n")
+			spans := p.secretsInLine(text, offset, written)
+			old[text], offset = secret.Union(old[text], spans), offset+len(line)
+			if !kept[line] {
+				moved = append(moved, withQuotes(text, spans)...)
+			}
+		}
+	}
+	return func(line string) string {
+		spans, isOld := old[line]
+		if !isOld {
+			spans = secret.Union(p.secrets.InProse(line), occurrences(line, moved))
+		}
+		plain := strings.NewReplacer("\t", " ", byteOrderMark, "").Replace(line)
+		if len(spans) == 0 && string(Neutralise(plain)) == plain {
+			return line
+		}
+		return string(sourceLine(line, spans, 0, 0).Text)
+	}
+}
+
+// withQuotes gives the text of each span, with the quotes around it if it has them.
+func withQuotes(line string, spans []secret.Span) (texts []string) {
+	for _, s := range spans {
+		if strings.HasSuffix(line[:s.Start], `"`) && strings.HasPrefix(line[s.End:], `"`) {
+			s.Start, s.End = s.Start-1, s.End+1
+		}
+		texts = append(texts, line[s.Start:s.End])
+	}
+	return texts
+}
+
+// occurrences finds some texts in a line. It leaves their quotes out.
+func occurrences(line string, texts []string) (spans []secret.Span) {
+	for _, text := range texts {
+		quotes := 0
+		if len(text) > 2 && text[0] == '"' && text[len(text)-1] == '"' {
+			quotes = 1
+		}
+		for done := 0; strings.Contains(line[done:], text); {
+			start := done + strings.Index(line[done:], text)
+			done = start + len(text)
+			spans = append(spans, secret.Span{Start: start + quotes, End: done - quotes})
+		}
+	}
+	return spans
+}

@@ -1,0 +1,129 @@
+package secret
+
+import (
+	"bytes"
+	"iter"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/internal/ctyval"
+	"planx/internal/mark"
+	"planx/planread/addr"
+	"planx/planread/plan"
+)
+
+// withEchoesMarked marks the attributes of an object that repeat one of its own secrets.
+// isArgument says which attributes the sources set: those are what the sources make them, and so are no echoes.
+func withEchoesMarked(resourceType string, object cty.Value, isArgument func(name string) bool) cty.Value {
+	if object.IsMarked() || !isFilled(object) || !ctyval.IsMapping(object.Type()) || !object.ContainsMarked() {
+		return object
+	}
+	attributes := object.AsValueMap()
+	if resourceType == "terraform_data" { // of which all is known
+		if input, output := attributes["input"], attributes["output"]; input != cty.NilVal && output != cty.NilVal && output.IsKnown() {
+			attributes["output"] = withMarksOf(output, input)
+		}
+		return cty.ObjectVal(attributes)
+	}
+	var secrets, clear []string
+	for name, attribute := range attributes {
+		for text, isMarked := range textsIn(attribute) {
+			if isMarked {
+				secrets = append(secrets, text)
+			} else if isArgument(name) {
+				clear = append(clear, text)
+			}
+		}
+	}
+	// Where a clear argument has the same text, it is that which a provider repeats: the name in an ARN, say.
+	secrets = slices.DeleteFunc(secrets, func(secret string) bool {
+		return slices.ContainsFunc(clear, func(text string) bool { return repeats(text, secret) })
+	})
+	for name, attribute := range attributes {
+		if isArgument(name) {
+			continue
+		}
+		for _, other := range object.Elements() {
+			attribute = withSameEntriesMarked(attribute, other, true)
+		}
+		attributes[name] = withTextsMarked(attribute, func(text string) bool {
+			return slices.ContainsFunc(secrets, func(secret string) bool { return repeats(text, secret) })
+		})
+	}
+	return cty.ObjectVal(attributes)
+}
+
+// withSameEntriesMarked marks each entry that another map has under the same key, with the same value and a mark, as
+// tags_all has the tags. That is no coincidence, however short the value.
+func withSameEntriesMarked(v, other cty.Value, isAttribute bool) cty.Value {
+	if v.IsMarked() || !other.ContainsMarked() {
+		return v
+	}
+	bare, _ := other.Unmark()
+	if other.IsMarked() && (!isAttribute || isFilled(bare)) && !v.IsNull() && ctyval.SameData(v, other) {
+		return v.Mark(mark.Sensitive)
+	}
+	if !ctyval.IsMapping(v.Type()) {
+		return v
+	}
+	return mapElements(v, func(key, element cty.Value) cty.Value {
+		if same, has := ctyval.Element(other, key); has {
+			return withSameEntriesMarked(element, same, false)
+		}
+		return element
+	})
+}
+
+// minTokenLength is the length from which a short secret is looked for between the separators of a longer text.
+const minTokenLength = 3
+
+// repeats reports whether a text holds a secret. A short secret must be the whole text, or stand apart in it.
+func repeats(text, secret string) bool {
+	switch {
+	case len(secret) >= mark.MinSecretLength:
+		return strings.Contains(text, secret)
+	case len(secret) < minTokenLength:
+		return text == secret && text != ""
+	}
+	for before, after, found := strings.Cut(text, secret); found; before, after, found = strings.Cut(after, secret) {
+		last, _ := utf8.DecodeLastRuneInString(before)
+		next, _ := utf8.DecodeRuneInString(after)
+		if !isWordCharacter(last) && !isWordCharacter(next) {
+			return true
+		}
+	}
+	return false
+}
+
+func isWordCharacter(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// mayEcho spares most objects their decoding: each of their secrets is a text that stands there once.
+func mayEcho(object plan.Value) bool {
+	for part := range object.SensitiveParts() {
+		isCollection := bytes.IndexAny(part, "[{") == 0
+		if isCollection || string(part) != "null" && bytes.Count(object.Data, bytes.Trim(part, `"`)) > 1 {
+			return true
+		}
+	}
+	return false
+}
+
+// plannedValues yields the objects that a plan has for a block, before and after its changes.
+func plannedValues(b *plan.Block) iter.Seq2[addr.Key, plan.Value] {
+	return func(yield func(addr.Key, plan.Value) bool) {
+		for _, c := range b.Changes {
+			if !c.After.IsNull() && !yield(c.Key, c.After) {
+				return
+			}
+		}
+		for _, o := range b.Prior {
+			if !yield(o.Key, o.Value) {
+				return
+			}
+		}
+	}
+}

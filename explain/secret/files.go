@@ -1,0 +1,272 @@
+package secret
+
+import (
+	"bytes"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/planread/config"
+	"planx/planread/datafile"
+)
+
+// quotedFile is one version of a file, with its secrets.
+type quotedFile struct {
+	content []byte
+	spans   []Span
+}
+
+// InFile returns, in order, the spans of a file that must not be shown. It takes any file: a source, a variable file,
+// a data file or a template, under the name that ranges give it. The result must not be changed.
+func (s *Secrets) InFile(name string, content []byte) []Span {
+	if !s.hasSources() || name == eval.TypedFile {
+		return nil
+	}
+	if known, ok := s.fileSpans.Load(name); ok && bytes.Equal(known.(quotedFile).content, content) {
+		return known.(quotedFile).spans
+	}
+	var spans []Span
+	switch source := s.evaluator.Config.Source(name); {
+	case source != nil && bytes.Equal(source, content):
+		spans = s.written().literals[name]
+	case source != nil: // another version of it, of which nothing is known
+		if !s.written().isEmpty() {
+			spans = everyValue(name, content)
+		}
+	case s.isVariableFile(name):
+		spans = merge(s.inVariableFile(name, content))
+	default:
+		spans = merge(s.inDataFile(name, content))
+	}
+	s.fileSpans.Store(name, quotedFile{content, spans})
+	return spans
+}
+
+// everyValue finds all the strings, numbers and comments in a file in HCL's syntax. Any other file is secret as a whole.
+func everyValue(name string, content []byte) (spans []Span) {
+	if config.FarTooDeep(string(content)) {
+		return []Span{{End: len(content)}}
+	}
+	tokens, diags := hclsyntax.LexConfig(content, name, hcl.InitialPos)
+	if diags.HasErrors() {
+		return []Span{{End: len(content)}}
+	}
+	for _, token := range tokens {
+		switch token.Type {
+		case hclsyntax.TokenQuotedLit, hclsyntax.TokenStringLit, hclsyntax.TokenNumberLit, hclsyntax.TokenComment:
+			spans = extend(spans, spanOf(token.Range))
+		default:
+		}
+	}
+	return spans
+}
+
+// comments finds the comments of a file in HCL's syntax.
+func comments(name string, content []byte) (spans []Span) {
+	if config.FarTooDeep(string(content)) {
+		return nil
+	}
+	tokens, _ := hclsyntax.LexConfig(content, name, hcl.InitialPos)
+	for _, token := range tokens {
+		if token.Type == hclsyntax.TokenComment {
+			spans = append(spans, spanOf(token.Range))
+		}
+	}
+	return spans
+}
+
+func spanOf(r hcl.Range) Span { return Span{Start: r.Start.Byte, End: r.End.Byte} }
+
+func (s *Secrets) isVariableFile(name string) bool {
+	if path.Ext(strings.TrimSuffix(name, ".json")) == ".tfvars" {
+		return true
+	}
+	for _, assigned := range s.evaluator.Variables { // -var-file takes any name
+		if assigned.Range.Filename == name {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Secrets) inVariableFile(name string, content []byte) (spans []Span) {
+	w, root := s.written(), s.evaluator.Config.Root
+	assignments, ok := parseVariableFile(name, content)
+	if !ok {
+		if w.isEmpty() {
+			return nil
+		}
+		return everyValue(name, content)
+	}
+	for _, entry := range assignments.Entries {
+		u, ty := uses{}, cty.DynamicPseudoType
+		if variable := root.Variables[entry.Key]; variable != nil {
+			u, ty = w.declarations[depend.Node{Module: root, Kind: depend.Variable, Name: entry.Key}], variable.Type
+		} else if namesSecret("", entry.Key) || w.hasSecretInput(root) {
+			u.secret = []part{nil} // nothing takes it, so it may be a secret under a misspelled name
+		}
+		spans = append(spans, inNode(content, entry.Value, u, ty, map[*datafile.Node]bool{})...)
+	}
+	if len(spans) > 0 && path.Ext(name) != ".json" { // an old secret is often left in a comment
+		spans = append(spans, comments(name, content)...)
+	}
+	return spans
+}
+
+func (w *written) hasSecretInput(root *config.Module) bool {
+	for n := range w.declarations {
+		if n.Module == root && n.Kind == depend.Variable {
+			return true
+		}
+	}
+	return false
+}
+
+// parseVariableFile reads a variable file as one mapping.
+func parseVariableFile(name string, content []byte) (*datafile.Node, bool) {
+	if path.Ext(name) == ".json" {
+		node, err := datafile.Parse(datafile.JSON, content)
+		return node, err == nil
+	}
+	if config.FarTooDeep(string(content)) {
+		return nil, false
+	}
+	file, diags := hclsyntax.ParseConfig(content, name, hcl.InitialPos)
+	body := file.Body.(*hclsyntax.Body)
+	node := &datafile.Node{}
+	for name, attribute := range body.Attributes {
+		node.Entries = append(node.Entries, datafile.Entry{Key: name, Value: nodeOf(attribute.Expr)})
+	}
+	return node, !diags.HasErrors() && len(body.Blocks) == 0
+}
+
+func nodeOf(e hclsyntax.Expression) *datafile.Node {
+	node := &datafile.Node{Span: spanOf(e.Range())}
+	switch e := e.(type) {
+	case *hclsyntax.ObjectConsExpr:
+		for _, item := range e.Items {
+			entry := datafile.Entry{Key: keyOf(item.KeyExpr), KeySpan: spanOf(item.KeyExpr.Range()), Value: nodeOf(item.ValueExpr)}
+			node.Entries = append(node.Entries, entry)
+		}
+	case *hclsyntax.TupleConsExpr:
+		for _, element := range e.Exprs {
+			node.Elements = append(node.Elements, nodeOf(element))
+		}
+	}
+	return node
+}
+
+// blank are the values that tell nothing.
+var blank = []string{"", "null", `""`, "{}", "[]"}
+
+// inNode finds the secrets in a part of a document. The type, where one is declared, tells attribute names from keys.
+// A YAML alias shares its anchor's node, so done holds the nodes that are wholly masked already.
+func inNode(content []byte, n *datafile.Node, u uses, ty cty.Type, done map[*datafile.Node]bool) (spans []Span) {
+	if len(u.secret) == 0 || done[n] {
+		return nil
+	}
+	done[n] = u.hidesAll()
+	if len(n.Entries)+len(n.Elements) == 0 && u.hidesScalar() && !slices.Contains(blank, string(content[n.Start:n.End])) {
+		return []Span{unquoted(content, n.Span)}
+	}
+	elementType := cty.DynamicPseudoType
+	if ty.IsCollectionType() {
+		elementType = ty.ElementType()
+	}
+	for i, element := range n.Elements {
+		spans = append(spans, inNode(content, element, u.inElement(i), elementType, done)...)
+	}
+	for _, entry := range n.Entries {
+		inner, innerType := u.inEntry(entry.Key), elementType
+		switch {
+		case ty.IsObjectType() && ty.HasAttribute(entry.Key):
+			innerType = ty.AttributeType(entry.Key)
+		case ty.IsObjectType(): // the type drops it, so it may be a secret under a misspelled name
+			inner = uses{secret: []part{nil}}
+		case u.hidesKeys() && (ty.IsMapType() || !isAttributeName(entry.Key)):
+			spans = append(spans, unquoted(content, entry.KeySpan))
+		}
+		spans = append(spans, inNode(content, entry.Value, inner, innerType, done)...)
+	}
+	return spans
+}
+
+// dataFile is a use of the files that one call may read.
+type dataFile struct {
+	names  *regexp.Regexp
+	readAt hcl.Range
+	uses
+}
+
+func dataFiles(q *eval.Query, f *flow) (files []dataFile) {
+	for _, use := range f.files {
+		file := dataFile{readAt: use.call.Range(), uses: uses{secret: []part{use.part}}}
+		var names []string
+		for _, m := range q.Modules(use.module) {
+			names = append(names, namePattern(q, m.Scope(), use.call.Args[0]))
+		}
+		slices.Sort(names)
+		pattern := strings.Join(slices.Compact(names), "|")
+		if f.clear {
+			file.uses = uses{clear: []part{use.part}}
+		}
+		// A file that only may be printed is not cleared by that.
+		if !f.clear || pattern != anyText {
+			file.names = regexp.MustCompile("^(?:" + pattern + ")$")
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+const anyText = ".*"
+
+// namePattern is a regular expression for the paths that an expression may give.
+func namePattern(q *eval.Query, s eval.Scope, e hclsyntax.Expression) string {
+	const wildcard = "\x00"
+	pieces := []hclsyntax.Expression{e}
+	if template, ok := e.(*hclsyntax.TemplateExpr); ok {
+		pieces = template.Parts
+	}
+	var name strings.Builder
+	for _, piece := range pieces {
+		if v, _ := q.Eval(s, piece).Value.Unmark(); v.Type() == cty.String && v.IsKnown() && !v.IsNull() {
+			name.WriteString(v.AsString())
+		} else {
+			name.WriteString(wildcard)
+		}
+	}
+	return strings.ReplaceAll(regexp.QuoteMeta(path.Clean(filepath.ToSlash(name.String()))), wildcard, anyText)
+}
+
+func (s *Secrets) inDataFile(name string, content []byte) (spans []Span) {
+	absolute, _ := filepath.Abs(filepath.Join(s.evaluator.Config.Dir, name))
+	var u uses
+	for _, file := range s.written().files {
+		if file.names.MatchString(path.Clean(name)) || file.names.MatchString(filepath.ToSlash(absolute)) {
+			u = uses{append(u.secret, file.secret...), append(u.clear, file.clear...)}
+		}
+	}
+	if !u.hidesScalar() {
+		return nil
+	}
+	whole := []Span{{End: len(content)}}
+	format := u.secret[0].format()
+	if format == 0 || slices.ContainsFunc(u.secret, func(p part) bool { return p.format() != format }) {
+		return whole
+	}
+	document, err := datafile.Parse(format, content)
+	if err != nil {
+		return whole
+	}
+	inside := u.narrowed(func(p part) (part, bool) { return p[min(len(p), 1):], p.format() == format })
+	return inNode(content, document, inside, cty.DynamicPseudoType, map[*datafile.Node]bool{})
+}

@@ -1,0 +1,161 @@
+package secret
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/internal/mark"
+	"planx/planread/addr"
+	"planx/planread/datafile"
+)
+
+// pieceLength bounds the work at each offset of a text: longer secrets are kept as pieces of this size.
+const pieceLength = 64
+
+// Lookahead is how far past a cut a text must be searched, to find a secret that lies across the cut.
+const Lookahead = pieceLength
+
+// finder finds any number of secrets in a text in one pass.
+type finder struct {
+	pieces  map[string]struct{}
+	lengths map[string][]int // of the pieces that start with these mark.MinSecretLength bytes
+	// starts has a bit for the hash of each key of lengths, and spares most offsets the map.
+	starts [1 << 10]uint64
+}
+
+func (f *finder) isEmpty() bool { return len(f.pieces) == 0 }
+
+// addMarked takes the marked parts of a value.
+func (f *finder) addMarked(v cty.Value) {
+	for text, isMarked := range textsIn(v) {
+		if isMarked {
+			f.add(text)
+		}
+	}
+}
+
+// add takes text for a secret in the forms in which it turns up: as it is, line by line, and inside HCL and JSON strings.
+func (f *finder) add(text string) {
+	if len(text) < mark.MinSecretLength {
+		return
+	}
+	f.addForm(text)
+	if !strings.ContainsFunc(text, needsEscape) {
+		return
+	}
+	if strings.Contains(text, "\n") {
+		for line := range strings.Lines(text) {
+			f.add(strings.TrimSpace(line))
+		}
+	}
+	inJSON, _ := json.Marshal(text) // a string always encodes
+	for _, quoted := range []string{string(inJSON), addr.Quote(text)} {
+		f.addForm(quoted[1 : len(quoted)-1])
+	}
+}
+
+func needsEscape(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\<>&{`, r) }
+
+func (f *finder) addForm(text string) {
+	if f.pieces == nil {
+		f.pieces, f.lengths = map[string]struct{}{}, map[string][]int{}
+	}
+	length := min(len(text), pieceLength)
+	for i := 0; i < len(text); i += length {
+		piece := text[min(i, len(text)-length):][:length]
+		f.pieces[piece] = struct{}{}
+		start := piece[:mark.MinSecretLength]
+		if !slices.Contains(f.lengths[start], length) {
+			f.lengths[start] = append(f.lengths[start], length)
+			word, bit := startBit(start)
+			f.starts[word] |= bit
+		}
+	}
+}
+
+func startBit(text string) (word uint32, bit uint64) {
+	hash := (uint32(text[0]) | uint32(text[1])<<8 | uint32(text[3])<<16 | uint32(text[5])<<24) * 2654435761 >> 16
+	return hash / 64, 1 << (hash % 64)
+}
+
+// Span is a range of bytes.
+type Span = datafile.Span
+
+// find returns, in order, where the text has a piece of a secret for which counts is true.
+func (f *finder) find(text string, counts func(piece string, at Span) bool) (found []Span) {
+	if f.isEmpty() {
+		return nil
+	}
+	for i := 0; i+mark.MinSecretLength <= len(text); i++ {
+		if word, bit := startBit(text[i:]); f.starts[word]&bit == 0 {
+			continue
+		}
+		for _, length := range f.lengths[text[i:i+mark.MinSecretLength]] {
+			at := Span{Start: i, End: min(i+length, len(text))}
+			piece := text[at.Start:at.End]
+			if _, isSecret := f.pieces[piece]; isSecret && counts(piece, at) {
+				found = extend(found, at)
+			}
+		}
+	}
+	return found
+}
+
+func (f *finder) findAll(text string) []Span {
+	return f.find(text, func(string, Span) bool { return true })
+}
+
+func (f *finder) holdsAny(text string) bool { return len(f.findAll(text)) > 0 }
+
+// extend appends a span, or joins it to the last one if it starts within that or right after it.
+func extend(spans []Span, s Span) []Span {
+	if n := len(spans) - 1; n >= 0 && spans[n].Start <= s.Start && s.Start <= spans[n].End {
+		spans[n].End = max(spans[n].End, s.End)
+		return spans
+	}
+	return append(spans, s)
+}
+
+// merge orders spans and joins those that touch.
+func merge(spans []Span) []Span {
+	slices.SortFunc(spans, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
+	merged := spans[:0]
+	for _, s := range spans {
+		merged = extend(merged, s)
+	}
+	return merged
+}
+
+// Overlapping gives those of some spans, which are in order, that share a byte with another.
+func Overlapping(spans []Span, other Span) []Span {
+	first := sort.Search(len(spans), func(i int) bool { return spans[i].End > other.Start })
+	spans = spans[first:]
+	return spans[:sort.Search(len(spans), func(i int) bool { return spans[i].Start >= other.End })]
+}
+
+// Union joins lists of spans into one that is in order. It leaves the lists as they were.
+func Union(lists ...[]Span) []Span { return merge(slices.Concat(lists...)) }
+
+// Replace puts a mask in the place of each span of a text. The spans are in order, and may reach past its end.
+func Replace(text string, spans []Span, mask string) string {
+	if len(spans) == 0 {
+		return text
+	}
+	var b strings.Builder
+	done := 0
+	for _, s := range spans {
+		if s.Start >= len(text) {
+			break
+		}
+		b.WriteString(text[done:s.Start])
+		b.WriteString(mask)
+		done = min(s.End, len(text))
+	}
+	b.WriteString(text[done:])
+	return b.String()
+}

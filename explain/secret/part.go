@@ -1,0 +1,118 @@
+package secret
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"planx/planread/datafile"
+)
+
+// part selects within a value, by keys and positions. The empty part is the whole value.
+//
+// A name passes through a list to each of its elements, so "login", "password" selects alike in one block and in many.
+type part []string
+
+// The steps that are not keys. No real key starts with a zero byte.
+const (
+	anyElement  = "\x00any"
+	keysOnly    = "\x00keys"   // the keys of a map, or the elements of a set
+	scalarOnly  = "\x00scalar" // the value itself, unless it is a collection
+	decodedFrom = "\x00decode" // followed by a format's number: the steps after it are within the decoded text
+)
+
+// maxSteps bounds a part. Leaving out further steps selects more, never less.
+const maxSteps = 12
+
+func (p part) after(steps ...string) part {
+	longer := slices.Concat(steps, p)
+	return longer[:min(len(longer), maxSteps)]
+}
+
+func (p part) startsWith(step string) bool { return len(p) > 0 && p[0] == step }
+
+func decoded(format datafile.Format) string { return decodedFrom + strconv.Itoa(int(format)) }
+
+// format is that of the text which the part looks into, or 0.
+func (p part) format() datafile.Format {
+	if len(p) == 0 || !strings.HasPrefix(p[0], decodedFrom) {
+		return 0
+	}
+	n, _ := strconv.Atoi(strings.TrimPrefix(p[0], decodedFrom))
+	return datafile.Format(n)
+}
+
+func isPosition(step string) bool { return step != "" && strings.Trim(step, "0123456789") == "" }
+
+// inEntry gives what the part selects within one entry of a map or an object. It is false if that is nothing.
+func (p part) inEntry(key string) (part, bool) {
+	switch {
+	case len(p) == 0:
+		return p, true
+	case p[0] == key, p[0] == anyElement:
+		return p[1:], true
+	case key == anyElement: // an entry whose key is computed
+		return p[1:], !strings.HasPrefix(p[0], "\x00")
+	}
+	return nil, false
+}
+
+// inElement is inEntry for an element of a list or a set, at a position or at anyElement.
+func (p part) inElement(position string) (part, bool) {
+	switch {
+	case p.startsWith(keysOnly):
+		return part{scalarOnly}, true
+	case p.startsWith(scalarOnly):
+		return p, true
+	case p.startsWith(anyElement):
+		return p[1:], true
+	case len(p) > 0 && isPosition(p[0]):
+		return p[1:], p[0] == position || position == anyElement
+	}
+	return p, true
+}
+
+// takesScalar reports whether the part selects all of a string, a number or a bool.
+func (p part) takesScalar() bool { return len(p) == 0 || p[0] == scalarOnly }
+
+// takesKeys reports whether the part selects the keys of a map.
+func (p part) takesKeys() bool { return len(p) == 0 || p[0] == keysOnly }
+
+// reachesIntoText reports whether the part selects all or some of a scalar.
+func (p part) reachesIntoText() bool { return p.takesScalar() || p.format() != 0 }
+
+// uses says where the parts of one value go: to sensitive arguments, and to what the engine prints in the clear.
+type uses struct{ secret, clear []part }
+
+func (u uses) narrowed(narrow func(part) (part, bool)) uses {
+	each := func(parts []part) (inner []part) {
+		for _, p := range parts {
+			if rest, ok := narrow(p); ok {
+				inner = append(inner, rest)
+			}
+		}
+		return inner
+	}
+	return uses{each(u.secret), each(u.clear)}
+}
+
+func (u uses) inEntry(key string) uses {
+	return u.narrowed(func(p part) (part, bool) { return p.inEntry(key) })
+}
+
+func (u uses) inElement(position int) uses {
+	return u.narrowed(func(p part) (part, bool) { return p.inElement(strconv.Itoa(position)) })
+}
+
+func isWhole(p part) bool { return len(p) == 0 }
+
+// hidesAll reports whether all of the value is secret, with its keys and its length.
+func (u uses) hidesAll() bool { return len(u.clear) == 0 && slices.ContainsFunc(u.secret, isWhole) }
+
+func (u uses) hidesScalar() bool {
+	return slices.ContainsFunc(u.secret, part.reachesIntoText) && !slices.ContainsFunc(u.clear, part.takesScalar)
+}
+
+func (u uses) hidesKeys() bool {
+	return slices.ContainsFunc(u.secret, isWhole) && !slices.ContainsFunc(u.clear, part.takesKeys)
+}

@@ -1,0 +1,122 @@
+package secret
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/depend"
+	"planx/internal/mark"
+	"planx/planread/plan"
+)
+
+// InValue finds the secrets that a string repeats with no mark. It is the last net under values whose source is not known.
+//
+// With sources, it leaves out a secret whose text is also public, as when a parameter holds "production": the copies that
+// come from the secret have marks then, and masking the others would only give it away.
+func (s *Secrets) InValue(text string) []Span {
+	if s == nil || len(text) < mark.MinSecretLength {
+		return nil
+	}
+	return s.texts().all.find(text, func(piece string, _ Span) bool { return !s.hasSources() || !s.public()[piece] })
+}
+
+// InProse is InValue for a sentence, a message or a line of a file. It leaves out a secret that is an ordinary word,
+// unless it stands in quotes: anywhere else, that word is more likely the sentence's own.
+func (s *Secrets) InProse(text string) []Span {
+	if s == nil || len(text) < mark.MinSecretLength {
+		return nil
+	}
+	return s.texts().all.find(text, func(piece string, at Span) bool {
+		isQuoted := strings.Count(strings.ReplaceAll(text[:at.Start], `\"`, ""), `"`)%2 == 1
+		return (isQuoted || !ordinaryWords.MatchString(piece)) && !s.public()[piece]
+	})
+}
+
+// ordinaryWords matches what a sentence about a plan could hold by itself, such as "created" or "for_each".
+var ordinaryWords = regexp.MustCompile(`^[A-Za-z][a-z]{0,13}([ _][a-z]{1,13})*$`)
+
+// withRepeatsMarked marks each text in a value that repeats a secret. It is for values that cannot be followed to a source.
+func (s *Secrets) withRepeatsMarked(v cty.Value) cty.Value {
+	t := s.texts()
+	return withTextsMarked(v, func(text string) bool { return t.echoed[text] || t.all.holdsAny(text) })
+}
+
+// findPublic lists the pieces of secrets that also stand where no secret flows: in an address, in the clear parts of
+// the sources and the variables, and in the values that the engine prints.
+func (s *Secrets) findPublic() map[string]bool {
+	public, all := map[string]bool{}, &s.texts().all
+	see := func(text string) {
+		all.find(text, func(piece string, _ Span) bool {
+			public[piece] = true
+			return false
+		})
+	}
+	if s.plan != nil {
+		s.seePlan(see)
+	}
+	if !s.hasSources() {
+		return public
+	}
+	for name, file := range s.evaluator.Config.Files {
+		see(name)
+		if !all.holdsAny(string(file.Bytes)) {
+			continue
+		}
+		hidden := slices.Clone(s.written().literals[name])
+		if !file.JSON {
+			hidden = append(hidden, comments(name, file.Bytes)...)
+		}
+		see(Replace(string(file.Bytes), merge(hidden), "\x00"))
+	}
+	q := query(s.evaluator)
+	for name := range q.Config.Root.Variables {
+		n := depend.Node{Module: q.Config.Root, Kind: depend.Variable, Name: name}
+		seeUnmarked(s.Declared(q.Root(), n, q.Variable(q.Root(), name).Value), see)
+	}
+	return public
+}
+
+func (s *Secrets) seePlan(see func(string)) {
+	changes := slices.Concat(s.plan.Changes, s.plan.Drift)
+	for _, o := range s.plan.Prior {
+		if s.plan.Block(o.ModuleAddress, o.Resource).Change(o.Key) == nil { // a data source, or any object of a state
+			changes = append(changes, o.Unchanged())
+		}
+	}
+	for name, o := range s.plan.Outputs {
+		changes = append(changes, &plan.Change{Address: "output." + name, Before: o.Before, After: o.After})
+	}
+	all := &s.texts().all
+	for _, c := range changes {
+		see(c.Address)
+		see(c.PreviousAddress)
+		if !s.hasSources() || !all.holdsAny(string(c.Before.Data)) && !all.holdsAny(string(c.After.Data)) {
+			continue
+		}
+		c = s.Change(c)
+		after, _ := c.After.Decode(cty.DynamicPseudoType)
+		seeUnmarked(after, see)
+		// Earlier sources made the old value, and may have read an echo.
+		before, _ := c.Before.Decode(cty.DynamicPseudoType)
+		seeUnmarked(withMarksOf(before, after), func(text string) {
+			if ordinaryWords.MatchString(text) || !s.texts().holdsEcho(text) {
+				see(text)
+			}
+		})
+	}
+}
+
+func (t *texts) holdsEcho(text string) bool {
+	return len(t.all.find(text, func(piece string, _ Span) bool { return t.echoed[piece] || len(piece) == pieceLength })) > 0
+}
+
+func seeUnmarked(v cty.Value, see func(string)) {
+	for text, isMarked := range textsIn(v) {
+		if !isMarked {
+			see(text)
+		}
+	}
+}

@@ -1,0 +1,273 @@
+package secret
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/eval/funcs"
+	"planx/internal/mark"
+	"planx/planread/config"
+)
+
+// written is what the sources hold that makes up secrets.
+type written struct {
+	// arguments has the sensitive arguments of each resource that sets any.
+	arguments map[depend.Node][]part
+	// declarations has the variables, locals and outputs of which some part feeds a secret.
+	declarations map[depend.Node]uses
+	// literals has, for each source file, the constants that feed only secrets, in order.
+	literals map[string][]Span
+	// constants are the values of those literals, with marks.
+	constants []cty.Value
+	files     []dataFile
+
+	// marking and unmarking are the declarations that call sensitive and nonsensitive.
+	marking, unmarking []depend.Node
+	// passwords are those in the sources of modules.
+	passwords []string
+}
+
+// isEmpty reports whether the sources neither declare a secret nor set a sensitive argument.
+func (w *written) isEmpty() bool {
+	return len(w.arguments)+len(w.declarations)+len(w.literals)+len(w.marking) == 0
+}
+
+func (s *Secrets) findWritten() *written {
+	w := &written{arguments: map[depend.Node][]part{}, declarations: map[depend.Node]uses{}, literals: map[string][]Span{}}
+	if !s.hasSources() {
+		return w
+	}
+	q := query(s.evaluator)
+	secret, clear := newFlow(false), newFlow(true)
+	for m := range q.Config.Root.All() {
+		w.followSecrets(q, m, secret)
+	}
+	if s.other.hasSources() {
+		for n := range s.other.written().declarations {
+			if same, declared := n.In(q.Config); declared && isDeclaredSecret(n) {
+				secret.declaration(same, nil)
+			}
+		}
+	}
+	if secret.mayAlsoBeClear() {
+		for m := range q.Config.Root.All() {
+			w.followClear(q, m, clear, s.other)
+		}
+	}
+	w.keep(q, secret, clear)
+	return w
+}
+
+// mayAlsoBeClear spares most configurations the walk from all their other arguments.
+func (f *flow) mayAlsoBeClear() bool {
+	for n := range f.declarations {
+		if !isDeclaredSecret(n) {
+			return true
+		}
+	}
+	return len(f.files)+len(f.literals) > 0
+}
+
+// followSecrets starts the walk at each thing in a module that is or becomes sensitive.
+func (w *written) followSecrets(q *eval.Query, m *config.Module, f *flow) {
+	mayMark := mentionsSensitive(m)
+	for _, n := range q.Nodes(m) {
+		if isDeclaredSecret(n) {
+			f.declaration(n, nil)
+		}
+		if mayMark {
+			w.followMarkingCalls(n, f)
+		}
+		if n.Kind == depend.Call {
+			w.addPassword(q.Config, m.Calls[n.Name])
+		}
+		body, here := bodyOf(n)
+		if body == nil {
+			continue
+		}
+		parts := namedArguments("", body)
+		if n.Kind == depend.Resource {
+			parts = sensitiveArguments(q, n)
+		}
+		eachArgument(here, body, uses{secret: parts}, func(c site, e hclsyntax.Expression, u uses) {
+			for _, p := range u.secret {
+				f.follow(c, e, p)
+				w.arguments[n] = parts
+			}
+		})
+	}
+	for block, forEach := range settingsOf(m) {
+		_ = hclsyntax.VisitAll(block, func(node hclsyntax.Node) hcl.Diagnostics {
+			if attribute, ok := node.(*hclsyntax.Attribute); ok && namesSecret("", attribute.Name) {
+				f.follow(site{module: m, forEach: forEach}, attribute.Expr, nil)
+			}
+			return nil
+		})
+	}
+}
+
+// followClear starts the walk at each thing in a module that the engine prints.
+func (w *written) followClear(q *eval.Query, m *config.Module, f *flow, other *Secrets) {
+	if other.hasSources() {
+		f.isSecretElsewhere = func(n depend.Node) bool {
+			same, declared := n.In(other.evaluator.Config)
+			return declared && isDeclaredSecret(same)
+		}
+	}
+	for _, n := range q.Nodes(m) {
+		if n.Kind == depend.Output && m.Call == nil {
+			f.declaration(n, nil)
+		}
+		repetition := n.Repetition()
+		f.follow(site{module: m}, repetition.ForEach, part{keysOnly})
+		f.decides(site{module: m}, cmp.Or(repetition.Count, repetition.Enabled))
+		body, here := bodyOf(n)
+		if body == nil {
+			continue
+		}
+		eachArgument(here, body, uses{secret: w.arguments[n]}, f.followUnlessSecret)
+	}
+}
+
+// followUnlessSecret follows those parts of an argument that are not sensitive.
+func (f *flow) followUnlessSecret(c site, e hclsyntax.Expression, u uses) {
+	if len(u.secret) == 0 {
+		f.follow(c, e, nil)
+		return
+	}
+	entries, _ := writtenEntries(e)
+	for _, item := range entries {
+		f.followUnlessSecret(c, item.ValueExpr, u.inEntry(keyOf(item.KeyExpr)))
+	}
+}
+
+// bodyOf gives the arguments of a declaration that planx cannot follow any further, or nil.
+func bodyOf(n depend.Node) (*config.Body, site) {
+	here := site{module: n.Module, forEach: n.Repetition().ForEach}
+	switch {
+	case n.Kind == depend.Resource:
+		return n.Module.Resources[n.Resource].Body, here
+	case n.Kind == depend.Provider:
+		here.forEach = n.ProviderBlock().ForEach
+		return n.ProviderBlock().Body, here
+	case n.Kind == depend.Call && n.Module.Called(n.Name) == nil:
+		return &config.Body{Attributes: n.Module.Calls[n.Name].Arguments}, here
+	}
+	return nil, here
+}
+
+// eachArgument visits the arguments of a body and of the blocks in it, each with the uses that apply to it.
+func eachArgument(c site, body *config.Body, u uses, visit func(site, hclsyntax.Expression, uses)) {
+	for name, attribute := range body.Attributes {
+		visit(c, attribute.Expr, u.inEntry(name))
+	}
+	for _, block := range body.Blocks {
+		inner := c
+		if block.Dynamic != nil {
+			inner = c.inside(loop{iterator: block.Dynamic.Iterator, collection: block.Dynamic.ForEach})
+		}
+		eachArgument(inner, block.Body, u.inEntry(block.Type), visit)
+	}
+}
+
+// followMarkingCalls starts the walk at each call of sensitive in a declaration.
+func (w *written) followMarkingCalls(n depend.Node, f *flow) {
+	sites := map[hclsyntax.Expression]site{}
+	here := site{module: n.Module, forEach: n.Repetition().ForEach}
+	if body, c := bodyOf(n); body != nil {
+		eachArgument(c, body, uses{}, func(c site, e hclsyntax.Expression, _ uses) { sites[e] = c })
+	}
+	for _, root := range n.Expressions() {
+		depend.Walk(root, func(around []hclsyntax.Expression) {
+			call, isCall := around[len(around)-1].(*hclsyntax.FunctionCallExpr)
+			switch {
+			case !isCall:
+			case isCallOf(call, "nonsensitive"):
+				w.unmarking = append(w.unmarking, n)
+			case funcs.FactsOf(call.Name).Marks == funcs.AddsMark:
+				w.marking = append(w.marking, n)
+				f.follow(cmp.Or(sites[root], here).within(around), call, nil)
+			}
+		})
+	}
+}
+
+// within is the site of the last of some nested expressions, of which the first is at c.
+func (c site) within(around []hclsyntax.Expression) site {
+	for depth, outer := range around[:len(around)-1] {
+		if e, ok := outer.(*hclsyntax.ForExpr); ok && around[depth+1] != e.CollExpr {
+			c = c.inside(loop{key: e.KeyVar, value: e.ValVar, collection: e.CollExpr})
+		}
+	}
+	return c
+}
+
+// mentionsSensitive is false for most modules, and far cheaper than a walk of their expressions.
+func mentionsSensitive(m *config.Module) bool {
+	return slices.ContainsFunc(m.Files, func(f *config.File) bool {
+		for rest, found := f.Bytes, true; found; {
+			_, rest, found = bytes.Cut(rest, []byte("sensitive"))
+			if found && bytes.HasPrefix(bytes.TrimLeft(rest, " \t"), []byte("(")) {
+				return true
+			}
+		}
+		return f.JSON // which may spell it with escapes
+	})
+}
+
+func (w *written) addPassword(c *config.Config, call *config.ModuleCall) {
+	password := passwordIn(call.Source)
+	if password == "" {
+		return
+	}
+	w.passwords = append(w.passwords, password)
+	name := call.Range.Filename
+	if at := bytes.Index(call.Range.SliceBytes(c.Source(name)), []byte(":"+password+"@")); at >= 0 {
+		start := call.Range.Start.Byte + at + len(":")
+		w.literals[name] = append(w.literals[name], Span{Start: start, End: start + len(password)})
+	}
+}
+
+// keep notes what the walk from the secrets has reached, and the other has not.
+func (w *written) keep(q *eval.Query, secret, clear *flow) {
+	for n, parts := range secret.declarations {
+		w.declarations[n] = uses{parts, clear.declarations[n]}
+	}
+	for l, value := range secret.literals {
+		if _, isClear := clear.literals[l]; isClear {
+			continue
+		}
+		name := l.at.Filename
+		w.literals[name] = append(w.literals[name], unquoted(q.Config.Source(name), spanOf(l.at)))
+		w.constants = append(w.constants, value.Mark(mark.Sensitive))
+	}
+	for name, spans := range w.literals {
+		w.literals[name] = merge(spans)
+	}
+	if len(secret.files) > 0 {
+		w.files = slices.Concat(dataFiles(q, secret), dataFiles(q, clear))
+	}
+}
+
+// unquoted leaves the quotes around a string out of a span.
+func unquoted(source []byte, s Span) Span {
+	if s.End <= len(source) && s.End-s.Start > 2 && source[s.Start] == '"' && source[s.End-1] == '"' {
+		return Span{Start: s.Start + 1, End: s.End - 1}
+	}
+	return s
+}
+
+// hasLiteralIn reports whether a range of a source holds a secret constant, or reads a secret file.
+func (w *written) hasLiteralIn(r hcl.Range) bool {
+	if len(Overlapping(w.literals[r.Filename], spanOf(r))) > 0 {
+		return true
+	}
+	return slices.ContainsFunc(w.files, func(f dataFile) bool { return len(f.secret) > 0 && r.Overlaps(f.readAt) })
+}
