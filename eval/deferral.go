@@ -166,10 +166,7 @@ func (q *Query) Pending(b *Block) (Pending, bool) {
 	found, _ := b.pending.get(q, func() Pending {
 		if q.HasPlan() {
 			for _, change := range q.Plan.Block(b.Module.address, b.Resource.Addr).Changes {
-				i, action := q.Instance(b, change.Key), change.Action
-				if restsOn[edited](q.Basis) && i != nil && change.Deposed == "" {
-					action = q.Object(i).Action
-				}
+				i, action := q.Instance(b, change.Key), q.actionOn(b, change)
 				if action != plan.NoOp {
 					return Pending{Address: change.Address, Action: action, Instance: i, Change: change}
 				}

@@ -58,12 +58,20 @@ func (p *Page) cause(c *check.Cause, r room) {
 	if f.Severity == check.Warning {
 		tone = doubtful
 	}
-	p.wrapped(p.paint(tone, string(f.Severity)+":")+" ", "  ", p.paint(strong, p.safe.Text(f.Message)))
+	headline := p.paint(strong, f.Headline(p.safe))
+	if d := f.Diagnosis; d != nil && !d.Headline.IsEmpty() && f.Severity == check.Error {
+		headline += p.aside(p.safe.Text(f.Message)) // the engine's name for it, which people know and search for
+	}
+	p.wrapped(p.paint(tone, string(f.Severity)+":")+" ", "  ", headline)
 	p.causeBody(c, r)
 }
 
 func (p *Page) causeBody(c *check.Cause, r room) {
 	f := c.Findings[0]
+	if f.Diagnosis != nil {
+		p.diagnosed(c, r)
+		return
+	}
 	p.finding(f, r)
 	label := "also blocks:"
 	if f.Kind != check.UnknownInstances && f.Kind != check.SensitiveInstances {
@@ -77,9 +85,9 @@ func (p *Page) finding(f *check.Finding, r room) {
 	x, subject := f.Explanation, p.safe.Address(f.Address)
 	stops := p.stopsOf(subject, x, r)
 	if len(stops) == 0 && f.Range.Filename != "" {
-		stops = []stop{{at: f.Range, head: subject, quote: true}}
-		if f.Kind == check.EngineError && f.Logged.Snippet != nil {
-			stops[0].logged = f.Logged.Snippet.Code
+		stops = []stop{p.firstStop(f)}
+		if values := p.statements(f); len(values) > 0 {
+			stops[0].sentence = strings.Join(values, "; ") + "."
 		}
 	}
 	if len(stops) == 0 && subject != "" {
@@ -123,6 +131,11 @@ func (p *Page) remedies(c *check.Cause, advice rewrite.Advice, r room) {
 	if r.folded {
 		shown = shown[:min(len(shown), 1)]
 	}
+	// A fix that loses an ordering is no better than two steps, so those then come first.
+	stepsFirst := len(shown) > 0 && shown[0].LosesOrder
+	if stepsFirst {
+		p.twoSteps(c, c.Upgrade != "", r)
+	}
 	for _, fix := range shown {
 		p.fix(fix, r)
 	}
@@ -133,13 +146,20 @@ func (p *Page) remedies(c *check.Cause, advice rewrite.Advice, r room) {
 		p.wrapped("", "  ", p.safe.Text(advice.NoFix))
 	}
 	// Two steps are the last resort. Beside a fix that is as good, or when room is short, they are left out.
-	spared := slices.ContainsFunc(advice.Fixes, func(f *rewrite.Fix) bool { return !f.Upstream && (f.Safety == rewrite.Exact || r.terse) })
+	isAsGood := func(f *rewrite.Fix) bool { return !f.Upstream && (f.Safety == rewrite.Exact || r.terse) }
+	if spared := r.folded && slices.ContainsFunc(advice.Fixes, isAsGood); !stepsFirst && !spared {
+		p.twoSteps(c, len(advice.Fixes) > 0 || c.Upgrade != "", r)
+	}
+}
+
+// twoSteps writes the commands after which a plain plan gets past a cause.
+func (p *Page) twoSteps(c *check.Cause, isAlternative bool, r room) {
 	for i, command := range c.TwoStep {
-		if r.folded && (i > 0 || spared) {
+		if r.folded && i > 0 {
 			break
 		}
 		label := "in two steps, first run:"
-		if i > 0 || len(advice.Fixes) > 0 || c.Upgrade != "" {
+		if i > 0 || isAlternative {
 			label = "or " + label
 		}
 		p.line(p.paint(strong, label))

@@ -2,6 +2,7 @@ package report
 
 import (
 	"planx/explain/check"
+	"planx/explain/diagnose"
 	"planx/explain/trace"
 	"planx/project"
 	"planx/rewrite"
@@ -13,7 +14,10 @@ type findingJSON struct {
 	Address  string         `json:"address"`
 	Argument string         `json:"argument"`
 	Message  string         `json:"message"`
+	Headline string         `json:"headline"`
 	Detail   string         `json:"detail,omitempty"`
+	Facts    []string       `json:"facts,omitempty"`
+	Values   []string       `json:"values,omitempty"`
 	placeJSON
 	Cause  int      `json:"cause"`
 	Behind []string `json:"behind"`
@@ -86,12 +90,20 @@ func (p *Page) findingsJSON(f Findings) []findingJSON {
 			all = append(all, findingJSON{
 				Severity: finding.Severity, Kind: finding.Kind, Address: p.safe.Address(finding.Address), Argument: p.safe.Text(finding.Argument),
 				Message: p.safe.Text(finding.Message), Detail: p.safe.Mask(finding.Detail), placeJSON: placeOf(finding.Range),
+				Headline: finding.Headline(p.safe), Facts: p.factsJSON(finding), Values: p.statements(finding),
 				Cause: i, Behind: each(finding.Behind, p.safe.Address), blameJSON: p.blameJSON(finding.Explanation),
 				Fixes: fixes, NoFix: p.safe.Text(advice.NoFix), Upgrade: p.safe.Text(c.Upgrade), TwoStep: twoStep,
 			})
 		}
 	}
 	return all
+}
+
+func (p *Page) factsJSON(f *check.Finding) []string {
+	if f.Diagnosis == nil {
+		return nil
+	}
+	return each(f.Diagnosis.Facts, func(fact diagnose.Phrase) string { return fact.Text(p.safe) })
 }
 
 type fixJSON struct {

@@ -22,7 +22,7 @@ func (d *document) causes(f Findings) {
 	p := d.page
 	for _, c := range f.Causes {
 		first := c.Findings[0]
-		heading := "#### " + prose(english.Capitalised(string(first.Severity)+": "+p.safe.Text(first.Message)))
+		heading := "#### " + prose(english.Capitalised(string(first.Severity)+": "+first.Headline(p.safe)))
 		if first.Address != "" {
 			heading += " (" + code(p.safe.Address(first.Address)) + ")"
 		}

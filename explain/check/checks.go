@@ -5,26 +5,40 @@ package check
 type Check struct {
 	Name string
 	// Doc says what it finds, as a phrase in lower case.
-	Doc string
-	// refusal says that it finds what the engine refuses in the sources, so that an edit can cause or cure it.
-	refusal bool
-	run     func(*pass) []*Finding
+	Doc   string
+	finds category
+	run   func(*pass) []*Finding
 }
+
+// category says who needs a check. The check command runs them all.
+type category int
+
+const (
+	// advice is about what fails nothing.
+	advice category = iota
+	// planFailures are what stopped a plan, or may have. An overview of a plan shows them too.
+	planFailures
+	// refusals are failures that lie in the sources, so that the trial of an edit looks for them as well.
+	refusals
+)
 
 // Checks lists the checks in the order in which they run, which is the order in which the engine would meet their findings.
 var Checks = []Check{
-	{Name: "load", Doc: "files and blocks that the engine cannot load", refusal: true, run: loadErrors},
-	{Name: "cycles", Doc: "declarations that wait for each other", refusal: true, run: cycles},
-	{Name: "undeclared", Doc: "references to what is not declared", refusal: true, run: undeclaredReferences},
-	{Name: "instances", Doc: "a count, for_each or enabled that is unknown or secret", refusal: true, run: refusedInstances},
-	{Name: "provider-functions", Doc: "calls of a provider's function where the engine does not offer it", refusal: true, run: providerFunctions},
-	{Name: "imports", Doc: "an import whose id or for_each is unknown", refusal: true, run: unknownImports},
-	{Name: "expressions", Doc: "expressions and conditions that fail with the values at hand", refusal: true, run: evaluationErrors},
-	{Name: "validation", Doc: "expressions that fail whatever the values are", refusal: true, run: validationErrors},
-	{Name: "assertions", Doc: "check blocks that do not hold", run: failedAssertions},
-	{Name: "protections", Doc: "instances that a plan destroys in spite of prevent_destroy", run: preventedDestroys},
-	{Name: "incomplete-plan", Doc: "instances missing from a plan that does not say whether it failed", run: incompletePlan},
+	{Name: "load", Doc: "files and blocks that the engine cannot load", finds: refusals, run: loadErrors},
+	{Name: "blocks", Doc: "blocks that this release does not have", finds: refusals, run: unsupportedBlocks},
+	{Name: "cycles", Doc: "declarations that wait for each other", finds: refusals, run: cycles},
+	{Name: "undeclared", Doc: "references to what is not declared", finds: refusals, run: undeclaredReferences},
+	{Name: "instances", Doc: "a count, for_each or enabled that is unknown or secret", finds: refusals, run: refusedInstances},
+	{Name: "provider-functions", Doc: "calls of a provider's function where the engine does not offer it", finds: refusals, run: providerFunctions},
+	{Name: "imports", Doc: "an import whose id or for_each is unknown", finds: refusals, run: unknownImports},
+	{Name: "expressions", Doc: "expressions and conditions that fail with the values at hand", finds: refusals, run: evaluationErrors},
+	{Name: "validation", Doc: "expressions that fail whatever the values are", finds: refusals, run: validationErrors},
+	{Name: "assertions", Doc: "check blocks that do not hold", finds: planFailures, run: failedAssertions},
+	{Name: "protections", Doc: "instances that a plan destroys in spite of prevent_destroy", finds: planFailures, run: preventedDestroys},
+	{Name: "incomplete-plan", Doc: "instances missing from a plan that does not say whether it failed", finds: planFailures, run: incompletePlan},
 	{Name: "replacements", Doc: "instances replaced only because an argument is unknown", run: needlessReplacements},
+	{Name: "dropped-attributes", Doc: "misspelled attributes that an object type drops in silence", run: droppedAttributes},
+	{Name: "unused-values", Doc: "misspelled names in variable files", run: unusedValues},
 }
 
 // Kind is the sort of a finding. The values are part of the JSON format.
@@ -44,6 +58,8 @@ const (
 	UnexplainedFailure    Kind = "unexplained-failure"
 	IncompletePlan        Kind = "incomplete-plan"
 	ForbiddenDestroy      Kind = "forbidden-destroy"
+	DroppedAttribute      Kind = "dropped-attribute"
+	UnusedValue           Kind = "unused-value"
 )
 
 // KindInfo describes a kind in one sentence.
@@ -67,5 +83,7 @@ func Kinds() []KindInfo {
 		{UnexplainedFailure, "The plan failed, and planx cannot tell why."},
 		{IncompletePlan, "The plan lacks a declared instance, and its engine does not record whether a plan failed."},
 		{ForbiddenDestroy, "The plan destroys or replaces an object, and --fail-on destroy is given."},
+		{DroppedAttribute, "An object type drops an attribute whose name is a slip for an optional one."},
+		{UnusedValue, "A variable file sets a name that is a slip for that of a variable."},
 	}
 }

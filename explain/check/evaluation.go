@@ -15,8 +15,8 @@ import (
 
 // evaluationErrors evaluates all that the plan does not vouch for. It gives a finding for each instance and iteration that fails.
 func evaluationErrors(p *pass) (found []*Finding) {
-	// The engine evaluates nothing in sources that have a cycle or an undeclared name.
-	malformed := p.found(func(f *Finding) bool { return f.Kind == InvalidConfiguration })
+	// The engine evaluates nothing in sources that do not load, or have a cycle or an undeclared name.
+	malformed := p.q.Config.IsBroken() || p.found(func(f *Finding) bool { return f.Kind == InvalidConfiguration && f.node.Module != nil })
 	if malformed || p.provenToPlan() || p.q.UnknownInputs() {
 		return nil
 	}
@@ -130,13 +130,18 @@ func errorsIn(template diagnose.Error, diags hcl.Diagnostics) (found []diagnose.
 	if len(diags) == 0 {
 		return nil
 	}
-	repeats := map[hcl.Range]int{}
+	type likeness struct {
+		at     hcl.Range
+		detail string
+	}
+	repeats := map[likeness]int{}
 	for _, d := range diags {
 		if d.Severity == hcl.DiagError {
 			e := template
 			e.Diagnostic = d
-			e.Repeat = repeats[e.Range()]
-			repeats[e.Range()]++
+			like := likeness{e.Range(), d.Detail}
+			e.Repeat = repeats[like]
+			repeats[like]++
 			found = append(found, e)
 		}
 	}
@@ -168,8 +173,7 @@ func addressIn(s eval.Scope, n depend.Node) string {
 	case s.Instance != nil && s.Instance.Block.Node() == n && s.Instance.Key != addr.AnyKey:
 		return s.Instance.String()
 	}
-	n.Module = &config.Module{} // a root, which leaves the name within the module
-	return s.Module.Qualify(n.String())
+	return s.Module.Qualify(n.LocalName())
 }
 
 // failedAssertions warns of the check blocks that fail, as the engine does.

@@ -53,6 +53,8 @@ type Finding struct {
 	Message string
 	// Detail is whole sentences, or empty.
 	Detail string
+	// Caveat is the end of Detail that says why this is only a warning, where it is that of an error.
+	Caveat string
 	// Range has no file name where no source is known.
 	Range hcl.Range
 	// Behind lists the addresses of the findings that hide this one from the engine.
@@ -162,9 +164,9 @@ func (f *Finding) Declaration() string {
 
 func (f *Finding) isError() bool { return f.Severity == Error }
 
-// addSentence adds to the finding's detail.
-func (f *Finding) addSentence(sentence string) {
-	f.Detail = strings.TrimSpace(f.Detail + " " + sentence)
+// doubt makes a warning of an error.
+func (f *Finding) doubt(reason string) {
+	f.Severity, f.Caveat, f.Detail = Warning, reason, strings.TrimSpace(f.Detail+" "+reason)
 }
 
 // invalid is the finding for an error in the sources.

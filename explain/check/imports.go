@@ -13,16 +13,22 @@ func unknownImports(p *pass) (found []*Finding) {
 	if p.provenToPlan() || p.q.UnknownInputs() {
 		return nil
 	}
-	for _, block := range p.q.Config.Root.Imports {
-		if f := p.unknownImport(block); f != nil {
-			found = append(found, f)
+	for declared := range p.q.Config.Root.All() {
+		if declared.Parent != nil && !p.q.Profile.ImportsInModules {
+			break
+		}
+		for _, block := range declared.Imports {
+			for _, m := range p.q.Modules(declared) {
+				if f := p.unknownImport(m.Scope(), block); f != nil {
+					found = append(found, f)
+				}
+			}
 		}
 	}
 	return found
 }
 
-func (p *pass) unknownImport(block *config.Import) *Finding {
-	root := p.q.Root().Scope()
+func (p *pass) unknownImport(outer eval.Scope, block *config.Import) *Finding {
 	if block.To == nil {
 		return nil
 	}
@@ -31,7 +37,7 @@ func (p *pass) unknownImport(block *config.Import) *Finding {
 		if p.q.Profile.ImportForEachWhollyKnown {
 			question.Aspect = trace.Whole
 		}
-		if f := p.unknownImportArgument(block, root, "for_each", block.ForEach, question); f != nil {
+		if f := p.unknownImportArgument(block, outer, "for_each", block.ForEach, question); f != nil {
 			return f
 		}
 	}
@@ -42,7 +48,7 @@ func (p *pass) unknownImport(block *config.Import) *Finding {
 	if expr == nil {
 		return nil
 	}
-	for _, s := range p.q.Repeated(root, block.ForEach) {
+	for _, s := range p.q.Repeated(outer, block.ForEach) {
 		if f := p.unknownImportArgument(block, s, argument, expr, trace.Question{}); f != nil {
 			return f
 		}
@@ -56,7 +62,7 @@ func (p *pass) unknownImportArgument(block *config.Import, s eval.Scope, argumen
 		return nil
 	}
 	f := &Finding{
-		Severity: Error, Kind: UnknownImport, Address: p.q.Config.Text(block.To.Range()), Argument: argument,
+		Severity: Error, Kind: UnknownImport, Address: s.Module.Qualify(p.q.Config.Text(block.To.Range())), Argument: argument,
 		Message: "the " + argument + " of an import is not known until apply",
 		Range:   expr.Range(), Explanation: x, Scope: s, Expr: expr, cause: causeOf(x),
 	}

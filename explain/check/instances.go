@@ -131,7 +131,11 @@ func (p *pass) possibleWait(x *trace.Explanation, seen map[*eval.Instance]bool) 
 }
 
 func isDataSource(i *eval.Instance) bool {
-	return i != nil && i.Block.Resource != nil && i.Block.Resource.Addr.Mode != addr.Managed
+	if i == nil || i.Block.Resource == nil {
+		return false
+	}
+	mode := i.Block.Resource.Addr.Mode
+	return mode == addr.Data || mode == addr.Ephemeral // which is deferred by the same rules
 }
 
 func linkName(link eval.Link) string {

@@ -2,6 +2,7 @@ package check
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -18,12 +19,18 @@ func withLog(p *pass, findings []*Finding) []*Finding {
 	own := slices.Clone(findings)
 	for _, alike := range groupedByRange(distinctErrors(p.log)) {
 		candidates := slices.DeleteFunc(slices.Clone(own), func(f *Finding) bool { return !p.pointsAt(alike[0], f) })
-		for _, d := range p.confirm(candidates, alike) {
+		var first *Finding
+		for n, d := range p.confirm(candidates, alike) {
 			f := engineError(d)
-			if !p.q.Stale() || p.outlivesEdit(f) {
-				p.findDeclaration(f)
-				findings = append(findings, f)
+			if p.q.Stale() && !p.outlivesEdit(f) {
+				continue
 			}
+			if first = cmp.Or(first, f); n < mostDiagnosed {
+				p.findDeclaration(f)
+			} else {
+				f.node = first.node
+			}
+			findings = append(findings, f)
 		}
 	}
 	return findings
@@ -127,6 +134,9 @@ func (p *pass) findDeclaration(f *Finding) {
 	if f.Address == "" && f.node.Module != nil {
 		f.Address = addressIn(f.Scope, f.node)
 	}
+	if f.Scope.Module != nil {
+		f.explainedBy(p.diagnoser.Argument(f.Scope, f.node, f.Range))
+	}
 }
 
 // spans reports whether a range lies in a declaration.
@@ -156,14 +166,13 @@ func doubtUnlogged(p *pass, findings []*Finding) {
 		if !f.isError() || logged[f.node] || len(f.Behind) > 0 {
 			continue
 		}
-		f.Severity = Warning
 		switch {
 		case p.log.Targeted():
-			f.addSentence("The engine's log does not have this error, but that run was narrowed by -target or -exclude.")
+			f.doubt("The engine's log does not have this error, but that run was narrowed by -target or -exclude.")
 		case f.Kind == UnknownInstances || f.Kind == UnknownImport:
-			f.addSentence("The engine's log does not have this error. Expect it with an empty state.")
+			f.doubt("The engine's log does not have this error. Expect it with an empty state.")
 		default:
-			f.addSentence("The engine's log does not have this error, so that run may have had other variables.")
+			f.doubt("The engine's log does not have this error, so that run may have had other variables.")
 		}
 	}
 }

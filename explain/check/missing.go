@@ -47,7 +47,7 @@ func (p *pass) firstAbsent(n depend.Node) (eval.Scope, bool) {
 		value := q.Output(q.Root(), n.Name).Value
 		return q.Root().Scope(), !value.IsNull() && len(q.Plan.Changes)+len(q.Plan.Outputs) > 0
 	}
-	if n.Kind != depend.Resource || n.Resource.Mode == addr.Ephemeral || n.Module.Resources[n.Resource].InCheck {
+	if n.Kind != depend.Resource || !n.Resource.Mode.IsRecorded() || n.Module.Resources[n.Resource].InCheck {
 		return eval.Scope{}, false
 	}
 	for _, s := range p.scopesOf(n) {
@@ -72,7 +72,7 @@ func missingBlocks(p *pass, findings []*Finding) (missing []string) {
 		return nil
 	}
 	for n := range p.nodes() {
-		isStored := n.Kind == depend.Resource && n.Resource.Mode != addr.Ephemeral
+		isStored := n.Kind == depend.Resource && n.Resource.Mode.IsRecorded()
 		if p.isMissingOutput(n) || isStored && p.q.Skipped(n) && p.mayHaveInstances(n) {
 			missing = append(missing, n.String())
 		}
@@ -105,7 +105,7 @@ func absentFromPlan(m *plan.Module, path addr.Module, planned map[string]bool) (
 	}
 	for _, r := range m.Resources {
 		address := addr.Instance{Module: path, Resource: r.Addr}.String()
-		if !planned[address] && r.Addr.Mode != addr.Ephemeral {
+		if !planned[address] && r.Addr.Mode.IsRecorded() {
 			absent = append(absent, address)
 		}
 	}

@@ -6,14 +6,16 @@ import (
 
 	"planx/eval"
 	"planx/eval/depend"
+	"planx/explain/diagnose"
 	"planx/explain/trace"
 	"planx/planread/planlog"
 )
 
 // pass is what one run gives to each check.
 type pass struct {
-	q      *eval.Query
-	tracer trace.Tracer
+	q         *eval.Query
+	tracer    trace.Tracer
+	diagnoser diagnose.Diagnoser
 	// log is nil unless it speaks of the very run that q evaluates.
 	log *planlog.Log
 	// earlier holds the findings of the checks that have run.
@@ -32,6 +34,7 @@ type pass struct {
 
 func newPass(q *eval.Query, log *planlog.Log) *pass {
 	p := &pass{q: q, tracer: trace.NewTracer(q), needs: inputNeeds{}}
+	p.diagnoser = diagnose.New(q, p.tracer)
 	base := q.Base()
 	if base == q.Evaluator && !q.Fresh() && !q.UnknownInputs() {
 		p.log = log

@@ -18,17 +18,25 @@ func Run(q *eval.Query, log *planlog.Log) *Report {
 	return report
 }
 
-// Summary is [Run].
-func Summary(q *eval.Query, log *planlog.Log) *Report { return Run(q, log) }
+// Summary is Run for an overview: it leaves out the checks that only give advice.
+func Summary(q *eval.Query, log *planlog.Log) *Report {
+	report := survey(q, log, slices.DeleteFunc(slices.Clone(Checks), func(c Check) bool { return c.finds == advice }))
+	report.AddWaysAround(q)
+	return report
+}
 
 // Survey is Run without each cause's Upgrade and TwoStep, which may cost more than all the rest.
-func Survey(q *eval.Query, log *planlog.Log) *Report {
+func Survey(q *eval.Query, log *planlog.Log) *Report { return survey(q, log, Checks) }
+
+func survey(q *eval.Query, log *planlog.Log, checks []Check) *Report {
 	p := newPass(q, log)
-	for _, check := range Checks {
+	for _, check := range checks {
 		p.run(check)
 	}
 	findings := withoutRepeats(p.earlier)
+	diagnoseErrors(p, findings)
 	findings = withLog(p, findings)
+	doubtNewFeatures(p, findings)
 	findings = settleGuesses(p, findings)
 	markHidden(q.Graph, findings)
 	doubtUnlogged(p, findings)
@@ -36,6 +44,7 @@ func Survey(q *eval.Query, log *planlog.Log) *Report {
 		findings = append(findings, unexplained("A plan does not hold the engine's errors, and planx finds none in the sources, so a provider or a data source may have failed. "+
 			"`"+q.Profile.Command()+" plan -json | planx check` shows the engine's own errors. If the sources were fixed since, plan again."))
 	}
+	foldCauses(findings)
 	report := &Report{Causes: group(findings), Missing: missingBlocks(p, findings), Undecided: p.undecided}
 	if q.UnknownInputs() {
 		report.Inputs = p.needs.byVariable(q.Config.Root)
@@ -49,7 +58,7 @@ func Refusals(q *eval.Query, picks func(depend.Node) bool) []*Finding {
 	p := newPass(q, nil)
 	p.only = picks
 	for _, check := range Checks {
-		if check.refusal {
+		if check.finds == refusals {
 			p.run(check)
 		}
 	}
@@ -123,8 +132,7 @@ func settleGuesses(p *pass, findings []*Finding) []*Finding {
 	findings = slices.DeleteFunc(findings, func(f *Finding) bool { return f.tentative })
 	for _, f := range findings {
 		if f.guess != "" {
-			f.Severity = Warning
-			f.addSentence(f.guess)
+			f.doubt(f.guess)
 		}
 	}
 	return findings

@@ -31,22 +31,24 @@ func loadErrors(p *pass) (found []*Finding) {
 
 // canValidate is false where a plan makes that needless, and where what failed to load would count as undeclared.
 func (p *pass) canValidate() bool {
-	return !p.q.PlanIsCurrent() && !p.q.Config.Diagnostics.HasErrors()
+	return !p.q.PlanIsCurrent() && !p.q.Config.IsBroken()
 }
 
 func cycles(p *pass) (found []*Finding) {
 	if !p.canValidate() {
 		return nil
 	}
-	for _, cycle := range p.q.Graph.Cycles(p.q.Config.Root) {
+	for _, d := range p.diagnoser.Cycles() {
+		first := d.Loop[0].From
 		var names []string
-		for _, n := range append(cycle, cycle[0]) {
-			names = append(names, n.String())
+		for _, edge := range d.Loop {
+			names = append(names, edge.From.String())
 		}
-		found = append(found, &Finding{
-			Severity: Error, Kind: InvalidConfiguration, Address: cycle[0].String(), Range: cycle[0].Range(), node: cycle[0], early: true,
-			Message: cycleMessage, Detail: "Each needs the next: " + strings.Join(slices.Compact(names), ", ") + ".",
-		})
+		f := &Finding{
+			Severity: Error, Kind: InvalidConfiguration, Address: first.String(), Range: d.Loop[len(d.Loop)-1].Range, node: first, early: true,
+			Message: cycleMessage, Detail: "Each needs the next: " + strings.Join(slices.Compact(append(names, names[0])), ", ") + ".",
+		}
+		found = append(found, f.explainedBy(d))
 	}
 	return found
 }
@@ -67,7 +69,7 @@ func undeclaredReferences(p *pass) (found []*Finding) {
 			summary, detail := eval.Undeclared(r)
 			f := invalid(n.String(), &hcl.Diagnostic{Summary: summary, Detail: detail, Subject: &r.Range})
 			f.Argument, f.node, f.early = dynamicArgumentAt(n, r.Range), n, true
-			found = append(found, f)
+			found = append(found, f.explainedBy(diagnose.Undeclared(n.Module, r)))
 		}
 	}
 	return found
@@ -113,6 +115,9 @@ func validationErrors(p *pass) (found []*Finding) {
 		}
 		done[n.Range()] = true
 		for _, d := range p.q.ValidationErrors(n) {
+			if d.Summary == "Cycle" {
+				continue // which the check for cycles has explained
+			}
 			f := p.evaluationFinding(diagnose.Error{Diagnostic: d, Node: n})
 			f.early = true
 			found = append(found, f)

@@ -24,6 +24,9 @@ type Diagnosis struct {
 	// Expr is the innermost expression that fails in Scope, or the condition that is false. It may be nil.
 	Expr hclsyntax.Expression
 
+	// InTemplate is the range of Expr, where that is in a template file.
+	InTemplate hcl.Range
+
 	// Headline says what is wrong, with no full stop. It is empty where planx has nothing to add to the engine's summary.
 	Headline Phrase
 	// Facts are whole sentences, such as which keys there are.
@@ -70,6 +73,8 @@ const (
 	SensitiveOutput
 	// UnsuitableRepetition is a count, for_each or enabled of a type that the engine refuses. Expr is its whole expression.
 	UnsuitableRepetition
+	// PartlyUnknown is an argument with unknowns in it, which the engine hands to a provider's function.
+	PartlyUnknown
 	// Cycle is a loop of references.
 	Cycle
 	// DroppedAttribute is a likely typo that an object type drops in silence.
@@ -77,13 +82,6 @@ const (
 	// UnusedValue is a value in a variable file that no variable takes.
 	UnusedValue
 )
-
-// Value is what one reference gives.
-type Value struct {
-	// Expression is the reference as it is written.
-	Expression string
-	Value      cty.Value
-}
 
 // Missing is a key that a collection or an object lacks.
 type Missing struct {
@@ -101,7 +99,7 @@ type Misspelling struct {
 type Dropped struct {
 	Variable *config.Variable
 	Name     string
-	// Value is what was given for it.
+	// Value is what was given for it. It is set only for a DroppedAttribute.
 	Value cty.Value
 	// Type is the object(...) in the variable's type that lacks it.
 	Type hcl.Range
@@ -124,6 +122,9 @@ type Edge struct {
 	Range hcl.Range
 	// Ends says that removing what is written at Range ends the cycle.
 	Ends bool
+
+	// written is the reference or the entry of depends_on, as text.
+	written string
 }
 
 // EdgeKind is the reason for which one declaration waits for another.

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"fmt"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/explain/present"
@@ -15,7 +16,13 @@ type Phrase struct {
 	parts  []any
 }
 
-// phrase takes a format with one %s for each part. A part is a string, a cty.Value, a []cty.Value or a Phrase.
+// source is a piece of a source file.
+type source struct {
+	text string
+	at   hcl.Range
+}
+
+// phrase takes a format with one %s for each part. A part is a string, a source, a cty.Value, a []cty.Value or a Phrase.
 func phrase(format string, parts ...any) Phrase { return Phrase{format, parts} }
 
 // IsEmpty reports whether the phrase says nothing.
@@ -35,6 +42,8 @@ func (p Phrase) Text(words *present.Presenter) string {
 		switch part := part.(type) {
 		case string:
 			texts[n] = words.Text(part)
+		case source:
+			texts[n] = words.Text(part.text)
 		case cty.Value:
 			texts[n] = words.Brief(part, valueWidth)
 		case []cty.Value:

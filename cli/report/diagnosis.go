@@ -1,0 +1,161 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"planx/explain/check"
+	"planx/explain/diagnose"
+	"planx/explain/trace"
+	"planx/internal/english"
+)
+
+// diagnosed writes an error as one trail, from where it arises to the line to edit. All else that there is to say
+// stands under the first stop, so that the line to edit comes last.
+func (p *Page) diagnosed(c *check.Cause, r room) {
+	f := c.Findings[0]
+	sentences := slices.Concat(p.facts(f, r), p.relatives(c, r))
+	if f.Diagnosis.Kind == diagnose.Cycle {
+		p.loop(f, sentences, r)
+		return
+	}
+	first := p.firstStop(f)
+	first.sentence = strings.Join(sentences, " ")
+	stops, way := []stop{first}, p.stopsOf("", f.Explanation, r)
+	if at := f.Diagnosis.InTemplate; at.Filename != "" {
+		stops = []stop{p.firstStop(f), {at: at, quote: true, sentence: first.sentence}}
+	}
+	failing := &stops[len(stops)-1]
+	if len(way) == 0 && len(f.Explanation.Culprits) > 0 { // the mistake is where the error is
+		failing.at, failing.label = f.Explanation.Culprits[0].Range, p.safe.Text(f.Explanation.Culprits[0].Note)
+	}
+	for len(way) > 0 && way[0].quote && way[0].sentence == "" && overlapInLines(way[0].at, failing.at) {
+		if way[0].label != "" {
+			failing.at, failing.label = way[0].at, way[0].label
+		}
+		way = way[1:]
+	}
+	last := max(len(way)-1, 0)
+	p.trail(slices.Concat(stops, way[:last], p.furtherCulprits(f.Explanation, r), way[last:]), r.quoted)
+	if len(f.Explanation.Culprits) == 0 {
+		p.afterTrail(f.Explanation, r)
+	}
+}
+
+func overlapInLines(a, b hcl.Range) bool {
+	return a.Filename == b.Filename && a.Start.Line <= b.End.Line && b.Start.Line <= a.End.Line
+}
+
+// firstStop quotes where a finding is.
+func (p *Page) firstStop(f *check.Finding) stop {
+	s := stop{at: f.Range, head: p.safe.Address(f.Address), quote: true}
+	if d := f.Diagnosis; d != nil && d.Kind == diagnose.FalseCondition {
+		s.at = d.Expr.Range()
+	}
+	if f.Kind == check.EngineError && f.Logged.Snippet != nil {
+		s.logged = f.Logged.Snippet.Code
+	}
+	return s
+}
+
+// facts gives the sentences that settle an error: the values, what the diagnosis has found, and what the engine says beyond that.
+func (p *Page) facts(f *check.Finding, r room) (sentences []string) {
+	d := f.Diagnosis
+	for _, fact := range d.Facts {
+		sentences = append(sentences, fact.Text(p.safe))
+	}
+	detail := f.Caveat
+	if d.Headline.IsEmpty() || d.Kind == diagnose.FalseCondition || !r.folded || f.Kind == check.EngineError {
+		detail = f.Detail
+	}
+	if detail != "" {
+		sentences = append(sentences, strings.Join(strings.Fields(strings.Join(p.safe.Lines(detail), " ")), " "))
+	}
+	headline := f.Headline(p.safe)
+	isInHeadline := func(statement string) bool {
+		return headline == statement || strings.HasPrefix(headline, statement+",")
+	}
+	if values := slices.DeleteFunc(p.statements(f), isInHeadline); len(values) > 0 {
+		sentences = append(sentences, strings.Join(values, "; ")+".")
+	}
+	return sentences
+}
+
+// statements says what each reference in the failing expression is. For an error of the engine's, its own words come first.
+func (p *Page) statements(f *check.Finding) (statements []string) {
+	said := map[string]bool{}
+	if f.Kind == check.EngineError && f.Logged.Snippet != nil {
+		for _, logged := range f.Logged.Snippet.Values {
+			said[logged.Traversal], statements = true, append(statements, p.safe.Text(logged.Traversal+" "+logged.Statement))
+		}
+	}
+	if f.Diagnosis == nil {
+		return statements
+	}
+	for _, value := range f.Diagnosis.Values {
+		if !said[value.Name()] {
+			statements = append(statements, value.Statement(p.safe))
+		}
+	}
+	return statements
+}
+
+// relatives gives the sentences that name the other findings of a cause, and those that hide it.
+func (p *Page) relatives(c *check.Cause, r room) (sentences []string) {
+	first := c.Findings[0]
+	var others []string
+	for _, f := range c.Findings[1:] {
+		name := p.subject(f)
+		if own := p.firstCulprit(f); own != "" && own != p.firstCulprit(first) {
+			name += " (" + own + ")"
+		}
+		if name != p.subject(first) && !slices.Contains(others[max(len(others)-r.listed, 0):], name) {
+			others = append(others, name)
+		}
+	}
+	if len(others) > 0 {
+		sentences = append(sentences, "Also in "+english.FirstOf(others, r.listed)+".")
+	}
+	if len(first.Behind) > 0 {
+		sentences = append(sentences, "Hidden from the engine behind "+english.FirstOf(each(first.Behind, p.safe.Address), r.listed)+".")
+	}
+	return sentences
+}
+
+func (p *Page) firstCulprit(f *check.Finding) string {
+	if len(f.Explanation.Culprits) == 0 {
+		return ""
+	}
+	return p.position(f.Explanation.Culprits[0].Range)
+}
+
+// furtherCulprits gives a stop for each culprit but the first, which the trail ends at.
+func (p *Page) furtherCulprits(x *trace.Explanation, r room) (stops []stop) {
+	for _, c := range x.Culprits[min(len(x.Culprits), 1):] {
+		lines := c.Lines()
+		own := p.stopsOf("", &trace.Explanation{Lines: lines[max(len(lines)-1, 0):], Derived: true}, r)
+		for _, s := range own {
+			s.head = strings.TrimSpace(p.paint(faint, "also") + " " + s.head)
+			if r.bare && s.quote {
+				s.head, s.quote, s.label = s.head+p.aside(s.label), false, ""
+			}
+			stops = append(stops, s)
+		}
+	}
+	return stops
+}
+
+// loop writes a cycle, one link to a line. Of a very long one it leaves out the links that cannot be removed.
+func (p *Page) loop(f *check.Finding, sentences []string, r room) {
+	p.wrapped("  ", "  ", strings.Join(sentences, " "))
+	var stops []stop
+	for n, s := range p.stopsOf("", f.Explanation, r) {
+		kind := f.Diagnosis.Loop[n].Kind
+		if isImplied := kind == diagnose.ByCall || kind == diagnose.ByContents; !isImplied || !r.bare {
+			stops = append(stops, s)
+		}
+	}
+	p.trail(stops, r.quoted)
+}

@@ -1,0 +1,9 @@
+package depend
+
+import "planx/planread/config"
+
+// LocalName is the node's address within its own module.
+func (n Node) LocalName() string {
+	n.Module = &config.Module{} // a root
+	return n.String()
+}

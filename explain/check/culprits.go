@@ -1,0 +1,69 @@
+package check
+
+import (
+	"github.com/hashicorp/hcl/v2"
+
+	"planx/explain/diagnose"
+)
+
+const (
+	// mostDiagnosed is how many of the errors at one range get a diagnosis. The others join the first one's cause.
+	mostDiagnosed = 20
+	// mostCauses is how many causes the errors at one range may have. More culprits than that are one mistake made
+	// throughout, or a mistake in the expression itself.
+	mostCauses = 3
+)
+
+// diagnoseErrors gives the errors that planx met in expressions their diagnoses.
+func diagnoseErrors(p *pass, findings []*Finding) {
+	diagnosed := map[hcl.Range]int{}
+	for _, f := range findings {
+		if f.evaluated == nil || f.Kind == SensitiveInstances || p.q.Err() != nil {
+			continue
+		}
+		if diagnosed[f.Range]++; diagnosed[f.Range] <= mostDiagnosed {
+			f.explainedBy(p.diagnoser.Error(*f.evaluated))
+		}
+	}
+}
+
+// explainedBy gives a finding its diagnosis, which may be nil, and makes its first culprit its cause.
+func (f *Finding) explainedBy(d *diagnose.Diagnosis) *Finding {
+	if d == nil {
+		return f
+	}
+	f.Diagnosis = d
+	if d.Scope.Module != nil {
+		f.Scope, f.Expr = d.Scope, d.Expr
+	}
+	if d.Trail == nil {
+		return f
+	}
+	f.Explanation = d.Trail
+	if len(d.Trail.Culprits) > 0 {
+		f.cause = "culprit " + d.Trail.Culprits[0].Range.String()
+	}
+	return f
+}
+
+// foldCauses makes one cause of the errors at one range, where they have too many or were not all diagnosed.
+func foldCauses(findings []*Finding) {
+	atRange := map[hcl.Range][]*Finding{}
+	for _, f := range findings {
+		if f.evaluated != nil || f.Kind == EngineError || f.Kind == DroppedAttribute {
+			atRange[f.Range] = append(atRange[f.Range], f)
+		}
+	}
+	for at, alike := range atRange {
+		causes := map[string]bool{}
+		for _, f := range alike {
+			causes[f.cause] = true
+		}
+		if at.Filename == "" || len(causes) <= mostCauses && len(alike) <= mostDiagnosed {
+			continue
+		}
+		for _, f := range alike {
+			f.cause = alike[0].cause
+		}
+	}
+}

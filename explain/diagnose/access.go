@@ -1,0 +1,154 @@
+package diagnose
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/explain/trace"
+	"planx/internal/ctyval"
+	"planx/internal/english"
+)
+
+// selection is the step of an access that fails: a key that is looked for in a container.
+type selection struct {
+	container hclsyntax.Expression
+	key       cty.Value
+	// keyExpr is nil where the key is written in the access itself.
+	keyExpr hclsyntax.Expression
+	// isAttribute says that the key is written after a dot.
+	isAttribute bool
+}
+
+// access explains a reference, an attribute or an index that selects what is not there.
+func (d Diagnoser) access(at site) *Diagnosis {
+	selected, ok := d.failingSelection(at)
+	if !ok {
+		return nil
+	}
+	return d.selection(at, selected)
+}
+
+func (d Diagnoser) failingSelection(at site) (selection, bool) {
+	ofStep := func(container hclsyntax.Expression, step hcl.Traverser) selection {
+		_, isAttribute := step.(hcl.TraverseAttr)
+		return selection{container: container, key: keysOf(hcl.Traversal{step})[0], isAttribute: isAttribute}
+	}
+	switch e := at.expr.(type) {
+	case *hclsyntax.IndexExpr:
+		return selection{container: e.Collection, key: d.value(at.scope, e.Key), keyExpr: e.Key}, true
+	case *hclsyntax.ScopeTraversalExpr:
+		for length := len(e.Traversal) - 1; length > 0; length-- {
+			if container := prefixOf(e, length); !d.fails(at.scope, container) {
+				return ofStep(container, e.Traversal[length]), true
+			}
+		}
+	case *hclsyntax.RelativeTraversalExpr:
+		for length := len(e.Traversal) - 1; length > 0; length-- {
+			steps := e.Traversal[:length]
+			container := &hclsyntax.RelativeTraversalExpr{Source: e.Source, Traversal: steps, SrcRange: hcl.RangeBetween(e.Source.Range(), steps.SourceRange())}
+			if !d.fails(at.scope, container) {
+				return ofStep(container, e.Traversal[length]), true
+			}
+		}
+		return ofStep(e.Source, e.Traversal[0]), true
+	}
+	return selection{}, false
+}
+
+func (d Diagnoser) selection(at site, selected selection) *Diagnosis {
+	s, key := at.scope, selected.key
+	container := d.value(s, selected.container)
+	if !container.IsNull() && selected.keyExpr != nil && (key.IsNull() || !key.Type().IsPrimitiveType() && key.IsKnown()) {
+		return d.unusable(s, selected.keyExpr, "be a key")
+	}
+	x := lacking(d.named(selected.container), container, key, selected.isAttribute)
+	switch x.Kind {
+	case MissingKey:
+		// The key and the container may each hold the mistake, and the walk weighs the two.
+		x.Trail = d.written(s, at.expr, trace.Whole)
+	case Null:
+		x.Trail = d.written(s, selected.container, trace.Shape)
+	default:
+		x.Trail = d.written(s, selected.container, aspectOfWrong(container))
+		if ctyval.IsOrdered(container.Type()) && selected.keyExpr != nil {
+			x.Trail = trace.Combine(x.Trail, d.written(s, selected.keyExpr, trace.Whole))
+		}
+	}
+	return x
+}
+
+// lacking words why a container gives nothing for a key.
+func lacking(name Phrase, container, key cty.Value, isAttribute bool) *Diagnosis {
+	_, isPosition := ctyval.WholeNumber(bare(key))
+	wanted := phrase("key %s", key)
+	switch {
+	case isAttribute:
+		wanted = phrase("attribute %s", key)
+	case isPosition && !ctyval.IsMapping(container.Type()):
+		wanted = phrase("element %s", key)
+	}
+	missing := &Missing{Key: key, Collection: container}
+	switch ty := container.Type(); {
+	case container.IsNull():
+		return &Diagnosis{Kind: Null, Headline: phrase("%s is null, so it has no %s", name, wanted)}
+	case ctyval.IsMapping(ty) && !isAttribute:
+		return &Diagnosis{Kind: MissingKey, Headline: phrase("%s is not a key of %s", key, name), Facts: contents(container), Missing: missing}
+	case ctyval.IsMapping(ty), ctyval.IsOrdered(ty) && isPosition:
+		return &Diagnosis{Kind: MissingKey, Headline: phrase("%s has no %s", name, wanted), Facts: contents(container), Missing: missing}
+	}
+	return &Diagnosis{Kind: WrongType, Headline: phrase("%s is %s, so it has no %s", name, kindOf(container), wanted), Mismatch: &Mismatch{Got: container}}
+}
+
+// contents says which keys a container has, or how many elements. It says nothing of a secret.
+func contents(container cty.Value) []Phrase {
+	if container.IsMarked() || !container.IsKnown() {
+		return nil
+	}
+	var keys []cty.Value
+	for _, member := range (part{value: container}).members() {
+		keys = append(keys, member.path[0])
+	}
+	switch {
+	case len(keys) == 0:
+		return []Phrase{phrase("It is empty.")}
+	case !ctyval.IsMapping(container.Type()):
+		return []Phrase{phrase("It has %s, counted from 0.", english.Counted(len(keys), "element"))}
+	case len(keys) == 1:
+		return []Phrase{phrase("It has only %s.", keys)}
+	}
+	return []Phrase{phrase("It has %s.", keys)}
+}
+
+// splat explains the first element from which a splat cannot select.
+func (d Diagnoser) splat(at site, e *hclsyntax.SplatExpr) *Diagnosis {
+	source := d.value(at.scope, e.Source)
+	if source.IsNull() {
+		return d.unusable(at.scope, e.Source, "have a splat")
+	}
+	each, ok := e.Each.(*hclsyntax.RelativeTraversalExpr)
+	if !ok || each.Source != e.Item {
+		return nil
+	}
+	elements := []part{{value: source}} // a splat wraps a single value
+	if ctyval.IsSequence(source.Type()) {
+		elements = elements[0].members()
+	}
+	for _, element := range elements {
+		for _, step := range each.Traversal {
+			key := keysOf(hcl.Traversal{step})[0]
+			if _, diags := step.TraversalStep(element.value); diags.HasErrors() {
+				_, isAttribute := step.(hcl.TraverseAttr)
+				x := lacking(phrase("%s%s", d.named(e.Source), pathText(element.path)), element.value, key, isAttribute)
+				if x.Trail = d.written(at.scope, e.Source, trace.Shape, element.path...); x.Kind == MissingKey {
+					x.Trail = d.written(at.scope, e.Source, trace.Whole, append(element.path, key)...)
+				}
+				return x
+			}
+			if element, ok = element.member(key); !ok {
+				break
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+package diagnose
+
+import (
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"planx/eval"
+	"planx/eval/ref"
+	"planx/explain/trace"
+	"planx/internal/english"
+)
+
+// condition explains a condition that is not true, by the element and the operand that make it false.
+func (d Diagnoser) condition(s eval.Scope, e hclsyntax.Expression) *Diagnosis {
+	if _, known := trace.Truth(bare(d.value(s, e))); !known {
+		x := d.unusable(s, e, "be a condition")
+		x.Scope, x.Expr, x.Values = s, e, d.valuesIn(s, e)
+		return x
+	}
+	deciding, others := d.decidingPart(site{scope: s, expr: e})
+	x := &Diagnosis{Kind: FalseCondition, Scope: deciding.scope, Expr: deciding.expr}
+	x.Values = withValues(d.valuesIn(deciding.scope, deciding.expr), d.valuesIn(s, e)...)
+	if isShort(deciding.expr.Range()) {
+		x.Headline = phrase("%s is false", d.named(deciding.expr))
+	}
+	if others > 0 {
+		x.Facts = append(x.Facts, phrase("It is false for %s too.", english.Counted(others, "more element")))
+	}
+	// A condition is often kept in a local, whose own operands say more than its name.
+	if local, ok := d.definitionOf(deciding); ok {
+		deciding, _ = d.decidingPart(local)
+		x.Values = withValues(d.valuesIn(deciding.scope, deciding.expr), x.Values...)
+	}
+	// Mending any one alternative would do, so each has its culprit.
+	var trails []*trace.Explanation
+	for _, alternative := range alternatives(deciding.expr) {
+		trails = append(trails, d.written(deciding.scope, alternative, trace.Whole))
+	}
+	x.Trail = trace.Combine(trails...)
+	return x
+}
+
+// alternatives lists the operands of a chain of ||, or else the expression itself.
+func alternatives(e hclsyntax.Expression) []hclsyntax.Expression {
+	if either, ok := ref.Unwrap(e).(*hclsyntax.BinaryOpExpr); ok && either.Op == hclsyntax.OpLogicalOr {
+		return append(alternatives(either.LHS), alternatives(either.RHS)...)
+	}
+	return []hclsyntax.Expression{e}
+}
+
+// decidingPart narrows a false condition to the first operand of && and the first element of alltrue that is false.
+// others counts the further elements that are false. It does not look into a secret, of which that would tell too much.
+func (d Diagnoser) decidingPart(at site) (deciding site, others int) {
+	at.expr = ref.Unwrap(at.expr)
+	if d.value(at.scope, at.expr).IsMarked() {
+		return at, 0
+	}
+	var failing []site
+	for _, conjunct := range d.conjuncts(at) {
+		if holds, known := trace.Truth(bare(d.value(conjunct.scope, conjunct.expr))); known && !holds {
+			failing = append(failing, conjunct)
+		}
+	}
+	if len(failing) == 0 {
+		return at, 0
+	}
+	deciding, others = d.decidingPart(failing[0])
+	for _, other := range failing[1:] {
+		if other.expr == failing[0].expr {
+			others++
+		}
+	}
+	return deciding, others
+}
+
+// conjuncts lists the parts of a condition that all have to be true.
+func (d Diagnoser) conjuncts(at site) (parts []site) {
+	switch e := at.expr.(type) {
+	case *hclsyntax.BinaryOpExpr:
+		if e.Op == hclsyntax.OpLogicalAnd {
+			return []site{{scope: at.scope, expr: e.LHS}, {scope: at.scope, expr: e.RHS}}
+		}
+		// In `x == null || RULE`, the rule is what the value breaks.
+		if e.Op == hclsyntax.OpLogicalOr && isNullTest(e.LHS) {
+			return []site{{scope: at.scope, expr: e.RHS}}
+		}
+	case *hclsyntax.ConditionalExpr:
+		arm := e.FalseResult
+		if holds, _ := trace.Truth(bare(d.value(at.scope, e.Condition))); holds {
+			arm = e.TrueResult
+		}
+		if len(arm.Variables()) > 0 { // else it is the choice that decides
+			return []site{{scope: at.scope, expr: arm}}
+		}
+	case *hclsyntax.FunctionCallExpr:
+		if trace.FunctionName(e) == "alltrue" && len(e.Args) == 1 {
+			return d.elements(site{scope: at.scope, expr: e.Args[0]})
+		}
+	}
+	return nil
+}
+
+func isNullTest(e hclsyntax.Expression) bool {
+	test, ok := ref.Unwrap(e).(*hclsyntax.BinaryOpExpr)
+	if !ok || test.Op != hclsyntax.OpEqual {
+		return false
+	}
+	literal, ok := test.RHS.(*hclsyntax.LiteralValueExpr)
+	return ok && literal.Val.IsNull()
+}
+
+// elements lists the expressions that give the elements of a list, through loops and flatten.
+func (d Diagnoser) elements(at site) (elements []site) {
+	switch e := ref.Unwrap(at.expr).(type) {
+	case *hclsyntax.TupleConsExpr:
+		for _, element := range e.Exprs {
+			elements = append(elements, d.elements(site{scope: at.scope, expr: element})...)
+		}
+	case *hclsyntax.ForExpr:
+		for _, it := range d.q.Iterations(at.scope, e) {
+			if d.isKept(it) {
+				elements = append(elements, d.elements(site{scope: it.Scope(), expr: e.ValExpr})...)
+			}
+		}
+	case *hclsyntax.FunctionCallExpr:
+		if trace.FunctionName(e) == "flatten" && len(e.Args) == 1 {
+			return d.elements(site{scope: at.scope, expr: e.Args[0]})
+		}
+		return []site{at}
+	default:
+		return []site{at}
+	}
+	return elements
+}
+
+// definitionOf gives the expression of the local that an expression names as a whole.
+func (d Diagnoser) definitionOf(at site) (site, bool) {
+	reference, ok := at.expr.(*hclsyntax.ScopeTraversalExpr)
+	if !ok {
+		return site{}, false
+	}
+	named, problem := at.scope.Resolve(reference.Traversal)
+	if problem != nil || named.Kind != ref.Local || len(named.Rest) > 0 {
+		return site{}, false
+	}
+	return site{scope: named.Module.Scope(), expr: named.Module.Config.Locals[named.Name].Expr}, true
+}

@@ -1,0 +1,209 @@
+package diagnose
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/eval/ref"
+	"planx/explain/trace"
+)
+
+// Diagnoser explains the errors of one evaluation.
+type Diagnoser struct {
+	q      *eval.Query
+	tracer trace.Tracer
+}
+
+// New returns a diagnoser that shares the work of a tracer of the same query.
+func New(q *eval.Query, tracer trace.Tracer) Diagnoser { return Diagnoser{q, tracer} }
+
+// Error explains an error that planx met. It is nil where planx has nothing to add to the diagnostic.
+func (d Diagnoser) Error(e Error) *Diagnosis {
+	if e.Scope.Module == nil {
+		return nil
+	}
+	if at, ok := d.locate(e); ok {
+		return d.expression(at)
+	}
+	// No expression fails, so it is a value that is refused by what takes it.
+	return d.refusedValue(e)
+}
+
+// expression explains an expression that fails although its operands do not.
+func (d Diagnoser) expression(at site) *Diagnosis {
+	var found *Diagnosis
+	switch e := at.expr.(type) {
+	case *hclsyntax.ScopeTraversalExpr, *hclsyntax.RelativeTraversalExpr, *hclsyntax.IndexExpr:
+		found = d.access(at)
+	case *hclsyntax.SplatExpr:
+		found = d.splat(at, e)
+	case *hclsyntax.ConditionalExpr:
+		found = d.conditional(at, e)
+	case *hclsyntax.ForExpr:
+		found = d.loop(at, e)
+	case *hclsyntax.FunctionCallExpr:
+		found = d.call(at, e)
+	}
+	if found == nil {
+		found = d.operand(at)
+	}
+	if found.Scope.Module == nil {
+		found.Scope, found.Expr = at.scope, at.expr
+	}
+	if found.Values == nil {
+		found.Values = d.valuesIn(found.Scope, found.Expr)
+	}
+	return found.completed()
+}
+
+// operand explains a template or an operator by the operand that the error points at.
+func (d Diagnoser) operand(at site) *Diagnosis {
+	for _, operand := range trace.Operands(at.expr) {
+		if operand.Range() == at.subject() || ref.Unwrap(operand).Range() == at.subject() {
+			return d.unusable(at.scope, operand, roleIn(at.expr))
+		}
+	}
+	return &Diagnosis{Trail: trace.Combine(d.tracer.Written(at.scope, at.expr, trace.Question{}))}
+}
+
+// roleIn says what an expression does with an operand, to continue "which cannot".
+func roleIn(e hclsyntax.Expression) string {
+	switch e.(type) {
+	case *hclsyntax.TemplateExpr, *hclsyntax.TemplateJoinExpr:
+		return "be part of a string"
+	case *hclsyntax.ConditionalExpr:
+		return "be a condition"
+	case *hclsyntax.ObjectConsExpr:
+		return "be a key"
+	default:
+		return "be this operand"
+	}
+}
+
+// unusable explains an expression whose value is null, or of a type that cannot play a role.
+func (d Diagnoser) unusable(s eval.Scope, e hclsyntax.Expression, role string) *Diagnosis {
+	if key, ok := e.(*hclsyntax.ObjectConsKeyExpr); ok {
+		e = key.Wrapped
+	}
+	v := d.value(s, e)
+	if v.IsNull() {
+		return &Diagnosis{Kind: Null, Headline: phrase("%s is null, which cannot %s", d.named(e), role), Trail: d.written(s, e, trace.Shape)}
+	}
+	return &Diagnosis{
+		Kind: WrongType, Headline: phrase("%s is %s, which cannot %s", d.named(e), kindOf(v), role),
+		Trail: d.written(s, e, aspectOfWrong(v)), Mismatch: &Mismatch{Got: v},
+	}
+}
+
+// aspectOfWrong is the question to ask of a value that is of the wrong kind. A collection may owe its kind to a
+// conversion, but a string is wrong for what it says.
+func aspectOfWrong(v cty.Value) trace.Aspect {
+	if v.Type().IsPrimitiveType() && v.IsKnown() {
+		return trace.Whole
+	}
+	return trace.Type
+}
+
+// written is the trail to where one aspect of a part of an expression's value is written.
+func (d Diagnoser) written(s eval.Scope, e hclsyntax.Expression, aspect trace.Aspect, path ...cty.Value) *trace.Explanation {
+	return trace.Combine(d.tracer.Written(s, e, trace.Question{Path: path, Aspect: aspect}))
+}
+
+func (d Diagnoser) value(s eval.Scope, e hclsyntax.Expression) cty.Value { return d.q.Eval(s, e).Value }
+
+func (d Diagnoser) fails(s eval.Scope, e hclsyntax.Expression) bool {
+	return d.q.Eval(s, e).Diagnostics.HasErrors()
+}
+
+// named is how a sentence names an expression: by its source, if that is short.
+func (d Diagnoser) named(e hclsyntax.Expression) Phrase {
+	if call, ok := ref.Unwrap(e).(*hclsyntax.FunctionCallExpr); ok && !isShort(e.Range()) {
+		return phrase("the result of %s()", call.Name)
+	}
+	if reference, ok := e.(*hclsyntax.ScopeTraversalExpr); ok {
+		return phrase("%s", traversalText(reference.Traversal))
+	}
+	if text := d.q.Config.Text(e.Range()); text != "" && isShort(e.Range()) {
+		return phrase("%s", source{text, e.Range()})
+	}
+	return phrase("the value")
+}
+
+func isShort(r hcl.Range) bool {
+	const longest = 48
+	return r.Start.Line == r.End.Line && r.End.Byte-r.Start.Byte <= longest
+}
+
+// Argument explains an error that planx cannot reproduce, such as a provider's, by the argument that it points at.
+// It is nil if that is no argument, or if the argument is evaluated more than once in the scope.
+func (d Diagnoser) Argument(s eval.Scope, n depend.Node, at hcl.Range) *Diagnosis {
+	var found []site
+	for _, root := range d.roots(Error{Node: n, Scope: s}) {
+		if root.expr.Range().Overlaps(at) {
+			found = append(found, root)
+		}
+	}
+	if len(found) != 1 {
+		return nil
+	}
+	s, e := found[0].scope, narrowest(found[0].expr, at)
+	if call, ok := e.(*hclsyntax.FunctionCallExpr); ok {
+		if diagnosis := d.partlyUnknownArgument(s, call); diagnosis != nil {
+			return diagnosis
+		}
+	}
+	diagnosis := &Diagnosis{Scope: s, Expr: e, Values: d.valuesIn(s, e), Trail: d.written(s, e, trace.Whole)}
+	return diagnosis.completed()
+}
+
+// narrowest is the smallest part of an expression, in the same scope, that holds a range.
+// It stops at a call of a provider's function, whose errors point at an argument.
+func narrowest(e hclsyntax.Expression, at hcl.Range) hclsyntax.Expression {
+	if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && isProviderCall(call) {
+		return e
+	}
+	for _, operand := range trace.Operands(e) {
+		if holds(operand.Range(), at) {
+			return narrowest(operand, at)
+		}
+	}
+	return e
+}
+
+func holds(outer, inner hcl.Range) bool {
+	return outer.Filename == inner.Filename && outer.Start.Byte <= inner.Start.Byte && inner.End.Byte <= outer.End.Byte
+}
+
+// withoutBystanders drops the other arguments of a merge where the first culprit lacks a key too: they all do,
+// but the likeliest is the one that was meant to have it.
+func withoutBystanders(culprits []trace.Culprit) []trace.Culprit {
+	if len(culprits) == 0 || culprits[0].Kind != trace.LeftOut {
+		return culprits
+	}
+	first := culprits[0]
+	return slices.DeleteFunc(slices.Clone(culprits), func(c trace.Culprit) bool {
+		return c.Kind == trace.LeftOut && c.Key == first.Key && c.Range.Filename != first.Range.Filename
+	})
+}
+
+// completed adds the facts that the trail has found.
+func (x *Diagnosis) completed() *Diagnosis {
+	if x.Trail == nil {
+		return x
+	}
+	x.Trail.Culprits = withoutBystanders(x.Trail.Culprits)
+	for _, c := range x.Trail.Culprits {
+		switch {
+		case c.Kind == trace.NearMiss && x.Misspelling == nil:
+			x.Misspelling = &Misspelling{Range: c.Range, Written: c.Written, Meant: c.Key}
+		case c.Kind == trace.DroppedByType && x.Dropped == nil && c.Step.Variable != "":
+			x.Dropped = &Dropped{Variable: c.Step.Scope.Module.Config.Variables[c.Step.Variable], Name: c.Key, Type: c.Range}
+		}
+	}
+	return x
+}

@@ -1,0 +1,94 @@
+package diagnose
+
+import (
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/explain/trace"
+	"planx/internal/ctyval"
+)
+
+// loop explains an error of a for expression itself: in its collection, its filter or its keys.
+func (d Diagnoser) loop(at site, e *hclsyntax.ForExpr) *Diagnosis {
+	var found *Diagnosis
+	switch subject := at.subject(); {
+	case e.CollExpr.Range().Overlaps(subject):
+		found = d.unusable(at.scope, e.CollExpr, "be looped over")
+		found.Scope, found.Expr = at.scope, e.CollExpr
+	case at.diagnostic.Summary == "Duplicate object key":
+		found = d.duplicateKey(at, e)
+	case e.CondExpr != nil && e.CondExpr.Range().Overlaps(subject):
+		found = d.unusableInLoop(at, e, e.CondExpr, cty.Bool, "be a condition")
+	case e.KeyExpr != nil:
+		found = d.unusableInLoop(at, e, e.KeyExpr, cty.String, "be a key")
+	}
+	return found
+}
+
+// unusableInLoop finds the iteration in which the filter or the key is null, or not of the type that it needs.
+func (d Diagnoser) unusableInLoop(at site, e *hclsyntax.ForExpr, operand hclsyntax.Expression, want cty.Type, role string) *Diagnosis {
+	skip := at.repeat
+	for _, it := range d.q.Iterations(at.scope, e) {
+		if operand == e.KeyExpr && !d.isKept(it) {
+			continue
+		}
+		if v, err := ctyval.Convert(d.value(it.Scope(), operand), want); err == nil && !v.IsNull() {
+			continue
+		}
+		if skip--; skip < 0 {
+			found := d.unusable(it.Scope(), operand, role)
+			found.Scope, found.Expr = it.Scope(), operand
+			return found
+		}
+	}
+	return nil
+}
+
+// duplicateKey finds the two iterations that give one key.
+func (d Diagnoser) duplicateKey(at site, e *hclsyntax.ForExpr) *Diagnosis {
+	firsts, skip := map[string]*eval.Iteration{}, at.repeat
+	for _, it := range d.q.Iterations(at.scope, e) {
+		if !d.isKept(it) {
+			continue
+		}
+		key, err := ctyval.Convert(d.value(it.Scope(), e.KeyExpr), cty.String)
+		if err != nil || !key.IsKnown() || key.IsNull() {
+			continue
+		}
+		first := firsts[bare(key).AsString()]
+		if first == nil {
+			firsts[bare(key).AsString()] = it
+		} else if skip--; skip < 0 {
+			return d.bothEntries(e, key, first, it)
+		}
+	}
+	return nil
+}
+
+func (d Diagnoser) bothEntries(e *hclsyntax.ForExpr, key cty.Value, first, second *eval.Iteration) *Diagnosis {
+	x := &Diagnosis{
+		Kind: DuplicateKey, Scope: second.Scope(), Expr: e.KeyExpr,
+		Headline: phrase("two elements of %s give the key %s", d.named(e.CollExpr), key),
+		Facts:    []Phrase{phrase("They are the elements %s and %s.", elementName(first), elementName(second))},
+	}
+	trails := [2]*trace.Explanation{d.written(second.Scope(), e.KeyExpr, trace.Whole), d.written(first.Scope(), e.KeyExpr, trace.Whole)}
+	if endTogether(trails[0], trails[1]) {
+		// The key comes from a default or a constant that both share, so the entries themselves say more.
+		trails = [2]*trace.Explanation{d.tracer.WrittenElement(second), d.tracer.WrittenElement(first)}
+	}
+	x.Trail = trace.Combine(trails[:]...)
+	return x
+}
+
+func elementName(it *eval.Iteration) cty.Value {
+	if it.Key.Type().IsPrimitiveType() {
+		return it.Key
+	}
+	return cty.NumberIntVal(int64(it.Position))
+}
+
+// endTogether reports whether two trails lead to the same range.
+func endTogether(a, b *trace.Explanation) bool {
+	return len(a.Culprits) > 0 && len(b.Culprits) > 0 && a.Culprits[0].Range == b.Culprits[0].Range
+}

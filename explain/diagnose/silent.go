@@ -1,0 +1,143 @@
+package diagnose
+
+import (
+	"maps"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/ref"
+	"planx/explain/trace"
+	"planx/internal/ctyval"
+	"planx/planread/addr"
+	"planx/planread/config"
+)
+
+// DroppedAttributes finds the attributes of a variable's value that its type drops, and that look like a slip for an
+// optional attribute which is not set. isRead says whether anything in the sources has a use for a name.
+func (d Diagnoser) DroppedAttributes(m *eval.Module, name string, isRead func(attribute string) bool) (found []*Diagnosis) {
+	decl, given := m.Config.Variables[name], d.q.Given(m, name).Value
+	if given == cty.NilVal && decl.DefaultExpr != nil {
+		given, _ = decl.DefaultExpr.Value(nil) // its errors are those of loading
+	}
+	if given == cty.NilVal || decl.Sensitive || decl.Ephemeral {
+		return nil
+	}
+	var visit func(p part, want cty.Type)
+	visit = func(p part, want cty.Type) {
+		if !HasOptionalAttributes(want) {
+			return
+		}
+		for _, member := range p.members() {
+			key := member.path[len(member.path)-1]
+			switch {
+			case want.IsCollectionType():
+				visit(member, want.ElementType())
+			case !want.IsObjectType() || key.Type() != cty.String:
+			case want.HasAttribute(key.AsString()):
+				visit(member, want.AttributeType(key.AsString()))
+			default:
+				meant, isNear := trace.NearName(key.AsString(), unsetAttributes(p.value, want))
+				if !isNear || isRead(key.AsString()) {
+					continue
+				}
+				if x := d.droppedAttribute(m, name, member, meant); x != nil {
+					found = append(found, x)
+				}
+			}
+		}
+	}
+	visit(part{value: given}, decl.Type)
+	return found
+}
+
+// HasOptionalAttributes reports whether a type constraint has an optional attribute at any depth.
+func HasOptionalAttributes(ty cty.Type) bool { return !ty.Equals(ty.WithoutOptionalAttributesDeep()) }
+
+func unsetAttributes(given cty.Value, want cty.Type) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(want.OptionalAttributes())), func(name string) bool {
+		_, isSet := ctyval.Element(given, cty.StringVal(name))
+		return isSet
+	})
+}
+
+// droppedAttribute is nil unless someone wrote the attribute: an object of a provider has many that no type lists.
+func (d Diagnoser) droppedAttribute(m *eval.Module, name string, dropped part, meant string) *Diagnosis {
+	last := len(dropped.path) - 1
+	written, wanted := dropped.path[last], cty.StringVal(meant)
+	x := &Diagnosis{
+		Kind: DroppedAttribute, Scope: m.Scope(),
+		Headline: phrase("the type of var.%s drops %s; did you mean %s?", name, written, wanted),
+		Trail:    trace.Combine(d.tracer.WrittenVariable(m, name, trace.Question{Path: append(dropped.path[:last:last], wanted)})),
+		Dropped:  &Dropped{Variable: m.Config.Variables[name], Name: written.AsString(), Value: dropped.value},
+	}
+	if x.completed().Misspelling == nil {
+		return nil
+	}
+	path := append(dropped.path[:last:last], wanted)
+	effective, ok := part{value: d.q.Variable(m, name).Value}, true
+	for _, key := range path {
+		if ok = ok && !effective.value.Type().IsSetType(); ok { // a set has another order than what it is given
+			effective, ok = effective.member(key)
+		}
+	}
+	if ok {
+		x.Facts = []Phrase{phrase("So var.%s%s is %s, not %s.", name, pathText(path), effective.value, dropped.value)}
+	}
+	return x
+}
+
+// Unused explains a name in a variable file that is a slip for one of some variables. It is nil if it is near none.
+func Unused(name string, at hcl.Range, variables []string) *Diagnosis {
+	meant, ok := trace.NearName(name, variables)
+	if !ok {
+		return nil
+	}
+	x := misspelt(at, name, meant)
+	x.Kind, x.Headline = UnusedValue, phrase("no variable takes the value of %s; did you mean %s?", name, meant)
+	return x
+}
+
+// Undeclared explains a reference to a name that is a slip for one that its module declares. It is nil if it is near none.
+func Undeclared(m *config.Module, r ref.Ref) *Diagnosis {
+	var names []string
+	written := r.Name
+	switch r.Kind {
+	case ref.Variable:
+		names = slices.Collect(maps.Keys(m.Variables))
+	case ref.Local:
+		names = slices.Collect(maps.Keys(m.Locals))
+	case ref.Module:
+		names = slices.Collect(maps.Keys(m.Calls))
+	default:
+		written = r.Resource.Name
+		for declared := range m.Resources {
+			if declared.Mode == r.Resource.Mode && declared.Type == r.Resource.Type {
+				names = append(names, declared.Name)
+			}
+		}
+	}
+	slices.Sort(names)
+	meant, ok := trace.NearName(written, names)
+	if !ok {
+		return &Diagnosis{Trail: endingAt(r.Range, "is not declared")}
+	}
+	at := r.Range // which ends with the name
+	at.Start = hcl.Pos{Line: at.End.Line, Column: at.End.Column - utf8.RuneCountInString(written), Byte: at.End.Byte - len(written)}
+	return misspelt(at, written, meant)
+}
+
+func misspelt(at hcl.Range, written, meant string) *Diagnosis {
+	x := &Diagnosis{Kind: MissingKey, Misspelling: &Misspelling{Range: at, Written: written, Meant: meant}, Trail: endingAt(at, "did you mean "+addr.Quote(meant)+"?")}
+	c := &x.Trail.Culprits[0]
+	c.Kind, c.Written, c.Key = trace.NearMiss, written, meant
+	return x
+}
+
+// endingAt is the trail of a mistake that needs no walk to find.
+func endingAt(at hcl.Range, note string) *trace.Explanation {
+	return &trace.Explanation{Verdict: trace.Error, Culprits: []trace.Culprit{{Range: at, Note: note, Value: cty.DynamicVal}}}
+}

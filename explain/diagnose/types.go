@@ -1,0 +1,291 @@
+package diagnose
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/explain/trace"
+	"planx/internal/ctyval"
+	"planx/internal/english"
+)
+
+// This file finds the one path at which values that need a common type differ.
+
+// sibling is one of several parts that have to have the same type.
+type sibling struct {
+	part
+	// expr is the expression whose value the path starts at, where there are several.
+	expr hclsyntax.Expression
+	// isType says that it only stands for the element type of an empty or unknown collection.
+	isType bool
+}
+
+// oddity is a sibling that differs from the others.
+type oddity struct {
+	odd, usual sibling
+	// others counts the siblings that are like the usual one.
+	others int
+	// key is set where the odd one lacks an attribute that the usual one has, or has one that it lacks.
+	key cty.Value
+	// depth is how far below the first siblings these are.
+	depth int
+}
+
+func canUnify(siblings []sibling) bool {
+	return ctyval.Unify(func(yield func(cty.Type) bool) {
+		for _, s := range siblings {
+			if !yield(s.value.Type()) {
+				return
+			}
+		}
+	}) != cty.NilType
+}
+
+// oddOneOut is false if the siblings have a common type, or if no single one is to blame.
+func oddOneOut(siblings []sibling) (oddity, bool) {
+	siblings = slices.DeleteFunc(slices.Clone(siblings), func(s sibling) bool { return s.value.Type() == cty.DynamicPseudoType })
+	if len(siblings) < 2 || canUnify(siblings) {
+		return oddity{}, false
+	}
+	if found, ok := minority(siblings, shapeOf); ok {
+		return found, true
+	}
+	if siblings[0].value.Type().IsPrimitiveType() { // a number and a bool, with no string to take both
+		return minority(siblings, func(s sibling) string { return s.value.Type().FriendlyName() })
+	}
+	found, ok := oddMember(siblings)
+	found.depth++
+	return found, ok
+}
+
+// The shapes of values, named so that the simplest sorts first.
+const (
+	scalarShape   = "1 scalar"
+	sequenceShape = "2 sequence"
+	mappingShape  = "3 mapping"
+)
+
+func shapeOf(s sibling) string {
+	switch ty := s.value.Type(); {
+	case ty.IsPrimitiveType():
+		return scalarShape
+	case ctyval.IsMapping(ty):
+		return mappingShape
+	}
+	return sequenceShape
+}
+
+// minority sorts siblings into classes, and sets the first of the smallest against the first of the largest.
+// Of two that are as small, the one whose name sorts first is odd: a scalar in the place of a list is the usual slip.
+func minority(siblings []sibling, classOf func(sibling) string) (oddity, bool) {
+	classes := map[string][]sibling{}
+	for _, s := range siblings {
+		classes[classOf(s)] = append(classes[classOf(s)], s)
+	}
+	if len(classes) < 2 {
+		return oddity{}, false
+	}
+	weight := func(name string) int {
+		if slices.ContainsFunc(classes[name], func(s sibling) bool { return s.isType }) {
+			return len(siblings) // a type outweighs any values
+		}
+		return len(classes[name])
+	}
+	names := slices.SortedStableFunc(slices.Values(slices.Sorted(maps.Keys(classes))), func(a, b string) int { return weight(a) - weight(b) })
+	usual := classes[names[len(names)-1]]
+	return oddity{odd: classes[names[0]][0], usual: usual[0], others: len(usual)}, true
+}
+
+// oddMember looks inside containers of one shape.
+func oddMember(containers []sibling) (oddity, bool) {
+	var all []sibling
+	byKey := map[string][]sibling{}
+	// Objects are compared attribute by attribute, but beside a map or an empty one, all attributes need one type.
+	areRecords := true
+	for _, container := range containers {
+		members := container.siblings()
+		ty := container.value.Type()
+		areRecords = areRecords && ty.IsObjectType() && len(members) > 0
+		for _, member := range members {
+			all = append(all, member)
+			if ty.IsObjectType() {
+				key := member.path[len(member.path)-1].AsString()
+				byKey[key] = append(byKey[key], member)
+			}
+		}
+	}
+	if !areRecords {
+		return oddOneOut(all)
+	}
+	keys := slices.Sorted(maps.Keys(byKey))
+	for _, key := range keys {
+		if found, ok := oddOneOut(byKey[key]); ok {
+			return found, true
+		}
+	}
+	if slices.ContainsFunc(keys, func(key string) bool { return len(byKey[key]) > 1 }) {
+		return oddAttributes(containers)
+	}
+	return oddOneOut(all) // with no key in common, they are maps
+}
+
+// oddAttributes finds the object whose attributes are not those of the others.
+func oddAttributes(objects []sibling) (oddity, bool) {
+	namesOf := func(s sibling) []string { return slices.Sorted(maps.Keys(s.value.Type().AttributeTypes())) }
+	found, ok := minority(objects, func(s sibling) string { return fmt.Sprintf("%04d %q", len(namesOf(s)), namesOf(s)) })
+	if !ok {
+		return found, false
+	}
+	for _, pair := range [][2]sibling{{found.usual, found.odd}, {found.odd, found.usual}} {
+		for _, name := range namesOf(pair[0]) {
+			if !pair[1].value.Type().HasAttribute(name) {
+				found.key = cty.StringVal(name)
+				return found, true
+			}
+		}
+	}
+	return found, false
+}
+
+// siblings lists the members of a container, or one that stands for their type where it has none to show.
+func (s sibling) siblings() (members []sibling) {
+	for _, member := range s.members() {
+		members = append(members, sibling{part: member, expr: s.expr, isType: s.isType})
+	}
+	ty := s.value.Type()
+	switch {
+	case len(members) > 0 || s.value.IsMarked():
+	case ty.IsCollectionType():
+		members = append(members, s.typeAt(cty.DynamicVal, ty.ElementType()))
+	case ty.IsObjectType():
+		for _, name := range slices.Sorted(maps.Keys(ty.AttributeTypes())) {
+			members = append(members, s.typeAt(cty.StringVal(name), ty.AttributeType(name)))
+		}
+	}
+	return members
+}
+
+func (s sibling) typeAt(key cty.Value, ty cty.Type) sibling {
+	return sibling{part{append(slices.Clip(s.path), key), cty.UnknownVal(ty)}, s.expr, true}
+}
+
+// oddity words what oddOneOut found. rootName names the value that a sibling's path starts at, and ask traces it.
+func (d Diagnoser) oddity(o oddity, rootName func(sibling) Phrase, ask func(sibling, trace.Question) *trace.Explanation) *Diagnosis {
+	odd := phrase("%s%s", rootName(o.odd), pathText(o.odd.path))
+	usual := phrase("%s%s", rootName(o.usual), pathText(o.usual.path))
+	if o.others > 1 {
+		usual = phrase("%s and %s", usual, english.Counted(o.others-1, "other"))
+	}
+	x := &Diagnosis{Kind: WrongType}
+	question := trace.Question{Path: o.odd.path, Aspect: trace.Shape}
+	switch {
+	case o.key == cty.NilVal:
+		x.Headline = phrase("%s is %s where %s is needed", odd, kindOfType(o.odd.value.Type()), kindOfType(o.usual.value.Type()))
+		x.Facts = []Phrase{phrase("It has to have the same type as %s.", usual)}
+		x.Mismatch = &Mismatch{Path: o.odd.path, Got: o.odd.value, Want: o.usual.value.Type()}
+	case o.odd.value.Type().HasAttribute(o.key.AsString()):
+		x.Headline = phrase("%s has the attribute %s, unlike its siblings", odd, o.key)
+		x.Facts = []Phrase{phrase("It has to have the same type as %s.", usual)}
+		question.Path = append(slices.Clip(o.odd.path), o.key)
+	default:
+		x.Kind, x.Missing = MissingKey, &Missing{Key: o.key, Collection: o.odd.value}
+		x.Headline = phrase("%s lacks the attribute %s, unlike its siblings", odd, o.key)
+		x.Facts = []Phrase{phrase("It has to have the same type as %s.", usual)}
+		question.Path = append(slices.Clip(o.odd.path), o.key)
+	}
+	x.Trail = trace.Combine(ask(o.odd, question))
+	if isTie := o.others == 1 && !o.usual.isType; isTie && (o.key != cty.NilVal || o.odd.expr != o.usual.expr) {
+		// One against one: either may be the one to change.
+		x.Trail = trace.Combine(x.Trail, ask(o.usual, trace.Question{Path: o.usual.path, Aspect: trace.Shape}))
+	}
+	return x
+}
+
+// conditional explains arms that have no common type.
+func (d Diagnoser) conditional(at site, e *hclsyntax.ConditionalExpr) *Diagnosis {
+	if at.subject() == e.Condition.Range() {
+		return nil
+	}
+	s := at.scope
+	odd, ok := oddOneOut([]sibling{
+		{part: part{value: d.value(s, e.TrueResult)}, expr: e.TrueResult},
+		{part: part{value: d.value(s, e.FalseResult)}, expr: e.FalseResult},
+	})
+	if !ok {
+		return &Diagnosis{Kind: WrongType, Trail: trace.Combine(d.written(s, e.TrueResult, trace.Shape), d.written(s, e.FalseResult, trace.Shape))}
+	}
+	armName := func(arm sibling) Phrase {
+		switch _, isReference := arm.expr.(*hclsyntax.ScopeTraversalExpr); {
+		case isReference:
+			return d.named(arm.expr)
+		case arm.expr == e.TrueResult:
+			return phrase("(the true result)")
+		}
+		return phrase("(the false result)")
+	}
+	return d.oddity(odd, armName, func(arm sibling, q trace.Question) *trace.Explanation { return d.tracer.Written(s, arm.expr, q) })
+}
+
+// misfit explains the first part of a value that does not fit a type constraint. It is nil if it fits.
+// name is how the value is called, and ask traces it.
+func (d Diagnoser) misfit(given part, want cty.Type, name Phrase, ask func(trace.Question) *trace.Explanation) *Diagnosis {
+	if _, err := ctyval.Convert(given.value, want); err == nil {
+		return nil
+	}
+	ty, here := given.value.Type(), phrase("%s%s", name, pathText(given.path))
+	switch members := given.members(); {
+	case given.value.IsMarked():
+		return &Diagnosis{Kind: WrongType, Trail: trace.Combine(ask(trace.Question{Path: given.path, Aspect: trace.Shape}))}
+	case want.IsObjectType() && ctyval.IsMapping(ty) && given.value.IsKnown() && !given.value.IsNull():
+		for _, attribute := range slices.Sorted(maps.Keys(want.AttributeTypes())) {
+			key := cty.StringVal(attribute)
+			member, isGiven := given.member(key)
+			if !isGiven && !want.AttributeOptional(attribute) {
+				return &Diagnosis{
+					Kind: MissingKey, Headline: phrase("%s lacks the required attribute %s", here, key), Facts: contents(given.value),
+					Missing: &Missing{Key: key, Collection: given.value}, Trail: trace.Combine(ask(trace.Question{Path: member.path})),
+				}
+			}
+			if !isGiven {
+				continue
+			}
+			if x := d.misfit(member, want.AttributeType(attribute), name, ask); x != nil {
+				return x
+			}
+		}
+	case want.IsTupleType() && ctyval.IsOrdered(ty) && len(members) == want.Length():
+		for n, member := range members {
+			if x := d.misfit(member, want.TupleElementType(n), name, ask); x != nil {
+				return x
+			}
+		}
+	case want.IsMapType() && ctyval.IsMapping(ty), (want.IsListType() || want.IsSetType()) && ctyval.IsSequence(ty):
+		siblings := make([]sibling, len(members))
+		for n, member := range members {
+			if x := d.misfit(member, want.ElementType(), name, ask); x != nil {
+				return x
+			}
+			siblings[n].path = member.path
+			siblings[n].value, _ = ctyval.Convert(member.value, want.ElementType()) // it fits
+		}
+		// Each element fits, so it is an `any` that finds no one type for all.
+		if odd, ok := oddOneOut(siblings); ok {
+			return d.oddity(odd, func(sibling) Phrase { return name }, func(_ sibling, q trace.Question) *trace.Explanation { return ask(q) })
+		}
+	default:
+		got := phrase("%s", kindOf(given.value))
+		if ctyval.IsKnownScalar(given.value) {
+			got = phrase("%s", given.value)
+		}
+		return &Diagnosis{
+			Kind: WrongType, Headline: phrase("%s is %s where %s is needed", here, got, kindOfType(want)),
+			Mismatch: &Mismatch{Path: given.path, Got: given.value, Want: want},
+			Trail:    trace.Combine(ask(trace.Question{Path: given.path, Aspect: aspectOfWrong(given.value)})),
+		}
+	}
+	return &Diagnosis{Kind: WrongType, Trail: trace.Combine(ask(trace.Question{Path: given.path, Aspect: trace.Shape}))}
+}

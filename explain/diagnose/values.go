@@ -1,0 +1,184 @@
+package diagnose
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/dialect"
+	"planx/eval/ref"
+	"planx/explain/present"
+	"planx/explain/trace"
+	"planx/internal/ctyval"
+	"planx/internal/english"
+)
+
+// Value is what one reference gives.
+type Value struct {
+	Scope     eval.Scope
+	Reference *hclsyntax.ScopeTraversalExpr
+	Value     cty.Value
+}
+
+// Name is the reference as text.
+func (v Value) Name() string { return traversalText(v.Reference.Traversal) }
+
+// Statement says what the reference is, as in `var.size is "huge"`. A collection that is too long to show is summed up.
+func (v Value) Statement(words *present.Presenter) string {
+	const longestCollection, longestText = 44, 200
+	value := v.Value
+	text := words.Brief(value, longestText)
+	if !value.Type().IsPrimitiveType() && len(text) > longestCollection && !words.Hides(value) && value.IsKnown() {
+		text = kindOf(value) + " of " + english.Counted(bare(value).LengthInt(), memberName(value))
+	}
+	return words.Text(v.Name()) + " is " + text
+}
+
+// valuesIn gives the values of an expression's references, and then the keys of the iterations around it.
+// Of a reference that fails, it gives the part that does not.
+func (d Diagnoser) valuesIn(s eval.Scope, e hclsyntax.Expression) (values []Value) {
+	if e == nil {
+		return nil
+	}
+	for _, reference := range dialect.References(e) {
+		for length := len(reference.Traversal); length > 0; length-- {
+			if prefix := prefixOf(reference, length); !d.fails(s, prefix) {
+				values = withValues(values, Value{s, prefix, d.value(s, prefix)})
+				break
+			}
+		}
+	}
+	for it := s.Iteration; it != nil; it = it.Outer.Iteration {
+		if name := iterationName(it); name != nil && !it.BindsTemplateVariable() && !d.fails(s, name) {
+			values = withValues(values, Value{s, name, d.value(s, name)})
+		}
+	}
+	return values
+}
+
+// withValues adds the values whose names are new.
+func withValues(values []Value, more ...Value) []Value {
+	for _, v := range more {
+		if !slices.ContainsFunc(values, func(other Value) bool { return other.Name() == v.Name() }) {
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+// iterationName is a reference that tells an iteration from the others: its key, or a value that is a scalar. It may be nil.
+func iterationName(it *eval.Iteration) *hclsyntax.ScopeTraversalExpr {
+	var t hcl.Traversal
+	switch {
+	case it.Dynamic != nil:
+		t = hcl.Traversal{hcl.TraverseRoot{Name: it.Dynamic.Iterator}, hcl.TraverseAttr{Name: "key"}}
+	case it.For.KeyVar != "" && it.For.KeyVar != "_":
+		t = hcl.Traversal{hcl.TraverseRoot{Name: it.For.KeyVar}}
+	case it.Value.Type().IsPrimitiveType():
+		t = hcl.Traversal{hcl.TraverseRoot{Name: it.For.ValVar}}
+	default:
+		return nil
+	}
+	return &hclsyntax.ScopeTraversalExpr{Traversal: t, SrcRange: it.Collection().Range()}
+}
+
+// prefixOf is the reference made of the first steps of another.
+func prefixOf(e *hclsyntax.ScopeTraversalExpr, length int) *hclsyntax.ScopeTraversalExpr {
+	if length == len(e.Traversal) {
+		return e
+	}
+	return &hclsyntax.ScopeTraversalExpr{Traversal: e.Traversal[:length], SrcRange: e.Traversal[:length].SourceRange()}
+}
+
+func traversalText(t hcl.Traversal) string {
+	return t.RootName() + pathText(keysOf(t[1:]))
+}
+
+func keysOf(steps hcl.Traversal) []cty.Value {
+	keys := make([]cty.Value, len(steps))
+	for n, step := range steps {
+		keys[n] = ref.StepKey(step)
+	}
+	return keys
+}
+
+func pathText(path []cty.Value) string { return trace.Question{Path: path}.PathText() }
+
+func bare(v cty.Value) cty.Value {
+	v, _ = v.Unmark()
+	return v
+}
+
+// kindOf names the sort of a value, with its article. It tells nothing of a secret's content.
+func kindOf(v cty.Value) string {
+	if v.IsNull() {
+		return "null"
+	}
+	return kindOfType(v.Type())
+}
+
+// kindOfType calls a tuple a list, as it is written like one.
+func kindOfType(ty cty.Type) string {
+	switch {
+	case ty.IsObjectType():
+		return "an object"
+	case ty.IsTupleType():
+		return "a list"
+	case ty == cty.DynamicPseudoType:
+		return "a value"
+	}
+	return "a " + present.Kind(ty)
+}
+
+func memberName(collection cty.Value) string {
+	switch ty := collection.Type(); {
+	case ty.IsObjectType():
+		return "attribute"
+	case ty.IsMapType():
+		return "key"
+	}
+	return "element"
+}
+
+// part is a part of a value, with the path to it.
+type part struct {
+	path  []cty.Value
+	value cty.Value
+}
+
+// members lists the elements of a known collection. Those of a set are numbered. A secret has none, as its keys are part of it.
+func (p part) members() (members []part) {
+	v := p.value
+	if v.IsMarked() || !v.IsKnown() || v.IsNull() || !v.CanIterateElements() {
+		return nil
+	}
+	for key, element := range v.Elements() {
+		if v.Type().IsSetType() {
+			key = cty.NumberIntVal(int64(len(members)))
+		}
+		members = append(members, part{append(slices.Clip(p.path), key), element})
+	}
+	return members
+}
+
+// member is the element of a key. It is false if there is none, and for a secret.
+func (p part) member(key cty.Value) (part, bool) {
+	element, ok := ctyval.Element(p.value, key)
+	return part{append(slices.Clip(p.path), key), element}, ok && !p.value.IsMarked()
+}
+
+// find gives the first part that matches, parents first.
+func (p part) find(match func(cty.Value) bool) (part, bool) {
+	if match(p.value) {
+		return p, true
+	}
+	for _, member := range p.members() {
+		if found, ok := member.find(match); ok {
+			return found, true
+		}
+	}
+	return part{}, false
+}
