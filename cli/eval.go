@@ -58,6 +58,9 @@ func (a *app) eval(ctx context.Context, p *project.Project, page *report.Page, t
 	if err != nil {
 		return err
 	}
+	if scope.Instance == nil { // in a module instance, each and count are those of its call
+		scope.Instance = scope.Module.Caller
+	}
 	result := inspect.Drill{Query: q, Words: p.Presenter}.Typed(scope, text).Result // as the explorer's console does
 	if err := cmp.Or(q.Err(), diagnosticError(result.Diagnostics)); err != nil {
 		return withNearNames(err, q, scope, expr, text)

@@ -14,18 +14,22 @@ func (a *app) whyCommand() *cobra.Command {
 	var full bool
 	cmd := &cobra.Command{
 		Use:   "why ADDRESS",
-		Short: "Say why something is unknown, blocked, changed or destroyed",
-		Long: `Follow a value back to the attributes that only an apply can supply, and show the
-expression that spread them. For a known value, show what it is made from. For
-an instance, say why it is replaced, updated or destroyed.
+		Short: "Say where a value is written, or why it is unknown, changed or destroyed",
+		Long: `Follow a known value, or one part of it, to the line where it is written: in a
+source, a variable file, or a YAML, JSON, CSV or template file. Follow an unknown
+one back to the attributes that only an apply can supply, and show the expression
+that spread them. For an instance, say why it is created, replaced, updated or
+destroyed.
 
 ADDRESS is a resource, one of its instances or attributes, its count or
 for_each, local.NAME, var.NAME or output.NAME, after any module path. It may
-also be FILE:LINE, as the engine's error gives it.`,
-		Example: `  planx why aws_route.private.count
+also be FILE:LINE, as the engine's error gives it. For a line of a variable file
+or a data file, the answer is what that line feeds.`,
+		Example: `  planx why aws_instance.web.tags.Owner
+  planx why aws_route.private.count
   planx why 'module.net["eu"].aws_subnet.a[0]'
-  planx why local.zones --plan plan.json
-  planx why main.tf:30`,
+  planx why main.tf:30
+  planx why terraform.tfvars:12`,
 		Args:              arguments(1, 1),
 		ValidArgsFunction: a.completeAddress,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -19,9 +20,25 @@ func (p *Page) Explanation(x *trace.Explanation, full bool) {
 			p.line("  = ", p.safe.Brief(x.Value, p.Width-4))
 		}
 		p.trail(p.stopsOf("", x, r), r.quoted)
+		p.feeds(x.Feeds, r.listed)
 		p.afterTrail(x, r)
 	})
 	p.line(p.paint(faint, "Evaluated as "+p.engine()+"."))
+}
+
+// feeds lists what a line goes into.
+func (p *Page) feeds(all []trace.Fed, most int) {
+	for n, fed := range all {
+		if n == most && len(all) > most+1 {
+			p.line("  ", p.paint(faint, fmt.Sprintf("(%d more; --full lists them)", len(all)-most)))
+			return
+		}
+		aside := p.position(fed.Range)
+		if fed.Picks {
+			aside += ", by a condition or a key"
+		}
+		p.wrapped("  → ", "    ", p.safe.Address(fed.Address)+p.aside(aside))
+	}
 }
 
 // afterTrail writes the changes behind an origin, the other origins and the notes.

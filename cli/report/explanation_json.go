@@ -45,6 +45,12 @@ type culpritJSON struct {
 	Decides bool `json:"decides,omitempty"`
 }
 
+type fedJSON struct {
+	Address string `json:"address"`
+	placeJSON
+	Decides bool `json:"decides,omitempty"`
+}
+
 type linkJSON struct {
 	Address string `json:"address"`
 	Note    string `json:"note"`
@@ -102,8 +108,12 @@ func (p *Page) ExplanationJSON(x *trace.Explanation) error {
 		Value   any    `json:"value"`
 		Unknown any    `json:"unknown"`
 		blameJSON
+		Feeds []fedJSON `json:"feeds,omitempty"`
 	}{
 		p.header(), p.safe.Address(x.Address), x.Verdict == trace.Known || x.Verdict == trace.Secret, verdictName(x.Verdict),
 		p.safe.Text(x.Summary), data.Value, data.Unknown, p.blameJSON(x),
+		each(x.Feeds, func(fed trace.Fed) fedJSON {
+			return fedJSON{p.safe.Address(fed.Address), placeOf(fed.Range), fed.Picks}
+		}),
 	})
 }

@@ -180,7 +180,8 @@ func (c *call) describeOpaque() {
 	case result.Type() == cty.Bool:
 		step.lose(SentinelTest, "%s() cannot answer for an unknown argument.", c.name)
 	case result.Type().IsPrimitiveType():
-	case !partlyKnown && (c.name == "compact" || c.name == "distinct" || c.name == "sort"):
+	case !partlyKnown && len(c.args) == 1 && (c.facts.Flow == funcs.Selects || c.facts.Flow == funcs.Sorts):
+		step.latentLoss = &Loss{Kind: Collapse, Sentence: c.name + "() gives nothing while an element is unknown, so the whole list is unknown."}
 	case c.name == "compact" && !slices.ContainsFunc(entries(c.args[0].value), func(e entry) bool { return !e.value.IsKnown() && knownPrefix(bare(e.value)) == "" }):
 		step.lose(Collapse, "compact() gives nothing while an element is unknown, even one that cannot be empty, so the whole list is unknown.")
 	case c.name == "compact":

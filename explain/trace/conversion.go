@@ -25,6 +25,8 @@ func (w *walker) converted(step *Step, s eval.Scope, e hclsyntax.Expression, res
 	}
 }
 
+const unknownsInSet = "This becomes a set, whose elements are its keys: an unknown one might equal another, so keys and length are unknown."
+
 // beforeConversion turns a question about a converted value into questions about the value that went in.
 // Sets make this more than a copy: they reorder their elements, and use them as keys.
 func beforeConversion(step *Step, from, to cty.Value, q Question) []Question {
@@ -43,7 +45,9 @@ func beforeConversion(step *Step, from, to cty.Value, q Question) []Question {
 		if len(entries(from)) == 1 {
 			step.lose(SetConversion, "This becomes a set, whose elements are its keys, and its only element is unknown.")
 		} else if from.IsKnown() {
-			step.lose(SetConversion, "This becomes a set, whose elements are its keys: an unknown one might equal another, so keys and length are unknown.")
+			step.lose(SetConversion, unknownsInSet)
+		} else {
+			step.latentLoss = &Loss{Kind: SetConversion, Sentence: unknownsInSet}
 		}
 		return []Question{{}}
 	case !to.IsKnown() && from.IsKnown():

@@ -175,7 +175,7 @@ func (at *way) part() cty.Value {
 // name is the address of a definition with the path that it was asked for, unless the keys on that are secret.
 func (at *way) name() string {
 	s := at.step
-	if at.veiled || s.Value.IsMarked() {
+	if at.veiled || s.Value.IsMarked() || s.isExpansion {
 		return s.Name
 	}
 	q, v := s.Question, s.Value
@@ -195,7 +195,8 @@ func (at *way) holder() string {
 		if outer.step.Kind != Definition {
 			continue
 		}
-		if outer.step.Question.Aspect == Name || at.step.finding.kind == WrittenValue && !alike(at.part(), outer.part()) {
+		isKey := outer.step.Question.Aspect == Name || outer.step.isExpansion && len(outer.step.Question.Path) > 0
+		if isKey || at.step.finding.kind == WrittenValue && !alike(at.part(), outer.part()) {
 			return ""
 		}
 		return outer.name()
@@ -229,7 +230,7 @@ func (at *way) culprit() Culprit {
 
 // isIncidental reports whether a culprit is a constant beside the data, as the dash in "${a}-${b}" or the 0 in n > 0.
 func (c Culprit) isIncidental() bool {
-	return c.way.from != nil && c.way.from.step.computes && c.Kind == WrittenValue
+	return c.way.from != nil && c.way.from.step.computes && c.Kind == WrittenValue && !isContainer(c.Value)
 }
 
 // isFallback reports whether a culprit is a constant that stands in, as the null in try(x, null) or the 0 in on ? 1 : 0.

@@ -41,6 +41,8 @@ type Explanation struct {
 	Culprits []Culprit
 	// Turning is the step at which a harmless unknown became an unknown shape. It may be nil.
 	Turning *Step
+	// Feeds is set for a line of a variable file or a data file.
+	Feeds []Fed
 	// Gaps are the steps of kind Lacking or Failed that were met.
 	Gaps []*Step
 	// Chain is set for an instance: why it changes.
@@ -152,7 +154,7 @@ func (w *walker) explain(address string, value cty.Value, trace *Step, throughBl
 	for _, o := range x.Origins {
 		w.complete(o)
 	}
-	w.layOut(x, bestRoute(trace, isEnd, throughBlocked, map[*Step]*route{}))
+	w.layOut(x, w.bestRoute(trace, isEnd, throughBlocked))
 	return x
 }
 
@@ -164,47 +166,6 @@ func (w *walker) complete(o *Origin) {
 	if o.Guessed && !o.doubted {
 		o.Reason, o.doubted = o.Reason+doubt, true
 	}
-}
-
-// route is a way from one step to an end, with its best turning point.
-type route struct {
-	step    *Step
-	next    *route
-	turning *Step
-}
-
-func (r *route) rank() int {
-	if r.turning == nil {
-		return -1
-	}
-	return r.turning.Loss.Kind.traits().rank
-}
-
-// bestRoute prefers the turning point of the highest rank, and among those the one nearest to the origin.
-func bestRoute(s *Step, isEnd func(*Step) bool, throughBlocked bool, known map[*Step]*route) *route {
-	if r, ok := known[s]; ok {
-		return r
-	}
-	var best *route
-	if throughBlocked || s.Kind != Blocked {
-		for _, cause := range s.Causes {
-			if r := bestRoute(cause, isEnd, throughBlocked, known); r != nil && (best == nil || r.rank() > best.rank()) {
-				best = r
-			}
-		}
-	}
-	var r *route
-	if best != nil || isEnd(s) {
-		r = &route{step: s, next: best}
-		if best != nil {
-			r.turning = best.turning
-		}
-		if s.Loss != nil && s.Loss.Kind.traits().rank > r.rank() {
-			r.turning = s
-		}
-	}
-	known[s] = r
-	return r
 }
 
 func (w *walker) layOut(x *Explanation, r *route) {

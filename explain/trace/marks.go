@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/eval/funcs"
 	"planx/internal/mark"
 )
 
@@ -29,9 +30,14 @@ func declaredMark(step *Step, at hcl.Range, sensitive, ephemeral bool) bool {
 // marked follows a mark into the parts of an expression. A result takes the marks of whatever decided it.
 func (w *walker) marked(step *Step) {
 	s := step.Scope
-	if step.Call("sensitive") != nil {
-		step.add(markSource(s, step.Range, "sensitive()", "marks its argument"))
+	if call, ok := step.Expr.(*hclsyntax.FunctionCallExpr); ok && funcs.FactsOf(call.Name).Marks == funcs.AddsMark {
+		step.add(markSource(s, step.Range, FunctionName(call)+"()", "marks its argument"))
 		return
+	}
+	if w.onlyMovesMarks(step) {
+		if w.construct(step); len(step.Causes) > 0 {
+			return
+		}
 	}
 	parts := []scoped{}
 	for _, operand := range Operands(step.Expr) {
@@ -40,16 +46,16 @@ func (w *walker) marked(step *Step) {
 	var values []scoped
 	if e, ok := step.Expr.(*hclsyntax.ForExpr); ok && !w.result(s, e.CollExpr).Value.IsMarked() {
 		parts = nil
-		for _, pass := range w.query.Iterations(s, e) {
+		for _, it := range w.query.Iterations(s, e) {
 			for _, part := range []hclsyntax.Expression{e.CondExpr, e.KeyExpr} {
 				if part != nil {
-					parts = append(parts, scoped{pass.Scope(), part})
+					parts = append(parts, scoped{it.Scope(), part})
 				}
 			}
-			values = append(values, scoped{pass.Scope(), e.ValExpr})
+			values = append(values, scoped{it.Scope(), e.ValExpr})
 		}
 	}
-	if step.Value.IsMarked() {
+	if step.Value.IsMarked() && !liftsMarks(step.Expr) {
 		for _, part := range parts {
 			step.add(w.ask(part.scope, part.expr, Question{Aspect: Mark}))
 		}
@@ -62,6 +68,44 @@ func (w *walker) marked(step *Step) {
 	if step.Value.IsMarked() && len(step.Causes) > 0 {
 		w.describeMark(step)
 	}
+}
+
+// liftsMarks reports whether an expression is a call whose whole result takes on a mark from any depth of an argument.
+func liftsMarks(e hclsyntax.Expression) bool {
+	call, ok := e.(*hclsyntax.FunctionCallExpr)
+	if !ok {
+		return false
+	}
+	switch funcs.FactsOf(call.Name).Flow {
+	case funcs.Opaque, funcs.Searches, funcs.Selects, funcs.Sorts, funcs.Unites, funcs.Quantifies, funcs.Encodes, funcs.FormatsEach:
+		return true
+	default:
+		return false
+	}
+}
+
+// onlyMovesMarks reports whether each mark in a step's value came with the element that has it, and none spread from
+// a key or a condition. A question about marks then takes the same way as any other.
+func (w *walker) onlyMovesMarks(step *Step) bool {
+	isPlain := func(e hclsyntax.Expression) bool {
+		v := w.result(step.Scope, e).Value
+		return v.IsKnown() && !v.IsMarked()
+	}
+	switch e := step.Expr.(type) {
+	case *hclsyntax.TupleConsExpr, *hclsyntax.ObjectConsExpr, *hclsyntax.ForExpr, *hclsyntax.SplatExpr, *hclsyntax.ConditionalExpr:
+		return isPlain(e)
+	case *hclsyntax.IndexExpr:
+		return isPlain(e.Collection) && isPlain(e.Key)
+	case *hclsyntax.FunctionCallExpr:
+		switch funcs.FactsOf(e.Name).Flow {
+		case funcs.Merges, funcs.Concatenates, funcs.Flattens, funcs.ListsValues:
+			return isPlain(e)
+		case funcs.LooksUp, funcs.Indexes:
+			return len(e.Args) > 1 && isPlain(e.Args[0]) && isPlain(e.Args[1])
+		default:
+		}
+	}
+	return false
 }
 
 func (w *walker) describeMark(step *Step) {
@@ -91,9 +135,9 @@ func (w *walker) describeMark(step *Step) {
 		step.lose(MarkedKeys, "One %[1]s key makes the whole object %[1]s.", kind)
 	case *hclsyntax.FunctionCallExpr:
 		switch name := FunctionName(e); {
-		case name == "keys":
+		case step.hasFlow(funcs.ListsKeys):
 			step.lose(MarkedKeys, "keys() of a map that is %[1]s as a whole is %[1]s too, even where the keys are plain names.", kind)
-		case first.Question.Aspect == MarkWithin:
+		case !first.Value.IsMarked():
 			step.lose(MarkedKeys, "%s() lifts the mark of any one element onto its whole result.", name)
 		}
 	}

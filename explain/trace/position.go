@@ -2,10 +2,13 @@ package trace
 
 import (
 	"fmt"
+	"iter"
 	"path"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
-	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -16,48 +19,85 @@ import (
 	"planx/planread/config"
 )
 
-// parsePosition reads FILE:LINE, FILE:LINE:COLUMN, and the engine's own "FILE line LINE".
-func parsePosition(text string) (file string, line int, ok bool) {
-	text = strings.Replace(text, " line ", ":", 1)
-	for _, suffix := range []string{".tf:", ".tofu:", ".json:"} {
-		if at := strings.LastIndex(text, suffix); at >= 0 {
-			digits, _, _ := strings.Cut(strings.ReplaceAll(text[at+len(suffix):], ",", ":"), ":")
-			line, err := strconv.Atoi(digits)
-			return path.Clean(filepath.ToSlash(text[:at+len(suffix)-1])), line, err == nil
-		}
-	}
-	return "", 0, false
+// fileLine is one line of a file.
+type fileLine struct {
+	file string
+	line int
 }
 
-// whyAt explains what is defined on a line, in the first instance in which it is not known.
-func (w *walker) whyAt(file string, line int) (*Explanation, error) {
-	if w.query.Config.Files[file] == nil {
-		return nil, fmt.Errorf("the configuration has no file %s", file)
+func (at fileLine) String() string { return at.file + ":" + strconv.Itoa(at.line) }
+
+func (at fileLine) in(r hcl.Range) bool {
+	return r.Filename == at.file && r.Start.Line <= at.line && at.line <= r.End.Line
+}
+
+var filePosition = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([^"]+?)(?::| line )(\d{1,9})(?:[:,].*)?$`) })
+
+// parsePosition reads FILE:LINE, FILE:LINE:COLUMN, and the engine's own "FILE line LINE".
+func parsePosition(text string) (fileLine, bool) {
+	parts := filePosition().FindStringSubmatch(text)
+	if parts == nil {
+		return fileLine{}, false
 	}
-	covers := func(r hcl.Range) bool { return r.Filename == file && r.Start.Line <= line && line <= r.End.Line }
-	var first *Explanation
+	line, _ := strconv.Atoi(parts[2])
+	return fileLine{path.Clean(filepath.ToSlash(parts[1])), line}, true
+}
+
+// whyAt explains what is defined on a line of a source, in the instance that has the most to explain.
+// Of a line in any other file, it says what that feeds.
+func (w *walker) whyAt(at fileLine) (*Explanation, error) {
+	at.file = w.inRoot(hcl.Range{Filename: at.file}).Filename
+	if w.query.Config.Files[at.file] == nil {
+		return w.feeds(at)
+	}
+	var best *Explanation
 	for c := range w.query.Config.Root.All() {
 		for _, n := range w.query.Nodes(c) {
-			if !covers(extent(n)) {
+			if !at.in(extent(n)) {
 				continue
 			}
 			for _, m := range w.query.Modules(c) {
-				for _, address := range w.addressesAt(m, n, covers) {
-					x, err := w.why(address)
-					if err == nil && x.Verdict != Known {
-						return x, nil
+				for x := range w.explanationsAt(m, n, at) {
+					if best == nil || trouble(x, at) > trouble(best, at) {
+						best = x
 					}
-					if first == nil {
-						first = x
+					if trouble(best, at) == failsHere {
+						return best, nil
 					}
 				}
 			}
 		}
 	}
-	if first == nil {
-		return nil, fmt.Errorf("no value with an instance is defined at %s:%d", file, line)
+	if best == nil {
+		return nil, fmt.Errorf("no value with an instance is defined at %s", at)
 	}
-	return first, nil
+	return best, nil
+}
+
+// The degrees of trouble.
+const (
+	untroubled = iota
+	unavailableHere
+	unknownHere
+	failsElsewhere
+	failsHere
+)
+
+// trouble says how likely it is that someone who asks about a line means this explanation.
+func trouble(x *Explanation, at fileLine) int {
+	switch x.Verdict {
+	case Known:
+		return untroubled
+	case Unavailable:
+		return unavailableHere
+	case Unknown, Possibly:
+		return unknownHere
+	default:
+	}
+	if slices.ContainsFunc(x.Gaps, func(s *Step) bool { return s.Kind == Failed && at.in(s.Range) }) {
+		return failsHere
+	}
+	return failsElsewhere
 }
 
 func extent(n depend.Node) hcl.Range {
@@ -77,35 +117,126 @@ func extent(n depend.Node) hcl.Range {
 	}
 }
 
-func (w *walker) addressesAt(m *eval.Module, n depend.Node, covers func(hcl.Range) bool) []string {
+// explanationsAt yields an explanation of a line for each instance that a declaration has in one module instance.
+func (w *walker) explanationsAt(m *eval.Module, n depend.Node, at fileLine) iter.Seq[*Explanation] {
+	return func(yield func(*Explanation) bool) {
+		for _, x := range w.failuresAt(m, n, at) {
+			if !yield(x) {
+				return
+			}
+		}
+		for _, t := range w.targetsAt(m, n, at) {
+			if x, err := w.whyTarget(t); err == nil && !yield(x) {
+				return
+			}
+		}
+	}
+}
+
+func (w *walker) targetsAt(m *eval.Module, n depend.Node, at fileLine) (targets []addr.Target) {
 	b := m.Block(n)
 	if b == nil {
 		kinds := map[depend.Kind]addr.Kind{depend.Local: addr.KindLocal, depend.Variable: addr.KindVariable, depend.Output: addr.KindOutput}
-		return []string{addr.Target{Module: m.Addr, Kind: kinds[n.Kind], Name: n.Name}.String()}
+		return []addr.Target{{Module: m.Addr, Kind: kinds[n.Kind], Name: n.Name}}
 	}
-	name := argumentAt(b.Body(), covers)
+	name := argumentAt(b.Body(), at)
 	if name == "" {
-		return []string{b.String()}
+		return []addr.Target{b.Target()}
 	}
-	var addresses []string
 	for _, i := range w.query.InstancesOrStandIn(b) {
+		t := i.Target()
 		if b.Call != nil {
-			addresses = append(addresses, i.String()+".var."+name)
+			t.Kind, t.Name = addr.KindVariable, name
 		} else {
-			addresses = append(addresses, i.String()+addr.FormatPath(cty.GetAttrPath(name)))
+			t.Path = cty.GetAttrPath(name)
 		}
+		targets = append(targets, t)
 	}
-	return addresses
+	return targets
 }
 
-func argumentAt(body *config.Body, covers func(hcl.Range) bool) string {
-	for name, argument := range body.Attributes {
-		if covers(argument.Range) {
-			return name
+// failuresAt explains the conditions on a line that do not hold, and the arguments there that fail,
+// whatever a plan has for their instance.
+func (w *walker) failuresAt(m *eval.Module, n depend.Node, at fileLine) (failures []*Explanation) {
+	for _, s := range w.query.Scopes(m, n) {
+		address := m.Qualify(n.Name)
+		if s.Instance != nil {
+			address = s.Instance.String()
+		} else if targets := w.targetsAt(m, n, at); len(targets) > 0 {
+			address = targets[0].String()
+		}
+		for _, rule := range n.Conditions() {
+			if at.in(hcl.RangeOver(rule.DeclRange, rule.Condition.Range())) {
+				failures = append(failures, w.whyUnmet(address, s, rule)...)
+			}
+		}
+		if s.Instance != nil && s.Instance.Block.Resource != nil {
+			failures = append(failures, w.failingArguments(address, s, s.Instance.Block.Body(), at)...)
+		}
+		if len(failures) > 0 {
+			break
+		}
+	}
+	return failures
+}
+
+func (w *walker) whyUnmet(address string, s eval.Scope, rule *config.Condition) []*Explanation {
+	r := w.result(s, rule.Condition)
+	step := failedStep(s, address, r.Diagnostics)
+	if holds, known := Truth(r.Value); known && !holds {
+		step.Range, step.Note = hcl.RangeOver(rule.DeclRange, rule.Condition.Range()), "its "+rule.Kind+" does not hold"
+	} else if !r.Diagnostics.HasErrors() {
+		return nil
+	}
+	x := w.whyFailed(address, step, scoped{s, rule.Condition})
+	x.Summary = address + " fails its " + rule.Kind
+	return []*Explanation{x}
+}
+
+func (w *walker) failingArguments(address string, s eval.Scope, body *config.Body, at fileLine) (failures []*Explanation) {
+	fails := func(name string, e config.Expr) {
+		if r := w.result(s, e); r.Diagnostics.HasErrors() {
+			failures = append(failures, w.whyFailed(address+"."+name, failedStep(s, address+"."+name, r.Diagnostics), scoped{s, e}))
+		}
+	}
+	for _, argument := range depend.Attributes(body.Attributes) {
+		if at.in(argument.Range) {
+			fails(argument.Name, argument.Expr)
 		}
 	}
 	for _, block := range body.Blocks {
-		if covers(block.DeclRange) || (block.Dynamic != nil && covers(block.Dynamic.ForEach.Range())) || argumentAt(block.Body, covers) != "" {
+		if block.Dynamic != nil && at.in(block.Dynamic.ForEach.Range()) {
+			fails(block.Type, block.Dynamic.ForEach)
+		}
+		if argumentAt(block.Body, at) == "" {
+			continue
+		}
+		all, _ := w.query.NestedBlocks(s, body, block.Type)
+		for _, nested := range all {
+			if nested.Block == block {
+				failures = append(failures, w.failingArguments(address+"."+block.Type, nested.Scope, block.Body, at)...)
+			}
+		}
+	}
+	return failures
+}
+
+func (w *walker) whyFailed(address string, failure *Step, from scoped) *Explanation {
+	x := w.answerFor(Question{}, address, cty.DynamicVal, failure, scoped{})
+	w.addMistakes(x, w.ask(from.scope, from.expr, Question{written: true}))
+	return x
+}
+
+// argumentAt names the argument or the type of nested block that a line is in.
+func argumentAt(body *config.Body, at fileLine) string {
+	for _, argument := range depend.Attributes(body.Attributes) {
+		if at.in(argument.Range) {
+			return argument.Name
+		}
+	}
+	for _, block := range body.Blocks {
+		inHeader := at.in(block.DeclRange) || block.Dynamic != nil && at.in(block.Dynamic.ForEach.Range())
+		if inHeader || argumentAt(block.Body, at) != "" {
 			return block.Type
 		}
 	}

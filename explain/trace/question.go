@@ -165,6 +165,24 @@ func (q Question) partOf(v cty.Value) (part cty.Value, exists bool) {
 	return v, true
 }
 
+// spelledOut gives one question for each part of a value that the path stands for.
+func (q Question) spelledOut(v cty.Value) []Question {
+	n := slices.IndexFunc(q.Path, func(key cty.Value) bool { return !key.IsKnown() })
+	if n < 0 {
+		return []Question{q}
+	}
+	container, _ := q.at(q.Path[:n]).partOf(v)
+	var all []Question
+	for _, e := range entries(container) {
+		one := q.at(slices.Concat(q.Path[:n], []cty.Value{e.key}, q.Path[n+1:]))
+		all = append(all, one.within(v).spelledOut(v)...)
+	}
+	if all == nil {
+		return []Question{q.about(Keys).at(q.Path[:n])}
+	}
+	return all
+}
+
 // asksName reports whether the question, with its path used up, is about the key that led here.
 func (q Question) asksName() bool { return len(q.Path) == 0 && q.Aspect == Name }
 

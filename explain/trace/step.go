@@ -37,6 +37,8 @@ type Step struct {
 	// Variable is set for the Definition of an input variable, whose Scope is then the module that declares it.
 	Variable string
 
+	// latentLoss is what the step would lose, had that not been lost before it.
+	latentLoss *Loss
 	// guards are the causes that choose among the others, as a condition or an index does.
 	guards map[*Step]bool
 
@@ -50,6 +52,8 @@ type Step struct {
 	fallback *Step
 	// computes says that the step makes a new value from its causes, and does not just hand one on.
 	computes bool
+	// isExpansion says that the step is a block's count or for_each, into which no address leads.
+	isExpansion bool
 	// veils says that the step makes a secret of all that goes into it.
 	veils bool
 }

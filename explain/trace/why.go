@@ -44,13 +44,17 @@ func WhyExpr(q *eval.Query, s eval.Scope, e hclsyntax.Expression, typed string) 
 }
 
 func (w *walker) why(address string) (*Explanation, error) {
-	if file, line, ok := parsePosition(address); ok {
-		return w.whyAt(file, line)
+	if at, ok := parsePosition(address); ok {
+		return w.whyAt(at)
 	}
 	t, err := addr.Parse(address)
 	if err != nil {
 		return nil, err
 	}
+	return w.whyTarget(t)
+}
+
+func (w *walker) whyTarget(t addr.Target) (*Explanation, error) {
 	if removed := w.changes().whyRemoved(t); removed != nil {
 		return removed, nil
 	}
@@ -146,7 +150,7 @@ func (w *walker) whyModule(t addr.Target) (*Explanation, error) {
 	if child := b.Call.Module; child != nil && child.Outputs[t.Name] == nil && child.Variables[t.Name] != nil {
 		t.Kind = addr.KindVariable
 	}
-	return w.why(t.String())
+	return w.whyTarget(t)
 }
 
 func (w *walker) whyBlock(b *eval.Block, key addr.Key, path cty.Path) (*Explanation, error) {

@@ -220,15 +220,7 @@ func (w *walker) writtenBlock(step *Step, block eval.Nested, planned cty.Value, 
 		step.add(literal(block.Scope, block.Block.DeclRange, planned, finding{kind: WrittenValue}))
 		return
 	}
-	var names []string
-	for _, argument := range depend.Attributes(body.Attributes) {
-		names = append(names, argument.Name)
-	}
-	for _, nested := range body.Blocks {
-		if !slices.Contains(names, nested.Type) {
-			names = append(names, nested.Type)
-		}
-	}
+	names := argumentNames(body)
 	wanted, specific := textOf(key)
 	if specific && !slices.Contains(names, wanted) {
 		step.add(literal(block.Scope, block.Block.DeclRange, planned, finding{kind: LeftOut, key: wanted, isArgument: true}))
@@ -243,6 +235,19 @@ func (w *walker) writtenBlock(step *Step, block eval.Nested, planned cty.Value, 
 		}
 		w.writtenBody(step, block.Scope, body, name, part, rest)
 	}
+}
+
+// argumentNames lists a body's arguments in order, and then its types of nested block.
+func argumentNames(body *config.Body) (names []string) {
+	for _, argument := range depend.Attributes(body.Attributes) {
+		names = append(names, argument.Name)
+	}
+	for _, nested := range body.Blocks {
+		if !slices.Contains(names, nested.Type) {
+			names = append(names, nested.Type)
+		}
+	}
+	return names
 }
 
 // blocksLike finds the nested blocks that may have become an element. The blocks of a set come in any order.

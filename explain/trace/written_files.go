@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -24,6 +25,8 @@ type excerpt struct {
 	finding finding
 	// decoded is the question that was asked of the document. It is nil once the text is only a piece of that.
 	decoded *Question
+	// node is the innermost node on that question's path.
+	node *datafile.Node
 }
 
 type documentKey struct {
@@ -39,13 +42,13 @@ func (w *walker) document(format datafile.Format, text string) *datafile.Node {
 	})
 }
 
-// locate finds the bytes that a question is about, in the document whose value is v.
+// locate finds the bytes that a question is about, in the document whose value is v. Its path is spelled out.
 func locate(node *datafile.Node, v cty.Value, q Question) *excerpt {
-	found := &excerpt{Span: node.Span, finding: finding{kind: WrittenValue}}
+	found := &excerpt{Span: node.Span, finding: finding{kind: WrittenValue}, node: node}
+	if isContainer(v) && (len(q.Path) > 0 || q.Aspect != Whole) {
+		found.Span = opening(node)
+	}
 	for n, key := range q.Path {
-		if !key.IsKnown() {
-			break
-		}
 		element, exists := elementAt(v, key)
 		if !exists {
 			found.finding = findingOfMissing(v, key)
@@ -58,15 +61,31 @@ func locate(node *datafile.Node, v cty.Value, q Question) *excerpt {
 		if !ok {
 			break
 		}
-		found.Span = child.Span
-		// An entry is best known by its key where its value is blank, or starts on a line of its own.
 		isLast := n == len(q.Path)-1
-		if isLast && q.Aspect == Name || child.Start == child.End || isContainer(element) {
+		switch {
+		case isLast && q.Aspect == Name, child.Start == child.End:
+			found.Span = name
+		case !isContainer(element) || child.Start < name.Start: // the latter is an alias
+			found.Span = child.Span
+		case isLast && q.Aspect == Whole:
+			found.Span = datafile.Span{Start: name.Start, End: child.End}
+		case name == child.Span:
+			found.Span = opening(child)
+		default: // a collection is best known by its key, since it may start on the next line
 			found.Span = name
 		}
+		found.node = child
 		node, v = child, element
 	}
 	return found
+}
+
+// opening is the bracket that a collection starts with, or its first key where it has no bracket.
+func opening(node *datafile.Node) datafile.Span {
+	if len(node.Entries) > 0 && node.Entries[0].KeySpan.Start == node.Start {
+		return node.Entries[0].KeySpan
+	}
+	return datafile.Span{Start: node.Start, End: min(node.Start+1, node.End)}
 }
 
 // keyLike is a key or a member, as key is, with another text.
@@ -101,12 +120,47 @@ func (c *call) writtenDocument() {
 	if top == nil {
 		return
 	}
-	q, ofText := c.step.Question, c.whole()
+	for _, q := range c.step.Question.spelledOut(c.step.Value) {
+		c.askDocument(top, q)
+	}
+}
+
+func (c *call) askDocument(top *datafile.Node, q Question) {
+	ofText := c.whole()
 	ofText.excerpt = locate(top, c.step.Value, q)
 	ofText.excerpt.decoded = &q
 	part, _ := q.partOf(c.step.Value)
 	ofText.excerpt.finding.part = &part
 	c.ask(0, ofText)
+	if found := ofText.excerpt; q.Aspect == Whole && found.finding.kind == WrittenValue {
+		for _, anchored := range nodesOutside(found.node, found.Span, map[*datafile.Node]bool{}) {
+			ofText.excerpt = &excerpt{Span: anchored.Span, finding: finding{kind: WrittenValue, part: &part}}
+			c.ask(0, ofText)
+		}
+	}
+}
+
+// nodesOutside lists the parts of a node that YAML's aliases bring in from outside a span.
+func nodesOutside(node *datafile.Node, span datafile.Span, seen map[*datafile.Node]bool) (outside []*datafile.Node) {
+	children := slices.Clone(node.Elements)
+	overridden := map[string]bool{}
+	for _, entry := range slices.Backward(node.Entries) {
+		if !overridden[entry.Key] {
+			children, overridden[entry.Key] = append(children, entry.Value), true
+		}
+	}
+	for _, child := range children {
+		if seen[child] {
+			continue
+		}
+		if seen[child] = true; child.Start < span.Start {
+			outside = append(outside, child)
+			outside = append(outside, nodesOutside(child, child.Span, seen)...)
+		} else {
+			outside = append(outside, nodesOutside(child, span, seen)...)
+		}
+	}
+	return outside
 }
 
 // writtenFile ends the walk in the file that a call reads.

@@ -154,7 +154,7 @@ func (w *walker) writtenKey(b *eval.Block, key cty.Value) *Step {
 	name := b.String() + "." + x.Argument
 	return w.once(asked{name: name, question: q.id()}, x.Expr.Range(), func() *Step {
 		s := b.Module.Scope()
-		step := &Step{Kind: Definition, Scope: s, Name: name, Range: x.Expr.Range(), Question: q, Value: x.Value}
+		step := &Step{Kind: Definition, Scope: s, Name: name, Range: x.Expr.Range(), Question: q, Value: x.Value, isExpansion: true}
 		step.add(w.ask(s, x.Expr, q))
 		return step
 	})

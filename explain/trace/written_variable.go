@@ -108,16 +108,23 @@ func (w *walker) inVariableFile(step *Step, root *eval.Module, assigned config.A
 	if native, ok := assigned.Expr.(hclsyntax.Expression); ok {
 		return w.inputAt(root.Scope(), native)
 	}
+	return input{assigned.Value, func(q Question) *Step { return w.inJSONFile(root, step.Variable, assigned, q.on(assigned.Value)) }}
+}
+
+func (w *walker) inJSONFile(root *eval.Module, variable string, assigned config.Assignment, q Question) *Step {
 	file := w.lines(assigned.Source)
-	return input{assigned.Value, func(q Question) *Step {
-		q = q.on(assigned.Value)
-		part, _ := q.partOf(assigned.Value)
-		top := w.document(datafile.JSON, string(file.Bytes))
-		if top == nil {
-			return literal(root.Scope(), assigned.Range, part, finding{kind: WrittenValue})
-		}
-		all := cty.ObjectVal(map[string]cty.Value{step.Variable: assigned.Value})
-		found := locate(top, all, q.under(cty.StringVal(step.Variable)))
-		return literal(root.Scope(), file.Range(found.Span), part, found.finding)
-	}}
+	top := w.document(datafile.JSON, string(file.Bytes))
+	if top == nil {
+		return literal(root.Scope(), assigned.Range, assigned.Value, finding{kind: WrittenValue})
+	}
+	all := cty.ObjectVal(map[string]cty.Value{variable: assigned.Value})
+	step := &Step{Scope: root.Scope(), Range: assigned.Range, Question: q, Value: assigned.Value}
+	for _, one := range q.spelledOut(assigned.Value) {
+		part, _ := one.partOf(assigned.Value)
+		found := locate(top, all, one.under(cty.StringVal(variable)))
+		end := literal(root.Scope(), file.Range(found.Span), part, found.finding)
+		end.Question = one.at(nil)
+		step.Causes = append(step.Causes, end)
+	}
+	return step
 }

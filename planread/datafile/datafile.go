@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"errors"
 	"slices"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
@@ -33,6 +34,9 @@ type Node struct {
 	Entries []Entry
 	// Elements are those of a sequence.
 	Elements []*Node
+
+	indexed sync.Once
+	byKey   map[string]Entry
 }
 
 // Entry is a key with its value.
@@ -44,12 +48,14 @@ type Entry struct {
 
 // Entry finds the entry that gives a key its value, which is the last with that key.
 func (n *Node) Entry(key string) (Entry, bool) {
-	for i := len(n.Entries) - 1; i >= 0; i-- {
-		if n.Entries[i].Key == key {
-			return n.Entries[i], true
+	n.indexed.Do(func() {
+		n.byKey = make(map[string]Entry, len(n.Entries))
+		for _, entry := range n.Entries {
+			n.byKey[entry.Key] = entry
 		}
-	}
-	return Entry{}, false
+	})
+	entry, ok := n.byKey[key]
+	return entry, ok
 }
 
 // Parse reads a document. Its errors may quote the text.

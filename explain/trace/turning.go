@@ -1,0 +1,160 @@
+package trace
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/funcs"
+)
+
+// route is a way from one step to an end, with its best turning point.
+type route struct {
+	step *Step
+	next *route
+	// turning has the loss that matters most, from this step on. It may be nil.
+	turning *Step
+	// passesIdle says that a loss further on was passed over, as the question is open without it too.
+	passesIdle bool
+}
+
+func (r *route) rank() int {
+	if r.turning == nil {
+		return -1
+	}
+	return r.turning.Loss.Kind.traits().rank
+}
+
+// router picks the route that a report shows.
+type router struct {
+	w              *walker
+	isEnd          func(*Step) bool
+	throughBlocked bool
+	routes         map[*Step]*route
+	// questions are all that the trace asks of each expression.
+	questions map[scoped][]Question
+}
+
+// bestRoute prefers the turning point of the highest rank, and among those the one nearest to the origin.
+// A loss without which the question would be open all the same is no turning point.
+func (w *walker) bestRoute(trace *Step, isEnd func(*Step) bool, throughBlocked bool) *route {
+	r := &router{w: w, isEnd: isEnd, throughBlocked: throughBlocked, routes: map[*Step]*route{}, questions: map[scoped][]Question{}}
+	trace.Walk(func(s *Step) bool {
+		if _, isCall := s.Expr.(*hclsyntax.FunctionCallExpr); isCall || s.Expr != nil && s.Loss != nil {
+			at := scoped{s.Scope, s.Expr}
+			r.questions[at] = append(r.questions[at], s.Question)
+		}
+		return true
+	})
+	return r.from(trace)
+}
+
+func (r *router) from(s *Step) *route {
+	return remembered(&r.routes, s, func() *route {
+		causes, testIsIdle := r.causesToFollow(s)
+		var best *route
+		for _, cause := range causes {
+			if next := r.from(cause); next != nil && (best == nil || next.rank() > best.rank()) {
+				best = next
+			}
+		}
+		if best == nil && !r.isEnd(s) {
+			return nil
+		}
+		found := &route{step: s, next: best, passesIdle: testIsIdle}
+		if best != nil {
+			found.turning, found.passesIdle = best.turning, best.passesIdle || testIsIdle
+		}
+		if s.Loss == nil && s.latentLoss != nil && found.passesIdle {
+			shown := *s
+			shown.Loss = s.latentLoss
+			found.step = &shown
+		}
+		switch loss := found.step.Loss; {
+		case loss == nil:
+		case testIsIdle && loss.Kind.isOfTest() || r.isIdle(found.step):
+			found.passesIdle = true
+		case loss.Kind.traits().rank > found.rank():
+			found.turning = found.step
+		}
+		return found
+	})
+}
+
+// causesToFollow leaves out the test of a conditional or a filter, where what it chooses among is itself to blame.
+func (r *router) causesToFollow(s *Step) (causes []*Step, testIsIdle bool) {
+	if s.Kind == Blocked && !r.throughBlocked {
+		return nil, false
+	}
+	var test, collection hclsyntax.Expression
+	switch e := s.Expr.(type) {
+	case *hclsyntax.ConditionalExpr:
+		test = e.Condition
+	case *hclsyntax.ForExpr:
+		test, collection = e.CondExpr, e.CollExpr
+	}
+	if test == nil || s.Operand(test) == nil {
+		return s.Causes, false
+	}
+	others := slices.DeleteFunc(slices.Clone(s.Causes), func(cause *Step) bool { return cause.Expr == test })
+	if slices.ContainsFunc(others, func(cause *Step) bool { return cause.Expr != collection && r.from(cause) != nil }) {
+		return others, true
+	}
+	return s.Causes, false
+}
+
+// isOfTest reports whether a loss is that of a condition or a filter.
+func (k LossKind) isOfTest() bool {
+	return k == UnequalChoice || k == EqualChoice || k == UnknownFilter || k == MarkedCondition
+}
+
+// isIdle reports whether what a step loses is not needed: some question about it is open on what went in, too.
+func (r *router) isIdle(s *Step) bool {
+	switch s.Loss.Kind {
+	case MarkedKeys: // a mark that is lifted was inside the value anyway
+		return s.Question.Aspect == MarkWithin && !s.Causes[0].Value.IsMarked()
+	case Collapse, SetOrder, UntypedElement, RoundTrip, Try, ProviderBlur, ProviderFunction, EqualChoice:
+	default:
+		return false
+	}
+	if s.Value.Type() == cty.Bool { // as of can(), whose answer could have been known
+		return false
+	}
+	questions := []Question{s.Question}
+	if s.Expr != nil {
+		questions = r.questions[scoped{s.Scope, s.Expr}]
+	}
+	kept, known := r.withoutLoss(s)
+	return slices.ContainsFunc(questions, func(q Question) bool {
+		if known {
+			return q.Open(kept)
+		}
+		return !q.structural()
+	})
+}
+
+// withoutLoss gives what a call would have given had it kept all that is known, where that is one of the values that went in.
+func (r *router) withoutLoss(s *Step) (cty.Value, bool) {
+	call, ok := s.Expr.(*hclsyntax.FunctionCallExpr)
+	if !ok || call.ExpandFinal {
+		return cty.NilVal, false
+	}
+	switch {
+	case s.hasFlow(funcs.Tries):
+		for _, arg := range call.Args {
+			if !r.w.fails(s.Scope, arg) {
+				return r.w.value(s.Scope, arg), true
+			}
+		}
+	case len(call.Args) == 1 && (s.hasFlow(funcs.Selects) || s.hasFlow(funcs.Sorts)):
+		// An argument that is unknown as a whole has lost its shape before, and that is where it counts.
+		kept := r.w.value(s.Scope, call.Args[0])
+		return kept, kept.IsKnown()
+	case s.Loss.Kind == RoundTrip:
+		if encoder := s.Find(func(inner *Step) bool { return inner.hasFlow(funcs.Encodes) }); encoder != nil {
+			return r.w.value(encoder.Scope, Operands(encoder.Expr)[0]), true
+		}
+	}
+	return cty.NilVal, false
+}
