@@ -123,8 +123,8 @@ func (p *Page) stop(s stop, head, indent string, quoted int) {
 	for _, line := range p.excerpt(source, s.label, width, quoted) {
 		p.line(indent, line)
 	}
-	if s.sentence != "" {
-		p.wrapped(indent, indent, s.sentence)
+	for sentence := range strings.Lines(s.sentence) {
+		p.wrapped(indent, indent, strings.TrimSuffix(sentence, "\n"))
 	}
 }
 

@@ -189,6 +189,21 @@ func (at *way) name() string {
 	return s.Name + q.spelledPathText()
 }
 
+// nameUpTo is name, but for the container where a key was found missing which a type has since filled in.
+func (at *way) nameUpTo(found finding) string {
+	if found.kind != LeftOut && found.kind != NearMiss {
+		return at.name()
+	}
+	for n, key := range slices.Backward(at.step.Question.Path) {
+		if name, _ := textOf(key); name == found.key {
+			container, step := *at, *at.step
+			container.step, step.Question.Path = &step, step.Question.Path[:n]
+			return container.name()
+		}
+	}
+	return at.name()
+}
+
 // holder names the nearest definition on the route, if the step gives just what that was asked for, and not an ingredient of it.
 func (at *way) holder() string {
 	for outer := at.from; outer != nil && !outer.step.computes; outer = outer.from {
@@ -199,7 +214,7 @@ func (at *way) holder() string {
 		if isKey || at.step.finding.kind == WrittenValue && !alike(at.part(), outer.part()) {
 			return ""
 		}
-		return outer.name()
+		return outer.nameUpTo(at.step.finding)
 	}
 	return ""
 }
