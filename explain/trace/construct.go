@@ -17,7 +17,7 @@ func (w *walker) index(step *Step, e *hclsyntax.IndexExpr) {
 		return
 	}
 	if step.guard(w.ask(s, e.Key, Question{})) != nil {
-		step.lose(UnknownIndex, "The index %sis unknown, so nothing is known of the element that it picks.", w.quoted(e.Key, " "))
+		step.lose(UnknownIndex, "The index %sis unknown, so nothing is known of the element that it picks.", w.files.quoted(e.Key, " "))
 	}
 	step.add(w.ask(s, e.Collection, step.Question.under(w.value(s, e.Key))))
 }
@@ -131,14 +131,14 @@ func (w *walker) operation(step *Step, e *hclsyntax.BinaryOpExpr) {
 			}
 			holds, known := Truth(w.value(s, side[1]))
 			if step.guard(w.ask(s, side[0], Question{})) != nil && known && holds == (e.Op == hclsyntax.OpLogicalOr) {
-				step.lose(NoShortCircuit, "%sdecides this alone, but %s leaves && and || unknown when either side is.", w.subject(side[1], "The other side"), w.query.Profile)
+				step.lose(NoShortCircuit, "%sdecides this alone, but %s leaves && and || unknown when either side is.", w.files.subject(side[1], "The other side"), w.query.Profile)
 			}
 		}
 	default:
 		step.add(w.ask(s, e.LHS, Question{}))
 		step.add(w.ask(s, e.RHS, Question{}))
 		if step.Value.Type() == cty.Bool {
-			step.lose(Comparison, "%sis an unknown number, so it cannot be compared yet.", w.subject(w.unknownSide(s, e), "One side"))
+			step.lose(Comparison, "%sis an unknown number, so it cannot be compared yet.", w.files.subject(w.unknownSide(s, e), "One side"))
 		}
 	}
 }
@@ -188,7 +188,7 @@ func (w *walker) object(step *Step, e *hclsyntax.ObjectConsExpr) {
 	for _, item := range slices.Backward(e.Items) {
 		name, known := textOf(w.value(s, item.KeyExpr))
 		if !known && step.add(w.ask(s, item.KeyExpr, rest.about(Whole))) != nil {
-			step.lose(UnknownKey, "The key %sis unknown, and one unknown key hides all the keys of an object.", w.quoted(item.KeyExpr, " ")).At = item.KeyExpr
+			step.lose(UnknownKey, "The key %sis unknown, and one unknown key hides all the keys of an object.", w.files.quoted(item.KeyExpr, " ")).At = item.KeyExpr
 		}
 		mayBeWanted := !known || !overridden[name] && (!specific || name == wanted)
 		if deeper && mayBeWanted {

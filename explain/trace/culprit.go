@@ -103,17 +103,17 @@ func (f finding) note() string {
 
 // way is a route from the step that was asked to another one.
 type way struct {
-	w    *walker
-	step *Step
-	from *way
+	files *files
+	step  *Step
+	from  *way
 	// choices counts the conditions, keys and filters on the route. With none, the step is part of the value itself.
 	choices int
 	// veiled says that the step goes into a secret, by this route or another.
 	veiled bool
 }
 
-// ways finds the most direct route to each end of a trace, in the order of the walk.
-func (w *walker) ways(trace *Step) (ends []*way) {
+// waysThrough finds the most direct route to each end of a trace, in the order of the walk.
+func waysThrough(trace *Step, f *files) (ends []*way) {
 	veiled := veiledSteps(trace)
 	seen := map[*Step]bool{}
 	var later []*way
@@ -127,7 +127,7 @@ func (w *walker) ways(trace *Step) (ends []*way) {
 			ends = append(ends, at)
 		}
 		for _, cause := range at.step.Causes {
-			next := &way{w: w, step: cause, from: at, choices: at.choices}
+			next := &way{files: f, step: cause, from: at, choices: at.choices}
 			if at.step.guards[cause] {
 				next.choices++
 				later = append(later, next)
@@ -136,7 +136,7 @@ func (w *walker) ways(trace *Step) (ends []*way) {
 			}
 		}
 	}
-	for later = []*way{{w: w, step: trace}}; len(later) > 0; {
+	for later = []*way{{files: f, step: trace}}; len(later) > 0; {
 		next := later[0]
 		later = later[1:]
 		visit(next)
@@ -272,7 +272,7 @@ const (
 
 func (c Culprit) remoteness() remoteness {
 	m := c.Step.Scope.Module.Config
-	isSource := c.way.w.query.Config.Files[c.Range.Filename] != nil
+	isSource := c.way.files.query.Config.Files[c.Range.Filename] != nil
 	switch {
 	case c.Kind == Supplied && c.Step.Scope.Instance != nil && isSource, c.Range.Filename == eval.TypedFile:
 		return nowhere
@@ -337,7 +337,7 @@ func (w *walker) addCulprits(x *Explanation, trace *Step, order func(a, b Culpri
 		return
 	}
 	x.candidates = nil
-	for _, end := range w.ways(trace) {
+	for _, end := range waysThrough(trace, w.files) {
 		x.candidates = append(x.candidates, end.culprit())
 	}
 	slices.SortStableFunc(x.candidates, order)
@@ -407,7 +407,7 @@ func (c Culprit) Lines() []Line {
 		shown.Value = at.part()
 		line := Line{Role: Pass, Expression: at.name(), Range: innermost(route[n:]), Step: &shown}
 		if shown.Kind == Expression {
-			line.Expression = at.w.source(line.Range)
+			line.Expression = at.files.textAt(line.Range)
 		}
 		switch {
 		case at == c.way:
@@ -429,7 +429,7 @@ func (c Culprit) Lines() []Line {
 // readsTemplateVariable reports whether the step is a reference in a template file to a variable that the call gives.
 func (at *way) readsTemplateVariable() bool {
 	reference, ok := at.step.Expr.(*hclsyntax.ScopeTraversalExpr)
-	if !ok || at.w.query.Config.Files[at.step.Range.Filename] != nil {
+	if !ok || at.files.query.Config.Files[at.step.Range.Filename] != nil {
 		return false
 	}
 	it, _ := at.step.Scope.Bound(reference.Traversal.RootName())

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"planx/eval"
+	"planx/eval/profile"
 	"planx/internal/english"
 	"planx/internal/mark"
 )
@@ -79,8 +80,7 @@ func (w *walker) alsoUnknown(x *Explanation, b *eval.Block) {
 func FreedBy(q *eval.Query, blocks ...*eval.Block) string {
 	previous := q.Profile
 	for _, later := range q.Profile.Later() {
-		if later.Refinements == previous.Refinements && later.ShortCircuit == previous.ShortCircuit &&
-			later.TryNeedsKnownReferences == previous.TryNeedsKnownReferences && later.EphemeralCount == previous.EphemeralCount {
+		if knowsAsMuch(later, previous) {
 			continue
 		}
 		previous = later
@@ -94,4 +94,12 @@ func FreedBy(q *eval.Query, blocks ...*eval.Block) string {
 		}
 	}
 	return ""
+}
+
+// knowsAsMuch reports whether two releases agree in all that can decide whether instances are known.
+func knowsAsMuch(a, b *profile.Profile) bool {
+	return a.Refinements == b.Refinements &&
+		a.ShortCircuit == b.ShortCircuit &&
+		a.TryNeedsKnownReferences == b.TryNeedsKnownReferences &&
+		a.EphemeralCount == b.EphemeralCount
 }

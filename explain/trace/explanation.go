@@ -86,11 +86,11 @@ const (
 	Start Role = iota
 	// Pass is a name that only hands the value on. Reports may fold these.
 	Pass
-	// Spread is a loss other than the turning point. Reports may fold these too.
+	// Spread is a loss other than the turning point, or a choice on the way to a known value.
 	Spread
 	// Turn is the turning point.
 	Turn
-	// End is an origin, a gap, an error or the source of a mark.
+	// End is an origin, an unavailable value, an error, the source of a mark, or a culprit.
 	End
 )
 
@@ -115,7 +115,7 @@ func originsOf(trace *Step, throughBlocked bool) []*Origin {
 	return origins
 }
 
-// explain turns a trace into an explanation. Only throughBlocked does it blame what blocks another block.
+// explain turns a trace into an explanation. With throughBlocked, it also blames what blocks another block on the way.
 func (w *walker) explain(address string, value cty.Value, trace *Step, throughBlocked bool) *Explanation {
 	x := &Explanation{Address: address, Value: value, Trace: trace}
 	if trace == nil {
@@ -158,6 +158,7 @@ func (w *walker) explain(address string, value cty.Value, trace *Step, throughBl
 	return x
 }
 
+// complete adds to an origin the changes behind it, and the doubt about it.
 func (w *walker) complete(o *Origin) {
 	const doubt = ", unless its provider knows it while planning"
 	if o.Instance != nil && o.Kind != Created && o.Because == nil {
@@ -168,6 +169,7 @@ func (w *walker) complete(o *Origin) {
 	}
 }
 
+// layOut turns the route of an unknown or a mark into lines.
 func (w *walker) layOut(x *Explanation, r *route) {
 	if r == nil {
 		return
@@ -180,14 +182,16 @@ func (w *walker) layOut(x *Explanation, r *route) {
 		line := Line{Role: Pass, Expression: s.Name, Range: s.Range, Step: s}
 		switch s.Kind {
 		case Expression:
-			line.Expression = w.source(s.Range)
+			line.Expression = w.files.textAt(s.Range)
 		case Definition:
 			line.Expression += s.Question.spelledPathText()
 		default:
 		}
-		if s.Loss != nil && s.Loss.At != nil && at != r || s == x.Turning && s.Loss.At != nil {
-			line.Range, line.Expression = s.Loss.At.Range(), w.text(s.Loss.At)
+		// The first line quotes all that was asked, unless it is itself the turning point.
+		if s.Loss != nil && s.Loss.At != nil && (at != r || s == x.Turning) {
+			line.Range, line.Expression = s.Loss.At.Range(), w.files.text(s.Loss.At)
 		}
+		// A variable whose type is the turning point gets two lines: the type, and then the argument.
 		if s == x.Turning && s.Variable != "" && s.Scope.Module.Argument(s.Variable) != nil {
 			x.Lines = append(x.Lines, Line{Role: Turn, Expression: line.Expression, Range: line.Range, Note: s.Loss.Sentence, Step: s},
 				Line{Role: Pass, Expression: line.Expression, Range: s.Scope.Module.Argument(s.Variable).Range, Step: s})

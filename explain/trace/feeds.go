@@ -46,18 +46,18 @@ type feeder struct {
 }
 
 // feeds says what a line of a variable file or a data file goes into.
-func (w *walker) feeds(at fileLine) (*Explanation, error) {
-	text := w.fileBytes(at.file)
+func (in inquiry) feeds(at fileLine) (*Explanation, error) {
+	text := in.walk.files.bytes(at.file)
 	switch {
 	case text == nil:
 		return nil, fmt.Errorf("there is no file %s", at.file)
 	case at.line < 1 || at.line > bytes.Count(bytes.TrimSuffix(text, []byte("\n")), []byte("\n"))+1:
 		return nil, fmt.Errorf("%s has no line %d", at.file, at.line)
 	}
-	f := &feeder{w: w, at: at, reaches: map[*Step]reach{}}
+	f := &feeder{w: in.walk, at: at, reaches: map[*Step]reach{}}
 	candidates := f.candidates()
 	for _, n := range candidates {
-		for _, m := range w.query.Modules(n.Module) {
+		for _, m := range in.query.Modules(n.Module) {
 			f.examine(m, n)
 		}
 	}
@@ -73,7 +73,7 @@ func (w *walker) feeds(at fileLine) (*Explanation, error) {
 			x.Summary += ", only " + english.Counted(len(f.fed), "local")
 		}
 	}
-	if len(w.steps) > stepLimit {
+	if len(in.walk.steps) > stepLimit {
 		x.Verdict = Unavailable
 		x.Notes = append(x.Notes, fmt.Sprintf("It may feed more: planx follows at most %d steps.", stepLimit))
 	}
@@ -137,7 +137,7 @@ func (f *feeder) examine(m *eval.Module, n depend.Node) {
 	for _, i := range instances {
 		for _, name := range argumentNames(b.Body()) {
 			value, _ := elementAt(w.query.InstanceValue(i), cty.StringVal(name))
-			ask := func(q Question) *Step { return w.writtenAttribute(i, name, q) }
+			ask := func(q Question) *Step { return w.resource(i).writtenAttribute(name, q) }
 			f.part(i.String()+"."+name, writtenAt(b, name), value, ask, nil)
 		}
 	}

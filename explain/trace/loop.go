@@ -12,6 +12,8 @@ import (
 
 // loop is the iterations of a for expression, arranged by where each lands in the result.
 type loop struct {
+	walk *walker
+	expr *hclsyntax.ForExpr
 	// dropped are those that the filter is known to drop, and kept are all others.
 	kept, dropped []*eval.Iteration
 	byKey         map[string][]*eval.Iteration
@@ -19,7 +21,7 @@ type loop struct {
 
 func (w *walker) loop(s eval.Scope, e *hclsyntax.ForExpr) *loop {
 	return remembered(&w.loops, scoped{s, e}, func() *loop {
-		l := &loop{byKey: map[string][]*eval.Iteration{}}
+		l := &loop{walk: w, expr: e, byKey: map[string][]*eval.Iteration{}}
 		for _, it := range w.query.Iterations(s, e) {
 			if e.CondExpr != nil {
 				if holds, known := Truth(w.value(it.Scope(), e.CondExpr)); known && !holds {
@@ -40,7 +42,7 @@ func (w *walker) loop(s eval.Scope, e *hclsyntax.ForExpr) *loop {
 
 func (w *walker) forExpression(step *Step, e *hclsyntax.ForExpr) {
 	l, q := w.loop(step.Scope, e), step.Question
-	if q.written && w.writtenLoop(step, e, l) {
+	if q.written && l.answersWritten(step) {
 		return
 	}
 	if e.KeyExpr != nil {
@@ -48,7 +50,7 @@ func (w *walker) forExpression(step *Step, e *hclsyntax.ForExpr) {
 	}
 	settled := bare(step.Value).IsKnown()
 	if !settled {
-		w.loopShape(step, e, l)
+		l.askShape(step)
 	}
 	key, rest, deeper := q.inner()
 	if !deeper {
@@ -57,15 +59,15 @@ func (w *walker) forExpression(step *Step, e *hclsyntax.ForExpr) {
 	key = positionOf(step.Value, key)
 	iterations := l.kept
 	if name, ok := textOf(key); ok && e.KeyExpr != nil {
-		iterations = w.iterationsWithKey(e, l, name, settled)
+		iterations = l.iterationsWithKey(name, settled)
 	} else if n, ok := indexOf(key); ok && n >= 0 && e.KeyExpr == nil {
-		iterations = w.iterationsAt(e, l, n, settled)
+		iterations = l.iterationsAt(n, settled)
 	}
 	if e.Group {
 		group, grouped := elementAt(step.Value, key)
 		if key, rest, deeper = rest.inner(); !deeper {
 			if q.written {
-				w.loopKeys(step, e, l)
+				l.askKeys(step)
 			}
 			return
 		}
@@ -84,15 +86,15 @@ func (w *walker) forExpression(step *Step, e *hclsyntax.ForExpr) {
 }
 
 // iterationsAt lists the iterations that give element n, or might, depending on what the filter drops before them.
-func (w *walker) iterationsAt(e *hclsyntax.ForExpr, l *loop, n int, settled bool) []*eval.Iteration {
+func (l *loop) iterationsAt(n int, settled bool) []*eval.Iteration {
 	if len(l.kept) == 1 && l.kept[0].Position < 0 {
 		return l.kept
 	}
 	end := n + 1
-	if !settled && e.CondExpr != nil {
+	if !settled && l.expr.CondExpr != nil {
 		end = 0
 		for certain := 0; certain <= n && end < len(l.kept); end++ {
-			if _, known := Truth(w.value(l.kept[end].Scope(), e.CondExpr)); known {
+			if _, known := Truth(l.walk.value(l.kept[end].Scope(), l.expr.CondExpr)); known {
 				certain++
 			}
 		}
@@ -101,40 +103,46 @@ func (w *walker) iterationsAt(e *hclsyntax.ForExpr, l *loop, n int, settled bool
 }
 
 // iterationsWithKey lists the iterations that give a key, or might.
-func (w *walker) iterationsWithKey(e *hclsyntax.ForExpr, l *loop, name string, settled bool) []*eval.Iteration {
+func (l *loop) iterationsWithKey(name string, settled bool) []*eval.Iteration {
 	if settled {
 		return l.byKey[name]
 	}
 	var iterations []*eval.Iteration
 	for _, it := range l.kept {
-		if it.Position < 0 && e.KeyVar != "" && hcl.ExprAsKeyword(e.KeyExpr) == e.KeyVar && !ctyval.IsSequence(w.value(it.Outer, e.CollExpr).Type()) {
+		if it.Position < 0 && l.keepsKeys(it) {
 			named := *it // the keys are handed on, so only the element of that name can give it
 			named.Key = cty.StringVal(name)
 			it = &named
 		}
-		if key, known := textOf(w.value(it.Scope(), e.KeyExpr)); !known || key == name {
+		if key, known := textOf(l.walk.value(it.Scope(), l.expr.KeyExpr)); !known || key == name {
 			iterations = append(iterations, it)
 		}
 	}
 	return iterations
 }
 
-// loopShape asks for what decides which elements a for expression has: its collection, its filter and its keys.
-func (w *walker) loopShape(step *Step, e *hclsyntax.ForExpr, l *loop) {
-	step.guard(w.ask(step.Scope, e.CollExpr, Question{Aspect: Shape}))
+// keepsKeys reports whether the result has the keys of the mapping that the loop runs over.
+func (l *loop) keepsKeys(it *eval.Iteration) bool {
+	overSequence := ctyval.IsSequence(l.walk.value(it.Outer, l.expr.CollExpr).Type())
+	return l.expr.KeyVar != "" && hcl.ExprAsKeyword(l.expr.KeyExpr) == l.expr.KeyVar && !overSequence
+}
+
+// askShape asks for what decides which elements a for expression has: its collection, its filter and its keys.
+func (l *loop) askShape(step *Step) {
+	step.guard(l.walk.ask(step.Scope, l.expr.CollExpr, Question{Aspect: Shape}))
 	for _, it := range l.kept {
 		inner, listed := it.Scope(), it.Position >= 0
-		if e.CondExpr != nil && !w.fails(inner, e.CondExpr) {
-			filter := w.ask(inner, e.CondExpr, Question{})
+		if l.expr.CondExpr != nil && !l.walk.fails(inner, l.expr.CondExpr) {
+			filter := l.walk.ask(inner, l.expr.CondExpr, Question{})
 			if len(l.kept) == 1 {
 				step.guard(filter)
 			}
 			if step.add(filter) != nil && listed {
-				step.lose(UnknownFilter, "The filter %scannot be decided for every element, so which ones are kept is unknown.", w.quoted(e.CondExpr, " ")).At = e.CondExpr
+				step.lose(UnknownFilter, "The filter %scannot be decided for every element, so which ones are kept is unknown.", l.walk.files.quoted(l.expr.CondExpr, " ")).At = l.expr.CondExpr
 			}
 		}
-		if e.KeyExpr != nil && !w.fails(inner, e.KeyExpr) && step.add(w.ask(inner, e.KeyExpr, Question{})) != nil && listed {
-			step.lose(UnknownKey, "The key %sis unknown, and one unknown key hides all the keys of the result.", w.quoted(e.KeyExpr, " ")).At = e.KeyExpr
+		if l.expr.KeyExpr != nil && !l.walk.fails(inner, l.expr.KeyExpr) && step.add(l.walk.ask(inner, l.expr.KeyExpr, Question{})) != nil && listed {
+			step.lose(UnknownKey, "The key %sis unknown, and one unknown key hides all the keys of the result.", l.walk.files.quoted(l.expr.KeyExpr, " ")).At = l.expr.KeyExpr
 		}
 	}
 }

@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval"
 	"planx/internal/ctyval"
 	"planx/internal/english"
 )
@@ -95,36 +92,6 @@ func (s *Step) lose(kind LossKind, sentence string, args ...any) *Loss {
 	return loss
 }
 
-func (w *walker) source(r hcl.Range) string {
-	if r.Filename == eval.TypedFile {
-		return string(r.SliceBytes([]byte(w.typed)))
-	}
-	if r.Filename == "" || r.End.Byte > len(w.fileBytes(r.Filename)) {
-		return ""
-	}
-	return string(r.SliceBytes(w.fileBytes(r.Filename)))
-}
-
-func (w *walker) text(e hclsyntax.Expression) string { return w.source(w.inRoot(e.Range())) }
-
-// quoted gives an expression's source and a suffix, or nothing where it is too long for a sentence.
-// It is never cut short, since half a secret could no longer be masked.
-func (w *walker) quoted(e hclsyntax.Expression, suffix string) string {
-	const longest = 48
-	if text := w.text(e); text != "" && len(text) <= longest && !strings.ContainsAny(text, "\r\n") {
-		return text + suffix
-	}
-	return ""
-}
-
-// subject opens a sentence with an expression, or with other words where it is too long.
-func (w *walker) subject(e hclsyntax.Expression, otherwise string) string {
-	if text := w.quoted(e, " "); text != "" {
-		return text
-	}
-	return otherwise + " "
-}
-
 func keysOf(v cty.Value) []string {
 	var keys []string
 	for _, e := range entries(v) {
@@ -142,7 +109,7 @@ func (w *walker) describeChoice(step *Step, e *hclsyntax.ConditionalExpr) {
 	switch {
 	case !containers || secret:
 		if !step.Value.Type().IsPrimitiveType() {
-			step.lose(UnequalChoice, "The condition %sis unknown, so the result could be either arm.", w.quoted(e.Condition, " "))
+			step.lose(UnequalChoice, "The condition %sis unknown, so the result could be either arm.", w.files.quoted(e.Condition, " "))
 		}
 	case !slices.Equal(keysOf(a), keysOf(b)) && ctyval.IsMapping(a.Type()):
 		step.lose(UnequalChoice, "The arms have different keys and the condition is unknown, so the keys really depend on the apply.")
@@ -164,9 +131,9 @@ func (w *walker) describeChoice(step *Step, e *hclsyntax.ConditionalExpr) {
 
 // describeTest words an == or != whose side is unknown.
 func (w *walker) describeTest(step *Step, side hclsyntax.Expression, other cty.Value) {
-	subject := w.subject(side, "The tested value")
+	subject := w.files.subject(side, "The tested value")
 	if reference, ok := side.(*hclsyntax.ScopeTraversalExpr); ok && len(reference.Traversal) == 1 {
-		subject = "In one pass, " + subject
+		subject = "In one iteration, " + subject
 	}
 	switch {
 	case other.IsNull() && !w.query.Profile.Refinements:

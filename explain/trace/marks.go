@@ -118,7 +118,7 @@ func (w *walker) describeMark(step *Step) {
 		holds, known := Truth(w.value(step.Scope, e.Condition))
 		switch {
 		case first.Expr == e.Condition:
-			step.lose(MarkedCondition, "The condition %sis %s, and a conditional passes that on to its whole result.", w.quoted(e.Condition, " "), kind)
+			step.lose(MarkedCondition, "The condition %sis %s, and a conditional passes that on to its whole result.", w.files.quoted(e.Condition, " "), kind)
 		case known && len(step.Causes) == 1 && holds == (first.Expr == e.FalseResult):
 			step.lose(MarkedArm, "A conditional takes the marks of both arms, so the arm that is not taken makes the result %s.", kind)
 		}
@@ -127,7 +127,7 @@ func (w *walker) describeMark(step *Step) {
 		case e.CollExpr:
 			step.lose(MarkedKeys, "A for expression over %s collection is %s as a whole, keys included.", article+kind, kind)
 		case e.CondExpr:
-			step.lose(MarkedCondition, "The filter %sis %s, and a for expression passes that on to its whole result.", w.quoted(e.CondExpr, " "), kind)
+			step.lose(MarkedCondition, "The filter %sis %s, and a for expression passes that on to its whole result.", w.files.quoted(e.CondExpr, " "), kind)
 		default:
 			step.lose(MarkedKeys, "One %[1]s key makes the whole result of a for expression %[1]s.", kind)
 		}

@@ -96,18 +96,18 @@ func slips(a, b string) int {
 
 // isRarer reports whether the sources and the variable files have one word less often than another.
 // Of two spellings, the slip is usually the one that is made once.
-func (w *walker) isRarer(word, other string) bool {
+func (f *files) isRarer(word, other string) bool {
 	texts := map[string][]byte{}
-	for name, file := range w.query.Config.Files {
+	for name, file := range f.query.Config.Files {
 		texts[name] = file.Bytes
 	}
-	for _, assigned := range w.query.Variables {
+	for _, assigned := range f.query.Variables {
 		if assigned.Expr != nil {
-			texts[assigned.Source] = w.fileBytes(assigned.Source)
+			texts[assigned.Source] = f.bytes(assigned.Source)
 		}
 	}
 	count := func(word string) int {
-		return remembered(&w.words, word, func() (n int) {
+		return remembered(&f.words, word, func() (n int) {
 			for _, text := range texts {
 				n += countWord(text, word)
 			}

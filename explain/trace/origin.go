@@ -57,7 +57,7 @@ func born(s eval.Scope, origin *Origin, value cty.Value) *Step {
 }
 
 // classify fills in an origin's kind and reason. It gives a step instead where the unknown is only planx's.
-func (w *walker) classify(origin *Origin, object *eval.Object) *Step {
+func (r resource) classify(origin *Origin, object *eval.Object) *Step {
 	i := origin.Instance
 	switch {
 	case object.Action == plan.Read:
@@ -65,14 +65,14 @@ func (w *walker) classify(origin *Origin, object *eval.Object) *Step {
 		if i.Block.Resource.Addr.Mode == addr.Ephemeral {
 			origin.Reason = "comes from an ephemeral resource that is not opened until apply"
 		}
-		if object.Change == nil || w.query.Base() != w.query.Evaluator {
-			return w.doubtDeferral(i)
+		if object.Change == nil || r.query.Base() != r.query.Evaluator {
+			return r.doubtDeferral()
 		}
 	case object.Action.Replaces():
 		origin.Kind, origin.Reason = Replaced, "is set anew when that resource is replaced"
 	case object.Action == plan.Create:
 		origin.Kind, origin.Reason = Created, "is set when that resource is created"
-		if w.changes().vanished(object) {
+		if r.walk.changes().vanished(object) {
 			origin.Reason += " again, as its provider reports it gone"
 		}
 	default:
@@ -81,18 +81,19 @@ func (w *walker) classify(origin *Origin, object *eval.Object) *Step {
 	return nil
 }
 
-// doubtDeferral is nil if a predicted deferral is real, and not just a result of what planx lacks.
-func (w *walker) doubtDeferral(i *eval.Instance) *Step {
-	d := w.query.Deferral(i)
+// doubtDeferral returns nil if the engine would really put off reading the data source. If planx predicts that only
+// because a value is unavailable to it, it returns a step that says so.
+func (r resource) doubtDeferral() *Step {
+	d := r.query.Deferral(r.instance)
 	if d == nil || slices.ContainsFunc(d.Waits, func(wait eval.Wait) bool {
-		return wait.Pending.Instance == nil || !w.merelyPossible(wait.Pending.Instance)
+		return wait.Pending.Instance == nil || !r.walk.merelyPossible(wait.Pending.Instance)
 	}) {
 		return nil
 	}
-	if trace := w.arguments(i, Question{}); trace != nil && trace.Find(func(s *Step) bool { return s.Kind == Born }) != nil {
+	if trace := r.walk.arguments(r.instance, Question{}); trace != nil && trace.Find(func(s *Step) bool { return s.Kind == Born }) != nil {
 		return nil
 	}
-	return unavailable(i.Scope(), i.Block.DeclRange(), i.String(), "the engine can probably read it while planning, but planx has neither the result nor all that it depends on")
+	return unavailable(r.instance.Scope(), r.instance.Block.DeclRange(), r.instance.String(), "the engine can probably read it while planning, but planx has neither the result nor all that it depends on")
 }
 
 // merelyPossible reports whether an instance stands in for ones that planx cannot list, though the engine could.
@@ -115,7 +116,7 @@ func (w *walker) arguments(i *eval.Instance, q Question) *Step {
 			name, _ := textOf(q.Path[0])
 			step.Range = writtenAt(i.Block, name)
 		}
-		if w.body(step, i.Scope(), i.Block.Body(), w.query.Schema(i.Block), q); len(step.Causes) == 0 {
+		if w.bodies(step).ask(i.Scope(), i.Block.Body(), w.query.Schema(i.Block), q); len(step.Causes) == 0 {
 			return nil
 		}
 		return step

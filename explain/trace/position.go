@@ -43,21 +43,21 @@ func parsePosition(text string) (fileLine, bool) {
 	return fileLine{path.Clean(filepath.ToSlash(parts[1])), line}, true
 }
 
-// whyAt explains what is defined on a line of a source, in the instance that has the most to explain.
+// line explains what is defined on a line of a source, in the instance that has the most to explain.
 // Of a line in any other file, it says what that feeds.
-func (w *walker) whyAt(at fileLine) (*Explanation, error) {
-	at.file = w.inRoot(hcl.Range{Filename: at.file}).Filename
-	if w.query.Config.Files[at.file] == nil {
-		return w.feeds(at)
+func (in inquiry) line(at fileLine) (*Explanation, error) {
+	at.file = in.walk.files.inRoot(hcl.Range{Filename: at.file}).Filename
+	if in.query.Config.Files[at.file] == nil {
+		return in.feeds(at)
 	}
 	var best *Explanation
-	for c := range w.query.Config.Root.All() {
-		for _, n := range w.query.Nodes(c) {
+	for c := range in.query.Config.Root.All() {
+		for _, n := range in.query.Nodes(c) {
 			if !at.in(extent(n)) {
 				continue
 			}
-			for _, m := range w.query.Modules(c) {
-				for x := range w.explanationsAt(m, n, at) {
+			for _, m := range in.query.Modules(c) {
+				for x := range in.explanationsAt(m, n, at) {
 					if best == nil || trouble(x, at) > trouble(best, at) {
 						best = x
 					}
@@ -118,22 +118,22 @@ func extent(n depend.Node) hcl.Range {
 }
 
 // explanationsAt yields an explanation of a line for each instance that a declaration has in one module instance.
-func (w *walker) explanationsAt(m *eval.Module, n depend.Node, at fileLine) iter.Seq[*Explanation] {
+func (in inquiry) explanationsAt(m *eval.Module, n depend.Node, at fileLine) iter.Seq[*Explanation] {
 	return func(yield func(*Explanation) bool) {
-		for _, x := range w.failuresAt(m, n, at) {
+		for _, x := range in.failuresAt(m, n, at) {
 			if !yield(x) {
 				return
 			}
 		}
-		for _, t := range w.targetsAt(m, n, at) {
-			if x, err := w.whyTarget(t); err == nil && !yield(x) {
+		for _, t := range in.targetsAt(m, n, at) {
+			if x, err := in.target(t); err == nil && !yield(x) {
 				return
 			}
 		}
 	}
 }
 
-func (w *walker) targetsAt(m *eval.Module, n depend.Node, at fileLine) (targets []addr.Target) {
+func (in inquiry) targetsAt(m *eval.Module, n depend.Node, at fileLine) (targets []addr.Target) {
 	b := m.Block(n)
 	if b == nil {
 		kinds := map[depend.Kind]addr.Kind{depend.Local: addr.KindLocal, depend.Variable: addr.KindVariable, depend.Output: addr.KindOutput}
@@ -143,7 +143,7 @@ func (w *walker) targetsAt(m *eval.Module, n depend.Node, at fileLine) (targets 
 	if name == "" {
 		return []addr.Target{b.Target()}
 	}
-	for _, i := range w.query.InstancesOrStandIn(b) {
+	for _, i := range in.query.InstancesOrStandIn(b) {
 		t := i.Target()
 		if b.Call != nil {
 			t.Kind, t.Name = addr.KindVariable, name
@@ -157,21 +157,21 @@ func (w *walker) targetsAt(m *eval.Module, n depend.Node, at fileLine) (targets 
 
 // failuresAt explains the conditions on a line that do not hold, and the arguments there that fail,
 // whatever a plan has for their instance.
-func (w *walker) failuresAt(m *eval.Module, n depend.Node, at fileLine) (failures []*Explanation) {
-	for _, s := range w.query.Scopes(m, n) {
+func (in inquiry) failuresAt(m *eval.Module, n depend.Node, at fileLine) (failures []*Explanation) {
+	for _, s := range in.query.Scopes(m, n) {
 		address := m.Qualify(n.Name)
 		if s.Instance != nil {
 			address = s.Instance.String()
-		} else if targets := w.targetsAt(m, n, at); len(targets) > 0 {
+		} else if targets := in.targetsAt(m, n, at); len(targets) > 0 {
 			address = targets[0].String()
 		}
 		for _, rule := range n.Conditions() {
 			if at.in(hcl.RangeOver(rule.DeclRange, rule.Condition.Range())) {
-				failures = append(failures, w.whyUnmet(address, s, rule)...)
+				failures = append(failures, in.unmet(address, s, rule)...)
 			}
 		}
 		if s.Instance != nil && s.Instance.Block.Resource != nil {
-			failures = append(failures, w.failingArguments(address, s, s.Instance.Block.Body(), at)...)
+			failures = append(failures, in.failingArguments(address, s, s.Instance.Block.Body(), at)...)
 		}
 		if len(failures) > 0 {
 			break
@@ -180,23 +180,23 @@ func (w *walker) failuresAt(m *eval.Module, n depend.Node, at fileLine) (failure
 	return failures
 }
 
-func (w *walker) whyUnmet(address string, s eval.Scope, rule *config.Condition) []*Explanation {
-	r := w.result(s, rule.Condition)
+func (in inquiry) unmet(address string, s eval.Scope, rule *config.Condition) []*Explanation {
+	r := in.walk.result(s, rule.Condition)
 	step := failedStep(s, address, r.Diagnostics)
 	if holds, known := Truth(r.Value); known && !holds {
 		step.Range, step.Note = hcl.RangeOver(rule.DeclRange, rule.Condition.Range()), "its "+rule.Kind+" does not hold"
 	} else if !r.Diagnostics.HasErrors() {
 		return nil
 	}
-	x := w.whyFailed(address, step, scoped{s, rule.Condition})
+	x := in.failed(address, step, scoped{s, rule.Condition})
 	x.Summary = address + " fails its " + rule.Kind
 	return []*Explanation{x}
 }
 
-func (w *walker) failingArguments(address string, s eval.Scope, body *config.Body, at fileLine) (failures []*Explanation) {
+func (in inquiry) failingArguments(address string, s eval.Scope, body *config.Body, at fileLine) (failures []*Explanation) {
 	fails := func(name string, e config.Expr) {
-		if r := w.result(s, e); r.Diagnostics.HasErrors() {
-			failures = append(failures, w.whyFailed(address+"."+name, failedStep(s, address+"."+name, r.Diagnostics), scoped{s, e}))
+		if r := in.walk.result(s, e); r.Diagnostics.HasErrors() {
+			failures = append(failures, in.failed(address+"."+name, failedStep(s, address+"."+name, r.Diagnostics), scoped{s, e}))
 		}
 	}
 	for _, argument := range depend.Attributes(body.Attributes) {
@@ -211,19 +211,19 @@ func (w *walker) failingArguments(address string, s eval.Scope, body *config.Bod
 		if argumentAt(block.Body, at) == "" {
 			continue
 		}
-		all, _ := w.query.NestedBlocks(s, body, block.Type)
+		all, _ := in.query.NestedBlocks(s, body, block.Type)
 		for _, nested := range all {
 			if nested.Block == block {
-				failures = append(failures, w.failingArguments(address+"."+block.Type, nested.Scope, block.Body, at)...)
+				failures = append(failures, in.failingArguments(address+"."+block.Type, nested.Scope, block.Body, at)...)
 			}
 		}
 	}
 	return failures
 }
 
-func (w *walker) whyFailed(address string, failure *Step, from scoped) *Explanation {
-	x := w.answerFor(Question{}, address, cty.DynamicVal, failure, scoped{})
-	w.addMistakes(x, w.ask(from.scope, from.expr, Question{written: true}))
+func (in inquiry) failed(address string, failure *Step, from scoped) *Explanation {
+	x := in.walk.answerFor(Question{}, address, cty.DynamicVal, failure, scoped{})
+	in.addMistakes(x, in.walk.ask(from.scope, from.expr, Question{written: true}))
 	return x
 }
 

@@ -35,9 +35,9 @@ func (w *walker) reference(step *Step, e *hclsyntax.ScopeTraversalExpr) {
 		w.repetition(step, r.Instance, r.Name == "value", q)
 	default:
 		if q.written {
-			step.add(supplied(s, step.Range, w.text(e), step.Value, "set by the engine"))
+			step.add(supplied(s, step.Range, w.files.text(e), step.Value, "set by the engine"))
 		} else if q.Aspect.aboutMarks() {
-			step.add(markSource(s, e.Range(), w.text(e), "is ephemeral"))
+			step.add(markSource(s, e.Range(), w.files.text(e), "is ephemeral"))
 		}
 	}
 }
@@ -94,7 +94,7 @@ func (w *walker) variable(m *eval.Module, name string, q Question) *Step {
 		switch {
 		case declaredMark(step, decl.DeclRange, decl.Sensitive, decl.Ephemeral), w.assumed(step):
 		case q.written:
-			w.writtenVariable(step, m, decl)
+			variable{w, w.query, step, m, decl}.written()
 		case argument != nil:
 			w.converted(step, m.Caller.Scope(), argument.Expr, r.Value)
 			if step.Loss != nil && decl.TypeExpr != nil {
@@ -247,11 +247,11 @@ func (w *walker) instance(step *Step, i *eval.Instance, q Question) {
 	key, rest, deeper := q.ofMapping().inner()
 	child := i.Child()
 	if child == nil && q.written {
-		w.writtenAttributes(step, i, q)
+		w.resource(i).writtenAttributes(step, q)
 		return
 	}
 	if child == nil {
-		w.attributes(step, i, q)
+		w.resource(i).attributes(step, q)
 		return
 	}
 	if name, ok := textOf(key); ok {

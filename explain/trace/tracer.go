@@ -42,7 +42,7 @@ func (t Tracer) Argument(i *eval.Instance, path cty.Path) *Explanation {
 func (t Tracer) Change(i *eval.Instance) *Explanation { return t.w.changes().whyChanged(i) }
 
 // Why is [Why] for an address that is known to exist.
-func (t Tracer) Why(address string) (*Explanation, error) { return t.w.why(address) }
+func (t Tracer) Why(address string) (*Explanation, error) { return t.w.inquiry().address(address) }
 
 // Written says where the part of an expression's value is written. If the last key of the path does not exist, it says
 // who left that out. Of an expression that fails, it finds the data that makes it fail.
@@ -67,7 +67,7 @@ func (t Tracer) WrittenVariable(m *eval.Module, name string, question Question) 
 	if argument := m.Argument(name); argument != nil {
 		step.Range = argument.Range
 	}
-	given := t.w.given(step, m, decl)
+	given := variable{t.w, t.w.query, step, m, decl}.given()
 	step.Value, step.veils = given.value, decl.Sensitive || decl.Ephemeral
 	if step.veils {
 		step.Value = step.Value.Mark(mark.Sensitive)

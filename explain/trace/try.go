@@ -91,11 +91,11 @@ func (c *call) describeTry(arg hclsyntax.Expression) {
 	value, q := c.w.value(c.step.Scope, arg), c.step.Question
 	switch {
 	case c.name == "can" && value.IsKnown():
-		c.step.lose(Try, "can() is unknown when its argument holds any unknown, even though %sexists.", c.w.subject(arg, "the value"))
+		c.step.lose(Try, "can() is unknown when its argument holds any unknown, even though %sexists.", c.w.files.subject(arg, "the value"))
 	case c.name == "can":
 		c.step.lose(SentinelTest, "can() is unknown whenever its argument is, since the real value might still make it fail.").label = "can() waits"
 	case value.IsKnown():
-		c.step.lose(Try, "try() returns a wholly unknown value when its argument holds any unknown, so what is known of %sis lost.", c.w.subject(arg, "that argument"))
+		c.step.lose(Try, "try() returns a wholly unknown value when its argument holds any unknown, so what is known of %sis lost.", c.w.files.subject(arg, "that argument"))
 	case q.Aspect == Type && !q.Open(value):
 		c.step.lose(Try, "try() around an unknown drops its type, so flatten() and the like cannot tell whether it is one element or a list of them.")
 	case q.structural() && !q.Open(value):
@@ -109,7 +109,7 @@ func (c *call) unknownReferences(arg hclsyntax.Expression) bool {
 		if !c.w.fails(c.step.Scope, reference) && c.step.add(c.w.ask(c.step.Scope, reference, Question{})) != nil {
 			found = true
 			c.step.lose(Try, "On %s, %s() is unknown as soon as its argument refers to a value with any unknown in it, as %sdoes. An unknown that is made inside the argument does not count.",
-				c.w.query.Profile, c.name, c.w.subject(reference, "this one"))
+				c.w.query.Profile, c.name, c.w.files.subject(reference, "this one"))
 		}
 	}
 	return found

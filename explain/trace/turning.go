@@ -66,10 +66,8 @@ func (r *router) from(s *Step) *route {
 		if best != nil {
 			found.turning, found.passesIdle = best.turning, best.passesIdle || testIsIdle
 		}
-		if s.Loss == nil && s.latentLoss != nil && found.passesIdle {
-			shown := *s
-			shown.Loss = s.latentLoss
-			found.step = &shown
+		if s.Loss == nil && s.latentLoss != nil && best != nil && found.passesIdle {
+			r.takeLatentLoss(found)
 		}
 		switch loss := found.step.Loss; {
 		case loss == nil:
@@ -80,6 +78,20 @@ func (r *router) from(s *Step) *route {
 		}
 		return found
 	})
+}
+
+// takeLatentLoss handles a step that would lose the shape of its operand, had that one not lost it already.
+// It is the turning point, unless the operand's shape was never there, as with the parts of an unknown text.
+func (r *router) takeLatentLoss(at *route) {
+	if maker := at.next.step.Maker(); maker.Loss != nil && maker.Loss.Kind == Collapse {
+		if _, hadShape := r.withoutLoss(maker); !hadShape {
+			at.turning = maker
+			return
+		}
+	}
+	shown := *at.step
+	shown.Loss = shown.latentLoss
+	at.step = &shown
 }
 
 // causesToFollow leaves out the test of a conditional or a filter, where what it chooses among is itself to blame.

@@ -29,6 +29,7 @@ func TestTurningPointIsOneWithoutWhichTheBlockIsFree(t *testing.T) {
 		`count = local.maybe == null ? 0 : length(split(",", local.maybe))`:              "split(",
 		`count = local.maybe == null ? 0 : tonumber(local.maybe)`:                        "",
 		`for_each = { for n in compact([var.s, "b"]) : n => 1 }`:                         "compact(",
+		`for_each = toset(split(",", local.a))`:                                          "split(",
 		`for_each = var.s == "a" ? { a = 1 } : {}`:                                       "var.s ==",
 		`for_each = { for n in ["a"] : n => n if n != (var.s != "" ? var.s : "b") }`:     "{ for n",
 		`for_each = { for n in ["a"] : n => n if contains(compact([var.s, "b"]), n) }`:   "{ for n",

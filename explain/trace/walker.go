@@ -8,7 +8,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
-	"planx/planread/datafile"
 )
 
 // stepLimit bounds the work of one walker; past it, what is left counts as not available.
@@ -18,10 +17,9 @@ const stepLimit = 400_000
 type walker struct {
 	*eval.Query
 	query *eval.Query
+	files *files
 	// stopsAtResources takes each unknown attribute for an origin, even one that echoes an argument.
 	stopsAtResources bool
-	// typed is the text of an expression that has no file.
-	typed string
 
 	results map[scoped]eval.Result
 	steps   map[asked]*Step
@@ -32,9 +30,6 @@ type walker struct {
 	items     map[scoped]map[string]int
 	templates map[scoped]scoped
 	digests   map[asked]map[uint64][]entry
-	documents map[documentKey]*datafile.Node
-	files     map[string]*datafile.File
-	words     map[string]int
 
 	// past says why instances change. It is made on first use.
 	past *history
@@ -53,7 +48,7 @@ type asked struct {
 }
 
 func newWalker(q *eval.Query) *walker {
-	return &walker{Query: q, query: q, steps: map[asked]*Step{}}
+	return &walker{Query: q, query: q, files: &files{query: q}, steps: map[asked]*Step{}}
 }
 
 // remembered computes the value for a key only the first time. It makes the map if there is none yet.
@@ -81,6 +76,9 @@ func (w *walker) value(s eval.Scope, e hclsyntax.Expression) cty.Value {
 func (w *walker) fails(s eval.Scope, e hclsyntax.Expression) bool {
 	return w.result(s, e).Diagnostics.HasErrors()
 }
+
+func (w *walker) source(r hcl.Range) string          { return w.files.textAt(r) }
+func (w *walker) text(e hclsyntax.Expression) string { return w.files.text(e) }
 
 // once builds the step for a key only the first time. A key that is still being built gives nil, which cuts cycles.
 func (w *walker) once(key asked, at hcl.Range, build func() *Step) *Step {
@@ -118,7 +116,7 @@ func (w *walker) ask(s eval.Scope, e hclsyntax.Expression, q Question) *Step {
 	})
 }
 
-// unexplained handles a step for which the precise rules found nothing.
+// unexplained handles a step for which the precise rules found no cause. It returns nil if the question turns out not to be open.
 func (w *walker) unexplained(step *Step) *Step {
 	q := step.Question
 	if q.Aspect.aboutMarks() || standsIn(step.Scope) {
@@ -141,6 +139,7 @@ func (w *walker) unexplained(step *Step) *Step {
 	return step
 }
 
+// standsIn reports whether a scope lies inside the one iteration that stands in for all those over an unknown collection.
 func standsIn(s eval.Scope) bool {
 	for it := s.Iteration; it != nil; it = it.Outer.Iteration {
 		if it.Position < 0 {

@@ -11,15 +11,24 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/eval/funcs"
 	"planx/internal/ctyval"
 	"planx/planread/addr"
 	"planx/planread/plan"
 )
 
+// inquiry finds what an address or a line names, and picks the questions to ask about it.
+type inquiry struct {
+	walk  *walker
+	query *eval.Query
+}
+
+func (w *walker) inquiry() inquiry { return inquiry{w, w.query} }
+
 // Why explains what an address names, or what stands at FILE:LINE.
 func Why(q *eval.Query, address string) (*Explanation, error) {
 	w := newWalker(q)
-	x, err := w.why(address)
+	x, err := w.inquiry().address(address)
 	var missing *eval.NotFoundError
 	if errors.As(err, &missing) || errors.As(err, new(eval.NoInstanceError)) {
 		if gone := w.changes().whyGone(address); gone != nil {
@@ -38,53 +47,53 @@ func Why(q *eval.Query, address string) (*Explanation, error) {
 // WhyExpr explains any expression in its scope. typed is its text, where eval.ParseExpression read it.
 func WhyExpr(q *eval.Query, s eval.Scope, e hclsyntax.Expression, typed string) *Explanation {
 	w := newWalker(q)
-	w.typed = typed
-	name := strings.TrimSpace(w.subject(e, "this expression"))
-	return w.answer(name, w.result(s, e).Value, w.asker(s, e), scoped{s, e})
+	w.files.typed = typed
+	name := strings.TrimSpace(w.files.subject(e, "this expression"))
+	return w.inquiry().answer(name, w.result(s, e).Value, w.asker(s, e), scoped{s, e})
 }
 
-func (w *walker) why(address string) (*Explanation, error) {
+func (in inquiry) address(address string) (*Explanation, error) {
 	if at, ok := parsePosition(address); ok {
-		return w.whyAt(at)
+		return in.line(at)
 	}
 	t, err := addr.Parse(address)
 	if err != nil {
 		return nil, err
 	}
-	return w.whyTarget(t)
+	return in.target(t)
 }
 
-func (w *walker) whyTarget(t addr.Target) (*Explanation, error) {
-	if removed := w.changes().whyRemoved(t); removed != nil {
+func (in inquiry) target(t addr.Target) (*Explanation, error) {
+	if removed := in.walk.changes().whyRemoved(t); removed != nil {
 		return removed, nil
 	}
 	if t.Kind == addr.KindModule {
-		return w.whyModule(t)
+		return in.module(t)
 	}
-	m, err := w.query.FindModule(t.Module)
+	m, err := in.query.FindModule(t.Module)
 	if err != nil {
 		return nil, err
 	}
 	switch c := m.Config; {
 	case t.Kind == addr.KindResource && m.Resource(t.Resource) != nil:
-		return w.whyBlock(m.Resource(t.Resource), t.Key, t.Path)
+		return in.block(m.Resource(t.Resource), t.Key, t.Path)
 	case t.Kind == addr.KindLocal && c.Locals[t.Name] != nil:
-		return w.whyNamed(t, m, w.query.Local, w.local, c.Locals[t.Name].Expr)
+		return in.named(t, m, in.query.Local, in.walk.local, c.Locals[t.Name].Expr)
 	case t.Kind == addr.KindOutput && c.Outputs[t.Name] != nil:
-		x, err := w.whyNamed(t, m, w.query.Output, w.output, c.Outputs[t.Name].Expr)
+		x, err := in.named(t, m, in.query.Output, in.walk.output, c.Outputs[t.Name].Expr)
 		if err == nil && x.Verdict == Known && m.Caller == nil {
-			x.Notes = append(x.Notes, w.changes().outputNotes(t.Name, t.Path)...)
+			x.Notes = append(x.Notes, in.walk.changes().outputNotes(t.Name, t.Path)...)
 		}
 		return x, err
 	case t.Kind == addr.KindVariable && c.Variables[t.Name] != nil:
-		return w.whyNamed(t, m, w.query.Variable, w.variable, nil)
+		return in.named(t, m, in.query.Variable, in.walk.variable, nil)
 	}
 	t.Path, t.Key = nil, addr.Key{}
 	return nil, &eval.NotFoundError{Address: t.String()}
 }
 
-// whyNamed explains a local, an output or a variable. evaluate and follow are the methods for its kind.
-func (w *walker) whyNamed(
+// named explains a local, an output or a variable. evaluate and follow are the methods for its kind.
+func (in inquiry) named(
 	t addr.Target, m *eval.Module,
 	evaluate func(*eval.Module, string) eval.Result, follow func(*eval.Module, string, Question) *Step, expr hclsyntax.Expression,
 ) (*Explanation, error) {
@@ -97,10 +106,10 @@ func (w *walker) whyNamed(
 		from = scoped{m.Caller.Scope(), argument.Expr}
 	}
 	path := questionAt(t.Path).Path
-	return w.answer(t.String(), value, func(q Question) *Step { return follow(m, t.Name, q.under(path...)) }, from), nil
+	return in.answer(t.String(), value, func(q Question) *Step { return follow(m, t.Name, q.under(path...)) }, from), nil
 }
 
-// valueAt gives an unknown for a path that leads into one.
+// valueAt gives the part of a value at a path, or an error that names the missing key. Inside an unknown, all is unknown.
 func valueAt(v cty.Value, path cty.Path, address string) (cty.Value, error) {
 	for n, step := range path {
 		if !v.IsKnown() {
@@ -125,13 +134,13 @@ func valueAt(v cty.Value, path cty.Path, address string) (cty.Value, error) {
 	return v, nil
 }
 
-// whyModule takes module.x, module.x.count and the like, and module.x.NAME for an output or an argument.
-func (w *walker) whyModule(t addr.Target) (*Explanation, error) {
+// module takes module.x, module.x.count and the like, and module.x.NAME for an output or an argument.
+func (in inquiry) module(t addr.Target) (*Explanation, error) {
 	if len(t.Module) == 0 {
 		return nil, errors.New("name something to explain, such as local.x or aws_instance.web.count")
 	}
 	last := t.Module[len(t.Module)-1]
-	parent, err := w.query.FindModule(t.Module[:len(t.Module)-1])
+	parent, err := in.query.FindModule(t.Module[:len(t.Module)-1])
 	if err != nil {
 		return nil, err
 	}
@@ -140,9 +149,9 @@ func (w *walker) whyModule(t addr.Target) (*Explanation, error) {
 		return nil, &eval.NotFoundError{Address: parent.Qualify("module." + last.Name)}
 	}
 	if argument, _ := eval.RepeatedBy(b.Repetition()); len(t.Path) == 0 || pathText(t.Path) == argument {
-		x, err := w.whyBlock(b, last.Key, t.Path)
+		x, err := in.block(b, last.Key, t.Path)
 		if err == nil && len(t.Path) == 0 {
-			x.Notes = append(x.Notes, overview(w.changes().within(append(slices.Clip(parent.Addr), last)), fullAddress)...)
+			x.Notes = append(x.Notes, overview(in.walk.changes().within(append(slices.Clip(parent.Addr), last)), fullAddress)...)
 		}
 		return x, err
 	}
@@ -150,55 +159,57 @@ func (w *walker) whyModule(t addr.Target) (*Explanation, error) {
 	if child := b.Call.Module; child != nil && child.Outputs[t.Name] == nil && child.Variables[t.Name] != nil {
 		t.Kind = addr.KindVariable
 	}
-	return w.whyTarget(t)
+	return in.target(t)
 }
 
-func (w *walker) whyBlock(b *eval.Block, key addr.Key, path cty.Path) (*Explanation, error) {
-	x := w.query.Expansion(b)
-	instances, known := w.query.Instances(b)
-	asksInstances := len(path) == 0 && x.Expr != nil && (!known || (key == addr.Key{} && (b.Keyed() || len(instances) == 0)))
+func (in inquiry) block(b *eval.Block, key addr.Key, path cty.Path) (*Explanation, error) {
+	x := in.query.Expansion(b)
+	instances, known := in.query.Instances(b)
+	namesNoInstance := key == addr.NoKey && (b.Keyed() || len(instances) == 0)
+	asksInstances := len(path) == 0 && x.Expr != nil && (!known || namesNoInstance)
+	asksArgument := x.Expr != nil && strings.TrimPrefix(pathText(path), "lifecycle.") == x.Argument
 	if asksInstances && known && b.Resource != nil {
-		x := w.changes().whyRepeated(b, instances)
+		x := in.walk.changes().whyRepeated(b, instances)
 		if len(instances) == 1 && len(x.Chain) > 0 && x.Chain[0].Instance == instances[0] {
-			x = w.withKey(x, instances[0])
+			x = in.withKey(x, instances[0])
 		}
 		return x, nil
 	}
-	if asksInstances || (x.Expr != nil && strings.TrimPrefix(pathText(path), "lifecycle.") == x.Argument) {
-		return w.whyInstances(b), nil
+	if asksInstances || asksArgument {
+		return in.walk.whyInstances(b), nil
 	}
-	i, err := w.query.FindInstance(b, key)
+	i, err := in.query.FindInstance(b, key)
 	if err != nil {
 		return nil, err
 	}
 	if len(path) == 0 && b.Resource != nil {
-		return w.withKey(w.changes().whyInstance(i), i), nil
+		return in.withKey(in.walk.changes().whyInstance(i), i), nil
 	}
-	return w.whyAttribute(i, path)
+	return in.attribute(i, path)
 }
 
 // withKey adds to the explanation of a new instance the count or the key that makes it.
-func (w *walker) withKey(x *Explanation, i *eval.Instance) *Explanation {
-	if len(x.Lines) == 0 && w.query.Object(i).Action == plan.Create {
-		w.addWritten(x, w.writtenInstance(i), asMistake)
+func (in inquiry) withKey(x *Explanation, i *eval.Instance) *Explanation {
+	if len(x.Lines) == 0 && in.query.Object(i).Action == plan.Create {
+		in.walk.addWritten(x, in.walk.writtenInstance(i), asMistake)
 	}
 	return x
 }
 
-func (w *walker) whyAttribute(i *eval.Instance, path cty.Path) (*Explanation, error) {
+func (in inquiry) attribute(i *eval.Instance, path cty.Path) (*Explanation, error) {
 	address := i.String() + addr.FormatPath(path)
-	value, err := valueAt(w.query.InstanceValue(i), path, address)
+	value, err := valueAt(in.query.InstanceValue(i), path, address)
 	if err != nil {
 		return nil, err
 	}
-	x := w.answer(address, value, w.attributeAsker(i, path), w.argumentExpression(i, path))
+	x := in.answer(address, value, in.walk.attributeAsker(i, path), in.argumentExpression(i, path))
 	if x.Verdict == Known {
-		x.Notes = append(x.Notes, w.changes().attributeNotes(i, path)...)
+		x.Notes = append(x.Notes, in.walk.changes().attributeNotes(i, path)...)
 	}
-	if shape := w.query.Schema(i.Block); shape != nil && shape.TypeNote(path) != "" {
+	if shape := in.query.Schema(i.Block); shape != nil && shape.TypeNote(path) != "" {
 		x.Notes = append(x.Notes, shape.TypeNote(path))
 	}
-	if i.Block.Resource != nil && w.query.Object(i).Predicted {
+	if i.Block.Resource != nil && in.query.Object(i).Predicted {
 		x.Notes = append(x.Notes, "The plan does not hold "+i.String()+" as it is here, so its values are predicted.")
 	}
 	return x, nil
@@ -227,7 +238,7 @@ func (w *walker) attributeAsker(i *eval.Instance, path cty.Path) asker {
 }
 
 // argumentExpression finds the expression that sets an attribute, also in a nested block that is the only one of its type.
-func (w *walker) argumentExpression(i *eval.Instance, path cty.Path) scoped {
+func (in inquiry) argumentExpression(i *eval.Instance, path cty.Path) scoped {
 	s, body := i.Scope(), i.Block.Body()
 	for _, step := range path {
 		name, _ := textOf(ctyval.StepKey(step))
@@ -237,7 +248,7 @@ func (w *walker) argumentExpression(i *eval.Instance, path cty.Path) scoped {
 		if argument := body.Attributes[name]; argument != nil {
 			return scoped{s, argument.Expr}
 		}
-		blocks, _ := w.query.NestedBlocks(s, body, name)
+		blocks, _ := in.query.NestedBlocks(s, body, name)
 		if len(blocks) != 1 {
 			break
 		}
@@ -260,9 +271,9 @@ func (w *walker) addWritten(x *Explanation, trace *Step, order func(a, b Culprit
 }
 
 // addMistakes gives the explanation of an error the culprits of its trace. Its lines still lead to the error itself.
-func (w *walker) addMistakes(x *Explanation, trace *Step) {
+func (in inquiry) addMistakes(x *Explanation, trace *Step) {
 	var data Explanation
-	w.addCulprits(&data, trace, asMistake)
+	in.walk.addCulprits(&data, trace, asMistake)
 	x.Culprits = Combine(&data).Culprits
 }
 
@@ -275,13 +286,13 @@ func orderFor(v cty.Value) func(a, b Culprit) int {
 }
 
 // answer says why a value is unknown or, if it is known, where it is written. from is its expression, if it has one.
-func (w *walker) answer(address string, value cty.Value, ask asker, from scoped) *Explanation {
-	x := w.answerFor(Question{}, address, value, ask(Question{}), from)
+func (in inquiry) answer(address string, value cty.Value, ask asker, from scoped) *Explanation {
+	x := in.walk.answerFor(Question{}, address, value, ask(Question{}), from)
 	if x.Verdict == Known {
-		w.addWritten(x, ask(Question{written: true}), orderFor(value))
+		in.walk.addWritten(x, ask(Question{written: true}), orderFor(value))
 	}
 	if x.Verdict == Error {
-		w.addMistakes(x, ask(Question{written: true}))
+		in.addMistakes(x, ask(Question{written: true}))
 	}
 	return x
 }
@@ -294,13 +305,16 @@ func (w *walker) answerFor(q Question, address string, value cty.Value, trace *S
 	x.Summary = address + " " + [...]string{
 		Known:       "is known",
 		Unknown:     "is not known until apply",
-		Possibly:    "may not be known until apply; that depends on values that planx lacks",
+		Possibly:    "may not be known until apply",
 		Unavailable: "is not available to planx",
 		Error:       "cannot be evaluated",
 		Secret:      "is sensitive",
 	}[x.Verdict]
 	if x.Verdict == Unknown && bare(value).IsKnown() {
 		x.Summary = address + " is only partly known until apply"
+	}
+	if x.Verdict == Possibly {
+		x.Notes = append(x.Notes, x.Doubt())
 	}
 	if from.expr != nil {
 		x.Notes = append(x.Notes, w.earlyAnswers(from)...)
@@ -315,7 +329,11 @@ func (w *walker) earlyAnswers(p scoped) (notes []string) {
 	}
 	_ = hclsyntax.VisitAll(p.expr, func(node hclsyntax.Node) hcl.Diagnostics {
 		call, ok := node.(*hclsyntax.FunctionCallExpr)
-		if ok && call.Name == "can" && len(call.Args) == 1 && w.value(p.scope, call).IsKnown() && !w.fails(p.scope, call.Args[0]) && !w.value(p.scope, call.Args[0]).IsWhollyKnown() {
+		if !ok || funcs.FactsOf(call.Name).Flow != funcs.TestsFailure || len(call.Args) != 1 {
+			return nil
+		}
+		testsUnknown := !w.fails(p.scope, call.Args[0]) && !w.value(p.scope, call.Args[0]).IsWhollyKnown()
+		if testsUnknown && w.value(p.scope, call).IsKnown() {
 			notes = append(notes, fmt.Sprintf("%s answers this can() with true while planning: its argument is unknown, but refers to nothing unknown. "+
 				"The same unknown through a local would make can() unknown, and then be tested for real during apply, so the two can differ.", w.query.Profile))
 		}

@@ -24,7 +24,7 @@ func (w *walker) askWritten(s eval.Scope, e hclsyntax.Expression, q Question) *S
 	}
 	q = q.on(r.Value)
 	return w.once(asked{scoped: scoped{s, e}, question: q.id()}, e.Range(), func() *Step {
-		step := &Step{Scope: s, Expr: e, Range: w.inRoot(e.Range()), Question: q, Value: r.Value}
+		step := &Step{Scope: s, Expr: e, Range: w.files.inRoot(e.Range()), Question: q, Value: r.Value}
 		switch {
 		case failed:
 			w.failure(step)
@@ -91,7 +91,7 @@ func (w *walker) end(step *Step) {
 	}
 	step.finding = findingOfMissing(step.Value, q.Path[0])
 	if near := w.writtenName(step, step.finding.written); near != nil && step.finding.kind == NearMiss {
-		step.Range = w.inRoot(near.Range())
+		step.Range = w.files.inRoot(near.Range())
 	}
 }
 
@@ -233,7 +233,7 @@ func (w *walker) pick(step *Step, collection, key cty.Value, askCollection, askK
 	missing := findingOfMissing(collection, key)
 	keyStep := askKey(q.about(Whole))
 	switch {
-	case keyStep == nil || keyStep.Kind == Literal || missing.kind == NearMiss && w.isRarer(missing.written, missing.key):
+	case keyStep == nil || keyStep.Kind == Literal || missing.kind == NearMiss && w.files.isRarer(missing.written, missing.key):
 		step.add(askCollection(q.under(key)))
 		step.guard(keyStep)
 	case missing.kind == NearMiss && !collection.IsMarked():
@@ -287,9 +287,9 @@ func (w *walker) writtenChoice(step *Step, e *hclsyntax.ConditionalExpr) {
 		step.add(w.ask(s, e.FalseResult, step.Question))
 	} else {
 		w.converted(step, s, arm, step.Value)
-		step.Note = w.subject(e.Condition, "The condition") + "is false."
+		step.Note = w.files.subject(e.Condition, "The condition") + "is false."
 		if arm == e.TrueResult {
-			step.Note = w.subject(e.Condition, "The condition") + "is true."
+			step.Note = w.files.subject(e.Condition, "The condition") + "is true."
 		}
 		if isConstant(ref.Unwrap(arm)) && len(step.Causes) > 0 {
 			step.fallback = step.Causes[0]

@@ -66,7 +66,7 @@ func (c *call) marked(n int) cty.Value {
 
 // called names an argument in a sentence.
 func (c *call) called(n int) string {
-	if text := c.w.quoted(c.args[n].expr, ""); text != "" && len(c.args[n].keys) == 0 {
+	if text := c.w.files.quoted(c.args[n].expr, ""); text != "" && len(c.args[n].keys) == 0 {
 		return text
 	}
 	return "argument " + strconv.Itoa(n+1)
@@ -294,7 +294,7 @@ func (c *call) writtenFileSet() {
 	c.elements(func(key cty.Value, _ Question) {
 		element, _ := elementAt(c.step.Value, key)
 		name, _ := textOf(element)
-		at := c.w.inRoot(hcl.Range{Filename: path.Join(dir, name), Start: hcl.InitialPos, End: hcl.InitialPos})
+		at := c.w.files.inRoot(hcl.Range{Filename: path.Join(dir, name), Start: hcl.InitialPos, End: hcl.InitialPos})
 		c.step.add(supplied(c.step.Scope, at, "", element, "the name of this file"))
 	})
 }

@@ -1,11 +1,7 @@
 package trace
 
 import (
-	"bytes"
-	"io/fs"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -27,19 +23,6 @@ type excerpt struct {
 	decoded *Question
 	// node is the innermost node on that question's path.
 	node *datafile.Node
-}
-
-type documentKey struct {
-	format datafile.Format
-	text   string
-}
-
-// document gives the positions in a text, or nil.
-func (w *walker) document(format datafile.Format, text string) *datafile.Node {
-	return remembered(&w.documents, documentKey{format, text}, func() *datafile.Node {
-		top, _ := datafile.Parse(format, []byte(text))
-		return top
-	})
 }
 
 // locate finds the bytes that a question is about, in the document whose value is v. Its path is spelled out.
@@ -116,7 +99,7 @@ func (c *call) writtenDocument() {
 	if !known {
 		return
 	}
-	top := c.w.document(c.facts.Format, text)
+	top := c.w.files.document(c.facts.Format, text)
 	if top == nil {
 		return
 	}
@@ -170,12 +153,12 @@ func (c *call) writtenFile() {
 	if !known || !read || c.step.Value.IsMarked() { // the name of the file is then a secret
 		return
 	}
-	name = c.w.inRoot(hcl.Range{Filename: name}).Filename
+	name = c.w.files.inRoot(hcl.Range{Filename: name}).Filename
 	found := c.step.Question.excerpt
 	if found == nil {
 		found = &excerpt{Span: datafile.Span{End: len(text)}, finding: finding{kind: WrittenValue}}
 	}
-	at := c.w.rangeIn(name, text, datafile.Span{End: len(c.w.fileBytes(name))}, found.Span)
+	at := c.w.files.rangeIn(name, text, datafile.Span{End: len(c.w.files.bytes(name))}, found.Span)
 	c.step.add(literal(c.step.Scope, at, c.step.Value, found.finding))
 }
 
@@ -225,63 +208,10 @@ func (w *walker) writtenText(step *Step) {
 func (w *walker) rangeOfExcerpt(step *Step) hcl.Range {
 	at := step.Range
 	text, known := textOf(step.Value)
-	if _, isLiteral := step.Expr.(*hclsyntax.LiteralValueExpr); !isLiteral || !known || w.fileBytes(at.Filename) == nil {
+	if _, isLiteral := step.Expr.(*hclsyntax.LiteralValueExpr); !isLiteral || !known || w.files.bytes(at.Filename) == nil {
 		return at
 	}
-	return w.rangeIn(at.Filename, text, datafile.Span{Start: at.Start.Byte, End: at.End.Byte}, step.Question.excerpt.Span)
-}
-
-// rangeIn finds a span of a text in the part of a file that the text was read from. The two may differ in escapes,
-// indentation and Unicode form, so it looks for the span's first line, as often as that comes before it in the text.
-func (w *walker) rangeIn(filename, text string, source, wanted datafile.Span) hcl.Range {
-	file := w.fileBytes(filename)
-	if source.End > len(file) || wanted.End > len(text) {
-		return hcl.Range{Filename: filename, Start: hcl.InitialPos, End: hcl.InitialPos}
-	}
-	written := file[source.Start:source.End]
-	if string(written) == text {
-		return w.lines(filename).Range(datafile.Span{Start: source.Start + wanted.Start, End: source.Start + wanted.End})
-	}
-	needle, _, _ := strings.Cut(text[wanted.Start:wanted.End], "\n")
-	found, end := source, 0
-	for range strings.Count(text[:wanted.Start], needle) + 1 {
-		at := bytes.Index(written[end:], []byte(needle))
-		if at < 0 {
-			return w.lines(filename).Range(source)
-		}
-		end += at + len(needle)
-		found = datafile.Span{Start: source.Start + end - len(needle), End: source.Start + end}
-	}
-	return w.lines(filename).Range(found)
-}
-
-// fileBytes reads a file by the name that ranges have for it. It gives nil if there is none.
-func (w *walker) fileBytes(name string) []byte { return w.lines(name).Bytes }
-
-func (w *walker) lines(name string) *datafile.File {
-	return remembered(&w.files, name, func() *datafile.File {
-		text := w.query.Config.Source(name)
-		if text == nil {
-			text, _ = fs.ReadFile(w.query.Config.Directory(), name)
-		}
-		return datafile.NewFile(name, text)
-	})
-}
-
-// inRoot names a range's file as the sources are named: by its clean path from the root module, if it lies in there.
-// A call of file or templatefile may spell it in any way.
-func (w *walker) inRoot(r hcl.Range) hcl.Range {
-	if r.Filename == "" || w.query.Config.Files[r.Filename] != nil {
-		return r
-	}
-	name := filepath.Clean(r.Filename)
-	if root, err := filepath.Abs(w.query.Config.Dir); err == nil && filepath.IsAbs(name) {
-		if inside, err := filepath.Rel(root, name); err == nil && filepath.IsLocal(inside) {
-			name = inside
-		}
-	}
-	r.Filename = filepath.ToSlash(name)
-	return r
+	return w.files.rangeIn(at.Filename, text, datafile.Span{Start: at.Start.Byte, End: at.End.Byte}, step.Question.excerpt.Span)
 }
 
 // templateFile gives the template that a call of templatefile renders, with the scope of its variables.

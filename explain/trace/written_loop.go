@@ -12,23 +12,23 @@ import (
 	"planx/planread/addr"
 )
 
-// writtenLoop answers what the values of a for expression cannot: who decides its keys, and who left one out.
+// answersWritten answers what the values of a for expression cannot: who decides its keys, and who left one out.
 // It is false for a question that only the values answer.
-func (w *walker) writtenLoop(step *Step, e *hclsyntax.ForExpr, l *loop) bool {
+func (l *loop) answersWritten(step *Step) bool {
 	q := step.Question
 	key, rest, deeper := q.inner()
 	_, exists := elementAt(step.Value, key)
 	switch {
 	case step.Value.IsMarked() || !step.Value.IsKnown():
-		w.undisclosedLoop(step, e, l)
+		l.askAll(step)
 	case !deeper:
-		w.loopKeys(step, e, l)
+		l.askKeys(step)
 	case key.IsKnown() && !exists:
-		w.missingFromLoop(step, e, l, key)
-	case rest.asksName() && e.KeyExpr != nil:
+		l.askMissing(step, key)
+	case rest.asksName() && l.expr.KeyExpr != nil:
 		name, _ := textOf(key)
 		for _, it := range l.byKey[name] {
-			step.add(w.ask(it.Scope(), e.KeyExpr, q.about(Whole)))
+			step.add(l.walk.ask(it.Scope(), l.expr.KeyExpr, q.about(Whole)))
 		}
 	default:
 		return false
@@ -36,79 +36,79 @@ func (w *walker) writtenLoop(step *Step, e *hclsyntax.ForExpr, l *loop) bool {
 	return true
 }
 
-// undisclosedLoop asks all that a for expression reads, where it is unknown or secret which iteration gives the part.
-func (w *walker) undisclosedLoop(step *Step, e *hclsyntax.ForExpr, l *loop) {
+// askAll asks all that a for expression reads, where it is unknown or secret which iteration gives the part.
+func (l *loop) askAll(step *Step) {
 	whole := step.Question.about(Whole)
-	step.add(w.ask(step.Scope, e.CollExpr, whole))
+	step.add(l.walk.ask(step.Scope, l.expr.CollExpr, whole))
 	for _, it := range slices.Concat(l.kept, l.dropped) {
-		for _, part := range []hclsyntax.Expression{e.ValExpr, e.KeyExpr, e.CondExpr} {
-			if part != nil && !w.fails(it.Scope(), part) {
-				step.add(w.ask(it.Scope(), part, whole))
+		for _, part := range []hclsyntax.Expression{l.expr.ValExpr, l.expr.KeyExpr, l.expr.CondExpr} {
+			if part != nil && !l.walk.fails(it.Scope(), part) {
+				step.add(l.walk.ask(it.Scope(), part, whole))
 			}
 		}
 	}
 }
 
-// loopKeys asks what decides how many elements there are. Of an empty result, that is the filter if it dropped any.
-func (w *walker) loopKeys(step *Step, e *hclsyntax.ForExpr, l *loop) {
+// askKeys asks what decides how many elements there are. Of an empty result, that is the filter if it dropped any.
+func (l *loop) askKeys(step *Step) {
 	q := step.Question
-	ofCollection := w.ask(step.Scope, e.CollExpr, q.about(Keys))
+	ofCollection := l.walk.ask(step.Scope, l.expr.CollExpr, q.about(Keys))
 	if len(l.kept) == 0 && len(l.dropped) > 0 {
-		step.Note = "The filter " + w.quoted(e.CondExpr, " ") + "drops every element."
+		step.Note = "The filter " + l.walk.files.quoted(l.expr.CondExpr, " ") + "drops every element."
 		for _, it := range l.dropped {
-			step.add(w.ask(it.Scope(), e.CondExpr, q.about(Whole)))
+			step.add(l.walk.ask(it.Scope(), l.expr.CondExpr, q.about(Whole)))
 		}
 		step.guard(ofCollection)
 		return
 	}
 	step.add(ofCollection)
-	if e.CondExpr != nil {
+	if l.expr.CondExpr != nil {
 		for _, it := range slices.Concat(l.dropped, l.kept) {
-			step.guard(w.ask(it.Scope(), e.CondExpr, q.about(Whole)))
+			step.guard(l.walk.ask(it.Scope(), l.expr.CondExpr, q.about(Whole)))
 		}
 	}
 }
 
-// missingFromLoop finds out why no iteration gives a key or a member.
-func (w *walker) missingFromLoop(step *Step, e *hclsyntax.ForExpr, l *loop, key cty.Value) {
+// askMissing finds out why no iteration gives a key or a member.
+func (l *loop) askMissing(step *Step, key cty.Value) {
 	q := step.Question
 	wanted, _ := nameIn(key)
-	naming := e.KeyExpr
+	naming := l.expr.KeyExpr
 	if _, isMember := memberOf(key); isMember && naming == nil {
-		naming = e.ValExpr
+		naming = l.expr.ValExpr
 	}
 	if naming == nil {
-		w.loopKeys(step, e, l)
+		l.askKeys(step)
 		return
 	}
 	gives := func(it *eval.Iteration, name string) bool {
-		given, known := textOf(w.value(it.Scope(), naming))
+		given, known := textOf(l.walk.value(it.Scope(), naming))
 		return known && given == name
 	}
 	for _, it := range l.dropped {
 		if gives(it, wanted) {
-			step.Note = "The filter " + w.quoted(e.CondExpr, " ") + "drops it."
-			step.add(w.ask(it.Scope(), e.CondExpr, q.about(Whole)))
+			step.Note = "The filter " + l.walk.files.quoted(l.expr.CondExpr, " ") + "drops it."
+			step.add(l.walk.ask(it.Scope(), l.expr.CondExpr, q.about(Whole)))
 		}
 	}
 	if len(step.Causes) > 0 {
 		return
 	}
-	collection := w.value(step.Scope, e.CollExpr)
-	if source, ok := keyInCollection(e, naming, collection, wanted); ok {
-		step.add(w.ask(step.Scope, e.CollExpr, q.about(Whole).under(source)))
+	collection := l.walk.value(step.Scope, l.expr.CollExpr)
+	if source, ok := keyInCollection(l.expr, naming, collection, wanted); ok {
+		step.add(l.walk.ask(step.Scope, l.expr.CollExpr, q.about(Whole).under(source)))
 		return
 	}
 	if missing := findingOfMissing(step.Value, key); missing.kind == NearMiss {
 		step.slip = missing
 		for _, it := range l.kept {
 			if gives(it, missing.written) {
-				step.add(w.ask(it.Scope(), naming, q.about(Whole)))
+				step.add(l.walk.ask(it.Scope(), naming, q.about(Whole)))
 			}
 		}
 		return
 	}
-	w.loopKeys(step, e, l)
+	l.askKeys(step)
 }
 
 // keyInCollection gives the key that the collection would need, where the loop only hands its keys or its elements on.

@@ -16,27 +16,36 @@ type input struct {
 	ask   func(Question) *Step
 }
 
-// writtenVariable asks a variable's type, and through it the argument, the file or the default that gives the value.
-func (w *walker) writtenVariable(step *Step, m *eval.Module, decl *config.Variable) {
-	given := w.given(step, m, decl)
-	if w.query.Variable(m, decl.Name).Diagnostics.HasErrors() {
-		step.add(given.ask(step.Question))
+// variable carries a written question through one input variable, for the step of its definition.
+type variable struct {
+	walk   *walker
+	query  *eval.Query
+	step   *Step
+	module *eval.Module
+	decl   *config.Variable
+}
+
+// written asks a variable's type, and through it the argument, the file or the default that gives the value.
+func (v variable) written() {
+	given := v.given()
+	if v.query.Variable(v.module, v.decl.Name).Diagnostics.HasErrors() {
+		v.step.add(given.ask(v.step.Question))
 		return
 	}
-	if given.value.IsNull() && !decl.Nullable && decl.DefaultExpr != nil {
-		step.Note = "It is not nullable, so its default replaces the null that it is given."
-		null := given.ask(step.Question.about(Whole))
-		defer step.guard(null)
-		given = w.defaultOf(m, decl)
+	if given.value.IsNull() && !v.decl.Nullable && v.decl.DefaultExpr != nil {
+		v.step.Note = "It is not nullable, so its default replaces the null that it is given."
+		null := given.ask(v.step.Question.about(Whole))
+		defer v.step.guard(null)
+		given = v.defaultValue()
 	}
-	c := conversion{w: w, step: step, from: given.value, to: step.Value, constraint: decl.TypeExpr, ask: given.ask, source: asked{name: step.Name}}
-	c.follow(step.Question)
-	if m.Caller != nil && m.Argument(decl.Name) == nil {
-		unset := unsetIn(m.Caller, decl.Name)
-		if part, exists := step.Question.partOf(step.Value); !exists || isBlank(part) {
-			step.add(unset)
+	c := conversion{w: v.walk, step: v.step, from: given.value, to: v.step.Value, constraint: v.decl.TypeExpr, ask: given.ask, source: asked{name: v.step.Name}}
+	c.follow(v.step.Question)
+	if v.module.Caller != nil && v.module.Argument(v.decl.Name) == nil {
+		unset := unsetIn(v.module.Caller, v.decl.Name)
+		if part, exists := v.step.Question.partOf(v.step.Value); !exists || isBlank(part) {
+			v.step.add(unset)
 		} else {
-			step.guard(unset)
+			v.step.guard(unset)
 		}
 	}
 }
@@ -49,35 +58,37 @@ func unsetIn(call *eval.Instance, variable string) *Step {
 }
 
 // given finds what a variable gets, before its type has converted that.
-func (w *walker) given(step *Step, m *eval.Module, decl *config.Variable) input {
-	if argument := m.Argument(decl.Name); argument != nil {
-		return w.inputAt(m.Caller.Scope(), argument.Expr)
+func (v variable) given() input {
+	if argument := v.module.Argument(v.decl.Name); argument != nil {
+		return v.walk.inputAt(v.module.Caller.Scope(), argument.Expr)
 	}
-	r := w.query.Given(m, decl.Name)
-	assigned, isAssigned := w.query.Variables[decl.Name]
+	r := v.query.Given(v.module, v.decl.Name)
+	assigned, isAssigned := v.query.Variables[v.decl.Name]
 	outside := func(note string) input {
 		return input{r.Value, func(q Question) *Step {
 			part, _ := q.partOf(r.Value)
-			return supplied(m.Scope(), decl.DeclRange, step.Name, part, note)
+			return supplied(v.module.Scope(), v.decl.DeclRange, v.step.Name, part, note)
 		}}
 	}
 	switch {
-	case r.Value == cty.NilVal && decl.DefaultExpr == nil && m.Caller != nil:
+	case r.Value == cty.NilVal && v.decl.DefaultExpr == nil && v.module.Caller != nil:
 		return input{cty.DynamicVal, func(Question) *Step {
-			return unsetIn(m.Caller, decl.Name)
+			return unsetIn(v.module.Caller, v.decl.Name)
 		}}
 	case r.Value == cty.NilVal:
-		return w.defaultOf(m, decl)
+		return v.defaultValue()
 	case len(r.Gaps) > 0:
-		return input{r.Value, func(Question) *Step { return unavailable(m.Scope(), decl.DeclRange, step.Name, r.Gaps[0].Reason) }}
+		return input{r.Value, func(Question) *Step {
+			return unavailable(v.module.Scope(), v.decl.DeclRange, v.step.Name, r.Gaps[0].Reason)
+		}}
 	case !r.Value.IsKnown():
 		return outside("an input of the module")
-	case isAssigned && givesSame(decl, assigned.Value, r.Value) && assigned.Expr == nil:
+	case isAssigned && givesSame(v.decl, assigned.Value, r.Value) && assigned.Expr == nil:
 		return outside("set by " + assigned.Source)
-	case isAssigned && givesSame(decl, assigned.Value, r.Value):
-		return w.inVariableFile(step, m, assigned)
-	case !isAssigned && decl.DefaultExpr != nil && givesSame(decl, decl.Default, r.Value):
-		return w.defaultOf(m, decl)
+	case isAssigned && givesSame(v.decl, assigned.Value, r.Value):
+		return v.inFile(assigned)
+	case !isAssigned && v.decl.DefaultExpr != nil && givesSame(v.decl, v.decl.Default, r.Value):
+		return v.defaultValue()
 	}
 	// The plan holds the value, but not the flag or the file that it came from.
 	return outside("set when the plan was made, by a flag, a file or the environment")
@@ -97,32 +108,32 @@ func (w *walker) inputAt(s eval.Scope, e hclsyntax.Expression) input {
 	return input{w.result(s, e).Value, func(q Question) *Step { return w.ask(s, e, q) }}
 }
 
-func (w *walker) defaultOf(m *eval.Module, decl *config.Variable) input {
-	return w.inputAt(m.Scope(), decl.DefaultExpr)
+func (v variable) defaultValue() input {
+	return v.walk.inputAt(v.module.Scope(), v.decl.DefaultExpr)
 }
 
-func (w *walker) inVariableFile(step *Step, root *eval.Module, assigned config.Assignment) input {
+func (v variable) inFile(assigned config.Assignment) input {
 	if earlier := assigned.Overrides; earlier != nil {
-		step.Note = assigned.Source + " replaces the whole value that " + earlier.Source + " gives it."
+		v.step.Note = assigned.Source + " replaces the whole value that " + earlier.Source + " gives it."
 	}
 	if native, ok := assigned.Expr.(hclsyntax.Expression); ok {
-		return w.inputAt(root.Scope(), native)
+		return v.walk.inputAt(v.module.Scope(), native)
 	}
-	return input{assigned.Value, func(q Question) *Step { return w.inJSONFile(root, step.Variable, assigned, q.on(assigned.Value)) }}
+	return input{assigned.Value, func(q Question) *Step { return v.inJSONFile(assigned, q.on(assigned.Value)) }}
 }
 
-func (w *walker) inJSONFile(root *eval.Module, variable string, assigned config.Assignment, q Question) *Step {
-	file := w.lines(assigned.Source)
-	top := w.document(datafile.JSON, string(file.Bytes))
+func (v variable) inJSONFile(assigned config.Assignment, q Question) *Step {
+	file := v.walk.files.file(assigned.Source)
+	top := v.walk.files.document(datafile.JSON, string(file.Bytes))
 	if top == nil {
-		return literal(root.Scope(), assigned.Range, assigned.Value, finding{kind: WrittenValue})
+		return literal(v.module.Scope(), assigned.Range, assigned.Value, finding{kind: WrittenValue})
 	}
-	all := cty.ObjectVal(map[string]cty.Value{variable: assigned.Value})
-	step := &Step{Scope: root.Scope(), Range: assigned.Range, Question: q, Value: assigned.Value}
+	all := cty.ObjectVal(map[string]cty.Value{v.decl.Name: assigned.Value})
+	step := &Step{Scope: v.module.Scope(), Range: assigned.Range, Question: q, Value: assigned.Value}
 	for _, one := range q.spelledOut(assigned.Value) {
 		part, _ := one.partOf(assigned.Value)
-		found := locate(top, all, one.under(cty.StringVal(variable)))
-		end := literal(root.Scope(), file.Range(found.Span), part, found.finding)
+		found := locate(top, all, one.under(cty.StringVal(v.decl.Name)))
+		end := literal(v.module.Scope(), file.Range(found.Span), part, found.finding)
 		end.Question = one.at(nil)
 		step.Causes = append(step.Causes, end)
 	}

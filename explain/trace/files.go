@@ -1,0 +1,121 @@
+package trace
+
+import (
+	"bytes"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"planx/eval"
+	"planx/planread/datafile"
+)
+
+// files gives the text and the positions of all that a walk meets: sources, variable files, data files and templates.
+type files struct {
+	query *eval.Query
+	// typed is the text of an expression that has no file.
+	typed string
+
+	read      map[string]*datafile.File
+	documents map[documentKey]*datafile.Node
+	words     map[string]int
+}
+
+type documentKey struct {
+	format datafile.Format
+	text   string
+}
+
+func (f *files) file(name string) *datafile.File {
+	return remembered(&f.read, name, func() *datafile.File {
+		text := f.query.Config.Source(name)
+		if text == nil {
+			text, _ = fs.ReadFile(f.query.Config.Directory(), name)
+		}
+		return datafile.NewFile(name, text)
+	})
+}
+
+// bytes reads a file by the name that ranges have for it. It gives nil if there is none.
+func (f *files) bytes(name string) []byte { return f.file(name).Bytes }
+
+// inRoot names a range's file as the sources are named: by its clean path from the root module, if it lies in there.
+// A call of file or templatefile may spell it in any way.
+func (f *files) inRoot(r hcl.Range) hcl.Range {
+	if r.Filename == "" || f.query.Config.Files[r.Filename] != nil {
+		return r
+	}
+	name := filepath.Clean(r.Filename)
+	if root, err := filepath.Abs(f.query.Config.Dir); err == nil && filepath.IsAbs(name) {
+		if inside, err := filepath.Rel(root, name); err == nil && filepath.IsLocal(inside) {
+			name = inside
+		}
+	}
+	r.Filename = filepath.ToSlash(name)
+	return r
+}
+
+func (f *files) textAt(r hcl.Range) string {
+	if r.Filename == eval.TypedFile {
+		return string(r.SliceBytes([]byte(f.typed)))
+	}
+	if r.Filename == "" || r.End.Byte > len(f.bytes(r.Filename)) {
+		return ""
+	}
+	return string(r.SliceBytes(f.bytes(r.Filename)))
+}
+
+func (f *files) text(e hclsyntax.Expression) string { return f.textAt(f.inRoot(e.Range())) }
+
+// quoted gives an expression's source and a suffix, or nothing where it is too long for a sentence.
+// It is never cut short, since half a secret could no longer be masked.
+func (f *files) quoted(e hclsyntax.Expression, suffix string) string {
+	const longest = 48
+	if text := f.text(e); text != "" && len(text) <= longest && !strings.ContainsAny(text, "\r\n") {
+		return text + suffix
+	}
+	return ""
+}
+
+// subject opens a sentence with an expression, or with other words where it is too long.
+func (f *files) subject(e hclsyntax.Expression, otherwise string) string {
+	if text := f.quoted(e, " "); text != "" {
+		return text
+	}
+	return otherwise + " "
+}
+
+// document gives the positions in a text, or nil.
+func (f *files) document(format datafile.Format, text string) *datafile.Node {
+	return remembered(&f.documents, documentKey{format, text}, func() *datafile.Node {
+		top, _ := datafile.Parse(format, []byte(text))
+		return top
+	})
+}
+
+// rangeIn finds a span of a text in the part of a file that the text was read from. The two may differ in escapes,
+// indentation and Unicode form, so it looks for the span's first line, as often as that comes before it in the text.
+func (f *files) rangeIn(filename, text string, source, wanted datafile.Span) hcl.Range {
+	file := f.bytes(filename)
+	if source.End > len(file) || wanted.End > len(text) {
+		return hcl.Range{Filename: filename, Start: hcl.InitialPos, End: hcl.InitialPos}
+	}
+	written := file[source.Start:source.End]
+	if string(written) == text {
+		return f.file(filename).Range(datafile.Span{Start: source.Start + wanted.Start, End: source.Start + wanted.End})
+	}
+	needle, _, _ := strings.Cut(text[wanted.Start:wanted.End], "\n")
+	found, end := source, 0
+	for range strings.Count(text[:wanted.Start], needle) + 1 {
+		at := bytes.Index(written[end:], []byte(needle))
+		if at < 0 {
+			return f.file(filename).Range(source)
+		}
+		end += at + len(needle)
+		found = datafile.Span{Start: source.Start + end - len(needle), End: source.Start + end}
+	}
+	return f.file(filename).Range(found)
+}
