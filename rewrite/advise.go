@@ -80,8 +80,8 @@ func (a adviser) advise(q *eval.Query, cause *check.Cause) Advice {
 		if f.Explanation.Turning != nil {
 			at = f.Explanation.Turning.Range
 		}
-		// The other replacements only follow from the first.
-		follows := n > 0 && f.Kind == check.ReplacedByUnknown
+		// The other replacements only follow from the first, unless an ordering passes it on through a data source.
+		follows := n > 0 && f.Kind == check.ReplacedByUnknown && !slices.ContainsFunc(f.Explanation.Origins, isHeldBack)
 		if tried[at] || len(tried) == mostTurningPoints || follows {
 			continue
 		}
@@ -116,9 +116,12 @@ func (a adviser) freeFirst(q *eval.Query, findings []*check.Finding, spending *b
 			break
 		}
 	}
+	if len(list.own) == 0 {
+		list.consider(list.search.lastResort())
+	}
 	advice := Advice{Fixes: list.best()}
 	if len(advice.Fixes) == 0 {
-		advice.NoFix = noFix(findings[0], list.objection)
+		advice.NoFix = noFix(q, findings[0], list.objection)
 	}
 	return advice
 }

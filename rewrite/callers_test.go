@@ -44,7 +44,7 @@ func TestNewKeysSpareTheOtherRootsOfARepository(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := map[string]string{
-				"dev/main.tf": "resource \"terraform_data\" \"a\" {}\n" + strings.Replace(known, `"b"`, "terraform_data.a.id", 1),
+				"dev/main.tf": "resource \"terraform_data\" \"a\" { count = 2 }\n" + strings.Replace(known, `["a", "b"]`, "terraform_data.a[*].id", 1),
 				"m/main.tf":   "variable \"ids\" { type = list(string) }\n" + source("", `for_each = toset(var.ids); input = each.value`),
 			}
 			maps.Copy(files, c.others)

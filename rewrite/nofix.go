@@ -6,13 +6,15 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"planx/eval"
 	"planx/explain/check"
 	"planx/explain/trace"
+	"planx/rewrite/rule"
 )
 
 const noRewriteKnown = "planx knows no rewrite for this."
 
-func noFix(f *check.Finding, objection error) string {
+func noFix(q *eval.Query, f *check.Finding, objection error) string {
 	x := f.Explanation
 	switch {
 	case objection != nil:
@@ -24,7 +26,7 @@ func noFix(f *check.Finding, objection error) string {
 	case f.Kind != check.UnknownInstances, slices.ContainsFunc(x.Origins, waitsForOrder):
 	case x.Turning != nil && x.Turning.Kind == trace.Born:
 		return "No rewrite exists while nothing tells the keys or length of " + x.Turning.Name + ". For a list whose length you know, give `planx fix` an example with --assume."
-	case x.Turning == nil || (x.Turning.Loss.Kind.Inherent() && x.Turning.Call("setunion", "setsubtract", "setintersection") == nil) || groupsByUnknown(x.Turning) || parsesUnknown(x.Turning):
+	case rule.HangsOnApply(q, f), x.Turning != nil && groupsByUnknown(x.Turning):
 		return "No rewrite exists, as far as planx can tell: the instances hang on the apply."
 	}
 	return noRewriteKnown
@@ -40,13 +42,5 @@ func groupsByUnknown(turning *trace.Step) bool {
 	return ok && loop.Group
 }
 
-// parsesUnknown reports whether the shape comes out of a text that no expression made.
-func parsesUnknown(turning *trace.Step) bool {
-	if turning.Loss.Kind != trace.Collapse || turning.Call("split", "jsondecode", "yamldecode", "csvdecode") == nil {
-		return false
-	}
-	return turning.Find(func(step *trace.Step) bool {
-		_, template := step.Expr.(*hclsyntax.TemplateExpr)
-		return template || step.Call("format", "templatefile", "templatestring") != nil
-	}) == nil
-}
+// isHeldBack reports whether an unknown comes from a data source that only an ordering defers.
+func isHeldBack(o *trace.Origin) bool { return o.Kind == trace.Deferred && waitsForOrder(o) }

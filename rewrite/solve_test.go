@@ -29,10 +29,7 @@ func TestAFixNamesWhatItCannotVouchFor(t *testing.T) {
 	for want, text := range map[string]string{
 		"nothing in terraform_data.q, which these inputs switch off": source("", rekeyed, `count = 0; input = keys(terraform_data.p)`),
 		"It repeats what local.ids is made of":                       source(`ids = [local.a]`, `for_each = toset(local.ids)`),
-		"The unknowns come from a data source":                       source("", `for_each = toset([data.null_data_source.d.id])`) + `data "null_data_source" "d" { inputs = { id = local.a } }`,
 		"What override.tf overrides":                                 source("", rekeyed+`; input = each.key`) + "# override.tf\n" + `resource "terraform_data" "p" { input = 1 }`,
-		"reads module.m.output.keys by the old keys": "module \"m\" {\nsource = \"./m\"\nv = local.a\n}\n# m/main.tf\nvariable \"v\" {}\n" +
-			source("", `for_each = toset([var.v])`) + `output "keys" { value = keys(terraform_data.p) }`,
 	} {
 		fix := fixesFor(t, "", text).Fixes[0]
 		if said := append(fix.Notes, fix.Assumption); !slices.ContainsFunc(said, func(s string) bool { return strings.Contains(s, want) }) {

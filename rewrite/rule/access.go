@@ -1,35 +1,37 @@
 package rule
 
 import (
-	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"planx/eval"
 	"planx/eval/ref"
-	"planx/planread/addr"
 	"planx/planread/config"
+	"planx/rewrite/code"
 )
 
 // access is an expression that only selects: a subject, and steps into it.
 type access struct {
-	subject string
-	steps   []selection
-	// repetition is set where the subject is a resource or a module call, and resource where it is the first.
-	repetition *config.Repetition
-	resource   *config.Resource
-	// container is the subject's value.
-	container cty.Value
+	subject expression
+	// start is the subject as it is written.
+	start code.Expr
+	steps []selection
+	// block is set where the subject is a resource or a module call.
+	block *eval.Block
 }
 
+// selection is one step of an access.
 type selection struct {
-	text string // as written: .name or [key]
-	key  string // as an operand
+	key  code.Expr
 	kind keyKind
+	// name is set for an attribute.
+	name string
 }
 
 // keyKind is what the source alone tells of a key.
@@ -41,148 +43,186 @@ const (
 	literalName           // a string that is not a numeral, and so fits no list
 	literalIndex          // a whole number that is not negative
 	someText
-	someIndex // count.index
+	countIndex
 )
 
-func (step selection) isName() bool { return step.kind == attributeName || step.kind == literalName }
+func (step selection) isName() bool  { return step.kind == attributeName || step.kind == literalName }
+func (step selection) isIndex() bool { return step.kind == literalIndex || step.kind == countIndex }
 
-// upTo is the subject with its first n steps.
-func (a access) upTo(n int) string {
-	text := a.subject
-	for _, step := range a.steps[:n] {
-		text += step.text
+func accessOf(s *site, e expression) access {
+	switch e := ref.Unwrap(e).(type) {
+	case *hclsyntax.RelativeTraversalExpr:
+		return accessOf(s, e.Source).then(e.Traversal)
+	case *hclsyntax.IndexExpr:
+		a := accessOf(s, e.Collection)
+		a.steps = append(a.steps, selection{key: s.code(e.Key), kind: kindOfKey(s.module(), e.Key)})
+		return a
+	case *hclsyntax.ScopeTraversalExpr:
+		referent, _ := s.step.Scope.Resolve(e.Traversal) // what names nothing has no steps
+		rest := referent.Rest
+		if referent.Iteration != nil && referent.Iteration.Dynamic != nil && len(rest) > 0 {
+			rest = rest[1:] // the iterator's key and value are always there
+		}
+		head := e.Traversal[:len(e.Traversal)-len(rest)]
+		subject := &hclsyntax.ScopeTraversalExpr{Traversal: head, SrcRange: head.SourceRange()}
+		a := access{subject: subject, start: s.code(subject)}
+		if referent.Kind == ref.Resource || referent.Kind == ref.Module {
+			a.block = referent.Block
+		}
+		return a.then(rest)
 	}
-	return text
+	return access{subject: e, start: s.code(e)}
 }
 
-// holder is what the last step selects from.
-func (a access) holder() string { return a.upTo(len(a.steps) - 1) }
-
-func (a access) last() selection { return a.steps[len(a.steps)-1] }
-
-func literalSelection(step hcl.Traverser) selection {
-	if named, ok := step.(hcl.TraverseAttr); ok {
-		return selection{"." + named.Name, addr.Quote(named.Name), attributeName}
+func kindOfKey(m *config.Module, key expression) keyKind {
+	switch r, _ := referenceOf(key); {
+	case r.Kind == ref.Count:
+		return countIndex
+	case r.Kind == ref.Each && r.Name == "key", staticType(m, key) == cty.String:
+		return someText
 	}
-	key := ref.StepKey(step)
-	text, kind := "null", anyKey
-	if name, ok := textOf(key); ok {
-		text, kind = addr.Quote(name), literalName
-		if _, err := convert.Convert(key, cty.Number); err == nil {
-			kind = someText
-		}
-	} else if spelled, err := convert.Convert(key, cty.String); err == nil && spelled.IsKnown() && !spelled.IsNull() {
-		text = spelled.AsString()
-		if key.Type() == cty.Number && key.AsBigFloat().IsInt() {
-			kind = literalIndex
-		}
-	}
-	return selection{"[" + text + "]", text, kind}
+	return anyKey
 }
 
 func (a access) then(steps hcl.Traversal) access {
-	for _, step := range steps {
-		a.steps = append(a.steps, literalSelection(step))
-	}
+	a.steps = append(a.steps, mapped(steps, literalSelection)...)
 	return a
 }
 
-func (s *site) accessOf(e expression) access {
-	switch e := unparenthesised(e).(type) {
-	case *hclsyntax.RelativeTraversalExpr:
-		return s.accessOf(e.Source).then(e.Traversal)
-	case *hclsyntax.IndexExpr:
-		a, step := s.accessOf(e.Collection), selection{text: "[" + s.text(e.Key) + "]", key: s.operand(e.Key)}
-		if step.key == "count.index" {
-			step.kind = someIndex
-		} else if step.key == "each.key" || staticType(s.module(), e.Key) == cty.String {
-			step.kind = someText
-		}
-		a.steps = append(a.steps, step)
-		return a
-	case *hclsyntax.ScopeTraversalExpr:
-		return s.accessByName(e.Traversal)
+func literalSelection(step hcl.Traverser) selection {
+	if named, ok := step.(hcl.TraverseAttr); ok {
+		return selection{key: code.Text(named.Name), kind: attributeName, name: named.Name}
 	}
-	return access{subject: s.operand(e), container: s.value(e)}
+	key := ref.StepKey(step)
+	if text, ok := textOf(key); ok {
+		if _, err := convert.Convert(key, cty.Number); err == nil {
+			return selection{key: code.Text(text), kind: someText}
+		}
+		return selection{key: code.Text(text), kind: literalName}
+	}
+	if n, ok := wholeNumber(key); ok && n >= 0 {
+		return selection{key: code.Int(n), kind: literalIndex}
+	}
+	return selection{key: code.Name(string(hclwrite.TokensForValue(key).Bytes()))}
 }
 
-func (s *site) accessByName(t hcl.Traversal) (a access) {
-	rest := t[1:]
-	if it, _ := s.step.Scope.Bound(t.RootName()); it != nil && it.Dynamic != nil {
-		rest = rest[min(1, len(rest)):]
-	} else if r, problem := ref.Parse(t); it == nil && problem == nil {
-		rest = r.Rest
-		if resource := s.module().Resources[r.Resource]; r.Kind == ref.Resource && resource != nil {
-			a.resource, a.repetition = resource, &resource.Repetition
-		} else if call := s.module().Calls[r.Name]; r.Kind == ref.Module && call != nil {
-			a.repetition = &call.Repetition
+// upTo is the subject with its first n steps.
+func (a access) upTo(n int) code.Expr {
+	selected := a.start
+	for _, step := range a.steps[:n] {
+		if step.kind == attributeName {
+			selected = selected.Attr(step.name)
+		} else {
+			selected = selected.Index(step.key)
 		}
 	}
-	head := t[:len(t)-len(rest)]
-	a.subject = s.Config.Text(head.SourceRange())
-	a.container = s.value(&hclsyntax.ScopeTraversalExpr{Traversal: head, SrcRange: head.SourceRange()})
-	return a.then(rest)
+	return selected
+}
+
+// holder is what the last step selects from.
+func (a access) holder() code.Expr { return a.upTo(len(a.steps) - 1) }
+
+// last is the last step. It is of no kind where there is none.
+func (a access) last() selection {
+	if len(a.steps) == 0 {
+		return selection{}
+	}
+	return a.steps[len(a.steps)-1]
+}
+
+// selectedFrom applies the steps of a traversal to other code.
+func selectedFrom(start code.Expr, steps hcl.Traversal) code.Expr {
+	return access{start: start}.then(steps).upTo(len(steps))
 }
 
 // hasKey tests whether a map has a key. An index converts its key to a string, and contains does not.
-func hasKey(mapping string, step selection) string {
-	if step.isName() || step.kind == someText {
-		return fmt.Sprintf("contains(keys(%s), %s)", mapping, step.key)
+func hasKey(mapping code.Expr, step selection) code.Expr {
+	key := step.key
+	if !step.isName() && step.kind != someText {
+		key = code.Call("tostring", key)
 	}
-	return fmt.Sprintf("contains(keys(%s), tostring(%s))", mapping, step.key)
+	return code.Call("contains", code.Call("keys", mapping), key)
 }
 
-// exists is a test for the first step, on a subject that is a sequence, or a block with for_each.
-func (a access) exists() (test string, ok bool) {
+// firstExists writes a test for the first step, on a subject that is a sequence or a repeated block. It is zero for any other.
+func (a access) firstExists(s *site) code.Expr {
 	if len(a.steps) == 0 || a.steps[0].kind == attributeName {
-		return "", false
+		return code.Expr{}
 	}
-	switch first := a.steps[0]; {
-	case a.repetition != nil && a.repetition.ForEach != nil:
-		return hasKey(a.subject, first), true
-	case (a.repetition == nil || a.repetition.Count == nil) && !isOrdered(a.container):
-		return "", false
-	case first.kind == literalIndex || first.kind == someIndex:
-		return fmt.Sprintf("length(%s) > %s", a.subject, first.key), true
+	first, counted := a.steps[0], a.block != nil && a.block.Repetition().Count != nil
+	switch inRange := lengthOf(a.start).Exceeds(first.key); {
+	case a.block != nil && a.block.Repetition().ForEach != nil:
+		return hasKey(a.start, first)
+	case !counted && !isOrdered(s.value(a.subject)):
+		return code.Expr{}
+	case first.isIndex():
+		return inRange
 	default:
-		return fmt.Sprintf("%[2]s >= 0 && length(%[1]s) > %[2]s", a.subject, first.key), true
+		return code.Binary(first.key, hclsyntax.OpGreaterThanOrEqual, code.Int(0)).And(inRange)
 	}
 }
 
-// provenByFirstStep reports whether nothing but a missing instance can make the access fail.
-func (a access) provenByFirstStep() bool {
-	if a.repetition == nil || len(a.steps) > 2 || (len(a.steps) == 2 && a.steps[1].kind != attributeName) {
+// failsOnlyAtFirstStep reports whether nothing but a missing instance can make the access fail.
+func (a access) failsOnlyAtFirstStep() bool {
+	withinInstance := len(a.steps) == 1 || (len(a.steps) == 2 && a.last().kind == attributeName)
+	if a.block == nil || !withinInstance {
 		return false
 	}
-	kind := a.steps[0].kind
-	return kind == literalIndex || kind == someIndex || (kind == literalName && a.repetition.ForEach != nil)
+	return a.steps[0].isIndex() || (a.steps[0].kind == literalName && a.block.Repetition().ForEach != nil)
 }
 
 // selectsByKeys reports whether lookup could take each step.
 func (a access) selectsByKeys() bool {
-	return len(a.steps) > 0 && a.repetition == nil &&
-		!slices.ContainsFunc(a.steps, func(step selection) bool { return step.kind == literalIndex || step.kind == someIndex })
+	return len(a.steps) > 0 && a.block == nil && !slices.ContainsFunc(a.steps, selection.isIndex)
 }
 
 // declaredType is the type that a schema gives to the attribute of an instance, or cty.NilType where inputs could change it.
-func (s *site) declaredType(a access) cty.Type {
-	if a.resource == nil || len(a.steps) != 2 || a.last().kind != attributeName {
+func (a access) declaredType(q *eval.Query) cty.Type {
+	if a.block == nil || a.block.Resource == nil || len(a.steps) != 2 || q.Schema(a.block) == nil {
 		return cty.NilType
 	}
-	shape, name := s.Schemas.Resource(a.resource.ProviderSource, a.resource.Addr), a.last().text[1:]
-	if shape == nil || !shape.ImpliedType().HasAttribute(name) || shape.ImpliedType().AttributeType(name).HasDynamicTypes() {
+	ty, declared := q.Schema(a.block).ImpliedType().AttributeTypes()[a.last().name]
+	if !declared || ty.HasDynamicTypes() {
 		return cty.NilType
 	}
-	return shape.ImpliedType().AttributeType(name)
+	return ty
 }
 
 // isMeantToBeNull reports whether the source shows that the subject, or a part of it, is null for some inputs.
-func (s *site) isMeantToBeNull(a access) bool {
-	subject := parsed(a.subject)
-	if name, ok := strings.CutPrefix(a.subject, "var."); ok && s.module().Variables[name] != nil {
+func (a access) isMeantToBeNull(m *config.Module) bool {
+	made := makerIn(m, a.subject)
+	if r, ok := referenceOf(made); ok && r.Kind == ref.Variable && m.Variables[r.Name] != nil {
+		v := m.Variables[r.Name]
 		// A declared object has all its attributes, so only a null can make selecting one fail.
-		v := s.module().Variables[name]
-		return v.Type.IsObjectType() && !v.Type.HasDynamicTypes() || (v.Default != cty.NilVal && v.Default.IsNull())
+		isDeclaredObject := v.Type.IsObjectType() && !v.Type.HasDynamicTypes()
+		return isDeclaredObject || (v.Default != cty.NilVal && v.Default.IsNull())
 	}
-	return callOf(definition(s.module(), subject), "one") != nil
+	if choice, ok := made.(*hclsyntax.ConditionalExpr); ok {
+		null := cty.NullVal(cty.DynamicPseudoType)
+		return isConstant(choice.TrueResult, null) || isConstant(choice.FalseResult, null)
+	}
+	return callOf(made, "one") != nil
 }
+
+// neverFails reports whether an expression is a constant, names a whole variable, local, block, element of a loop
+// or attribute of a single block, or only puts such parts together.
+func neverFails(s *site, e expression) bool {
+	mayFail := func(part expression) bool { return !neverFails(s, part) }
+	switch e := ref.Unwrap(e).(type) {
+	case *hclsyntax.TupleConsExpr:
+		return !slices.ContainsFunc(e.Exprs, mayFail)
+	case *hclsyntax.ObjectConsExpr:
+		_, items := writtenItems(e)
+		return items != nil && !slices.ContainsFunc(slices.Collect(maps.Values(items)), mayFail)
+	case *hclsyntax.ScopeTraversalExpr:
+		// Whether a block with one instance has an attribute is settled by its source or its schema.
+		a := accessOf(s, e)
+		isAttribute := len(a.steps) == 1 && a.last().isName() && a.block != nil && !isRepeated(a.block)
+		return (len(a.steps) == 0 || isAttribute) && !s.fails(e)
+	}
+	_, ok := constant(e)
+	return ok
+}
+
+// isRepeated reports whether a block has count, for_each or enabled.
+func isRepeated(b *eval.Block) bool { return b.Repetition() != config.Repetition{} }

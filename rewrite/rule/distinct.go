@@ -1,7 +1,6 @@
 package rule
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -10,31 +9,29 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"planx/explain/trace"
-	"planx/internal/ctyval"
+	"planx/rewrite/code"
 )
 
 // distinctByKnown keeps the first of the objects that agree in all their known attributes.
 func distinctByKnown(s *site) []*Proposal {
-	call := s.step.Call("distinct", "toset")
-	if call == nil || call.ExpandFinal || len(call.Args) != 1 || impure(call) {
+	call := s.calls("distinct", "toset")
+	if call == nil || isImpure(call) || !s.everywhere(call.Args[0], isOrdered) {
 		return nil
 	}
-	names, agree := s.knownAttributes(call.Args[0], ctyval.IsMapping), "elements that agree in %s are equal"
+	names, agree := knownAttributes(s, call.Args[0], isMapping), "elements that agree in %s are equal"
 	if len(names) == 0 {
-		agree = "elements that agree at position %s are equal"
-		names = s.knownAttributes(call.Args[0], ctyval.IsOrdered)
+		names, agree = knownAttributes(s, call.Args[0], isOrdered), "elements that agree at position %s are equal"
 	}
-	isSet := trace.FunctionName(call) == "toset"
-	if len(names) == 0 || (isSet && !s.everywhere(call.Args[0], isOrdered)) {
+	if len(names) == 0 {
 		return nil
 	}
-	list := s.text(call.Args[0])
-	item, other, position := freeVariable("item", list), freeVariable("other", list), freeVariable("position", list)
-	identity := func(of string) string { return "[" + strings.Join(selecting(of, names), ", ") + "]" }
-	text := fmt.Sprintf("tolist([for %s, %s in %s : %s if index([for %s in %s : %s], %s) == %s])",
-		position, item, list, item, other, list, identity(other), identity(item), position)
-	p := exact("tell duplicates by their known attributes", replace(call.Range(), text))
-	if isSet {
+	list := s.code(call.Args[0])
+	item, other, position := code.Fresh("item", list), code.Fresh("other", list), code.Fresh("position", list)
+	identity := func(of code.Expr) code.Expr { return code.Tuple(mapped(names, of.Attr)...) }
+	isFirst := code.Call("index", code.For(other, list).Tuple(identity(other)), identity(item)).Is(position)
+	firsts := code.Loop{Key: position, Value: item, In: list, If: isFirst}.Tuple(item)
+	p := exact("tell duplicates by their known attributes", s.replace(call, code.Call("tolist", firsts)))
+	if trace.FunctionName(call) == "toset" {
 		p.assuming(0, "the order of %s does not matter", s.name(call, "the set"))
 	}
 	return only(p.assuming(Nulls, agree, strings.Join(names, " and ")))
@@ -42,21 +39,21 @@ func distinctByKnown(s *site) []*Proposal {
 
 // knownAttributes lists the attributes or positions that every element of a collection has, known and unmarked, at every step.
 // It is empty unless all elements are of a kind.
-func (s *site) knownAttributes(collection expression, kind func(cty.Type) bool) []string {
+func knownAttributes(s *site, collection expression, isOfKind func(cty.Value) bool) []string {
 	have, elements := map[string]int{}, 0
-	for _, step := range s.steps {
-		v := s.Eval(step.Scope, collection).Value
+	for _, scope := range s.scopes() {
+		v := s.q.Eval(scope, collection).Value
 		if v.IsMarked() || !isContainer(v) {
 			return nil
 		}
 		for _, element := range v.Elements() {
-			if element.IsMarked() || !isContainer(element) || !kind(element.Type()) {
+			if element.IsMarked() || !isOfKind(element) {
 				return nil
 			}
 			elements++
 			for key, attribute := range element.Elements() {
 				if attribute.IsWhollyKnown() && !attribute.ContainsMarked() {
-					name, _ := convert.Convert(key, cty.String)
+					name, _ := convert.Convert(key, cty.String) // a position converts too
 					have[name.AsString()]++
 				}
 			}

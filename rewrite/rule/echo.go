@@ -1,20 +1,17 @@
 package rule
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
 	"planx/eval/ref"
 	"planx/explain/trace"
 	"planx/internal/ctyval"
 	"planx/planread/addr"
-	"planx/planread/config"
-	"planx/rewrite/edit"
+	"planx/rewrite/code"
 )
 
 // echoes gives, for a computed attribute, the argument that it repeats.
@@ -45,46 +42,48 @@ func Echoed(i *eval.Instance, attribute string) (argument string, ok bool) {
 
 // readSource reads the argument from the same resource, so the dependency stays.
 func readSource(s *site) []*Proposal {
-	subject, steps := s.selectedNames()
-	if len(steps) == 0 || s.passesThroughName(s.step) {
-		return nil
-	}
+	subject, steps := selectedNames(s)
 	for _, o := range origins(s.step) {
 		if o.Instance == nil || len(o.Path) == 0 {
 			continue
 		}
-		r, attribute := o.Instance.Block.Resource.Addr, ctyval.StepKey(o.Path[0]).AsString()
-		argument, ok := Echoed(o.Instance, attribute)
-		n := slices.IndexFunc(steps, func(step hcl.Traverser) bool { return ref.StepKey(step).RawEquals(cty.StringVal(attribute)) })
+		b, attribute := o.Instance.Block, ctyval.StepKey(o.Path[0])
+		argument, ok := Echoed(o.Instance, attribute.AsString())
+		n := slices.IndexFunc(steps, func(step hcl.Traverser) bool { return ref.StepKey(step).RawEquals(attribute) })
 		if !ok || n < 0 {
 			continue
 		}
-		p := exact("read "+argument+", which "+attribute+" only repeats", replace(steps[n].SourceRange(), "."+argument))
-		if subject == nil || subject.Addr != r {
-			p.assuming(0, "%s always selects from a %s", s.name(s.step.Expr, "the reference"), r.Type)
+		resourceType := b.Resource.Addr.Type
+		p := exact("read "+argument+", which "+attribute.AsString()+" only repeats", overwrite(steps[n].SourceRange(), "."+argument))
+		if subject == nil || subject.Node() != b.Node() {
+			p.assuming(0, "%s always selects from a %s", s.name(s.step.Expr, "the reference"), resourceType)
 		}
-		if source := o.Instance.Block.Body().Attributes[argument]; source == nil || mayBeMarked(s.Query, o.Instance.Scope(), source.Expr) {
-			p.assuming(0, markedElsewhere)
+		if written := b.Body().Attributes[argument]; written != nil {
+			// The argument keeps its marks, which the attribute does not have.
+			argueMarks(s.at(&trace.Step{Scope: o.Instance.Scope()}), p, written.Expr)
 		}
-		if r.Type != "terraform_data" {
-			p.assuming(BrokenEchoes|Nulls|Empties, "the %s of %s is its %s", attribute, r.Type, argument)
+		if resourceType != "terraform_data" {
+			p.assuming(BrokenEchoes|Nulls|Empties, "the %s of %s is its %s", attribute.AsString(), resourceType, argument)
 		}
 		return only(p)
 	}
 	return nil
 }
 
-// selectedNames gives the steps that the site's expression takes into a value, and the resource, if it names that value.
-func (s *site) selectedNames() (*config.Resource, hcl.Traversal) {
+// selectedNames returns the steps that the site's expression takes into a value, and the block, if it names that value.
+func selectedNames(s *site) (*eval.Block, hcl.Traversal) {
 	switch e := s.step.Expr.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
-		a := s.accessOf(e)
-		return a.resource, e.Traversal[len(e.Traversal)-len(a.steps):]
+		a := accessOf(s, e)
+		if a.block != nil && a.block.Call != nil && len(a.steps) == 1 {
+			return nil, nil // an output only shares the attribute's name
+		}
+		return a.block, e.Traversal[len(e.Traversal)-len(a.steps):]
 	case *hclsyntax.RelativeTraversalExpr:
-		return s.accessOf(e).resource, e.Traversal
+		return accessOf(s, e).block, e.Traversal
 	case *hclsyntax.SplatExpr:
 		if each, ok := e.Each.(*hclsyntax.RelativeTraversalExpr); ok {
-			return s.accessOf(e.Source).resource, each.Traversal
+			return accessOf(s, e.Source).block, each.Traversal
 		}
 	}
 	return nil, nil
@@ -93,32 +92,27 @@ func (s *site) selectedNames() (*config.Resource, hcl.Traversal) {
 // readArgument works because an index into a tuple leaves the other elements behind, while the reference to them still counts.
 func readArgument(s *site) []*Proposal {
 	reference, ok := s.step.Expr.(*hclsyntax.ScopeTraversalExpr)
-	if !ok || len(s.step.Causes) != 1 {
+	if !ok || len(s.step.Causes) != 1 || !s.at(s.step.Causes[0]).lost(trace.ProviderBlur) {
 		return nil
 	}
-	a, planned := s.accessOf(reference), s.step.Causes[0]
-	if a.resource == nil || len(a.steps) == 0 || a.steps[0].kind != attributeName || planned.Loss == nil || planned.Loss.Kind != trace.ProviderBlur {
+	a := accessOf(s, reference)
+	if a.block == nil || a.block.Resource == nil || isRepeated(a.block) || len(a.steps) == 0 {
 		return nil
 	}
-	name := a.steps[0].text[1:]
-	argument := a.resource.Body.Attributes[name]
-	if _, repeated := eval.RepeatedBy(*a.repetition); repeated != nil || argument == nil || impure(argument.Expr) {
+	name := a.steps[0].name
+	argument := a.block.Body().Attributes[name]
+	if argument == nil || isImpure(argument.Expr) {
 		return nil
 	}
 	p := exact("read what " + name + " is set to, and keep the dependency")
-	source := s.operand(argument.Expr)
-	if _, named := argument.Expr.(*hclsyntax.ScopeTraversalExpr); !named || !s.neverFails(argument.Expr) {
-		var local edit.Edit
-		local, source = s.addLocal(s.module(), a.resource.DeclRange, a.resource.Addr.Name+"_"+name, s.text(argument.Expr))
-		p.Edits = append(p.Edits, local, replace(argument.Expr.Range(), source))
+	given := s.code(argument.Expr)
+	if !isReference(argument.Expr) || !neverFails(s, argument.Expr) {
+		local, declaration := s.src.addLocal(s.module(), a.block.DeclRange(), labelOf(a.block)+"_"+name, given)
+		p.with(declaration, s.replace(argument.Expr, local))
+		given = local
 	}
-	head := reference.Traversal[:len(reference.Traversal)-len(a.steps)+1]
-	p.Edits = append(p.Edits, replace(head.SourceRange(), fmt.Sprintf("[%s, %s][0]", converted(source, planned.Value.Type()), a.upTo(1))))
+	attribute := reference.Traversal[:len(reference.Traversal)-len(a.steps)+1]
+	both := code.Tuple(converted(given, s.step.Causes[0].Value.Type()), a.upTo(1))
+	p.with(overwrite(attribute.SourceRange(), both.Index(code.Int(0)).String()))
 	return only(p.assuming(0, "%s is always just what it is set to, with nothing added or ignored", a.upTo(1)))
-}
-
-// passesThroughName reports whether a reference selects an output of a module, which only shares the attribute's name.
-func (s *site) passesThroughName(step *trace.Step) bool {
-	reference, ok := step.Expr.(*hclsyntax.ScopeTraversalExpr)
-	return ok && reference.Traversal.RootName() == "module" && len(reference.Traversal) == 3
 }

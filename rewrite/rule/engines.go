@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 
@@ -56,8 +57,11 @@ func distinctReleases(product profile.Product, constraints version.Constraints) 
 		if err != nil {
 			continue
 		}
-		if p, err := profile.For(product, named.String()); err == nil && p.Note == "" {
-			releases = append(releases, p)
+		parts := named.Segments()
+		for _, patch := range []int{parts[2], parts[2] + 1} { // the next one is for > and !=
+			if p, err := profile.For(product, fmt.Sprintf("%d.%d.%d", parts[0], parts[1], patch)); err == nil && p.Note == "" {
+				releases = append(releases, p)
+			}
 		}
 	}
 	slices.SortStableFunc(releases, func(a, b *profile.Profile) int {
@@ -66,11 +70,17 @@ func distinctReleases(product profile.Product, constraints version.Constraints) 
 	return slices.CompactFunc(releases, func(a, b *profile.Profile) bool { return a.Version == b.Version })
 }
 
-// onEveryEngine reports whether text in a module can rely on a behaviour that old releases lack.
-// A called module that has no required_version may be used with any release.
-func onEveryEngine(inUse *profile.Profile, m *config.Module, has func(*profile.Profile) bool) bool {
+// everyEngine returns those behaviours that text in the site's module can rely on, of the ones that old releases lack.
+func everyEngine(s *site) profile.Behaviour {
+	m := s.module()
 	if m.Parent != nil && len(requiredVersion(m)) == 0 {
-		return false
+		return profile.Behaviour{} // other callers may use any release
 	}
-	return !slices.ContainsFunc(Admitted(inUse, m), func(p *profile.Profile) bool { return !has(p) })
+	all := profile.Behaviour{ShortCircuit: true, LenientNonsensitive: true, AssumeFunctions: true}
+	for _, p := range Admitted(s.q.Profile, m) {
+		all.ShortCircuit = all.ShortCircuit && p.ShortCircuit
+		all.LenientNonsensitive = all.LenientNonsensitive && p.LenientNonsensitive
+		all.AssumeFunctions = all.AssumeFunctions && p.AssumeFunctions
+	}
+	return all
 }

@@ -9,93 +9,145 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/explain/trace"
+	"planx/rewrite/code"
 )
+
+// filtering is calls of compact, distinct and sort around a list.
+type filtering struct {
+	// functions has the outermost first.
+	functions []string
+	list      expression
+}
+
+func (f filtering) has(function string) bool { return slices.Contains(f.functions, function) }
 
 // filterKnownPart takes compact, distinct and sort off the elements that hold unknowns, and keeps them on the others.
 func filterKnownPart(s *site) []*Proposal {
 	filters := []string{"compact", "distinct", "sort"}
-	outer := s.step.Call(filters...)
-	if outer == nil || outer.ExpandFinal {
+	if s.calls(filters...) == nil {
 		return nil
 	}
-	f := filtering{outer: outer, list: outer}
-	for call := outer; call != nil && len(call.Args) == 1; call = callOf(f.list, filters...) {
-		f.names, f.list = append(f.names, trace.FunctionName(call)), call.Args[0]
+	f := filtering{list: s.step.Expr}
+	for argumentOf(f.list, filters...) != nil {
+		call := callOf(f.list, filters...)
+		f.functions, f.list = append(f.functions, trace.FunctionName(call)), call.Args[0]
 	}
-	if !s.everywhere(f.list, isOrdered) || (s.readsOwnLookup() && slices.ContainsFunc(f.names, func(name string) bool { return name != "sort" })) {
+	dropsElements := f.has("compact") || f.has("distinct")
+	if !s.everywhere(f.list, isOrdered) || (dropsElements && readsOwnDataSource(s)) {
 		return nil
 	}
-	parts := s.partsOf(f.list)
-	plain := s.filtered(f, parts)
-	if !slices.Contains(f.names, "compact") {
+	parts := partsOf(s, f.list)
+	plain := f.onKnown(s, parts)
+	if !f.has("compact") {
 		return only(plain)
 	}
-	if parts == nil && !s.everywhere(f.list, func(v cty.Value) bool { return !slices.ContainsFunc(v.AsValueSlice(), isBlank) }) {
+	if parts == nil && !s.everywhere(f.list, eachElement(func(v cty.Value) bool { return !isBlank(v) })) {
 		return nil
 	}
+	// An element that other inputs leave blank needs a condition: a switch at the call, or one that the module has.
 	var proposals []*Proposal
-	r := s.givenFlags()
-	if gated, _ := s.gated(parts, r, true); r.threaded {
-		switched := s.filtered(f, gated)
-		switched.Edits, proposals, plain.Fragile = append(switched.Edits, r.edits...), append(proposals, switched), true
+	flags := givenFlags(s)
+	if switched, _ := gated(s, parts, flags, true); flags.threaded {
+		proposals = append(proposals, f.onKnown(s, switched).with(flags.edits))
+		plain.Fragile = true
 	}
-	r = s.givenFlags()
-	if gated, differs := s.gated(parts, r, false); differs {
-		p := s.filtered(f, gated)
-		p.Edits, p.Fragile, plain.drawback = append(p.Edits, r.edits...), plain.Fragile, lastResort
+	flags = givenFlags(s)
+	if conditional, differs := gated(s, parts, flags, false); differs {
+		p := f.onKnown(s, conditional).with(flags.edits)
+		p.Fragile, plain.drawback = plain.Fragile, doubtful
 		proposals = append(proposals, p)
 	}
 	return append(proposals, plain)
 }
 
-// filtering is calls of compact, distinct and sort around a list, the outermost first.
-type filtering struct {
-	names []string
-	outer *hclsyntax.FunctionCallExpr
-	list  expression
-}
-
-func (s *site) filtered(f filtering, parts []part) *Proposal {
-	var all, unfiltered []string
-	gates := false
+// onKnown applies the filters to just the known parts of the list.
+func (f filtering) onKnown(s *site, parts []part) *Proposal {
+	var all []code.Expr
+	var unfiltered []string
+	hasGates := false
 	for _, part := range parts {
-		if part.known && !slices.Contains(f.names, "sort") {
-			part.text = strings.Join(f.names, "(") + "(" + part.text + strings.Repeat(")", len(f.names))
+		if part.known && !f.has("sort") {
+			for _, function := range slices.Backward(f.functions) {
+				part.list = code.Call(function, part.list)
+			}
 		} else {
-			unfiltered = append(unfiltered, cmp.Or(part.ungated, part.text))
+			unfiltered = append(unfiltered, cmp.Or(part.ungated, part.list).String())
 		}
-		all, gates = append(all, part.text), gates || part.ungated != ""
+		all, hasGates = append(all, part.list), hasGates || !part.ungated.IsZero()
 	}
-	called, subject := strings.Join(f.names, "() and ")+"()", s.name(f.list, "the list")
-	p := exact("drop "+called, unwrap(f.outer, f.list, "tolist(", ")")...)
+	called, subject := strings.Join(f.functions, "() and ")+"()", s.name(f.list, "the list")
+	title, list := "drop "+called, code.Call("tolist", s.code(f.list))
 	switch {
-	case len(unfiltered) < len(all) || gates:
-		p = exact("apply "+called+" before the unknowns join", replace(f.outer.Range(), "tolist("+concatenated(all)+")"))
-		subject = brief(strings.Join(unfiltered, " or "), "the parts that hold unknowns")
+	case len(unfiltered) < len(all) || hasGates:
+		title, list = "apply "+called+" before the unknowns join", code.Call("tolist", concatenated(all))
+		subject = brief(code.Name(strings.Join(unfiltered, " or ")), "the parts that hold unknowns")
 	case s.everywhere(f.list, func(v cty.Value) bool { return v.Type().IsListType() }):
-		p.Edits = s.replaceWithArgument(f.outer, f.list)
+		list = s.code(f.list)
 	}
-	if slices.Contains(f.names, "compact") && !s.everywhere(f.list, holdsTexts) {
+	p := exact(title, s.replace(s.step.Expr, list))
+	needsNoConversion := eachElement(func(v cty.Value) bool { return v.Type() != cty.Number && v.Type() != cty.Bool })
+	if f.has("compact") && !s.everywhere(f.list, needsNoConversion) {
 		p.assuming(0, "the elements of %s need not become strings", s.name(f.list, "the list"))
 	}
-	if gates {
+	if hasGates {
 		p.assuming(Nulls|Empties, "no element of %s is null or empty where the known condition takes it", subject)
-	} else if slices.Contains(f.names, "compact") {
+	} else if f.has("compact") {
 		p.assuming(Nulls|Empties, "no element of %s is null or empty", subject)
 	}
-	if slices.Contains(f.names, "distinct") {
+	if f.has("distinct") {
 		p.assuming(Duplicates|Nulls|Empties, "no element of %s is in the list twice", subject)
 		if len(all)-len(unfiltered) > 1 {
 			p.assuming(0, "the known parts before and after that have no element in common")
 		}
 	}
-	if slices.Contains(f.names, "sort") {
+	if f.has("sort") {
 		p.assuming(Nulls, "the order of %s does not matter", subject)
 	}
 	return p
 }
 
-// holdsTexts is false where a list evidently has an element that is no string.
-func holdsTexts(list cty.Value) bool {
-	return !slices.ContainsFunc(list.AsValueSlice(), func(v cty.Value) bool { return v.Type() == cty.Number || v.Type() == cty.Bool })
+// gated keeps each unknown element that other inputs leave blank only under the known condition that gives it.
+// With switches, a new variable may be that condition.
+func gated(s *site, parts []part, flags *relay, switches bool) (all []part, differs bool) {
+	for _, p := range parts {
+		if p.known || p.elements == nil {
+			all = append(all, p)
+			continue
+		}
+		for _, element := range p.elements {
+			if list := gate(s, element, flags, switches); list.IsZero() {
+				all = withElement(s, all, element, false)
+			} else {
+				all, differs = append(all, part{list: list, ungated: code.Tuple(s.code(element))}), true
+			}
+		}
+	}
+	return all, differs
+}
+
+// gate writes an element as a list of one or none. It is zero where no known condition decides that.
+func gate(s *site, element expression, flags *relay, switches bool) code.Expr {
+	switch made := s.maker(element).(type) {
+	case *hclsyntax.TemplateExpr:
+		return code.Expr{} // it has text of its own
+	case *hclsyntax.ConditionalExpr:
+		if v, ok := constant(made.FalseResult); ok && isBlank(v) {
+			return code.If(s.code(made.Condition), code.Tuple(s.code(made.TrueResult)), code.Tuple())
+		}
+		if v, ok := constant(made.TrueResult); ok && isBlank(v) {
+			return code.If(s.code(made.Condition), code.Tuple(), code.Tuple(s.code(made.FalseResult)))
+		}
+	}
+	var steps []*trace.Step
+	for _, step := range s.steps {
+		if found := step.Find(func(below *trace.Step) bool { return below.Expr == element }); found != nil {
+			steps = append(steps, found)
+		}
+	}
+	dryRun := givenFlags(s)
+	if flag := dryRun.toAll(steps); flag.IsZero() || flag == code.True || (dryRun.threaded && !switches) {
+		return code.Expr{}
+	}
+	alone := code.Tuple(s.code(element))
+	return code.If(flags.toAll(steps), alone, code.Call("compact", alone))
 }

@@ -1,20 +1,20 @@
 package rule
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
-	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
 	"planx/eval/depend"
+	"planx/eval/dialect"
+	"planx/eval/ref"
 	"planx/explain/check"
-	"planx/explain/trace"
 	"planx/planread/addr"
 	"planx/planread/config"
+	"planx/rewrite/code"
 )
 
 // level is something that repeats around an expression: its block, or a dynamic block.
@@ -31,122 +31,144 @@ var repetitionNames = map[string]string{"count": "count", "for_each": "each"}
 // hoist moves an expression into a local, where the engine offers provider functions.
 func hoist(s *site) []*Proposal {
 	f := s.finding
-	if f.Kind != check.ProviderFunctionScope || f.Scope.Module == nil || undeclaredProvider(f) != "" {
+	if f.Kind != check.ProviderFunctionScope || undeclaredProvider(s) != "" {
 		return nil
 	}
-	s.step = &trace.Step{Scope: f.Scope}
+	levels, blockType := levelsAround(s)
 	if outer, ok := f.Expr.(*hclsyntax.ParenthesesExpr); ok && !f.InDynamicBlock() && f.Argument != "id" {
-		inner := unparenthesised(outer)
-		if _, diags := config.ParseExpression([]byte(s.text(inner)), ""); !diags.HasErrors() && !strings.Contains(s.text(outer), "\n") {
-			return only(exact("drop the parentheses", unwrap(outer, inner, "", "")...))
+		if outer.Range().Start.Line == outer.Range().End.Line {
+			return only(exact("drop the parentheses", s.replace(outer, s.code(ref.Unwrap(outer)))))
 		}
-		return only(exact("put brackets around the parentheses", wrap(outer, "[", "][0]")...))
+		return only(exact("put brackets around the parentheses", s.replace(outer, code.Tuple(s.code(outer)).Index(code.Int(0)))))
 	}
-	name := "import_id"
-	if rest, dynamic := strings.CutPrefix(f.Argument, "dynamic."); dynamic {
-		blockType, _, _ := strings.Cut(rest, ".")
-		if name = blockType; f.Block != nil {
-			name = localName(f.Block) + "_" + blockType
-		}
+	name := cmp.Or(blockType, "import_id")
+	if f.Block != nil {
+		name = labelOf(f.Block) + "_" + name
 	}
-	value, index, ok := s.hoisted(f.Expr, s.levelsAround(f))
-	if !ok {
+	table, indexes := hoisted(s, f.Expr, levels)
+	if table.IsZero() {
 		return nil
 	}
-	local, reference := s.addLocal(s.module(), f.Range, name, value)
-	p := exact("call the function in a local", local, replace(f.Expr.Range(), reference+index))
-	// Only a direct reference makes a read wait for a pending change.
-	for _, n := range depend.Referenced(s.module(), f.Expr) {
-		if f.Block != nil && f.Block.Resource != nil && f.Block.Resource.Addr.Mode == addr.Data && n.Kind == depend.Resource && n.Resource.Mode == addr.Managed {
-			p.assuming(0, "what %s reads is the same before and after a change to %s", f.Block.Name(), n.Resource)
+	reference, declaration := s.src.addLocal(s.module(), f.Range, name, table)
+	for _, index := range indexes {
+		reference = reference.Index(index)
+	}
+	p := exact("call the function in a local", declaration, s.replace(f.Expr, reference))
+	if isResource(f.Block) && f.Block.Resource.Addr.Mode == addr.Data {
+		// Only a direct reference makes a data source wait for a pending change.
+		for _, n := range depend.Referenced(s.module(), f.Expr) {
+			if n.Kind == depend.Resource && n.Resource.Mode == addr.Managed {
+				p.assuming(0, sameBeforeAndAfter, f.Block.Name(), n.Resource)
+			}
 		}
+	}
+	if slices.Contains(indexes, code.Name("count.index")) && !s.code(levels[0].collection).IsConstant() {
+		p.assuming(0, "the count is at most 1024, which is all that range() allows")
 	}
 	return only(p)
 }
 
-// levelsAround lists what repeats around a finding's expression, outermost first.
-func (s *site) levelsAround(f *check.Finding) (levels []level) {
+// levelsAround lists what repeats around the finding's expression, outermost first.
+// If that is the for_each of a dynamic block, it returns the block's type too.
+func levelsAround(s *site) (levels []level, blockType string) {
+	f := s.finding
 	if f.Block == nil {
 		for _, imported := range s.module().Imports {
 			if imported.ID == f.Expr && imported.ForEach != nil {
 				levels = append(levels, level{name: "each", collection: imported.ForEach})
 			}
 		}
-		return levels
+		if f.InDynamicBlock() {
+			blockType = "blocks" // those of a provider
+		}
+		return levels, blockType
 	}
 	if argument, e := eval.RepeatedBy(f.Block.Repetition()); e != nil {
 		levels = append(levels, level{name: repetitionNames[argument], collection: e})
 	}
-	var descend func(body *config.Body, scope eval.Scope) ([]level, bool)
-	descend = func(body *config.Body, scope eval.Scope) ([]level, bool) {
-		for _, block := range body.Blocks {
-			d, inner := block.Dynamic, scope
-			var own []level
-			if d != nil && d.ForEach == f.Expr {
-				return nil, true
-			} else if d != nil {
-				ty := s.Eval(scope, d.ForEach).Value.Type()
-				own = []level{{d.Iterator, d.ForEach, ty == cty.DynamicPseudoType || (ty.IsSetType() && !ty.ElementType().IsPrimitiveType())}}
-				if passes, _ := s.Passes(scope, d); len(passes) > 0 {
-					inner = passes[0].Scope()
-				}
-			}
-			if below, found := descend(block.Body, inner); found {
-				return append(own, below...), true
-			}
-		}
-		return nil, false
-	}
-	below, _ := descend(f.Block.Body(), f.Scope)
-	return append(levels, below...)
+	below, blockType := dynamicLevels(s, f.Block.Body(), f.Scope)
+	return append(levels, below...), blockType
 }
 
-// hoisted writes an expression for the module's scope, with a table for each level that it depends on.
-// It is evaluated only where it was before, so it cannot fail where a block has no instances.
-// It is false if the index would need an iterator that an inner one of the same name hides.
-func (s *site) hoisted(e expression, levels []level) (value, index string, ok bool) {
-	whole := s.Config.Text(s.enclosing(e.Range()))
-	variable := func(name, part string) string { return freeVariable(name+"_"+part, whole) }
-	rebind := func(t hcl.Traversal) (string, int) {
-		name := t.RootName()
-		if !slices.ContainsFunc(levels, func(l level) bool { return l.name == name }) {
-			return "", 0
-		}
-		for _, part := range []string{"key", "value", "index"} {
-			if startsWith(t, name, part) {
-				return variable(name, part), 2
+// dynamicLevels is levelsAround within a body. The type is empty if the finding's expression is not in it.
+func dynamicLevels(s *site, body *config.Body, scope eval.Scope) (levels []level, blockType string) {
+	for _, block := range body.Blocks {
+		var own []level
+		inner := scope
+		if d := block.Dynamic; d != nil {
+			if d.ForEach == s.finding.Expr {
+				return nil, block.Type
+			}
+			ty := s.q.Eval(scope, d.ForEach).Value.Type()
+			keysAreObjects := ty.IsSetType() && !ty.ElementType().IsPrimitiveType()
+			own = []level{{d.Iterator, d.ForEach, ty == cty.DynamicPseudoType || keysAreObjects}}
+			if iterations, _ := s.q.Passes(scope, d); len(iterations) > 0 {
+				inner = iterations[0].Scope()
 			}
 		}
-		return fmt.Sprintf("{ key = %s, value = %s }", variable(name, "key"), variable(name, "value")), 1
+		if below, blockType := dynamicLevels(s, block.Body, inner); blockType != "" {
+			return append(own, below...), blockType
+		}
 	}
-	value = s.substituted(e, rebind)
-	if _, wrapped := e.(*hclsyntax.ParenthesesExpr); wrapped && len(levels) == 0 {
-		value = "[" + value + "][0]"
+	return nil, ""
+}
+
+// hoisted writes an expression for the module's scope, as a table with an index for each level that it depends on.
+// It is evaluated only where it was before, so it cannot fail where a block has no instances.
+// It is zero if an index would need an iterator that an inner one of the same name hides.
+func hoisted(s *site, e expression, levels []level) (table code.Expr, indexes []code.Expr) {
+	block := code.Name(s.q.Config.Text(s.src.topBlock(e.Range())))
+	variable := func(level, part string) code.Expr { return code.Fresh(level+"_"+part, block) }
+	table = rebound(s, e, levels, variable)
+	if _, inParentheses := e.(*hclsyntax.ParenthesesExpr); inParentheses && len(levels) == 0 {
+		table = code.Tuple(table).Index(code.Int(0))
 	}
 	inside := []expression{e}
 	for n, l := range slices.Backward(levels) {
-		collection := s.substituted(l.collection, rebind)
-		used := slices.ContainsFunc(inside, func(e expression) bool { return mentions(e, l.name) })
-		key, lookup := variable(l.name, "key"), l.name+".key"
-		if l.encoded {
-			key, lookup = "jsonencode("+key+")", "jsonencode("+lookup+")"
-		}
+		collection := rebound(s, l.collection, levels, variable)
+		isUsed := slices.ContainsFunc(inside, func(e expression) bool { return mentions(e, l.name) })
+		isHidden := slices.ContainsFunc(levels[n+1:], func(inner level) bool { return inner.name == l.name })
 		switch {
-		case used && slices.ContainsFunc(levels[n+1:], func(inner level) bool { return inner.name == l.name }):
-			return "", "", false
+		case isUsed && isHidden:
+			return code.Expr{}, nil
 		case l.name == "":
-			value = fmt.Sprintf("(%s) ? (%s) : null", collection, value)
-		case l.name == "count" && used:
-			value, index = fmt.Sprintf("[for %s in range(%s) : %s]", variable("count", "index"), collection, value), "[count.index]"+index
+			table = code.If(collection, table, code.Null)
+		case l.name == "count" && isUsed:
+			table = code.For(variable("count", "index"), code.Call("range", collection)).Tuple(table)
+			indexes = slices.Insert(indexes, 0, code.Name("count.index"))
 		case l.name == "count":
-			value = fmt.Sprintf("(%s) > 0 ? (%s) : null", collection, value)
-		case used:
-			value = fmt.Sprintf("{ for %s, %s in %s : %s => %s }", variable(l.name, "key"), variable(l.name, "value"), collection, key, value)
-			index = "[" + lookup + "]" + index
+			table = code.If(collection.Exceeds(code.Int(0)), table, code.Null)
+		case isUsed:
+			loop := code.Loop{Key: variable(l.name, "key"), Value: variable(l.name, "value"), In: collection}
+			key, index := loop.Key, code.Name(l.name).Attr("key")
+			if l.encoded {
+				key, index = code.Call("jsonencode", key), code.Call("jsonencode", index)
+			}
+			table, indexes = loop.Object(key, table), slices.Insert(indexes, 0, index)
 		default:
-			value = fmt.Sprintf("length(%s) > 0 ? (%s) : null", collection, value)
+			table = code.If(hasElements(collection), table, code.Null)
 		}
 		inside = append(inside, l.collection)
 	}
-	return value, index, true
+	return table, indexes
+}
+
+// rebound writes an expression with the variables of for expressions in place of each, count and the iterators.
+func rebound(s *site, e expression, levels []level, variable func(level, part string) code.Expr) code.Expr {
+	var changes edits
+	for _, reference := range dialect.References(e) {
+		t := reference.Traversal
+		name := t.RootName()
+		if !slices.ContainsFunc(levels, func(l level) bool { return l.name == name }) {
+			continue
+		}
+		if len(t) > 1 {
+			part, _ := textOf(ref.StepKey(t[1]))
+			changes = append(changes, overwrite(t[:2].SourceRange(), variable(name, part).String())...)
+			continue
+		}
+		item := func(part string) code.Item { return code.Item{Key: code.Text(part), Value: variable(name, part)} }
+		changes = append(changes, overwrite(t.SourceRange(), code.Object(item("key"), item("value")).String())...)
+	}
+	return s.src.edited(e, changes)
 }

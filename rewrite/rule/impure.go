@@ -5,40 +5,39 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/explain/trace"
+	"planx/rewrite/code"
 )
 
 // pureFunction swaps a function that is unknown while planning for one that is not.
 func pureFunction(s *site) []*Proposal {
-	call := s.step.Call("timestamp", "uuid")
-	switch {
-	case call == nil:
-		return nil
-	case trace.FunctionName(call) == "timestamp" && s.Profile.Has("plantimestamp"):
-		p := exact("use the time of the plan", replace(call.NameRange, "plantimestamp"))
+	if call := s.calls("timestamp"); call != nil && s.q.Profile.Has("plantimestamp") {
+		p := exact("use the time of the plan", overwrite(call.NameRange, "plantimestamp"))
 		return only(p.assuming(FreshValues, "the time of the plan will do for the time of the apply"))
-	case trace.FunctionName(call) == "timestamp":
+	}
+	call := s.calls("uuid")
+	if call == nil {
 		return nil
 	}
-	// The name has to differ wherever uuid() gave another value: by place, by instance and by pass.
-	seed := fmt.Sprintf("%s:%d:%d", s.placementOf(s.module(), call).node, call.Range().Start.Line, call.Range().Start.Column)
+	// The name has to differ wherever uuid() gave another value: by call, by instance and by iteration.
+	name := []code.Expr{code.Text(fmt.Sprintf("%s:%d:%d", s.nesting(call).In, call.Range().Start.Line, call.Range().Start.Column))}
+	add := func(part code.Expr) { name = append(name, code.Text("/"), part) }
 	if i := s.step.Scope.Instance; i != nil && i.Block.Repetition().ForEach != nil {
-		seed += "/${each.key}"
+		add(eachKey)
 	} else if i != nil && i.Block.Repetition().Count != nil {
-		seed += "/${count.index}"
+		add(code.Name("count.index"))
 	}
 	for it := s.step.Scope.Iteration; it != nil; it = it.Outer.Iteration {
-		switch name := it.Names()[0]; {
+		switch variable := code.Name(it.Names()[0]); {
 		case it.Dynamic != nil:
-			seed += "/${jsonencode(" + name + ".key)}"
+			add(code.Call("jsonencode", variable.Attr("key")))
 		case it.For.KeyVar == "" && it.Value.ContainsMarked():
 			return nil
-		case it.Value.Type() == cty.String && it.For.KeyVar == "":
-			seed += "/${" + name + "}"
+		case it.For.KeyVar == "" && it.Value.Type() == cty.String:
+			add(variable)
 		default:
-			seed += "/${jsonencode(" + name + ")}"
+			add(code.Call("jsonencode", variable))
 		}
 	}
-	p := exact("derive the id from a name", replace(call.Range(), `uuidv5("url", "`+seed+`")`))
+	p := exact("derive the id from a name", s.replace(call, code.Call("uuidv5", code.Text("url"), code.Template(name...))))
 	return only(p.assuming(FreshValues, "the id may be the same in every run, in each instance of this module, and for equal elements of a loop"))
 }

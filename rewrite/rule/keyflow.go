@@ -1,12 +1,19 @@
 package rule
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"planx/eval"
+	"planx/eval/depend"
+	"planx/eval/funcs"
+	"planx/eval/ref"
 	"planx/explain/trace"
 	"planx/internal/ctyval"
+	"planx/rewrite/code"
 )
 
 // carriage is how much a value has of a collection whose keys change.
@@ -21,109 +28,128 @@ const (
 	keySet
 )
 
-// keyFlow tells, by their source, which expressions of the finding's module get the new keys of the site's collection.
+func (c carriage) isMap() bool { return c == sameEntries || c == sameKeys }
+
+// keyFlow tells which expressions and blocks in the module of a finding get the new keys of a collection.
 type keyFlow struct {
-	*site
-	// sources holds the text of each reference through which the collection comes into the module. It is nil if that stays as it is.
-	sources map[string]bool
-	// blocks are those that are rekeyed, in the order in which they were found, and gets is what their for_each has.
+	// s has the scope of that module.
+	s *site
+	// rekeyed is the collection, unless that keeps its keys. inputs are the references through which it comes into the module.
+	rekeyed expression
+	inputs  []hcl.Traversal
+	wasSet  bool
+	// blocks are those that get the keys, in the order in which they were found. gets is what their for_each has.
 	blocks []*eval.Block
-	gets   map[string]carriage
-	// handOn holds the for expressions and the calls of keys through which the keys come to those blocks.
-	handOn map[expression]bool
+	gets   map[depend.Node]carriage
+	// feedsBlock holds the expressions through which the keys come to those blocks.
+	// onTheWay holds those of the finding's trace, which need not keep them.
+	feedsBlock, onTheWay map[expression]bool
 }
 
-func (s *site) keyFlow(how reach) *keyFlow {
-	f := &keyFlow{site: s, gets: map[string]carriage{}, handOn: map[expression]bool{}}
-	if how != copied {
-		f.sources = s.incoming()
+// newKeyFlow follows the keys of the site's collection. With reachesFinding, it takes it that they get to the finding's
+// block unchanged, whether or not the source shows how.
+func newKeyFlow(s *site, rekeyed expression, reachesFinding bool) *keyFlow {
+	f := &keyFlow{s: s.at(&trace.Step{Scope: s.finding.Scope}), rekeyed: rekeyed, gets: map[depend.Node]carriage{}}
+	f.feedsBlock, f.onTheWay = map[expression]bool{}, map[expression]bool{}
+	if rekeyed != nil {
+		f.wasSet = s.step.Value.Type().IsSetType()
+		for _, step := range wayTo(s) {
+			r, _ := referenceOf(step.Expr)
+			comesIn := (r.Kind == ref.Variable || r.Kind == ref.Module) && step.Scope.Module == s.finding.Scope.Module
+			if comesIn && len(step.Question.Path) == 0 && !ctyval.IsOrdered(step.Value.Type()) {
+				f.inputs = append(f.inputs, step.Expr.(*hclsyntax.ScopeTraversalExpr).Traversal)
+			}
+			f.onTheWay[step.Expr] = true
+		}
 	}
-	for grown := true; grown; {
-		grown = false
-		for _, b := range s.Blocks(s.finding.Block.Module) {
-			forEach := b.Repetition().ForEach
-			if forEach == nil || f.gets[b.Name()] != noKeys {
+	for found := -1; found < len(f.blocks); {
+		found = len(f.blocks)
+		for _, b := range s.q.Blocks(s.finding.Scope.Module) {
+			if b.Repetition().ForEach == nil || f.gets[b.Node()] != noKeys {
 				continue
 			}
-			gets := f.of(forEach, f.handOn)
-			// Where the source does not show how the keys get there, they may still do so.
-			if gets == noKeys && how != withReaders && s.sharesForEach(b) {
-				gets = sameEntries
+			gets := f.follow(b.Repetition().ForEach, true)
+			if gets == noKeys && f.isWrittenAlike(b) {
+				if gets = f.gets[s.finding.Block.Node()]; reachesFinding {
+					gets = sameEntries
+				}
 			}
 			if gets != noKeys {
-				f.blocks, f.gets[b.Name()], grown = append(f.blocks, b), gets, true
+				f.blocks, f.gets[b.Node()] = append(f.blocks, b), gets
 			}
 		}
 	}
 	return f
 }
 
-func (s *site) sharesForEach(b *eval.Block) bool {
-	return s.text(b.Repetition().ForEach) == s.text(s.finding.Expr)
+// isWrittenAlike reports whether a block has the same for_each as the finding's, to the letter.
+func (f *keyFlow) isWrittenAlike(b *eval.Block) bool {
+	return f.s.code(b.Repetition().ForEach) == f.s.code(f.s.finding.Expr)
 }
 
-// incoming lists the references of the finding's module that are asked for the keys which the site loses.
-func (s *site) incoming() map[string]bool {
-	texts := map[string]bool{}
-	s.finding.Explanation.Trace.Walk(func(step *trace.Step) bool {
-		_, reference := step.Expr.(*hclsyntax.ScopeTraversalExpr)
-		if reference && mentions(step.Expr, "var", "module") && step.Scope.Module == s.finding.Block.Module &&
-			len(step.Question.Path) == 0 && !ctyval.IsOrdered(step.Value.Type()) && step.Find(s.isSite) != nil {
-			texts[s.text(step.Expr)] = true
-		}
-		return step.Kind != trace.Blocked
-	})
-	return texts
-}
+// of says what an expression of the module has of the collection.
+func (f *keyFlow) of(e expression) carriage { return f.follow(e, false) }
 
-func (s *site) isSite(step *trace.Step) bool { return step.Expr != nil && step.Range == s.step.Range }
-
-// of notes in handOn, unless that is nil, what hands the keys on.
-func (f *keyFlow) of(e expression, handOn map[expression]bool) (gets carriage) {
-	e = definition(f.finding.Block.Module.Config, e)
-	if f.sources != nil && (e == f.step.Expr || f.sources[f.text(e)]) {
-		return sameEntries
-	}
-	switch e := e.(type) {
+// follow is of. For a block's for_each, it also notes the way in feedsBlock.
+func (f *keyFlow) follow(e expression, isForEach bool) (gets carriage) {
+	switch e = f.s.maker(e); made := e.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
-		if f.gets[f.text(e)] != noKeys {
-			return sameKeys
-		}
+		gets = f.ofReference(made)
 	case *hclsyntax.ConditionalExpr:
-		return max(f.of(e.TrueResult, handOn), f.of(e.FalseResult, handOn))
+		gets = max(f.follow(made.TrueResult, isForEach), f.follow(made.FalseResult, isForEach))
 	case *hclsyntax.ForExpr:
-		return f.ofLoop(e, handOn)
+		gets = f.ofLoop(made, isForEach)
+	case *hclsyntax.FunctionCallExpr:
+		gets = f.ofCall(made, isForEach)
 	}
-	if call := callOf(e, "merge", "tomap", "try", "coalesce", "toset", "keys"); call != nil {
-		for _, arg := range call.Args {
-			gets = max(gets, f.of(arg, handOn))
-		}
-		switch name := trace.FunctionName(call); {
-		case name == "keys" && gets != noKeys:
-			if handOn != nil {
-				handOn[call] = true
-			}
-			return keySet
-		case name == "toset" && gets != keySet:
-			return noKeys
-		}
+	if e == f.rekeyed {
+		gets = sameEntries
+	}
+	if isForEach && gets != noKeys {
+		f.feedsBlock[e] = true
 	}
 	return gets
 }
 
-func (f *keyFlow) ofLoop(loop *hclsyntax.ForExpr, handOn map[expression]bool) carriage {
-	key := handedOn(loop)
-	if hcl.ExprAsKeyword(key) != loop.KeyVar || loop.KeyVar == "" || loop.Group {
+func (f *keyFlow) ofReference(reference *hclsyntax.ScopeTraversalExpr) carriage {
+	sameStep := func(a, b hcl.Traverser) bool { return ref.StepKey(a).RawEquals(ref.StepKey(b)) }
+	isInput := func(t hcl.Traversal) bool {
+		return t.RootName() == reference.Traversal.RootName() && slices.EqualFunc(t[1:], reference.Traversal[1:], sameStep)
+	}
+	if slices.ContainsFunc(f.inputs, isInput) {
+		return sameEntries
+	}
+	r, _ := referenceOf(reference)
+	if n, _ := depend.Declaration(f.s.module(), r); len(r.Rest) == 0 && f.gets[n] != noKeys {
+		return sameKeys
+	}
+	return noKeys
+}
+
+func (f *keyFlow) ofCall(call *hclsyntax.FunctionCallExpr, isForEach bool) (gets carriage) {
+	facts := factsOf(call)
+	if call.ExpandFinal || (!facts.KeepsKeys() && facts.Flow != funcs.ListsKeys) {
 		return noKeys
 	}
-	gets := f.of(loop.CollExpr, handOn)
-	if gets == noKeys || gets == keySet {
-		return noKeys
-	}
-	if handOn != nil {
-		handOn[loop] = true
+	for _, arg := range call.Args {
+		gets = max(gets, f.follow(arg, isForEach))
 	}
 	switch {
+	case facts.Flow == funcs.ListsKeys && gets != noKeys:
+		return keySet
+	case callOf(call, "toset", "tolist") != nil && gets != keySet:
+		return noKeys
+	}
+	return gets
+}
+
+func (f *keyFlow) ofLoop(loop *hclsyntax.ForExpr, isForEach bool) carriage {
+	if loop.KeyVar == "" || loop.Group || hcl.ExprAsKeyword(handedOn(loop)) != loop.KeyVar {
+		return noKeys
+	}
+	switch gets := f.follow(loop.CollExpr, isForEach); {
+	case !gets.isMap():
+		return noKeys
 	case loop.KeyExpr == nil:
 		return keySet
 	case hcl.ExprAsKeyword(loop.ValExpr) == loop.ValVar:
@@ -133,9 +159,134 @@ func (f *keyFlow) ofLoop(loop *hclsyntax.ForExpr, handOn map[expression]bool) ca
 }
 
 // handedOn is the part of a for expression that could become an instance key.
-func handedOn(loop *hclsyntax.ForExpr) expression {
-	if loop.KeyExpr == nil {
-		return loop.ValExpr
+func handedOn(loop *hclsyntax.ForExpr) expression { return cmp.Or(loop.KeyExpr, loop.ValExpr) }
+
+// picked splits an index, or a call of lookup, into its collection and its key. They are nil for anything else.
+func picked(e expression) (collection, key expression) {
+	if index, ok := e.(*hclsyntax.IndexExpr); ok {
+		return index.Collection, index.Key
 	}
-	return loop.KeyExpr
+	if call := callOf(e, "lookup"); call != nil && len(call.Args) > 1 {
+		return call.Args[0], call.Args[1]
+	}
+	return nil, nil
+}
+
+// picksByNewKey reports whether a reference is the key with which an entry is picked from something that has the new keys.
+func (f *keyFlow) picksByNewKey(use *depend.Reference) bool {
+	collection, key := picked(use.Parent())
+	return key == use.Expr && f.of(collection) != noKeys && f.isKey(use)
+}
+
+// isKey reports whether a reference stands for one of the keys: that of a rekeyed block, or of a loop over the collection.
+func (f *keyFlow) isKey(use *depend.Reference) bool {
+	if use.Loop != nil {
+		return use.Name == use.Loop.KeyVar && f.of(use.Loop.CollExpr).isMap()
+	}
+	gets := f.gets[use.In]
+	return use.Kind == ref.Each && gets != noKeys && len(use.Rest) == 0 && (use.Name == "key" || gets == keySet || f.wasSet)
+}
+
+// restoreEachKey puts the old key in place of each.key in a block, except where that picks from something with the same new keys.
+func (f *keyFlow) restoreEachKey(b *eval.Block, oldKey func() code.Expr) (changes edits) {
+	for _, use := range f.s.q.Graph.Index(f.s.module()).All {
+		if use.In != b.Node() || use.Kind != ref.Each {
+			continue
+		}
+		switch picks := f.picksByNewKey(use); {
+		case picks && use.Name == "value": // in a set, that was the key too
+			changes = append(changes, overwrite(use.Range, eachKey.String())...)
+		case !picks && (use.Name == "key" || f.gets[use.In] == keySet):
+			changes = append(changes, overwrite(use.Range, oldKey().InPlaceOf(use.Expr, use.Parent()))...)
+		}
+	}
+	return changes
+}
+
+// restoreReaders lets all else in the module go by the old keys. A loop gets the old key in place of its key variable,
+// and any other reader, outputs included, gets a view of the collection under the old keys.
+func (f *keyFlow) restoreReaders(oldKey func(code.Expr) code.Expr, keepsOrder bool) (changes edits) {
+	all := f.s.q.Graph.Index(f.s.module()).All
+	viewed, endsHere := map[expression]bool{}, map[expression]bool{}
+	for _, use := range all {
+		if !f.of(use.Expr).isMap() {
+			continue
+		}
+		n := f.outermostCarrier(use.Nesting)
+		_, isLoop := n.Expression().(*hclsyntax.ForExpr)
+		switch parent := n.Parent(); {
+		case f.onTheWay[parent] && factsOf(parent).Flow == funcs.ListsKeys:
+			// A view would hide how many there are, which the finding needs. So the old keys come in the order of the new.
+			key := code.Fresh("key", f.s.code(parent))
+			changes = union(changes, f.s.replace(parent, code.For(key, f.s.code(parent)).Tuple(oldKey(key))))
+		case !f.needsOldKeys(n, all, keepsOrder):
+		case isLoop:
+			endsHere[n.Expression()] = true
+		default:
+			viewed[n.Expression()] = true
+			changes = union(changes, f.s.replace(n.Expression(), f.view(n.Expression(), oldKey)))
+		}
+	}
+	for _, use := range all {
+		if use.Loop == nil || !f.isKey(use) || f.picksByNewKey(use) || viewed[use.Loop.CollExpr] {
+			continue
+		}
+		if handsOn := use.Expr == handedOn(use.Loop) && f.handsOn(use.Loop); !handsOn || endsHere[use.Loop] {
+			changes = append(changes, overwrite(use.Range, oldKey(code.Name(use.Name)).String())...)
+		}
+	}
+	return changes
+}
+
+// handsOn reports whether an expression keeps the new keys. A list of them does so only for a block.
+func (f *keyFlow) handsOn(e expression) bool {
+	gets := f.of(e)
+	return gets.isMap() || (gets == keySet && f.feedsBlock[f.s.maker(e)])
+}
+
+// outermostCarrier climbs from an expression with the new keys to the last one that keeps them.
+func (f *keyFlow) outermostCarrier(n depend.Nesting) depend.Nesting {
+	for n.Parent() != nil && f.handsOn(n.Parent()) {
+		if collection, _ := picked(n.Parent()); collection != nil {
+			break
+		}
+		if loop, ok := n.Parent().(*hclsyntax.ForExpr); ok && loop.CollExpr != n.Expression() {
+			break
+		}
+		n = n.Outer()
+	}
+	return n
+}
+
+// needsOldKeys reports whether what reads an expression with the new keys could tell them from the old.
+func (f *keyFlow) needsOldKeys(n depend.Nesting, references []*depend.Reference, keepsOrder bool) bool {
+	e, parent := n.Expression(), n.Parent()
+	if n.In.Kind == depend.Resource && takesOnlyKeys(n.In.Module.Resources[n.In.Resource], e.Range().Filename, e.Range().Start.Byte) {
+		return false
+	}
+	if collection, key := picked(parent); collection == e {
+		return !slices.ContainsFunc(references, func(use *depend.Reference) bool { return use.Expr == key && f.isKey(use) })
+	}
+	switch loop, _ := parent.(*hclsyntax.ForExpr); {
+	case parent == nil:
+		return n.In.Kind != depend.Local && e != n.In.Repetition().ForEach
+	case f.onTheWay[parent], factsOf(parent).Flow == funcs.Measures:
+		return false
+	case loop != nil && loop.CollExpr == e:
+		return keepsOrder && loop.KeyExpr == nil
+	case factsOf(parent).Flow == funcs.ListsValues:
+		return keepsOrder
+	}
+	_, isCompared := parent.(*hclsyntax.BinaryOpExpr)
+	return !isCompared
+}
+
+// view writes a collection with the new keys as it was.
+func (f *keyFlow) view(e expression, oldKey func(code.Expr) code.Expr) code.Expr {
+	collection := f.s.code(e)
+	if f.wasSet && f.of(e) == sameEntries {
+		return code.Call("toset", code.Call("values", collection))
+	}
+	loop := code.Loop{Key: code.Fresh("key", collection), Value: code.Fresh("item", collection), In: collection}
+	return loop.Object(oldKey(loop.Key), loop.Value)
 }

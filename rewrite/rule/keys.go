@@ -1,174 +1,236 @@
 package rule
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"planx/eval/ref"
 	"planx/explain/trace"
-	"planx/rewrite/edit"
+	"planx/rewrite/code"
 )
 
 // keying is a way to write a collection with keys that are known.
 type keying struct {
 	// by continues "key the instances by".
-	by string
-	// edits turn the collection into the new one where it stands, and text is the new one whole.
-	edits []edit.Edit
-	text  string
-	// oldKey is the old key in terms of each.value, where that holds it. Else oldKeys maps the new keys to the old.
-	oldKey, oldKeys string
+	by     string
+	source keySource
+	// collection is the new collection. inPlace turns the old one into it where it stands, and may be nil.
+	collection code.Expr
+	inPlace    edits
+	// support declares what the new keys need, wherever the collection is written.
+	support edits
+	// oldKeys maps the new keys to the old. oldKey is the old key in terms of each.value, where that holds it.
+	oldKeys, oldKey code.Expr
+	// assumption is set where the keying needs one of its own.
+	assumption string
 }
 
 // staticKeys gives known keys to the collection in which a for_each loses them.
-func staticKeys(s *site) []*Proposal {
-	losesKeys := s.lost(trace.UnknownKey, trace.SetConversion) || s.hasSecretKeys()
-	if !losesKeys || s.finding.Argument != "for_each" || s.finding.Block == nil {
+func staticKeys(s *site) (proposals []*Proposal) {
+	f := s.finding
+	losesKeys := s.lost(trace.UnknownKey, trace.SetConversion) || hasSecretKeys(s)
+	if !losesKeys || f.Argument != "for_each" || f.Block == nil {
 		return nil
 	}
-	n, ok := s.nesting()
+	outer, ok := loopsAround(s)
 	if !ok {
 		return nil
 	}
 	var keyings []keying
 	switch e := s.step.Expr.(type) {
 	case *hclsyntax.ForExpr:
-		keyings = s.rekeyLoop(e, n.prefix)
+		keyings = rekeyLoop(s, e, outer.prefix)
 	case *hclsyntax.ObjectConsExpr:
-		keyings = s.rekeyObject(e, n.prefix)
+		keyings = rekeyObject(s, e, outer.prefix)
 	case *hclsyntax.FunctionCallExpr:
-		keyings = s.rekeyCall(e, n.prefix)
+		keyings = rekeyCall(s, e, outer.prefix)
 	}
-	var proposals []*Proposal
 	for _, k := range keyings {
-		if k.edits == nil {
-			k.edits = []edit.Edit{replace(s.step.Range, k.text)}
-		} else if k.text == "" {
-			k.text = s.spliced(s.step.Range, k.edits)
+		if k.inPlace == nil {
+			k.inPlace = s.replace(s.step.Expr, k.collection)
 		}
-		k.edits, k.oldKeys = slices.Concat(k.edits, n.edits, s.otherArms()), n.overAllPasses(k.oldKeys)
-		proposals = append(proposals, s.rekeyed(k, inPlace), s.rekeyed(k, withReaders))
-		// What else reads the collection keeps the old one, if the block gets its own copy.
-		if f := s.finding; f.Expr != s.step.Expr && f.Scope == s.step.Scope && definition(s.module(), f.Expr) == s.step.Expr {
-			proposals = append(proposals, s.rekeyed(k, copied))
-		} else if f.Scope.Module != s.step.Scope.Module && s.arrivesUnchanged() {
-			proposals = append(proposals, s.rekeyedBeside(k))
+		k.inPlace, k.oldKeys = slices.Concat(k.inPlace, outer.edits, otherArms(s)), outer.overAll(k.oldKeys)
+		k.source = max(k.source, outer.source)
+		proposals = append(proposals, rekeyedInPlace(s, k)...)
+		// All else that reads the collection keeps the old one, if the blocks get a copy of their own.
+		isNamed := f.Expr != s.step.Expr && f.Scope == s.step.Scope && s.maker(f.Expr) == s.step.Expr
+		if isNamed || (f.Scope.Module != s.step.Scope.Module && arrivesUnchanged(s)) {
+			proposals = append(proposals, rekeyedCopy(s, k))
 		}
 	}
 	return proposals
 }
 
 // hasSecretKeys reports whether the site is a for expression that is sensitive just for its keys.
-func (s *site) hasSecretKeys() bool {
+func hasSecretKeys(s *site) bool {
 	loop, ok := s.step.Expr.(*hclsyntax.ForExpr)
 	return ok && s.lost(trace.MarkedKeys) && s.step.Causes[0].Expr == loop.KeyExpr
 }
 
+// isAt returns a test for the steps of a site.
+func isAt(s *site) func(*trace.Step) bool {
+	return func(step *trace.Step) bool { return step.Expr != nil && step.Range == s.step.Range }
+}
+
+// wayTo lists the steps from the finding down to the site, each followed by its cause on that way.
+func wayTo(s *site) (way []*trace.Step) {
+	leadsThere := func(step *trace.Step) bool { return step.Find(isAt(s)) != nil }
+	for step := s.finding.Explanation.Trace; ; {
+		way = append(way, step)
+		next := slices.IndexFunc(step.Causes, leadsThere)
+		if next < 0 || isAt(s)(step) {
+			return way
+		}
+		step = step.Causes[next]
+	}
+}
+
 // otherArms turns into maps what the conditionals around a set could give instead, since the set becomes a map.
-func (s *site) otherArms() (edits []edit.Edit) {
+func otherArms(s *site) (changes edits) {
 	if !s.step.Value.Type().IsSetType() {
 		return nil
 	}
-	s.finding.Explanation.Trace.Walk(func(step *trace.Step) bool {
-		choice, ok := step.Expr.(*hclsyntax.ConditionalExpr)
-		taken := slices.IndexFunc(step.Causes, func(cause *trace.Step) bool { return cause.Find(s.isSite) != nil })
-		if !ok || taken < 0 || step.Causes[taken].Expr == choice.Condition {
-			return step.Range != s.step.Range
+	way := wayTo(s)
+	for n, step := range way[:len(way)-1] {
+		if choice, ok := step.Expr.(*hclsyntax.ConditionalExpr); ok && way[n+1].Expr != choice.Condition {
+			arm := otherOf(way[n+1].Expr, choice.TrueResult, choice.FalseResult)
+			list := cmp.Or(argumentOf(arm, "toset"), arm)
+			asMap := keyedByThemselves(s.code(list))
+			if v, ok := constant(list); ok && isContainer(v) && v.LengthInt() == 0 {
+				asMap = code.Object()
+			}
+			changes = append(changes, overwrite(arm.Range(), asMap.String())...)
 		}
-		arm := otherOf(step.Causes[taken].Expr, choice.TrueResult, choice.FalseResult)
-		if e := replace(arm.Range(), s.asMap(arm)); !slices.Contains(edits, e) {
-			edits = append(edits, e)
-		}
-		return true
-	})
-	return edits
-}
-
-// asMap writes a set as a map with the same keys and values.
-func (s *site) asMap(set expression) string {
-	if call := callOf(set, "toset"); call != nil && len(call.Args) == 1 {
-		set = call.Args[0]
 	}
-	if v, ok := constant(set); ok && isContainer(v) && v.LengthInt() == 0 {
-		return "{}"
-	}
-	return s.keyedByThemselves(s.text(set))
+	return changes
 }
 
-func (s *site) keyedByThemselves(list string) string {
-	item := freeVariable("item", list)
-	return fmt.Sprintf("{ for %s in toset(%s) : %s => %s }", item, list, item, item)
+func keyedByThemselves(list code.Expr) code.Expr {
+	item := code.Fresh("item", list)
+	return code.For(item, code.Call("toset", list)).Object(item, item)
 }
 
-// nesting keeps apart the keys of each pass of the for expressions around the site, whose results may be merged.
-type nesting struct {
-	// prefix holds template parts, and edits bind what they need.
-	prefix string
-	edits  []edit.Edit
-	// loops holds the header and the filter of each of those for expressions, the innermost first.
-	loops [][2]string
+// outerLoops are the for expressions around a site. The results of their iterations may be merged, so keys have to tell those apart.
+type outerLoops struct {
+	// prefix holds the template parts that do so, and edits bind what they need.
+	prefix []code.Expr
+	edits  edits
+	source keySource
+	// headers has the innermost first.
+	headers []code.Loop
 }
 
-// nesting is false where nothing known tells the passes apart.
-func (s *site) nesting() (n nesting, ok bool) {
-	for at := s; at.step.Scope.Iteration != nil; at = at.around() {
-		loop := at.step.Scope.Iteration.For
+// loopsAround is false where nothing known tells the iterations apart.
+func loopsAround(s *site) (outer outerLoops, ok bool) {
+	for ; s.step.Scope.Iteration != nil; s = s.around() {
+		loop := s.step.Scope.Iteration.For
 		if loop == nil {
-			return n, false
+			return outer, false
 		}
-		index, header := at.around().indexName(loop), s.header(loop)
-		keys := at.around().keysFor(loop, index)
-		if len(keys) == 0 {
-			return n, false
+		k := plainKey(s.around(), loop)
+		if k.key.IsZero() {
+			return outer, false
 		}
-		if keys[0].text == index && index != loop.KeyVar {
-			n.edits, header = append(n.edits, s.bindIndex(loop, index)), fmt.Sprintf("for %s, %s in %s", index, loop.ValVar, s.text(loop.CollExpr))
-		}
-		n.prefix, n.loops = interpolated(keys[0].text)+"/"+n.prefix, append(n.loops, [2]string{header, s.filter(loop)})
+		outer.prefix = slices.Insert(outer.prefix, 0, k.key, code.Text("/"))
+		outer.edits = append(outer.edits, s.src.bindKey(loop, k.index)...)
+		outer.source, outer.headers = max(outer.source, k.source), append(outer.headers, k.header(s, loop))
 	}
-	return n, true
+	return outer, true
 }
 
-// prefixed writes a key after a prefix of template parts, if there is one.
-func prefixed(prefix, key string) string {
-	if prefix == "" {
-		return key
-	}
-	return `"` + prefix + interpolated(key) + `"`
-}
-
-// interpolated writes a key as part of a template.
-func interpolated(key string) string {
-	if inner, quoted := strings.CutPrefix(key, `"`); quoted {
-		return strings.TrimSuffix(inner, `"`)
-	}
-	return "${" + key + "}"
-}
-
-// overAllPasses merges what a table is in each pass.
-func (n nesting) overAllPasses(table string) string {
-	for _, loop := range n.loops {
-		table = fmt.Sprintf("merge([%s : %s%s]...)", loop[0], table, loop[1])
+// overAll merges what a table is in each iteration.
+func (outer outerLoops) overAll(table code.Expr) code.Expr {
+	for _, header := range outer.headers {
+		table = code.CallExpanded("merge", header.Tuple(table))
 	}
 	return table
 }
 
-// mergedAs is a prefix that keeps the site's new keys apart from those of the maps that it is merged with, or "".
-func (s *site) mergedAs() (prefix string) {
-	s.finding.Explanation.Trace.Walk(func(step *trace.Step) bool {
-		if call := step.Call("merge"); call != nil && len(call.Args) > 1 {
-			if n := slices.IndexFunc(step.Causes, func(cause *trace.Step) bool { return cause.Find(s.isSite) != nil }); n >= 0 {
-				part := step.Causes[n].Expr
-				name := fmt.Sprint("part", slices.Index(call.Args, part)+1)
-				if _, named := part.(*hclsyntax.ScopeTraversalExpr); named {
-					name = referredName(part)
-				}
-				prefix += name + "/"
+func prefixed(prefix []code.Expr, key code.Expr) code.Expr {
+	return code.Template(append(slices.Clip(prefix), key)...)
+}
+
+// mergedWith lists the maps that the site's is merged with on its way to the finding,
+// and returns a prefix that would keep its new keys apart from theirs.
+func mergedWith(s *site) (others []expression, prefix []code.Expr) {
+	way := wayTo(s)
+	for n, step := range way[:len(way)-1] {
+		call, own := s.at(step).calls("merge"), way[n+1].Expr
+		if call == nil || len(call.Args) < 2 {
+			continue
+		}
+		name := fmt.Sprint("part", slices.Index(call.Args, own)+1)
+		if isReference(own) {
+			name = referredName(own)
+		}
+		prefix = append(prefix, code.Text(name+"/"))
+		for _, arg := range call.Args {
+			if arg != own {
+				others = append(others, makerIn(step.Scope.Module.Config, arg))
 			}
 		}
-		return step.Kind != trace.Blocked && !s.isSite(step)
+	}
+	return others, prefix
+}
+
+const noOverrides = "no key is in two of the merged maps"
+
+func rekeyObject(s *site, object *hclsyntax.ObjectConsExpr, prefix []code.Expr) []keying {
+	keys := mapped(object.Items, func(item hclsyntax.ObjectConsItem) expression {
+		return ref.Unwrap(item.KeyExpr.(*hclsyntax.ObjectConsKeyExpr).Wrapped)
 	})
-	return prefix
+	k, names := keying{by: "names", source: madeUp}, newNamer(s)
+	for _, item := range object.Items {
+		names.reserve(item.KeyExpr)
+	}
+	var oldKeys []code.Item
+	for n, item := range object.Items {
+		if !isAlwaysKnown(s, item.KeyExpr) {
+			name := prefixed(prefix, code.Text(names.nameFor(keys[n])))
+			k.inPlace = append(k.inPlace, overwrite(item.KeyExpr.Range(), name.AsKey())...)
+			oldKeys = append(oldKeys, code.Item{Key: name, Value: s.code(keys[n])})
+		}
+	}
+	k.collection, k.oldKeys = s.src.edited(object, k.inPlace), code.Object(oldKeys...)
+	return []keying{k}
+}
+
+// rekeyCall keys the list that toset gets, or the keys that zipmap does.
+func rekeyCall(s *site, call *hclsyntax.FunctionCallExpr, prefix []code.Expr) (keyings []keying) {
+	isSet := callOf(call, "toset") != nil && len(prefix) == 0
+	if (!isSet && callOf(call, "zipmap") == nil) || isImpure(call) {
+		return nil
+	}
+	list := call.Args[0]
+	for isSet && argumentOf(s.maker(list), "sort", "tolist", "reverse", "distinct") != nil {
+		list = argumentOf(s.maker(list), "sort", "tolist", "reverse", "distinct") // the set does all that again
+	}
+	if !s.everywhere(list, isOrdered) {
+		return nil
+	}
+	l := newLabeller(s)
+	for _, labels := range union(nil, []labelled{l.list(s, list), numbered(s, list)}) {
+		if labels.source >= partlyPosition && passesThrough(s.step, "sort") && list == call.Args[0] {
+			continue // the unknowns decide the order, so a new element could shift all the others
+		}
+		k := keying{by: labels.by, source: labels.source}
+		if labels != numbered(s, list) {
+			k.support = l.edits
+		}
+		if isSet {
+			k.collection, k.oldKeys, k.oldKey = labels.entries(), labels.entries(), eachValue
+		} else {
+			others, apart := mergedWith(s)
+			labels = labels.after(slices.Concat(apart, prefix)...)
+			k.collection, k.oldKeys = code.Call("zipmap", labels.labels(), s.code(call.Args[1])), labels.entries()
+			if len(others) > 0 {
+				k.assumption = noOverrides
+			}
+		}
+		keyings = append(keyings, k)
+	}
+	return keyings
 }

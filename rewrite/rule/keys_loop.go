@@ -1,204 +1,285 @@
 package rule
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 
 	"planx/eval"
-	"planx/explain/trace"
-	"planx/internal/ctyval"
-	"planx/rewrite/edit"
+	"planx/eval/depend"
+	"planx/rewrite/code"
 )
 
-// keyQuality is how well an expression tells the passes of a for expression apart.
-type keyQuality int
+// keySource is where new keys come from, the most lasting first.
+type keySource int
 
 const (
-	allDiffer keyQuality = iota
-	someEqual
-	// noKey is unknown, sensitive, null or a container in some pass.
-	noKey
+	// fromNames are keys and attributes that the sources have already.
+	fromNames keySource = iota
+	// madeUp are names that the rewrite writes beside the elements.
+	madeUp
+	// partlyPosition has names for some elements, or as a part of each key.
+	partlyPosition
+	onlyPosition
 )
 
-// keysInPasses judges an expression in a for expression's body, at every step.
-func (s *site) keysInPasses(loop *hclsyntax.ForExpr, key string) (quality keyQuality) {
-	e, diags := eval.ParseExpression(key)
+// iterationKey tells the iterations of a for expression apart. Its key is zero if there is none.
+type iterationKey struct {
+	key code.Expr
+	// index is the key variable that the loop needs for it, if any.
+	index  code.Expr
+	by     string
+	source keySource
+	// isAttribute says that the key is an attribute of the element, and so means the same in another loop.
+	isAttribute bool
+}
+
+// header is the loop's header, with the key variable that it needs.
+func (k iterationKey) header(s *site, loop *hclsyntax.ForExpr) code.Loop {
+	header := s.src.loop(loop)
+	header.Key = cmp.Or(k.index, header.Key)
+	return header
+}
+
+// plainKey is the most lasting key for a loop that needs nothing but the loop's own variables.
+func plainKey(s *site, loop *hclsyntax.ForExpr) iterationKey {
+	index, collection := indexVariable(s, loop), s.name(loop.CollExpr, "the collection")
+	if s.everywhere(loop.CollExpr, isMapping) {
+		return iterationKey{key: index, index: index, by: "their keys in " + collection}
+	}
+	element := code.Name(loop.ValVar)
+	if known, distinct := judgeKey(s, loop, element); known && distinct {
+		return iterationKey{key: element, by: "the elements of " + collection}
+	}
+	for _, name := range nameAttributes(s, loop.CollExpr) {
+		key := keepingKnownParts(s, loop, element.Attr(name))
+		if known, distinct := judgeKey(s, loop, key); known && distinct {
+			return iterationKey{key: key, by: "their " + name, isAttribute: true}
+		}
+	}
+	if key := keepingKnownParts(s, loop, code.Expr{}); !key.IsZero() {
+		if known, distinct := judgeKey(s, loop, key); known && distinct {
+			return iterationKey{key: key, by: "the known parts of the old keys", isAttribute: true}
+		}
+	}
+	return positionKey(s, loop)
+}
+
+func positionKey(s *site, loop *hclsyntax.ForExpr) iterationKey {
+	// Where the unknowns decide the order, a new element could shift all the others.
+	if !s.everywhere(loop.CollExpr, isOrdered) || passesThrough(s.step, "sort") {
+		return iterationKey{}
+	}
+	index := indexVariable(s, loop)
+	return iterationKey{key: index, index: index, by: "position", source: onlyPosition}
+}
+
+// keepingKnownParts writes a key with the known parts of the loop's old one, and a name in place of the unknown parts.
+// Each part is there to tell some entries apart, if not today's. So it is zero where an unknown part differs
+// between iterations, and the name, which may be zero, is no new part that could stand in for it.
+func keepingKnownParts(s *site, loop *hclsyntax.ForExpr, name code.Expr) code.Expr {
+	template, ok := loop.KeyExpr.(*hclsyntax.TemplateExpr)
+	if !ok {
+		return name
+	}
+	var parts []code.Expr
+	needsStandIn, standsIn := false, !name.IsZero()
+	for _, part := range template.Parts {
+		if _, isLiteral := constant(part); isLiteral {
+			continue
+		}
+		if known, _ := judgeKey(s, loop, s.code(part)); known {
+			parts, standsIn = append(parts, s.code(part)), standsIn && s.code(part) != name
+		} else if mentions(part, loop.KeyVar, loop.ValVar) {
+			parts, needsStandIn = append(parts, name), true
+		}
+	}
+	if !needsStandIn && standsIn {
+		parts = append(parts, name)
+	}
+	if len(parts) == 0 || (needsStandIn && !standsIn) {
+		return code.Expr{}
+	}
+	return joinedKey(union(nil, parts))
+}
+
+// joinedKey writes one key from several.
+func joinedKey(parts []code.Expr) code.Expr {
+	var all []code.Expr
+	for _, part := range parts {
+		all = append(all, code.Text("/"), part)
+	}
+	return code.Template(all[1:]...)
+}
+
+// judgeKey reports whether code is fit to be a key in each iteration of a loop, and whether it differs between them.
+func judgeKey(s *site, loop *hclsyntax.ForExpr, key code.Expr) (known, distinct bool) {
+	e, diags := eval.ParseExpression(key.String())
 	if diags.HasErrors() {
-		return noKey
+		return false, false
 	}
-	for _, step := range s.steps {
+	distinct = true
+	for _, scope := range s.scopes() {
 		seen := map[string]bool{}
-		for _, pass := range s.Iterations(step.Scope, loop) {
-			v := s.Eval(pass.Scope(), e).Value
-			if !v.IsKnown() || v.IsMarked() || v.IsNull() || !v.Type().IsPrimitiveType() {
-				return noKey
+		for _, iteration := range s.q.Iterations(scope, loop) {
+			v, err := convert.Convert(s.q.Eval(iteration.Scope(), e).Value, cty.String)
+			if err != nil {
+				return false, false
 			}
-			if seen[v.GoString()] {
-				quality = someEqual
+			text, ok := textOf(v)
+			if !ok {
+				return false, false
 			}
-			seen[v.GoString()] = true
+			distinct, seen[text] = distinct && !seen[text], true
 		}
 	}
-	return quality
+	return true, distinct
 }
 
-// joinedKey writes one key from some operands.
-func joinedKey(parts []string) string {
-	if len(parts) == 1 {
-		return parts[0]
+// nameAttributes lists the known attributes of a collection's elements that are likely to identify them, now and later.
+// The likeliest is first.
+func nameAttributes(s *site, collection expression) (names []string) {
+	known := knownAttributes(s, collection, isMapping)
+	for _, ending := range []string{"name", "key", "slug", "label", "domain", "path", "id"} {
+		names = union(names, slices.DeleteFunc(slices.Clone(known), func(name string) bool { return !strings.HasSuffix(name, ending) }))
 	}
-	return `"${` + strings.Join(parts, "}/${") + `}"`
+	return names
 }
 
-type newKey struct{ by, text string }
-
-// keysFor lists the keys that a for expression could use, the most lasting first. index is the name of its key variable.
-func (s *site) keysFor(loop *hclsyntax.ForExpr, index string) (keys []newKey) {
-	if s.everywhere(loop.CollExpr, func(v cty.Value) bool { return isContainer(v) && ctyval.IsMapping(v.Type()) }) {
-		return []newKey{{"their keys in " + s.name(loop.CollExpr, "the collection"), index}}
-	}
-	candidates := s.keysInElements(loop)
-	if n := slices.IndexFunc(candidates, func(key newKey) bool { return s.keysInPasses(loop, key.text) == allDiffer }); n >= 0 {
-		return candidates[n : n+1]
-	}
-	if s.everywhere(loop.CollExpr, isOrdered) && !s.isSorted() {
-		keys = append(keys, newKey{"position", index})
-	}
-	return keys
-}
-
-// keysInElements lists what in an element might tell it from the others.
-func (s *site) keysInElements(loop *hclsyntax.ForExpr) []newKey {
-	candidates := []newKey{{"the elements of " + s.name(loop.CollExpr, "the collection"), loop.ValVar}}
-	names := s.knownAttributes(loop.CollExpr, ctyval.IsMapping)
-	slices.SortStableFunc(names, func(a, b string) int { return nameLikeness(b) - nameLikeness(a) })
-	for _, name := range names {
-		if nameLikeness(name) > 0 {
-			candidates = append(candidates, newKey{"their " + name, selecting(loop.ValVar, []string{name})[0]})
-		}
-	}
-	if template, ok := loop.KeyExpr.(*hclsyntax.TemplateExpr); ok {
-		var parts []string
-		for _, part := range template.Parts {
-			if _, literal := constant(part); !literal && s.knownInEveryPass(loop, part) {
-				parts = append(parts, s.operand(part))
-			}
-		}
-		if len(parts) > 0 {
-			candidates = append(candidates, newKey{"the known parts of the old keys", joinedKey(parts)})
-		}
-	}
-	return candidates
-}
-
-// isSorted reports whether the unknowns decide the order, so that a new element could shift all the others.
-func (s *site) isSorted() bool {
-	return s.step.Find(func(step *trace.Step) bool { return step.Call("sort") != nil }) != nil
-}
-
-// nameLikeness is above zero for an attribute that is likely to identify its object, now and later.
-func nameLikeness(attribute string) int {
-	return slices.IndexFunc([]string{"id", "path", "domain", "label", "key", "name"}, func(word string) bool { return strings.HasSuffix(attribute, word) }) + 1
-}
-
-func (s *site) knownInEveryPass(loop *hclsyntax.ForExpr, e expression) bool {
-	return !slices.ContainsFunc(s.steps, func(step *trace.Step) bool {
-		return slices.ContainsFunc(s.Iterations(step.Scope, loop), func(pass *eval.Iteration) bool { return !s.Eval(pass.Scope(), e).Value.IsKnown() })
-	})
-}
-
-// loopText writes a for expression over the same collection, with the same filter, that gives an object.
-func (s *site) loopText(loop *hclsyntax.ForExpr, index, key, value string) string {
-	variables := loop.ValVar
-	if loop.KeyVar != "" || key == index || strings.Contains(key, "${"+index+"}") {
-		variables = index + ", " + variables
-	}
-	return fmt.Sprintf("{ for %s in %s : %s => %s%s }", variables, s.text(loop.CollExpr), key, value, s.filter(loop))
-}
-
-func (s *site) indexName(loop *hclsyntax.ForExpr) string {
-	name := "name"
+// indexVariable is the key variable of a loop, or a name for one.
+func indexVariable(s *site, loop *hclsyntax.ForExpr) code.Expr {
 	switch {
 	case loop.KeyVar != "" && loop.KeyVar != "_":
-		return loop.KeyVar
+		return code.Name(loop.KeyVar)
 	case isOrdered(s.value(loop.CollExpr)):
-		name = "position"
+		return innerVariable(s, "position", s.code(loop))
 	}
-	// A loop around this one may be getting an index too.
+	return innerVariable(s, "name", s.code(loop))
+}
+
+// innerVariable is a name for a key variable that differs from any which a loop around the site has, or may be getting.
+func innerVariable(s *site, name string, inside code.Expr) code.Expr {
 	for it := s.step.Scope.Iteration; it != nil; it = it.Outer.Iteration {
-		if it.For != nil && (it.For.KeyVar == "" || it.For.KeyVar == "_" || it.For.KeyVar == name) {
+		if it.For != nil && slices.Contains([]string{"", "_", name}, it.For.KeyVar) {
 			name = "inner_" + name
 		}
 	}
-	return freeVariable(name, s.text(loop))
+	return code.Fresh(name, inside)
 }
 
-func (s *site) rekeyLoop(loop *hclsyntax.ForExpr, prefix string) (keyings []keying) {
+// rekeyLoop lists the ways to give a for expression known keys, the most lasting first.
+func rekeyLoop(s *site, loop *hclsyntax.ForExpr, prefix []code.Expr) (keyings []keying) {
 	if loop.Group || loop.KeyExpr == nil {
 		return nil // how many groups there are really waits for the keys
 	}
-	if set := callOf(loop.CollExpr, "toset"); set != nil && prefix == "" && slices.Contains([]string{loop.KeyVar, loop.ValVar}, s.text(loop.KeyExpr)) {
-		return s.rekeyLoopOverSet(loop, set)
+	keyedByElement := slices.Contains([]string{loop.KeyVar, loop.ValVar}, s.src.text(loop.KeyExpr))
+	if set := callOf(s.maker(loop.CollExpr), "toset"); set != nil && len(prefix) == 0 && keyedByElement {
+		return rekeyLoopOverSet(s, loop, set)
 	}
-	index := s.indexName(loop)
-	for _, key := range s.keysFor(loop, index) {
-		needsIndex := key.text == index && index != loop.KeyVar
-		key.text = prefixed(s.mergedAs()+prefix, key.text)
-		// Editing just the header and the key keeps the layout and the comments.
-		edits := []edit.Edit{replace(loop.KeyExpr.Range(), key.text)}
-		if needsIndex {
-			edits = append(edits, s.bindIndex(loop, index))
+	plain, l := plainKey(s, loop), newLabeller(s)
+	if !plain.key.IsZero() && plain.source != onlyPosition {
+		keyings = append(keyings, loopKeying(s, loop, plain, prefix))
+		if !plain.isAttribute {
+			return keyings
 		}
-		keyings = append(keyings, keying{
-			by: key.by, edits: edits, text: s.loopText(loop, index, key.text, s.text(loop.ValExpr)),
-			oldKey: s.keyFromValue(loop), oldKeys: s.loopText(loop, index, key.text, s.text(loop.KeyExpr)),
-		})
 	}
-	return keyings
+	position := positionKey(s, loop)
+	if position.key.IsZero() {
+		return keyings
+	}
+	if labels := l.list(s, loop.CollExpr); labels != numbered(s, loop.CollExpr) {
+		named := position
+		named.key, named.by, named.source = labelAt(s, l, labels, loop, position.index), labels.by, labels.source
+		k := loopKeying(s, loop, named, prefix)
+		k.support = l.edits
+		keyings = append(keyings, k)
+	}
+	return append(keyings, loopKeying(s, loop, position, prefix))
 }
 
-// bindIndex gives a for expression a key variable.
-func (s *site) bindIndex(loop *hclsyntax.ForExpr, index string) edit.Edit {
-	header := hcl.Range{Filename: loop.OpenRange.Filename, Start: loop.OpenRange.End, End: loop.CollExpr.Range().Start}
-	text := s.Config.Text(header)
-	space := strings.TrimSuffix(text, strings.TrimLeft(text, " \t\r\n"))
-	return replace(header, fmt.Sprintf("%sfor %s, %s in ", space, index, loop.ValVar))
+// labelAt writes the label of the element at a position of a loop's collection.
+func labelAt(s *site, l *labeller, labels labelled, loop *hclsyntax.ForExpr, position code.Expr) code.Expr {
+	if !labels.optional.IsZero() { // a caller that gives no labels keeps its keys
+		return code.If(labels.optional.IsNot(code.Null), labels.optional.Index(position), s.code(loop.KeyExpr))
+	}
+	// A local is evaluated whatever conditions stand around the loop, so the labels get one only where none do.
+	list := labels.labels()
+	if n := s.nesting(loop); n.Parent() == nil && (n.In.Kind == depend.Local || n.Argument == "for_each") {
+		var declaration edits
+		list, declaration = s.src.addLocal(s.module(), loop.Range(), cmp.Or(n.In.Name, n.In.Resource.Name)+"_names", list)
+		l.add(declaration)
+	}
+	return list.Index(position)
 }
 
-// keyFromValue writes the key of a for expression in terms of each.value, or is empty if that does not hold it.
-func (s *site) keyFromValue(loop *hclsyntax.ForExpr) string {
-	key, value := s.text(loop.KeyExpr), s.text(loop.ValExpr)
+// loopKeying gives a for expression another key. Editing just its header and its key keeps the layout and the comments.
+func loopKeying(s *site, loop *hclsyntax.ForExpr, key iterationKey, prefix []code.Expr) keying {
+	k := keying{by: key.by, source: key.source, oldKey: keyFromValue(s, loop)}
+	loops := []*hclsyntax.ForExpr{loop}
+	// Where each merged map is keyed by the same attribute, they can all be rekeyed alike, and later ones still override.
+	others, apart := mergedWith(s)
+	for _, other := range others {
+		if sibling, ok := other.(*hclsyntax.ForExpr); ok && key.isAttribute && haveSameKey(s, loop, sibling) {
+			loops = append(loops, sibling)
+		}
+	}
+	if len(loops) <= len(others) {
+		loops, prefix, k.assumption = loops[:1], slices.Concat(apart, prefix), noOverrides
+	}
+	var tables []code.Expr
+	for _, each := range loops {
+		newKey := prefixed(prefix, key.key.Renamed(loop.ValVar, each.ValVar))
+		changes := slices.Concat(overwrite(each.KeyExpr.Range(), newKey.InPlaceOf(each.KeyExpr, each)), s.src.bindKey(each, key.index))
+		k.inPlace, tables = append(k.inPlace, changes...), append(tables, key.header(s, each).Object(newKey, s.code(each.KeyExpr)))
+		k.collection = cmp.Or(k.collection, s.src.edited(each, changes))
+	}
+	if k.oldKeys = tables[0]; len(tables) > 1 {
+		k.oldKeys = code.Call("merge", tables...)
+	}
+	return k
+}
+
+// haveSameKey reports whether another loop of the site's module is keyed by the same part of its element.
+func haveSameKey(s *site, loop, other *hclsyntax.ForExpr) bool {
+	if other.KeyExpr == nil || other.Group || s.nesting(other).In.Module == nil {
+		return false
+	}
+	return s.code(loop.KeyExpr).Renamed(loop.ValVar, other.ValVar) == s.code(other.KeyExpr)
+}
+
+// keyFromValue writes the key of a for expression in terms of each.value. It is zero if that does not hold it.
+func keyFromValue(s *site, loop *hclsyntax.ForExpr) code.Expr {
+	key, value := s.code(loop.KeyExpr), s.code(loop.ValExpr)
 	needsMore := slices.ContainsFunc(loop.KeyExpr.Variables(), func(t hcl.Traversal) bool { return t.RootName() != loop.ValVar })
 	switch {
-	case impure(loop.KeyExpr):
+	case isImpure(loop.KeyExpr):
 	case key == value:
-		return "each.value"
-	case value == loop.ValVar && !needsMore && !isOperation(key):
-		return s.substituted(loop.KeyExpr, renaming(loop.ValVar, "each.value"))
+		return eachValue
+	case value == code.Name(loop.ValVar) && !needsMore:
+		return s.src.edited(loop.KeyExpr, renaming(loop.KeyExpr, loop.ValVar, eachValue))
 	}
-	return ""
+	return code.Expr{}
 }
 
 // rekeyLoopOverSet gives keys to the set itself, where a for expression only hands its elements on as keys.
-func (s *site) rekeyLoopOverSet(loop *hclsyntax.ForExpr, set *hclsyntax.FunctionCallExpr) (keyings []keying) {
-	name := freeVariable("name", s.text(loop))
+func rekeyLoopOverSet(s *site, loop *hclsyntax.ForExpr, set *hclsyntax.FunctionCallExpr) []keying {
+	header := code.Loop{Key: code.Fresh("name", s.code(loop)), Value: code.Name(loop.ValVar)}
 	// In a set, the key variable holds the element too.
-	toElement := renaming(loop.KeyVar, loop.ValVar)
-	value, filter := s.substituted(loop.ValExpr, toElement), ""
+	byElement := func(e expression) code.Expr { return s.src.edited(e, renaming(e, loop.KeyVar, header.Value)) }
 	if loop.CondExpr != nil {
-		filter = " if " + s.substituted(loop.CondExpr, toElement)
+		header.If = byElement(loop.CondExpr)
 	}
-	for _, k := range s.rekeyCall(set, "") {
-		k.text = fmt.Sprintf("{ for %s, %s in %s : %s => %s%s }", name, loop.ValVar, k.text, name, value, filter)
-		if value != loop.ValVar {
-			k.oldKey = ""
+	value := byElement(loop.ValExpr)
+	return mapped(rekeyCall(s, set, nil), func(k keying) keying {
+		header.In = k.collection
+		if k.collection = header.Object(header.Key, value); value != header.Value {
+			k.oldKey = code.Expr{}
 		}
-		keyings = append(keyings, k)
-	}
-	return keyings
+		return k
+	})
 }

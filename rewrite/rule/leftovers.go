@@ -1,7 +1,6 @@
 package rule
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -9,29 +8,34 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"planx/eval/ref"
 	"planx/planread/config"
 	"planx/rewrite/edit"
 )
 
+// This file has what every proposal gets, whichever rule made it.
+
 func removedTokens(c *config.Config, e edit.Edit) hclsyntax.Tokens {
-	tokens, _ := hclsyntax.LexExpression(c.Source(e.File)[e.Start:e.End], e.File, hcl.Pos{Byte: e.Start})
+	tokens, _ := hclsyntax.LexExpression(c.Source(e.File)[e.Start:e.End], e.File, hcl.Pos{Byte: e.Start}) // a piece need not be well formed
 	return tokens
 }
 
-func written(edits []edit.Edit, text string) bool {
-	return slices.ContainsFunc(edits, func(e edit.Edit) bool { return strings.Contains(e.Text, text) })
+func writes(changes edits, text string) bool {
+	return slices.ContainsFunc(changes, func(e edit.Edit) bool { return strings.Contains(e.Text, text) })
 }
 
 // keptComments puts the comments that edits would lose above their argument, unless all of that goes.
-func keptComments(c *config.Config, edits []edit.Edit) (kept []edit.Edit) {
-	for _, e := range edits {
+func keptComments(c *config.Config, changes edits) (kept edits) {
+	for _, e := range changes {
 		for _, token := range removedTokens(c, e) {
 			comment := strings.TrimSpace(string(token.Bytes))
-			if token.Type != hclsyntax.TokenComment || written(edits, comment) {
+			if token.Type != hclsyntax.TokenComment || writes(changes, comment) {
 				continue
 			}
 			if argument := c.Files[e.File].Body.AttributeAtPos(token.Range.Start); argument != nil && argument.Range.Start.Byte < e.Start {
-				start, indent := lineOf(c.Source(e.File), argument.Range.Start.Byte)
+				before := string(c.Source(e.File)[:argument.Range.Start.Byte])
+				start := strings.LastIndexByte(before, '\n') + 1
+				indent := strings.TrimSuffix(before[start:], strings.TrimLeft(before[start:], " \t"))
 				kept = append(kept, edit.Edit{File: e.File, Start: start, End: start, Text: indent + comment + "\n"})
 			}
 		}
@@ -40,47 +44,28 @@ func keptComments(c *config.Config, edits []edit.Edit) (kept []edit.Edit) {
 }
 
 // bypassedLocals warns of each local whose definition the edits write out in place of its name.
-func (s *site) bypassedLocals(edits []edit.Edit) (notes []string) {
-	if s.step == nil || s.step.Scope.Module == nil {
-		return nil
-	}
-	for _, e := range edits {
-		tokens := removedTokens(s.Config, e)
-		for n := 0; n+2 < len(tokens); n++ {
-			if string(tokens[n].Bytes) != "local" || tokens[n+1].Type != hclsyntax.TokenDot {
-				continue
-			}
-			name := string(tokens[n+2].Bytes)
-			local := s.module().Locals[name]
-			if local != nil && !written(edits, "local."+name) && s.repeatsAReference(edits, local.Expr) {
-				notes = append(notes, fmt.Sprintf("It repeats what local.%s is made of, so a later change there has to be made here too.", name))
-			}
+func bypassedLocals(s *site, changes edits) (notes []string) {
+	isWritten := func(t hcl.Traversal) bool { return writes(changes, s.q.Config.Text(t.SourceRange())) }
+	for _, use := range s.q.Graph.Index(s.module()).All {
+		isRemoved := func(e edit.Edit) bool {
+			return e.File == use.Range.Filename && e.Start <= use.Range.Start.Byte && use.Range.End.Byte <= e.End
 		}
-	}
-	return JoinNotes(nil, notes)
-}
-
-func (s *site) repeatsAReference(edits []edit.Edit, e expression) bool {
-	return slices.ContainsFunc(e.Variables(), func(t hcl.Traversal) bool { return written(edits, s.Config.Text(t.SourceRange())) })
-}
-
-// overrides warns that what an override file replaces is out of sight.
-func (s *site) overrides() (notes []string) {
-	if s.step == nil || s.step.Scope.Module == nil {
-		return nil
-	}
-	for _, file := range s.module().Files {
-		if config.IsOverride(path.Base(file.Name)) {
-			notes = append(notes, "What "+file.Name+" overrides was neither checked nor edited.")
+		if use.Kind != ref.Local || use.Target.Module == nil || !slices.ContainsFunc(changes, isRemoved) || isWritten(use.Expr.Traversal[:2]) {
+			continue
+		}
+		if slices.ContainsFunc(s.module().Locals[use.Name].Expr.Variables(), isWritten) {
+			notes = JoinNotes(notes, []string{"It repeats what local." + use.Name + " is made of, so a later change there has to be made here too."})
 		}
 	}
 	return notes
 }
 
-// doubts warns of an assumption about what data sources find, which is less safe than one about new objects.
-func (s *site) doubts(p *Proposal) []string {
-	if s.step == nil || p.Excluded&(Duplicates|Empties) == 0 || !s.comesFromLookup() {
-		return nil
+// overrideNotes warns that what an override file replaces is out of sight.
+func overrideNotes(m *config.Module) (notes []string) {
+	for _, file := range m.Files {
+		if config.IsOverride(path.Base(file.Name)) {
+			notes = append(notes, "What "+file.Name+" overrides was neither checked nor edited.")
+		}
 	}
-	return []string{"The unknowns come from a data source. If that can find nothing, or the same thing twice, apply in two steps instead."}
+	return notes
 }

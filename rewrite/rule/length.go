@@ -1,188 +1,148 @@
 package rule
 
 import (
-	"fmt"
-	"strconv"
-	"strings"
-
-	"planx/eval/profile"
-	"planx/explain/trace"
-	"planx/internal/english"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/funcs"
+	"planx/explain/trace"
+	"planx/internal/english"
+	"planx/rewrite/code"
 )
 
 // statedLength spells out the elements of an unknown list whose length the user has given.
 func statedLength(s *site) []*Proposal {
-	if s.step.Expr == nil || len(s.step.Causes) != 1 || s.value(s.step.Expr).IsKnown() {
+	e := s.step.Expr
+	if !isReference(e) || len(s.step.Causes) != 1 || s.value(e).IsKnown() {
 		return nil
 	}
-	reference, ok := s.step.Expr.(*hclsyntax.ScopeTraversalExpr)
 	length, stated := s.lengths[s.step.Causes[0].Name]
-	if !ok || !stated {
+	if !stated {
 		return nil
 	}
-	list := s.text(reference)
-	text := s.byPosition(fmt.Sprint(length))
-	if onEveryEngine(s.Profile, s.module(), func(p *profile.Profile) bool { return p.AssumeFunctions }) && s.value(reference).Type().IsListType() {
-		text = fmt.Sprintf("assumelistlength(%s, %d, %d)", list, length, length)
+	list := byPosition(s, code.Int(length))
+	if everyEngine(s).AssumeFunctions && s.value(e).Type().IsListType() {
+		list = code.Call("assumelistlength", s.code(e), code.Int(length), code.Int(length))
 	}
-	p := exact("index "+list+" by position", replace(reference.Range(), text))
-	return only(p.assuming(Nulls|Empties, "%s always has %s", list, english.Counted(length, "element")))
+	p := exact("index "+s.src.text(e)+" by position", s.replace(e, list))
+	return only(p.assuming(Nulls|Empties, "%s always has %s", s.code(e), english.Counted(length, "element")))
 }
 
 // byPosition writes the site's list with one element for each position.
-func (s *site) byPosition(length string) string {
-	list := s.operand(s.step.Expr)
+func byPosition(s *site, length code.Expr) code.Expr {
+	list := s.code(s.step.Expr)
 	if s.value(s.step.Expr).Type().IsSetType() {
-		list = "tolist(" + list + ")"
+		list = code.Call("tolist", list)
 	}
-	position := freeVariable("position", list, length)
-	return fmt.Sprintf("tolist([for %s in range(%s) : %s[%s]])", position, length, list, position)
+	position := code.Fresh("position", list, length)
+	return code.Call("tolist", code.For(position, code.Call("range", length)).Tuple(list.Index(position)))
 }
 
 // derivedLength works out the length of an unknown collection from what the source makes it of.
 func derivedLength(s *site) []*Proposal {
 	e := s.step.Expr
-	if e == nil || impure(e) || s.value(e).IsKnown() {
+	if e == nil || isImpure(e) || s.value(e).IsKnown() {
 		return nil
 	}
-	if length := s.ownLength(); length != "" && s.lengths[s.step.Causes[0].Name] == 0 {
-		return only(s.ofOwnLength(length))
+	if s.calls("length") != nil {
+		return only(countEntries(s))
 	}
-	call := s.step.Call("length", "keys", "values", "tolist", "sort")
-	if call == nil || call.ExpandFinal || len(call.Args) != 1 {
+	length := ownLength(s)
+	if length.IsZero() || s.lengths[s.step.Causes[0].Name] != 0 {
 		return nil
 	}
-	r := &relay{site: s, suffix: "_count", declaration: "description = \"How many elements %s has, for when its keys are not known until apply.\"\ntype = number\ndefault = null"}
-	counts := map[*trace.Step]string{}
-	for _, step := range s.steps {
-		for counts[step] == "" && keepsLength(step) {
-			step = step.Causes[0]
-			counts[step] = s.at(step).entries()
-		}
-	}
-	r.source = func(step *trace.Step) (string, bool) { return counts[step], counts[step] != "" }
-	length, ok := r.toAll(s.steps)
-	if !ok {
-		return nil
-	}
-	collection := s.name(call.Args[0], "the collection")
-	if r.threaded {
-		length = fmt.Sprintf("%[1]s != null ? %[1]s : length(%[2]s)", length, s.text(call.Args[0]))
-	}
-	change := replace(call.Range(), s.byPosition(length))
-	if trace.FunctionName(call) == "length" {
-		change = s.replaceWithText(call, length)
-	}
-	p := exact("count what "+collection+" is made of", append(r.edits, change)...)
-	if r.threaded {
-		p.Notes = append(p.Notes, "Whoever adds or removes an element has to keep the new argument in step.")
-	}
-	return only(p.assuming(Duplicates|Nulls|Empties, "the keys of %s all differ", collection))
-}
-
-func (s *site) ofOwnLength(length string) *Proposal {
-	e := s.step.Expr
-	call := s.step.Call("slice", "cidrsubnets")
-	subject := s.name(e, "the shuffled list")
-	if call != nil {
-		subject = s.name(e, "the result of "+trace.FunctionName(call)+"()")
-	}
-	p := s.argueMarks(exact("index "+subject+" by position", replace(e.Range(), s.byPosition(length))), e)
-	switch n, err := strconv.Atoi(length); {
-	case call == nil:
+	call, subject := s.calls("slice", "cidrsubnets"), s.name(e, "the list")
+	p := argueMarks(s, exact("index "+subject+" by position", s.replace(e, byPosition(s, length))), e)
+	switch {
+	case call == nil && s.step.Call("cidrsubnets") == nil:
 		p.assuming(Nulls|Empties, "%s always has %s elements", subject, brief(length, "that many"))
-	case err != nil || n == 0 || trace.FunctionName(call) == "slice":
+	case s.calls("cidrsubnets") == nil || length == code.Int(0):
 		p.assuming(Nulls|Empties, "nothing depends on the type of %s, which is lost where that is empty", subject)
 	}
-	return p
+	return only(p)
 }
 
-// ownLength is the length of the site's list where its own arguments state that, or else "".
-func (s *site) ownLength() string {
-	if call := s.step.Call("slice"); call != nil && len(call.Args) == 3 && s.everywhere(call.Args[1], cty.Value.IsKnown) && s.everywhere(call.Args[2], cty.Value.IsKnown) {
+// ownLength is the length of the site's list where its own arguments state that, or else zero.
+func ownLength(s *site) code.Expr {
+	if call := s.calls("slice"); call != nil && s.everywhere(call.Args[1], cty.Value.IsKnown) && s.everywhere(call.Args[2], cty.Value.IsKnown) {
 		if isConstant(call.Args[1], cty.Zero) {
-			return s.text(call.Args[2])
+			return s.code(call.Args[2])
 		}
-		return s.operand(call.Args[2]) + " - " + s.operand(call.Args[1])
+		return code.Binary(s.code(call.Args[2]), hclsyntax.OpSubtract, s.code(call.Args[1]))
 	}
-	if call := s.step.Call("cidrsubnets"); call != nil && !call.ExpandFinal {
-		return fmt.Sprint(len(call.Args) - 1)
-	} else if call != nil && len(call.Args) == 2 {
-		return "length(" + s.text(call.Args[1]) + ")"
+	if call := s.calls("cidrsubnets"); call != nil {
+		return code.Int(len(call.Args) - 1)
 	}
-	if len(s.step.Causes) != 1 || s.step.Causes[0].Origin == nil {
-		return ""
+	if call := s.step.Call("cidrsubnets"); call != nil && len(call.Args) == 2 {
+		return lengthOf(s.code(call.Args[1])) // the sizes are expanded from a list
 	}
-	i, a := s.step.Causes[0].Origin.Instance, s.accessOf(s.step.Expr)
-	switch {
-	case i == nil || i.Block.Resource.Addr.Type != "random_shuffle" || len(a.steps) == 0 || a.last().text != ".result":
-		return ""
-	case i.Block.Sets("result_count"):
-		return a.holder() + ".result_count"
+	if len(s.step.Causes) != 1 || resourceType(s.step.Causes[0].Origin) != "random_shuffle" {
+		return code.Expr{}
 	}
-	return "length(" + a.holder() + ".input)"
+	switch a := accessOf(s, s.step.Expr); {
+	case a.last().name != "result":
+		return code.Expr{}
+	case s.step.Causes[0].Origin.Instance.Block.Sets("result_count"):
+		return a.holder().Attr("result_count")
+	default:
+		return lengthOf(a.holder().Attr("input"))
+	}
+}
+
+// countEntries replaces a call of length by the number of entries that the collection is made of.
+func countEntries(s *site) *Proposal {
+	counts := map[*trace.Step]code.Expr{}
+	for _, step := range s.steps {
+		for counts[step].IsZero() && keepsLength(step) {
+			step = step.Causes[0]
+			counts[step] = entries(s.at(step))
+		}
+	}
+	count := companion{suffix: "_count", description: "How many elements %s has, for when its keys are not known until apply.", valueType: "number", unset: code.Null}
+	r := newRelay(s, count, func(step *trace.Step) code.Expr { return counts[step] })
+	length := r.toAll(s.steps)
+	if length.IsZero() {
+		return nil
+	}
+	collection := s.name(s.calls("length").Args[0], "the collection")
+	p := exact("count what "+collection+" is made of", r.edits)
+	if r.threaded {
+		length = orElse(length, s.code(s.step.Expr))
+		p.noting("Whoever adds or removes an element has to keep the new argument in step.")
+	}
+	return p.with(s.replace(s.step.Expr, length)).assuming(Duplicates|Nulls|Empties, "the keys of %s all differ", collection)
 }
 
 // keepsLength reports whether a step has as many elements as its first cause, or counts them.
 func keepsLength(step *trace.Step) bool {
-	if len(step.Causes) == 0 || (step.Kind != trace.Expression && step.Kind != trace.Definition) {
-		return false
-	}
 	switch step.Expr.(type) {
 	case nil, *hclsyntax.ScopeTraversalExpr, *hclsyntax.ParenthesesExpr:
-		return len(step.Causes) == 1
+		return len(step.Causes) == 1 && step.Kind != trace.Blocked
 	}
-	return step.Call("length", "keys", "values", "tolist", "tomap", "toset", "sort", "reverse") != nil
+	sameLength := []funcs.Flow{funcs.Measures, funcs.ListsKeys, funcs.ListsValues, funcs.Converts, funcs.Sorts, funcs.Reverses}
+	return len(step.Causes) > 0 && slices.Contains(sameLength, factsOf(step.Expr).Flow)
 }
 
-// entries counts what the site's collection is made of, or is "".
-func (s *site) entries() string {
-	if s.step.Expr == nil || s.step.Scope.Iteration != nil {
-		return ""
+// entries counts what the site's collection is made of, or is zero.
+func entries(s *site) code.Expr {
+	if s.step.Scope.Iteration != nil {
+		return code.Expr{}
 	}
-	switch e := s.step.Expr.(type) {
-	case *hclsyntax.ObjectConsExpr:
-		if s.lost(trace.UnknownKey) {
-			return fmt.Sprint(len(e.Items))
-		}
-	case *hclsyntax.ForExpr:
-		switch {
-		case e.Group:
-		case !s.lost(trace.UnknownKey):
-			return s.passesOverUnknownKeys(e)
-		case e.CondExpr == nil:
-			return "length(" + s.text(e.CollExpr) + ")"
-		default:
-			return fmt.Sprintf("length([%s : 1 if %s])", s.header(e), s.text(e.CondExpr))
-		}
+	if call := s.calls("zipmap", "toset", "sort"); call != nil && isOrdered(s.value(call.Args[0])) {
+		return lengthOf(s.code(call.Args[0]))
 	}
-	if call := s.step.Call("setproduct", "setunion"); call != nil && !call.ExpandFinal {
-		var lengths []string
-		for _, arg := range call.Args {
-			if set := callOf(arg, "toset"); set != nil && len(set.Args) == 1 && !s.value(arg).IsWhollyKnown() {
-				arg = set.Args[0]
-			}
-			lengths = append(lengths, "length("+s.text(arg)+")")
-		}
-		if trace.FunctionName(call) == "setunion" {
-			return strings.Join(lengths, " + ")
-		}
-		return strings.Join(lengths, " * ")
+	object, _ := s.step.Expr.(*hclsyntax.ObjectConsExpr)
+	switch loop, _ := s.step.Expr.(*hclsyntax.ForExpr); {
+	case !s.lost(trace.UnknownKey):
+	case object != nil:
+		return code.Int(len(object.Items))
+	case loop == nil || loop.Group:
+	case loop.CondExpr == nil:
+		return lengthOf(s.code(loop.CollExpr))
+	default:
+		return lengthOf(s.src.loop(loop).Tuple(code.Int(1)))
 	}
-	if call := s.step.Call("zipmap", "toset", "sort"); call != nil && !call.ExpandFinal && len(call.Args) > 0 && isOrdered(s.value(call.Args[0])) {
-		return "length(" + s.text(call.Args[0]) + ")"
-	}
-	return ""
-}
-
-// passesOverUnknownKeys counts what a for expression keeps of a map that another one makes with unknown keys, or is "".
-func (s *site) passesOverUnknownKeys(loop *hclsyntax.ForExpr) string {
-	made, _ := definition(s.module(), loop.CollExpr).(*hclsyntax.ForExpr)
-	if made == nil || made.KeyExpr == nil || made.Group || s.value(made).IsKnown() || (loop.CondExpr != nil && mentions(loop.CondExpr, loop.KeyVar)) {
-		return ""
-	}
-	return fmt.Sprintf("length([for %s in [%s : %s%s] : 1%s])", loop.ValVar, s.header(made), s.text(made.ValExpr), s.filter(made), s.filter(loop))
+	return code.Expr{}
 }

@@ -1,10 +1,8 @@
 package rule
 
 import (
-	"fmt"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
@@ -12,94 +10,100 @@ import (
 	"planx/internal/ctyval"
 	"planx/internal/mark"
 	"planx/planread/addr"
-	"planx/rewrite/edit"
+	"planx/rewrite/code"
 )
 
 // unmarkKeys rebuilds a for_each value so that its mark lies on each element instead.
 func unmarkKeys(s *site) []*Proposal {
 	f := s.finding
-	if f.Kind != check.SensitiveInstances || (f.Argument != "for_each" && !f.InDynamicBlock()) || f.Explanation.Trace == nil || f.Explanation.Value.HasMark(mark.Ephemeral) || impure(f.Expr) {
+	isForEach := f.Kind == check.SensitiveInstances && (f.Argument == "for_each" || f.InDynamicBlock())
+	if !isForEach || f.Explanation.Trace == nil || f.Explanation.Value.HasMark(mark.Ephemeral) || isImpure(f.Expr) {
 		return nil
 	}
-	s.step = f.Explanation.Trace
 	value, _ := f.Explanation.Value.Unmark()
 	if f.InDynamicBlock() {
-		return only(s.unmarkBlocks(value))
+		return only(unmarkBlocks(s, value))
 	}
 	isSet := value.Type().Equals(cty.Set(cty.String))
 	if !isSet && !ctyval.IsMapping(value.Type()) {
 		return nil
 	}
-	excluded, clause := s.argueKeys(isSet)
+	excluded, clause := argueKeys(s, isSet)
 	if excluded == 0 {
-		return only(s.numberedSecrets(isSet))
+		return only(numberedSecrets(s, isSet))
 	}
-	p := exact("unmark the set, which holds no sensitive value", s.unmarked(f.Expr)...)
+	p := exact("unmark the set, which holds no sensitive value", unmark(s, f.Expr))
 	if !isSet {
-		all, edits := s.namedForEach()
-		p = exact("unmark the keys, and leave the values marked", append(edits, replace(f.Expr.Range(), s.withUnmarkedKeys(all)))...)
+		all, declaration := namedForEach(s)
+		p = exact("unmark the keys, and leave the values marked", declaration, s.replace(f.Expr, markedWithin(s, all, value)))
 	}
 	return only(p.assuming(excluded, clause, s.name(f.Expr, "the for_each value")))
 }
 
-// argueKeys gives what has to be assumed to show the finding's keys, or 0 if they are made of secrets.
-func (s *site) argueKeys(isSet bool) (excluded Case, clause string) {
+// argueKeys returns what has to be assumed to show the finding's keys, or 0 if they are made of secrets.
+func argueKeys(s *site, isSet bool) (excluded Case, clause string) {
 	switch {
-	case isSet && !s.listsNames(s.finding.Expr):
-	case (!isSet && !keysAreSecrets(s.step)) || s.keysSurvive(false):
+	case isSet && !listsNames(s, s.finding.Expr):
+	case !isSet && !keysAreSecrets(s.finding.Explanation.Trace), keysSurvive(s, false):
 		return SecretKeys, "the keys of %s are not secret"
-	case s.keysSurvive(true):
+	case keysSurvive(s, true):
 		return SecretKeys | SecretNames, "the names that the keys of %s are made of are not secret"
 	}
 	return 0, ""
 }
 
-// namedForEach gives the finding's for_each as an operand that is fit to repeat, with the edit that declares it.
-// That of a data source stays where it is, since only a direct reference makes a read wait.
-func (s *site) namedForEach() (string, []edit.Edit) {
+// namedForEach returns the finding's for_each in a form that is fit to repeat, with the edit that declares it.
+// That of a data source stays where it is, since only a direct reference makes one wait.
+func namedForEach(s *site) (code.Expr, edits) {
 	e, b := s.finding.Expr, s.finding.Block
-	if _, named := e.(*hclsyntax.ScopeTraversalExpr); named || (b.Resource != nil && b.Resource.Addr.Mode != addr.Managed) {
-		return s.operand(e), nil
+	if isReference(e) || (b.Resource != nil && b.Resource.Addr.Mode != addr.Managed) {
+		return s.code(e), nil
 	}
-	local, reference := s.addLocal(b.Module.Config, b.DeclRange(), localName(b)+"_instances", s.text(e))
-	return reference, []edit.Edit{local}
+	return s.src.addLocal(s.module(), b.DeclRange(), labelOf(b)+"_instances", s.code(e))
 }
 
 // numberedSecrets keys a set or a map by position, where its keys have to stay secret.
-func (s *site) numberedSecrets(isSet bool) *Proposal {
-	f := s.finding
-	all, edits := s.namedForEach()
-	values, oldKey := "values("+all+")", "keys("+all+")[each.key]"
+func numberedSecrets(s *site, isSet bool) *Proposal {
+	b := s.finding.Block
+	all, declaration := namedForEach(s)
+	values, oldKey := code.Call("values", all), code.Call("keys", all).Index(eachKey)
 	if isSet {
-		values, oldKey = "sort("+all+")", "each.value"
+		values, oldKey = code.Call("sort", all), eachValue
 	}
-	text := fmt.Sprintf("{ for %s in range(%s) : %[1]s => %[3]s[%[1]s] }", freeVariable("key", all), s.unmarking("length("+all+")"), values)
-	flow := s.keyFlow(copied)
-	uses := flow.rewriteEachKey(f.Block, oldKey)
+	key := code.Fresh("key", all)
+	numbered := code.For(key, code.Call("range", unmarked(s, lengthOf(all)))).Object(key, values.Index(key))
+	flow := newKeyFlow(s, nil, true)
+	uses := flow.restoreEachKey(b, func() code.Expr { return oldKey })
 	// The engine never had the old keys, so no sample could show that another block goes by them.
-	if !allowsValues(f.Block, uses) || slices.ContainsFunc(flow.blocks, func(b *eval.Block) bool { return !s.sharesForEach(b) && len(flow.rewriteEachKey(b, "")) > 0 }) {
+	goesByKeys := func(other *eval.Block) bool {
+		return !flow.isWrittenAlike(other) && len(flow.restoreEachKey(other, func() code.Expr { return oldKey })) > 0
+	}
+	if !allowsValues(b, uses) || slices.ContainsFunc(flow.blocks, goesByKeys) {
 		return nil
 	}
-	p := exact("key the instances by position, and leave the values marked", append(slices.Concat(edits, uses), replace(f.Expr.Range(), text))...)
-	p.Safety, p.Fragile, p.Notes = Rekeys, true, []string{"The positions are those of the sorted keys, so a new element shifts the instances after it."}
-	p.assuming(0, "nothing else goes by the keys of %s", f.Block.Name())
-	return p.assuming(SecretKeys, "the number of elements in %s is not secret", s.name(f.Expr, "the for_each value"))
+	p := exact("key the instances by position, and leave the values marked", declaration, uses, s.replace(s.finding.Expr, numbered))
+	p.Safety, p.Fragile = Rekeys, true
+	p.noting("The positions are those of the sorted keys, so a new element shifts the instances after it.")
+	p.assuming(0, "nothing else goes by the keys of %s", b.Name())
+	return p.assuming(SecretKeys, "the number of elements in %s is not secret", s.name(s.finding.Expr, "the for_each value"))
 }
 
 // unmarkBlocks leaves the mark on each element from which a dynamic block is made. Its keys show in no address, but may be arguments.
-func (s *site) unmarkBlocks(value cty.Value) *Proposal {
-	e := s.finding.Expr
-	all := s.operand(e)
-	p := exact("unmark the number of blocks, and leave their values marked")
-	switch {
-	case s.step.Expr != e: // the trace starts at the condition
-		return s.unmarkCondition(s.step.Expr)
-	case ctyval.IsOrdered(value.Type()):
-		p.Edits = append(p.Edits, replace(e.Range(), s.withUnmarkedLength(all)))
-		return p.assuming(SecretKeys, "the number of elements in %s is not secret", s.name(e, "the for_each value"))
-	case ctyval.IsMapping(value.Type()) && !keysAreSecrets(s.step):
-		p.Edits = append(p.Edits, replace(e.Range(), s.withUnmarkedKeys(all)))
-		return p.assuming(SecretKeys, "the keys of %s are not secret", s.name(e, "the for_each value"))
+func unmarkBlocks(s *site, value cty.Value) *Proposal {
+	e, start := s.finding.Expr, s.finding.Explanation.Trace
+	if start.Expr != e { // the trace starts at the condition
+		return unmarkCondition(s, start.Expr)
 	}
-	return nil
+	blocks, clause := markedWithin(s, s.code(e), value), "the number of elements in %s is not secret"
+	if ctyval.IsMapping(value.Type()) {
+		clause = "the keys of %s are not secret"
+		if keysAreSecrets(start) {
+			return nil
+		}
+	}
+	if blocks.IsZero() {
+		return nil
+	}
+	p := exact("unmark the number of blocks, and leave their values marked", s.replace(e, blocks))
+	return p.assuming(SecretKeys, clause, s.name(e, "the for_each value"))
 }

@@ -2,59 +2,61 @@ package rule
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"planx/rewrite/code"
 )
 
+// part is a stretch of a list that is put together from several.
 type part struct {
-	text  string
+	list code.Expr
+	// known says that it is wholly known in every instance.
 	known bool
 	// elements is set where the part is written out.
 	elements []expression
-	// ungated is the text before a condition was put around it.
-	ungated string
+	// ungated is the list before a condition was put around it, if one was.
+	ungated code.Expr
 }
 
-// partsOf cuts a list that is written out, concatenated or flattened into parts that are known in every instance, and parts that are not.
-func (s *site) partsOf(list expression) (parts []part) {
-	known := func(e expression) bool { return s.everywhere(e, cty.Value.IsWhollyKnown) }
-	list = definition(s.module(), list)
-	if call := callOf(list, "concat"); call != nil {
-		for _, arg := range call.Args {
-			if known(arg) {
-				parts = append(parts, part{text: s.text(arg), known: true})
-			} else if inner := s.partsOf(arg); inner != nil {
-				parts = append(parts, inner...)
-			} else {
-				parts = append(parts, part{text: s.text(arg)})
-			}
+// partsOf cuts a list that is written out, concatenated or flattened into parts that are known, and parts that are not.
+// It is nil for any other list.
+func partsOf(s *site, list expression) (parts []part) {
+	isKnown := func(e expression) bool { return s.everywhere(e, cty.Value.IsWhollyKnown) }
+	list = s.maker(list)
+	if tuple, ok := list.(*hclsyntax.TupleConsExpr); ok {
+		for _, element := range tuple.Exprs {
+			parts = withElement(s, parts, element, isKnown(element))
 		}
-		return joinKnown(parts)
+		return parts
 	}
-	if call := callOf(list, "flatten"); call != nil && len(call.Args) == 1 {
-		return s.flattenedParts(call.Args[0])
+	if nested := argumentOf(list, "flatten"); nested != nil {
+		return flattenedParts(s, nested)
 	}
-	tuple, ok := list.(*hclsyntax.TupleConsExpr)
-	if !ok {
+	call := callOf(list, "concat")
+	if call == nil {
 		return nil
 	}
-	for _, element := range tuple.Exprs {
-		parts = s.withElement(parts, element, known(element))
+	for _, arg := range call.Args {
+		if inner := partsOf(s, arg); inner != nil && !isKnown(arg) {
+			parts = append(parts, inner...)
+		} else {
+			parts = append(parts, part{list: s.code(arg), known: isKnown(arg)})
+		}
 	}
-	return parts
+	return joinKnown(parts)
 }
 
 // flattenedParts is partsOf for what flatten makes of a list.
-func (s *site) flattenedParts(list expression) []part {
-	parts := s.partsOf(list)
+func flattenedParts(s *site, list expression) []part {
+	mayBeNested := func(e expression) bool {
+		return !s.everywhere(e, func(v cty.Value) bool { return v.Type() == cty.String })
+	}
+	parts := partsOf(s, list)
 	for n, p := range parts {
-		isText := func(e expression) bool {
-			return s.everywhere(e, func(v cty.Value) bool { return v.Type() == cty.String })
-		}
-		if p.elements == nil || slices.ContainsFunc(p.elements, func(e expression) bool { return !isText(e) }) {
-			parts[n] = part{text: "flatten(" + p.text + ")", known: p.known}
+		if p.elements == nil || slices.ContainsFunc(p.elements, mayBeNested) {
+			parts[n] = part{list: code.Call("flatten", p.list), known: p.known}
 		}
 	}
 	return parts
@@ -63,25 +65,26 @@ func (s *site) flattenedParts(list expression) []part {
 // joinKnown makes one part of the known ones that follow each other.
 func joinKnown(parts []part) (joined []part) {
 	for len(parts) > 0 {
-		var run []string
+		var run []code.Expr
 		for ; len(parts) > 0 && parts[0].known; parts = parts[1:] {
-			run = append(run, parts[0].text)
+			run = append(run, parts[0].list)
 		}
 		if len(run) == 0 {
 			joined, parts = append(joined, parts[0]), parts[1:]
 		} else {
-			joined = append(joined, part{text: concatenated(run), known: true})
+			joined = append(joined, part{list: concatenated(run), known: true})
 		}
 	}
 	return joined
 }
 
-// withElement adds an element to the last part if that is as known as it is, or else as a part of its own.
-func (s *site) withElement(parts []part, element expression, known bool) []part {
-	if len(parts) == 0 || parts[len(parts)-1].known != known {
-		return append(parts, part{text: "[" + s.text(element) + "]", known: known, elements: []expression{element}})
+// withElement adds an element to the last part if that is written out and as known as it is, or else as a part of its own.
+func withElement(s *site, parts []part, element expression, known bool) []part {
+	if n := len(parts) - 1; n < 0 || parts[n].known != known || parts[n].elements == nil {
+		parts = append(parts, part{known: known})
 	}
 	last := &parts[len(parts)-1]
-	last.text, last.elements = strings.TrimSuffix(last.text, "]")+", "+s.text(element)+"]", append(last.elements, element)
+	last.elements = append(last.elements, element)
+	last.list = code.Tuple(mapped(last.elements, s.code)...)
 	return parts
 }

@@ -1,104 +1,111 @@
 package rule
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
-
-	"planx/eval/ref"
-	"planx/planread/addr"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"planx/rewrite/code"
 )
 
 // testPrefix uses startswith for a test of how a text begins, since an unknown text may have a known prefix.
 func testPrefix(s *site) []*Proposal {
-	if s.step.Expr == nil || !s.Profile.Refinements {
+	if !s.q.Profile.Refinements {
 		return nil
 	}
 	p := exact("test for the prefix with startswith()")
-	if call := s.step.Call("can"); call != nil && len(call.Args) == 1 {
-		if test, ok := s.anchoredMatch(callOf(call.Args[0], "regex")); ok {
-			p.Edits = append(p.Edits, replace(call.Range(), "try("+test+", false)"))
-			s.argueMarks(p, call.Args[0])
+	if call := s.calls("can"); call != nil && len(call.Args) == 1 {
+		if test := anchoredMatch(s, callOf(call.Args[0], "regex")); !test.IsZero() {
+			// can drops the mark of its argument, and try does not.
+			argueMarks(s, p, call.Args[0]).with(s.replace(call, code.Call("try", test, code.False)))
 		}
 	}
 	if e, ok := s.step.Expr.(*hclsyntax.BinaryOpExpr); ok {
 		for _, side := range []expression{e.LHS, e.RHS} {
-			if test, holds := s.prefixComparison(e, side, p); test != "" {
-				if !holds {
-					test = "!" + parenthesised(test)
-				}
-				p.Edits = append(p.Edits, s.replaceWithText(e, test))
+			test, whenPasses := prefixComparison(s, e, side, p)
+			switch {
+			case test.IsZero():
+			case whenPasses:
+				p.with(s.replace(e, test))
+			default:
+				p.with(s.replace(e, code.Not(test)))
 			}
 		}
 	}
 	return only(p)
 }
 
-// prefixComparison writes a comparison of one side with a constant as a test for a prefix, or is "".
+// prefixComparison writes a comparison of one side with a constant as a test for a prefix, or is zero.
 // It also tells what the comparison gives where the test passes, and notes in p what it assumes.
-func (s *site) prefixComparison(e *hclsyntax.BinaryOpExpr, side expression, p *Proposal) (test string, holds bool) {
-	other, fixed := constant(otherOf(side, e.LHS, e.RHS))
-	if length := callOf(side, "length"); fixed && length != nil && len(length.Args) == 1 {
-		test, anchored := s.anchoredMatch(callOf(length.Args[0], "regexall"))
-		if holds, ok := tellsNoneFromSome(e, side, other); ok && anchored {
-			return test, holds
+func prefixComparison(s *site, e *hclsyntax.BinaryOpExpr, side expression, p *Proposal) (test code.Expr, whenPasses bool) {
+	other, fixed := constant(s.maker(otherOf(side, e.LHS, e.RHS)))
+	made := s.maker(side)
+	if matches := argumentOf(made, "length"); fixed && matches != nil {
+		if whenSome, ok := tellsNoneFromSome(e, side, other); ok {
+			return anchoredMatch(s, callOf(s.maker(matches), "regexall")), whenSome
 		}
 	}
 	prefix, _ := textOf(other)
 	if prefix == "" || (e.Op != hclsyntax.OpEqual && e.Op != hclsyntax.OpNotEqual) {
-		return "", false
+		return test, false
 	}
-	if text := leading(side, prefix); text != nil {
-		test = s.startsWith(text, prefix)
+	if text := leading(made, prefix); text != nil {
+		test = startsWith(s.code(text), prefix)
 		p.assuming(0, "no combining character follows the prefix")
-	} else if text, separator := firstField(side); text != nil && !strings.Contains(prefix, separator) && !impure(text) {
-		test = fmt.Sprintf("%s || tostring(%s) == %s", s.startsWith(text, prefix+separator), s.text(text), addr.Quote(prefix))
+	} else if text, separator := firstField(s, made); text != nil && !strings.Contains(prefix, separator) && !isImpure(text) {
+		isAll := code.Call("tostring", s.code(text)).Is(code.Text(prefix))
+		test = startsWith(s.code(text), prefix+separator).Or(isAll)
 	}
 	return test, e.Op == hclsyntax.OpEqual
 }
 
-func (s *site) startsWith(text expression, prefix string) string {
-	return fmt.Sprintf("startswith(%s, %s)", s.text(text), addr.Quote(prefix))
+func startsWith(text code.Expr, prefix string) code.Expr {
+	return code.Call("startswith", text, code.Text(prefix))
 }
 
-// anchoredMatch writes a call of regex or regexall whose pattern only asks for a prefix. The call may be nil.
-func (s *site) anchoredMatch(match *hclsyntax.FunctionCallExpr) (string, bool) {
+// anchoredMatch writes a call of regex or regexall whose pattern only asks for a prefix. It is zero for any other, and for nil.
+func anchoredMatch(s *site, match *hclsyntax.FunctionCallExpr) code.Expr {
 	if match == nil || len(match.Args) != 2 {
-		return "", false
+		return code.Expr{}
 	}
-	pattern, _ := constantText(match.Args[0])
+	pattern, _ := constantText(s.maker(match.Args[0]))
 	rest, anchored := strings.CutPrefix(strings.TrimSuffix(pattern, ".*"), "^")
 	compiled, err := regexp.Compile(rest)
-	if !anchored || err != nil {
-		return "", false
+	if !anchored || err != nil || strings.ContainsAny(rest, "^$") {
+		return code.Expr{}
 	}
-	prefix, whole := compiled.LiteralPrefix()
-	return s.startsWith(match.Args[1], prefix), whole && !strings.ContainsAny(rest, "^$")
+	prefix, isAll := compiled.LiteralPrefix()
+	if !isAll {
+		return code.Expr{}
+	}
+	return startsWith(s.code(match.Args[1]), prefix)
 }
 
-// leading gives the text of which an expression takes as many characters as a prefix has, or nil.
+// leading returns the text of which an expression takes as many characters as a prefix has, or nil.
 func leading(e expression, prefix string) expression {
 	call := callOf(e, "substr")
 	length, err := stdlib.Strlen(cty.StringVal(prefix))
-	if call == nil || err != nil || len(call.Args) != 3 || !isConstant(call.Args[1], cty.Zero) || !isConstant(call.Args[2], length) {
+	if call == nil || err != nil || len(call.Args) != 3 {
+		return nil
+	}
+	if !isConstant(call.Args[1], cty.Zero) || !isConstant(call.Args[2], length) {
 		return nil
 	}
 	return call.Args[0]
 }
 
-// firstField gives the text of which an expression takes what stands before a one-byte separator, or nil.
-func firstField(e expression) (text expression, separator string) {
+// firstField returns the text of which an expression takes what stands before a one-byte separator, or nil.
+func firstField(s *site, e expression) (text expression, separator string) {
 	var list expression
 	if call := callOf(e, "element"); call != nil && len(call.Args) == 2 && isConstant(call.Args[1], cty.Zero) {
 		list = call.Args[0]
-	} else if first, ok := unparenthesised(e).(*hclsyntax.RelativeTraversalExpr); ok && len(first.Traversal) == 1 && ref.StepKey(first.Traversal[0]).RawEquals(cty.Zero) {
-		list = first.Source
+	} else if a := accessOf(s, e); len(a.steps) == 1 && a.last().key == code.Int(0) {
+		list = a.subject
 	}
-	if call := callOf(list, "split"); call != nil && len(call.Args) == 2 {
+	if call := callOf(s.maker(list), "split"); call != nil && len(call.Args) == 2 {
 		if separator, _ = constantText(call.Args[0]); len(separator) == 1 {
 			return call.Args[1], separator
 		}

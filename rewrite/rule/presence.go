@@ -1,17 +1,20 @@
 package rule
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/eval/funcs"
+	"planx/eval/ref"
 	"planx/explain/trace"
 	"planx/internal/ctyval"
 )
 
-// presenceTest is an expression that asks only whether a value was given.
+// presenceTest is an expression that asks only whether a value was given. The zero value is no such test.
 type presenceTest struct {
 	operand expression
 	// whenGiven is the answer for a value that is.
@@ -20,48 +23,47 @@ type presenceTest struct {
 	never string
 }
 
-func (s *site) presenceTest() (presenceTest, bool) {
+// isOfElement reports whether the test is about the element of the loop around it.
+func (test presenceTest) isOfElement(s *site) bool {
+	return s.step.Scope.Iteration != nil && mentions(test.operand, s.step.Scope.Iteration.Names()...)
+}
+
+func presenceTestAt(s *site) presenceTest {
 	if s.step.Expr == nil || s.step.Value.Type() != cty.Bool {
-		return presenceTest{}, false
+		return presenceTest{}
 	}
-	if e, ok := s.step.Expr.(*hclsyntax.BinaryOpExpr); ok && (e.Op == hclsyntax.OpLogicalAnd || e.Op == hclsyntax.OpLogicalOr) {
-		return s.bothBlanks(e)
-	} else if ok && s.step.Loss != nil {
-		return s.comparison(e)
-	}
-	if call := s.step.Call("can"); call != nil && len(call.Args) == 1 {
-		if first := callOf(call.Args[0], "coalesce"); first != nil && len(first.Args) == 1 {
-			return presenceTest{first.Args[0], true, "null or empty"}, true
+	if e, ok := s.step.Expr.(*hclsyntax.BinaryOpExpr); ok {
+		if e.Op == hclsyntax.OpLogicalAnd || e.Op == hclsyntax.OpLogicalOr {
+			return bothBlanks(s, e)
 		}
-		if text := matchedWithAnything(call.Args[0], "regex"); text != nil {
-			return presenceTest{text, true, "null or empty"}, true
+		return comparison(s, e)
+	}
+	if call := s.calls("can"); call != nil && len(call.Args) == 1 {
+		tried := call.Args[0]
+		if text := cmp.Or(argumentOf(tried, "coalesce"), matchedWithAnything(s, tried, "regex")); text != nil {
+			return presenceTest{text, true, "null or empty"}
 		}
-		if length := callOf(call.Args[0], "length"); length != nil && len(length.Args) == 1 && s.neverFails(length.Args[0]) {
-			return presenceTest{length.Args[0], true, "null"}, true
+		if measured := argumentOf(tried, "length"); measured != nil && neverFails(s, measured) {
+			return presenceTest{measured, true, "null"}
 		}
 	}
-	if call := s.step.Call("contains"); call != nil && len(call.Args) == 2 && s.holdsOnlyBlanks(call.Args[0]) {
-		return presenceTest{call.Args[1], false, "in " + s.name(call.Args[0], "the list")}, true
+	if call := s.calls("contains"); call != nil {
+		meansAbsent := eachElement(func(v cty.Value) bool { return isBlank(v) || standsForAbsence(s, v) })
+		if list, fixed := constant(s.maker(call.Args[0])); fixed && meansAbsent(list) {
+			return presenceTest{call.Args[1], false, "in " + s.name(call.Args[0], "the list")}
+		}
 	}
-	return presenceTest{}, false
+	return presenceTest{}
 }
-
-// holdsOnlyBlanks reports whether each element of a list stands for "not given".
-func (s *site) holdsOnlyBlanks(list expression) bool {
-	v, ok := constant(definition(s.module(), list))
-	return ok && isOrdered(v) && !slices.ContainsFunc(v.AsValueSlice(), func(element cty.Value) bool { return !isBlank(element) && !s.standsForAbsence(element) })
-}
-
-func isBlank(v cty.Value) bool { return v.IsNull() || v.RawEquals(cty.StringVal("")) }
 
 // bothBlanks is the test x != null && x != "", or its opposite.
-func (s *site) bothBlanks(e *hclsyntax.BinaryOpExpr) (presenceTest, bool) {
-	op, given := hclsyntax.OpEqual, e.Op == hclsyntax.OpLogicalAnd
-	if given {
+func bothBlanks(s *site, e *hclsyntax.BinaryOpExpr) presenceTest {
+	op, whenGiven := hclsyntax.OpEqual, e.Op == hclsyntax.OpLogicalAnd
+	if whenGiven {
 		op = hclsyntax.OpNotEqual
 	}
 	compared := func(side expression) expression {
-		if test, ok := unparenthesised(side).(*hclsyntax.BinaryOpExpr); ok && test.Op == op {
+		if test, ok := ref.Unwrap(side).(*hclsyntax.BinaryOpExpr); ok && test.Op == op {
 			if v, ok := constant(test.RHS); ok && isBlank(v) {
 				return test.LHS
 			}
@@ -69,49 +71,54 @@ func (s *site) bothBlanks(e *hclsyntax.BinaryOpExpr) (presenceTest, bool) {
 		return nil
 	}
 	a, b := compared(e.LHS), compared(e.RHS)
-	return presenceTest{a, given, "null or empty"}, a != nil && b != nil && s.text(a) == s.text(b)
+	if a == nil || b == nil || s.code(a) != s.code(b) {
+		return presenceTest{}
+	}
+	return presenceTest{a, whenGiven, "null or empty"}
 }
 
-func (s *site) comparison(e *hclsyntax.BinaryOpExpr) (presenceTest, bool) {
+func comparison(s *site, e *hclsyntax.BinaryOpExpr) presenceTest {
 	operand, other := e.LHS, s.value(e.RHS)
 	if !other.IsKnown() {
 		operand, other = e.RHS, s.value(e.LHS)
 	}
-	test := presenceTest{operand: operand, whenGiven: e.Op == hclsyntax.OpNotEqual}
+	whenGiven := e.Op == hclsyntax.OpNotEqual
 	switch {
 	case s.lost(trace.NullTest):
-		test.never = "null"
+		return presenceTest{operand, whenGiven, "null"}
 	case s.lost(trace.EmptyTest) && other.Type() == cty.String:
-		test.never = "empty"
-	case s.lost(trace.SentinelTest) && s.standsForAbsence(other):
-		test.never = s.name(otherOf(operand, e.LHS, e.RHS), "the placeholder")
-	case other.IsKnown() && other.Type() == cty.Number && !other.IsNull():
-		return s.lengthTest(e, operand, other)
-	default:
-		return test, false
+		return presenceTest{operand, whenGiven, "empty"}
+	case s.lost(trace.SentinelTest) && standsForAbsence(s, other):
+		return presenceTest{operand, whenGiven, s.name(otherOf(operand, e.LHS, e.RHS), "the placeholder")}
+	case other.Type() == cty.Number && other.IsKnown() && !other.IsNull():
+		return lengthTest(s, e, operand, other)
 	}
-	return test, true
+	return presenceTest{}
 }
 
-func (s *site) lengthTest(e *hclsyntax.BinaryOpExpr, operand expression, limit cty.Value) (presenceTest, bool) {
-	length, never := callOf(operand, "length"), "empty"
-	if attempt := callOf(operand, "try"); attempt != nil && len(attempt.Args) > 0 {
-		length, never = callOf(attempt.Args[0], "length"), "missing, null or empty"
-	}
-	if length == nil || len(length.Args) != 1 {
-		return presenceTest{}, false
+// lengthTest is a comparison that asks whether a length is zero.
+func lengthTest(s *site, e *hclsyntax.BinaryOpExpr, operand expression, limit cty.Value) presenceTest {
+	measured, never := argumentOf(s.maker(operand), "length"), "empty"
+	if try := callOf(s.maker(operand), "try"); try != nil && len(try.Args) > 0 {
+		measured, never = argumentOf(try.Args[0], "length"), "missing, null or empty"
 	}
 	whenGiven, ok := tellsNoneFromSome(e, operand, limit)
-	if text := matchedWithAnything(length.Args[0], "regexall"); text != nil {
-		return presenceTest{text, whenGiven, never}, ok
+	if measured == nil || !ok {
+		return presenceTest{}
 	}
-	return presenceTest{length.Args[0], whenGiven, never}, ok && s.isSeldomEmpty(length.Args[0])
+	if text := matchedWithAnything(s, s.maker(measured), "regexall"); text != nil {
+		return presenceTest{text, whenGiven, never}
+	}
+	if !isSeldomEmpty(s, measured) {
+		return presenceTest{}
+	}
+	return presenceTest{measured, whenGiven, never}
 }
 
-// matchedWithAnything gives the text in which a function looks for any character at all, or nil.
-func matchedWithAnything(e expression, function string) expression {
+// matchedWithAnything returns the text in which a function looks for any character at all, or nil.
+func matchedWithAnything(s *site, e expression, function string) expression {
 	if call := callOf(e, function); call != nil && len(call.Args) == 2 {
-		if pattern, _ := constantText(call.Args[0]); slices.Contains([]string{".", ".+", "^.+$", `\S`, `\S+`}, pattern) {
+		if pattern, _ := constantText(s.maker(call.Args[0])); slices.Contains([]string{".", ".+", "^.+$", `\S`, `\S+`}, pattern) {
 			return call.Args[1]
 		}
 	}
@@ -131,74 +138,103 @@ func tellsNoneFromSome(e *hclsyntax.BinaryOpExpr, operand expression, limit cty.
 	return answer(1), answer(0) != answer(1) && answer(1) == answer(2) && answer(1) == answer(1<<40)
 }
 
+// isSeldomEmpty is false where it is a real question whether a collection has elements: for what a search finds, or a data source.
+func isSeldomEmpty(s *site, e expression) bool {
+	if passesThrough(s.step, "regexall", "matchkeys", "setintersection", "setsubtract", "range") {
+		return false
+	}
+	typeIsSure := !s.q.GuessesTypes() || staticType(s.module(), e) == cty.String
+	isText := s.value(e).Type() == cty.String && typeIsSure
+	return isText || passesThrough(s.step, "split") || !comesFromDataSource(s.step)
+}
+
 // standsForAbsence reports whether a value that is compared with is a word for "not given", which the unknown will not be.
-func (s *site) standsForAbsence(word cty.Value) bool {
-	return (s.isSentinel(word) && !s.mayBeDrawn(word)) || (word.IsKnown() && word.Type() == cty.String && s.comparesAnID())
+func standsForAbsence(s *site, word cty.Value) bool {
+	if isFallback(s, word) && !mayBeDrawn(s, word) {
+		return true
+	}
+	return word.IsKnown() && word.Type() == cty.String && comparesAnID(s.step)
+}
+
+// isFallback reports whether a text is a default or a fallback on the way of the tested value.
+func isFallback(s *site, text cty.Value) bool {
+	return s.step.Find(func(step *trace.Step) bool {
+		if v := step.Scope.Module.Config.Variables[step.Variable]; v != nil {
+			return v.Default != cty.NilVal && v.Default.RawEquals(text)
+		}
+		call, facts := step.Expr, factsOf(step.Expr)
+		if !facts.PicksArgument() && facts.Flow != funcs.LooksUp {
+			return false
+		}
+		args := trace.Operands(call)
+		return len(args) > 1 && s.q.Eval(step.Scope, args[len(args)-1]).Value.RawEquals(text)
+	}) != nil
 }
 
 // mayBeDrawn reports whether a text is among those that a shuffle below the site picks from.
-func (s *site) mayBeDrawn(text cty.Value) bool {
+func mayBeDrawn(s *site, text cty.Value) bool {
 	return slices.ContainsFunc(origins(s.step), func(o *trace.Origin) bool {
-		if o.Instance == nil || !isDraw(o.Instance) {
+		if !isDrawn(o) {
 			return false
 		}
-		arguments, _ := s.Configuration(o.Instance).Value.UnmarkDeep()
-		input, ok := ctyval.Element(arguments, cty.StringVal("input"))
-		return ok && isContainer(input) && slices.ContainsFunc(input.AsValueSlice(), text.RawEquals)
+		input := argumentValue(s.q, o.Instance, "input")
+		return isContainer(input) && slices.ContainsFunc(input.AsValueSlice(), text.RawEquals)
 	})
 }
 
-// isSentinel reports whether a text stands for "not given" on the way of the tested value: as a default, or as a fallback.
-func (s *site) isSentinel(text cty.Value) bool {
-	return s.step.Find(func(step *trace.Step) bool {
-		if step.Variable != "" {
-			fallback := step.Scope.Module.Config.Variables[step.Variable].Default
-			return fallback != cty.NilVal && fallback.RawEquals(text)
+// argumentValue is what an instance sets an argument to, without marks. It is null if it sets none.
+func argumentValue(q *eval.Query, i *eval.Instance, name string) cty.Value {
+	arguments, _ := q.Configuration(i).Value.UnmarkDeep()
+	if v, ok := ctyval.Element(arguments, cty.StringVal(name)); ok {
+		return v
+	}
+	return cty.NullVal(cty.DynamicPseudoType)
+}
+
+// comparesAnID reports whether a module compares the very attribute of a new resource that it is given. A word that it
+// compares that with stands for something else to do. What is drawn, or found by a data source, may well be that word.
+func comparesAnID(test *trace.Step) bool {
+	isGiven, isPlain := false, true
+	test.Walk(func(step *trace.Step) bool {
+		isGiven = isGiven || step.Variable != ""
+		if o := step.Origin; o != nil && (o.Instance == nil || o.Kind == trace.Deferred || isDrawn(o)) {
+			isPlain = false
 		}
-		call := step.Call("coalesce", "lookup", "try")
-		return call != nil && len(call.Args) > 1 && s.Eval(step.Scope, call.Args[len(call.Args)-1]).Value.RawEquals(text)
-	}) != nil
+		if _, isCall := step.Expr.(*hclsyntax.FunctionCallExpr); isCall && step != test {
+			facts := factsOf(step.Expr)
+			isPlain = isPlain && (facts.HandsOn() || facts.Rearranges() || step.Call("lower", "upper", "trimspace") != nil)
+		}
+		return isPlain
+	})
+	return isGiven && isPlain
 }
 
-// isSeldomEmpty is false for a collection that a lookup returns: whether that finds anything is a real question.
-func (s *site) isSeldomEmpty(e expression) bool {
-	split := s.step.Find(func(step *trace.Step) bool { return step.Call("split") != nil }) != nil
-	filtered := s.step.Find(func(step *trace.Step) bool {
-		return step.Call("regexall", "matchkeys", "setintersection", "setsubtract", "range") != nil
-	}) != nil
-	return !filtered && (split || !s.comesFromLookup() || (s.value(e).Type() == cty.String && (!s.GuessesTypes() || staticType(s.module(), e) == cty.String)))
+// isDrawn reports whether an unknown is picked at random from what may be a few values.
+func isDrawn(o *trace.Origin) bool {
+	return slices.Contains([]string{"random_shuffle", "random_integer", "random_string"}, resourceType(o))
 }
 
-// absences are the cases that it rules out to assume that an unknown is given.
-func (s *site) absences() Case {
-	if s.readsOwnLookup() {
+// resourceType is empty for an origin that is a function or an input.
+func resourceType(o *trace.Origin) string {
+	if o == nil || o.Instance == nil {
+		return ""
+	}
+	return o.Instance.Block.Resource.Addr.Type
+}
+
+// absences returns the samples to skip when a fix assumes that the value is set: null and,
+// if it comes from a data source of this module, an empty result.
+func absences(s *site) Case {
+	if readsOwnDataSource(s) {
 		return Nulls | Misses
 	}
 	return Nulls
 }
 
-// readsOwnLookup reports whether an unknown comes from a data source in the module of the blocked block. An author who
+// readsOwnDataSource reports whether an unknown comes from a data source in the module of the blocked block. An author who
 // tests or filters that knows where it comes from, and expects some of it to be missing.
-func (s *site) readsOwnLookup() bool {
+func readsOwnDataSource(s *site) bool {
 	return slices.ContainsFunc(origins(s.step), func(o *trace.Origin) bool {
 		return o.Kind == trace.Deferred && o.Instance.Block.Module == s.finding.Scope.Module
 	})
-}
-
-// comparesAnID reports whether a module compares the very attribute of a new resource that it is given. A word that it
-// compares that with stands for something else to do. What is drawn or looked up may well be that word.
-func (s *site) comparesAnID() bool {
-	given := false
-	return s.step.Find(func(step *trace.Step) bool {
-		given = given || step.Variable != ""
-		if o := step.Origin; o != nil {
-			return o.Instance == nil || o.Kind == trace.Deferred || isDraw(o.Instance)
-		}
-		_, calls := step.Expr.(*hclsyntax.FunctionCallExpr)
-		return calls && step != s.step && step.Call("try", "lookup", "one", "element", "concat", "merge", "coalesce", "lower", "upper", "trimspace") == nil
-	}) == nil && given
-}
-
-func isDraw(i *eval.Instance) bool {
-	return slices.Contains([]string{"random_shuffle", "random_integer", "random_string"}, i.Block.Resource.Addr.Type)
 }

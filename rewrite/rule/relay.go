@@ -1,88 +1,77 @@
 package rule
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
+	"planx/eval"
+	"planx/eval/dialect"
+	"planx/eval/ref"
 	"planx/explain/trace"
-	"planx/planread/addr"
-	"planx/planread/config"
-	"planx/rewrite/edit"
+	"planx/rewrite/code"
 )
 
-// relay carries something known along the way that an unknown takes: through a new variable beside each
-// variable on that way, and a new output beside each output. The variables have defaults, so other callers stay as they are.
+// relay brings an expression from a step far down a trace to the site. It takes the way that the unknown takes:
+// through a companion of each variable and output on that way.
 type relay struct {
-	*site
-	// suffix ends the new names.
-	suffix string
-	// declaration is the body of a new variable block. %s in it is the name of the variable that it stands beside.
-	declaration string
-	// source gives what is carried, in the scope of the step at which it is to be had.
-	source func(*trace.Step) (string, bool)
+	additions
+	s         *site
+	companion companion
+	// supply gives what is carried, in the scope of the step at which it is to be had. It is zero at any other step.
+	supply func(*trace.Step) code.Expr
 	// onlyIf, if set, makes what is carried depend on a known condition on the way.
-	onlyIf func(condition, carried string) string
-	// byKey makes it depend on the instance too, where the unknown comes through each.value.
-	byKey bool
+	onlyIf func(condition, carried code.Expr) code.Expr
 	// isFlag says that what is carried is a bool, which is false where a module has no instance.
 	isFlag bool
-	// forAllKeys says that one new variable serves all the parts of the one beside it.
-	forAllKeys bool
-	// sameData says that what is carried holds all that the unknown does, and so has to be as secret.
-	sameData bool
-
-	edits []edit.Edit
-	// arguments names those that the edits add, with their calls.
-	arguments []string
-	// threaded says that a variable was added.
-	threaded bool
-	reached  map[*trace.Step]bool
+	// forAllParts says that one new variable serves all the parts of the one beside it.
+	forAllParts bool
+	reached     map[*trace.Step]bool
 }
 
-func (r *relay) add(edits ...edit.Edit) {
-	for _, e := range edits {
-		if !slices.Contains(r.edits, e) {
-			r.edits = append(r.edits, e)
-		}
-	}
+func newRelay(s *site, c companion, supply func(*trace.Step) code.Expr) *relay {
+	return &relay{additions: additions{q: s.q}, s: s, companion: c, supply: supply}
 }
 
-// from gives the carried expression in a step's scope. It is false if the source is not below the step.
-func (r *relay) from(step *trace.Step) (string, bool) { return r.within(step, step) }
+// from returns the carried expression in a step's scope. It is zero if no supply is below the step.
+func (r *relay) from(step *trace.Step) code.Expr { return r.within(step, step) }
+
+// toAll is from for several steps of one expression, each of which may be reached through other calls.
+func (r *relay) toAll(steps []*trace.Step) code.Expr { return cmp.Or(mapped(steps, r.from)...) }
 
 // within is from for a step that an outer one selects from. That is the step itself where none does.
-func (r *relay) within(outer, step *trace.Step) (string, bool) {
-	if step.Expr != nil && inJSON(r.Config, step.Range.Filename) {
-		return "", false
+func (r *relay) within(outer, step *trace.Step) code.Expr {
+	if step.Expr != nil && !r.s.src.isEditable(step.Range.Filename) {
+		return code.Expr{}
 	}
-	if text, ok := r.source(step); ok {
-		return r.conditional(r.instanceExists(outer, step), step, text), true
+	if supplied := r.supply(step); !supplied.IsZero() {
+		return r.guarded(r.instanceExists(outer, step), step, supplied)
 	}
 	n := slices.IndexFunc(step.Causes, func(cause *trace.Step) bool { return cause.Kind != trace.Blocked && r.reaches(cause) })
 	if n < 0 {
-		return "", false
+		return code.Expr{}
 	}
 	cause, selector := step.Causes[n], step.Causes[n]
-	if cause.Expr != nil && cause.Expr == selectedFrom(step.Expr) {
+	if cause.Expr != nil && cause.Expr == holderOf(step.Expr) {
 		selector = outer
 	}
-	text, ok := r.within(selector, cause)
-	switch {
-	case !ok:
-		return "", false
+	switch carried := r.within(selector, cause); {
+	case carried.IsZero():
+		return carried
 	case step.Variable != "":
-		return r.throughVariable(step, text)
+		return r.variable(r.companion, step.Scope.Module.Config, step.Variable, r.partsAsked(step), carried)
 	case step.Kind == trace.Expression && cause.Scope.Module != step.Scope.Module:
-		return r.throughOutput(outer, step, cause, text)
+		return r.throughOutput(outer, step, cause, carried)
+	default:
+		return r.throughChoice(step, cause, carried)
 	}
-	return r.conditional(r.takenWhen(step, cause), step, text), true
 }
 
-// selectedFrom is what an index or an attribute is taken of, or nil.
-func selectedFrom(e expression) expression {
+// holderOf is what an index or an attribute is taken of, or nil.
+func holderOf(e expression) expression {
 	switch e := e.(type) {
 	case *hclsyntax.RelativeTraversalExpr:
 		return e.Source
@@ -92,101 +81,152 @@ func selectedFrom(e expression) expression {
 	return nil
 }
 
-// reaches reports whether the source is at a step or below it.
+// reaches reports whether a supply is at a step or below it.
 func (r *relay) reaches(step *trace.Step) bool {
 	if r.reached == nil {
 		r.reached = map[*trace.Step]bool{}
 	}
 	if _, asked := r.reached[step]; !asked {
-		_, here := r.source(step)
-		r.reached[step] = here || slices.ContainsFunc(step.Causes, r.reaches)
+		r.reached[step] = !r.supply(step).IsZero() || slices.ContainsFunc(step.Causes, r.reaches)
 	}
 	return r.reached[step]
 }
 
-// added reports whether an earlier edit of the same fix declared a name.
-func (r *relay) added(m *config.Module, has func(*config.Module) bool) bool {
-	for original := range r.Base().Config.Root.All() {
-		if original.Dir == m.Dir {
-			return has(m) && !has(original)
-		}
-	}
-	return false
-}
-
-// secrecy gives the arguments that make a new declaration as secret as the one beside it.
-func (r *relay) secrecy(sensitive, ephemeral bool) (arguments string) {
-	if r.sameData && sensitive {
-		arguments += "\nsensitive = true"
-	}
-	if r.sameData && ephemeral {
-		arguments += "\nephemeral = true"
-	}
-	return arguments
-}
-
-func (r *relay) throughVariable(step *trace.Step, text string) (string, bool) {
-	m := step.Scope.Module.Config
-	if m.Call == nil || m.Call.Syntax == nil {
-		return "", false
-	}
-	name := step.Variable
+// partsAsked names the part of a variable that a step asks about, as far as the sources on the way spell it out.
+// Any other key is a planned value, which must not go into a name.
+func (r *relay) partsAsked(step *trace.Step) (names []string) {
 	for _, key := range step.Question.Path {
-		if !r.forAllKeys && r.spelledOut(r.step, key) && hclsyntax.ValidIdentifier(key.AsString()) {
-			name += "_" + key.AsString()
+		name, _ := textOf(key)
+		spellsOut := func(at *trace.Step) bool { return at.Expr != nil && strings.Contains(r.s.src.text(at.Expr), name) }
+		if !r.forAllParts && hclsyntax.ValidIdentifier(name) && r.s.step.Find(spellsOut) != nil {
+			names = append(names, name)
 		}
 	}
-	name += r.suffix
-	if !r.added(m, func(m *config.Module) bool { return m.Variables[name] != nil }) {
-		name = freeName(name, func(name string) bool { return m.Variables[name] != nil })
-		old := m.Variables[step.Variable]
-		body := fmt.Sprintf(r.declaration, old.Name) + r.secrecy(old.Sensitive, old.Ephemeral)
-		r.add(r.addBlock(old.Range, fmt.Sprintf("variable %s {\n%s\n}", addr.Quote(name), body)))
-	}
-	if argument := fmt.Sprint(m.Call.Range, name); m.Call.Arguments[name] == nil && !slices.Contains(r.arguments, argument) {
-		r.arguments = append(r.arguments, argument)
-		r.add(r.addArgument(m.Call.Syntax, name, text)...)
-	}
-	r.threaded = true
-	return "var." + name, true
+	return names
 }
 
 // throughOutput gets the step that selects the output, the reference that it starts with, and the output.
-func (r *relay) throughOutput(outer, reference, output *trace.Step, text string) (string, bool) {
+func (r *relay) throughOutput(outer, reference, output *trace.Step, carried code.Expr) code.Expr {
 	exists := r.instanceExists(outer, reference)
-	if e := parsed(text); e != nil {
-		if _, ok := constant(e); ok {
-			return r.conditional(exists, reference, text), true
-		}
+	if carried.IsConstant() {
+		return r.guarded(exists, reference, carried)
 	}
-	m, old := output.Scope.Module.Config, output.Name[strings.LastIndex(output.Name, ".")+1:]
-	form, a := "module."+m.Call.Name+".%s", r.at(outer).accessOf(outer.Expr)
+	m, old := output.Scope.Module.Config, outputAt(output)
+	if old == nil {
+		return code.Expr{}
+	}
+	a := accessOf(r.s.at(outer), outer.Expr)
+	instance := code.Name("module").Attr(m.Call.Name)
 	switch {
-	case m.Outputs[old] == nil:
-		return "", false
 	case !output.Scope.Module.Caller.Block.Keyed():
 	case len(a.steps) > 0 && r.inReach(a.upTo(1), reference.Scope):
-		form = strings.ReplaceAll(a.upTo(1), "%", "%%") + ".%s"
+		instance = a.upTo(1)
 	case r.isFlag && isNoneOrOne(m.Call.Count):
-		form, exists = "anytrue("+a.subject+"[*].%s)", ""
+		return code.Call("anytrue", instance.EachAttr(r.output(r.companion, m, old, carried)))
 	default:
-		return "", false
+		return code.Expr{}
 	}
-	name := old + r.suffix
-	if !r.added(m, func(m *config.Module) bool { return m.Outputs[name] != nil }) {
-		name = freeName(name, func(name string) bool { return m.Outputs[name] != nil })
-		body := "value = " + text + r.secrecy(m.Outputs[old].Sensitive, m.Outputs[old].Ephemeral)
-		r.add(r.addBlock(m.Outputs[old].Range, fmt.Sprintf("output %s {\n%s\n}", addr.Quote(name), body)))
-	}
-	return r.conditional(exists, reference, fmt.Sprintf(form, name)), true
+	return r.guarded(exists, reference, instance.Attr(r.output(r.companion, m, old, carried)))
 }
 
-// toAll relays to every step of the site, each of which may be reached through other calls.
-func (r *relay) toAll(steps []*trace.Step) (text string, ok bool) {
-	for _, step := range steps {
-		if reached, found := r.from(step); found && !ok {
-			text, ok = reached, true
+// isNoneOrOne reports whether a count, which may be nil, is written so that it is never more than one.
+func isNoneOrOne(count expression) bool {
+	if choice, ok := ref.Unwrap(count).(*hclsyntax.ConditionalExpr); ok {
+		return isNoneOrOne(choice.TrueResult) && isNoneOrOne(choice.FalseResult)
+	}
+	return count != nil && (isConstant(count, cty.Zero) || isConstant(count, cty.NumberIntVal(1)))
+}
+
+// guarded makes what is carried depend on a condition that is written at a step, if there is one and it is in reach.
+func (r *relay) guarded(condition code.Expr, step *trace.Step, carried code.Expr) code.Expr {
+	if r.onlyIf == nil || condition.IsZero() || !r.inReach(condition, step.Scope) {
+		return carried
+	}
+	return r.onlyIf(condition, carried)
+}
+
+// inReach reports whether code that is written in a scope uses no loop variable but those that the site has too.
+func (r *relay) inReach(e code.Expr, scope eval.Scope) bool {
+	for it := scope.Iteration; it != nil; it = it.Outer.Iteration {
+		for _, name := range it.Names() {
+			own, _ := r.s.step.Scope.Bound(name)
+			if isShared := own != nil && it.For != nil && it.For == own.For; !isShared && e.Mentions(name) {
+				return false
+			}
 		}
 	}
-	return text, ok
+	return true
+}
+
+// instanceExists tests for the instance that a reference reads, where other inputs could leave the block without it.
+func (r *relay) instanceExists(outer, reference *trace.Step) code.Expr {
+	if !isReference(reference.Expr) || r.onlyIf == nil {
+		return code.Expr{}
+	}
+	at := r.s.at(outer)
+	a := accessOf(at, outer.Expr)
+	if a.block == nil {
+		return code.Expr{}
+	}
+	if _, repeated := eval.RepeatedBy(a.block.Repetition()); repeated == nil || len(repeated.Variables()) == 0 {
+		return code.Expr{}
+	}
+	if test := a.firstExists(at); !test.IsZero() && r.inReach(test, outer.Scope) {
+		// A computed key that is missing is an error, unless try is there to allow for it.
+		if a.steps[0].key.IsConstant() || slices.ContainsFunc(at.nesting(outer.Expr).Around, catchesErrors) {
+			return test
+		}
+	}
+	if a.block.Repetition().Count != nil {
+		return hasElements(a.start)
+	}
+	return code.Expr{}
+}
+
+// throughChoice adds the known condition under which a step has its value from a cause, where it may not.
+func (r *relay) throughChoice(step, cause *trace.Step, carried code.Expr) code.Expr {
+	at := r.s.at(step)
+	var taken code.Expr
+	lookup, try := at.calls("lookup"), at.calls("try")
+	switch choice, _ := step.Expr.(*hclsyntax.ConditionalExpr); {
+	case choice != nil && cause.Expr != choice.Condition:
+		if taken = at.code(choice.Condition); cause.Expr == choice.FalseResult {
+			taken = code.Not(taken)
+		}
+		otherArm := otherOf(cause.Expr, choice.TrueResult, choice.FalseResult)
+		if mirrored := r.mirroredFlag(at, cause.Expr, otherArm); !mirrored.IsZero() && r.inReach(taken, step.Scope) {
+			if mirrored == carried {
+				return carried
+			}
+			return code.If(taken, carried, mirrored)
+		}
+	case lookup != nil && len(lookup.Args) == 3 && cause.Expr == lookup.Args[0]:
+		taken = hasKey(at.code(lookup.Args[0]), selection{key: at.code(lookup.Args[1]), kind: someText})
+	case try != nil && cause.Expr == try.Args[0] && !at.q.Profile.TryNeedsKnownReferences:
+		if a := accessOf(at, cause.Expr); a.block == nil && a.last().isName() {
+			taken = code.Call("try", hasKey(a.holder(), a.last()), code.False)
+		}
+	}
+	return r.guarded(taken, step, carried)
+}
+
+// mirroredFlag is the flag for the arm of a conditional that is not taken, if that reads a resource just as the other does.
+// Without it, a flag would hold only until the condition is flipped.
+func (r *relay) mirroredFlag(s *site, taken, other expression) code.Expr {
+	resourceIn := func(arm expression) (found access, rest string) {
+		for _, reference := range dialect.References(arm) {
+			if a := accessOf(s, reference); a.block != nil && a.block.Resource != nil {
+				return a, s.src.spliced(arm.Range(), overwrite(a.subject.Range(), ""))
+			}
+		}
+		return access{}, ""
+	}
+	_, takenRest := resourceIn(s.maker(taken))
+	switch a, rest := resourceIn(s.maker(other)); {
+	case !r.isFlag || a.block == nil || rest != takenRest:
+		return code.Expr{}
+	case a.block.Keyed():
+		return hasElements(a.start)
+	}
+	return code.True
 }

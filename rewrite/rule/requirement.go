@@ -1,52 +1,55 @@
 package rule
 
 import (
-	"fmt"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"planx/eval"
+	"planx/eval/depend"
 	"planx/explain/check"
-	"planx/planread/addr"
-	"planx/rewrite/edit"
+	"planx/rewrite/code"
 )
 
+// requireProvider declares the provider of a function, which each module that calls the function has to do itself.
 func requireProvider(s *site) []*Proposal {
-	f := s.finding
-	if f.Kind != check.ProviderFunctionScope || f.Scope.Module == nil || undeclaredProvider(f) == "" {
+	m, name := s.module(), undeclaredProvider(s)
+	if name == "" {
 		return nil
 	}
-	m, name := f.Scope.Module.Config, undeclaredProvider(f)
 	p := exact("declare the provider " + name)
-	source, evident := m.ProviderSource(name), name == "terraform"
+	source, isEvident := m.ProviderSource(name), name == "terraform"
 	for _, r := range m.Resources {
-		evident = evident || r.Provider.LocalName == name
+		isEvident = isEvident || r.Provider.LocalName == name
 	}
-	for parent := m.Parent; parent != nil && !evident; parent = parent.Parent {
+	for parent := m.Parent; parent != nil && !isEvident; parent = parent.Parent {
 		if required := parent.RequiredProviders[name]; required != nil {
-			source, evident = required.Source, true
+			source, isEvident = required.Source, true
 		}
 	}
-	if !evident {
-		p.assuming(0, "%s means %s", name, source)
-		p.Notes = append(p.Notes, "Run "+s.Profile.Command()+" init to install it.")
+	if !isEvident {
+		p.assuming(0, "%s means %s", name, source).noting("Run " + s.q.Profile.Command() + " init to install it.")
 	}
-	entry := "{ source = " + addr.Quote(source) + " }"
+	entry := code.Object(code.Item{Key: code.Text("source"), Value: code.Text(source)})
 	for _, settings := range m.Settings {
 		for _, block := range settings.Body.Blocks {
 			if block.Type == "required_providers" {
-				p.Edits = s.addArgument(block, name, entry)
-				return only(p)
+				return only(p.with(s.src.addArgument(block, name, entry)))
 			}
 		}
 	}
-	p.Edits = []edit.Edit{s.addBlock(s.enclosing(f.Range), fmt.Sprintf("terraform {\nrequired_providers {\n%s = %s\n}\n}", name, entry))}
-	return only(p)
+	return only(p.with(s.src.addBlock(s.finding.Range, "terraform", "required_providers {", name+" = "+entry.String(), "}")))
 }
 
-// undeclaredProvider is the local name that a finding's call uses, if required_providers lacks it.
-func undeclaredProvider(f *check.Finding) string {
-	lines := f.Explanation.Lines
-	if name, ok := eval.ParseProviderFunction(lines[len(lines)-1].Expression); ok && f.Scope.Module.Config.RequiredProviders[name.Provider] == nil {
-		return name.Provider
+// undeclaredProvider is the local name that the finding's call uses, if required_providers lacks it.
+func undeclaredProvider(s *site) (provider string) {
+	if s.finding.Kind != check.ProviderFunctionScope {
+		return ""
 	}
-	return ""
+	depend.Walk(s.finding.Expr, func(around []expression) {
+		if call, ok := around[len(around)-1].(*hclsyntax.FunctionCallExpr); ok && call.Range() == s.finding.Range {
+			if name, ok := eval.ParseProviderFunction(call.Name); ok && s.module().RequiredProviders[name.Provider] == nil {
+				provider = name.Provider
+			}
+		}
+	})
+	return provider
 }

@@ -1,18 +1,82 @@
 package rule
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/eval/funcs"
+	"planx/eval/ref"
 	"planx/explain/trace"
-	"planx/planread/addr"
-	"planx/rewrite/edit"
+	"planx/rewrite/code"
 )
 
-// producer gives the step that made the very text that a step gets, looking through names and known choices.
+// decoding is a function that reads a text.
+type decoding struct {
+	// encoders make such a text.
+	encoders []string
+	// beside carries the value across modules.
+	beside     companion
+	assumption string
+}
+
+// decodingOf is false for a function that reads no text.
+func decodingOf(function string) (decoding, bool) {
+	const changedTypes = "nothing depends on the encoding, which turns sets and lists into tuples, and maps into objects, and takes the type from a null"
+	const purpose = ", for when that text is not known until apply."
+	beside := companion{suffix: "_decoded", description: "What %s holds" + purpose, valueType: "any", unset: code.Null, sameData: true}
+	switch function {
+	case "split":
+		beside.suffix, beside.description, beside.valueType = "_list", "The parts of %s"+purpose, "list(string)"
+		return decoding{[]string{"join"}, beside, "the list is not empty, and none of its elements holds the separator"}, true
+	case "base64decode":
+		beside.valueType = "string"
+		return decoding{[]string{"base64encode"}, beside, "what is encoded is a string"}, true
+	case "jsondecode", "yamldecode":
+		return decoding{[]string{"jsonencode", "yamlencode"}, beside, changedTypes}, true
+	case "provider::terraform::decode_tfvars":
+		return decoding{[]string{"provider::terraform::encode_tfvars"}, beside, changedTypes}, true
+	}
+	return decoding{}, false
+}
+
+// skipRoundTrip hands over the value from before join or an encoder. Across modules, it travels beside the text.
+func skipRoundTrip(s *site) []*Proposal {
+	decoder, ok := s.step.Expr.(*hclsyntax.FunctionCallExpr)
+	if !ok || decoder.ExpandFinal {
+		return nil
+	}
+	d, ok := decodingOf(trace.FunctionName(decoder))
+	if !ok {
+		return nil
+	}
+	values := map[expression]code.Expr{}
+	for _, step := range s.steps {
+		made := producer(step)
+		usesOtherLoop := made.Scope.Iteration != nil && made.Scope != step.Scope
+		if _, done := values[made.Expr]; !done && made.Expr != nil && !usesOtherLoop && !isImpure(made.Expr) {
+			values[made.Expr] = beforeEncoding(s, s.at(made), d)
+		}
+	}
+	r := newRelay(s, d.beside, func(step *trace.Step) code.Expr { return values[step.Expr] })
+	value := r.toAll(s.steps)
+	switch {
+	case value.IsZero():
+		return nil
+	case r.threaded && d.beside.valueType == "any":
+		value = untypedIf(value.IsNot(code.Null), value, code.Call("try", s.code(decoder), code.Null))
+	case r.threaded:
+		value = orElse(value, s.code(decoder))
+	}
+	p := argueOneText(s, exact("pass the value on as it was before it became text", r.edits, s.replace(decoder, value)))
+	if s.calls("split") != nil {
+		p.Excluded |= Empties
+	}
+	return only(p.assuming(Nulls, "%s", d.assumption))
+}
+
+// producer returns the step that made the very text that a step gets, looking through names and known choices.
 func producer(step *trace.Step) *trace.Step {
 	for len(step.Causes) == 1 {
 		step = step.Causes[0]
@@ -20,7 +84,7 @@ func producer(step *trace.Step) *trace.Step {
 		case *hclsyntax.TemplateExpr:
 			return step
 		case *hclsyntax.FunctionCallExpr:
-			if step.Call("try", "lookup", "merge", "coalesce", "tostring", "element", "one", "trimspace", "chomp") == nil {
+			if facts := factsOf(step.Expr); !facts.HandsOn() && facts.Flow != funcs.Merges && step.Call("trimspace", "chomp") == nil {
 				return step
 			}
 		}
@@ -28,149 +92,59 @@ func producer(step *trace.Step) *trace.Step {
 	return step
 }
 
-func (s *site) argueChoice(p *Proposal) {
-	if choice := choiceOnTheWay(s.step); choice != nil {
-		p.Fragile = true
-		p.assuming(0, "%s always picks what it picks with these inputs", s.name(choice, "the choice on the way"))
-	}
-}
-
-// argueProducer adds what it takes for one text to stand for all that the site can get.
-func (s *site) argueProducer(p *Proposal) {
-	s.argueChoice(p)
-	if element := elementOnTheWay(s.step, producer(s.step)); element != nil {
-		p.drawback += lastResort
-		p.assuming(0, "%s is the same for every element", s.name(element.Expr, "the text"))
-	}
-}
-
-// choiceOnTheWay finds an expression between a step and its producer that could pick another text under other inputs.
-func choiceOnTheWay(step *trace.Step) expression {
-	for last := producer(step); step != last; {
-		switch step = step.Causes[0]; step.Expr.(type) {
-		case *hclsyntax.ConditionalExpr, *hclsyntax.IndexExpr:
-			return step.Expr
+// argueOneText adds what it takes for the text of the producer to stand for all that the site can get.
+func argueOneText(s *site, p *Proposal) *Proposal {
+	for step, last := s.step, producer(s.step); step != last; {
+		if step = step.Causes[0]; isChoice(step.Expr) {
+			p.Fragile = true
+			p.assuming(0, "%s always picks what it picks with these inputs", s.name(step.Expr, "the choice on the way"))
 		}
-		if call := step.Call("try", "lookup", "merge", "coalesce", "element", "one"); call != nil {
-			return call
+		if readsElement(step) {
+			p.drawback += doubtful
+			p.assuming(0, "%s is the same for every element", s.name(step.Expr, "the text"))
 		}
 	}
-	return nil
+	return p
 }
 
-// decoding is a function that reads a text.
-type decoding struct {
-	// encoders make such a text.
-	encoders []string
-	// The new variable that stands beside the text has these.
-	suffix, description, valueType string
-	assumption                     string
-}
-
-const (
-	decodeTFVars = "provider::terraform::decode_tfvars"
-	changedTypes = "nothing depends on the encoding, which turns sets and lists into tuples, and maps into objects, and takes the type from a null"
-)
-
-var decoders = []string{"split", "jsondecode", "yamldecode", "base64decode", decodeTFVars}
-
-func decodingOf(name string) decoding {
-	switch name {
-	case "split":
-		return decoding{[]string{"join"}, "_list", "The parts of %s", "list(string)", "the list is not empty, and none of its elements holds the separator"}
-	case decodeTFVars:
-		return decoding{[]string{"provider::terraform::encode_tfvars"}, "_decoded", "What %s holds", "any", changedTypes}
-	case "base64decode":
-		return decoding{[]string{"base64encode"}, "_decoded", "What %s holds", "string", "what is encoded is a string"}
+// isChoice reports whether an expression could pick another of its operands under other inputs.
+func isChoice(e expression) bool {
+	switch e.(type) {
+	case *hclsyntax.ConditionalExpr, *hclsyntax.IndexExpr:
+		return true
 	}
-	return decoding{[]string{"jsonencode", "yamlencode"}, "_decoded", "What %s holds", "any", changedTypes}
+	facts := factsOf(e)
+	return facts.PicksArgument() || facts.PicksElement() || facts.Flow == funcs.Merges
 }
 
-// skipRoundTrip hands over the value from before join or an encoder, beside the text.
-func skipRoundTrip(s *site) []*Proposal {
-	decoder := s.step.Call(decoders...)
-	if decoder == nil || decoder.ExpandFinal {
-		return nil
+// readsElement reports whether a step is a reference to the element of a loop, or to each.value.
+func readsElement(step *trace.Step) bool {
+	reference, ok := step.Expr.(*hclsyntax.ScopeTraversalExpr)
+	if !ok {
+		return false
 	}
-	d := decodingOf(trace.FunctionName(decoder))
-	edits := s.bypass(decoder, func(made *site) (string, []edit.Edit, bool) {
-		text, ok := s.beforeEncoding(made.step, decoder, d)
-		return text, nil, ok
-	})
-	if edits == nil {
-		return nil
-	}
-	p := exact("pass the value on as it was before it became text", edits...)
-	s.argueProducer(p)
-	if trace.FunctionName(decoder) == "split" {
-		p.Excluded |= Empties
-	}
-	return only(p.assuming(Nulls, "%s", d.assumption))
+	referent, _ := step.Scope.Resolve(reference.Traversal)
+	return referent.Kind == ref.Iterator || referent.Kind == ref.Each
 }
 
-// bypass replaces a decoder by a value that is written where its text is made, with the edits that this needs.
-// Across modules, the value travels beside the text. It gives nil where there is no such value.
-func (s *site) bypass(decoder *hclsyntax.FunctionCallExpr, decoded func(made *site) (string, []edit.Edit, bool)) []edit.Edit {
-	r := s.besideText(decoder)
-	values, tried := map[expression]string{}, map[expression]bool{}
-	for _, step := range s.steps {
-		made := producer(step)
-		if made.Expr == nil || tried[made.Expr] || (made.Scope.Iteration != nil && made.Scope != step.Scope) || impure(made.Expr) {
-			continue
-		}
-		tried[made.Expr] = true
-		if text, edits, ok := decoded(s.at(made)); ok {
-			values[made.Expr] = text
-			r.add(edits...)
-		}
-	}
-	return r.inPlaceOf(decoder, values)
-}
-
-// besideText relays what a decoder would give.
-func (s *site) besideText(decoder *hclsyntax.FunctionCallExpr) *relay {
-	d := decodingOf(trace.FunctionName(decoder))
-	return &relay{site: s, suffix: d.suffix, sameData: true,
-		declaration: "description = \"" + d.description + ", for when that text is not known until apply.\"\ntype = " + d.valueType + "\ndefault = null"}
-}
-
-// inPlaceOf brings values from the expressions that they are held by to a decoder. It gives nil if none gets there.
-func (r *relay) inPlaceOf(decoder *hclsyntax.FunctionCallExpr, values map[expression]string) []edit.Edit {
-	r.source = func(step *trace.Step) (string, bool) { return values[step.Expr], values[step.Expr] != "" }
-	value, ok := r.toAll(r.steps)
+// beforeEncoding writes what the site's decoder would make of the text that is made at another site. It may be zero.
+func beforeEncoding(s, made *site, d decoding) code.Expr {
+	split, encoder := s.calls("split"), made.calls(d.encoders...)
 	switch {
-	case !ok:
-		return nil
-	case !r.threaded:
-	case decodingOf(trace.FunctionName(decoder)).valueType == "any": // a conditional would need both to have one type
-		value = fmt.Sprintf("[%s, try(%s, null)][%[1]s != null ? 0 : 1]", value, r.text(decoder))
-	default:
-		value = fmt.Sprintf("%s != null ? %[1]s : %s", value, r.text(decoder))
+	case split == nil && encoder != nil:
+		return made.code(encoder.Args[0])
+	case split == nil:
+		return code.Expr{}
+	case encoder != nil && len(encoder.Args) == 2 && made.value(encoder.Args[0]).RawEquals(s.value(split.Args[0])):
+		return code.Call("tolist", made.code(encoder.Args[1]))
 	}
-	return append(r.edits, r.replaceWithText(decoder, value))
+	if separator, _ := constantText(s.maker(split.Args[0])); separator != "" {
+		return cut(made, templateParts(made.step.Expr), separator)
+	}
+	return code.Expr{}
 }
 
-// beforeEncoding writes what a decoder would make of the text at a step.
-func (s *site) beforeEncoding(step *trace.Step, decoder *hclsyntax.FunctionCallExpr, d decoding) (string, bool) {
-	splits := trace.FunctionName(decoder) == "split"
-	if parts := templateParts(step.Expr); parts != nil && splits {
-		separator, ok := constantText(decoder.Args[0])
-		if !ok || separator == "" {
-			return "", false
-		}
-		return s.at(step).cut(parts, separator)
-	}
-	call := step.Call(d.encoders...)
-	switch {
-	case call == nil || call.ExpandFinal || len(call.Args) != len(decoder.Args):
-		return "", false
-	case splits:
-		return "tolist(" + s.text(call.Args[1]) + ")", s.at(step).value(call.Args[0]).RawEquals(s.value(decoder.Args[0]))
-	}
-	return s.text(call.Args[0]), true
-}
-
-// templateParts gives the parts of a template, or of a call of format that has no verb but %s. It is nil for anything else.
+// templateParts returns the parts of a template, or of a call of format that has no verb but %s. It is nil for anything else.
 func templateParts(e expression) (parts []expression) {
 	if template, ok := e.(*hclsyntax.TemplateExpr); ok {
 		return template.Parts
@@ -193,49 +167,47 @@ func templateParts(e expression) (parts []expression) {
 	return parts
 }
 
-// cut writes a template as the list of what stands between the separators in its own text. It is false if it has none.
-func (s *site) cut(parts []expression, separator string) (string, bool) {
-	fields, literal := []string{""}, ""
-	// joinedWith holds, by the text of a part, the list that it joins with the separator.
-	joinedWith := map[string]string{}
-	flush := func() {
-		for n, text := range strings.Split(literal, separator) {
-			if n > 0 {
-				fields = append(fields, "")
-			}
-			fields[len(fields)-1] += interpolated(addr.Quote(text))
-		}
-		literal = ""
-	}
+// cut writes a template as the list of what stands between the separators in its own text. It is zero if it has none.
+func cut(s *site, parts []expression, separator string) code.Expr {
+	fields := [][]code.Expr{nil}
+	joinedLists := map[code.Expr]code.Expr{} // by a part that joins a list with the separator, that list
 	for _, part := range parts {
-		if text, ok := constantText(part); ok {
-			literal += text
-		} else {
-			flush()
-			fields[len(fields)-1] += "${" + s.text(part) + "}"
-			if join := callOf(definition(s.module(), part), "join"); join != nil && len(join.Args) == 2 && isConstant(join.Args[0], cty.StringVal(separator)) {
-				joinedWith[s.text(part)] = s.text(join.Args[1])
+		text, isLiteral := constantText(part)
+		if !isLiteral {
+			fields[len(fields)-1] = append(fields[len(fields)-1], s.code(part))
+			if join := callOf(s.maker(part), "join"); join != nil && len(join.Args) == 2 && isConstant(join.Args[0], cty.StringVal(separator)) {
+				joinedLists[s.code(part)] = s.code(join.Args[1])
+			}
+		}
+		for n, piece := range strings.Split(text, separator) {
+			if n > 0 {
+				fields = append(fields, nil)
+			}
+			if piece != "" {
+				fields[len(fields)-1] = append(fields[len(fields)-1], code.Text(piece))
 			}
 		}
 	}
-	flush()
-	var lists []string
-	afterJoin := true
+	if len(fields) < 2 {
+		return code.Expr{}
+	}
+	var lists, elements []code.Expr
+	endTuple := func() {
+		if len(elements) > 0 {
+			lists, elements = append(lists, code.Tuple(elements...)), nil
+		}
+	}
 	for _, field := range fields {
-		element := `"` + field + `"`
-		if _, alone := parsed(element).(*hclsyntax.TemplateWrapExpr); alone {
-			inner := field[len("${") : len(field)-len("}")]
-			if list := joinedWith[inner]; list != "" {
-				lists, afterJoin = append(lists, list), true
-				continue
-			}
-			element = "tostring(" + inner + ")"
-		}
-		if afterJoin {
-			lists, afterJoin = append(lists, "["+element+"]"), false
-		} else {
-			lists[len(lists)-1] = strings.TrimSuffix(lists[len(lists)-1], "]") + ", " + element + "]"
+		switch element := code.Template(field...); {
+		case !joinedLists[element].IsZero():
+			endTuple()
+			lists = append(lists, joinedLists[element])
+		case len(field) == 1 && !element.IsConstant():
+			elements = append(elements, code.Call("tostring", element))
+		default:
+			elements = append(elements, element)
 		}
 	}
-	return "tolist(" + concatenated(lists) + ")", len(fields) > 1
+	endTuple()
+	return code.Call("tolist", concatenated(lists))
 }

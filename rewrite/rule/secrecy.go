@@ -1,8 +1,8 @@
 package rule
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -26,7 +26,8 @@ func keysAreSecrets(from *trace.Step) bool {
 		if ok && loop.KeyExpr == nil {
 			return false
 		}
-		return !ok || step.Causes[0].Expr != loop.CollExpr || mentions(loop.KeyExpr, loop.ValVar) || !ctyval.IsMapping(step.Causes[0].Value.Type())
+		markIsOnMap := ok && step.Causes[0].Expr == loop.CollExpr && ctyval.IsMapping(step.Causes[0].Value.Type())
+		return !markIsOnMap || mentions(loop.KeyExpr, loop.ValVar)
 	}) != nil
 }
 
@@ -42,16 +43,16 @@ func NamesSomething(ty cty.Type, attribute string) bool {
 	return ty.IsObjectType() && isTexts(ty.AttributeType(attribute)) && (isName(attribute) || (attribute == "key" && ty.HasAttribute("value")))
 }
 
-// keysSurvive reports whether the finding's for_each has keys, and the same ones for two made-up sets of the texts and numbers
-// in the sensitive values behind it, with the names in them or without. Then no key is made of them.
-func (s *site) keysSurvive(keepNames bool) bool {
-	holders, ok := s.secretHolders()
+// keysSurvive reports whether no key of the finding's for_each is made of a secret. It puts made-up texts and numbers
+// into the sensitive values behind it, twice, and sees whether the keys stay. With keepNames, names are left as they are.
+func keysSurvive(s *site, keepNames bool) bool {
+	holders, ok := secretHolders(s.finding.Explanation.Trace)
 	if !ok {
 		return false
 	}
 	var keys [2][]cty.Value
 	for n := range keys {
-		assumptions := slices.Clone(s.Assumptions())
+		assumptions := slices.Clone(s.q.Assumptions())
 		for _, step := range holders {
 			target, err := addr.Parse(step.Name)
 			if err != nil {
@@ -59,7 +60,7 @@ func (s *site) keysSurvive(keepNames bool) bool {
 			}
 			assumptions = append(assumptions, eval.Assumption{Target: target, Value: (&disguise{keepNames: keepNames, round: n}).of(step.Value, false)})
 		}
-		other := s.Assuming(assumptions...).Query(s.Context())
+		other := s.q.Assuming(assumptions...).Query(s.q.Context())
 		if b := other.SameBlock(s.finding.Block); b != nil {
 			keys[n], _ = keysOf(other.Expansion(b).Value)
 		}
@@ -69,11 +70,12 @@ func (s *site) keysSurvive(keepNames bool) bool {
 		!slices.ContainsFunc(actual, func(key cty.Value) bool { return !slices.ContainsFunc(keys[0], key.RawEquals) })
 }
 
-// secretHolders lists the last name on the way to each mark. It is false if a mark has none, or its keys are secrets already.
-func (s *site) secretHolders() (holders []*trace.Step, ok bool) {
+// secretHolders lists, for each mark below a step, the variable, local or output that is nearest to where it enters.
+// It is false if a mark has no such holder, or if the holder's own keys are secrets.
+func secretHolders(from *trace.Step) (holders []*trace.Step, ok bool) {
 	isDefinition := func(step *trace.Step) bool { return step.Kind == trace.Definition }
 	ok = true
-	s.step.Walk(func(step *trace.Step) bool {
+	from.Walk(func(step *trace.Step) bool {
 		if !isDefinition(step) || slices.ContainsFunc(step.Causes, func(cause *trace.Step) bool { return cause.Find(isDefinition) != nil }) {
 			ok = ok && step.Kind != trace.MarkSource
 			return true
@@ -97,10 +99,13 @@ func (d *disguise) of(v cty.Value, secret bool) cty.Value {
 	d.serial++
 	switch secret = secret || len(marks) > 0; {
 	case secret && ty == cty.String:
-		v = cty.StringVal(strings.Repeat(fmt.Sprintf([]string{"%d", "%c"}[d.round], d.serial+0x4e00*d.round), 1+16*d.round))
+		v = cty.StringVal(strconv.Itoa(d.serial))
+		if d.round > 0 { // long, and of characters that no numeral has
+			v = cty.StringVal(strings.Repeat(string(rune('一'+d.serial)), 17))
+		}
 	case secret && ty == cty.Number:
 		v = cty.NumberIntVal(int64(d.serial * (1 + 1_111_110*d.round)))
-	case secret && v.IsKnown() && (ty.IsListType() || ty.IsSetType() || ty.IsMapType()) && (v.IsNull() || v.LengthInt() == 0):
+	case secret && ty.IsCollectionType() && v.IsKnown() && (v.IsNull() || v.LengthInt() == 0):
 		element := d.of(cty.NullVal(ty.ElementType()), true)
 		v = assembled(ty, []cty.Value{element}, map[string]cty.Value{"key": element})
 	case isContainer(v):
@@ -136,12 +141,8 @@ func isTexts(ty cty.Type) bool {
 
 // listsNames reports whether a set is made by a for expression that gives its keys, or a name of each element.
 // The elements of any other set are values, whatever they are under these inputs.
-func (s *site) listsNames(set expression) bool {
-	call := callOf(definition(s.module(), set), "toset")
-	if call == nil || len(call.Args) != 1 {
-		return false
-	}
-	loop, ok := definition(s.module(), call.Args[0]).(*hclsyntax.ForExpr)
+func listsNames(s *site, set expression) bool {
+	loop, ok := s.maker(argumentOf(s.maker(set), "toset")).(*hclsyntax.ForExpr)
 	if !ok {
 		return false
 	}

@@ -3,13 +3,19 @@ package rule
 import (
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"planx/eval"
 	"planx/eval/depend"
-	"planx/explain/trace"
+	"planx/eval/funcs"
 )
+
+// argueMarks weakens a rewrite of parts that may have something sensitive in them. Each construct and function has
+// its own way with marks, so they may end up elsewhere.
+func argueMarks(s *site, p *Proposal, parts ...expression) *Proposal {
+	if slices.ContainsFunc(parts, func(part expression) bool { return mayBeMarked(s.q, s.step.Scope, part) }) {
+		p.assuming(0, "it does no harm if other parts of the result are sensitive than before")
+	}
+	return p
+}
 
 // mayBeMarked reports whether any caller or input could make a part of an expression sensitive or ephemeral.
 // It goes by all that the expression refers to, so the arm that is not taken today counts too.
@@ -56,12 +62,6 @@ func bringsMarks(q *eval.Query, n depend.Node) bool {
 	return slices.ContainsFunc(n.Expressions(), callsSensitive)
 }
 
-func callsSensitive(e expression) (found bool) {
-	_ = hclsyntax.VisitAll(e, func(node hclsyntax.Node) hcl.Diagnostics {
-		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && trace.FunctionName(call) == "sensitive" {
-			found = true
-		}
-		return nil
-	})
-	return found
+func callsSensitive(e expression) bool {
+	return holds(e, func(part expression) bool { return factsOf(part).Marks == funcs.AddsMark })
 }

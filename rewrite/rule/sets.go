@@ -1,94 +1,106 @@
 package rule
 
 import (
-	"github.com/hashicorp/hcl/v2"
+	"slices"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/depend"
+	"planx/eval/ref"
 	"planx/explain/trace"
 	"planx/planread/config"
-	"planx/rewrite/edit"
+	"planx/rewrite/code"
 )
 
 // skipSet works because a for expression can go through a set that holds unknowns, and a list of them has a length.
 func skipSet(s *site) []*Proposal {
-	const unordered = "no two elements of %s turn out equal, and their order does not matter"
-	if product := s.step.Call("setproduct"); product != nil && !product.ExpandFinal {
-		return only(exact("give setproduct() lists", s.asLists(product.Args)...).assuming(Duplicates|Nulls|Empties, unordered, s.name(product, "the product")))
-	}
-	call := s.step.Call("tolist", "toset")
-	if call == nil || call.ExpandFinal || len(call.Args) != 1 || !isContainer(s.value(call.Args[0])) {
+	call := s.calls("setproduct", "tolist", "toset")
+	if call == nil {
 		return nil
 	}
-	inner, name := call.Args[0], trace.FunctionName(call)
-	if (name == "tolist") != s.value(inner).Type().IsSetType() {
+	function, first := trace.FunctionName(call), call.Args[0]
+	title, subject, changes := "do without "+function+"()", s.name(first, "the collection"), s.replace(call, s.code(first))
+	switch {
+	case function == "setproduct":
+		title, subject, changes = "give setproduct() lists", s.name(call, "the product"), nil
+		for _, arg := range call.Args {
+			changes = append(changes, s.replace(arg, asList(s, arg))...)
+		}
+	case !isContainer(s.value(first)), (function == "tolist") != s.value(first).Type().IsSetType():
+		return nil
+	case function == "toset" && standsBesideSet(s, call):
 		return nil
 	}
-	// Beside a set in a conditional, a list would become one again.
-	if choice, ok := s.placementOf(s.module(), call).parent().(*hclsyntax.ConditionalExpr); ok && name == "toset" && s.value(otherOf(call, choice.TrueResult, choice.FalseResult)).Type().IsSetType() {
-		return nil
+	p := exact(title, changes)
+	if !picksByIndex(s) {
+		return only(p.assuming(Duplicates|Nulls|Empties, "no two elements of %s turn out equal, and their order does not matter", subject))
 	}
-	p := exact("do without "+name+"()", s.replaceWithArgument(call, inner)...)
-	return only(p.assuming(Duplicates|Nulls|Empties, unordered, s.name(inner, "the collection")))
+	p.Safety = Rekeys // a new order gives each instance another index
+	p.noting("The instances are numbered in the order of the list, so an element that is added anywhere but at the end shifts those after it.")
+	return only(p.assuming(Duplicates|Nulls|Empties, "no two elements of %s turn out equal", subject))
 }
 
-// asLists turns the sets among some expressions into lists: the ones that they are made from, where that is written there.
-func (s *site) asLists(sets []expression) (edits []edit.Edit) {
-	for _, set := range sets {
-		if call := callOf(set, "toset"); call != nil && len(call.Args) == 1 && isOrdered(s.value(call.Args[0])) && !s.everywhere(set, cty.Value.IsWhollyKnown) {
-			edits = append(edits, unwrap(call, call.Args[0], "", "")...)
-		} else if !isOrdered(s.value(set)) {
-			edits = append(edits, wrap(set, "tolist(", ")")...)
-		}
+// picksByIndex reports whether the finding's block selects something with count.index.
+func picksByIndex(s *site) bool {
+	b := s.finding.Block
+	return b != nil && slices.ContainsFunc(s.q.Graph.Index(b.Module.Config).All, func(use *depend.Reference) bool {
+		return use.In == b.Node() && use.Kind == ref.Count && (holderOf(use.Parent()) != nil || factsOf(use.Parent()).PicksElement())
+	})
+}
+
+// standsBesideSet reports whether an expression is an arm of a conditional whose other arm would make a set of it again.
+func standsBesideSet(s *site, arm expression) bool {
+	choice, ok := s.nesting(arm).Parent().(*hclsyntax.ConditionalExpr)
+	return ok && s.value(otherOf(arm, choice.TrueResult, choice.FalseResult)).Type().IsSetType()
+}
+
+// asList writes a collection as a list. For a set that holds unknowns that is the list which it is made from, where there is one.
+func asList(s *site, collection expression) code.Expr {
+	list := argumentOf(s.maker(collection), "toset")
+	switch {
+	case list != nil && isOrdered(s.value(list)) && !s.everywhere(collection, cty.Value.IsWhollyKnown):
+		return s.code(list)
+	case isOrdered(s.value(collection)):
+		return s.code(collection)
 	}
-	return edits
+	return code.Call("tolist", s.code(collection))
 }
 
 // listVariable moves the conversion to a set from a variable's type to its uses, where other rules can get at it.
 func listVariable(s *site) []*Proposal {
-	if s.step.Variable == "" {
+	v := s.module().Variables[s.step.Variable]
+	if v == nil || v.TypeExpr == nil || v.Type.HasDynamicTypes() {
 		return nil
 	}
-	decl := s.module().Variables[s.step.Variable]
-	if decl.TypeExpr == nil || decl.Type.HasDynamicTypes() {
-		return nil
-	}
-	p := exact("let var." + decl.Name + " take a list")
-	_ = hclsyntax.VisitAll(decl.TypeExpr, func(node hclsyntax.Node) hcl.Diagnostics {
-		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && call.Name == "set" {
-			p.Edits = append(p.Edits, replace(call.NameRange, "list"))
+	p := exact("let var." + v.Name + " take a list")
+	depend.Walk(v.TypeExpr, func(around []expression) {
+		if call, ok := around[len(around)-1].(*hclsyntax.FunctionCallExpr); ok && call.Name == "set" {
+			p.with(overwrite(call.NameRange, "list"))
 		}
-		return nil
 	})
 	if len(p.Edits) == 0 {
 		return nil
 	}
-	if len(p.Edits) > 1 || !decl.Type.IsSetType() {
-		p.assuming(Duplicates|Nulls|Empties, "no list in var.%s has duplicates, their order does not matter, and nothing else needs them to be sets", decl.Name)
+	if len(p.Edits) > 1 || !v.Type.IsSetType() {
+		p.assuming(Duplicates|Nulls|Empties, "no list in var.%s has duplicates, their order does not matter, and nothing else needs them to be sets", v.Name)
 	}
-	for _, use := range s.referencesTo(s.module(), "var", decl.Name) {
-		if reference := use.expression(); s.value(reference).Type().IsSetType() && !s.becomesASet(use) && (p.Safety == Exact || s.receiver(use) == nil) {
-			p.Edits = append(p.Edits, wrap(reference, "toset(", ")")...)
+	for _, use := range s.q.Graph.Uses(depend.Node{Module: s.module(), Kind: depend.Variable, Name: v.Name}) {
+		receiver := receiverOf(use.Nesting)
+		// With the assumption, a called module can have the list too.
+		passedOn := receiver != nil && (receiver.Type.IsSetType() || p.Safety != Exact)
+		becomesSet := callOf(use.Parent(), "toset", "setunion", "setsubtract", "setintersection") != nil
+		if s.value(use.Expr).Type().IsSetType() && !passedOn && !becomesSet {
+			p.with(s.wrap(use.Expr, "toset"))
 		}
 	}
 	return only(p)
 }
 
-// receiver is the variable of a called module for which a reference is the whole argument, or nil.
-func (s *site) receiver(use placement) *config.Variable {
-	if call := s.module().Calls[use.node.Name]; use.node.Kind == depend.Call && call.Module != nil {
-		for name, argument := range call.Arguments {
-			if argument.Expr == use.expression() {
-				return call.Module.Variables[name]
-			}
-		}
+// receiverOf is the variable of a called module for which an expression is the whole argument, or nil.
+func receiverOf(n depend.Nesting) *config.Variable {
+	if n.In.Kind != depend.Call || n.Parent() != nil || n.In.Module.Called(n.In.Name) == nil {
+		return nil
 	}
-	return nil
-}
-
-// becomesASet reports whether a list would be converted to a set where a reference stands anyway.
-func (s *site) becomesASet(use placement) bool {
-	receiver := s.receiver(use)
-	return (receiver != nil && receiver.Type.IsSetType()) || callOf(use.parent(), "toset", "setunion", "setsubtract", "setintersection") != nil
+	return n.In.Module.Called(n.In.Name).Variables[n.Argument]
 }

@@ -1,125 +1,35 @@
 package rule
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/eval/depend"
 	"planx/explain/check"
 	"planx/explain/trace"
-	"planx/internal/ctyval"
-	"planx/planread/addr"
 	"planx/planread/config"
-	"planx/rewrite/edit"
+	"planx/rewrite/code"
 )
 
-// site is one place in the sources that the traces of some findings lead through.
+// site is one range of the sources that the traces of some findings lead through. It is what a rule looks at.
 type site struct {
-	*eval.Query
+	q       *eval.Query
+	src     source
 	finding *check.Finding
-	// step is the first of steps, which has one for each instance and pass that was asked there.
-	step    *trace.Step
-	steps   []*trace.Step
+	// steps has one for each instance and iteration that was asked at the range. step is the first that has a loss, or else the first.
+	step  *trace.Step
+	steps []*trace.Step
+	// alike is set at a finding's own expression: the findings about that, one for each instance of the module.
+	alike   []*check.Finding
 	lengths Lengths
-	// defersRead says that the place is only on the way to an argument of a data source.
-	defersRead bool
-	// aside says that the first finding does not pass here, so that an edit here is of use only combined with others.
+	// defersDataSource says that the range is only on the way to an argument of a data source.
+	defersDataSource bool
+	// aside says that the first finding does not pass here, so that an edit here is of use only together with others.
 	aside bool
-}
-
-// Lengths holds, by address, the lengths that the user has stated for unknown lists.
-type Lengths map[string]int
-
-// Propose asks every rule about every place behind the findings, which belong to one cause.
-func Propose(q *eval.Query, findings []*check.Finding, lengths Lengths) []*Proposal {
-	var proposals []*Proposal
-	sites := sitesOf(q, findings, lengths)
-	for _, r := range All() {
-		var own []*Proposal
-		ask := func(s *site, at hcl.Range, propose func(*site) []*Proposal) {
-			for n, p := range propose(s) {
-				if p != nil && editable(q.Config, p.Edits) {
-					bypassed := s.bypassedLocals(p.Edits)
-					p.Edits, p.Notes = append(p.Edits, keptComments(q.Config, p.Edits)...), slices.Concat(p.Notes, bypassed, s.overrides(), s.doubts(p))
-					p.drawback += repetition * len(bypassed)
-					p.Rule, p.Site = r.Name, fmt.Sprint(r.Name, n, at.Filename, q.Config.Text(at))
-					if !s.aside {
-						proposals = append(proposals, p)
-					}
-					if n == 0 {
-						own = append(own, p)
-					}
-				}
-			}
-		}
-		if r.atFinding != nil && !inJSON(q.Config, findings[0].Range.Filename) {
-			ask(&site{Query: q, finding: findings[0]}, findings[0].Range, r.atFinding)
-		}
-		for _, s := range sites {
-			if r.atStep != nil && (r.reveals || !s.defersRead) && (s.step.Expr == nil || !inJSON(q.Config, s.step.Range.Filename)) {
-				ask(s, s.step.Range, r.atStep)
-			}
-		}
-		if all := combined(q.Config, own); all != nil {
-			proposals = append(proposals, all)
-		}
-	}
-	return proposals
-}
-
-func sitesOf(q *eval.Query, findings []*check.Finding, lengths Lengths) []*site {
-	type place struct {
-		kind trace.StepKind
-		at   hcl.Range
-	}
-	var sites []*site
-	byPlace, seen := map[place]*site{}, map[*trace.Step]bool{}
-	collect := func(f *check.Finding, start *trace.Step, defersRead bool) {
-		start.Walk(func(step *trace.Step) bool {
-			if seen[step] || step.Kind == trace.Blocked {
-				return false
-			}
-			seen[step] = true
-			s := byPlace[place{step.Kind, step.Range}]
-			if s == nil {
-				s = &site{Query: q, finding: f, step: step, lengths: lengths, defersRead: defersRead, aside: f != findings[0]}
-				byPlace[place{step.Kind, step.Range}], sites = s, append(sites, s)
-			} else if s.step.Loss == nil && step.Loss != nil {
-				s.finding, s.step = f, step
-			}
-			s.steps = append(s.steps, step)
-			return true
-		})
-	}
-	for _, f := range findings {
-		collect(f, f.Explanation.Trace, false)
-	}
-	for _, f := range findings {
-		for _, o := range f.Explanation.Origins {
-			for _, link := range o.Because {
-				if link.Trace != nil && link.Instance.Block.Resource.Addr.Mode != addr.Managed {
-					collect(f, link.Trace, true)
-				}
-			}
-		}
-	}
-	return sites
-}
-
-func editable(c *config.Config, edits []edit.Edit) bool {
-	return len(edits) > 0 && !slices.ContainsFunc(edits, func(e edit.Edit) bool { return c.Files[e.File] == nil || inJSON(c, e.File) })
-}
-
-// inJSON reports whether the expressions of a file are not written as planx would write them.
-func inJSON(c *config.Config, name string) bool { return c.Files[name] != nil && c.Files[name].JSON }
-
-// Upstream reports whether a proposal edits a downloaded module.
-func (p *Proposal) Upstream(c *config.Config) bool {
-	return slices.ContainsFunc(p.Edits, func(e edit.Edit) bool { return c.Files[e.File].Downloaded })
 }
 
 func (s *site) module() *config.Module { return s.step.Scope.Module.Config }
@@ -129,87 +39,129 @@ func (s *site) lost(kinds ...trace.LossKind) bool {
 	return s.step.Loss != nil && slices.Contains(kinds, s.step.Loss.Kind)
 }
 
-// value is an expression's value at the first step, without its outermost marks.
-func (s *site) value(e hclsyntax.Expression) cty.Value {
-	v, _ := s.Eval(s.step.Scope, e).Value.Unmark()
+// calls returns the site's expression if that calls one of the functions with its arguments written out.
+func (s *site) calls(functions ...string) *hclsyntax.FunctionCallExpr {
+	if call := s.step.Call(functions...); call != nil && !call.ExpandFinal {
+		return call
+	}
+	return nil
+}
+
+// maker returns the expression that makes an operand's value, looking through locals and their fields.
+// Its text means the same at the site. What another module makes, a [relay] can bring.
+func (s *site) maker(e expression) expression { return makerIn(s.module(), e) }
+
+// value is an expression's value at the step, without its outermost marks.
+func (s *site) value(e expression) cty.Value {
+	v, _ := s.q.Eval(s.step.Scope, e).Value.Unmark()
 	return v
 }
 
-// everywhere reports whether an expression's value passes a test at every step.
-func (s *site) everywhere(e hclsyntax.Expression, test func(cty.Value) bool) bool {
-	seen := map[eval.Scope]bool{}
-	return !slices.ContainsFunc(s.steps, func(step *trace.Step) bool {
-		if seen[step.Scope] {
+func (s *site) fails(e expression) bool { return s.q.Eval(s.step.Scope, e).Diagnostics.HasErrors() }
+
+// everywhere reports whether an expression has a value at every step which, without its marks, passes a test.
+func (s *site) everywhere(e expression, test func(cty.Value) bool) bool {
+	for _, scope := range s.scopes() {
+		result := s.q.Eval(scope, e)
+		if v, _ := result.Value.UnmarkDeep(); result.Diagnostics.HasErrors() || !test(v) {
 			return false
 		}
-		seen[step.Scope] = true
-		r := s.Eval(step.Scope, e)
-		v, _ := r.Value.UnmarkDeep()
-		return r.Diagnostics.HasErrors() || !test(v)
-	})
-}
-
-func (s *site) fails(e hclsyntax.Expression) bool {
-	return s.Eval(s.step.Scope, e).Diagnostics.HasErrors()
-}
-
-func isContainer(v cty.Value) bool { return v.IsKnown() && !v.IsNull() && v.CanIterateElements() }
-
-func isOrdered(v cty.Value) bool {
-	return isContainer(v) && ctyval.IsOrdered(v.Type())
-}
-
-// keysOf lists the keys or positions of a container, or the elements of a set, without marks. It is false unless they are known.
-func keysOf(v cty.Value) (keys []cty.Value, ok bool) {
-	if v, _ = v.UnmarkDeep(); !isContainer(v) || (v.Type().IsSetType() && !v.IsWhollyKnown()) {
-		return nil, false
 	}
-	for key := range v.Elements() {
-		keys = append(keys, key)
+	return true
+}
+
+// scopes lists the scopes of the steps, each once.
+func (s *site) scopes() (scopes []eval.Scope) {
+	seen := map[eval.Scope]bool{}
+	for _, step := range s.steps {
+		if !seen[step.Scope] {
+			seen[step.Scope], scopes = true, append(scopes, step.Scope)
+		}
 	}
-	return keys, true
+	return scopes
+}
+
+// at returns the site of other steps, of which there must be some.
+func (s *site) at(steps ...*trace.Step) *site {
+	return &site{q: s.q, src: s.src, finding: s.finding, step: steps[0], steps: steps}
+}
+
+// around returns a site with the scopes around the innermost loop of this one.
+func (s *site) around() *site {
+	var steps []*trace.Step
+	for _, scope := range s.scopes() {
+		steps = append(steps, &trace.Step{Scope: scope.Iteration.Outer})
+	}
+	return s.at(steps...)
+}
+
+// inside returns a site with the scope of each iteration of a for expression, or nil if there is none.
+func (s *site) inside(loop *hclsyntax.ForExpr) *site {
+	var steps []*trace.Step
+	for _, scope := range s.scopes() {
+		for _, iteration := range s.q.Iterations(scope, loop) {
+			steps = append(steps, &trace.Step{Scope: iteration.Scope()})
+		}
+	}
+	if len(steps) == 0 {
+		return nil
+	}
+	return s.at(steps...)
+}
+
+// nesting says where an expression of the site's module stands.
+func (s *site) nesting(e expression) depend.Nesting {
+	if found, ok := s.q.Graph.Index(s.module()).Find(e); ok {
+		return found
+	}
+	return depend.Nesting{Around: []expression{e}}
+}
+
+// code is an expression as it is written.
+func (s *site) code(e expression) code.Expr { return s.src.code(e) }
+
+// name is an expression's source for a sentence, or other words where that is long.
+func (s *site) name(e expression, otherwise string) string { return brief(s.code(e), otherwise) }
+
+// replace puts other code in place of an expression of the site's module.
+func (s *site) replace(e expression, with code.Expr) edits {
+	if with.IsTerm() { // then the parent need not be looked for
+		return s.src.change(e.Range(), with.String())
+	}
+	return s.src.change(e.Range(), with.InPlaceOf(e, s.nesting(e).Parent()))
+}
+
+// wrap passes an expression through a function.
+func (s *site) wrap(e expression, function string) edits {
+	return s.replace(e, code.Call(function, s.code(e)))
+}
+
+// brief never cuts a text short, since half a secret could no longer be masked.
+func brief(e code.Expr, otherwise string) string {
+	const longest = 60
+	if text := e.String(); len(text) <= longest && !strings.ContainsAny(text, "\r\n") {
+		return text
+	}
+	return otherwise
 }
 
 // origins lists where the unknowns below a step are born.
 func origins(step *trace.Step) (found []*trace.Origin) {
-	step.Walk(func(s *trace.Step) bool {
-		if s.Origin != nil {
-			found = append(found, s.Origin)
+	step.Walk(func(below *trace.Step) bool {
+		if below.Origin != nil {
+			found = append(found, below.Origin)
 		}
-		return s.Kind != trace.Blocked
+		return below.Kind != trace.Blocked
 	})
 	return found
 }
 
-// around gives the site that has the scopes around the innermost loop of this one.
-func (s *site) around() *site {
-	outer, seen := &site{Query: s.Query, finding: s.finding}, map[eval.Scope]bool{}
-	for _, step := range s.steps {
-		if scope := step.Scope.Iteration.Outer; !seen[scope] {
-			seen[scope], outer.steps = true, append(outer.steps, &trace.Step{Scope: scope})
-		}
-	}
-	outer.step = outer.steps[0]
-	return outer
+// comesFromDataSource reports whether an unknown below a step is the result of a data source.
+func comesFromDataSource(step *trace.Step) bool {
+	return slices.ContainsFunc(origins(step), func(o *trace.Origin) bool { return o.Kind == trace.Deferred })
 }
 
-// at gives the site of one step below this one.
-func (s *site) at(step *trace.Step) *site {
-	return &site{Query: s.Query, finding: s.finding, step: step, steps: []*trace.Step{step}}
+// passesThrough reports whether a step, or one below it, calls one of the functions.
+func passesThrough(step *trace.Step, functions ...string) bool {
+	return step.Find(func(below *trace.Step) bool { return below.Call(functions...) != nil }) != nil
 }
-
-// comesFromLookup reports whether an unknown below the site is the result of a data source.
-func (s *site) comesFromLookup() bool {
-	return slices.ContainsFunc(origins(s.step), func(o *trace.Origin) bool { return o.Kind == trace.Deferred })
-}
-
-// argueMarks weakens a rewrite of parts with something sensitive in them. Each construct and function has its own way
-// with marks, so they may end up elsewhere.
-func (s *site) argueMarks(p *Proposal, parts ...expression) *Proposal {
-	if slices.ContainsFunc(parts, func(part expression) bool { return mayBeMarked(s.Query, s.step.Scope, part) }) {
-		return p.assuming(0, markedElsewhere)
-	}
-	return p
-}
-
-const markedElsewhere = "it does no harm if other parts of the result are sensitive than before"

@@ -1,18 +1,35 @@
 package rule
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"planx/eval/profile"
-	"planx/eval/ref"
+	"planx/eval"
 	"planx/explain/trace"
-	"planx/rewrite/edit"
+	"planx/rewrite/code"
 )
+
+// knownSwitch lets whoever supplies an unknown say that it is given. Where nobody else supplies it, the test just goes.
+func knownSwitch(s *site) []*Proposal {
+	test := presenceTestAt(s)
+	if test.operand == nil || slices.ContainsFunc(s.steps, hangsOnAChoice) {
+		return nil
+	}
+	if !test.isOfElement(s) {
+		flags := givenFlags(s)
+		if flag := flags.toAll(s.steps); !flag.IsZero() {
+			return only(test.answered(s, flag, flags))
+		}
+		return nil
+	}
+	if readsOwnDataSource(s) {
+		return nil
+	}
+	return []*Proposal{answeredForAll(s, test), filterKnownOnly(s, test), answeredByEntry(s, test), answeredByList(s, test)}
+}
 
 // hangsOnAChoice reports whether an unknown picks what is tested, so that the answer really waits for apply.
 func hangsOnAChoice(test *trace.Step) bool {
@@ -20,154 +37,121 @@ func hangsOnAChoice(test *trace.Step) bool {
 		if choice, ok := step.Expr.(*hclsyntax.ConditionalExpr); ok {
 			return slices.ContainsFunc(step.Causes, func(cause *trace.Step) bool { return cause.Expr == choice.Condition })
 		}
-		return step != test && step.Loss != nil && (step.Loss.Kind == trace.UnknownFilter || step.Loss.Kind == trace.UnknownIndex)
+		if step == test || step.Loss == nil {
+			return false
+		}
+		return step.Loss.Kind == trace.UnknownFilter || step.Loss.Kind == trace.UnknownIndex
 	}) != nil
 }
 
-// knownSwitch lets whoever supplies an unknown say that it is given. Where nobody else supplies it, the test just goes.
-func knownSwitch(s *site) []*Proposal {
-	test, ok := s.presenceTest()
-	if !ok || slices.ContainsFunc(s.steps, hangsOnAChoice) {
-		return nil
-	}
-	if s.testsElement(test) && s.readsOwnLookup() {
-		return nil
-	}
-	return []*Proposal{s.switched(test, false), s.switched(test, true), s.filterKnownOnly(test), s.answeredByEntry(test), s.answeredByList(test)}
-}
-
-// givenFlags relays a flag that says that an unknown is given.
-func (s *site) givenFlags() *relay {
-	return &relay{site: s, suffix: "_is_set", source: s.isGiven, isFlag: true,
-		declaration: "description = \"Set this where %s is given, but not known until apply.\"\ntype = bool\ndefault = false",
-		onlyIf: func(condition, carried string) string {
-			switch {
-			case carried == "true" || carried == condition:
-				return condition
-			case !onEveryEngine(s.Profile, s.module(), func(p *profile.Profile) bool { return p.ShortCircuit }) && strings.Contains(carried, "["): // the index may fail where the condition does
-				return fmt.Sprintf("(%s ? %s : false)", condition, carried)
-			}
-			return conjunct(condition) + " && " + conjunct(carried)
-		}}
-}
-
-func (s *site) switched(test presenceTest, byKey bool) *Proposal {
-	r := s.givenFlags()
-	r.byKey = byKey
-	inLoop := s.testsElement(test)
-	if inLoop {
-		// One flag cannot speak for all the elements, so only the conditions within the pass count.
-		r.source = func(step *trace.Step) (string, bool) {
-			reference, ok := step.Expr.(*hclsyntax.ScopeTraversalExpr)
-			return "true", ok && mentions(reference, s.step.Scope.Iteration.Names()...)
+// givenFlags relays a flag that says that an unknown is given. It starts as true where the unknown is born,
+// or is read from a resource or a downloaded module.
+func givenFlags(s *site) *relay {
+	flag := companion{suffix: "_is_set", description: "Set this where %s is given, but not known until apply.", valueType: "bool", unset: code.False}
+	r := newRelay(s, flag, func(step *trace.Step) code.Expr {
+		readsResource := isReference(step.Expr) && isResource(accessOf(s.at(step), step.Expr).block)
+		if readsResource || step.Kind == trace.Born || entersDownloaded(s, step) {
+			return code.True
 		}
+		return code.Expr{}
+	})
+	r.isFlag = true
+	r.onlyIf = func(condition, carried code.Expr) code.Expr {
+		switch {
+		case carried == code.True || carried == condition:
+			return condition
+		case carried.HasIndex() && !everyEngine(s).ShortCircuit: // the index may fail where the condition does not hold
+			return code.If(condition, carried, code.False)
+		}
+		return condition.And(carried)
 	}
-	flag, ok := r.toAll(s.steps)
-	if !ok && !inLoop {
+	return r
+}
+
+func isResource(b *eval.Block) bool { return b != nil && b.Resource != nil }
+
+// entersDownloaded reports whether a step lies in a downloaded module, which cannot be edited, while the site does not.
+func entersDownloaded(s *site, step *trace.Step) bool {
+	return step.Scope.Module.Config.Downloaded && !s.module().Downloaded
+}
+
+// answeredForAll answers a test in every iteration. One flag cannot speak for all the elements,
+// so only the conditions within the iteration count.
+func answeredForAll(s *site, test presenceTest) *Proposal {
+	flags := givenFlags(s)
+	flags.supply = func(step *trace.Step) code.Expr {
+		if isReference(step.Expr) && mentions(step.Expr, s.step.Scope.Iteration.Names()...) {
+			return code.True
+		}
+		return code.Expr{}
+	}
+	flag := cmp.Or(flags.toAll(s.steps), code.True)
+	if flag == code.True && failsInAnIteration(s, test) {
 		return nil
 	}
-	if ok && flag != "true" {
-		return s.answered(test, flag, r)
-	}
-	if inLoop && s.failsInAPass(test) {
-		return nil
-	}
-	subject, never := s.wording(test)
-	p := exact("drop the test of "+subject, s.decided(test.whenGiven))
+	p := test.answered(s, flag, flags)
 	// Another caller may well give an element that the test is there for.
-	p.Fragile = inLoop && s.step.Find(func(step *trace.Step) bool { return step.Variable != "" }) != nil
-	return p.assuming(s.absences()|Empties, "%s is never %s", subject, never)
+	p.Fragile = flag == code.True && s.step.Find(func(step *trace.Step) bool { return step.Variable != "" }) != nil
+	return p
 }
 
-// testsElement reports whether a test is about the element of the loop around it.
-func (s *site) testsElement(test presenceTest) bool {
-	return s.step.Scope.Iteration != nil && mentions(test.operand, s.step.Scope.Iteration.Names()...)
-}
-
-// wording names what a test is about, and what that is assumed not to be.
-func (s *site) wording(test presenceTest) (subject, never string) {
-	subject = s.name(test.operand, "the tested value")
+// answered lets a known flag, which a relay has brought, answer the test where it holds.
+func (test presenceTest) answered(s *site, flag code.Expr, flags *relay) *Proposal {
+	subject, never := s.name(test.operand, "the tested value"), test.never
 	if call := callOf(test.operand, "coalesce"); call != nil && len(call.Args) == 2 {
-		return s.name(call.Args[0], subject), "null, empty or " + test.never
+		subject, never = s.name(call.Args[0], subject), "null, empty or "+never
 	}
-	return subject, test.never
-}
-
-// answered lets a known flag, which a relay has brought, answer a test where it holds.
-func (s *site) answered(test presenceTest, flag string, r *relay) *Proposal {
-	form, closing := "!%s && ", ""
+	if flag == code.True {
+		return exact("drop the test of "+subject, decided(s, test.whenGiven)).assuming(absences(s)|Empties, "%s is never %s", subject, never)
+	}
+	old := s.code(s.step.Expr)
+	answer := code.Not(flag).And(old)
 	switch {
-	case !s.Profile.ShortCircuit:
-		form = "%s ? " + fmt.Sprint(test.whenGiven) + " : "
+	case !s.q.Profile.ShortCircuit:
+		answer = code.If(flag, code.Bool(test.whenGiven), old)
 	case test.whenGiven:
-		form = "%s || "
+		answer = flag.Or(old)
 	}
-	if e, ok := s.step.Expr.(*hclsyntax.BinaryOpExpr); ok && (e.Op == hclsyntax.OpLogicalAnd || e.Op == hclsyntax.OpLogicalOr) {
-		form, closing = form+"(", ")"
-	}
-	subject, never := s.wording(test)
 	known := brief(flag, "the known condition")
-	p := exact("answer the test of "+subject+" with "+known, s.wrapInOperation(s.step.Expr, fmt.Sprintf(form, parenthesised(flag)), closing)...)
-	if p.Edits = append(p.Edits, r.edits...); r.threaded {
+	p := exact("answer the test of "+subject+" with "+known, s.replace(s.step.Expr, answer), flags.edits)
+	if flags.threaded {
 		p.Title = "add a switch that says " + subject + " is given"
 	}
-	return p.assuming(s.absences()|Empties, "%s is never %s where %s holds", subject, never, known)
-}
-
-// isGiven is the flag for a step at which an unknown is born, or is read from a resource or a downloaded module.
-func (s *site) isGiven(step *trace.Step) (string, bool) {
-	if reference, ok := step.Expr.(*hclsyntax.ScopeTraversalExpr); ok {
-		if r, problem := ref.Parse(reference.Traversal); problem == nil && r.Kind == ref.Resource && step.Scope.Module.Config.Resources[r.Resource] != nil {
-			return "true", true
-		}
-	}
-	return "true", step.Kind == trace.Born || (step.Scope.Module.Config.Downloaded && !s.module().Downloaded)
+	return p.assuming(absences(s)|Empties, "%s is never %s where %s holds", subject, never, known)
 }
 
 // decided replaces the site's test by its answer, and with it the operators and the conditional that this settles.
-func (s *site) decided(answer bool) edit.Edit {
-	around := s.placementOf(s.module(), s.step.Expr).around
-	e := s.step.Expr
-	for _, parent := range slices.Backward(around[:len(around)-1]) {
-		switch parent := parent.(type) {
-		case *hclsyntax.ParenthesesExpr:
-		case *hclsyntax.UnaryOpExpr:
+func decided(s *site, answer bool) edits {
+	n := s.nesting(s.step.Expr)
+	for ; ; n = n.Outer() {
+		if _, negated := n.Parent().(*hclsyntax.UnaryOpExpr); negated {
 			answer = !answer
-		case *hclsyntax.BinaryOpExpr:
-			other := otherOf(e, parent.LHS, parent.RHS)
-			neutral := (parent.Op == hclsyntax.OpLogicalAnd && answer) || (parent.Op == hclsyntax.OpLogicalOr && !answer)
-			if neutral && staticType(s.module(), other).Equals(cty.Bool) {
-				return replace(parent.Range(), s.text(other))
-			}
-			return replace(e.Range(), fmt.Sprint(answer))
-		case *hclsyntax.ConditionalExpr:
-			first, second := staticType(s.module(), parent.TrueResult), staticType(s.module(), parent.FalseResult)
-			if parent.Condition == e && first != cty.NilType && first.Equals(second) {
-				if answer {
-					return replace(parent.Range(), s.text(parent.TrueResult))
-				}
-				return replace(parent.Range(), s.text(parent.FalseResult))
-			}
-			return replace(e.Range(), fmt.Sprint(answer))
-		case *hclsyntax.ForExpr:
-			if parent.CondExpr == e && answer && !parent.Group {
-				filter := e.Range()
-				filter.Start = parent.ValExpr.Range().End
-				return replace(filter, "")
-			}
-			return replace(e.Range(), fmt.Sprint(answer))
-		default:
-			return replace(e.Range(), fmt.Sprint(answer))
+		} else if _, grouped := n.Parent().(*hclsyntax.ParenthesesExpr); !grouped {
+			break
 		}
-		e = parent
 	}
-	return replace(e.Range(), fmt.Sprint(answer))
-}
-
-// conjunct makes a text fit to stand beside &&.
-func conjunct(text string) string {
-	if e, ok := parsed(text).(*hclsyntax.BinaryOpExpr); ok && e.Op == hclsyntax.OpLogicalOr {
-		return "(" + text + ")"
+	test := n.Expression()
+	switch parent := n.Parent().(type) {
+	case *hclsyntax.BinaryOpExpr:
+		other := otherOf(test, parent.LHS, parent.RHS)
+		isNeutral := (parent.Op == hclsyntax.OpLogicalAnd && answer) || (parent.Op == hclsyntax.OpLogicalOr && !answer)
+		if isNeutral && staticType(s.module(), other).Equals(cty.Bool) {
+			return s.replace(parent, s.code(other))
+		}
+	case *hclsyntax.ConditionalExpr:
+		// Arms of two types would be converted to one.
+		if parent.Condition == test && haveOneType(s.module(), parent.TrueResult, parent.FalseResult) {
+			if answer {
+				return s.replace(parent, s.code(parent.TrueResult))
+			}
+			return s.replace(parent, s.code(parent.FalseResult))
+		}
+	case *hclsyntax.ForExpr:
+		if parent.CondExpr == test && answer && !parent.Group {
+			filter := test.Range()
+			filter.Start = parent.ValExpr.Range().End
+			return overwrite(filter, "")
+		}
 	}
-	return text
+	return s.replace(test, code.Bool(answer))
 }

@@ -9,155 +9,134 @@ import (
 
 	"planx/eval"
 	"planx/eval/depend"
+	"planx/eval/funcs"
 	"planx/eval/ref"
-	"planx/explain/trace"
 	"planx/planread/config"
 )
 
-// typeFlow follows a container whose type an edit changes, from a tuple to a list say, to all that could tell.
-// It works on syntax alone, so its answer holds for all inputs. What it does not understand can tell.
+// typeIsHidden reports whether nothing can tell the type of the container that an expression gives, so that an edit may
+// change it, from a tuple to a list say. It goes by the sources alone, so its answer holds for all inputs.
+// Whatever it does not understand can tell.
+func typeIsHidden(s *site, e expression) bool {
+	return typeFlow{q: s.q, seen: map[string]bool{}}.hiddenAbove(s.nesting(e), nil)
+}
+
+// typeFlow follows a container forwards, to all that reads it.
 type typeFlow struct {
-	*site
+	q    *eval.Query
 	seen map[string]bool
 }
 
-// spot is where the container lies within a value. "" stands for any key.
-type spot []string
+// depth holds the keys under which the container lies within a value. "" stands for any key.
+type depth []string
 
-// typeIsHidden reports whether nothing can tell the type of the container that an expression gives.
-func (s *site) typeIsHidden(e expression) bool {
-	flow := typeFlow{s, map[string]bool{}}
-	// Every call of the directory shares the expression.
-	for m := range s.Config.Root.All() {
-		if m.Dir == s.module().Dir && !flow.outward(s.placementOf(m, e), nil) {
-			return false
-		}
-	}
-	return true
-}
+func (d depth) under(key string) depth { return append(depth{key}, d...) }
 
-// into is where the container lies after a traversal. It is false if the traversal leaves it behind, or goes inside it.
-func (at spot) into(steps hcl.Traversal) (spot, bool) {
+// after is where the container lies after a traversal. It is false if the traversal leaves it behind, or goes inside it.
+func (d depth) after(steps hcl.Traversal) (depth, bool) {
 	for _, step := range steps {
-		if key, named := textOf(ref.StepKey(step)); len(at) == 0 || (at[0] != "" && named && key != at[0]) {
+		if len(d) == 0 {
 			return nil, false
 		}
-		at = at[1:]
+		if key, named := textOf(ref.StepKey(step)); named && d[0] != "" && key != d[0] {
+			return nil, false
+		}
+		d = d[1:]
 	}
-	return at, true
+	return d, true
 }
 
-func (at spot) under(key string) spot { return append(spot{key}, at...) }
-
-func (f typeFlow) outward(p placement, at spot) bool {
-	e := p.expression()
-	outer := placement{p.node, p.around[:len(p.around)-1]}
-	switch parent := p.parent().(type) {
+// hiddenAbove reports whether nothing that gets the value of an expression can tell the type of the container in it.
+func (f typeFlow) hiddenAbove(n depend.Nesting, d depth) bool {
+	e, isWhole := n.Expression(), len(d) == 0
+	switch parent := n.Parent().(type) {
 	case nil:
-		return p.node.Module != nil && f.declared(p.node, e, at)
+		return n.In.Module != nil && f.hiddenInDeclaration(n, d)
 	case *hclsyntax.ParenthesesExpr, *hclsyntax.TemplateWrapExpr:
-		return f.outward(outer, at)
+		return f.hiddenAbove(n.Outer(), d)
 	case *hclsyntax.TupleConsExpr:
-		return f.outward(outer, at.under(""))
+		return f.hiddenAbove(n.Outer(), d.under(""))
 	case *hclsyntax.ObjectConsExpr:
-		n := slices.IndexFunc(parent.Items, func(item hclsyntax.ObjectConsItem) bool { return item.ValueExpr == e })
-		name, _ := constantText(parent.Items[max(n, 0)].KeyExpr)
-		return f.outward(outer, at.under(name))
+		item := slices.IndexFunc(parent.Items, func(item hclsyntax.ObjectConsItem) bool { return item.ValueExpr == e })
+		name, _ := constantText(parent.Items[max(item, 0)].KeyExpr)
+		return f.hiddenAbove(n.Outer(), d.under(name))
 	case *hclsyntax.RelativeTraversalExpr:
-		rest, reached := at.into(parent.Traversal)
-		return !reached || f.outward(outer, rest)
+		rest, reached := d.after(parent.Traversal)
+		return !reached || f.hiddenAbove(n.Outer(), rest)
 	case *hclsyntax.IndexExpr:
-		return len(at) == 0 || f.outward(outer, at[1:])
+		return isWhole || f.hiddenAbove(n.Outer(), d[1:])
 	case *hclsyntax.ForExpr:
 		if e != parent.CollExpr {
-			return !parent.Group && f.outward(outer, at.under(""))
+			return !parent.Group && f.hiddenAbove(n.Outer(), d.under(""))
 		}
-		return len(at) == 0 || f.uses(p.node.Module, parent.Range(), func(t hcl.Traversal) (hcl.Traversal, bool) { return t[1:], t.RootName() == parent.ValVar }, at[1:])
+		isElement := func(r *depend.Reference) bool { return r.Loop == parent && r.Name == parent.ValVar }
+		return isWhole || f.hiddenAt(f.references(n.In.Module, isElement), d[1:])
 	case *hclsyntax.BinaryOpExpr:
-		left, _ := constant(parent.LHS)
-		right, _ := constant(parent.RHS)
-		return left.IsNull() || right.IsNull()
+		other, _ := constant(otherOf(e, parent.LHS, parent.RHS))
+		return other.IsNull()
 	case *hclsyntax.FunctionCallExpr:
-		return f.argument(outer, parent, e, at)
+		return f.hiddenByCall(n.Outer(), e == parent.Args[0], d)
 	}
 	return false
 }
 
-func (f typeFlow) argument(outer placement, call *hclsyntax.FunctionCallExpr, e expression, at spot) bool {
-	first := e == call.Args[0] && !call.ExpandFinal
-	switch trace.FunctionName(call) {
-	case "length", "keys", "join", "jsonencode", "yamlencode", "format", "formatlist", "compact", "sort", "sum", "min", "max", "alltrue", "anytrue":
-		return true
-	case "toset", "tolist", "tomap", "distinct", "contains", "index":
-		return first && len(at) == 0
-	case "element", "one":
-		return first && (len(at) == 0 || f.outward(outer, at[1:]))
-	case "sensitive", "nonsensitive", "try":
-		return f.outward(outer, at)
-	case "values":
-		return len(at) > 0 && f.outward(outer, at[1:].under(""))
-	case "merge":
-		return len(at) > 0 && !call.ExpandFinal && f.outward(outer, at)
+func (f typeFlow) hiddenByCall(n depend.Nesting, isFirst bool, d depth) bool {
+	call, isWhole := n.Expression().(*hclsyntax.FunctionCallExpr), len(d) == 0
+	isFirst = isFirst && !call.ExpandFinal
+	switch facts := factsOf(call); {
+	case facts.Marks != funcs.KeepsMarks, facts.Flow == funcs.Tries:
+		return f.hiddenAbove(n, d)
+	case facts.Flow == funcs.Indexes, facts.Flow == funcs.Unwraps:
+		return isFirst && (isWhole || f.hiddenAbove(n, d[1:]))
+	case facts.Flow == funcs.ListsValues:
+		return !isWhole && f.hiddenAbove(n, d[1:].under(""))
+	case facts.Flow == funcs.Merges:
+		return !isWhole && !call.ExpandFinal && f.hiddenAbove(n, d)
+	case facts.Flow == funcs.Converts, facts.Flow == funcs.Searches, facts.Flow == funcs.Selects:
+		return isFirst && isWhole
+	default:
+		givesNoContainer := []funcs.Flow{funcs.Measures, funcs.ListsKeys, funcs.Encodes, funcs.Quantifies, funcs.FormatsEach, funcs.Sorts}
+		return slices.Contains(givesNoContainer, facts.Flow) || callOf(call, "join", "format", "sum") != nil
 	}
-	return false
 }
 
-// uses follows the references that stand in a range of a module, or anywhere in it if the range is empty.
-func (f typeFlow) uses(m *config.Module, within hcl.Range, match func(hcl.Traversal) (rest hcl.Traversal, ok bool), at spot) bool {
-	for _, p := range f.placementsIn(m, within, func(e expression) bool {
-		_, ok := e.(*hclsyntax.ScopeTraversalExpr)
-		return ok && (within.Filename == "" || within.Overlaps(e.Range()))
-	}) {
-		if rest, ok := match(p.expression().(*hclsyntax.ScopeTraversalExpr).Traversal); ok {
-			if inner, reached := at.into(rest); reached && !f.outward(p, inner) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-func (f typeFlow) named(m *config.Module, within hcl.Range, root, name string, at spot) bool {
-	id := fmt.Sprint(m.Path, within, root, name, []string(at))
+// hiddenInDeclaration follows the value of a whole local or argument.
+// An output never hides a type: the state keeps that of a root output, and callers may do anything with that of a module.
+func (f typeFlow) hiddenInDeclaration(n depend.Nesting, d depth) bool {
+	id := fmt.Sprint(n.In, n.Argument, d)
 	if f.seen[id] {
 		return true
 	}
 	f.seen[id] = true
-	return f.uses(m, within, func(t hcl.Traversal) (hcl.Traversal, bool) { return t[min(2, len(t)):], startsWith(t, root, name) }, at)
-}
-
-// declared follows the value of a whole argument, local or output.
-func (f typeFlow) declared(n depend.Node, e expression, at spot) bool {
-	m := n.Module
-	switch n.Kind {
-	case depend.Local:
-		return f.named(m, hcl.Range{}, "local", n.Name, at)
-	case depend.Output:
-		return false // the state keeps the type of a root output, and other callers may do anything with that of a module
-	case depend.Call:
-		call := m.Calls[n.Name]
-		for name, argument := range call.Arguments {
-			if argument.Expr == e && call.Module != nil && call.Module.Variables[name] != nil {
-				return !call.Module.Variables[name].Type.HasDynamicTypes() || f.named(call.Module, hcl.Range{}, "var", name, at)
-			}
+	switch receiver := receiverOf(n); {
+	case n.In.Kind == depend.Local:
+		return f.hiddenAt(f.q.Graph.Uses(n.In), d)
+	case n.Expression() == n.In.Repetition().ForEach:
+		isElement := func(r *depend.Reference) bool { return r.In == n.In && r.Kind == ref.Each && r.Name == "value" }
+		return len(d) == 0 || f.hiddenAt(f.references(n.In.Module, isElement), d[1:])
+	case receiver != nil:
+		variable := depend.Node{Module: n.In.Module.Called(n.In.Name), Kind: depend.Variable, Name: receiver.Name}
+		return !receiver.Type.HasDynamicTypes() || f.hiddenAt(f.q.Graph.Uses(variable), d)
+	case n.In.Kind == depend.Resource:
+		r := n.In.Module.Resources[n.In.Resource]
+		schema := f.q.Schemas.Resource(r.ProviderSource, r.Addr)
+		if schema == nil || r.Body.Attributes[n.Argument] == nil {
+			return false
 		}
-		return f.repetition(m, call.Range, call.Repetition, e, at)
-	case depend.Resource:
-		r := m.Resources[n.Resource]
-		shape := f.Schemas.Resource(r.ProviderSource, r.Addr)
-		if _, repeated := eval.RepeatedBy(r.Repetition); repeated == e {
-			return f.repetition(m, r.Range, r.Repetition, e, at)
-		}
-		for name, argument := range r.Body.Attributes {
-			if argument.Expr == e && shape != nil && shape.ImpliedType().HasAttribute(name) {
-				return !shape.ImpliedType().AttributeType(name).HasDynamicTypes()
-			}
-		}
-	default:
+		ty, declared := schema.ImpliedType().AttributeTypes()[n.Argument]
+		return declared && !ty.HasDynamicTypes()
 	}
 	return false
 }
 
-func (f typeFlow) repetition(m *config.Module, block hcl.Range, r config.Repetition, e expression, at spot) bool {
-	return e == r.ForEach && (len(at) == 0 || f.named(m, block, "each", "value", at[1:]))
+func (f typeFlow) references(m *config.Module, match func(*depend.Reference) bool) []*depend.Reference {
+	return slices.DeleteFunc(slices.Clone(f.q.Graph.Index(m).All), func(r *depend.Reference) bool { return !match(r) })
+}
+
+// hiddenAt is hiddenAbove for references to a value that holds the container.
+func (f typeFlow) hiddenAt(references []*depend.Reference, d depth) bool {
+	return !slices.ContainsFunc(references, func(r *depend.Reference) bool {
+		rest, reached := d.after(r.Rest)
+		return reached && !f.hiddenAbove(r.Nesting, rest)
+	})
 }

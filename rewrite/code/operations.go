@@ -1,0 +1,105 @@
+package code
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+type operator struct {
+	sign  string
+	binds precedence
+}
+
+var operators = map[*hclsyntax.Operation]operator{
+	hclsyntax.OpLogicalOr:          {"||", disjunction},
+	hclsyntax.OpLogicalAnd:         {"&&", conjunction},
+	hclsyntax.OpEqual:              {"==", equality},
+	hclsyntax.OpNotEqual:           {"!=", equality},
+	hclsyntax.OpGreaterThan:        {">", comparison},
+	hclsyntax.OpGreaterThanOrEqual: {">=", comparison},
+	hclsyntax.OpLessThan:           {"<", comparison},
+	hclsyntax.OpLessThanOrEqual:    {"<=", comparison},
+	hclsyntax.OpAdd:                {"+", sum},
+	hclsyntax.OpSubtract:           {"-", sum},
+	hclsyntax.OpMultiply:           {"*", product},
+	hclsyntax.OpDivide:             {"/", product},
+	hclsyntax.OpModulo:             {"%", product},
+}
+
+// operand is the text of one side. Operators group to the left, which matters for all but && and ||.
+func (op operator) operand(side Expr, isRight bool) string {
+	switch {
+	case op.binds == disjunction && side.binds == conjunction:
+		return side.inParentheses().text // not needed, but easier to read
+	case isRight && op.binds > conjunction:
+		return side.atLeast(op.binds + 1)
+	}
+	return side.atLeast(op.binds)
+}
+
+// Binary applies one of HCL's binary operators.
+func Binary(left Expr, operation *hclsyntax.Operation, right Expr) Expr {
+	op := operators[operation]
+	return Expr{text: op.operand(left, false) + " " + op.sign + " " + op.operand(right, true), binds: op.binds}
+}
+
+// And is e && other.
+func (e Expr) And(other Expr) Expr { return Binary(e, hclsyntax.OpLogicalAnd, other) }
+
+// Or is e || other.
+func (e Expr) Or(other Expr) Expr { return Binary(e, hclsyntax.OpLogicalOr, other) }
+
+// Is is e == other.
+func (e Expr) Is(other Expr) Expr { return Binary(e, hclsyntax.OpEqual, other) }
+
+// IsNot is e != other.
+func (e Expr) IsNot(other Expr) Expr { return Binary(e, hclsyntax.OpNotEqual, other) }
+
+// Exceeds is e > other.
+func (e Expr) Exceeds(other Expr) Expr { return Binary(e, hclsyntax.OpGreaterThan, other) }
+
+// Not is !e.
+func Not(e Expr) Expr { return Expr{text: "!" + e.atLeast(splat), binds: negation} }
+
+// If is a conditional.
+func If(condition, then, otherwise Expr) Expr {
+	text := condition.atLeast(disjunction) + " ? " + then.atLeast(disjunction) + " : " + otherwise.atLeast(disjunction)
+	return Expr{text: text, binds: choice}
+}
+
+// Call calls a function.
+func Call(function string, args ...Expr) Expr {
+	return Expr{text: function + "(" + joined(args) + ")", binds: term}
+}
+
+// CallExpanded calls a function with the elements of a list as its arguments.
+func CallExpanded(function string, list Expr) Expr {
+	return Expr{text: function + "(" + list.atLeast(term) + "...)", binds: term}
+}
+
+// Index is e[key].
+func (e Expr) Index(key Expr) Expr {
+	return Expr{text: e.atLeast(term) + "[" + key.text + "]", binds: term}
+}
+
+// Attr is e.name, or an index where the name is no identifier.
+func (e Expr) Attr(name string) Expr {
+	if !hclsyntax.ValidIdentifier(name) {
+		return e.Index(Text(name))
+	}
+	return Expr{text: e.atLeast(term) + "." + name, binds: term}
+}
+
+// EachAttr is e[*].name.
+func (e Expr) EachAttr(name string) Expr {
+	return Expr{text: e.atLeast(term) + "[*]." + name, binds: splat}
+}
+
+func joined(list []Expr) string {
+	texts := make([]string, len(list))
+	for n, e := range list {
+		texts[n] = e.text
+	}
+	return strings.Join(texts, ", ")
+}

@@ -1,0 +1,114 @@
+package rule
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"planx/eval"
+	"planx/explain/trace"
+	"planx/planread/addr"
+	"planx/planread/config"
+	"planx/rewrite/code"
+)
+
+// companion is a kind of variable or output that a rewrite adds beside one that carries an unknown.
+// Such a variable has a default, so the module's other callers stay as they are.
+type companion struct {
+	// suffix ends the new name.
+	suffix string
+	// description has a %s for the name of the variable that the new one stands beside.
+	description string
+	// valueType is empty for the type of that variable.
+	valueType string
+	unset     code.Expr
+	// sameData says that it holds all that the unknown does, and so has to be as secret.
+	sameData bool
+}
+
+// additions collects the edits that declare companions and pass values to them.
+type additions struct {
+	q     *eval.Query
+	edits edits
+	// threaded says that a variable was added.
+	threaded bool
+	passed   map[argumentKey]bool
+}
+
+type argumentKey struct {
+	call hcl.Range
+	name string
+}
+
+func (a *additions) add(changes ...edits) { a.edits = union(a.edits, changes...) }
+
+// nameIn picks a name for a new declaration. It is not new if an earlier edit of the same fix declared it, and is to be used again.
+func (a *additions) nameIn(m *config.Module, name string, has func(*config.Module, string) bool) (_ string, isNew bool) {
+	for original := range a.q.Base().Config.Root.All() {
+		if original.Dir == m.Dir && has(m, name) && !has(original, name) {
+			return name, false
+		}
+	}
+	return code.Unused(name, func(name string) bool { return has(m, name) }), true
+}
+
+// variable declares a companion of a variable, named after that and some parts of it, and gives it a value at the module's call.
+// It returns the reference to it, which is zero where the call cannot be edited.
+func (a *additions) variable(c companion, m *config.Module, beside string, parts []string, value code.Expr) code.Expr {
+	if m.Call == nil || m.Call.Syntax == nil {
+		return code.Expr{}
+	}
+	src, old := source{a.q.Config}, m.Variables[beside]
+	name := strings.Join(append([]string{beside}, parts...), "_") + c.suffix
+	name, isNew := a.nameIn(m, name, func(m *config.Module, name string) bool { return m.Variables[name] != nil })
+	if isNew {
+		valueType := c.valueType
+		if valueType == "" && old.TypeExpr != nil {
+			valueType = src.text(old.TypeExpr)
+		}
+		body := []string{"description = " + addr.Quote(fmt.Sprintf(c.description, beside)), "type = " + cmp.Or(valueType, "any"), "default = " + c.unset.String()}
+		a.add(src.addBlock(old.Range, "variable "+addr.Quote(name), append(body, c.secrecy(old.Sensitive, old.Ephemeral)...)...))
+	}
+	if key := (argumentKey{m.Call.Range, name}); m.Call.Arguments[name] == nil && !a.passed[key] {
+		if a.passed == nil {
+			a.passed = map[argumentKey]bool{}
+		}
+		a.passed[key] = true
+		a.add(src.addArgument(m.Call.Syntax, name, value))
+	}
+	a.threaded = true
+	return code.Name("var").Attr(name)
+}
+
+// output declares a companion of an output, and returns its name.
+func (a *additions) output(c companion, m *config.Module, beside *config.Output, value code.Expr) string {
+	name, isNew := a.nameIn(m, beside.Name+c.suffix, func(m *config.Module, name string) bool { return m.Outputs[name] != nil })
+	if isNew {
+		body := append([]string{"value = " + value.String()}, c.secrecy(beside.Sensitive, beside.Ephemeral)...)
+		a.add(source{a.q.Config}.addBlock(beside.Range, "output "+addr.Quote(name), body...))
+	}
+	return name
+}
+
+// secrecy returns the arguments that make a companion as secret as the declaration beside it.
+func (c companion) secrecy(sensitive, ephemeral bool) (arguments []string) {
+	if c.sameData && sensitive {
+		arguments = append(arguments, "sensitive = true")
+	}
+	if c.sameData && ephemeral {
+		arguments = append(arguments, "ephemeral = true")
+	}
+	return arguments
+}
+
+// outputAt returns the output that a step is the definition of, or nil.
+func outputAt(step *trace.Step) *config.Output {
+	for _, output := range step.Scope.Module.Config.Outputs {
+		if step.Kind == trace.Definition && output.Expr != nil && output.Expr.Range() == step.Range {
+			return output
+		}
+	}
+	return nil
+}

@@ -1,0 +1,304 @@
+package rule
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/dialect"
+	"planx/eval/funcs"
+	"planx/eval/ref"
+	"planx/explain/trace"
+	"planx/internal/ctyval"
+	"planx/rewrite/code"
+)
+
+// labelled is a list with a known label for each element. The labels are written as a loop that gives one in each iteration.
+type labelled struct {
+	list  code.Expr
+	loop  code.Loop
+	label code.Expr
+	// element is what the list has in that iteration. It is zero where the loop goes over the labels alone.
+	element code.Expr
+	// asList and asMap are shorter ways to write the labels, and the map from labels to elements, if there are any.
+	asList, asMap code.Expr
+	// optional is set where the labels come from a variable that other callers leave null.
+	optional code.Expr
+	// by continues "key the instances by".
+	by     string
+	source keySource
+	// standAlone says that the labels need no prefix beside those of another list.
+	standAlone bool
+}
+
+// withLabels pairs a list with another that holds its labels.
+func withLabels(list, labels code.Expr, by string, source keySource) labelled {
+	label := code.Fresh("label", labels)
+	return labelled{list: list, loop: code.For(label, labels), label: label, asList: labels, by: by, source: source}
+}
+
+// numbered labels the elements of a list by their positions.
+func numbered(s *site, e expression) labelled {
+	list := s.code(e)
+	loop := code.Loop{Key: innerVariable(s, "position", list), Value: code.Fresh("item", list), In: list}
+	return labelled{list: list, loop: loop, label: loop.Key, element: loop.Value, by: "position", source: onlyPosition}
+}
+
+// labels writes the list of labels.
+func (l labelled) labels() code.Expr {
+	return cmp.Or(l.asList, l.loop.Tuple(l.label))
+}
+
+// entries writes the map from labels to elements.
+func (l labelled) entries() code.Expr {
+	switch {
+	case !l.asMap.IsZero():
+		return l.asMap
+	case !l.element.IsZero():
+		return l.loop.Object(l.label, l.element)
+	}
+	return code.Call("zipmap", l.labels(), l.list) // of two elements with one label it keeps one, as a set does
+}
+
+// after puts template parts before each label.
+func (l labelled) after(prefix ...code.Expr) labelled {
+	if len(prefix) > 0 {
+		l.label = prefixed(prefix, l.label)
+		l.asList, l.asMap, l.optional = code.Expr{}, code.Expr{}, code.Expr{}
+	}
+	return l
+}
+
+// labeller finds labels for a list in what it is made of: the keys of a map, the elements that are known, the names of
+// what the others refer to. It follows the list through locals, and up through module calls.
+type labeller struct {
+	additions
+	names *namer
+}
+
+func newLabeller(s *site) *labeller {
+	return &labeller{additions: additions{q: s.q}, names: newNamer(s)}
+}
+
+// list labels a list. Where it finds nothing better, it numbers the elements.
+func (l *labeller) list(s *site, e expression) labelled {
+	if _, isWritten := e.(*hclsyntax.TupleConsExpr); !isWritten && isAlwaysKnown(s, e) && s.everywhere(e, eachElement(ctyval.IsKnownScalar)) {
+		own := withLabels(s.code(e), s.code(e), "names", fromNames)
+		own.asMap, own.standAlone = keyedByThemselves(s.code(e)), true
+		return own
+	}
+	var found labelled
+	switch made := s.maker(e).(type) {
+	case *hclsyntax.TupleConsExpr:
+		found = l.tuple(s, made)
+	case *hclsyntax.ConditionalExpr:
+		a, b := l.list(s, made.TrueResult), l.list(s, made.FalseResult)
+		condition := s.code(made.Condition)
+		worst := slices.MaxFunc([]labelled{a, b}, bySource)
+		found = withLabels(code.Expr{}, code.If(condition, a.labels(), b.labels()), worst.by, worst.source)
+		found.asMap, found.standAlone = code.If(condition, a.entries(), b.entries()), a.standAlone && b.standAlone
+	case *hclsyntax.ForExpr:
+		found = l.loop(s, made)
+	case *hclsyntax.SplatExpr:
+		found = l.splat(s, made)
+	case *hclsyntax.FunctionCallExpr:
+		found = l.call(s, made)
+	case *hclsyntax.ScopeTraversalExpr:
+		found = l.variable(s, made)
+	}
+	if found.label.IsZero() {
+		return numbered(s, e)
+	}
+	found.list, found.source = s.code(e), min(found.source, partlyPosition)
+	return found
+}
+
+// tuple lets an element that is always known be its own label, and makes up a name for any other.
+func (l *labeller) tuple(s *site, tuple *hclsyntax.TupleConsExpr) labelled {
+	for _, element := range tuple.Exprs {
+		l.names.reserve(element)
+	}
+	source, named := fromNames, map[code.Expr]code.Expr{} // what is listed twice gets one label
+	items := mapped(tuple.Exprs, func(element expression) code.Item {
+		value := s.code(element)
+		if isAlwaysKnown(s, element) && s.everywhere(element, ctyval.IsKnownScalar) {
+			named[value] = value
+		} else if named[value].IsZero() {
+			source, named[value] = madeUp, code.Text(l.names.nameFor(element))
+		}
+		return code.Item{Key: named[value], Value: value}
+	})
+	found := withLabels(code.Expr{}, code.Tuple(mapped(items, func(item code.Item) code.Expr { return item.Key })...), "names", source)
+	found.asMap, found.standAlone = code.Object(union(nil, items)...), true
+	return found
+}
+
+func (l *labeller) loop(s *site, loop *hclsyntax.ForExpr) labelled {
+	if shared := sharedSelector(s, loop); !shared.IsZero() {
+		return labelled{loop: s.src.loop(loop), label: shared, by: "what picks them"}
+	}
+	k := plainKey(s, loop)
+	if k.source == onlyPosition {
+		inner := l.list(s, loop.CollExpr)
+		if inner != numbered(s, loop.CollExpr) {
+			k.key, k.by, k.source = inner.labels().Index(k.index), inner.by, inner.source
+			if loop.CondExpr == nil { // then each element has the label of the one that it is made from
+				return withLabels(code.Expr{}, inner.labels(), inner.by, inner.source)
+			}
+		}
+	}
+	found := labelled{loop: k.header(s, loop), label: k.key, element: s.code(loop.ValExpr), by: k.by, source: k.source}
+	if found.label == found.loop.Value && loop.CondExpr == nil {
+		found.asList = found.loop.In // the elements are their own labels
+	}
+	return found
+}
+
+// sharedSelector is a label made of all that the value of a for expression takes from its element, where that is known
+// and some iterations have it in common. Those give one value, which a set holds once. It is zero otherwise.
+func sharedSelector(s *site, loop *hclsyntax.ForExpr) code.Expr {
+	var parts []code.Expr
+	for _, reference := range dialect.References(loop.ValExpr) {
+		if mentions(reference, loop.KeyVar, loop.ValVar) {
+			parts = union(parts, []code.Expr{s.code(reference)})
+		}
+	}
+	if len(parts) == 0 || s.calls("toset") == nil {
+		return code.Expr{}
+	}
+	if known, distinct := judgeKey(s, loop, joinedKey(parts)); !known || distinct {
+		return code.Expr{}
+	}
+	return joinedKey(parts)
+}
+
+// splat gives each result the label of the element that it is selected from.
+func (l *labeller) splat(s *site, splat *hclsyntax.SplatExpr) labelled {
+	source := l.list(s, splat.Source)
+	if !s.everywhere(splat.Source, isOrdered) || source == numbered(s, splat.Source) {
+		return labelled{}
+	}
+	source.asMap = code.Expr{}
+	if each, ok := splat.Each.(*hclsyntax.RelativeTraversalExpr); ok && holderOf(each) == splat.Item && !source.element.IsZero() {
+		source.element = selectedFrom(source.element, each.Traversal)
+	} else {
+		source.element = code.Expr{}
+	}
+	return source
+}
+
+func (l *labeller) call(s *site, call *hclsyntax.FunctionCallExpr) labelled {
+	if call.ExpandFinal || len(call.Args) == 0 {
+		return labelled{}
+	}
+	first := call.Args[0]
+	switch factsOf(call).Flow {
+	case funcs.ListsValues:
+		m := s.code(first)
+		loop := code.Loop{Key: innerVariable(s, "name", m), Value: code.Fresh("item", m), In: m}
+		return labelled{loop: loop, label: loop.Key, element: loop.Value, asMap: m, by: "their keys in " + brief(m, "the collection")}
+	case funcs.Converts:
+		if callOf(call, "tolist") != nil && s.everywhere(first, isOrdered) {
+			return l.list(s, first)
+		}
+	case funcs.Concatenates:
+		return l.concatenation(s, call.Args)
+	case funcs.Flattens:
+		return l.flattened(s, first)
+	case funcs.Multiplies:
+		factors := mapped(call.Args, func(arg expression) labelled { return l.list(s, arg) })
+		product := code.Call("setproduct", mapped(factors, labelled.labels)...)
+		pair, worst := code.Fresh("labels", product), slices.MaxFunc(factors, bySource)
+		return labelled{loop: code.For(pair, product), label: code.Call("join", code.Text("/"), pair), by: worst.by, source: worst.source}
+	default:
+	}
+	return labelled{}
+}
+
+func bySource(a, b labelled) int { return cmp.Compare(a.source, b.source) }
+
+// concatenation labels each part of a list in its own way.
+func (l *labeller) concatenation(s *site, lists []expression) labelled {
+	parts := mapped(lists, func(list expression) labelled {
+		part := l.list(s, list)
+		if part.standAlone {
+			return part
+		}
+		return part.after(code.Text(l.names.nameFor(list) + "-"))
+	})
+	worst := slices.MaxFunc(parts, bySource)
+	found := withLabels(code.Expr{}, concatenated(mapped(parts, labelled.labels)), worst.by, worst.source)
+	found.asMap, found.standAlone = code.Call("merge", mapped(parts, labelled.entries)...), true
+	return found
+}
+
+// flattened labels what flatten makes of a list of lists: by the label of the inner list, and then of the element in that.
+func (l *labeller) flattened(s *site, lists expression) labelled {
+	isList := func(v cty.Value) bool { return ctyval.IsSequence(v.Type()) }
+	if s.everywhere(lists, eachElement(func(v cty.Value) bool { return !isList(v) })) {
+		return l.list(s, lists)
+	}
+	switch made := s.maker(lists).(type) {
+	case *hclsyntax.TupleConsExpr:
+		if s.everywhere(lists, eachElement(eachElement(func(v cty.Value) bool { return !isList(v) }))) {
+			return l.concatenation(s, made.Exprs)
+		}
+	case *hclsyntax.ForExpr:
+		outer, inside := l.loop(s, made), s.inside(made)
+		if inside == nil || outer.element.IsZero() {
+			break
+		}
+		if inner := l.flattened(inside, made.ValExpr); !inner.label.IsZero() {
+			worst := slices.MaxFunc([]labelled{outer, inner}, bySource)
+			both := inner.after(outer.label, code.Text("/")).labels()
+			return withLabels(code.Expr{}, code.Call("flatten", outer.loop.Tuple(both)), worst.by, worst.source)
+		}
+	}
+	return labelled{}
+}
+
+// variable has the callers give labels to a new variable beside the list, if they have any.
+func (l *labeller) variable(s *site, reference *hclsyntax.ScopeTraversalExpr) labelled {
+	referent, _ := s.step.Scope.Resolve(reference.Traversal)
+	if referent.Kind != ref.Variable || !s.everywhere(reference, isOrdered) {
+		return labelled{}
+	}
+	keys := companion{suffix: "_keys", valueType: "list(string)", unset: code.Null}
+	keys.description = "A key for each element of %s, in the same order, for when the elements are not known until apply."
+	parts := mapped(referent.Rest, func(step hcl.Traverser) string { return literalSelection(step).name })
+	var given labelled
+	var variable code.Expr
+	for _, scope := range s.scopes() {
+		m := scope.Module
+		if m.Argument(referent.Name) == nil || !s.src.isEditable(m.Argument(referent.Name).Range.Filename) {
+			return labelled{}
+		}
+		caller := s.at(&trace.Step{Scope: m.Caller.Scope()})
+		list := selectIn(caller.module(), m.Argument(referent.Name).Expr, referent.Rest)
+		if list == nil || !caller.everywhere(list, isOrdered) {
+			return labelled{}
+		}
+		names := l.names
+		l.names = newNamer(s) // each call has its own
+		given, l.names = l.list(caller, list), names
+		if given == numbered(caller, list) {
+			return labelled{}
+		}
+		variable = l.additions.variable(keys, m.Config, referent.Name, parts, cmp.Or(given.optional, given.labels()))
+	}
+	if variable.IsZero() {
+		return labelled{}
+	}
+	// For other callers, texts stay their own keys.
+	mayBeText := func(v cty.Value) bool { return v.Type() == cty.String || v.Type() == cty.DynamicPseudoType }
+	otherwise, areTexts := code.Call("range", lengthOf(s.code(reference))), s.everywhere(reference, eachElement(mayBeText))
+	if areTexts {
+		otherwise = s.code(reference)
+	}
+	found := withLabels(code.Expr{}, orElse(variable, otherwise), "the names that the caller gives them", max(given.source, madeUp))
+	found.optional, found.standAlone = variable, areTexts
+	return found
+}

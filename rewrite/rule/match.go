@@ -1,0 +1,197 @@
+package rule
+
+import (
+	"path"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/depend"
+	"planx/eval/dialect"
+	"planx/eval/funcs"
+	"planx/eval/ref"
+	"planx/explain/trace"
+	"planx/planread/config"
+)
+
+type expression = hclsyntax.Expression
+
+// makerIn looks through references to the locals of a module, and to the parts of them that are written out.
+func makerIn(m *config.Module, e expression) expression { return selectIn(m, e, nil) }
+
+// selectIn is makerIn for the part of an expression that some steps select. It is nil if that is not written out.
+func selectIn(m *config.Module, e expression, steps hcl.Traversal) (found expression) {
+	const mostLinks = 100 // a cycle of locals is an error, but is looked at all the same
+	for range mostLinks {
+		e = ref.Unwrap(e)
+		if len(steps) == 0 {
+			found = e
+		} else if part := writtenPart(e, ref.StepKey(steps[0])); part != nil {
+			e, steps = part, steps[1:]
+			continue
+		}
+		r, isReference := referenceOf(e)
+		local := m.Locals[r.Name]
+		if !isReference || r.Kind != ref.Local || local == nil || !canBeCopied(local.Expr) {
+			break
+		}
+		e, steps = local.Expr, slices.Concat(r.Rest, steps)
+	}
+	return found
+}
+
+// canBeCopied is false for what is in JSON, for what is in an override file, which other copies of the
+// configuration may lack, and for an impure call, which would give another value.
+func canBeCopied(e expression) bool {
+	file := e.Range().Filename
+	return path.Ext(file) != ".json" && !config.IsOverride(path.Base(file)) && !isImpure(e)
+}
+
+// referenceOf reads an expression that is only a reference.
+func referenceOf(e expression) (ref.Ref, bool) {
+	reference, ok := e.(*hclsyntax.ScopeTraversalExpr)
+	if !ok {
+		return ref.Ref{}, false
+	}
+	r, problem := ref.Parse(reference.Traversal)
+	return r, problem == nil
+}
+
+func isReference(e expression) bool {
+	_, ok := e.(*hclsyntax.ScopeTraversalExpr)
+	return ok
+}
+
+// writtenPart is the expression under a key of a tuple or an object that is written out, or nil.
+func writtenPart(container expression, key cty.Value) expression {
+	if tuple, ok := container.(*hclsyntax.TupleConsExpr); ok {
+		if n, ok := wholeNumber(key); ok && n >= 0 && n < len(tuple.Exprs) {
+			return tuple.Exprs[n]
+		}
+	}
+	name, _ := textOf(key)
+	_, items := writtenItems(container)
+	return items[name]
+}
+
+// writtenItems returns nil unless the expression is an object whose keys are all written out, each once.
+func writtenItems(e expression) (names []string, values map[string]expression) {
+	object, ok := e.(*hclsyntax.ObjectConsExpr)
+	if !ok {
+		return nil, nil
+	}
+	values = map[string]expression{}
+	for _, item := range object.Items {
+		name, ok := constantText(item.KeyExpr)
+		if !ok || values[name] != nil {
+			return nil, nil
+		}
+		names, values[name] = append(names, name), item.ValueExpr
+	}
+	return names, values
+}
+
+// callOf returns an expression if it calls one of the functions with its arguments written out. e may be nil.
+func callOf(e expression, functions ...string) *hclsyntax.FunctionCallExpr {
+	call, ok := ref.Unwrap(e).(*hclsyntax.FunctionCallExpr)
+	if !ok || call.ExpandFinal || !slices.Contains(functions, trace.FunctionName(call)) {
+		return nil
+	}
+	return call
+}
+
+// argumentOf returns the one argument with which an expression calls one of the functions, or nil.
+func argumentOf(e expression, functions ...string) expression {
+	if call := callOf(e, functions...); call != nil && len(call.Args) == 1 {
+		return call.Args[0]
+	}
+	return nil
+}
+
+// factsOf returns the facts of the function that an expression calls, or none.
+func factsOf(e expression) funcs.Facts {
+	if call, ok := e.(*hclsyntax.FunctionCallExpr); ok {
+		return funcs.FactsOf(call.Name)
+	}
+	return funcs.Facts{}
+}
+
+// holds reports whether an expression, or any within it, matches.
+func holds(e expression, match func(expression) bool) (found bool) {
+	depend.Walk(e, func(around []expression) { found = found || match(around[len(around)-1]) })
+	return found
+}
+
+// isImpure reports whether two copies of an expression could differ.
+func isImpure(e expression) bool {
+	return holds(e, func(part expression) bool { return factsOf(part).Impure })
+}
+
+// catchesErrors reports whether an expression is try or can, within which it matters for which values a part fails.
+func catchesErrors(e expression) bool { return callOf(e, "try", "can") != nil }
+
+// mentions reports whether an expression has a reference that starts with one of the names, and that it does not bind itself.
+func mentions(e expression, names ...string) bool {
+	return slices.ContainsFunc(dialect.References(e), func(r *hclsyntax.ScopeTraversalExpr) bool {
+		return slices.Contains(names, r.Traversal.RootName())
+	})
+}
+
+// constant returns the value of an expression that refers to nothing and calls nothing.
+func constant(e expression) (cty.Value, bool) {
+	v, diags := e.Value(nil)
+	return v, !diags.HasErrors() && v.IsWhollyKnown()
+}
+
+func isConstant(e expression, want cty.Value) bool {
+	v, ok := constant(e)
+	return ok && v.RawEquals(want)
+}
+
+// constantText is constant for a string that is not null.
+func constantText(e expression) (string, bool) {
+	if v, ok := constant(e); ok {
+		return textOf(v)
+	}
+	return "", false
+}
+
+// otherOf returns the one of two expressions that e is not.
+func otherOf(e, first, second expression) expression {
+	if e == first {
+		return second
+	}
+	return first
+}
+
+// staticType is the type that an expression has whatever the inputs are, or cty.NilType if that is not evident.
+func staticType(m *config.Module, e expression) cty.Type {
+	e = makerIn(m, e)
+	if v, ok := constant(e); ok {
+		return v.Type()
+	}
+	switch e := e.(type) {
+	case *hclsyntax.TemplateExpr:
+		return cty.String
+	case *hclsyntax.BinaryOpExpr:
+		return e.Op.Type
+	case *hclsyntax.UnaryOpExpr:
+		return e.Op.Type
+	}
+	if r, ok := referenceOf(e); ok && r.Kind == ref.Variable && len(r.Rest) == 0 {
+		if v := m.Variables[r.Name]; v != nil && !v.Type.HasDynamicTypes() {
+			return v.Type.WithoutOptionalAttributesDeep()
+		}
+	}
+	return cty.NilType
+}
+
+// haveOneType reports whether some expressions have the same type whatever the inputs are.
+func haveOneType(m *config.Module, all ...expression) bool {
+	return len(all) < 2 || !slices.ContainsFunc(all, func(e expression) bool {
+		ty := staticType(m, e)
+		return ty == cty.NilType || !ty.Equals(staticType(m, all[0]))
+	})
+}

@@ -1,0 +1,106 @@
+package rule
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval/depend"
+	"planx/eval/dialect"
+	"planx/eval/ref"
+	"planx/explain/trace"
+	"planx/planread/addr"
+	"planx/planread/config"
+	"planx/rewrite/code"
+)
+
+var word = regexp.MustCompile(`[A-Za-z0-9]+`)
+
+// namer makes up keys that differ from each other, and from those that are written.
+type namer struct {
+	taken map[string]bool
+	// shunsText says that something on the way is sensitive, so that a word of a text might be a piece of a secret.
+	shunsText bool
+}
+
+func newNamer(s *site) *namer {
+	isMarked := func(step *trace.Step) bool { return step.Value.ContainsMarked() }
+	return &namer{taken: map[string]bool{}, shunsText: s.finding.Explanation.Trace.Find(isMarked) != nil}
+}
+
+// reserve keeps the text of a constant from being made up.
+func (n *namer) reserve(e expression) {
+	if text, ok := constantText(e); ok {
+		n.taken[text] = true
+	}
+}
+
+// nameFor makes up a key for an expression: the one word of its literal text, or else the name of what it refers to.
+// An object is named after its attribute "name", if that is written.
+func (n *namer) nameFor(e expression) string {
+	e = cmp.Or(writtenPart(e, cty.StringVal("name")), e)
+	var words []string
+	if template, ok := ref.Unwrap(e).(*hclsyntax.TemplateExpr); ok && !n.shunsText {
+		for _, part := range template.Parts {
+			text, _ := constantText(part)
+			words = append(words, word.FindAllString(text, -1)...)
+		}
+	}
+	name := referredName(e)
+	if len(words) == 1 || name == "" {
+		name = strings.Join(words, "-")
+	}
+	name = code.Unused(cmp.Or(strings.ToLower(name), "item"), func(name string) bool { return n.taken[name] })
+	n.taken[name] = true
+	return name
+}
+
+// referredName is the name of the first thing that an expression refers to: a for random_id.a.hex.
+func referredName(e expression) string {
+	references := dialect.References(e)
+	if len(references) == 0 {
+		return ""
+	}
+	r, _ := referenceOf(references[0])
+	return cmp.Or(r.Name, r.Resource.Name, references[0].Traversal.RootName())
+}
+
+// isAlwaysKnown reports whether an expression is wholly known, and not just thanks to objects that today's state has.
+// Only then will it do as a key from an empty state too.
+func isAlwaysKnown(s *site, e expression) bool {
+	return s.everywhere(e, cty.Value.IsWhollyKnown) && !readsComputed(s.module(), e, map[expression]bool{})
+}
+
+// readsComputed reports whether a value may be made from an attribute of a managed resource that its arguments do not set.
+func readsComputed(m *config.Module, e expression, seen map[expression]bool) bool {
+	if e == nil || seen[e] {
+		return false
+	}
+	seen[e] = true
+	return slices.ContainsFunc(dialect.References(e), func(reference *hclsyntax.ScopeTraversalExpr) bool {
+		if made := makerIn(m, reference); made != reference {
+			return readsComputed(m, made, seen)
+		}
+		r, _ := referenceOf(reference)
+		switch n, declared := depend.Named(m, reference.Traversal); {
+		case !declared:
+			return false
+		case n.Kind == depend.Variable:
+			return m.Call != nil && m.Call.Arguments[n.Name] != nil && readsComputed(m.Parent, m.Call.Arguments[n.Name].Expr, seen)
+		case n.Kind == depend.Resource:
+			isSet := func(step hcl.Traverser) bool {
+				return m.Resources[n.Resource].Body.Attributes[literalSelection(step).name] != nil
+			}
+			return n.Resource.Mode == addr.Managed && !slices.ContainsFunc(r.Rest, isSet)
+		case n.Kind == depend.CallEnd:
+			return true
+		default: // a local or an output
+			return slices.ContainsFunc(n.Expressions(), func(e expression) bool { return readsComputed(n.Module, e, seen) })
+		}
+	})
+}

@@ -1,0 +1,211 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/explain/trace"
+	"planx/internal/english"
+	"planx/planread/addr"
+	"planx/planread/config"
+	"planx/rewrite/code"
+)
+
+// ordering is a depends_on that defers a data source.
+type ordering struct {
+	// holder is the data source, or a module call around it.
+	holder *eval.Block
+	// deferring lists the entries that have a pending change, and removal takes them out.
+	deferring []expression
+	removal   edits
+	keepsSome bool
+}
+
+// orderingAt is nil where no depends_on that can be edited defers a data source behind the site.
+func orderingAt(s *site) *ordering {
+	waits := waitsAt(s, eval.ByDependsOn, eval.ByModuleDependsOn)
+	if len(waits) == 0 {
+		return nil
+	}
+	o := &ordering{holder: waits[0].Holder}
+	attribute, _ := dependsOnOf(o.holder.Node())
+	list, ok := attribute.Expr.(*hclsyntax.TupleConsExpr)
+	if !ok || !s.src.isEditable(attribute.Range.Filename) {
+		return nil
+	}
+	var kept []code.Expr
+	for _, entry := range list.Exprs {
+		if slices.ContainsFunc(waits, func(wait eval.Wait) bool { return wait.Range.Overlaps(entry.Range()) }) {
+			o.deferring = append(o.deferring, entry)
+		} else {
+			kept = append(kept, s.code(entry))
+		}
+	}
+	o.removal, o.keepsSome = s.src.removeLines(attribute.Range), len(kept) > 0
+	if o.keepsSome {
+		o.removal = overwrite(list.Range(), code.Tuple(kept...).String())
+	}
+	return o
+}
+
+// dependsOnOf returns the depends_on of a resource or a call, and its block. Either may be nil.
+func dependsOnOf(n depend.Node) (*config.Attribute, *hclsyntax.Block) {
+	if n.Kind == depend.Resource {
+		return n.Module.Resources[n.Resource].DependsOnAttr, n.Module.Resources[n.Resource].Syntax
+	}
+	return n.Module.Calls[n.Name].DependsOnAttr, n.Module.Calls[n.Name].Syntax
+}
+
+func dropDependsOn(s *site) []*Proposal {
+	o := orderingAt(s)
+	if o == nil {
+		return nil
+	}
+	p := exact("drop the depends_on of "+o.holder.Name(), o.removal)
+	if o.keepsSome {
+		p.Title = "narrow the depends_on of " + o.holder.Name()
+	}
+	for _, entry := range o.deferring {
+		p.noting(orderKept(s, o.holder, entry))
+	}
+	dropped := strings.Join(mapped(o.deferring, s.src.text), " and ")
+	return only(p.assuming(LostOrder, "%s needs %s to come first only where it refers to it", o.holder.Name(), dropped))
+}
+
+// orderKept says through which arguments a block still waits for what an entry of its depends_on names.
+func orderKept(s *site, holder *eval.Block, entry expression) string {
+	m := holder.Module.Config
+	named := depend.Referenced(m, entry)
+	for _, n := range named {
+		if n.Kind == depend.CallEnd && m.Called(n.Name) != nil {
+			named = append(named, s.q.Nodes(m.Called(n.Name))...)
+		}
+	}
+	var through []string
+	for _, argument := range depend.Attributes(holder.Body().Attributes) {
+		if slices.ContainsFunc(s.q.Graph.Upstream(depend.Referenced(m, argument.Expr)...), func(n depend.Node) bool { return slices.Contains(named, n) }) {
+			through = append(through, argument.Name)
+		}
+	}
+	if len(through) == 0 {
+		return fmt.Sprintf("No ordering after %s is kept: %s does not refer to it.", s.code(entry), holder.Name())
+	}
+	return fmt.Sprintf("What uses %s still waits for the parts of %s that it comes from.", strings.Join(through, " or "), s.code(entry))
+}
+
+// moveDependsOn takes a depends_on off the data sources that the finding needs, and keeps it on all else that it held back.
+func moveDependsOn(s *site) []*Proposal {
+	o := orderingAt(s)
+	if o == nil {
+		return nil
+	}
+	m := &orderMover{s: s, freed: map[depend.Node]bool{}}
+	for _, origin := range origins(s.finding.Explanation.Trace) {
+		for _, link := range origin.Because {
+			if link.Instance != nil && link.Instance.Block.Resource.Addr.Mode != addr.Managed {
+				m.free(link.Instance.Block.Node())
+			}
+		}
+	}
+	waitedFor, title := mapped(o.deferring, s.code), "move the depends_on of "+o.holder.Name()
+	if o.holder.Call != nil {
+		// The new argument takes the place of the old, unless some of that stays.
+		if name := m.intoModule(o.holder.Call); name != "" && o.keepsSome {
+			m.edits = union(m.edits, s.src.addArgument(o.holder.Call.Syntax, name, code.Tuple(waitedFor...)))
+		} else if name != "" {
+			o.removal = overwrite(o.holder.Call.DependsOnAttr.NameRange, name)
+		}
+		title += " onto the resources in it"
+	} else {
+		m.ontoReaders(o.holder.Node(), waitedFor)
+		title += " onto what reads it"
+	}
+	if m.failed || len(m.edits) == 0 {
+		return nil
+	}
+	names := strings.Join(mapped(o.deferring, s.src.text), " and ")
+	return only(exact(title, o.removal, m.edits).assuming(0, "%s finds the same before and after the changes to %s", english.Listed(m.names), names))
+}
+
+// orderMover adds the depends_on arguments that stand in for one that goes.
+type orderMover struct {
+	s *site
+	// freed holds the data sources that are no longer to wait, and names has their names.
+	freed  map[depend.Node]bool
+	names  []string
+	edits  edits
+	failed bool
+}
+
+// free lets a data source be read while planning, with those that it reads.
+func (m *orderMover) free(dataSource depend.Node) {
+	for _, n := range m.s.q.Graph.Upstream(dataSource) {
+		if n.Kind == depend.Resource && n.Resource.Mode != addr.Managed && n.Module == dataSource.Module && !m.freed[n] {
+			m.freed[n], m.names = true, append(m.names, n.Resource.String())
+		}
+	}
+}
+
+// intoModule makes the blocks of a called module depend on a new variable, and returns its name. It is "" if no block needs it.
+func (m *orderMover) intoModule(call *config.ModuleCall) (name string) {
+	if call.Module == nil || call.Syntax == nil {
+		m.failed = true
+		return ""
+	}
+	name = code.Unused("wait_for", func(name string) bool { return call.Module.Variables[name] != nil })
+	variable, nodes, before := []code.Expr{code.Name("var").Attr(name)}, m.s.q.Nodes(call.Module), len(m.edits)
+	for _, n := range nodes {
+		if (n.Kind == depend.Resource && !m.freed[n]) || n.Kind == depend.Call {
+			m.onto(n, variable)
+		}
+	}
+	if len(m.edits) == before {
+		return ""
+	}
+	body := []string{`description = "What has to exist before the resources of this module. Unlike depends_on, it lets data sources be read while planning."`, "type = any", "default = null"}
+	beside := nodes[max(0, slices.IndexFunc(nodes, func(n depend.Node) bool { return n.Kind == depend.Variable }))]
+	m.edits = union(m.edits, m.s.src.addBlock(beside.Range(), "variable "+addr.Quote(name), body...))
+	return name
+}
+
+// ontoReaders makes the resources and calls wait that read a data source, directly or through locals.
+func (m *orderMover) ontoReaders(read depend.Node, waitedFor []code.Expr) {
+	for _, n := range union(nil, mapped(m.s.q.Graph.Uses(read), func(use *depend.Reference) depend.Node { return use.In })) {
+		switch {
+		case n == read:
+		case n.Kind == depend.Local || m.freed[n]:
+			m.ontoReaders(n, waitedFor)
+		case n.Kind == depend.Resource || n.Kind == depend.Call:
+			m.onto(n, waitedFor)
+		}
+	}
+}
+
+// onto adds entries to the depends_on of a resource or a call. A call around a freed data source hands them on instead.
+func (m *orderMover) onto(n depend.Node, waitedFor []code.Expr) {
+	if n.Kind == depend.Call && n.Module.Called(n.Name) != nil {
+		for inner := range n.Module.Called(n.Name).All() {
+			if slices.ContainsFunc(m.s.q.Nodes(inner), func(n depend.Node) bool { return m.freed[n] }) {
+				if name := m.intoModule(n.Module.Calls[n.Name]); name != "" {
+					m.edits = union(m.edits, m.s.src.addArgument(n.Module.Calls[n.Name].Syntax, name, code.Tuple(waitedFor...)))
+				}
+				return
+			}
+		}
+	}
+	attribute, block := dependsOnOf(n)
+	switch {
+	case block == nil:
+		m.failed = true
+	case attribute == nil:
+		m.edits = union(m.edits, m.s.src.addArgument(block, "depends_on", code.Tuple(waitedFor...)))
+	default:
+		all := union(mapped(trace.Operands(attribute.Expr), m.s.code), waitedFor)
+		m.edits = union(m.edits, overwrite(attribute.Expr.Range(), code.Tuple(all...).String()))
+	}
+}

@@ -1,0 +1,142 @@
+package rule
+
+import (
+	"regexp/syntax"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/eval/funcs"
+	"planx/explain/trace"
+	"planx/internal/ctyval"
+)
+
+// constants are the known texts and numbers on a slice, by what the slice does with them.
+type constants struct {
+	// sought are those that it compares an unknown with, or looks for in one.
+	sought []string
+	// separators are those at which it splits a text, or that it takes out of a text or a set.
+	separators []string
+	// data are those that it puts beside an unknown.
+	data    []string
+	numbers []int
+	// comparesUnknowns says that a test has two operands that are not known.
+	comparesUnknowns bool
+}
+
+// isTest reports whether an expression decides something by what its operands hold.
+func isTest(e expression) bool {
+	switch e := e.(type) {
+	case *hclsyntax.BinaryOpExpr:
+		return e.Op.Type == cty.Bool
+	case *hclsyntax.IndexExpr:
+		return !isReference(e.Key) || !mentions(e.Key, "each", "count")
+	}
+	flow := factsOf(e).Flow
+	return flow == funcs.Searches || flow == funcs.LooksUp || flow == funcs.TestsFailure ||
+		callOf(e, "startswith", "endswith", "strcontains", "regex", "regexall", "matchkeys") != nil
+}
+
+// collect adds the constants of one step.
+func (c *constants) collect(q *eval.Query, step *trace.Step) {
+	if step.Expr == nil {
+		return
+	}
+	c.data = append(c.data, templateFileAt(q, step))
+	c.collectOperands(q, step.Scope, step.Expr)
+	// Over an unknown collection, the trace does not go into every part of a loop's body.
+	if loop, ok := step.Expr.(*hclsyntax.ForExpr); ok {
+		depend.Walk(loop, func(around []expression) { c.collectOperands(q, step.Scope, around[len(around)-1]) })
+	}
+}
+
+func (c *constants) collectOperands(q *eval.Query, scope eval.Scope, e expression) {
+	unknowns := 0
+	for n, operand := range trace.Operands(e) {
+		kind := &c.data
+		switch {
+		case isTest(e):
+			kind = &c.sought
+		case n == 0 && callOf(e, "split") != nil,
+			n == 1 && callOf(e, "replace", "trim", "trimprefix", "trimsuffix") != nil,
+			n > 0 && factsOf(e).Flow == funcs.Selects:
+			kind = &c.separators
+		}
+		whole, _ := q.Eval(scope, operand).Value.UnmarkDeep()
+		if !whole.IsWhollyKnown() && whole.Type() != cty.Bool {
+			unknowns++
+		}
+		c.comparesUnknowns = c.comparesUnknowns || (unknowns > 1 && isTest(e) && holderOf(e) == nil)
+		for path, v := range cty.DeepValues(whole) {
+			if len(path) > 0 && kind == &c.sought { // an index looks among the keys
+				key, _ := textOf(ctyval.StepKey(path[len(path)-1]))
+				*kind = union(*kind, []string{key})
+			}
+			if text, ok := textOf(v); ok {
+				*kind = union(*kind, []string{text})
+			} else if number, ok := wholeNumber(v); ok {
+				c.numbers = union(c.numbers, []int{number - 1, number, number + 1})
+			}
+		}
+	}
+}
+
+// texts returns the values for an unknown string that are likeliest to change what the slice gives.
+//
+// It spares a separator that the slice's own data holds: whoever writes "a,${id}" and splits that at commas
+// counts on id having none.
+func (c *constants) texts() (texts []string, sparesSeparators bool) {
+	sought := slices.Clone(c.sought)
+	for _, separator := range c.separators {
+		if slices.ContainsFunc(c.data, func(text string) bool { return strings.Contains(text, separator) }) {
+			sparesSeparators = true
+		} else {
+			sought = append(sought, separator)
+		}
+	}
+	for _, text := range sought {
+		for _, form := range []string{text, strings.ToLower(text), matchOf(text)} {
+			texts = append(texts, form, "qa"+form+"zv")
+			// The text around the unknown may supply a part of what is sought.
+			for _, around := range c.data {
+				around = strings.ToLower(around)
+				texts = append(texts, strings.TrimPrefix(form, around), strings.TrimSuffix(form, around))
+				form = strings.TrimSuffix(strings.TrimPrefix(form, around), around)
+				texts = append(texts, form)
+			}
+		}
+	}
+	const longest = 300
+	for _, length := range append([]int{1, longest}, c.numbers...) {
+		texts = append(texts, strings.Repeat("q", min(max(length, 0), longest)))
+	}
+	return slices.DeleteFunc(union(nil, texts), func(text string) bool { return text == "" }), sparesSeparators
+}
+
+// matchOf returns a text that a regular expression matches, which replace would take between slashes.
+func matchOf(pattern string) string {
+	parsed, err := syntax.Parse(strings.Trim(pattern, "/"), syntax.Perl)
+	if err != nil {
+		return pattern
+	}
+	var example func(*syntax.Regexp) string
+	example = func(re *syntax.Regexp) string {
+		switch re.Op {
+		case syntax.OpLiteral:
+			return string(re.Rune)
+		case syntax.OpCharClass:
+			return string(re.Rune[:min(1, len(re.Rune))])
+		case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+			return "q"
+		case syntax.OpAlternate:
+			return example(re.Sub[0])
+		default: // a sequence, a group, or a repetition, of which one will do
+			return strings.Join(mapped(re.Sub, example), "")
+		}
+	}
+	return example(parsed.Simplify())
+}

@@ -1,0 +1,197 @@
+package rule
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"planx/eval"
+	"planx/explain/trace"
+	"planx/planread/config"
+	"planx/rewrite/code"
+	"planx/rewrite/edit"
+)
+
+// rekeyedInPlace changes the collection where it stands, so that all that reads it gets the new keys.
+func rekeyedInPlace(s *site, k keying) (proposals []*Proposal) {
+	flows := []*keyFlow{newKeyFlow(s, s.step.Expr, false)}
+	if !slices.Contains(flows[0].blocks, s.finding.Block) {
+		// The source does not show how the keys get to the block, and they may or may not.
+		flows = append(flows, newKeyFlow(s, s.step.Expr, true))
+	}
+	for _, flow := range flows {
+		for _, keepsOrder := range []bool{false, true} {
+			r := &rekeying{s: s, keying: k, flow: flow, edits: k.inPlace}
+			r.rekeyBlocksAlike()
+			proposals = append(proposals, r.proposal(keepsOrder))
+		}
+	}
+	return slices.CompactFunc(proposals, func(a, b *Proposal) bool { return a != nil && b != nil && slices.Equal(a.Edits, b.Edits) })
+}
+
+// rekeyedCopy gives the blocks the new collection as their own for_each, and leaves the old one to all else.
+// From module to module, the copy travels beside the old one.
+func rekeyedCopy(s *site, k keying) *Proposal {
+	beside := companion{suffix: "_keyed", description: "The same as %s, under keys that are known while planning.", valueType: "any", unset: code.Null, sameData: true}
+	carrier := relayFrom(s, beside, k.collection)
+	copied := carrier.from(s.finding.Explanation.Trace)
+	if copied.IsZero() {
+		return nil
+	}
+	if carrier.threaded { // other callers give no copy
+		copied, k.oldKey = untypedIf(copied.IsNot(code.Null), copied, s.code(s.finding.Expr)), code.Expr{}
+	}
+	r := &rekeying{s: s, keying: k, flow: newKeyFlow(s, nil, true), edits: carrier.edits}
+	for _, b := range r.flow.blocks {
+		if r.flow.isWrittenAlike(b) {
+			r.edits = append(r.edits, overwrite(b.Repetition().ForEach.Range(), copied.String())...)
+		}
+	}
+	p := r.proposal(false)
+	if p != nil && len(carrier.edits) > 0 {
+		p.noting("The new collection is a copy, so a later change has to be made in both.")
+	}
+	return p
+}
+
+// relayFrom relays code that is written at a site.
+func relayFrom(s *site, c companion, carried code.Expr) *relay {
+	return newRelay(s, c, func(step *trace.Step) code.Expr {
+		if isAt(s)(step) {
+			return carried
+		}
+		return code.Expr{}
+	})
+}
+
+// arrivesUnchanged reports whether the finding's for_each is the site's collection, which names only hand on.
+func arrivesUnchanged(s *site) bool {
+	way := wayTo(s)
+	for _, step := range way[:len(way)-1] {
+		switch step.Expr.(type) {
+		case nil, *hclsyntax.ScopeTraversalExpr, *hclsyntax.ParenthesesExpr, *hclsyntax.ObjectConsExpr:
+		default:
+			return false
+		}
+		v := step.Scope.Module.Config.Variables[step.Variable]
+		addsAttributes := v != nil && !v.Type.Equals(v.Type.WithoutOptionalAttributesDeep())
+		if len(step.Causes) != 1 || step.Scope.Iteration != nil || addsAttributes || readsElement(step) {
+			return false
+		}
+	}
+	return s.step.Scope.Iteration == nil
+}
+
+// rekeying completes a keying: all that read the old keys in the finding's module go on getting them.
+type rekeying struct {
+	s      *site
+	keying keying
+	flow   *keyFlow
+	edits  edits
+	// table refers to the map from new keys to old, once something needs it. It is brought to the module then.
+	table       code.Expr
+	unreachable bool
+}
+
+// rekeyBlocksAlike repeats an edit within the finding's for_each in the blocks that have the same for_each.
+func (r *rekeying) rekeyBlocksAlike() {
+	forEach := r.s.finding.Expr
+	isOutside := func(e edit.Edit) bool {
+		return e.File != forEach.Range().Filename || e.Start < forEach.Range().Start.Byte || e.End > forEach.Range().End.Byte
+	}
+	if slices.ContainsFunc(r.keying.inPlace, isOutside) {
+		return
+	}
+	for _, b := range r.flow.blocks {
+		if b != r.s.finding.Block && r.flow.isWrittenAlike(b) {
+			r.edits = union(r.edits, overwrite(b.Repetition().ForEach.Range(), r.s.src.edited(forEach, r.keying.inPlace).String()))
+		}
+	}
+}
+
+// proposal is nil where something needs the old keys and cannot have them.
+// With keepsOrder, what lists the entries gets them in the old order too, which is not known until apply.
+func (r *rekeying) proposal(keepsOrder bool) *Proposal {
+	s, k := r.s, r.keying
+	p := &Proposal{Title: "key the instances by " + k.by, Safety: Rekeys, OldKeys: []KeyTable{{s.module().Dir, k.oldKeys.String()}}}
+	for _, b := range r.flow.blocks {
+		p.with(r.flow.restoreEachKey(b, func() code.Expr {
+			if r.flow.gets[b.Node()] == sameEntries && !k.oldKey.IsZero() {
+				return k.oldKey
+			}
+			return r.oldKey(eachKey)
+		}))
+	}
+	if !hasSecretKeys(s) { // the engine never had those, so nothing reads them
+		p.with(r.flow.restoreReaders(r.oldKey, keepsOrder))
+	}
+	p.with(r.edits, k.support)
+	if r.unreachable || slices.ContainsFunc(s.q.Blocks(s.finding.Block.Module), func(b *eval.Block) bool { return !allowsValues(b, p.Edits) }) {
+		return nil
+	}
+	if k.assumption != "" {
+		p.assuming(0, "%s", k.assumption)
+	}
+	if k.source >= partlyPosition {
+		p.Fragile, p.drawback = true, positions*int(k.source-madeUp)
+		p.noting("With positions as keys, an element that is added or removed anywhere but at the end shifts the instances after it, which changes or replaces them.")
+	}
+	if hasSecretKeys(s) {
+		return p.assuming(SecretKeys, "the new keys all differ")
+	}
+	return p.assuming(Duplicates|Nulls|Empties, "the old keys all differ, and so do the new")
+}
+
+// oldKey writes the old key for a new one. A key that the table lacks has stayed as it was.
+func (r *rekeying) oldKey(key code.Expr) code.Expr {
+	if r.table.IsZero() && !r.unreachable {
+		beside := companion{suffix: "_old_keys", description: "What some keys of %s stand for, where that is not known until apply.", valueType: "map(string)", unset: code.Object()}
+		carrier := relayFrom(r.s, beside, r.keying.oldKeys)
+		// What the table is made from may be null where the collection is not used.
+		carrier.onlyIf = func(condition, table code.Expr) code.Expr { return code.If(condition, table, code.Object()) }
+		r.table = carrier.from(r.s.finding.Explanation.Trace)
+		r.unreachable = r.table.IsZero()
+		if b := r.s.finding.Block; r.table == r.keying.oldKeys || !r.table.IsTerm() {
+			var declaration edits
+			name := labelOf(b) + "_old_keys"
+			// The map that takes the place of a set is its own table.
+			isForEach := r.table == r.keying.collection && r.s.step.Expr == r.s.finding.Expr && len(r.flow.blocks) == 1
+			if isForEach {
+				name = labelOf(b) + "_instances"
+			}
+			r.table, declaration = r.s.src.addLocal(b.Module.Config, b.DeclRange(), name, r.table)
+			if carrier.add(declaration); isForEach {
+				r.edits = overwrite(r.s.step.Range, r.table.String())
+			}
+		}
+		r.edits = union(r.edits, carrier.edits)
+	}
+	return code.Call("lookup", r.table, key, key)
+}
+
+// allowsValues is false if an edit lies where the engine takes each.key, but neither each.value nor a local.
+func allowsValues(b *eval.Block, changes edits) bool {
+	return !slices.ContainsFunc(changes, func(e edit.Edit) bool { return takesOnlyKeys(b.Resource, e.File, e.Start) })
+}
+
+// takesOnlyKeys reports whether an offset lies in a trigger of a resource, which may be nil, in what it runs on destroy,
+// or in the connection for that.
+func takesOnlyKeys(r *config.Resource, file string, offset int) bool {
+	if r == nil || r.Syntax == nil {
+		return false
+	}
+	ranges := mapped(r.ReplaceTriggeredBy, expression.Range)
+	var onDestroy, connections []hcl.Range
+	for _, block := range r.Syntax.Body.Blocks {
+		if when := block.Body.Attributes["when"]; block.Type == "provisioner" && when != nil && hcl.ExprAsKeyword(when.Expr) != "create" {
+			onDestroy = append(onDestroy, block.Range())
+		} else if block.Type == "connection" {
+			connections = append(connections, block.Range())
+		}
+	}
+	if len(onDestroy) > 0 {
+		ranges = slices.Concat(ranges, onDestroy, connections)
+	}
+	return slices.ContainsFunc(ranges, func(at hcl.Range) bool { return at.Filename == file && at.ContainsOffset(offset) })
+}

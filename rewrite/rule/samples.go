@@ -1,0 +1,301 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"planx/eval"
+	"planx/eval/funcs"
+	"planx/explain/check"
+	"planx/explain/trace"
+	"planx/internal/ctyval"
+	"planx/internal/english"
+	"planx/planread/addr"
+)
+
+// HangsOnApply reports whether two values for the unknowns give the block of a finding different numbers of instances.
+// Then no rewrite can free it without assuming one of them away. If it is false, there may or may not be one.
+func HangsOnApply(q *eval.Query, f *check.Finding) bool {
+	if f.Kind != check.UnknownInstances || f.Block == nil || f.InDynamicBlock() || f.Explanation.Trace == nil {
+		return false
+	}
+	samples, seen := samplesFor(q, []*trace.Step{f.Explanation.Trace}), map[int]bool{}
+	for n := range min(len(samples.supplies), mostSamples) {
+		if keys, ok := instancesOf(f.Block)(samples.world(n)); ok && keys.IsKnown() {
+			if seen[keys.LengthInt()] = true; len(seen) > 1 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// mostSamples is how many evaluations one question may take.
+const mostSamples = 200
+
+// samples are made-up values for the origins of a slice: two plain sets, and then the first with one origin
+// at a time set to something that the slice looks for.
+type samples struct {
+	q        *eval.Query
+	born     []*trace.Step
+	supplies []eval.Supplier
+	worlds   map[int]*eval.Query
+	// areTelling says that an answer on which they all agree is likely to hold for the real values.
+	areTelling bool
+	// sparesSeparators says that they leave out the texts by which the slice splits or subtracts.
+	sparesSeparators bool
+}
+
+func samplesFor(q *eval.Query, starts []*trace.Step) *samples {
+	s := &samples{q: q, worlds: map[int]*eval.Query{}, areTelling: true}
+	var found constants
+	for _, start := range starts {
+		start.Walk(func(step *trace.Step) bool {
+			found.collect(q, step)
+			if step.Origin != nil {
+				s.born = union(s.born, []*trace.Step{step})
+			}
+			s.areTelling = s.areTelling && canBeSampled(step)
+			return step.Kind != trace.Blocked
+		})
+	}
+	s.supplies = []eval.Supplier{s.plain(false), s.plain(true)}
+	if found.comparesUnknowns { // whoever compares two unknowns expects that they may be equal
+		s.supplies = append(s.supplies, s.probing(nil, cty.StringVal("1")))
+	}
+	texts, sparesSeparators := found.texts()
+	s.sparesSeparators = sparesSeparators
+	probed := map[string]int{}
+	for _, step := range s.born {
+		o := step.Origin
+		if o.Instance == nil {
+			continue
+		}
+		// The instances of a large block are likely to go the same ways, so the first few stand for all.
+		const mostInstances = 3
+		if attribute := fmt.Sprint(o.Instance.Block.Node(), o.Path); probed[attribute] < mostInstances {
+			probed[attribute]++
+			for _, probe := range s.probesFor(step, texts, found.numbers) {
+				s.supplies = append(s.supplies, s.probing(o, probe))
+			}
+		}
+	}
+	s.areTelling = s.areTelling && len(s.supplies) <= mostSamples
+	return s
+}
+
+// canBeSampled is false for a step that a few samples say too little about.
+func canBeSampled(step *trace.Step) bool {
+	if o := step.Origin; o != nil {
+		// What a data source finds, or a shuffle picks, is the very news that the instances wait for.
+		mayBeAnything := step.Question.Aspect == trace.Type
+		return o.Instance != nil && o.Kind != trace.Deferred && !mayBeAnything && resourceType(o) != "random_shuffle"
+	}
+	if step.Kind != trace.Expression && step.Kind != trace.Definition {
+		return false
+	}
+	// No constant tells which text has a given hash, or a given third character.
+	return !isTest(step.Expr) || step.Find(func(below *trace.Step) bool { return digests(below.Expr) }) == nil
+}
+
+// digests reports whether an expression is a call whose result does not show the text that went in.
+func digests(e expression) bool {
+	call, ok := e.(*hclsyntax.FunctionCallExpr)
+	if !ok || factsOf(e).Flow != funcs.Opaque || isTest(e) {
+		return ok && trace.FunctionName(call) == "tonumber"
+	}
+	return !slices.Contains(strings.Fields(`format join split replace lower upper title indent chomp
+		trim trimspace trimprefix trimsuffix matchkeys transpose signum min max abs sum range`), trace.FunctionName(call))
+}
+
+func (s *samples) probesFor(born *trace.Step, texts []string, numbers []int) (probes []cty.Value) {
+	ty, drawn := sampleType(born.Value.Type(), born.Question), rangeOf(s.q, born.Origin.Instance)
+	if ty.IsCollectionType() {
+		ty = ty.ElementType()
+	}
+	if ty != cty.Number && !drawn.isStated {
+		return mapped(texts, cty.StringVal)
+	}
+	const run = 12 // enough to meet each remainder that a small divisor leaves
+	for n := range run {
+		numbers = append(numbers, drawn.lowest+n)
+	}
+	within := union(nil, mapped(numbers, func(n int) int { return min(max(n, drawn.lowest), drawn.highest) }))
+	return mapped(within, func(n int) cty.Value { return cty.NumberIntVal(int64(n)) })
+}
+
+// numberRange is what is sampled for a number.
+type numberRange struct {
+	lowest, highest int
+	// isStated says that a resource draws from it, so that all its attributes are numbers, whatever their type.
+	isStated bool
+}
+
+// rangeOf takes an instance that may be nil.
+func rangeOf(q *eval.Query, i *eval.Instance) numberRange {
+	if i != nil && i.Block.Resource.Addr.Type == "random_integer" {
+		lowest, hasMin := wholeNumber(argumentValue(q, i, "min"))
+		if highest, hasMax := wholeNumber(argumentValue(q, i, "max")); hasMin && hasMax {
+			return numberRange{lowest, highest, true}
+		}
+	}
+	return numberRange{lowest: 0, highest: 1_000_003}
+}
+
+// plain supplies texts that all differ and look like nothing. The second set differs from the first in length and order too.
+func (s *samples) plain(second bool) eval.Supplier {
+	serials := map[string]int{}
+	return func(i *eval.Instance, path cty.Path, unknown cty.Value) (cty.Value, bool) {
+		address := i.String() + addr.FormatPath(path)
+		if _, seen := serials[address]; !seen {
+			serials[address] = len(serials)
+		}
+		drawn := rangeOf(s.q, i)
+		text, number, length := fmt.Sprintf("qa%d", serials[address]), drawn.lowest, 1
+		if second {
+			text, number, length = fmt.Sprintf("zv%dqwhk", 99_999-serials[address]), drawn.highest, 3
+		}
+		return s.shaped(i, path, unknown, length, func(ty cty.Type, n int) cty.Value {
+			switch {
+			case ty == cty.String && drawn.isStated:
+				return cty.StringVal(strconv.Itoa(number))
+			case ty == cty.Number, drawn.isStated:
+				return cty.NumberIntVal(int64(number))
+			case ty == cty.Bool:
+				return cty.BoolVal(second)
+			}
+			return cty.StringVal(text + strings.Repeat("j", n))
+		}), true
+	}
+}
+
+// probing supplies the first plain set, but a probe for one origin, or for all if that is nil.
+func (s *samples) probing(origin *trace.Origin, probe cty.Value) eval.Supplier {
+	plain := s.plain(false)
+	return func(i *eval.Instance, path cty.Path, unknown cty.Value) (cty.Value, bool) {
+		if origin != nil && (i.String() != origin.Instance.String() || !origin.Path.HasPrefix(path)) {
+			return plain(i, path, unknown)
+		}
+		return s.shaped(i, path, unknown, 1, func(ty cty.Type, _ int) cty.Value {
+			if v, err := convert.Convert(probe, ty); err == nil {
+				return v
+			}
+			return cty.UnknownVal(ty)
+		}), true
+	}
+}
+
+// shaped builds a value for an unknown attribute from scalars, with the keys that the slice asks it for.
+func (s *samples) shaped(i *eval.Instance, path cty.Path, unknown cty.Value, length int, scalar func(ty cty.Type, n int) cty.Value) cty.Value {
+	var asked trace.Question
+	keys := []string{}
+	for _, step := range s.born {
+		o := step.Origin
+		if o.Instance == nil || o.Instance.String() != i.String() || !o.Path.HasPrefix(path) {
+			continue
+		}
+		asked = trace.Question{Path: append(mapped(o.Path[len(path):], ctyval.StepKey), step.Question.Path...), Aspect: step.Question.Aspect}
+		if len(asked.Path) > 0 {
+			name, _ := textOf(asked.Path[0])
+			keys = append(keys, name)
+		}
+	}
+	ty := sampleType(unknown.Type(), asked)
+	switch {
+	case ty.IsPrimitiveType() && unknown.Type() == cty.DynamicPseudoType:
+		return scalar(cty.DynamicPseudoType, 0)
+	case ty.IsPrimitiveType():
+		return scalar(ty, 0)
+	case !ty.IsCollectionType() || !ty.ElementType().IsPrimitiveType():
+		return unknown
+	}
+	for n := range length {
+		keys = append(keys, fmt.Sprint("key", n))
+	}
+	elements, entries := []cty.Value{}, map[string]cty.Value{}
+	for n, key := range keys {
+		entries[key] = scalar(ty.ElementType(), n)
+		elements = append(elements, entries[key])
+	}
+	return assembled(ty, elements, entries)
+}
+
+// sampleType is the type of an unknown. Where planx has none, what is asked of the unknown suggests one.
+func sampleType(ty cty.Type, asked trace.Question) cty.Type {
+	switch {
+	case ty != cty.DynamicPseudoType:
+		return ty
+	case len(asked.Path) > 0 && asked.Path[0].Type() == cty.String:
+		return cty.Map(cty.String)
+	case len(asked.Path) > 0, asked.Aspect == trace.Length, asked.Aspect == trace.Shape, asked.Aspect == trace.Keys:
+		return cty.List(cty.String)
+	}
+	return cty.String
+}
+
+func (s *samples) world(n int) *eval.Query {
+	if s.worlds[n] == nil {
+		s.worlds[n] = s.q.Supplying(s.supplies[n]).Query(s.q.Context())
+	}
+	return s.worlds[n]
+}
+
+// reading gets a value from an evaluation with samples. It is false where that fails, as the apply would.
+type reading func(*eval.Query) (cty.Value, bool)
+
+func instancesOf(b *eval.Block) reading {
+	return func(q *eval.Query) (cty.Value, bool) {
+		same := q.SameBlock(b)
+		if same == nil {
+			return cty.DynamicVal, true
+		}
+		x := q.Expansion(same)
+		if x.Status != eval.Expanded {
+			return cty.DynamicVal, x.Status != eval.Invalid
+		}
+		return cty.TupleVal(mapped(x.Keys, func(key addr.Key) cty.Value { return cty.StringVal(key.String()) })), true
+	}
+}
+
+func valueAt(step *trace.Step) reading {
+	return func(q *eval.Query) (cty.Value, bool) {
+		scope := eval.Scope{Module: q.SameModule(step.Scope.Module)}
+		if step.Scope.Instance != nil {
+			scope.Instance = q.SameInstance(step.Scope.Instance)
+		}
+		if scope.Module == nil {
+			return cty.DynamicVal, true
+		}
+		result := q.Eval(scope, step.Expr)
+		return result.Value, !result.Diagnostics.HasErrors()
+	}
+}
+
+// agree reports whether a value is known and the same in all samples. Only a probe may make it fail,
+// which leaves what is computed from it unknown.
+func (s *samples) agree(read reading) bool {
+	first, _ := read(s.world(0))
+	for n := range s.supplies {
+		v, ok := read(s.world(n))
+		if failed := !ok || !v.IsWhollyKnown(); (failed && n < 2) || (!failed && !v.RawEquals(first)) {
+			return false
+		}
+	}
+	return true
+}
+
+// assumption is what an answer on which the samples agree rests on.
+func (s *samples) assumption() string {
+	names := union(nil, mapped(s.born, func(step *trace.Step) string { return step.Origin.Address }))
+	clause := "the instances are the same for every value of " + english.FirstOf(names, 2) + " that is not null, empty or equal to another element"
+	if s.sparesSeparators {
+		clause += ", and that holds none of the texts which are split, replaced or taken out"
+	}
+	return clause
+}

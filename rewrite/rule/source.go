@@ -1,0 +1,195 @@
+package rule
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+
+	"planx/eval"
+	"planx/eval/dialect"
+	"planx/planread/config"
+	"planx/rewrite/code"
+	"planx/rewrite/edit"
+)
+
+type edits = []edit.Edit
+
+// source quotes the files of a configuration, and makes edits to them.
+type source struct{ config *config.Config }
+
+func (src source) text(e expression) string    { return src.config.Text(e.Range()) }
+func (src source) code(e expression) code.Expr { return code.Of(e, src.text(e)) }
+
+// isEditable is false for JSON, whose expressions are not written as planx would write them.
+func (src source) isEditable(name string) bool {
+	file := src.config.Files[name]
+	return file != nil && !file.JSON
+}
+
+// loop is the header and the filter of a for expression.
+func (src source) loop(e *hclsyntax.ForExpr) code.Loop {
+	loop := code.For(code.Name(e.ValVar), src.code(e.CollExpr))
+	if e.KeyVar != "" {
+		loop.Key = code.Name(e.KeyVar)
+	}
+	if e.CondExpr != nil {
+		loop.If = src.code(e.CondExpr)
+	}
+	return loop
+}
+
+// edited is an expression after edits that lie within it.
+func (src source) edited(e expression, changes edits) code.Expr {
+	return code.Of(e, src.spliced(e.Range(), changes))
+}
+
+func (src source) spliced(at hcl.Range, changes edits) string {
+	var out strings.Builder
+	text, done := src.config.Source(at.Filename), at.Start.Byte
+	for _, e := range slices.SortedStableFunc(slices.Values(changes), func(a, b edit.Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) }) {
+		out.Write(text[done:e.Start])
+		out.WriteString(e.Text)
+		done = e.End
+	}
+	out.Write(text[done:at.End.Byte])
+	return out.String()
+}
+
+// renaming puts a term in place of the first name of each reference in an expression that starts with it.
+func renaming(e expression, name string, with code.Expr) (changes edits) {
+	for _, reference := range dialect.References(e) {
+		if reference.Traversal.RootName() == name {
+			changes = append(changes, overwrite(reference.Traversal[0].SourceRange(), with.String())...)
+		}
+	}
+	return changes
+}
+
+func overwrite(at hcl.Range, text string) edits {
+	return edits{{File: at.Filename, Start: at.Start.Byte, End: at.End.Byte, Text: text}}
+}
+
+// change is overwrite, but where the old text is a part of the new one, or the new of the old, that part is left alone.
+// Edits within it then still fit, and the size of the edit is that of what changes.
+func (src source) change(at hcl.Range, text string) edits {
+	old, start, end := src.config.Text(at), at.Start.Byte, at.End.Byte
+	var changes edits
+	switch {
+	case strings.Count(text, old) == 1:
+		opening, closing, _ := strings.Cut(text, old)
+		changes = edits{{File: at.Filename, Start: start, End: start, Text: opening}, {File: at.Filename, Start: end, End: end, Text: closing}}
+	case strings.Count(old, text) == 1:
+		opening, closing, _ := strings.Cut(old, text)
+		changes = edits{{File: at.Filename, Start: start, End: start + len(opening)}, {File: at.Filename, Start: end - len(closing), End: end}}
+	default:
+		return overwrite(at, text)
+	}
+	return slices.DeleteFunc(changes, func(e edit.Edit) bool { return e.Start == e.End && e.Text == "" })
+}
+
+// bindKey gives a for expression a key variable, unless it has that one.
+func (src source) bindKey(loop *hclsyntax.ForExpr, key code.Expr) edits {
+	if key.IsZero() || key == code.Name(loop.KeyVar) {
+		return nil
+	}
+	header := hcl.Range{Filename: loop.OpenRange.Filename, Start: loop.OpenRange.End, End: loop.CollExpr.Range().Start}
+	text := src.config.Text(header)
+	space := strings.TrimSuffix(text, strings.TrimLeft(text, " \t\r\n"))
+	return overwrite(header, fmt.Sprintf("%sfor %s, %s in ", space, key, loop.ValVar))
+}
+
+// afterLine adds text past any comment on the line where a range ends.
+func (src source) afterLine(at hcl.Range, text string) edits {
+	end := at.End.Byte
+	for file := src.config.Source(at.Filename); end < len(file) && file[end] != '\n' && file[end] != '\r'; {
+		end++
+	}
+	return edits{{File: at.Filename, Start: end, End: end, Text: text}}
+}
+
+// topBlock is the range of the top-level block around a range.
+func (src source) topBlock(at hcl.Range) hcl.Range {
+	if file := src.config.Files[at.Filename]; file != nil && file.Body != nil {
+		for _, block := range file.Body.Blocks {
+			if block.Range().Overlaps(at) {
+				return block.Range()
+			}
+		}
+	}
+	return at
+}
+
+// addBlock puts a top-level block, given by its header and the lines of its body, after the one around a range.
+func (src source) addBlock(near hcl.Range, header string, body ...string) edits {
+	block := hclwrite.Format([]byte(header + " {\n" + strings.Join(body, "\n") + "\n}"))
+	return src.afterLine(src.topBlock(near), "\n\n"+string(block))
+}
+
+// addLocal declares a local after the block around a range, and returns the reference to it.
+func (src source) addLocal(m *config.Module, near hcl.Range, name string, value code.Expr) (code.Expr, edits) {
+	name = code.Unused(name, func(name string) bool { return m.Locals[name] != nil })
+	return code.Name("local").Attr(name), src.addBlock(near, "locals", name+" = "+value.String())
+}
+
+// addArgument puts an argument after the last that a block has.
+func (src source) addArgument(block *hclsyntax.Block, name string, value code.Expr) edits {
+	indent := "\n" + strings.Repeat(" ", block.TypeRange.Start.Column-1)
+	line := indent + "  " + name + " = " + value.String()
+	if block.OpenBraceRange.End.Line == block.CloseBraceRange.Start.Line {
+		// A block on one line holds only one argument.
+		inside := hcl.Range{Filename: block.TypeRange.Filename, Start: block.OpenBraceRange.End, End: block.CloseBraceRange.Start}
+		if text := strings.TrimSpace(src.config.Text(inside)); text != "" {
+			line = indent + "  " + text + line
+		}
+		return overwrite(inside, line+indent)
+	}
+	last := block.OpenBraceRange
+	for _, attribute := range block.Body.Attributes {
+		if attribute.SrcRange.End.Byte > last.End.Byte {
+			last = attribute.SrcRange
+		}
+	}
+	return src.afterLine(last, line)
+}
+
+// removeLines removes a range, with its lines if it has them to itself, and with a blank line that would be left over.
+func (src source) removeLines(at hcl.Range) edits {
+	file := string(src.config.Source(at.Filename))
+	head, tail := strings.TrimRight(file[:at.Start.Byte], " \t"), strings.TrimLeft(file[at.End.Byte:], " \t\r")
+	if !strings.HasSuffix(head, "\n") || !strings.HasPrefix(tail, "\n") {
+		return overwrite(at, "")
+	}
+	removal := edit.Edit{File: at.Filename, Start: len(head), End: len(file) - len(tail) + 1}
+	above, below := strings.TrimRight(head[:len(head)-1], " \t\r"), strings.TrimLeft(tail[1:], " \t\r")
+	blankAbove := strings.HasSuffix(above, "\n")
+	if blankAbove && (strings.HasPrefix(below, "}") || strings.HasPrefix(below, "\n")) {
+		removal.Start = len(above)
+	}
+	return edits{removal}
+}
+
+// areWrittenIn reports whether each key is a name or a string in the sources of a module.
+// Any other is a planned value, which may be a secret and must not go into a patch.
+func areWrittenIn(m *config.Module, keys []string) bool {
+	words := map[string]bool{}
+	for _, f := range m.Files {
+		tokens, _ := hclsyntax.LexConfig(f.Bytes, f.Name, hcl.InitialPos)
+		for _, token := range tokens {
+			words[string(token.Bytes)] = true
+		}
+	}
+	return !slices.ContainsFunc(keys, func(key string) bool { return !words[key] })
+}
+
+// labelOf is the last label of a block.
+func labelOf(b *eval.Block) string {
+	if b.Call != nil {
+		return b.Call.Name
+	}
+	return b.Resource.Addr.Name
+}

@@ -1,0 +1,233 @@
+package rule
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"planx/eval/ref"
+	"planx/explain/trace"
+	"planx/rewrite/code"
+)
+
+// narrowTry replaces try or can, which give up on any unknown, by a test for just the absence that they guard against.
+func narrowTry(s *site) []*Proposal {
+	if call := s.calls("can"); call != nil && len(call.Args) == 1 && !s.fails(call.Args[0]) {
+		return narrowCan(s, call)
+	}
+	call := s.calls("try")
+	if call == nil || len(call.Args) < 2 || s.step.Question.Aspect == trace.Mark {
+		return nil
+	}
+	var proposals []*Proposal
+	for _, allowsNull := range []bool{false, true} {
+		n := narrowing{s: s, call: call, allowsNull: allowsNull, p: exact("test for what try() guards against")}
+		if narrowed := n.from(call.Args); !narrowed.IsZero() {
+			proposals = append(proposals, n.p.with(s.replace(call, narrowed)))
+		}
+	}
+	return slices.CompactFunc(proposals, func(a, b *Proposal) bool { return slices.Equal(a.Edits, b.Edits) })
+}
+
+// narrowing writes a call of try without try, and notes in p what that assumes.
+type narrowing struct {
+	s    *site
+	call *hclsyntax.FunctionCallExpr
+	// allowsNull says to allow for a null on the way too, which takes more text.
+	allowsNull bool
+	p          *Proposal
+}
+
+// from writes what try would give for the last arguments of the call. It is zero if the first of them needs try.
+func (n narrowing) from(args []expression) code.Expr {
+	s, first, last := n.s, args[0], args[len(args)-1]
+	if len(args) == 1 {
+		// It used to be evaluated only where all the others failed.
+		if !neverFails(s, last) {
+			n.p.assuming(0, "%s does not fail", s.name(last, "the last argument"))
+		}
+		return s.code(last)
+	}
+	a := accessOf(s, first)
+	exists := a.firstExists(s)
+	if exists.IsZero() && !a.selectsByKeys() && (!s.fails(first) || isImpure(first)) {
+		return code.Expr{}
+	}
+	fallback := n.from(args[1:])
+	if fallback.IsZero() {
+		fallback = code.Call("try", mapped(args[1:], s.code)...)
+		if exists.IsZero() && !neverFails(s, last) {
+			n.p.assuming(0, "not all of the other arguments fail")
+		}
+	}
+	switch {
+	case !exists.IsZero():
+		n.argueFallback(a, args)
+		return code.If(n.tested(a, exists, first), s.code(first), fallback)
+	case a.selectsByKeys():
+		return n.lookedUp(a, fallback)
+	}
+	// The argument fails today, and may not for other inputs.
+	return untypedIf(code.Call("can", s.code(first)), code.Call("try", s.code(first), code.Null), fallback)
+}
+
+// lookedUp takes each step of an access with a default.
+func (n narrowing) lookedUp(a access, fallback code.Expr) code.Expr {
+	holder := brief(a.holder(), "what it selects from")
+	switch {
+	case n.allowsNull:
+		n.p.assuming(0, "%s is an object, a map or null", holder)
+	case a.isMeantToBeNull(n.s.module()):
+		return code.Expr{}
+	default:
+		n.p.assuming(Nulls, "%s is an object or a map, and not null", holder)
+	}
+	selected := a.start
+	for depth, step := range a.steps {
+		missing := code.Object()
+		if depth == len(a.steps)-1 {
+			missing = fallback
+		}
+		if n.allowsNull { // merge passes over a null
+			selected = code.Call("merge", code.Object(code.Item{Key: step.key, Value: missing}), selected).Index(step.key)
+		} else {
+			selected = code.Call("lookup", selected, step.key, missing)
+		}
+	}
+	return selected
+}
+
+// tested completes a test for the first step of an access, which is the tried expression.
+func (n narrowing) tested(a access, exists code.Expr, tried expression) code.Expr {
+	if !a.failsOnlyAtFirstStep() {
+		n.p.assuming(Nulls|Empties, "%s fails only where %s has no such element", n.s.name(tried, "the argument"), brief(a.start, "the collection"))
+	}
+	return n.unlessNull(a, exists)
+}
+
+func (n narrowing) unlessNull(a access, test code.Expr) code.Expr {
+	if a.block == nil && (n.allowsNull || a.isMeantToBeNull(n.s.module())) {
+		return code.If(a.start.Is(code.Null), code.False, test)
+	}
+	return test
+}
+
+// argueFallback allows for a conditional converting its arms to one type, even a null.
+func (n narrowing) argueFallback(a access, args []expression) {
+	subject := n.s.name(args[0], "the first argument")
+	fallback, fixed := constant(args[1])
+	switch fixed = fixed && len(args) == 2; {
+	case fixed && fallback.IsNull():
+		if !typeIsHidden(n.s, n.call) {
+			n.p.assuming(0, "it does no harm that the null gets the type of %s", subject)
+		}
+	case !fixed || !fallback.Type().Equals(a.declaredType(n.s.q)):
+		n.p.assuming(0, "the fallback has the type of %s", subject)
+	}
+}
+
+func narrowCan(s *site, call *hclsyntax.FunctionCallExpr) (proposals []*Proposal) {
+	tried := call.Args[0]
+	a := accessOf(s, tried)
+	if len(a.steps) == 0 {
+		return nil
+	}
+	for _, allowsNull := range []bool{false, true} {
+		n := narrowing{s: s, call: call, allowsNull: allowsNull, p: exact("test for the key instead of calling can()")}
+		// can drops the mark of its argument, and a test of that does not.
+		keepsMark := a.block == nil && mayBeMarked(s.q, s.step.Scope, tried)
+		holder, test := brief(a.holder(), "what it selects from"), a.firstExists(s)
+		switch {
+		case keepsMark && a.last().isName() && !s.q.Profile.TryNeedsKnownReferences:
+			test, keepsMark = code.Call("can", code.Call("index", code.Call("keys", a.holder()), a.last().key)), false
+		case !test.IsZero():
+			test = n.tested(a, test, tried)
+		case s.q.Profile.TryNeedsKnownReferences:
+			test = n.unlessNull(a, hasKey(a.holder(), a.last()))
+			n.p.assuming(Nulls, "%s is an object or a map, and not null", holder)
+		default:
+			test = code.Call("try", hasKey(a.holder(), a.last()), code.False)
+			if !a.last().isName() {
+				n.p.assuming(0, "%s is never a list", holder)
+			}
+		}
+		if keepsMark {
+			argueMarks(s, n.p, tried)
+		}
+		proposals = append(proposals, n.p.with(s.replace(call, test)))
+	}
+	return slices.CompactFunc(proposals, func(a, b *Proposal) bool { return slices.Equal(a.Edits, b.Edits) })
+}
+
+// guardTry works because the length of a tuple is known whatever it holds, while an error in it is still an error.
+func guardTry(s *site) []*Proposal {
+	call := s.calls("try", "can")
+	if call == nil || !s.lost(trace.Try) || s.q.Profile.TryNeedsKnownReferences || isImpure(call) || !failuresAreKnown(s, call) {
+		return nil
+	}
+	first, last := call.Args[0], call.Args[len(call.Args)-1]
+	subject := s.name(first, "the argument")
+	guarded := func(title string, with code.Expr) *Proposal {
+		return exact(title, s.replace(call, with)).assuming(Nulls, "whether %s fails does not hang on what is unknown in it", subject)
+	}
+	succeeds := func(arg expression) code.Expr { return code.Call("can", lengthOf(code.Tuple(s.code(arg)))) }
+	if trace.FunctionName(call) == "can" {
+		return only(guarded("let can() see only whether its argument fails", succeeds(first)))
+	}
+	if len(call.Args) == 1 {
+		return nil
+	}
+	choice, lists := s.code(last), []code.Expr{code.Tuple(s.code(last))}
+	for _, arg := range slices.Backward(call.Args[:len(call.Args)-1]) {
+		choice = code.If(succeeds(arg), s.code(arg), choice)
+		once := code.Loop{Value: code.Fresh("once", s.code(arg)), In: code.Tuple(code.Int(1)), If: succeeds(arg)}
+		lists = slices.Insert(lists, 0, once.Tuple(s.code(arg)))
+	}
+	const title = "ask can() whether the argument fails, and take it outside try()"
+	converting := guarded(title, choice).assuming(0, "the fallback has the type of %s", subject)
+	// A conditional needs its arms to have one type, which tuples do not.
+	keeping := guarded(title, concatenated(lists).Index(code.Int(0)))
+	if !neverFails(s, last) {
+		keeping.assuming(0, "%s does not fail", s.name(last, "the last argument"))
+	}
+	return []*Proposal{converting, keeping}
+}
+
+// failuresAreKnown is false where the argument that try or can takes is wholly unknown, and so may well fail.
+func failuresAreKnown(s *site, call *hclsyntax.FunctionCallExpr) bool {
+	for _, step := range s.steps {
+		at := s.at(step)
+		taken := slices.IndexFunc(call.Args, func(arg expression) bool { return !at.fails(arg) })
+		if taken < 0 || !at.value(call.Args[taken]).IsKnown() {
+			return false
+		}
+	}
+	return true
+}
+
+// dropTry leaves just the argument that try takes now.
+func dropTry(s *site) []*Proposal {
+	call := s.calls("try")
+	if call == nil || len(call.Args) == 0 || s.fails(call.Args[0]) || s.step.Question.Aspect == trace.Mark {
+		return nil
+	}
+	first := call.Args[0]
+	p := exact("drop the try()", s.replace(call, s.code(first)))
+	if len(call.Args) == 1 || neverFails(s, first) {
+		return only(p)
+	}
+	a := accessOf(s, first)
+	canBeNarrowed := !a.firstExists(s).IsZero() || (len(a.steps) > 0 && a.block == nil)
+	mayWellFail := !s.value(first).IsKnown() && !onlyMakesText(first)
+	if canBeNarrowed || mayWellFail {
+		return nil
+	}
+	p.Fragile = true
+	return only(p.assuming(Nulls, "%s never fails, so that the fallback is not needed", s.name(first, "the first argument")))
+}
+
+// onlyMakesText reports whether an expression is a template, or a call that takes any text.
+func onlyMakesText(e expression) bool {
+	_, isTemplate := ref.Unwrap(e).(*hclsyntax.TemplateExpr)
+	return isTemplate || callOf(e, "format", "join", "lower", "upper", "replace", "trimspace", "tostring", "basename", "jsonencode") != nil
+}

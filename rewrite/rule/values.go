@@ -1,0 +1,115 @@
+package rule
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/internal/ctyval"
+	"planx/rewrite/code"
+)
+
+// textOf returns a string that is known, and neither null nor marked.
+func textOf(v cty.Value) (string, bool) {
+	if v.Type() != cty.String || !v.IsKnown() || v.IsNull() || v.IsMarked() {
+		return "", false
+	}
+	return v.AsString(), true
+}
+
+// wholeNumber is textOf for a number that has no fraction.
+func wholeNumber(v cty.Value) (int, bool) {
+	if v.Type() != cty.Number || !v.IsKnown() || v.IsNull() || v.IsMarked() {
+		return 0, false
+	}
+	return ctyval.WholeNumber(v)
+}
+
+// The next tests take a value with no mark of its own. It has to be known, though its elements need not be.
+
+func isContainer(v cty.Value) bool { return v.IsKnown() && !v.IsNull() && v.CanIterateElements() }
+func isOrdered(v cty.Value) bool   { return isContainer(v) && ctyval.IsOrdered(v.Type()) }
+func isMapping(v cty.Value) bool   { return isContainer(v) && ctyval.IsMapping(v.Type()) }
+func isBlank(v cty.Value) bool     { return v.IsNull() || v.RawEquals(cty.StringVal("")) }
+
+// eachElement makes a test for a container all of whose elements pass another.
+func eachElement(test func(cty.Value) bool) func(cty.Value) bool {
+	return func(v cty.Value) bool {
+		return isContainer(v) && !slices.ContainsFunc(v.AsValueSlice(), func(element cty.Value) bool { return !test(element) })
+	}
+}
+
+// keysOf lists the keys or positions of a container, or the elements of a set, without marks. It is false unless they are known.
+func keysOf(v cty.Value) (keys []cty.Value, ok bool) {
+	v, _ = v.UnmarkDeep()
+	if !isContainer(v) || (v.Type().IsSetType() && !v.IsWhollyKnown()) {
+		return nil, false
+	}
+	for key := range v.Elements() {
+		keys = append(keys, key)
+	}
+	return keys, true
+}
+
+// Pieces of code that many rules write.
+
+var (
+	eachKey   = code.Name("each.key")
+	eachValue = code.Name("each.value")
+)
+
+func lengthOf(e code.Expr) code.Expr { return code.Call("length", e) }
+
+func hasElements(e code.Expr) code.Expr { return lengthOf(e).Exceeds(code.Int(0)) }
+
+// orElse is the first of two values, or the second where that is null.
+func orElse(first, second code.Expr) code.Expr {
+	return code.If(first.IsNot(code.Null), first, second)
+}
+
+// untypedIf is a conditional that does not convert its arms to one type. Both are evaluated.
+func untypedIf(condition, then, otherwise code.Expr) code.Expr {
+	return code.Tuple(then, otherwise).Index(code.If(condition, code.Int(0), code.Int(1)))
+}
+
+// converted writes a value as the kind of collection that a type is.
+func converted(e code.Expr, ty cty.Type) code.Expr {
+	switch {
+	case ty.IsMapType():
+		return code.Call("tomap", e)
+	case ty.IsListType():
+		return code.Call("tolist", e)
+	case ty.IsSetType():
+		return code.Call("toset", e)
+	}
+	return e
+}
+
+func concatenated(lists []code.Expr) code.Expr {
+	if len(lists) == 1 {
+		return lists[0]
+	}
+	return code.Call("concat", lists...)
+}
+
+// mapped applies a function to each element of a list.
+func mapped[From, To any](list []From, change func(From) To) []To {
+	all := make([]To, len(list))
+	for n, element := range list {
+		all[n] = change(element)
+	}
+	return all
+}
+
+// valueOf evaluates code that is not in the sources yet. What fails is unknown.
+func valueOf(q *eval.Query, scope eval.Scope, e code.Expr) cty.Value {
+	parsed, diags := eval.ParseExpression(e.String())
+	if diags.HasErrors() {
+		return cty.DynamicVal
+	}
+	if result := q.Eval(scope, parsed); !result.Diagnostics.HasErrors() {
+		return result.Value
+	}
+	return cty.DynamicVal
+}
