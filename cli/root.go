@@ -64,7 +64,10 @@ the job.`,
 		}
 	})
 	a.declare(root)
-	root.AddCommand(a.planCommand(), a.showCommand(), a.checkCommand(), a.whyCommand(), a.evalCommand(), a.fixCommand(), a.verifyCommand())
+	root.AddCommand(
+		a.planCommand(), a.showCommand(), a.checkCommand(), a.whyCommand(), a.evalCommand(), a.fixCommand(),
+		a.movesCommand(), a.compareCommand(), a.verifyCommand(),
+	)
 	return root
 }
 
