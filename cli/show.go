@@ -168,7 +168,9 @@ func blocked(ctx context.Context, p *project.Project) *check.Report {
 		return nil
 	}
 	found := p.Summary(ctx)
-	found.Causes = slices.DeleteFunc(found.Causes, func(c *check.Cause) bool { return c.Findings[0].Severity != check.Error })
+	found.Causes = slices.DeleteFunc(found.Causes, func(c *check.Cause) bool {
+		return c.Findings[0].Severity != check.Error && c.Findings[0].Kind != check.IncompletePlan
+	})
 	if len(found.Causes) == 0 {
 		return nil
 	}

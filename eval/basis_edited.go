@@ -13,8 +13,8 @@ type edited struct {
 	Basis
 	before *Evaluator
 	// againstPlan says that before has newer sources than the plan, so only the plan's values tell what was edited.
-	// unavailable then finds the arguments of which planx cannot tell.
 	againstPlan bool
+	// unavailable finds the arguments of which planx cannot tell whether they are edited.
 	unavailable *presumption
 	// presumed, if set, takes what planx cannot work out to be as the state has it.
 	presumed *presumption

@@ -54,10 +54,7 @@ func (e edited) forecast(q *Query, i *Instance, change *plan.Change, prior *plan
 		}
 	}
 	for name, now := range f.arguments {
-		if f.asPlanned(name, now) {
-			continue
-		}
-		if !now.IsWhollyKnown() && f.prior != nil && e.presumed.coversArgument(q, i, name) {
+		if f.prior != nil && !now.IsWhollyKnown() && f.isPresumed(name) {
 			f.arguments[name] = filledFrom(f.stored()[name], now)
 		}
 		if !f.asPlanned(name, f.arguments[name]) {
@@ -65,6 +62,16 @@ func (e edited) forecast(q *Query, i *Instance, change *plan.Change, prior *plan
 		}
 	}
 	return f
+}
+
+// isPresumed reports whether the unknown parts of an argument are taken to be as the state has them.
+func (f *forecast) isPresumed(name string) bool {
+	if !f.basis.presumed.coversArgument(f.q, f.instance, name) {
+		return false
+	}
+	// Where planx lacked the same before the edit, the plan knows better.
+	before := f.q.queryOf(f.basis.before)
+	return f.original == nil || !f.asPlanned(name, f.arguments[name]) || !f.basis.unavailable.coversArgument(before, f.original, name)
 }
 
 // asPlanned reports whether a value is the one that an argument had when the plan was made.
@@ -141,7 +148,7 @@ func (f *forecast) triggered() (fires, differs bool) {
 	if f.change == nil {
 		return now, now
 	}
-	planned := f.change.Reason == "replace_by_triggers" || then && f.change.Action.Replaces()
+	planned := f.change.Reason == plan.BecauseTriggered || then && f.change.Action.Replaces()
 	if now == then && !f.basis.againstPlan {
 		return planned, false // where planx and the plan disagree, the plan is right
 	}
@@ -150,7 +157,7 @@ func (f *forecast) triggered() (fires, differs bool) {
 
 // mustBeReplaced reports whether the object is replaced whatever its arguments are.
 func (f *forecast) mustBeReplaced() bool {
-	return f.prior.Tainted || f.change != nil && f.change.Reason == "replace_by_request"
+	return f.prior.Tainted || f.change != nil && f.change.Reason == plan.BecauseRequested
 }
 
 // heeded gives an argument as the provider gets it for an update, with the state's value wherever ignore_changes says so.
@@ -227,7 +234,7 @@ func (f *forecast) plannedChanges() map[string]cty.Value {
 				changed[name] = typedLike(heeded, after)
 			}
 		case !after.IsWhollyKnown() || !existed || isBuiltinData(f.instance) && name == "output":
-		case f.planForces(name) || isEmpty(after) && !isEmpty(before) && !isEmpty(f.heeded(name, before)) && isEmpty(f.heeded(name, after)):
+		case f.planForces(name) || ctyval.IsEmpty(after) && !ctyval.IsEmpty(before) && !ctyval.IsEmpty(f.heeded(name, before)) && ctyval.IsEmpty(f.heeded(name, after)):
 			changed[name] = after // its argument was taken out
 		case !replaces:
 			unset[name] = after
@@ -256,7 +263,7 @@ func (f *forecast) forcesReplacement(changed map[string]cty.Value) bool {
 // replacedForNoArgument reports whether the provider replaces the object for something that no edit can take back,
 // as when a certificate expires.
 func (f *forecast) replacedForNoArgument() bool {
-	if f.change == nil || f.change.Reason != "replace_because_cannot_update" {
+	if f.change == nil || f.change.Reason != plan.BecauseCannotUpdate {
 		return false
 	}
 	return !slices.ContainsFunc(f.change.ReplacePaths(), func(path cty.Path) bool {

@@ -44,9 +44,9 @@ func (t tolerance) holds(attribute, argument, other cty.Value) bool {
 	argument, _ = argument.Unmark()
 	switch {
 	case argument == cty.NilVal || argument.IsNull():
-		return isEmpty(attribute) || other == cty.NilVal || other.IsNull() || !t.holds(attribute, other, cty.NilVal)
+		return ctyval.IsEmpty(attribute) || other == cty.NilVal || other.IsNull() || !t.holds(attribute, other, cty.NilVal)
 	case attribute == cty.NilVal || attribute.IsNull():
-		return isEmpty(argument) && !argument.Type().IsPrimitiveType()
+		return ctyval.IsEmpty(argument) && !argument.Type().IsPrimitiveType()
 	case !attribute.IsKnown() || !argument.IsKnown():
 		return attribute.IsKnown() == argument.IsKnown()
 	case ctyval.IsMapping(attribute.Type()) && ctyval.IsMapping(argument.Type()):
@@ -120,20 +120,6 @@ func sameJSON(a, b cty.Value) bool {
 		documents = append(documents, document)
 	}
 	return ctyval.SameData(documents[0], documents[1])
-}
-
-// isEmpty reports whether a value is one of those that providers store for an argument that is not set.
-func isEmpty(v cty.Value) bool {
-	v, _ = v.Unmark()
-	switch {
-	case v == cty.NilVal || v.IsNull():
-		return true
-	case !v.IsKnown():
-		return false
-	case v.CanIterateElements():
-		return v.LengthInt() == 0
-	}
-	return v.RawEquals(cty.StringVal("")) || v.RawEquals(cty.False) || v.RawEquals(cty.Zero)
 }
 
 // typedLike converts a scalar argument as the provider's schema would. With no schema, only the attribute tells how.

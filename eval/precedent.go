@@ -145,8 +145,8 @@ func differsAlong(names []string, before, after cty.Value) bool {
 	before, _ = before.Unmark()
 	after, _ = after.Unmark()
 	switch {
-	case isEmpty(before) || isEmpty(after):
-		return isEmpty(before) != isEmpty(after)
+	case ctyval.IsEmpty(before) || ctyval.IsEmpty(after):
+		return ctyval.IsEmpty(before) != ctyval.IsEmpty(after)
 	case len(names) == 0:
 		return !tolerance{anyOrder: true}.holds(before, after, cty.NilVal)
 	case !before.IsKnown() || !after.IsKnown():

@@ -107,7 +107,7 @@ func (e *Evaluator) Counterfactual(c *config.Config, variables map[string]config
 	}
 	next := e.vary(in)
 	basis := next.Basis.(edited)
-	basis.presumed = &presumption{coversErrors: true}
+	basis.presumed, basis.unavailable = &presumption{coversErrors: true}, &presumption{coversErrors: true}
 	next.Basis = basis
 	return next
 }

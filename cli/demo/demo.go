@@ -1,26 +1,37 @@
-// Package demo holds the example that --demo opens: a configuration, and the failed plan that OpenTofu gave for it.
+// Package demo holds the two examples that --demo opens, each a configuration with the plan that OpenTofu gave for it:
+// the shop, whose plan fails, and the release, whose plan is there to be reviewed.
 //
-// It holds no answers; planx evaluates the example like any other input. The plan is made on the
-// state that the before directory leaves, by "go run ./internal/cmd/record demo".
+// It holds no answers; planx evaluates an example like any other input. Each plan is made on the state that a directory
+// named before leaves, by "go run ./internal/cmd/record demo release".
 package demo
 
 import (
 	"embed"
 	"io/fs"
+
+	"planx/planread/filetree"
 )
 
 var (
-	//go:embed shop
+	//go:embed shop release/before release/after
 	files embed.FS
 	//go:embed plan.json
 	plan string
+	//go:embed release/plan.json
+	releasePlan string
 )
 
-// Files returns the root module's directory.
-func Files() fs.FS {
-	root, _ := fs.Sub(files, "shop") // fails only for a bad name
-	return root
-}
+// Files returns the directory of the shop's root module.
+func Files() fs.FS { return filetree.Sub(files, "shop") }
 
-// Plan returns the output of show -json.
+// Plan returns the output of show -json for the shop.
 func Plan() []byte { return []byte(plan) }
+
+// ReleaseBase is the directory, seen from [ReleaseFiles], that holds the release's sources before its ten edits.
+const ReleaseBase = "../before"
+
+// ReleaseFiles returns the directory of the release's root module.
+func ReleaseFiles() fs.FS { return filetree.Sub(files, "release/after") }
+
+// ReleasePlan returns the output of show -json for the release.
+func ReleasePlan() []byte { return []byte(releasePlan) }

@@ -8,6 +8,7 @@ import (
 
 	"planx/explain/change"
 	"planx/internal/english"
+	"planx/planread/addr"
 	"planx/planread/plan"
 )
 
@@ -116,7 +117,7 @@ func (w treeWriter) instances(indent, label string, n *change.Node) {
 	quiet := alone && (category == change.Create || category == change.Read || category == change.Unchanged)
 	if n.Kind == change.KindAlike {
 		first := n.Children()[0].Change
-		symbol, remarks = change.Symbol(first), strings.Join(w.remarks(first), "; ")
+		symbol, remarks = change.Symbol(first), strings.Join(w.remarks(first, w.sharedKeys(n.Children())), "; ")
 		quiet = category != change.Move && category != change.Import && !n.Counts.Destructive()
 		if !quiet {
 			remarks = n.Counts.String()
@@ -130,7 +131,7 @@ func (w treeWriter) instances(indent, label string, n *change.Node) {
 
 func (w treeWriter) object(indent, label string, n *change.Node) {
 	c := changeOf(n)
-	remarks := w.remarks(c)
+	remarks := w.remarks(c, w.changedKeys(c))
 	if n.Kind == change.KindDrift {
 		remarks = []string{w.safe.Text(change.DriftVerb(c))}
 	}
@@ -170,12 +171,33 @@ func changeOf(n *change.Node) *plan.Change {
 	}
 }
 
-// remarks says what the symbol of a change does not.
-func (p *Page) remarks(c *plan.Change) (remarks []string) {
+// changedKeys names what an update changes, down to the keys.
+func (p *Page) changedKeys(c *plan.Change) []string {
+	if c.Action != plan.Update {
+		return nil
+	}
+	return each(change.ChangedPaths(p.safe.Change(c)), addr.PathText)
+}
+
+// sharedKeys is changedKeys for updates of the same attributes. Where their keys differ, it names just the attributes.
+func (p *Page) sharedKeys(alike []*change.Node) []string {
+	const mostCompared = 200 // each has to be decoded
+	names := p.changedKeys(alike[0].Change)
+	differs := func(n *change.Node) bool { return !slices.Equal(names, p.changedKeys(n.Change)) }
+	if len(names) > 0 && (len(alike) > mostCompared || slices.ContainsFunc(alike[1:], differs)) {
+		return change.ChangedAttributes(alike[0].Change)
+	}
+	return names
+}
+
+// remarks says what the symbol of a change does not. names are what it updates.
+func (p *Page) remarks(c *plan.Change, names []string) (remarks []string) {
+	c = p.safe.Change(c) // so that no key of a secret is named
 	switch {
 	case c.Resource.Type == "": // an output
-	case c.Action == plan.Update && len(change.ChangedAttributes(c)) > 0:
-		remarks = append(remarks, "changes "+strings.Join(change.ChangedAttributes(c), ", "))
+	case c.Action == plan.Update && len(names) > 0:
+		const most = 6
+		remarks = append(remarks, "changes "+english.FirstOf(names, most))
 	case c.Action != plan.Create && c.Action != plan.NoOp:
 		remarks = append(remarks, change.Verb(c))
 	}

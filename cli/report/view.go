@@ -28,6 +28,16 @@ func (p *Page) About(other *project.Project) *Page { return NewPage(p.out, p.Loo
 
 // View writes a plan, or one thing in it, as text.
 func (p *Page) View(v View) {
+	p.opening(v)
+	p.listing(v)
+	if v.Blocked != nil && slices.ContainsFunc(v.Blocked.Findings(), func(f *check.Finding) bool { return len(f.Explanation.Lines) > 0 }) {
+		p.line()
+		p.line("`planx check` looks for fixes.")
+	}
+}
+
+// opening writes the notices, whatever blocks the plan, and its totals.
+func (p *Page) opening(v View) {
 	p.Notices()
 	if v.Blocked != nil {
 		p.causes(Findings{Report: v.Blocked})
@@ -37,11 +47,6 @@ func (p *Page) View(v View) {
 		p.wrapped("", "  ", p.paint(bad, p.headline(v))+" "+p.totals(v))
 	} else { // on one line, as the engine's totals are, for scripts to pick out
 		p.line(p.paint(strong, p.headline(v)), " ", p.totals(v))
-	}
-	p.listing(v)
-	if v.Blocked != nil && slices.ContainsFunc(v.Blocked.Findings(), func(f *check.Finding) bool { return len(f.Explanation.Lines) > 0 }) {
-		p.line()
-		p.line("`planx check` looks for fixes.")
 	}
 }
 
@@ -112,6 +117,12 @@ func (p *Page) listing(v View) {
 
 // ViewMarkdown writes a plan, or one thing in it, as a comment for a pull request.
 func (p *Page) ViewMarkdown(v View) {
+	doc := p.markdownOpening(v)
+	doc.listing(func(p *Page) { p.listing(v) })
+	doc.finish("planx show")
+}
+
+func (p *Page) markdownOpening(v View) *document {
 	doc := p.markdown(strings.TrimRight(p.headline(v), ":."))
 	if totals := p.totals(v); totals != "" {
 		doc.paragraph(english.Capitalised(totals))
@@ -119,6 +130,5 @@ func (p *Page) ViewMarkdown(v View) {
 	if v.Blocked != nil {
 		doc.causes(Findings{Report: v.Blocked})
 	}
-	doc.listing(func(p *Page) { p.listing(v) })
-	doc.finish("planx show")
+	return doc
 }

@@ -8,6 +8,7 @@ import (
 
 	"planx/explain/change"
 	"planx/explain/check"
+	"planx/planread/addr"
 	"planx/planread/plan"
 )
 
@@ -53,7 +54,7 @@ type checkJSON struct {
 // ViewJSON writes a plan, or one thing in it, as JSON.
 func (p *Page) ViewJSON(v View) error {
 	report := viewJSON{
-		header: p.header(), Failed: v.Failed, Predicted: p.project.IsPredicted(), Summary: map[string]int{},
+		header: p.header(), Failed: v.Failed, Predicted: p.project.IsPredicted(),
 		Changes: []changeJSON{}, Outputs: []changeJSON{}, Drift: []changeJSON{}, Checks: []checkJSON{},
 	}
 	report.Findings = p.findingsJSON(Findings{Report: cmp.Or(v.Blocked, &check.Report{})})
@@ -66,10 +67,16 @@ func (p *Page) ViewJSON(v View) error {
 		counts = v.Tree.Root.Counts
 		p.addEntries(&report, v.Detail, v.Tree.Walk)
 	}
-	for category := range change.Categories {
-		report.Summary[category.String()] = counts.Of(category)
-	}
+	report.Summary = summaryJSON(counts)
 	return p.json(report)
+}
+
+func summaryJSON(counts change.Counts) map[string]int {
+	summary := map[string]int{}
+	for category := range change.Categories {
+		summary[category.String()] = counts.Of(category)
+	}
+	return summary
 }
 
 func (p *Page) addEntries(report *viewJSON, detail Detail, nodes iter.Seq[*change.Node]) {
@@ -93,7 +100,7 @@ func (p *Page) addEntries(report *viewJSON, detail Detail, nodes iter.Seq[*chang
 func (p *Page) changeJSON(c *plan.Change, values bool) changeJSON {
 	entry := changeJSON{
 		Address: p.safe.Address(c.Address), Actions: c.Action.Words(), Reason: p.safe.Text(c.Reason),
-		ReplacePaths:    each(c.ReplacePaths(), func(path cty.Path) string { return p.safe.Text(change.PathText(path)) }),
+		ReplacePaths:    each(c.ReplacePaths(), func(path cty.Path) string { return p.safe.Text(addr.PathText(path)) }),
 		PreviousAddress: p.safe.Address(c.PreviousAddress), Deposed: p.safe.Text(c.Deposed),
 		Importing: c.Importing, ImportID: p.safe.Mask(c.ImportID),
 	}

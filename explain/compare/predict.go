@@ -32,7 +32,7 @@ func Predict(q *eval.Query) *Prediction {
 	p := predictor{q: q, kept: map[*plan.Object]bool{}, undecided: names{}, unread: names{}, doubtful: names{}}
 	for i := range Instances(q) {
 		switch {
-		case i.Block.Resource.Addr.Mode == addr.Ephemeral:
+		case !i.Block.Resource.Addr.Mode.IsRecorded():
 		case i.StandsIn():
 			p.undecided[undecidedBlock(i).String()] = true
 		default:
@@ -132,9 +132,9 @@ func isPlanned(object *eval.Object) bool {
 func (p *predictor) withReason(c *plan.Change, i *eval.Instance, planned *plan.Change) *plan.Change {
 	switch revision := p.q.Revision(i); {
 	case revision.Triggered:
-		c.Reason = "replace_by_triggers"
+		c.Reason = plan.BecauseTriggered
 	case len(revision.Forcing) > 0:
-		c.Reason = "replace_because_cannot_update"
+		c.Reason = plan.BecauseCannotUpdate
 		return c.Forcing(revision.Forcing)
 	case planned != nil:
 		c.Reason = planned.Reason
@@ -145,7 +145,7 @@ func (p *predictor) withReason(c *plan.Change, i *eval.Instance, planned *plan.C
 // addLeftovers is for the entries and the objects that no instance has claimed.
 func (p *predictor) addLeftovers() {
 	for _, c := range p.q.Plan.Changes {
-		if c.Deposed != "" {
+		if c.Deposed != "" || c.Action == plan.Invoke {
 			p.changes = append(p.changes, placedChange{c.Instance(), c})
 		} else if len(p.undecided) > 0 {
 			if _, presence := Find(p.q, c.Instance()); presence == Undecided {
@@ -212,19 +212,19 @@ func destroys(c *config.Config, removed *config.Removed) bool {
 func (p *predictor) reasonToRemove(address addr.Instance) string {
 	m, err := p.q.FindModule(address.Module)
 	if err != nil || !m.Addr.Equal(address.Module) {
-		return "delete_because_no_module"
+		return plan.BecauseNoModule
 	}
 	switch b := m.Resource(address.Resource); {
 	case b == nil:
-		return "delete_because_no_resource_config"
+		return plan.BecauseNoBlock
 	case !b.Admits(address.Key):
-		return "delete_because_wrong_repetition"
+		return plan.BecauseWrongRepetition
 	case b.Repetition().Count != nil:
-		return "delete_because_count_index"
+		return plan.BecauseCountIndex
 	case b.Repetition().ForEach != nil:
-		return "delete_because_each_key"
+		return plan.BecauseEachKey
 	}
-	return "delete_because_enabled_false"
+	return plan.BecauseDisabled
 }
 
 func (p *predictor) outputs() map[string]*plan.OutputChange {

@@ -1,0 +1,135 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"planx/explain/present"
+	"planx/explain/review"
+)
+
+// Review is what `review` prints.
+type Review struct {
+	*review.Review
+	// View has the plan's counts, and its errors if it failed.
+	View View
+	Full bool
+}
+
+// screen is the lines that a review tries to keep to, so that it is read without scrolling, with the prompt below it.
+const screen = 23
+
+// Review writes a plan by cause, as text.
+func (p *Page) Review(r Review) {
+	head := p.drawn(p.Look, func(p *Page) {
+		p.opening(r.View)
+		for _, caveat := range r.Caveats {
+			p.wrapped(p.paint(strong, "note:")+" ", "  ", p.safe.Text(caveat))
+		}
+	})
+	p.line(strings.TrimSuffix(head, "\n"))
+	rows := r.Rows()
+	w := reviewWriter{Page: p, full: r.Full, column: editColumn(rows)}
+	if !r.Full {
+		review.Fit(rows, screen-strings.Count(head, "\n")-1, w.height)
+	}
+	if len(rows) > 0 {
+		p.line()
+	}
+	for _, row := range rows {
+		w.tree(row, 0)
+	}
+}
+
+type reviewWriter struct {
+	*Page
+	full   bool
+	column int // to which the positions of edits are padded
+}
+
+// editColumn is the width of the longest position of an edit that is not unusually long.
+func editColumn(rows []*review.Row) (width int) {
+	const widest = 24
+	for _, row := range rows {
+		if size := ansi.StringWidth(row.Label); row.Kind == review.EditRow && size <= widest {
+			width = max(width, size)
+		}
+	}
+	return width
+}
+
+func (w reviewWriter) tree(row *review.Row, depth int) {
+	w.row(row, depth)
+	if !w.full && row.Shown == 0 {
+		return
+	}
+	children := row.Children()
+	if !w.full {
+		children = children[:row.Shown]
+	}
+	for _, child := range children {
+		w.tree(child, depth+1)
+	}
+}
+
+func (w reviewWriter) height(row *review.Row, depth int) int {
+	return strings.Count(w.drawn(Look{Width: w.Width}, func(p *Page) { reviewWriter{p, w.full, w.column}.row(row, depth) }), "\n")
+}
+
+// row writes one line, with the aside at its right end. What does not fit goes below, but an edit loses the start of its name first.
+func (w reviewWriter) row(row *review.Row, depth int) {
+	const gap, fewestToRead = "  ", 28
+	head, below := w.rowHead(row, depth), strings.Repeat(" ", 2*depth)+noSymbol+gap
+	room := w.Width - ansi.StringWidth(head)
+	if row.Aside != "" {
+		room -= len(gap) + ansi.StringWidth(row.Aside)
+	}
+	text := row.Text
+	if ansi.StringWidth(text) > room && !w.showsAll(row, depth) {
+		text = row.Brief
+		if excess := ansi.StringWidth(text) - room; excess > 0 && row.Kind == review.EditRow && room >= fewestToRead {
+			text = ansi.TruncateLeft(text, excess+len("..."), "...")
+		}
+	}
+	withAside := func(line string) {
+		padding := max(w.Width-ansi.StringWidth(line)-ansi.StringWidth(row.Aside), len(gap))
+		w.line(strings.TrimRight(line+strings.Repeat(" ", padding)+w.paint(faint, row.Aside), " "))
+	}
+	switch {
+	case ansi.StringWidth(text) <= max(room, 0):
+		withAside(strings.TrimRight(head+text, " "))
+	case row.Label == "":
+		w.wrapped(head, below, text+w.aside(row.Aside))
+	case row.Kind == review.EditRow || row.Kind == review.HeadingRow:
+		if w.wrapped(head, below, text); row.Aside != "" {
+			w.wrapped(below, below+gap, w.paint(faint, row.Aside))
+		}
+	default:
+		withAside(strings.TrimRight(head, " "))
+		w.wrapped(below, below+gap, text)
+	}
+}
+
+// showsAll is for the odd one out, which no edit's line tells of.
+func (w reviewWriter) showsAll(row *review.Row, depth int) bool {
+	return w.full || row.Vital && row.Kind != review.EditRow && (depth == 0 || row.Kind == review.DetailRow)
+}
+
+func (w reviewWriter) rowHead(row *review.Row, depth int) present.Safe {
+	head := strings.Repeat(" ", 2*depth)
+	switch {
+	case row.Kind == review.EditRow || row.Kind == review.HeadingRow:
+		if depth > 0 {
+			head += noSymbol
+		}
+		padding := strings.Repeat(" ", max(w.column-ansi.StringWidth(row.Label), 0))
+		if row.Kind == review.HeadingRow {
+			return head + w.paint(strong, row.Label) + padding + "  "
+		}
+		return head + w.paint(place, row.Label) + padding + "  "
+	case row.Label == "":
+		return head + noSymbol
+	}
+	return head + w.symbol(row.Symbol, row.Category) + row.Label + "  "
+}

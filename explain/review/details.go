@@ -1,0 +1,241 @@
+package review
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/explain/change"
+	"planx/internal/crash"
+	"planx/internal/ctyval"
+	"planx/planread/addr"
+	"planx/planread/plan"
+)
+
+// Detail is one difference in an object: a value, an entry or an element, also inside a JSON or YAML document, or a line of text.
+type Detail struct {
+	// Path has the attribute, then ".key" or "[2]" for each step inside it.
+	Path []string
+	Op   change.Op
+	// Before and After are cty.NilVal where the side has none.
+	Before, After cty.Value
+	// Forces says that the difference forces the replacement.
+	Forces     bool
+	InDocument bool
+	IsLine     bool
+	// Note says what the values do not show.
+	Note string
+}
+
+// isUnknown reports whether the new value is known only after apply.
+func (d Detail) isUnknown() bool { return d.After != cty.NilVal && !d.After.IsKnown() }
+
+// shape is the path without its positions, which differ between objects that change alike.
+func (d Detail) shape() string {
+	var shape strings.Builder
+	for _, step := range d.Path {
+		if isPosition(step) {
+			step = "[]"
+		}
+		shape.WriteString(step)
+	}
+	return shape.String()
+}
+
+func isPosition(step string) bool { return len(step) > 1 && step[0] == '[' && step[1] != '"' }
+
+// describe gives each update and replacement its details.
+func (r *Review) describe(q *eval.Query) {
+	const batch = 256
+	var group crash.Group
+	for entries := range slices.Chunk(r.Entries, batch) {
+		group.Go(func() {
+			arguments := arguments{q: q, outline: r.Plan.Configuration}
+			for _, e := range entries {
+				if e.shown = r.safe.Change(e.Change); e.Change.Action == plan.Update || e.Change.Action.Replaces() {
+					e.Details = r.detailsOf(e.shown, arguments.of(e.Change))
+				}
+			}
+		})
+	}
+	group.Wait()
+}
+
+func (r *Review) detailsOf(c *plan.Change, isSet func(attribute string) bool) []Detail {
+	if c.Before.IsNull() {
+		return nil // a log has no values
+	}
+	root, err := change.Diff(c, change.DiffOptions{HoldsSecret: r.safe.HoldsSecret})
+	if err != nil {
+		return []Detail{{Path: []string{"its values"}, Note: "cannot be read"}}
+	}
+	var details []Detail
+	for _, attribute := range root.Children {
+		details = appendDetails(details, attribute, Detail{Path: []string{attribute.Name}})
+	}
+	details = slices.DeleteFunc(details, func(d Detail) bool {
+		switch {
+		case d.Forces:
+			return false
+		case d.isUnknown():
+			// A replacement leaves unknown whatever the provider fills in, inside the arguments too.
+			return !isSet(d.Path[0]) || c.Action.Replaces() && len(d.Path) > 1
+		}
+		return c.Action.Replaces() && isBlank(d.Before) && isBlank(d.After)
+	})
+	return withoutEchoes(details)
+}
+
+// appendDetails adds the innermost differences under an entry of a diff. at has the entry's path, and what it inherits.
+func appendDetails(details []Detail, e *change.Entry, at Detail) []Detail {
+	if e.Op == change.Same {
+		return details
+	}
+	at.Forces = at.Forces || e.Forces
+	if opens(e, at) {
+		inside, found := at, len(details)
+		inside.InDocument = at.InDocument || e.Document != ""
+		for _, child := range e.Children {
+			inside.Path = at.Path
+			if child.Name != "" {
+				inside.Path = append(slices.Clip(at.Path), stepOf(child.Name))
+			}
+			details = appendDetails(details, child, inside)
+		}
+		if len(details) > found {
+			return append(details[:found], pairAdjacent(details[found:])...)
+		}
+	}
+	at.Op, at.Before, at.After, at.Note, at.IsLine = e.Op, e.Before, e.After, e.Note, e.Shape == change.Line
+	return append(details, at)
+}
+
+// pairAdjacent makes one change of an element or a line that is removed and another that is added in its place.
+func pairAdjacent(details []Detail) []Detail {
+	var paired []Detail
+	for n := 0; n < len(details); n++ {
+		d := details[n]
+		isAlone := n+2 >= len(details) || details[n+2].Op != change.Added || !details[n+2].IsLine
+		if n+1 < len(details) && d.Op == change.Removed && details[n+1].Op == change.Added && slices.Equal(d.Path, details[n+1].Path) && isAlone {
+			d.Op, d.After = change.Changed, details[n+1].After
+			n++
+		}
+		paired = append(paired, d)
+	}
+	return paired
+}
+
+// opens reports whether an entry is told by its parts. A new element or text is told whole, but a new map by its keys,
+// so that the first tag of one object is like a further tag of another.
+func opens(e *change.Entry, at Detail) bool {
+	if e.Op == change.Changed {
+		return true
+	}
+	return e.Shape == change.Object && e.Document == "" && !isPosition(at.Path[len(at.Path)-1])
+}
+
+// stepOf turns the name of an entry of a diff into a step of a path.
+func stepOf(name string) string {
+	switch name[0] {
+	case '[':
+		return name
+	case '"':
+		return "[" + name + "]"
+	}
+	return "." + name
+}
+
+// isBlank reports whether a value is one of those that providers store for an argument that is not set.
+func isBlank(v cty.Value) bool { return v == cty.NilVal || !v.IsMarked() && ctyval.IsEmpty(v) }
+
+// withoutEchoes drops a difference inside an attribute that repeats one inside an earlier attribute, as tags_all does for tags.
+func withoutEchoes(details []Detail) []Detail {
+	first := map[string]Detail{}
+	return slices.DeleteFunc(details, func(d Detail) bool {
+		if len(d.Path) < 2 || d.Forces {
+			return false
+		}
+		inner := strings.Join(d.Path[1:], "")
+		earlier, seen := first[inner]
+		if !seen {
+			first[inner] = d
+			return false
+		}
+		return earlier.Path[0] != d.Path[0] && strings.HasPrefix(d.Path[0], earlier.Path[0]) && earlier.Op == d.Op && sameValue(earlier.After, d.After)
+	})
+}
+
+func sameValue(a, b cty.Value) bool {
+	if a == cty.NilVal || b == cty.NilVal {
+		return a == cty.NilVal && b == cty.NilVal
+	}
+	return ctyval.SameData(a, b)
+}
+
+// arguments tells which attributes a block sets: by the sources or, with a plan alone, by its outline of them.
+type arguments struct {
+	q       *eval.Query
+	outline *plan.Module
+}
+
+// of takes every attribute for an argument where it cannot tell.
+func (a arguments) of(c *plan.Change) func(attribute string) bool {
+	module := c.Instance().Module
+	if a.q != nil {
+		if body := declaredBody(a.q.Config, module, c.Resource); body != nil {
+			return body.Sets
+		}
+	}
+	if expressions, found := outlined(a.outline, module, c.Resource); found {
+		return func(attribute string) bool {
+			for name := range plan.Arguments(expressions) {
+				if name == attribute {
+					return true
+				}
+			}
+			return false
+		}
+	}
+	return func(string) bool { return true }
+}
+
+func outlined(outline *plan.Module, module addr.Module, r addr.Resource) (expressions plan.Raw, found bool) {
+	for _, step := range module {
+		if outline != nil {
+			outline = outline.Calls[step.Name].Module
+		}
+	}
+	if outline != nil {
+		for _, resource := range outline.Resources {
+			if resource.Addr == r {
+				return resource.Expressions, true
+			}
+		}
+	}
+	return nil, false
+}
+
+// findDrift marks the changes that only take back what was done outside the engine.
+func (r *Review) findDrift() {
+	for _, drift := range r.Plan.Drift {
+		e := r.byAddress[drift.Address]
+		switch {
+		case e == nil:
+		case drift.Action == plan.Delete:
+			e.UndoesDrift = e.Change.Action == plan.Create
+		case len(e.Details) > 0:
+			e.UndoesDrift = takesBack(e, drift)
+		}
+	}
+}
+
+func takesBack(e *Entry, drift *plan.Change) bool {
+	applied, found := change.Sides(drift)
+	planned := change.Decoded(e.Change.After)
+	return !slices.ContainsFunc(e.Details, func(d Detail) bool {
+		attribute := cty.GetAttrPath(d.Path[0])
+		return ctyval.SameAt(applied, found, attribute) || !ctyval.SameAt(applied, planned, attribute)
+	})
+}

@@ -1,0 +1,144 @@
+package review
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/explain/change"
+	"planx/explain/compare"
+	"planx/explain/trace"
+	"planx/planread/addr"
+	"planx/planread/config"
+	"planx/planread/plan"
+)
+
+// follow ties each change that is only a consequence to the change that brings it about.
+func (r *Review) follow(q *eval.Query) {
+	if q == nil {
+		r.followValues()
+		return
+	}
+	tracer := trace.NewTracer(q)
+	for _, e := range r.Entries {
+		if !e.isConsequence() {
+			continue
+		}
+		i, _ := compare.Find(q, e.Change.Instance())
+		if i == nil {
+			continue
+		}
+		chain := tracer.Change(i).Chain
+		if len(chain) < 2 {
+			continue
+		}
+		if next := r.byAddress[chain[1].Address]; next != nil && next.First() != e {
+			e.Follows = next
+		} else if next == nil && chain[1].Instance == nil && isImpure(chain[1]) {
+			e.Recurs = &Call{Name: chain[1].Address, Range: chain[1].Range}
+		}
+	}
+	for _, e := range r.Entries {
+		e.Recurs = e.First().Recurs
+	}
+}
+
+func isImpure(link trace.Link) bool {
+	return (&trace.Origin{Because: []trace.Link{link}}).Recurs()
+}
+
+// isConsequence reports whether nothing that is known calls for the change.
+func (e *Entry) isConsequence() bool {
+	switch c := e.Change; {
+	case c.Deposed != "":
+		return false
+	case c.Action == plan.Read:
+		return true
+	case c.Action == plan.Update:
+		return e.isOnlyUnknown()
+	case c.Action.Replaces() && c.Reason == plan.BecauseCannotUpdate:
+		return !slices.ContainsFunc(e.Details, func(d Detail) bool { return d.Forces && !d.isUnknown() })
+	}
+	return e.Change.Reason == plan.BecauseTriggered
+}
+
+// isOnlyUnknown reports whether all that differs is not known until apply, and so may turn out as it is.
+func (e *Entry) isOnlyUnknown() bool {
+	return len(e.Details) > 0 && !slices.ContainsFunc(e.Details, func(d Detail) bool { return !d.isUnknown() })
+}
+
+// followValues is follow for a plan alone. An argument that becomes unknown follows the one replaced object whose id it held.
+func (r *Review) followValues() {
+	holders := map[string][]*Entry{}
+	for _, e := range r.Entries {
+		if !e.Change.Action.Replaces() {
+			continue
+		}
+		before, after := change.Sides(e.Change)
+		for d := range (compare.Rules{}).Values(before, after) {
+			isOwn := len(d.Path) == 1 && !slices.ContainsFunc(e.Details, func(argument Detail) bool { return argument.Path[0] == addr.PathText(d.Path) })
+			if text, ok := textOf(d.Before); ok && isOwn && d.After != cty.NilVal && !d.After.IsKnown() && !slices.Contains(holders[text], e) {
+				holders[text] = append(holders[text], e)
+			}
+		}
+	}
+	for _, e := range r.Entries {
+		if !e.isConsequence() {
+			continue
+		}
+		for _, d := range e.Details {
+			if holder := soleHolder(holders, d.Before); holder != nil && holder.First() != e && (d.Forces || e.Change.Action == plan.Update) {
+				e.Follows = holder
+				break
+			}
+		}
+	}
+}
+
+// soleHolder finds the one entry that has had a text, or the first text of a list.
+func soleHolder(holders map[string][]*Entry, v cty.Value) *Entry {
+	if text, ok := textOf(v); ok && len(holders[text]) == 1 {
+		return holders[text][0]
+	}
+	if v != cty.NilVal && !v.IsMarked() && v.IsKnown() && !v.IsNull() && v.CanIterateElements() {
+		for _, element := range v.Elements() {
+			if holder := soleHolder(holders, element); holder != nil {
+				return holder
+			}
+		}
+	}
+	return nil
+}
+
+// textOf is false for anything but a plain string.
+func textOf(v cty.Value) (string, bool) {
+	if v == cty.NilVal || v.IsMarked() || !v.IsKnown() || v.IsNull() || v.Type() != cty.String {
+		return "", false
+	}
+	return v.AsString(), v.AsString() != ""
+}
+
+// declaredModule gives the module that the calls of an address lead to, or nil.
+func declaredModule(c *config.Config, module addr.Module) *config.Module {
+	m := c.Root
+	for _, step := range module {
+		m = m.Called(step.Name)
+	}
+	return m
+}
+
+// body is the arguments and nested blocks of a resource.
+type body config.Body
+
+func declaredBody(c *config.Config, module addr.Module, r addr.Resource) *body {
+	if m := declaredModule(c, module); m != nil && m.Resources[r] != nil {
+		return (*body)(m.Resources[r].Body)
+	}
+	return nil
+}
+
+// Sets is false for a nil body.
+func (b *body) Sets(name string) bool {
+	return b != nil && (b.Attributes[name] != nil || slices.ContainsFunc(b.Blocks, func(block *config.Block) bool { return block.Type == name }))
+}

@@ -1,0 +1,368 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/explain/change"
+	"planx/planread/addr"
+	"planx/planread/plan"
+)
+
+// Kind is what the changes of a group have in common. The kinds are in the order of harm.
+type Kind int
+
+// The kinds of group. From Recurring on, they are noise.
+const (
+	Destroyed Kind = iota
+	Replaced
+	Forgotten
+	Invoked
+	Unrecognised
+	Updated
+	Created
+	Moved
+	Imported
+	Recurring   // changed in every plan, by an impure function
+	DriftUndone // only put back as the last apply left it
+	OnlyUnknown // updated only by what is known after apply
+	Read
+)
+
+// IsNoise reports whether a change of this kind says nothing about the edit that is under review.
+func (k Kind) IsNoise() bool { return k >= Recurring }
+
+func (k Kind) String() string {
+	return [...]string{
+		"destroy", "replace", "forget", "invoke", "other", "update", "create", "move", "import", "every-run", "drift", "known-after-apply", "read",
+	}[k]
+}
+
+// Likeness is how closely the changes of a group agree.
+type Likeness int
+
+// The degrees of likeness.
+const (
+	// Same means that they have the same details.
+	Same Likeness = iota
+	// Similar means that they put the same words in place of the same others, or differ only by each object's own name.
+	Similar
+	// Varied means that the same arguments change, each in its own way.
+	Varied
+)
+
+// Group is changes that can be judged together.
+type Group struct {
+	Kind Kind
+	// Entries starts with those that follow no other entry of the group.
+	Entries  []*Entry
+	Likeness Likeness
+}
+
+// Destroys reports whether any of the changes destroys an object.
+func (g *Group) Destroys() bool {
+	return slices.ContainsFunc(g.Entries, func(e *Entry) bool { return change.Destroys(e.Change) })
+}
+
+// IsOutlier reports whether the group is of updates that are like hardly any other.
+func (g *Group) IsOutlier() bool { return g.Kind == Updated && len(g.Entries) < fewestAlike }
+
+const (
+	fewestAlike  = 3
+	fewestVaried = 4
+)
+
+func kindOf(e *Entry) Kind {
+	switch category := change.CategoryOf(e.Change); {
+	case e.Recurs != nil && (len(e.Details) == 0 || e.isOnlyUnknown()):
+		return Recurring
+	case category == change.Delete:
+		return Destroyed
+	case category == change.Replace:
+		return Replaced
+	case e.UndoesDrift:
+		return DriftUndone
+	case category == change.Update && e.isOnlyUnknown():
+		return OnlyUnknown
+	default:
+		kinds := map[change.Category]Kind{
+			change.Forget: Forgotten, change.Invoke: Invoked, change.Update: Updated, change.Create: Created,
+			change.Move: Moved, change.Import: Imported, change.Read: Read, change.Open: Read,
+		}
+		return cmp.Or(kinds[category], Unrecognised)
+	}
+}
+
+// fold sorts entries into groups, and tells each entry its own.
+func fold(entries []*Entry) []*Group {
+	type identity struct {
+		kind      Kind
+		signature string
+	}
+	var groups []*Group
+	byIdentity := map[identity]*Group{}
+	for _, e := range entries {
+		kind := kindOf(e)
+		id := identity{kind, signature(kind, e)}
+		if byIdentity[id] == nil {
+			byIdentity[id] = &Group{Kind: kind}
+			groups = append(groups, byIdentity[id])
+		}
+		byIdentity[id].Entries = append(byIdentity[id].Entries, e)
+	}
+	groups = foldVaried(groups)
+	for _, g := range groups {
+		g.settle()
+		for _, e := range g.Entries {
+			e.group = g
+		}
+	}
+	putRareDetailsFirst(entries)
+	slices.SortStableFunc(groups, byHarm)
+	return groups
+}
+
+// groupsOf narrows the groups to some of their entries.
+func groupsOf(entries []*Entry) []*Group {
+	var groups []*Group
+	parts := map[*Group]*Group{}
+	for _, e := range entries {
+		if parts[e.group] == nil {
+			parts[e.group] = &Group{Kind: e.group.Kind, Likeness: e.group.Likeness}
+			groups = append(groups, parts[e.group])
+		}
+		parts[e.group].Entries = append(parts[e.group].Entries, e)
+	}
+	for _, g := range groups {
+		g.putFirstChangesFirst()
+	}
+	slices.SortStableFunc(groups, byHarm)
+	return groups
+}
+
+// byHarm puts the larger group first, but of updates the smaller: the rarer a change, the likelier it is overlooked.
+func byHarm(a, b *Group) int {
+	bySize := cmp.Compare(len(b.Entries), len(a.Entries))
+	if a.Kind == Updated {
+		bySize = -bySize
+	}
+	return cmp.Or(cmp.Compare(a.Kind, b.Kind), bySize)
+}
+
+// signature is the same for the entries of one kind that belong together.
+func signature(kind Kind, e *Entry) string {
+	switch c := e.Change; kind {
+	case Destroyed, Forgotten, Invoked, Created, Moved, Imported, Unrecognised:
+		moves := fmt.Sprint(e.Move != nil, e.Move != nil && e.Move.Sure())
+		if kind == Destroyed && c.Reason != plan.BecauseNoModule {
+			return fmt.Sprint(blockOf(c), c.Reason, c.Deposed != "", moves)
+		}
+		return fmt.Sprint(outermost(c), c.Action, moves)
+	case Replaced:
+		first := e.First()
+		if first.Change.Action == plan.Update {
+			return "update " + detailsKey(first, similarValues)
+		}
+		var forcing []string
+		for _, d := range first.Details {
+			if d.Forces {
+				forcing = append(forcing, d.shape())
+			}
+		}
+		return fmt.Sprint(blockOf(first.Change), first.Change.Action, first.Change.Reason, slices.Compact(forcing))
+	case Updated:
+		if len(e.Details) == 0 {
+			return blockOf(c).String()
+		}
+		return detailsKey(e, similarValues)
+	case Recurring:
+		return e.Recurs.Range.String()
+	default:
+		return ""
+	}
+}
+
+func blockOf(c *plan.Change) addr.Instance { return c.Instance().WithoutKeys() }
+
+// outermost names the block of the root module that makes an instance.
+func outermost(c *plan.Change) string {
+	if module := c.Instance().Module; len(module) > 0 {
+		return module[:1].WithoutKeys().String()
+	}
+	return c.Resource.String()
+}
+
+// detailsKey spells the details of an entry, in an order and a form that do not depend on positions.
+func detailsKey(e *Entry, values func(*Entry, Detail) string) string {
+	keys := make([]string, len(e.Details))
+	for n, d := range e.Details {
+		keys[n] = d.shape() + d.Op.Symbol() + d.Note + values(e, d)
+	}
+	slices.Sort(keys)
+	return strings.Join(keys, "\x00")
+}
+
+// spelled gives a value for a key. All secrets are spelled alike, so that no grouping tells whether two are equal.
+func spelled(v cty.Value) string {
+	switch {
+	case v == cty.NilVal || !v.IsMarked() && v.IsNull():
+		return ""
+	case v.IsMarked():
+		return "secret"
+	case !v.IsKnown():
+		return "unknown"
+	case v.Type() == cty.String:
+		return addr.Quote(v.AsString())
+	case !v.CanIterateElements():
+		return string(plan.Encode(v).Data)
+	}
+	var text strings.Builder
+	for key, element := range v.Elements() {
+		text.WriteString(spelled(key) + "=" + spelled(element) + ",")
+	}
+	return "{" + text.String() + "}"
+}
+
+func sameValues(_ *Entry, d Detail) string { return spelled(d.Before) + "\x01" + spelled(d.After) }
+
+// similarValues leaves out what two versions of a text have in common, and the object's own name.
+// Inside a document the rest counts too: one policy's "s3:*" is not like another's "iam:*".
+func similarValues(e *Entry, d Detail) string {
+	before, wasText := textOf(d.Before)
+	after, isText := textOf(d.After)
+	if wasText && isText && !d.InDocument {
+		start, end := commonEnds(before, after)
+		return before[start:len(before)-end] + "\x01" + after[start:len(after)-end]
+	}
+	values := sameValues(e, d)
+	for _, name := range ownNames(e.Change) {
+		values = strings.ReplaceAll(values, name, "\x02")
+	}
+	return values
+}
+
+// ownNames lists the texts that tell an object from its like: its name and its keys.
+func ownNames(c *plan.Change) (names []string) {
+	const shortest = 3
+	add := func(name string, isText bool) {
+		if isText && len(name) >= shortest {
+			names = append(names, name)
+		}
+	}
+	for name, raw := range plan.Arguments(c.Before.Data) {
+		if (name == "id" || name == "name") && !c.Before.MayBeSensitive() {
+			add(textOf(change.Decoded(plan.Value{Data: raw})))
+		}
+	}
+	add(c.Key.Text())
+	for _, step := range c.Instance().Module {
+		add(step.Key.Text())
+	}
+	return names
+}
+
+// commonEnds gives the bytes that two texts share at their start and at their end, in whole words.
+func commonEnds(a, b string) (start, end int) {
+	shorter := min(len(a), len(b))
+	for start < shorter && a[start] == b[start] {
+		start++
+	}
+	for start > 0 && inWord(a[start-1]) {
+		start--
+	}
+	for end < shorter-start && a[len(a)-1-end] == b[len(b)-1-end] {
+		end++
+	}
+	for end > 0 && inWord(a[len(a)-end]) {
+		end--
+	}
+	return start, end
+}
+
+func inWord(b byte) bool {
+	return b >= utf8.RuneSelf || unicode.IsLetter(rune(b)) || unicode.IsDigit(rune(b))
+}
+
+// foldVaried joins the lone updates of one block that change the same plain arguments, as after a shift of count.
+func foldVaried(groups []*Group) []*Group {
+	lone := map[string][]*Group{}
+	for _, g := range groups {
+		e := g.Entries[0]
+		if g.IsOutlier() && !slices.ContainsFunc(e.Details, func(d Detail) bool { return d.InDocument || d.IsLine || d.Op != change.Changed }) {
+			key := blockOf(e.Change).String() + detailsKey(e, func(*Entry, Detail) string { return "" })
+			lone[key] = append(lone[key], g)
+		}
+	}
+	for _, like := range lone {
+		if len(like) < fewestVaried {
+			continue
+		}
+		like[0].Likeness = Varied
+		for _, other := range like[1:] {
+			like[0].Entries, other.Entries = append(like[0].Entries, other.Entries...), nil
+		}
+	}
+	return slices.DeleteFunc(groups, func(g *Group) bool { return len(g.Entries) == 0 })
+}
+
+// settle orders a complete group, and finds how alike it is.
+func (g *Group) settle() {
+	g.putFirstChangesFirst()
+	if g.Likeness == Varied || g.Kind != Updated && g.Kind != Replaced {
+		return
+	}
+	model := g.Entries[0].First()
+	same, similar := detailsKey(model, sameValues), detailsKey(model, similarValues)
+	for _, e := range g.Entries[1:] {
+		switch first := e.First(); {
+		case first == model || detailsKey(first, sameValues) == same:
+		case g.Kind == Updated || detailsKey(first, similarValues) == similar:
+			g.Likeness = Similar
+		default:
+			g.Likeness = Varied
+			return
+		}
+	}
+}
+
+func (g *Group) putFirstChangesFirst() {
+	slices.SortStableFunc(g.Entries, func(a, b *Entry) int { return cmp.Compare(a.depth(), b.depth()) })
+}
+
+// depth is how many changes lie between an entry and the first one.
+func (e *Entry) depth() (depth int) {
+	for ; e.Follows != nil; e = e.Follows {
+		depth++
+	}
+	return depth
+}
+
+// putRareDetailsFirst orders each entry's details so that what sets it apart is read first.
+func putRareDetailsFirst(entries []*Entry) {
+	seen := map[string]int{}
+	for _, e := range entries {
+		for _, d := range e.Details {
+			if !d.IsLine {
+				seen[d.shape()]++
+			}
+		}
+	}
+	rank := func(d Detail) int {
+		switch {
+		case d.Forces:
+			return -1
+		case d.isUnknown():
+			return len(entries) * len(seen)
+		}
+		return seen[d.shape()] / fewestAlike
+	}
+	for _, e := range entries {
+		slices.SortStableFunc(e.Details, func(a, b Detail) int { return cmp.Compare(rank(a), rank(b)) })
+	}
+}

@@ -1,0 +1,335 @@
+package review
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/explain/review/edits"
+	"planx/planread/config"
+	"planx/planread/filetree"
+)
+
+// Base is an earlier version of the files around a root module.
+type Base struct {
+	// Name is how the user knows it.
+	Name string
+	// Files has the names of package filetree.
+	Files fs.FS
+	// Environ and Flags give root variables their values, in both versions.
+	Environ []string
+	Flags   []config.VarFlag
+}
+
+// Edit is one changed argument, entry, element or line, with what it does.
+type Edit struct {
+	*edits.Edit
+	// Changes are the entries that making the edit alone, or leaving it alone out, would alter.
+	Changes []*Entry
+	// Inferred says why planx could not evaluate some of the changes, and put them down to the edit for want of another cause.
+	Inferred string
+	// Idle says, of an edit with no changes, what keeps it from having any.
+	Idle string
+
+	// effects holds what the edit does to each change that other edits may cause too.
+	effects map[*Entry]effect
+	role    role
+	// readers are the data sources whose provider reads the edited file.
+	readers []nodeKey
+	// secret says that the edit is of a sensitive variable's value.
+	secret         bool
+	inVariableFile bool
+}
+
+// role is how an edit is tied to changes.
+type role int
+
+const (
+	evaluated role = iota
+	// Only the present side of the others can be evaluated, so they count as made in every version.
+	moduleVersion
+	providerVersion
+	refactoring // a moved, import or removed block
+	readByProvider
+)
+
+// mostEdits is how many edits are told apart. Each costs two evaluations.
+const mostEdits = 500
+
+// history is the difference between the base and the present files.
+type history struct {
+	q    *eval.Query // of the present sources
+	base *Base
+	// earlier is the base's configuration as it is written, for its graph and its secrets.
+	earlier   *config.Config
+	variables *variables
+	documents []*edits.Document
+	// unedited holds the earlier contents that no edit stands for: those of a module that only the base calls.
+	unedited map[string][]byte
+	// before holds the earlier contents of each document.
+	before map[string][]byte
+	edits  []*Edit
+	byEdit map[*edits.Edit]*Edit
+	// dataFiles names the documents that the file functions read.
+	dataFiles map[string]bool
+	readers   map[*config.Config][]depend.Node // see fileReaders
+	caveats   []string
+}
+
+func (r *Review) readHistory(q *eval.Query) (*history, error) {
+	h := &history{q: q, base: r.Base, unedited: map[string][]byte{}, before: map[string][]byte{},
+		byEdit: map[*edits.Edit]*Edit{}, dataFiles: map[string]bool{}}
+	var err error
+	h.earlier, err = q.Config.From(r.Base.Files)
+	if errors.Is(err, config.ErrNoConfiguration) || errors.Is(err, fs.ErrNotExist) {
+		h.caveat("%s has no configuration in this directory, so all of it counts as added.", r.Base.Name)
+		h.earlier, err = q.Config.From(&filetree.Overlay{Under: r.Base.Files, Files: map[string][]byte{"main.tf": {}}})
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the sources of %s: %w", r.Base.Name, err)
+	}
+	if h.variables, err = findVariables(h); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(h.compareSources(), h.compareVariableFiles()); err != nil {
+		return nil, fmt.Errorf("cannot compare with %s: %w", r.Base.Name, err)
+	}
+	h.compareLock()
+	h.readers = map[*config.Config][]depend.Node{h.earlier: fileReaders(h.earlier), q.Config: fileReaders(q.Config)}
+	assigned := h.variables.asWritten(h.earlier)
+	if err := h.compareData(assigned); err != nil {
+		return nil, fmt.Errorf("cannot compare with %s: %w", r.Base.Name, err)
+	}
+	h.listEdits()
+	// The presenter reads the base when it is asked to quote it, and the base's own files may be closed by then.
+	kept, err := q.Config.Overlaid(union(h.unedited, h.before))
+	if err != nil {
+		kept = q.Config // the base has no sources to quote
+	}
+	r.baseSafe = r.safe.For(q.Counterfactual(kept, assigned))
+	return h, nil
+}
+
+func (h *history) caveat(format string, args ...any) {
+	h.caveats = append(h.caveats, fmt.Sprintf(format, args...))
+}
+
+// add takes in a document whose edits have one role, unless they are in a declaration that gives them another.
+func (h *history) add(d *edits.Document, before []byte, usual role) {
+	h.before[d.Name] = before
+	h.documents = append(h.documents, d)
+	for _, e := range d.Edits {
+		h.byEdit[e] = &Edit{Edit: e, role: usual}
+	}
+}
+
+// ownDirectories gives the directories of the modules that are not downloaded, with the contents of their files.
+func ownDirectories(c *config.Config) map[string]map[string][]byte {
+	dirs := map[string]map[string][]byte{}
+	for m := range c.Root.All() {
+		if m.Downloaded || dirs[m.Dir] != nil {
+			continue
+		}
+		dirs[m.Dir] = map[string][]byte{}
+		for _, file := range m.Files {
+			dirs[m.Dir][file.Name] = file.Bytes
+		}
+	}
+	return dirs
+}
+
+// compareSources leaves out a directory that only one version calls. All of that belongs to the edit of the call.
+func (h *history) compareSources() error {
+	before, after := ownDirectories(h.earlier), ownDirectories(h.q.Config)
+	for _, dir := range slices.Sorted(maps.Keys(before)) {
+		old, now := before[dir], after[dir]
+		if now == nil {
+			maps.Copy(h.unedited, old)
+			continue
+		}
+		for _, name := range slices.Sorted(maps.Keys(union(old, now))) {
+			switch {
+			case old[name] != nil && bytes.Equal(old[name], now[name]):
+			case strings.HasSuffix(name, ".json"):
+				h.add(edits.JSON(name, old[name], now[name]), old[name], evaluated)
+			default:
+				continue
+			}
+			delete(old, name)
+			delete(now, name)
+		}
+		documents, err := edits.Module(old, now)
+		if err != nil {
+			return err
+		}
+		for _, d := range documents {
+			h.add(d, old[d.Name], evaluated)
+		}
+	}
+	return nil
+}
+
+func union[K comparable, V any](a, b map[K]V) map[K]V {
+	all := maps.Clone(a)
+	maps.Copy(all, b)
+	return all
+}
+
+// versions reads a file in the base and now. One that does not exist, or is no regular file, is nil.
+func (h *history) versions(name string) (before, after []byte, err error) {
+	before, errBefore := readRegular(h.base.Files, name)
+	after, errAfter := readRegular(h.q.Config.Directory(), name)
+	return before, after, cmp.Or(errBefore, errAfter)
+}
+
+func readRegular(files fs.FS, name string) ([]byte, error) {
+	info, err := fs.Stat(files, name)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, nil //nolint:nilerr // the file functions take it for unavailable too
+	}
+	if info.Size() > 4*config.MaxFileSize {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, 4*config.MaxFileSize>>20)
+	}
+	content, err := fs.ReadFile(files, name)
+	return append([]byte{}, content...)[:len(content):len(content)], err
+}
+
+func differ(before, after []byte) bool {
+	return (before == nil) != (after == nil) || !bytes.Equal(before, after)
+}
+
+func (h *history) compareVariableFiles() error {
+	for _, name := range h.variables.files() {
+		before, after, err := h.versions(name)
+		if err != nil {
+			return err
+		}
+		if differ(before, after) {
+			d, err := edits.Variables(name, before, after)
+			if err != nil {
+				return err
+			}
+			h.add(d, before, evaluated)
+		}
+	}
+	return nil
+}
+
+const lockFile = ".terraform.lock.hcl"
+
+// compareLock finds the providers whose version has changed. A lock file that cannot be compared tells of none.
+func (h *history) compareLock() {
+	before, after, err := h.versions(lockFile)
+	if err != nil || before == nil || after == nil || !differ(before, after) {
+		return
+	}
+	documents, _ := edits.Module(map[string][]byte{lockFile: before}, map[string][]byte{lockFile: after})
+	h.before[lockFile] = before
+	for _, d := range documents {
+		for _, e := range d.Edits {
+			if slices.Equal(e.Path, []string{".version"}) {
+				h.edits = append(h.edits, &Edit{Edit: e, role: providerVersion})
+			}
+		}
+	}
+}
+
+func (h *history) listEdits() {
+	if len(h.byEdit) > mostEdits {
+		h.caveat("There are more than %d edits, so all those in one file count as one.", mostEdits)
+		for _, d := range h.documents {
+			d.Whole()
+		}
+	}
+	for _, d := range h.documents {
+		for _, e := range d.Edits {
+			edit := h.byEdit[e]
+			edit.role, edit.secret = cmp.Or(edit.role, h.roleOf(e)), h.isOfSecretVariable(e)
+			edit.inVariableFile = h.variables.isFile(d.Name)
+			h.edits = append(h.edits, edit)
+		}
+	}
+	slices.SortStableFunc(h.edits, func(a, b *Edit) int {
+		return cmp.Or(strings.Compare(a.File(), b.File()), cmp.Compare(a.Latest().Range.Start.Line, b.Latest().Range.Start.Line))
+	})
+}
+
+func (h *history) roleOf(e *edits.Edit) role {
+	switch in := cmp.Or(e.Now.In.Type, e.Base.In.Type); {
+	case in == "moved" || in == "import" || in == "removed":
+		return refactoring
+	case in == "terraform" && slices.Contains(e.Path, ".required_providers"):
+		return providerVersion
+	case in == "module" && len(e.Path) == 1 && (e.Path[0] == ".version" || e.Path[0] == ".source") && !h.hadLocalModule(e):
+		return moduleVersion
+	}
+	return evaluated
+}
+
+// hadLocalModule reports whether the call that an edit is in had a module whose files the base holds.
+func (h *history) hadLocalModule(e *edits.Edit) bool {
+	for _, m := range modulesIn(h.earlier, path.Dir(e.File())) {
+		if called := m.Called(e.Base.In.Labels[0]); called != nil && !called.Downloaded {
+			return true
+		}
+	}
+	return false
+}
+
+func (h *history) isOfSecretVariable(e *edits.Edit) bool {
+	for _, in := range []edits.Declaration{e.Base.In, e.Now.In} {
+		if in.Type != "variable" || len(in.Labels) == 0 || len(e.Path) > 0 && !h.variables.isFile(e.File()) && e.Path[0] != ".default" {
+			continue
+		}
+		for _, c := range []*config.Config{h.earlier, h.q.Config} {
+			for _, m := range h.modulesOf(c, e) {
+				if v := m.Variables[in.Labels[0]]; v != nil && (v.Sensitive || v.Ephemeral) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// modulesOf lists the modules to which the file of an edit in a source or a variable file belongs.
+func (h *history) modulesOf(c *config.Config, e *edits.Edit) []*config.Module {
+	if h.variables.isFile(e.File()) {
+		return []*config.Module{c.Root}
+	}
+	return modulesIn(c, path.Dir(e.File()))
+}
+
+func modulesIn(c *config.Config, dir string) (modules []*config.Module) {
+	for m := range c.Root.All() {
+		if m.Dir == dir {
+			modules = append(modules, m)
+		}
+	}
+	return modules
+}
+
+// world evaluates the files with just some of the edits made.
+func (h *history) world(made func(*Edit) bool) (*eval.Query, error) {
+	contents := maps.Clone(h.unedited)
+	for _, d := range h.documents {
+		isMade := func(e *edits.Edit) bool { return h.byEdit[e].role != evaluated || made(h.byEdit[e]) }
+		// With all its edits made, a file means what the present one does, unless a declaration has moved to or from another.
+		if !h.variables.isFile(d.Name) && !h.dataFiles[d.Name] || slices.ContainsFunc(d.Edits, func(e *edits.Edit) bool { return !isMade(e) }) {
+			contents[d.Name] = d.With(isMade)
+		}
+	}
+	c, err := h.q.Config.Overlaid(contents)
+	if err != nil {
+		return nil, err
+	}
+	return h.q.Counterfactual(c, h.variables.in(c)).Query(h.q.Context()), nil
+}

@@ -1,0 +1,41 @@
+package review
+
+import (
+	"planx/eval"
+	"planx/explain/change/rename"
+)
+
+// findMoves marks the destroyed and the created objects that seem to be one under two addresses. q is nil with a plan alone.
+func (r *Review) findMoves(q *eval.Query) {
+	var found *rename.Found
+	if q != nil && q.Plan == r.Plan {
+		found = rename.Find(q)
+	} else {
+		found = rename.FindInPlan(r.Plan)
+	}
+	for _, e := range r.Entries {
+		e.Move = found.Of(e.Change)
+	}
+}
+
+// moveText says of one end of a move where the other is.
+func moveText(e *Entry) string {
+	switch move := e.Move; {
+	case move.Destroyed == e.Change && move.Sure():
+		return "only renamed to " + move.To.String() + ": planx moves keeps it"
+	case move.Destroyed == e.Change:
+		return "perhaps renamed to " + move.To.String() + ": see planx moves"
+	case move.Sure():
+		return "only renamed from " + move.From.String()
+	default:
+		return "perhaps renamed from " + move.From.String()
+	}
+}
+
+// movesText is moveText for a group, all of whose entries have moves that are as sure.
+func movesText(g *Group) string {
+	if g.Entries[0].Move.Sure() {
+		return "only renamed: planx moves keeps them"
+	}
+	return "perhaps renamed: see planx moves"
+}

@@ -1,0 +1,367 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"planx/explain/change"
+	"planx/explain/present"
+	"planx/internal/english"
+	"planx/planread/addr"
+	"planx/planread/plan"
+)
+
+// RowKind tells what a row stands for.
+type RowKind int
+
+// The kinds of row.
+const (
+	HeadingRow RowKind = iota // of the noise, the changes with no edit, the outputs or the drift
+	EditRow                   // an edit, with the groups of its changes and the edits that share them below it
+	GroupRow
+	ObjectRow
+	DetailRow // a difference in the object above it, or a remark
+)
+
+// Row is one line of a review, worded for every view.
+type Row struct {
+	Kind RowKind
+	// Symbol is the sign of the change, in ASCII, and Category gives it its colour.
+	Symbol   string
+	Category change.Category
+	// Label is an address or a position, and is never to be cut. Brief is Text with its values cut, for a narrow line.
+	Label, Text, Brief, Aside present.Safe
+	// Vital says that the row tells of a destroyed object or an odd one out. It is the last to be left out, and is not cut.
+	Vital bool
+	// Shown is how many of the children are to be seen at first. See [Fit].
+	Shown int
+
+	Change *plan.Change // of an ObjectRow, and of a GroupRow that is told by its first change
+	Edit   *Edit        // of an EditRow
+
+	children func() []*Row
+}
+
+// HasChildren reports whether there may be rows below this one, without building them.
+func (row *Row) HasChildren() bool { return row.children != nil }
+
+// Children gives the rows below, which are built on first use.
+func (row *Row) Children() []*Row {
+	if row.children == nil {
+		return nil
+	}
+	return row.children()
+}
+
+// Rows words the review: by edit if it has a base, and else by group. Only headings have their children shown.
+func (r *Review) Rows() []*Row {
+	var rows []*Row
+	if r.Base == nil {
+		firstNoise := slices.IndexFunc(r.Groups, func(g *Group) bool { return g.Kind.IsNoise() })
+		if firstNoise < 0 {
+			firstNoise = len(r.Groups)
+		}
+		rows = appendSection(r.groupRows(r.Groups[:firstNoise]), "noise", r.groupRows(r.Groups[firstNoise:]))
+	} else {
+		for _, c := range r.Causes {
+			rows = append(rows, r.causeRow(c))
+		}
+		rows = append(rows, r.unexplainedRows()...)
+	}
+	return slices.Concat(rows, r.driftRows(), r.checkRows(), r.outputRows())
+}
+
+func appendSection(rows []*Row, title string, children []*Row) []*Row {
+	if len(children) == 0 {
+		return rows
+	}
+	return append(rows, &Row{Kind: HeadingRow, Label: title, Shown: len(children), children: func() []*Row { return children }})
+}
+
+func (r *Review) groupRows(groups []*Group) []*Row {
+	rows := make([]*Row, len(groups))
+	for n, g := range groups {
+		rows[n] = r.groupRow(g)
+	}
+	return rows
+}
+
+func (r *Review) causeRow(c *Cause) *Row {
+	row := r.editRow(c.Edits[0])
+	changes := c.Changes()
+	switch last := len(c.Groups) - 1; {
+	case last < 0 && len(c.Incidental) > 0:
+		row.Aside = "only a value in " + english.Counted(len(c.Incidental), "new object")
+	case last < 0:
+		row.Aside = strings.TrimSuffix("no effect: "+r.safe.Text(c.Edits[0].Idle), ": ")
+		return row
+	case last == 0 && c.Groups[0].Kind == Updated && len(changes) > 1:
+		row.Aside = tally(changes) + likenessText(c.Groups[0])
+	default:
+		row.Aside = tally(changes)
+	}
+	if others := len(c.Edits) - 1; others > 0 {
+		row.Label += fmt.Sprintf(" +%d", others)
+	}
+	inferred := slices.IndexFunc(c.Edits, func(e *Edit) bool { return e.Inferred != "" })
+	if inferred >= 0 {
+		row.Aside += ", inferred"
+	}
+	row.Vital = slices.ContainsFunc(c.Groups, func(g *Group) bool { return g.Destroys() || g.IsOutlier() })
+	row.children = sync.OnceValue(func() []*Row {
+		rows := r.groupRows(c.Groups)
+		if len(c.Incidental) > 0 {
+			rows = append(rows, r.incidentalRow(c.Incidental))
+		}
+		for _, e := range c.Edits[1:] {
+			rows = append(rows, r.editRow(e))
+		}
+		if inferred >= 0 {
+			rows = append(rows, remark("Inferred: "+c.Edits[inferred].Inferred))
+		}
+		return rows
+	})
+	return row
+}
+
+func (r *Review) editRow(e *Edit) *Row {
+	return &Row{Kind: EditRow, Label: r.Position(e), Text: r.Summary(e), Brief: r.editText(e, briefWidth), Edit: e}
+}
+
+func (r *Review) incidentalRow(entries []*Entry) *Row {
+	row := remark("a value in " + english.Counted(len(entries), "object") + " that other edits create or replace")
+	row.Kind, row.children = GroupRow, sync.OnceValue(func() (rows []*Row) {
+		for _, e := range entries {
+			rows = append(rows, r.objectRow(e))
+		}
+		return rows
+	})
+	return row
+}
+
+func remark(text present.Safe) *Row { return &Row{Kind: DetailRow, Text: text, Brief: text} }
+
+const noEdit = "no edit"
+
+// unexplainedRows has a row for each reason.
+func (r *Review) unexplainedRows() (rows []*Row) {
+	byReason := map[string][]*Entry{}
+	var reasons []string
+	for _, g := range groupsOf(r.Unexplained) {
+		for _, e := range g.Entries {
+			reason := e.Reason
+			if first := e.First(); first.Reason != "" && ownReason(first) != "" {
+				reason = first.Reason
+			}
+			if byReason[reason] == nil {
+				reasons = append(reasons, reason)
+			}
+			byReason[reason] = append(byReason[reason], e)
+		}
+	}
+	for _, reason := range reasons {
+		groups, text := groupsOf(byReason[reason]), r.safe.Text(reason)
+		rows = append(rows, &Row{
+			Kind: HeadingRow, Label: noEdit, Text: text, Brief: text, Aside: tally(byReason[reason]),
+			Vital:    slices.ContainsFunc(groups, func(g *Group) bool { return g.Destroys() || g.IsOutlier() }),
+			children: sync.OnceValue(func() []*Row { return r.groupRows(groups) }),
+		})
+	}
+	return rows
+}
+
+func likenessText(g *Group) string {
+	return [...]string{Same: ", all alike", Similar: ", much alike", Varied: ", each its own way"}[g.Likeness]
+}
+
+// groupRow is the row of its one object, for a group that has no more.
+func (r *Review) groupRow(g *Group) *Row {
+	model := g.Entries[0]
+	row := r.objectRow(model)
+	row.Vital = g.Destroys() || g.IsOutlier()
+	if len(g.Entries) == 1 {
+		return row
+	}
+	// A group of replacements with one first change is told by that change, with the others below it.
+	hasLeader := g.Kind != Updated && model.Follows == nil && g.Entries[1].Follows != nil
+	row.Kind, row.Aside = GroupRow, tally(g.Entries)
+	details, members := row.children, g.Entries
+	if hasLeader {
+		members, row.Aside = members[1:], fmt.Sprintf("and %d more", len(members)-1)
+	} else {
+		row.Label, row.Change = r.labelOf(g), nil
+	}
+	row.children = sync.OnceValue(func() []*Row {
+		var rows []*Row
+		if details != nil && (hasLeader || g.Kind == Updated && g.Likeness != Varied) {
+			rows = slices.Clone(details())
+		}
+		for _, e := range members {
+			member := r.objectRow(e)
+			member.Vital = change.Destroys(e.Change) || g.IsOutlier()
+			rows = append(rows, member)
+		}
+		return rows
+	})
+	if g.Kind == Updated {
+		row.Aside += likenessText(g)
+	}
+	if text := sharedText(g); text != "" {
+		row.Text, row.Brief = text, text
+	}
+	return row
+}
+
+// sharedText is what holds for all the changes of a group, where that of the first would not.
+func sharedText(g *Group) string {
+	if g.Entries[0].Move != nil {
+		return movesText(g)
+	}
+	return map[Kind]string{
+		OnlyUnknown: "only what is known after apply", DriftUndone: "put back after a change outside the engine",
+		Read: "read during apply", Moved: "to new addresses", Imported: "imported",
+	}[g.Kind]
+}
+
+// labelOf names the objects of a group: by their block, their type or their module, whichever they share.
+func (r *Review) labelOf(g *Group) present.Safe {
+	first := g.Entries[0].Change.Instance()
+	block, oneBlock, oneType := first, true, true
+	block.Module = slices.Clone(first.Module)
+	for _, e := range g.Entries[1:] {
+		other := e.Change.Instance()
+		shared := 0
+		for ; shared < min(len(block.Module), len(other.Module)) && block.Module[shared].Name == other.Module[shared].Name; shared++ {
+			if block.Module[shared].Key != other.Module[shared].Key {
+				block.Module[shared].Key = addr.AnyKey
+			}
+		}
+		oneBlock = oneBlock && other.Resource == first.Resource && shared == len(first.Module) && shared == len(other.Module)
+		oneType = oneType && other.Resource.Type == first.Resource.Type
+		if block.Module = block.Module[:shared]; other.Key != first.Key {
+			block.Key = addr.AnyKey
+		}
+	}
+	switch {
+	case oneBlock:
+		return r.safe.Address(block.String())
+	case oneType:
+		block.Resource.Name, block.Key = "*", addr.NoKey
+		return r.safe.Address(block.String())
+	}
+	return r.safe.Address(block.Module.Prefix() + "*")
+}
+
+func (r *Review) plainRow(c *plan.Change, text present.Safe) *Row {
+	return &Row{Kind: ObjectRow, Symbol: change.Symbol(c), Category: change.CategoryOf(c), Label: r.safe.Address(c.Address), Text: text, Brief: text, Change: c}
+}
+
+func (r *Review) objectRow(e *Entry) *Row {
+	c, row := e.Change, r.plainRow(e.Change, "")
+	details, remarks := e.Details, r.remarks(e)
+	if e.Follows != nil || e.Recurs != nil {
+		details = slices.DeleteFunc(slices.Clone(details), Detail.isUnknown) // the remark tells of those
+	}
+	switch {
+	case len(remarks) > 0:
+		row.Text, row.Brief, remarks = remarks[0], remarks[0], remarks[1:]
+	case len(details) > 0:
+		row.Text, row.Brief, details = r.detailText(details[0], fullWidth), r.detailText(details[0], briefWidth), details[1:]
+	}
+	if len(details) > 0 && row.Text != "" {
+		more := fmt.Sprintf(" (+%d)", len(details))
+		row.Text, row.Brief = row.Text+more, row.Brief+more
+	}
+	if len(details)+len(remarks) > 0 {
+		row.children = sync.OnceValue(func() (rows []*Row) {
+			for _, text := range remarks {
+				rows = append(rows, remark(text))
+			}
+			for _, d := range details {
+				detail := &Row{Kind: DetailRow, Text: r.detailText(d, fullWidth), Brief: r.detailText(d, briefWidth)}
+				if d.Forces {
+					detail.Aside = "forces replacement"
+				}
+				// What a change does besides its reason is as easily overlooked as an odd update.
+				detail.Vital = !d.isUnknown() && (e.group.IsOutlier() || c.Action.Replaces())
+				rows = append(rows, detail)
+			}
+			return rows
+		})
+	}
+	return row
+}
+
+// remarks says of a change what its details do not, the most telling first.
+func (r *Review) remarks(e *Entry) (remarks []present.Safe) {
+	c := e.shown
+	add := func(text string) { remarks = append(remarks, r.safe.Text(text)) }
+	if e.Move != nil {
+		add(moveText(e))
+	}
+	switch {
+	case e.Recurs != nil && e.Follows == nil:
+		add("on every run, by " + e.Recurs.Name + " at " + position(e.Recurs.Range))
+	case e.Follows != nil:
+		remarks = append(remarks, "<- "+r.safe.Address(e.Follows.Change.Address))
+	case e.UndoesDrift && c.Action == plan.Create:
+		add("was deleted outside the engine")
+	case c.Reason != "" && (c.Reason != plan.BecauseCannotUpdate || len(e.Details) == 0):
+		add(change.Reason(c))
+	}
+	withoutReason := *c
+	withoutReason.Reason = ""
+	for _, note := range change.Notes(&withoutReason) {
+		add(note)
+	}
+	if len(remarks) == 0 && len(e.Details) == 0 && c.Action == plan.Update && !c.Before.IsNull() {
+		add("no value differs: a type, or what only the provider sees")
+	}
+	return remarks
+}
+
+func (r *Review) driftRows() []*Row {
+	var rows []*Row
+	for _, c := range r.Plan.Drift {
+		if c.Action != plan.NoOp {
+			rows = append(rows, r.plainRow(c, r.safe.Text(change.DriftVerb(c))))
+		}
+	}
+	return foldedSection("drift", english.Counted(len(rows), "object")+" changed outside the engine", rows)
+}
+
+func (r *Review) checkRows() []*Row {
+	var rows []*Row
+	for _, check := range r.Plan.Checks {
+		if change.CheckFailed(check.Status) {
+			rows = append(rows, &Row{Kind: DetailRow, Symbol: "!", Category: change.Delete, Label: r.safe.Address(check.Address), Aside: "failed", Vital: true})
+		}
+	}
+	return rows
+}
+
+func (r *Review) outputRows() []*Row {
+	var rows []*Row
+	var names []string
+	for _, c := range change.OutputChanges(r.Plan) {
+		if c.Action != plan.NoOp {
+			rows, names = append(rows, r.plainRow(c, "")), append(names, c.Address)
+		}
+	}
+	return foldedSection("outputs", present.Neutralise(english.Listed(names)), rows)
+}
+
+func foldedSection(title string, text present.Safe, rows []*Row) []*Row {
+	if len(rows) == 0 {
+		return nil
+	}
+	return []*Row{{Kind: HeadingRow, Label: title, Text: text, Brief: text, children: func() []*Row { return rows }}}
+}
+
+// Title says in a line what the changes of a group are.
+func (r *Review) Title(g *Group) present.Safe {
+	row := r.groupRow(g)
+	return strings.TrimSuffix(tally(g.Entries)+": "+row.Label+" "+row.Brief, " ")
+}

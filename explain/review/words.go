@@ -1,0 +1,247 @@
+package review
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/explain/change"
+	"planx/explain/present"
+	"planx/explain/review/edits"
+)
+
+// The widths to which each of two values is cut: in a line that must fit a screen, and in one that need not.
+const (
+	briefWidth = 22
+	fullWidth  = 2000
+)
+
+// narrow cuts two versions of a safe text to a width, around the first place where they differ.
+func narrow(before, after string, width int) (string, string) {
+	const context = 4 // bytes
+	if len(before) <= width && len(after) <= width {
+		return before, after
+	}
+	start, end := commonEnds(before, after)
+	start, end = max(start-context, 0), max(end-context, 0)
+	cut := func(text string) string {
+		from, to := start, len(text)-end
+		for from > 0 && !utf8.RuneStart(text[from]) {
+			from--
+		}
+		to = min(to, from+width)
+		for to < len(text) && !utf8.RuneStart(text[to]) {
+			to++
+		}
+		return ellipsisIf(from > 0) + text[from:to] + ellipsisIf(to < len(text))
+	}
+	return cut(before), cut(after)
+}
+
+func ellipsisIf(isCut bool) string {
+	if isCut {
+		return "..."
+	}
+	return ""
+}
+
+func shorten(text string, width int) string {
+	_, short := narrow("", text, width)
+	return short
+}
+
+// pathText joins the last steps of a path, as many as fit a width, and at least one name.
+func pathText(steps []string, width int) string {
+	from := 0
+	for from < len(steps)-1 && len(strings.Join(steps[from:], "")) > width && !slices.ContainsFunc(steps[from+1:from+2], isPosition) {
+		from++
+	}
+	return strings.TrimPrefix(strings.Join(steps[from:], ""), ".")
+}
+
+func (r *Review) value(v cty.Value) present.Safe {
+	if v != cty.NilVal && !v.IsKnown() && !r.safe.Hides(v) {
+		return "(known after apply)"
+	}
+	return r.safe.Value(v)
+}
+
+// detailText words a difference with each value cut to a width.
+func (r *Review) detailText(d Detail, width int) present.Safe {
+	name := r.safe.Text(pathText(d.Path, width+width/2))
+	switch {
+	case d.Note != "":
+		return name + ": " + d.Note
+	case d.isUnknown():
+		return name + " known after apply"
+	case d.Op == change.Added && d.IsLine:
+		return name + " gains the line " + shorten(r.value(d.After), 2*width)
+	case d.Op == change.Removed && d.IsLine:
+		return name + " loses the line " + shorten(r.value(d.Before), 2*width)
+	case d.Op == change.Added:
+		return name + " = " + shorten(r.value(d.After), width) + " added"
+	case d.Op == change.Removed:
+		return name + " = " + shorten(r.value(d.Before), width) + " removed"
+	case r.safe.Hides(d.After):
+		return name + " changed " + r.value(d.After)
+	}
+	before, after := narrow(r.value(d.Before), r.value(d.After), width)
+	return name + " " + before + " -> " + after
+}
+
+// quoted is one side of an edit as it may be shown.
+type quoted struct {
+	lines  []present.SourceLine // of its whole range
+	value  present.Safe
+	masked bool
+}
+
+func quote(safe *present.Presenter, side edits.Side) (q quoted) {
+	if !side.Exists() {
+		return q
+	}
+	q.lines = safe.Quote(side.Range)
+	for _, line := range q.lines {
+		q.masked = q.masked || strings.Contains(line.Text[line.Start:line.End], present.Masked)
+	}
+	if side.Value == (hcl.Range{}) || side.Value.Empty() {
+		return q
+	}
+	var parts []string
+	for _, line := range safe.Quote(side.Value) {
+		parts = append(parts, strings.TrimSpace(line.Text[line.Start:line.End]))
+	}
+	q.value = strings.Join(parts, " ")
+	return q
+}
+
+// sides quotes an edit. hidden says that neither side may be shown: what is secret in one version is so in the other.
+func (r *Review) sides(e *Edit) (base, now quoted, hidden bool) {
+	base, now = quote(r.baseSafe, e.Base), quote(r.safe, e.Now)
+	hidden = e.secret || e.Kind == edits.Changed && base.masked != now.masked
+	return base, now, hidden && !r.safe.Reveals()
+}
+
+// editName names what an edit is of. The keys inside a secret are left out.
+func (r *Review) editName(e *Edit, isSecret bool, width int) present.Safe {
+	in, steps := e.Latest().In, e.Path
+	if e.Kind == edits.Removed {
+		in = e.Base.In
+	}
+	head := in.String()
+	isValue := in.Type == "locals" || in.Type == "variable" && e.inVariableFile
+	if isValue {
+		head = in.Labels[0]
+	}
+	if isSecret && isValue || isSecret && in.Type == "" {
+		steps = nil
+	} else if isSecret {
+		steps = steps[:min(len(steps), 1)]
+	}
+	if head != "" {
+		steps = slices.Concat([]string{head}, steps)
+	}
+	return r.safe.Text(r.baseSafe.Mask(pathText(steps, width)))
+}
+
+// editText words an edit with each value cut to a width.
+func (r *Review) editText(e *Edit, width int) present.Safe {
+	base, now, hidden := r.sides(e)
+	name := r.editName(e, hidden || base.masked || now.masked, width)
+	assigned := func(value string) string {
+		switch {
+		case name == "" && value == "":
+			return "the file"
+		case hidden || value == "":
+			return name
+		case e.Latest().In.Type == "":
+			return strings.TrimSpace(name + " " + shorten(value, 2*width))
+		}
+		return name + " = " + shorten(value, width)
+	}
+	switch {
+	case e.Kind == edits.Added:
+		return assigned(now.value) + " added"
+	case e.Kind == edits.Removed:
+		return assigned(base.value) + " removed"
+	case e.isRename():
+		return r.safe.Text(e.Base.In.String() + " -> " + e.Now.In.String())
+	case hidden || base.masked && base.value == now.value:
+		return strings.TrimSpace(name + " changed " + present.Masked)
+	case base.value == "" && now.value == "":
+		return assigned("") + " changed"
+	case base.value == now.value:
+		return strings.TrimSpace(name + " white space changed")
+	}
+	// Of a line of a document, the key is a part of the name.
+	if key, _, isEntry := strings.Cut(now.value, ": "); isEntry && e.Now.In.Type == "" && isName(key) && strings.HasPrefix(base.value, key+": ") {
+		name = strings.TrimPrefix(name+"."+strings.Trim(key, `"`), ".")
+		base.value, now.value = base.value[len(key+": "):], now.value[len(key+": "):]
+	}
+	before, after := narrow(base.value, now.value, width)
+	return strings.TrimSpace(name + " " + before + " -> " + after)
+}
+
+func isName(key string) bool { return hclsyntax.ValidIdentifier(strings.Trim(key, `"`)) }
+
+func (e *Edit) isRename() bool {
+	return e.Kind == edits.Changed && len(e.Path) == 0 && e.Base.In.String() != e.Now.In.String()
+}
+
+// DiffLine is a line of an edit's source.
+type DiffLine struct {
+	Op     change.Op // Added or Removed
+	Number int
+	Text   present.Safe
+}
+
+// Diff gives the lines of an edit in the base, then those that it has now.
+func (r *Review) Diff(e *Edit) (lines []DiffLine) {
+	base, now, hidden := r.sides(e)
+	for n, side := range []quoted{base, now} {
+		for _, line := range side.lines {
+			if hidden {
+				line.Text = present.Masked
+			}
+			lines = append(lines, DiffLine{[]change.Op{change.Removed, change.Added}[n], line.Number, line.Text})
+		}
+	}
+	return lines
+}
+
+// Position is the file and the line of an edit. For a line that is gone, that is its number in the base.
+func (r *Review) Position(e *Edit) present.Safe {
+	return present.Neutralise(position(e.Latest().Range))
+}
+
+// Summary says in a line what an edit is.
+func (r *Review) Summary(e *Edit) present.Safe { return r.editText(e, fullWidth/10) }
+
+// tally counts entries by what happens to them, the most harmful first: "2 destroyed, 31 replaced".
+func tally(entries []*Entry) string {
+	counts := map[change.Category]int{}
+	for _, e := range entries {
+		counts[change.CategoryOf(e.Change)]++
+	}
+	var parts []string
+	for _, outcome := range outcomes {
+		if n := counts[outcome.category]; n > 0 {
+			parts = append(parts, strconv.Itoa(n)+" "+outcome.word)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+var outcomes = []struct {
+	category change.Category
+	word     string
+}{
+	{change.Delete, "destroyed"}, {change.Replace, "replaced"}, {change.Forget, "forgotten"}, {change.Other, "changed"},
+	{change.Update, "updated"}, {change.Create, "created"}, {change.Move, "moved"}, {change.Import, "imported"},
+	{change.Invoke, "invoked"}, {change.Read, "read"}, {change.Open, "opened"},
+}

@@ -1,0 +1,71 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"planx/explain/review"
+	"planx/internal/english"
+	"planx/planread/filetree"
+	"planx/planread/git"
+)
+
+// Review arranges the project's Plan by cause. To review a prediction, ask the project that [Project.WhatIf] gives.
+//
+// base is "" or an earlier version of the sources: a directory that holds the root module, or a git revision.
+func (p *Project) Review(ctx context.Context, base string) (*review.Review, error) {
+	if p.Plan == nil || p.Plan.StateOnly {
+		return nil, errors.New("there is no plan to review; pipe one in, or pass --plan")
+	}
+	in := review.Inputs{Plan: p.Plan, Presenter: p.Presenter}
+	if p.Evaluator != nil {
+		in.Evaluator = p.Evaluator.Forecast()
+	}
+	switch {
+	case base == "":
+		return review.New(ctx, in)
+	case p.Evaluator == nil:
+		return nil, p.Unexplained
+	case p.Input.Plan == nil:
+		return nil, errors.New("--base evaluates the edits over the state, which a log lacks; pass the output of `show -json`, or the saved plan")
+	}
+	in.Base = &review.Base{Name: base, Environ: p.Options.Environ, Flags: p.Options.Variables}
+	if files, isDirectory := p.Options.directory(base); isDirectory {
+		in.Base.Files = files
+		return review.New(ctx, in)
+	}
+	return p.reviewRevision(ctx, in)
+}
+
+// directory gives the files of a directory that the user has named.
+func (o Options) directory(name string) (fs.FS, bool) {
+	if o.Files != nil {
+		info, err := fs.Stat(o.Files, filetree.Name(".", name))
+		return filetree.Sub(o.Files, name), err == nil && info.IsDir()
+	}
+	info, err := os.Stat(o.path(name))
+	return filetree.Dir(o.path(name)), err == nil && info.IsDir()
+}
+
+func (p *Project) reviewRevision(ctx context.Context, in review.Inputs) (*review.Review, error) {
+	revision, err := git.Open(ctx, p.Options.Dir, in.Base.Name)
+	if err != nil {
+		return nil, fmt.Errorf("--base %s is not a directory, and %w", in.Base.Name, err)
+	}
+	in.Base.Files = revision
+	r, err := review.New(ctx, in)
+	if failure := revision.Close(); failure != nil || err != nil {
+		return nil, errors.Join(failure, err)
+	}
+	if names := revision.Unmatched(); len(names) > 0 {
+		r.Caveats = append(r.Caveats, fmt.Sprintf("planx cannot see an edit in %s.", english.Listed(names)))
+	}
+	if shared, diverged := revision.Diverged(); diverged {
+		r.Caveats = append(r.Caveats, fmt.Sprintf("%s has commits that this checkout lacks, which count as edits that take them back. "+
+			"For this branch's own edits, pass --base %.12s.", in.Base.Name, shared))
+	}
+	return r, nil
+}
