@@ -65,7 +65,7 @@ the job.`,
 	})
 	a.declare(root)
 	root.AddCommand(
-		a.planCommand(), a.showCommand(), a.checkCommand(), a.whyCommand(), a.evalCommand(), a.fixCommand(),
+		a.planCommand(), a.showCommand(), a.reviewCommand(), a.checkCommand(), a.whyCommand(), a.evalCommand(), a.fixCommand(),
 		a.movesCommand(), a.compareCommand(), a.verifyCommand(),
 	)
 	return root

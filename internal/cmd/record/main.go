@@ -30,6 +30,7 @@ func main() {
 	recorders := map[string]func(dir string){
 		"schemas": recordSchemas,
 		"large":   recordLarge,
+		"release": recordRelease,
 		"demo":    recordDemo,
 		"planted": recordPlanted,
 	}
