@@ -8,6 +8,7 @@ import (
 	"planx/planread"
 	"planx/planread/engine"
 	"planx/planread/plan"
+	"planx/planread/terragrunt"
 )
 
 // showSaved has the engine turn a saved plan file into JSON.
@@ -41,7 +42,7 @@ func (o Options) place() engine.Place {
 	if o.Workspace != "" {
 		env = append(env[:len(env):len(env)], "TF_WORKSPACE="+o.Workspace)
 	}
-	return engine.Place{Dir: o.Dir, Env: env}
+	return engine.Place{Dir: o.workDir(), Env: env}
 }
 
 // planner finds the engine that `planx plan` runs.
@@ -49,6 +50,9 @@ func (o Options) planner() (*engine.Engine, error) {
 	product, version, err := o.namedEngine()
 	if err != nil {
 		return nil, err
+	}
+	if o.Files == nil && terragrunt.IsUnit(o.Dir) {
+		return o.unitPlanner(product, version)
 	}
 	if product == "" {
 		product = o.productOfDirectory()
@@ -58,4 +62,16 @@ func (o Options) planner() (*engine.Engine, error) {
 		return nil, fmt.Errorf("there is no engine to plan with: %w; name one with --engine or --engine-path", err)
 	}
 	return e, nil
+}
+
+// unitPlanner finds Terragrunt. Unless the user names an engine, Terragrunt picks it.
+func (o Options) unitPlanner(product, version string) (*engine.Engine, error) {
+	if product == "" && o.EnginePath == "" {
+		return engine.Terragrunt(nil)
+	}
+	inner, err := o.program(product, version)
+	if err != nil {
+		return nil, fmt.Errorf("there is no engine to plan with: %w", err)
+	}
+	return engine.Terragrunt(inner)
 }

@@ -13,6 +13,7 @@ import (
 	"planx/explain/stale"
 	"planx/internal/english"
 	"planx/planread/config"
+	"planx/planread/terragrunt"
 )
 
 // smallPlan is the number of changes up to which comparing every value with the sources takes no time worth saving.
@@ -24,11 +25,11 @@ func (p *Project) compareWithPlan(ctx context.Context, in eval.Inputs) (isStale 
 		return false, nil
 	}
 	p.noteOtherVariables(in)
-	if p.planned != nil && len(differing(p.planned, in.Config)) > 0 {
-		p.warnStale(differing(p.planned, in.Config), nil)
+	if p.planned != nil && len(p.editedSincePlanned(in.Config)) > 0 {
+		p.warnStale(p.editedSincePlanned(in.Config), nil)
 		return true, nil
 	}
-	evidence := p.evidenceOfEdits(ctx, in)
+	evidence := slices.DeleteFunc(p.evidenceOfEdits(ctx, in), func(e stale.Evidence) bool { return terragrunt.IsGenerated(in.Config.Source(e.File)) })
 	if len(evidence) == 0 {
 		p.planned = in.Config
 		return false, nil

@@ -29,6 +29,7 @@ const (
 	SkippedBlocks   NoticeKind = "skipped-blocks"
 	EngineGuessed   NoticeKind = "engine-guessed"
 	EngineArguments NoticeKind = "engine-arguments"
+	TerragruntUnit  NoticeKind = "terragrunt-unit"
 	NearestProfile  NoticeKind = "nearest-profile"
 )
 

@@ -20,6 +20,10 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 	if err := o.check(); err != nil {
 		return nil, err
 	}
+	o, err := o.enterUnit()
+	if err != nil {
+		return nil, err
+	}
 	sources := loadAhead(o)
 	in, err := readInput(ctx, o)
 	if err == nil && in.Saved != nil {
@@ -51,6 +55,9 @@ func Plan(ctx context.Context, o Options, args []string, progress func(engine.Pr
 	}
 	o.Variables = slices.DeleteFunc(arguments.Variables, func(flag config.VarFlag) bool { return flag.Ambient != "" })
 	o.PreferDisk = true
+	if o, err = o.enterUnit(); err != nil { // only now is there a working copy
+		return nil, err
+	}
 	return (&Project{Options: o, Input: in, justPlanned: true}).open(ctx, loadAhead(o))
 }
 
@@ -74,6 +81,9 @@ func (o *Options) check() error {
 func (p *Project) open(ctx context.Context, sources loader) (*Project, error) {
 	if err := p.chooseProfile(ctx); err != nil {
 		return nil, err
+	}
+	if p.Options.unit != nil {
+		p.Profile = p.Profile.RunBy("terragrunt")
 	}
 	return p.assemble(ctx, sources, nil)
 }
@@ -102,6 +112,7 @@ func (p *Project) assemble(ctx context.Context, sources loader, shared *provider
 	p.Presenter = present.New(shown)
 	p.noteInput()
 	p.noteSources()
+	p.noteUnit()
 	p.orderNotices()
 	if err := p.assume(ctx); err != nil {
 		return nil, err
@@ -111,7 +122,7 @@ func (p *Project) assemble(ctx context.Context, sources loader, shared *provider
 
 // inputs gathers what the evaluator needs. With a plan alone, the result has no Config.
 func (p *Project) inputs(ctx context.Context, sources loader) (eval.Inputs, error) {
-	in := eval.Inputs{Profile: p.Profile, Workspace: p.workspace(), Basis: p.inputBasis()}
+	in := eval.Inputs{Profile: p.Profile, Workspace: p.workspace()}
 	var err error
 	if in.Config, err = p.chooseSources(sources); err != nil {
 		return eval.Inputs{}, p.goOnWithPlanAlone(err)
@@ -125,6 +136,8 @@ func (p *Project) inputs(ctx context.Context, sources loader) (eval.Inputs, erro
 		return eval.Inputs{}, p.goOnWithPlanAlone(err)
 	}
 	in.Variables, in.UnusedValues = values.Assignments, values.Unused
+	p.withheld = p.addUnitInputs(in.Config.Root, in.Variables)
+	in.Basis = p.inputBasis()
 	if in.Config != p.planned { // a saved plan holds just the modules that it was made from
 		if in.Config, err = p.followModuleSources(ctx, in); err != nil {
 			return eval.Inputs{}, err
@@ -151,16 +164,20 @@ func (p *Project) workspace() string {
 	case p.Input.Saved != nil && p.Input.Saved.Workspace != "":
 		return p.Input.Saved.Workspace
 	default:
-		return config.Workspace(o.Dir, o.dataDir(), o.Environ)
+		return config.Workspace(o.workDir(), o.dataDir(), o.Environ)
 	}
 }
 
 // inputBasis is what the engine printed, as it is.
 func (p *Project) inputBasis() eval.Basis {
+	basis := eval.OnPlan(p.Input.Plan)
 	if p.Input.Plan == nil && p.Input.Log != nil {
-		return eval.OnLog(p.Plan, p.Input.Log.Actions())
+		basis = eval.OnLog(p.Plan, p.Input.Log.Actions())
 	}
-	return eval.OnPlan(p.Input.Plan)
+	if len(p.withheld) > 0 {
+		basis = eval.Withheld(basis, p.withheld)
+	}
+	return basis
 }
 
 // basis is the input, with the changes that staleness and the options make to it.
@@ -180,12 +197,12 @@ func (p *Project) basis(stale bool) eval.Basis {
 
 func (p *Project) addProviders(in *eval.Inputs) error {
 	if o := p.Options; p.providers == nil && o.Files == nil {
-		lock, err := config.ReadLock(o.Dir)
+		lock, err := config.ReadLock(o.workDir())
 		if err != nil && o.Providers {
 			return err
 		}
 		schemas, pool, err := provider.Open(provider.Options{
-			Dir: o.Dir, DataDir: o.dataDir(), Lock: lock, SchemaFile: o.path(o.SchemaFile), Start: o.Providers, Cache: o.SchemaCache,
+			Dir: o.workDir(), DataDir: o.dataDir(), Lock: lock, SchemaFile: o.path(o.SchemaFile), Start: o.Providers, Cache: o.SchemaCache,
 			Overrides: provider.DevOverrides(o.Environ, p.Profile.Product == profile.OpenTofu), DataStore: p.Profile.DataStore,
 		})
 		if err != nil {

@@ -121,7 +121,7 @@ func providerHost(p *plan.Plan) (found string) {
 
 // productOfDirectory tells the product by the lock file, or by files that only OpenTofu reads.
 func (o Options) productOfDirectory() string {
-	if lock, err := config.ReadLock(o.Dir); err == nil && lock.WrittenBy != "" {
+	if lock, err := config.ReadLock(o.workDir()); err == nil && lock.WrittenBy != "" {
 		return lock.WrittenBy
 	}
 	entries, _ := os.ReadDir(o.Dir) // loading the sources reports the fault

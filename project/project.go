@@ -19,6 +19,7 @@ import (
 	"planx/planread/config"
 	"planx/planread/plan"
 	"planx/planread/schema"
+	"planx/planread/terragrunt"
 )
 
 // Options are the user's choices. The zero value opens the working directory with no plan.
@@ -47,6 +48,8 @@ type Options struct {
 	PreferDisk bool
 	// Files, if set, stands in for the directory.
 	Files fs.FS
+
+	unit *terragrunt.Unit // the one that was entered to come to Dir
 }
 
 // Project is an immutable snapshot. Each one, however it was made, is closed on its own.
@@ -69,8 +72,9 @@ type Project struct {
 	Notices   []Notice // the most urgent first
 
 	unassumed     *eval.Evaluator
-	planned       *config.Config // the sources that the plan was made from, once those are known
-	justPlanned   bool           // planx has itself run the engine on the sources that it now reads
+	planned       *config.Config    // the sources that the plan was made from, once those are known
+	withheld      map[string]string // why planx lacks the value that a root variable is given
+	justPlanned   bool              // planx has itself run the engine on the sources that it now reads
 	engineNotices []Notice
 	providers     *providers
 	release       func()

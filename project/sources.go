@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"planx/internal/crash"
 	"planx/internal/english"
 	"planx/planread/config"
+	"planx/planread/terragrunt"
 )
 
 // loader reads the sources on disk, and the values given for their variables, while the plan is being read.
@@ -38,7 +38,10 @@ func loadAhead(o Options) loader {
 }
 
 func (o Options) load(tofuFiles bool) (*config.Config, error) {
-	return config.Load(o.Dir, config.Options{OpenTofuFiles: tofuFiles, DataDir: o.dataDir(), FS: o.Files})
+	if o.unit != nil && o.unit.Source == "" && o.unit.WorkingCopy == "" {
+		return nil, ErrNoWorkingCopy
+	}
+	return config.Load(o.Dir, config.Options{OpenTofuFiles: tofuFiles, DataDir: o.dataDir(), FS: o.files()})
 }
 
 // config returns the sources, with or without the files that only OpenTofu reads.
@@ -67,7 +70,7 @@ func (o Options) dataDir() string { return config.Getenv(o.Environ, "TF_DATA_DIR
 func (p *Project) chooseSources(sources loader) (*config.Config, error) {
 	o := p.Options
 	disk, diskErr := sources.config(p.Profile.TofuFiles)
-	p.ReadOnly = o.Files != nil || inTerragruntCache(o.Dir)
+	p.ReadOnly = o.Files != nil || terragrunt.InCache(o.Dir) || o.unit != nil && o.unit.Source == ""
 	if p.Input.Saved == nil {
 		return disk, diskErr
 	}
@@ -80,20 +83,22 @@ func (p *Project) chooseSources(sources loader) (*config.Config, error) {
 		return disk, diskErr
 	case diskErr != nil:
 		p.note(SnapshotDiffers, "This directory has no sources, so planx uses those inside the saved plan.")
-	case o.PreferDisk || len(differing(p.planned, disk)) == 0:
+	case o.PreferDisk || len(p.editedSincePlanned(disk)) == 0:
 		return disk, nil
 	default:
 		p.warn(SnapshotDiffers, "The sources on disk differ from those inside the saved plan, in %s. "+
-			"This shows the plan's own; `planx check` judges those on disk.", english.Listed(differing(p.planned, disk)))
+			"This shows the plan's own; `planx check` judges those on disk.", english.Listed(p.editedSincePlanned(disk)))
 	}
 	p.ReadOnly = true
 	return p.planned, nil
 }
 
-// inTerragruntCache reports whether a directory is a copy that Terragrunt overwrites on its next run.
-func inTerragruntCache(dir string) bool {
-	absolute, _ := filepath.Abs(dir) // it fails only where no sources can be read either
-	return slices.Contains(strings.Split(filepath.ToSlash(absolute), "/"), ".terragrunt-cache")
+// editedSincePlanned names the files that differ from those that the plan was made from.
+func (p *Project) editedSincePlanned(now *config.Config) []string {
+	// Terragrunt writes its files anew for each run, and planx has them only as of the last one, if at all.
+	return slices.DeleteFunc(differing(p.planned, now), func(name string) bool {
+		return p.Options.unit != nil && (terragrunt.IsGenerated(p.planned.Source(name)) || terragrunt.IsGenerated(now.Source(name)))
+	})
 }
 
 // differing names the files that two configurations do not have alike.

@@ -6,6 +6,7 @@
 package profile
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -62,6 +63,7 @@ type Profile struct {
 
 	Behaviour
 
+	wrapper string
 	release release // within the product's coverage
 }
 
@@ -117,8 +119,15 @@ func at(product Product, r release) *Profile {
 // String names the release, as in "OpenTofu 1.11.5".
 func (p *Profile) String() string { return p.Product.String() + " " + p.Version }
 
-// Command is the name of the engine's program.
-func (p *Profile) Command() string { return p.Product.Command() }
+// Command is the program that the user runs: the engine's own, or the one named by [Profile.RunBy].
+func (p *Profile) Command() string { return cmp.Or(p.wrapper, p.Product.Command()) }
+
+// RunBy returns the same release as a wrapper such as Terragrunt runs it. Only the commands that planx advises differ.
+func (p *Profile) RunBy(wrapper string) *Profile {
+	wrapped := *p
+	wrapped.wrapper = wrapper
+	return &wrapped
+}
 
 // Later returns the later releases of the product at which behaviour changes,
 // oldest first.

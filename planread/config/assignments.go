@@ -81,7 +81,7 @@ func (c *Config) Values(environ []string, flags []VarFlag) (Values, error) {
 		assignment := s.assignments[name]
 		var problem *hcl.Diagnostic
 		if assignment.Value, problem = parseVariableText(c.Root.Variables[name], s.texts[name]); problem != nil {
-			return Values{}, fmt.Errorf("the value that %s gives to var.%s is not a constant in HCL syntax: %s", assignment.Source, name, safeSummary(problem))
+			return Values{}, fmt.Errorf("the value that %s gives to var.%s is not a constant in HCL syntax: %s", assignment.Source, name, SafeSummary(problem))
 		}
 		s.assignments[name] = assignment
 	}
@@ -148,7 +148,7 @@ func (s *assigner) readFile(name string, explicit bool) error {
 		delete(s.texts, attribute.Name)
 	}
 	if diagnostics.HasErrors() {
-		return fmt.Errorf("%s:%d: %s", name, diagnostics[0].Subject.Start.Line, safeSummary(diagnostics[0]))
+		return fmt.Errorf("%s:%d: %s", name, diagnostics[0].Subject.Start.Line, SafeSummary(diagnostics[0]))
 	}
 	s.noteUnused(attributes)
 	return nil
@@ -205,8 +205,8 @@ func parseVariableText(v *Variable, text string) (cty.Value, *hcl.Diagnostic) {
 	return value, nil
 }
 
-// safeSummary words a fault without the source, which HCL quotes in details and in a few summaries.
-func safeSummary(d *hcl.Diagnostic) string {
+// SafeSummary words a fault without the source, which HCL quotes in details and in a few summaries.
+func SafeSummary(d *hcl.Diagnostic) string {
 	summary, _, _ := strings.Cut(d.Summary, `"`)
 	return strings.TrimSpace(summary)
 }

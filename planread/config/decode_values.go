@@ -1,8 +1,11 @@
 package config
 
 import (
+	"cmp"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/internal/ctyval"
@@ -67,6 +70,12 @@ func (d *decoder) convertDefault(v *Variable, defaults *typeexpr.Defaults) {
 // typeConstraint gives any for a type that is missing or invalid.
 func (d *decoder) typeConstraint(expr Expr) (cty.Type, *typeexpr.Defaults) {
 	if expr == nil {
+		return cty.DynamicPseudoType, nil
+	}
+	if _, quoted := expr.(*hclsyntax.TemplateExpr); quoted {
+		unquoted := map[string]string{"list": "list(string)", "map": "map(string)"}
+		d.fail(expr.Range(), "Invalid quoted type constraints", "Types stood in quotes only up to Terraform 0.11. Remove the quotes, and write %s.",
+			cmp.Or(unquoted[constantString(expr)], "string or another type"))
 		return cty.DynamicPseudoType, nil
 	}
 	switch hcl.ExprAsKeyword(expr) {

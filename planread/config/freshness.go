@@ -70,14 +70,10 @@ func (c *Config) ChangedOnDisk() []string {
 // Fingerprint sums up the present names, sizes and times of the configuration files, the automatic
 // variable files and the module manifest. It reads none of them, so it is cheap enough to poll.
 func (c *Config) Fingerprint() string {
-	disk, ok := c.workdir.(diskTree)
-	if !ok {
-		return ""
-	}
-	root, _ := disk.list(".") // a directory that is gone has no files
+	root, _ := c.workdir.list(".") // a directory that is gone has no files
 	sum := sha256.New()
 	for _, name := range slices.Concat(c.filesOnDisk(), variableFiles(root), []string{inDataDir(c.options.DataDir, manifestName)}) {
-		if info, err := os.Stat(disk.path(name)); err == nil {
+		if info, err := fs.Stat(c.Directory(), name); err == nil {
 			fmt.Fprintln(sum, name, info.Size(), info.ModTime().UnixNano())
 		}
 	}

@@ -19,6 +19,9 @@ import (
 type Engine struct {
 	Path    string
 	Product string // "tofu" or "terraform", going by the program's name
+
+	isTerragrunt bool
+	inner        *Engine // what Terragrunt is to run, if the user chose
 }
 
 // Find looks on PATH for a product, or for either if product is empty.
@@ -112,7 +115,7 @@ func (e *Engine) show(ctx context.Context, at Place, args ...string) ([]byte, er
 // command returns a command that gets one interrupt when ctx ends, and then time to release its state lock.
 func (e *Engine) command(ctx context.Context, at Place, args []string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, e.Path, args...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = at.Dir, withoutAmbientArguments(at.Env), time.Minute
+	cmd.Dir, cmd.Env, cmd.WaitDelay = at.Dir, append(withoutAmbientArguments(at.Env), e.environment()...), time.Minute
 	interruptOnce(cmd)
 	return cmd
 }

@@ -61,7 +61,13 @@ func (e *Engine) Plan(ctx context.Context, at Place, args Arguments, report func
 		if in.Saved, err = planread.OpenSaved(saved); err != nil && in.Log.Product == "tofu" {
 			showArgs = append(args.variableFlags(), path) // it is encrypted, and the key may come from a variable
 		}
-		planJSON, err := e.show(ctx, at, showArgs...)
+		var planJSON []byte
+		if engine, workingCopy, ok := e.direct(at, in.Log.Product, in.Log.Version); ok {
+			planJSON, _ = engine.show(ctx, workingCopy, showArgs...) // if that fails, Terragrunt may have what it lacks
+		}
+		if err = nil; planJSON == nil {
+			planJSON, err = e.show(ctx, at, showArgs...)
+		}
 		if err == nil {
 			in.Plan, err = plan.Parse(planJSON)
 		}

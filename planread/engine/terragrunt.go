@@ -1,0 +1,53 @@
+package engine
+
+import (
+	"errors"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"planx/planread/terragrunt"
+)
+
+// Terragrunt returns what plans a unit. It runs inner, or if that is nil the engine that Terragrunt picks itself.
+func Terragrunt(inner *Engine) (*Engine, error) {
+	if inner != nil && strings.HasPrefix(filepath.Base(inner.Path), "terragrunt") {
+		return &Engine{Path: inner.Path, isTerragrunt: true}, nil
+	}
+	path, err := exec.LookPath("terragrunt")
+	if err != nil {
+		return nil, errors.New("this is a Terragrunt unit, and terragrunt is not on PATH")
+	}
+	return &Engine{Path: path, isTerragrunt: true, inner: inner}, nil
+}
+
+// environment is what a command needs besides the user's own variables.
+func (e *Engine) environment() []string {
+	if !e.isTerragrunt {
+		return nil
+	}
+	// planx keeps standard error for the message of a failure, where Terragrunt's progress would bury it.
+	environ := []string{"TG_NON_INTERACTIVE=true", "TG_LOG_LEVEL=error", "TG_NO_COLOR=true"}
+	if e.inner != nil {
+		environ = append(environ, "TG_TF_PATH="+e.inner.Path)
+	}
+	return environ
+}
+
+// direct returns the engine that Terragrunt ran, and the working copy. It shows a plan without Terragrunt, which would
+// ask every dependency for its outputs again, and may allow mock outputs only for `plan`.
+func (e *Engine) direct(at Place, product, version string) (*Engine, Place, bool) {
+	if !e.isTerragrunt {
+		return nil, at, false
+	}
+	unit, err := terragrunt.Read(at.Dir, at.Env)
+	if err != nil || unit.WorkingCopy == "" {
+		return nil, at, false
+	}
+	inner := e.inner
+	if inner == nil {
+		inner, err = Find(product, version)
+	}
+	return inner, Place{Dir: unit.WorkingCopy, Env: slices.Clone(at.Env)}, err == nil
+}

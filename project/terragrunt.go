@@ -1,0 +1,164 @@
+package project
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"planx/planread/config"
+	"planx/planread/terragrunt"
+)
+
+// ErrNoWorkingCopy means that a unit's module is not on this machine yet.
+var ErrNoWorkingCopy = errors.New("this Terragrunt unit has no working copy, and planx cannot find its source on this machine; run `terragrunt init`")
+
+// enterUnit turns options for a Terragrunt unit into those for its module. Dir becomes the module's own source or,
+// if that is not on this machine, the working copy. Options for any other directory stay as they are.
+func (o Options) enterUnit() (Options, error) {
+	if o.Files != nil || o.unit != nil || !terragrunt.IsUnit(o.Dir) {
+		return o, nil
+	}
+	unit, err := terragrunt.Read(o.Dir, o.Environ)
+	if err != nil {
+		return o, err
+	}
+	o.unit = unit
+	dir := cmp.Or(unit.Source, unit.WorkingCopy, unit.Dir)
+	// The user named these from the unit.
+	fromDir := func(name string) string {
+		if name == "" || filepath.IsAbs(name) {
+			return name
+		}
+		path := filepath.Join(unit.Dir, name)
+		if _, err := os.Stat(path); err != nil && unit.WorkingCopy != "" {
+			path = filepath.Join(unit.WorkingCopy, name) // where the engine's -out=NAME lands
+		}
+		return relativeTo(dir, path)
+	}
+	o.PlanFile, o.SchemaFile, o.Variables = fromDir(o.PlanFile), fromDir(o.SchemaFile), slices.Clone(o.Variables)
+	for i, flag := range o.Variables {
+		if flag.File {
+			o.Variables[i].Text = fromDir(flag.Text)
+		}
+	}
+	o.Dir = dir
+	return o, nil
+}
+
+// relativeTo names a path from a directory, or absolutely if there is no way between them.
+func relativeTo(dir, path string) string {
+	dir, _ = filepath.Abs(dir) // if these fail, so does Rel
+	absolute, _ := filepath.Abs(path)
+	if relative, err := filepath.Rel(dir, absolute); err == nil {
+		return relative
+	}
+	return absolute
+}
+
+// workDir is where the engine ran, and so where init has put the lock file and the providers.
+func (o Options) workDir() string {
+	if o.unit != nil {
+		return cmp.Or(o.unit.WorkingCopy, o.unit.Dir)
+	}
+	return o.Dir
+}
+
+// files is what stands in for the directory, or nil.
+func (o Options) files() fs.FS {
+	if o.unit != nil && o.unit.Source != "" {
+		return o.unit.Files()
+	}
+	return o.Files
+}
+
+// UnitDir is the directory of the Terragrunt unit that the project was opened in, or "". Other units may share its module.
+func (p *Project) UnitDir() string {
+	if p.Options.unit == nil {
+		return ""
+	}
+	return p.Options.unit.Dir
+}
+
+// FileName turns the name that a range has for a file into its path from where the user is. The two differ only in a
+// Terragrunt unit, whose module lies elsewhere.
+func (p *Project) FileName(name string) string {
+	unit := p.Options.unit
+	if unit == nil || name == "" || filepath.IsAbs(name) {
+		return name
+	}
+	path := filepath.Join(p.Options.Dir, name)
+	if unit.Source != "" && !unit.IsOwn(name) {
+		if _, err := os.Stat(filepath.Join(unit.Dir, name)); err == nil {
+			return name
+		}
+		path = filepath.Join(p.Options.workDir(), name) // it is generated or downloaded
+	}
+	return filepath.ToSlash(relativeTo(unit.Dir, path))
+}
+
+// unitVariableFiles are the -var-file flags that Terragrunt adds.
+func (o Options) unitVariableFiles() (flags []config.VarFlag) {
+	if o.unit != nil {
+		for _, name := range o.unit.VariableFiles {
+			flags = append(flags, config.VarFlag{File: true, Text: relativeTo(o.Dir, name), Ambient: terragrunt.ConfigFile})
+		}
+	}
+	return flags
+}
+
+// addUnitInputs gives the unit's inputs to the variables that nothing else sets, as Terragrunt passes them with the lowest
+// precedence. It returns why planx lacks the values of others.
+func (p *Project) addUnitInputs(root *config.Module, assignments map[string]config.Assignment) (withheld map[string]string) {
+	unit := p.Options.unit
+	if unit == nil || p.Input.Plan != nil && !p.Input.Plan.StateOnly { // a plan has them all
+		return nil
+	}
+	withheld = map[string]string{}
+	for name, decl := range root.Variables {
+		if _, assigned := assignments[name]; assigned {
+			continue
+		}
+		value := cty.DynamicVal
+		if unit.Inputs.IsKnown() {
+			if !unit.Inputs.Type().HasAttribute(name) {
+				continue
+			}
+			value = unit.Inputs.GetAttr(name)
+		}
+		switch {
+		case !value.IsWhollyKnown():
+			withheld[name] = "only Terragrunt can work out the unit's inputs (a plan has them, and --var gives one)"
+		case !value.IsNull():
+			assignments[name] = config.Assignment{Value: asPassed(value, decl), Source: terragrunt.ConfigFile}
+		}
+	}
+	return withheld
+}
+
+// asPassed is an input as it arrives. Terragrunt exports it as JSON, which the engine parses only for a variable with a type.
+func asPassed(value cty.Value, decl *config.Variable) cty.Value {
+	if decl.TypeExpr != nil || value.Type() == cty.String {
+		return value
+	}
+	encoded, _ := ctyjson.SimpleJSONValue{Value: value}.MarshalJSON() // it is wholly known
+	return cty.StringVal(string(encoded))
+}
+
+func (p *Project) noteUnit() {
+	unit := p.Options.unit
+	if unit == nil || p.Config == nil {
+		return
+	}
+	if unit.Source == "" {
+		p.note(TerragruntUnit, "This is Terragrunt's copy of the unit's module, whose own source planx cannot find on this machine.")
+	}
+	if unit.Ungenerated {
+		p.warn(TerragruntUnit, "Terragrunt generates files for this unit that planx cannot work out. Run `terragrunt init` for planx to see them.")
+	}
+}
