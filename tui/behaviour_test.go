@@ -219,7 +219,7 @@ func TestAnErrorShowsItsWholeLineAndCountsBesideABlock(t *testing.T) {
 locals { port = tonumber("http") + 1 }
 resource "terraform_data" "a" {}
 resource "terraform_data" "b" { count = length(terraform_data.a.id) }`)
-	d.shows("2 errors").lacks("1 blocked").goTo("local.port").shows(`● locals { port = tonumber("http") + 1 }`)
+	d.shows("2 errors").lacks("1 blocked").goTo("local.port").shows(`◆ locals { port = tonumber("http") + 1 }`)
 }
 
 func TestAnErrorAtTheConsoleIsSaidOnce(t *testing.T) {

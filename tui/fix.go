@@ -2,7 +2,6 @@ package tui
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"planx/keymap"
@@ -29,10 +28,14 @@ func (s *session) askToApply() dialog {
 		for _, change := range fix.Patch {
 			files = append(files, change.Name)
 		}
-		question := b.book.Safe(fmt.Sprintf("Write to %s: %s (%s)?", strings.Join(files, ", "), fix.Title, fix.Safety))
+		where, what := "Write to "+strings.Join(files, ", "), fix.Title
 		if s.project.ReadOnly {
-			question = fmt.Sprintf("In the demo's memory: %s (%s)?", fix.Title, fix.Safety)
+			where = "In the demo's memory"
 		}
+		if fix.Safety != "" {
+			what += " (" + string(fix.Safety) + ")"
+		}
+		question := b.book.Safe(where + ": " + what + "?")
 		return &confirmation{question, func() { s.apply(fix) }}
 	}
 	return nil

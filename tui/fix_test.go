@@ -37,7 +37,7 @@ func TestApplyingAFixFreesTheBlockAndCanBeUndone(t *testing.T) {
 		t.Fatal("the fix was written without consent")
 	}
 	term.Press("a", "y")
-	term.Shows("Fixed.", "nothing blocked now", "1 predicted", "Edited since the plan")
+	term.Shows("Fixed.", "nothing blocked now", "+3 predicted", "Edited since the plan")
 	if !strings.Contains(read(t, dir, "main.tf"), "local.lucky ? tolist([null]) : tolist([null])") {
 		t.Errorf("the file is now:\n%s", read(t, dir, "main.tf"))
 	}
@@ -54,7 +54,7 @@ func TestTheDemoIsFixedInMemory(t *testing.T) {
 	term.Press("f")
 	term.Shows("tolist(")
 	term.Press("a", "y")
-	term.Shows("Fixed.", "2 predicted", `["gateway-1"]`)
+	term.Shows("Fixed.", "+7 ~2", `["gateway-1"]`)
 }
 
 func TestPlanningFixingAndPlanningAgain(t *testing.T) {

@@ -52,6 +52,12 @@ func (s *session) start() {
 		return
 	}
 	s.project = p
+	if p.Evaluator != nil && p.Evaluator.HasPlan() && !p.Evaluator.PlanIsCurrent() {
+		// The tree is then of predicted changes, so it cannot be shown ahead of the evaluation.
+		same := func(ctx context.Context) (*project.Project, error) { return p.Assuming(ctx, p.Options.Assume...) }
+		s.replace(replacement{slot: loading, label: "predicting the changes", make: same, to: (*pages.Book).Answer})
+		return
+	}
 	book := pages.New(p, s.options.Settings.Keys, false)
 	var diagnosed <-chan struct{}
 	if p.Failed() || p.Input.Plan == nil {
@@ -101,17 +107,18 @@ func (s *session) index(book *pages.Book) {
 
 // replace shows the old project until the new one has been checked, so that the user's place among the findings holds.
 func (s *session) replace(r replacement) {
-	old, book, keys, edited := s.project, s.browser.book, s.options.Settings.Keys, r.slot != planning && (s.edited || r.edits)
+	book, keys := s.browser.book, s.options.Settings.Keys
+	edited := r.slot != planning && (s.edited || r.edits)
 	s.work.start(r.slot, r.label, func(ctx context.Context) func() {
 		next, err := r.make(ctx)
 		switch {
-		case err != nil && old == nil:
+		case err != nil && book == nil:
 			return func() { s.failure = err; s.work.emit(tea.Quit) }
 		case err != nil:
 			return s.browser.unless(book, err, nil)
 		}
 		keep := context.AfterFunc(ctx, next.Close) // a job that is dropped must not leave providers running
-		book := pages.New(next, keys, edited)
+		book := pages.New(next.WhatIf(ctx), keys, edited)
 		if book.Diagnose(ctx); !keep() {
 			return nil
 		}

@@ -108,6 +108,7 @@ func (d Drill) instance(i *eval.Instance) *Item {
 			items = append(items, d.argument(i, attribute))
 		}
 		items = append(items, d.nested(i.Scope(), b.Body())...)
+		items = append(items, d.conditions(i.Scope(), b.Node().Conditions())...)
 		if child := i.Child(); child != nil {
 			return append(items, namedGroups(child)...)
 		}
@@ -174,7 +175,7 @@ func (d Drill) nested(s eval.Scope, body *config.Body) []*Item {
 			continue
 		}
 		parts := func(d Drill) []*Item { return d.body(s, block.Body) }
-		items = append(items, &Item{Kind: KindGroup, Label: block.Type, Scope: s, Range: block.DeclRange, parts: parts})
+		items = append(items, &Item{Kind: KindGroup, Label: block.Type, Scope: s, Range: block.DeclRange, extent: extentOf(block), parts: parts})
 	}
 	return items
 }

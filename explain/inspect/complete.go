@@ -68,8 +68,8 @@ func referenceStart(text string) int {
 
 func (d Drill) names(s eval.Scope) []string {
 	names := []string{"path.module", "path.root", "path.cwd", "terraform.workspace"}
-	for pass := s.Iteration; pass != nil; pass = pass.Outer.Iteration {
-		names = append(names, pass.Names()...)
+	for iteration := s.Iteration; iteration != nil; iteration = iteration.Outer.Iteration {
+		names = append(names, iteration.Names()...)
 	}
 	if s.Instance != nil {
 		for _, it := range d.keyItems(s.Instance) {

@@ -62,7 +62,11 @@ func (d Drill) Named(m *eval.Module, kind addr.Kind, name string) *Item {
 		return nil
 	}
 	it.Address = m.Qualify(it.Label)
-	it.Value = d.Words.Declared(m, depend.Node{Module: m.Config, Kind: nodeKinds[kind], Name: name}, it.Value)
+	n := depend.Node{Module: m.Config, Kind: nodeKinds[kind], Name: name}
+	it.Value = d.Words.Declared(m, n, it.Value)
+	if conditions := n.Conditions(); len(conditions) > 0 {
+		it.checks = func(d Drill) []*Item { return d.conditions(m.Scope(), conditions) }
+	}
 	return it
 }
 

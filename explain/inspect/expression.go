@@ -3,12 +3,12 @@ package inspect
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/eval/funcs"
 )
 
 // Expression evaluates an expression, and makes an item of it.
@@ -124,11 +124,11 @@ func (d Drill) object(s eval.Scope, e *hclsyntax.ObjectConsExpr) []*Item {
 }
 
 // outcome is what a condition says: Chosen for true, Rejected for false. A secret one says nothing.
-func (d Drill) outcome(condition cty.Value) Verdict {
+func (d Drill) outcome(condition cty.Value) Fate {
 	v, _ := condition.Unmark()
 	switch {
 	case d.Words.Hides(condition):
-		return NoVerdict
+		return NoFate
 	case !v.IsKnown():
 		return Undecided
 	case v.RawEquals(cty.True) || v.RawEquals(cty.StringVal("true")):
@@ -136,10 +136,10 @@ func (d Drill) outcome(condition cty.Value) Verdict {
 	case v.RawEquals(cty.False) || v.RawEquals(cty.StringVal("false")):
 		return Rejected
 	}
-	return NoVerdict
+	return NoFate
 }
 
-func (it *Item) judge(verdict Verdict, note string) { it.Verdict, it.Note = verdict, note }
+func (it *Item) judge(fate Fate, note string) { it.Fate, it.Note = fate, note }
 
 func (d Drill) conditional(s eval.Scope, e *hclsyntax.ConditionalExpr) []*Item {
 	condition := d.clause("if", s, e.Condition)
@@ -161,13 +161,33 @@ func (d Drill) conditional(s eval.Scope, e *hclsyntax.ConditionalExpr) []*Item {
 
 func (d Drill) call(s eval.Scope, e *hclsyntax.FunctionCallExpr) []*Item {
 	arguments := d.each(s, e.Args)
-	switch strings.TrimPrefix(e.Name, "core::") {
-	case "try":
+	switch facts := funcs.FactsOf(e.Name); {
+	case facts.Flow == funcs.Tries:
 		d.judgeTry(s, arguments)
-	case "sensitive":
+	case facts.Marks == funcs.AddsMark:
 		arguments[0].veil()
+	case facts.Flow == funcs.Renders:
+		return append(arguments, d.template(s, e)...)
 	}
 	return arguments
+}
+
+// template is the item of the file that a call renders, if that can be read.
+func (d Drill) template(s eval.Scope, call *hclsyntax.FunctionCallExpr) []*Item {
+	inner, template, ok := d.Query.TemplateScope(s, call)
+	if !ok {
+		return nil
+	}
+	name := template.Range().Filename
+	content := d.Words.File(name)
+	if content == nil {
+		return nil
+	}
+	it := d.clause("template", inner, template)
+	if len(d.Words.Secrets().InFile(name, content)) > 0 {
+		it.veil()
+	}
+	return []*Item{it}
 }
 
 // judgeTry asks can about each argument in turn, since the engines differ in when either gives up.

@@ -1,7 +1,7 @@
 // Package inspect opens whatever a configuration evaluates into its parts, each with its value:
 // a block into its instances, an instance into its arguments, an expression into its operands and iterations.
 //
-// It shows how a value came about and where it goes, and leaves blame to package explain.
+// It shows how a value came about and where it goes, and leaves blame to package trace.
 // Labels and notes are plain text and values keep their marks: both must pass through package present.
 // What a secret decides, such as the arm that is taken or the number of iterations, is withheld.
 package inspect
@@ -27,21 +27,21 @@ type Kind int
 const (
 	KindValue      Kind = iota // a value with no expression: an element, each.key, an attribute
 	KindExpression             // an argument, a local, an output, or a part of an expression
-	KindIteration              // one pass through a for expression or a dynamic block
+	KindIteration              // one iteration of a for expression or a dynamic block
 	KindInstance
 	KindBlock
 	KindGroup // a module, a nested block, a heading
 )
 
-// Verdict is what became of an item in its parent.
-type Verdict int
+// Fate is what became of an item in its parent.
+type Fate int
 
-// The verdicts.
+// The fates.
 const (
-	NoVerdict Verdict = iota
-	Chosen            // the arm that was taken, the try argument that won, an iteration that the filter kept
-	Passed            // the arm that was not taken, an argument that was not reached
-	Rejected          // an iteration that the filter dropped, a try argument that failed
+	NoFate   Fate = iota
+	Chosen        // the arm that was taken, the try argument that won, an iteration that the filter kept
+	Passed        // the arm that was not taken, an argument that was not reached
+	Rejected      // an iteration that the filter dropped, a try argument that failed
 	Undecided
 	Added // of instances, since the state
 	Removed
@@ -64,13 +64,20 @@ type Item struct {
 	Typed []byte
 
 	eval.Result // Value is cty.NilVal for an item that has none
-	Verdict     Verdict
+	Fate        Fate
 	Note        string
 	Predicted   bool // the value is planx's own, not the plan's
 
 	veiled bool // it makes up a secret, though it has no mark of its own
 	parts  func(Drill) []*Item
+	// checks lists the conditions of a variable or an output.
+	checks  func(Drill) []*Item
+	extent  hcl.Range // of a nested block, with its body
+	failure *failure
 }
+
+// HasConditions reports whether the item is a variable or an output with conditions among its parts.
+func (it *Item) HasConditions() bool { return it.checks != nil }
 
 // HasValue reports whether the item has a value.
 func (it *Item) HasValue() bool { return it.Value.Type() != cty.NilType }
@@ -83,7 +90,7 @@ type Drill struct {
 }
 
 // Opens reports whether an item has parts, without evaluating them.
-func (d Drill) Opens(it *Item) bool { return it.parts != nil || d.HasElements(it) }
+func (d Drill) Opens(it *Item) bool { return it.parts != nil || it.checks != nil || d.HasElements(it) }
 
 // HasElements reports whether the item's value is a collection that may be looked into.
 func (d Drill) HasElements(it *Item) bool {
@@ -96,12 +103,20 @@ func (d Drill) HasElements(it *Item) bool {
 
 // Parts opens an item. One that is no more than its value opens into that value's elements.
 func (d Drill) Parts(it *Item) []*Item {
+	var parts []*Item
 	if it.parts == nil {
-		return d.elements(it)
+		parts = d.elements(it)
+	} else {
+		parts = it.parts(d)
+		for _, part := range parts {
+			it.Adopt(part)
+		}
 	}
-	parts := it.parts(d)
+	if it.checks != nil {
+		parts = append(parts, it.checks(d)...)
+	}
 	for _, part := range parts {
-		it.Adopt(part)
+		it.failure.passOn(part)
 	}
 	return parts
 }

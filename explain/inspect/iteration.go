@@ -18,14 +18,14 @@ func (d Drill) iterations(s eval.Scope, e *hclsyntax.ForExpr) []*Item {
 	if d.Words.Hides(collection.Value) {
 		return items
 	}
-	for _, pass := range d.Query.Iterations(s, e) {
+	for _, one := range d.Query.Iterations(s, e) {
 		if d.Query.Err() != nil {
 			break
 		}
-		item := d.iteration(pass, func(d Drill) []*Item { return d.clauses(pass.Scope(), e) })
+		item := d.iteration(one, func(d Drill) []*Item { return d.clauses(one.Scope(), e) })
 		item.Range = e.Range()
 		if e.CondExpr != nil {
-			switch item.Verdict = d.outcome(d.Query.Eval(item.Scope, e.CondExpr).Value); item.Verdict {
+			switch item.Fate = d.outcome(d.Query.Eval(item.Scope, e.CondExpr).Value); item.Fate {
 			case Chosen:
 				item.Note = "kept"
 			case Rejected:
@@ -35,8 +35,8 @@ func (d Drill) iterations(s eval.Scope, e *hclsyntax.ForExpr) []*Item {
 			default:
 			}
 		}
-		// With a secret filter, the values and errors of the passes would tell which were kept.
-		if e.CondExpr == nil || item.Verdict == Chosen {
+		// With a secret filter, the values and errors of the iterations would tell which were kept.
+		if e.CondExpr == nil || item.Fate == Chosen {
 			item.Result = d.Query.Eval(item.Scope, e.ValExpr)
 		}
 		items = append(items, item)
@@ -55,21 +55,21 @@ func (d Drill) clauses(s eval.Scope, e *hclsyntax.ForExpr) []*Item {
 	return append(items, d.clause("value", s, e.ValExpr))
 }
 
-// iteration is an item that opens into the variables of a pass, and then its body.
-func (d Drill) iteration(pass *eval.Iteration, body func(Drill) []*Item) *Item {
-	shown := d.Words.Iteration(pass)
-	names, values := pass.Names(), []cty.Value{shown.Key, shown.Value}
-	if pass.For == nil {
+// iteration is an item that opens into its variables, and then its body.
+func (d Drill) iteration(one *eval.Iteration, body func(Drill) []*Item) *Item {
+	shown := d.Words.Iteration(one)
+	names, values := one.Names(), []cty.Value{shown.Key, shown.Value}
+	if one.For == nil {
 		names = []string{names[0] + ".key", names[0] + ".value"}
 	}
 	values = values[len(values)-len(names):]
-	item := &Item{Kind: KindIteration, Scope: pass.Scope(), Label: names[0] + " = " + d.Words.Brief(values[0], labelWidth)}
+	item := &Item{Kind: KindIteration, Scope: one.Scope(), Label: names[0] + " = " + d.Words.Brief(values[0], labelWidth)}
 	// A position says little, so the element is named too.
-	if len(names) > 1 && pass.Key.Type() == cty.Number {
+	if len(names) > 1 && one.Key.Type() == cty.Number {
 		item.Label += ", " + names[1] + " = " + d.Words.Brief(values[1], labelWidth)
 	}
-	if pass.Position < 0 {
-		item.Label, item.Verdict = "any element", Undecided
+	if one.Position < 0 {
+		item.Label, item.Fate = "any element", Undecided
 	}
 	item.parts = func(d Drill) []*Item {
 		var items []*Item
@@ -87,20 +87,20 @@ func scoped(s eval.Scope, it *Item) *Item {
 }
 
 func (d Drill) dynamic(s eval.Scope, block *config.Block) *Item {
-	item := &Item{Kind: KindGroup, Label: "dynamic " + block.Type, Scope: s, Range: block.DeclRange}
+	item := &Item{Kind: KindGroup, Label: "dynamic " + block.Type, Scope: s, Range: block.DeclRange, extent: extentOf(block)}
 	collection := d.Expression("for_each", s, block.Dynamic.ForEach)
-	var passes []*eval.Iteration
+	var all []*eval.Iteration
 	if !d.Words.Hides(collection.Value) {
-		passes, collection.Diagnostics = d.Query.Passes(s, block.Dynamic)
-		if item.Note = english.Counted(len(passes), "block"); len(passes) == 1 && passes[0].Position < 0 {
+		all, collection.Diagnostics = d.Query.Passes(s, block.Dynamic)
+		if item.Note = english.Counted(len(all), "block"); len(all) == 1 && all[0].Position < 0 {
 			item.Note = "blocks not known"
 		}
 	}
 	item.parts = func(d Drill) []*Item {
 		own := *collection // its parent may veil it
 		items := []*Item{&own}
-		for _, pass := range passes {
-			items = append(items, d.iteration(pass, func(d Drill) []*Item { return d.body(pass.Scope(), block.Body) }))
+		for _, one := range all {
+			items = append(items, d.iteration(one, func(d Drill) []*Item { return d.body(one.Scope(), block.Body) }))
 			items[len(items)-1].Range = block.DeclRange
 		}
 		return items

@@ -3,20 +3,17 @@ package inspect
 import (
 	"slices"
 
+	"planx/eval/ref"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
-// bare looks through the nodes that only wrap another.
+// bare looks through the nodes that only wrap another. In a template, a for directive is a for expression within a join.
 func bare(e hclsyntax.Expression) hclsyntax.Expression {
-	switch e := e.(type) {
-	case *hclsyntax.ParenthesesExpr:
-		return bare(e.Expression)
-	case *hclsyntax.TemplateWrapExpr:
-		return bare(e.Wrapped)
-	case *hclsyntax.TemplateJoinExpr:
-		return bare(e.Tuple)
+	if join, ok := ref.Unwrap(e).(*hclsyntax.TemplateJoinExpr); ok {
+		return join.Tuple
 	}
-	return e
+	return ref.Unwrap(e)
 }
 
 // IsConstructor reports whether an expression writes out an object or a tuple.

@@ -1,8 +1,9 @@
 package inspect
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
@@ -13,7 +14,7 @@ import (
 	"planx/planread/config"
 )
 
-// Use is a place that refers to something. Its Item is the local, output or argument that holds the reference.
+// Use is a local, an output or an argument that refers to something.
 type Use struct {
 	*Item
 	// Instances is how many instances of a block the item stands for. It shows the first that is not wholly known.
@@ -29,7 +30,7 @@ type source struct {
 	attribute string   // "" for any
 }
 
-// UsesOf lists the places that refer to an address directly.
+// UsesOf lists what refers to an address directly.
 func (d Drill) UsesOf(t addr.Target) ([]*Use, error) {
 	path, from := t.Module, source{key: t.Key}
 	if t.Kind == addr.KindModule && len(path) > 0 {
@@ -60,7 +61,7 @@ func (d Drill) UsesOf(t addr.Target) ([]*Use, error) {
 	return d.uses(from), nil
 }
 
-// Onward lists the places that refer to what a use gives a value to.
+// Onward lists what refers to all that a use gives a value to.
 func (d Drill) Onward(u *Use) []*Use {
 	var uses []*Use
 	for _, from := range u.onward {
@@ -70,7 +71,7 @@ func (d Drill) Onward(u *Use) []*Use {
 }
 
 // Reach follows uses onward for as long as they are not wholly known, nearest first.
-// It goes by references, so a place that is unknown for another reason as well is among them.
+// It goes by references, so a use that is unknown for another reason as well is among them.
 func (d Drill) Reach(uses []*Use) []*Use {
 	var reached []*Use
 	seen := map[string]bool{}
@@ -96,42 +97,46 @@ func (d Drill) uses(from source) []*Use {
 		}
 		from = source{module: caller.Block.Module, node: caller.Block.Node(), key: caller.Key, attribute: from.node.Name}
 	}
+	type argument struct {
+		in   depend.Node
+		name string
+	}
 	var uses []*Use
-	m := from.module
-	for _, n := range d.Query.Nodes(m.Config) {
-		switch b := m.Block(n); {
-		case b != nil:
-			uses = append(uses, d.usesInBlock(from, b)...)
-		case (n.Kind == depend.Local || n.Kind == depend.Output) && from.isIn(n.Expressions()...):
-			if it := d.Named(m, kindOf(n), n.Name); it != nil {
-				uses = append(uses, &Use{Item: it, onward: []source{{module: m, node: n}}})
-			}
+	seen := map[argument]bool{}
+	for _, r := range d.Query.Graph.Uses(from.node) {
+		if at := (argument{r.In, r.Argument}); !seen[at] && from.maySelect(r.Rest) {
+			seen[at] = true
+			uses = append(uses, d.usesIn(from.module, r.In, r.Argument)...)
 		}
 	}
 	return uses
 }
 
-func (d Drill) usesInBlock(from source, b *eval.Block) []*Use {
-	var uses []*Use
-	if _, expr := eval.RepeatedBy(b.Repetition()); expr != nil && from.isIn(expr) {
-		uses = append(uses, &Use{Item: d.expansion(b), onward: []source{{module: b.Module, node: b.Node()}}})
-	}
-	for _, attribute := range depend.Attributes(b.Body().Attributes) {
-		if from.isIn(attribute.Expr) {
-			uses = append(uses, d.usesInArgument(b, attribute)...)
+// usesIn gives the uses for a local or an output, or for one argument or type of nested block in a resource or a call.
+func (d Drill) usesIn(m *eval.Module, n depend.Node, argument string) []*Use {
+	if n.Kind == depend.Local || n.Kind == depend.Output {
+		if it := d.Named(m, kindOf(n), n.Name); it != nil {
+			return []*Use{{Item: it, onward: []source{{module: m, node: n}}}}
 		}
 	}
-	for _, block := range b.Body().Blocks {
-		if from.isIn(depend.BodyExpressions(&config.Body{Blocks: []*config.Block{block}})...) {
-			uses = append(uses, d.acrossInstances(b, block.Type, func(i *eval.Instance) *Item {
-				it := d.nested(i.Scope(), &config.Body{Blocks: []*config.Block{block}})[0]
-				it.Value, _ = ctyval.Element(d.Query.Configuration(i).Value, cty.StringVal(block.Type))
-				it.Address = i.String() + "." + block.Type
-				return it
-			})...)
-		}
+	b := m.Block(n)
+	if b == nil || argument == "" {
+		return nil
 	}
-	return uses
+	if repeatedBy, _ := eval.RepeatedBy(b.Repetition()); argument == repeatedBy {
+		return []*Use{{Item: d.expansion(b), onward: []source{{module: m, node: n}}}}
+	}
+	if attribute := b.Body().Attributes[argument]; attribute != nil {
+		return d.usesInArgument(b, attribute)
+	}
+	blocks := slices.DeleteFunc(slices.Clone(b.Body().Blocks), func(block *config.Block) bool { return block.Type != argument })
+	return d.acrossInstances(b, argument, func(i *eval.Instance) *Item {
+		value, _ := ctyval.Element(d.Query.Configuration(i).Value, cty.StringVal(argument))
+		it := Value(argument, i.String()+"."+argument, d.Words.At(i.String()+"."+argument, value))
+		it.Kind, it.Scope, it.Range = KindGroup, i.Scope(), blocks[0].DeclRange
+		it.parts = func(d Drill) []*Item { return d.nested(i.Scope(), &config.Body{Blocks: blocks}) }
+		return it
+	})
 }
 
 // usesInArgument gives one use for a resource block, and one for each instance of a module, where each leads somewhere else.
@@ -175,31 +180,7 @@ func (d Drill) acrossInstances(b *eval.Block, argument string, item func(*eval.I
 	return []*Use{u}
 }
 
-// isIn reports whether an expression has a reference that may select the source.
-func (from source) isIn(exprs ...hclsyntax.Expression) bool {
-	for _, e := range exprs {
-		for _, t := range e.Variables() {
-			if r, problem := ref.Parse(t); problem == nil && from.isNamedBy(r) && from.maySelect(r.Rest) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func (from source) isNamedBy(r ref.Ref) bool {
-	switch n := from.node; r.Kind {
-	case ref.Variable:
-		return n.Kind == depend.Variable && n.Name == r.Name
-	case ref.Local:
-		return n.Kind == depend.Local && n.Name == r.Name
-	case ref.Module:
-		return n.Kind == depend.Call && n.Name == r.Name
-	default:
-		return r.Kind == ref.Resource && n.Kind == depend.Resource && n.Resource == r.Resource
-	}
-}
-
+// maySelect reports whether the steps of a reference to the declaration may lead to the instance and the attribute.
 func (from source) maySelect(rest hcl.Traversal) bool {
 	if b := from.module.Block(from.node); b != nil && b.Keyed() && len(rest) > 0 {
 		if key, ok := b.KeyOf(ref.StepKey(rest[0])); ok && from.key != addr.NoKey && from.key != addr.AnyKey && key != from.key {

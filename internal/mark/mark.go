@@ -1,6 +1,6 @@
 // Package mark names the two cty marks that the engines put on values.
 //
-// planx adds no marks of its own: they would change what expressions return.
+// planx adds marks of its own only in throw-away snapshots, since they change what the engine would accept.
 package mark
 
 import "github.com/zclconf/go-cty/cty"

@@ -48,9 +48,10 @@ func (b *Book) scope(inner eval.Scope) Scope {
 	if s.Name = b.words.Address(s.Name); s.Name == "" {
 		s.Name = "root"
 	}
-	if pass := inner.Iteration; pass != nil {
-		name := pass.Names()[0]
-		_, value := inner.Bound(name)
+	if inner.Iteration != nil {
+		iteration := b.words.Iteration(inner.Iteration)
+		name := iteration.Names()[0]
+		_, value := iteration.Scope().Bound(name)
 		s.Name += " " + name + "=" + b.words.Brief(value, crumbWidth)
 	}
 	return s

@@ -49,11 +49,14 @@ func (b *Book) change(d inspect.Drill, n *change.Node, withContext bool) []*Row 
 		heading = heading.Then("   ", b.hint(keymap.Why, "why"))
 	}
 	rows := append([]*Row{{ID: "heading", Text: heading, Wrap: true}}, b.notes(c)...)
+	rows = append(rows, b.moveHint(d, c)...)
 	if len(c.Before.Data)+len(c.After.Data)+len(c.After.Unknown) == 0 {
 		return append(rows, b.prose(look.Faint, "This input holds no values."))
 	}
 	options := change.DiffOptions{HoldsSecret: b.words.HoldsSecret}
-	if object := b.objectOf(d, n); object != nil && object.Predicted {
+	if b.project.IsPredicted() {
+		rows[0].Text = heading.Then("   ", look.Text(look.Unknown, "predicted"))
+	} else if object := b.objectOf(d, n); object != nil && object.Predicted {
 		rows = append(rows, paragraph(look.Text(look.Warning, "This is the plan, from before your edits and assumptions. ").
 			Then("", b.hint(keymap.Values, "shows what is now predicted"))))
 	} else if object != nil {
@@ -76,7 +79,7 @@ func (b *Book) verb(n *change.Node) look.Line {
 
 func (b *Book) notes(c *plan.Change) []*Row {
 	var rows []*Row
-	for _, note := range change.Notes(c) {
+	for _, note := range change.Notes(b.words.Change(c)) {
 		rows = append(rows, b.prose(look.Faint, note))
 	}
 	return rows

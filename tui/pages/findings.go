@@ -7,7 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"planx/eval"
 	"planx/explain/check"
+	"planx/explain/inspect"
 	"planx/internal/english"
 	"planx/tui/look"
 )
@@ -25,7 +30,30 @@ type finding struct {
 }
 
 func (f *finding) mayHaveFix() bool {
-	return !slices.Contains([]check.Kind{check.EngineError, check.UnexplainedFailure, check.InvalidConfiguration, check.FailedAssertion, check.PreventedDestroy}, f.Kind)
+	switch f.Kind {
+	case check.EngineError, check.UnexplainedFailure, check.InvalidConfiguration, check.FailedAssertion, check.PreventedDestroy:
+		return f.Diagnosis != nil // from which a repair may follow
+	default:
+		return true
+	}
+}
+
+// failure gives the innermost expression that fails, and its scope. It is nil for no finding, and where planx does not know it.
+func (f *finding) failure() (eval.Scope, hclsyntax.Expression) {
+	if f == nil || f.Diagnosis == nil || f.Diagnosis.Scope.Module == nil {
+		return eval.Scope{}, nil
+	}
+	return f.Diagnosis.Scope, f.Diagnosis.Expr
+}
+
+// toEdit is the range that most likely holds the mistake.
+func (f *finding) toEdit() hcl.Range {
+	for _, culprit := range f.Explanation.Culprits {
+		if culprit.Range.Filename != "" {
+			return culprit.Range
+		}
+	}
+	return f.Range
 }
 
 // diagnosis is a check's report, arranged for looking up.
@@ -84,7 +112,7 @@ func (b *Book) findingRows() []*Row {
 	add := func(id string, heading look.Line, causes []*check.Cause) {
 		if len(causes) > 0 {
 			row := &Row{ID: id, Text: heading, Open: id == errorsID, About: b.ofFinding(&finding{causes[0].Findings[0], causes[0]})}
-			row.Load = func(context.Context) []*Row { return b.causeRows(causes) }
+			row.Load = b.lazy(func(d inspect.Drill) []*Row { return b.causeRows(d, causes) })
 			rows = append(rows, row)
 		}
 	}
@@ -94,7 +122,7 @@ func (b *Book) findingRows() []*Row {
 }
 
 // causeRows gives each of several causes one row, with its other findings below. A lone cause needs no such level.
-func (b *Book) causeRows(causes []*check.Cause) []*Row {
+func (b *Book) causeRows(d inspect.Drill, causes []*check.Cause) []*Row {
 	var rows []*Row
 	for _, cause := range causes {
 		var members []*Row
@@ -103,6 +131,9 @@ func (b *Book) causeRows(causes []*check.Cause) []*Row {
 			side := b.words.Text(f.Argument)
 			if f.Address == "" && f.Range.Filename != "" { // nothing else tells such errors apart
 				side = b.position(f.Range.Filename, f.Range.Start.Line)
+			}
+			if scope, _ := about.finding.failure(); scope.Iteration != nil {
+				side = cmp.Or(d.IterationLabel(scope), side)
 			}
 			members = append(members, &Row{
 				ID: f.Address + " " + side + " " + f.Message, About: about, KeepEnd: f.Address != "",
@@ -120,7 +151,7 @@ func (b *Book) causeRows(causes []*check.Cause) []*Row {
 
 func (b *Book) ofFinding(f *finding) Subject {
 	s := b.At(f.Address)
-	s.finding, s.at, s.Name = f, f.Range, cmp.Or(s.Name, b.words.Text(f.Message))
+	s.finding, s.at, s.Name = f, f.Range, cmp.Or(s.Name, f.Headline(b.words))
 	return s
 }
 
@@ -139,6 +170,9 @@ func (b *Book) markBlocked(row *Row) {
 	}
 	if f := d.at[row.About.Address]; f != nil && f.Severity == check.Error {
 		row.Sign, row.Side, row.About.finding = severitySign(f.Finding), look.Text(look.Removed, "blocked"), f
+		if f.Diagnosis != nil {
+			row.Side = look.Text(look.Removed, "fails")
+		}
 	} else if d.around[row.About.Address] {
 		row.Side = row.Side.Then(" ", look.Text(look.Error, "✗"))
 	}

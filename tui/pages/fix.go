@@ -2,7 +2,7 @@ package pages
 
 import (
 	"cmp"
-	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,12 +14,19 @@ import (
 	"planx/internal/english"
 	"planx/keymap"
 	"planx/rewrite"
+	"planx/rewrite/edit"
 	"planx/tui/look"
 )
 
 func (b *Book) fix(d inspect.Drill, s Subject) []*Row {
 	ctx := d.Query.Context()
 	f := b.findingOf(ctx, s)
+	if f == nil || f.Kind == check.ProbableMove {
+		s.finding = nil
+		if rows := b.moves(d, s); rows != nil {
+			return rows
+		}
+	}
 	if f == nil {
 		if len(b.diagnose(ctx).errors) > 0 {
 			return b.empty("Nothing blocks this row.", keymap.Top, "goes to the top of the tree, where the causes are")
@@ -34,6 +41,9 @@ func (b *Book) fix(d inspect.Drill, s Subject) []*Row {
 	if len(rows) == 0 {
 		rows = append(rows, b.prose(look.Plain, cmp.Or(advice.NoFix, "planx has no rewrite for this.")), blank())
 	}
+	if len(advice.Fixes) > 0 && advice.Fixes[0].LosesOrder { // applying in two steps is then the safer way
+		return slices.Concat(b.otherWays(s, f.cause), []*Row{blank()}, rows)
+	}
 	return append(rows, b.otherWays(s, f.cause)...)
 }
 
@@ -42,15 +52,21 @@ func (b *Book) fixRows(s Subject, fix *rewrite.Fix, index, of int) []*Row {
 	if of > 1 {
 		title = look.Text(look.Faint, strconv.Itoa(index+1)+"/"+strconv.Itoa(of)+" ").Then("", title)
 	}
-	safety, promise := look.Added, "The same instances and values."
-	if fix.Safety != rewrite.Exact {
-		safety, promise = look.Warning, fix.Assumption
+	switch fix.Safety {
+	case "":
+	case rewrite.Exact:
+		title = title.Add(look.Added, "  (exact)")
+	default:
+		title = title.Add(look.Warning, "  ("+string(fix.Safety)+")")
 	}
-	rows := []*Row{paragraph(title.Add(safety, "  ("+string(fix.Safety)+")")), b.prose(look.Plain, promise), blank()}
-	rows = append(rows, b.patchRows(s, fix)...)
-	rows = append(rows, blank(), b.prose(look.Faint, english.Sentence(fix.Checked)))
+	rows := append([]*Row{paragraph(title)}, b.patchRows(s, fix.Patch)...)
+	rows = append(rows, blank())
+	if fix.Assumption != "" {
+		rows = append(rows, b.prose(look.Plain, fix.Assumption))
+	}
+	rows = append(rows, b.prose(look.Faint, english.Sentence(fix.Checked)))
 	for _, note := range fix.Notes {
-		rows = append(rows, b.prose(look.Faint, note))
+		rows = append(rows, b.prose(look.Changed, note))
 	}
 	if fix.Upstream {
 		rows = append(rows, paragraph(look.Text(look.Changed, "This edits a downloaded module, so it is for that module's authors.").
@@ -68,37 +84,31 @@ func (b *Book) fixRows(s Subject, fix *rewrite.Fix, index, of int) []*Row {
 	return rows
 }
 
-// patchRows shows a fix as a diff with one line of context, since it must fit a low pane.
-func (b *Book) patchRows(s Subject, fix *rewrite.Fix) []*Row {
-	var rows []*Row
-	for i, change := range fix.Patch {
-		_, hunks, _ := strings.Cut(fix.Patch[i:i+1].Diff(present.PatchMask(b.words, fix.Patch)), "\n@@")
-		lines := b.words.Lines(strings.ReplaceAll(strings.TrimSuffix("@@"+hunks, "\n"), "\r\n", "\n"))
-		isChange := func(at int) bool { return at >= 0 && at < len(lines) && strings.IndexAny(lines[at], "+-") == 0 }
-		number, continues := 0, false
-		for at, line := range lines {
-			sign, text := line[:min(len(line), 1)], line[min(len(line), 1):]
-			if sign == "@" {
-				_, _ = fmt.Sscanf(line, "@@ -%d", &number) // it stays as it was if the header is masked
-				continues = false
-				continue
-			}
-			shown := isChange(at-1) || isChange(at) || isChange(at+1)
-			if shown && !continues {
-				rows = append(rows, paragraph(look.Text(look.Function, b.position(change.Name, max(number, 1)))))
-			}
-			if continues = shown; shown {
-				role := map[string]look.Role{"+": look.Added, "-": look.Removed}[sign]
-				row := &Row{Sign: look.Text(role, sign), Text: look.Text(cmp.Or(role, look.Faint), text), Wrap: isChange(at), Hang: 4, About: s}
-				row.About.at, row.About.line = hcl.Range{Filename: change.Name}, max(number, 1)
+// patchRows shows a patch with one line of context, since it must fit a low pane.
+func (b *Book) patchRows(s Subject, patch edit.Patch) (rows []*Row) {
+	mask := present.PatchMask(b.words, patch)
+	for _, file := range patch {
+		for _, hunk := range file.Hunks(1) {
+			rows = append(rows, paragraph(look.Text(look.Function, b.position(file.Name, max(hunk[0].Before, 1)))))
+			for _, line := range hunk {
+				text := present.Join(b.words.Lines(mask(strings.TrimRight(line.Text, "\r\n"))), "")
+				row := diffLineRow(byte(line.Sign), text)
+				row.About = s
+				row.About.at, row.About.line = hcl.Range{Filename: file.Name}, max(line.Before, 1)
 				rows = append(rows, row)
-			}
-			if sign != "+" {
-				number++
 			}
 		}
 	}
 	return rows
+}
+
+// diffLineRow is a line of a source under its sign in a diff. One that does not change is cut, not wrapped.
+func diffLineRow(sign byte, text present.Safe) *Row {
+	role, changes := map[byte]look.Role{'+': look.Added, '-': look.Removed}[sign]
+	if !changes {
+		role = look.Faint
+	}
+	return &Row{Sign: look.Text(role, string(sign)), Text: look.Text(role, text), Wrap: changes, Hang: 4}
 }
 
 // otherWays lists what gets past a cause with no edit.
@@ -109,9 +119,9 @@ func (b *Book) otherWays(s Subject, cause *check.Cause) []*Row {
 	}
 	if len(cause.TwoStep) > 0 {
 		rows = append(rows, b.prose(look.Faint, "With no edit: run this first, then plan again."))
-		command := b.prose(look.Function, cause.TwoStep[0])
+		command := paragraph(look.Text(look.Function, b.words.Address(cause.TwoStep[0])))
 		command.About, command.Hang = s, 2
-		command.About.text, command.About.Leads = b.words.Text(cause.TwoStep[0]), NoTab
+		command.About.text, command.About.Leads = b.words.Address(cause.TwoStep[0]), NoTab
 		rows = append(rows, command)
 	}
 	return rows

@@ -49,6 +49,9 @@ func (b *Book) Status() look.Line {
 		line = line.Then("  ", look.Text(look.Added, "✓ no resource changes"))
 	}
 	line = line.Then("  ", b.blockedStatus()).Then("  ", rollUp(b.whole().Root.Counts))
+	if b.project.IsPredicted() {
+		line = line.Then(" ", look.Text(look.Unknown, "predicted"))
+	}
 	if b.project.Config == nil {
 		line = line.Then("  ", look.Text(look.Faint, "plan alone"))
 	}

@@ -10,6 +10,7 @@ import (
 	"planx/explain/change"
 	"planx/explain/inspect"
 	"planx/planread/addr"
+	"planx/planread/plan"
 	"planx/rewrite"
 )
 
@@ -30,6 +31,7 @@ type Subject struct {
 	filter  change.Filter // that the node was counted under
 	item    *inspect.Item
 	finding *finding
+	change  *plan.Change // of a row of the review
 	at      hcl.Range
 	line    int    // of the source page, where the cursor may be outside the range
 	text    string // safe; what copying gives, if not a value
@@ -45,7 +47,7 @@ func (s Subject) IsFinding() bool { return s.finding != nil }
 // MayHaveFix reports whether the subject is a finding of a kind that a rewrite or a plan in two steps can get past.
 func (s Subject) MayHaveFix() bool { return s.finding != nil && s.finding.mayHaveFix() }
 
-// InIteration reports whether the subject lies in a pass through a for expression or a dynamic block.
+// InIteration reports whether the subject lies in an iteration of a for expression or a dynamic block.
 func (s Subject) InIteration() bool { return s.item != nil && s.item.Scope.Iteration != nil }
 
 // Is reports whether two subjects would give the same pages.
@@ -128,13 +130,17 @@ func (b *Book) Follow(ctx context.Context, s Subject) (Subject, error) {
 	return s, errors.New("nothing by that name is declared in this module")
 }
 
-// Location returns the file and line of a subject. The name is relative to the configuration's directory.
+// Location returns the file and line of a subject, which for a finding are those of its first culprit.
+// The name is relative to the configuration's directory.
 func (b *Book) Location(ctx context.Context, s Subject) (file string, line int, err error) {
 	if s = b.resolve(b.drill(ctx), s); b.project.Config == nil {
 		return "", 0, b.project.Unexplained
 	}
+	if s.finding != nil && s.line == 0 {
+		s.at = s.finding.toEdit()
+	}
 	if b.sourceOf(s.at.Filename) == nil {
-		return "", 0, errors.New("this row has no place in the source")
+		return "", 0, errors.New("this row is not in any file")
 	}
 	return s.at.Filename, s.lineNumber(), nil
 }

@@ -39,7 +39,7 @@ func (b *Book) summary(s Subject, withContext bool) []*Row {
 	showsFirstDiff := n.Kind == change.KindBlock || n.Kind == change.KindAlike
 	for _, category := range []change.Category{
 		change.Delete, change.Replace, change.Forget, change.Update, change.Create,
-		change.Import, change.Move, change.Read, change.Open, change.Other,
+		change.Import, change.Move, change.Read, change.Open, change.Invoke, change.Other,
 	} {
 		count := n.Counts.Of(category)
 		if count == 0 {

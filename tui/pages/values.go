@@ -37,7 +37,11 @@ func (b *Book) values(d inspect.Drill, s Subject) []*Row {
 		return b.empty(english.Sentence(s.missing.Error()), keymap.Diff, "shows what the plan has")
 	case it == nil:
 		return b.empty("This row has no values of its own.", keymap.Down, "goes to the next row")
-	case it.Kind != inspect.KindExpression && it.Kind != inspect.KindValue:
+	}
+	if scope, failing := s.finding.failure(); failing != nil {
+		it = inspect.Failing(it, scope, failing)
+	}
+	if it.Kind != inspect.KindExpression && it.Kind != inspect.KindValue {
 		return b.unfolded(d, it, s.Address)
 	}
 	heading := &Row{ID: "heading", Text: b.itemText(it, true), Wrap: true, Hang: 2, About: b.itemRow(d, it, s.Address).About}
@@ -48,7 +52,8 @@ func (b *Book) values(d inspect.Drill, s Subject) []*Row {
 	if !d.HasElements(it) {
 		outcome := b.itemRow(d, it.Outcome(), s.Address)
 		outcome.Open = !it.HasOutcome() || !b.isTall(it)
-		if rows = append(rows, outcome); !it.HasOutcome() {
+		rows = append(rows, outcome)
+		if !it.HasOutcome() && !it.HasConditions() {
 			return rows
 		}
 	}
@@ -61,8 +66,10 @@ func (b *Book) unfolded(d inspect.Drill, it *inspect.Item, owner string) []*Row 
 	for _, row := range rows {
 		part := row.About.item
 		written := part.Expr != nil && inspect.IsConstructor(part.Expr)
-		row.Open = part.Label == "each.value" && d.HasElements(part) || len(rows) <= fewParts && it.Kind == inspect.KindInstance && written ||
-			part.Kind == inspect.KindInstance && len(rows) == 2 // a block's only instance, after its count
+		isEachValue := part.Label == "each.value" && d.HasElements(part)
+		isOneOfFewArguments := len(rows) <= fewParts && it.Kind == inspect.KindInstance && written
+		isOnlyInstance := part.Kind == inspect.KindInstance && len(rows) == 2 // after its count
+		row.Open = row.Open || isEachValue || isOneOfFewArguments || isOnlyInstance
 	}
 	if len(rows) == 0 {
 		return b.empty("There is nothing to open here.", keymap.Source, "shows the source")
@@ -77,9 +84,11 @@ func (b *Book) partRows(d inspect.Drill, it *inspect.Item, owner string) []*Row 
 	var rows []*Row
 	for i, part := range d.Parts(it) {
 		row := b.itemRow(d, part, owner)
-		if rows = append(rows, row); part.Label == "" || part.Clause {
+		if part.Label == "" || part.Clause {
 			row.ID = strconv.Itoa(i)
 		}
+		row.Open, row.Start = part.LeadsToFailure(), part.IsFailure()
+		rows = append(rows, row)
 	}
 	return rows
 }
@@ -162,10 +171,10 @@ func (b *Book) itemText(it *inspect.Item, heading bool) look.Line {
 			label = label.Then(" = ", b.code(it))
 		}
 	}
-	return verdictSign(it.Verdict).Then(" ", label)
+	return fateSign(it.Fate).Then(" ", label)
 }
 
-func verdictSign(v inspect.Verdict) look.Line {
+func fateSign(v inspect.Fate) look.Line {
 	switch v {
 	case inspect.Chosen:
 		return look.Text(look.Added, "✓")
@@ -188,7 +197,7 @@ func verdictSign(v inspect.Verdict) look.Line {
 
 func (b *Book) itemNote(it *inspect.Item) look.Line {
 	note := look.Text(look.Faint, b.words.Text(it.Note))
-	if sign := verdictSign(it.Verdict); sign != nil {
+	if sign := fateSign(it.Fate); sign != nil {
 		note = note.In(sign[0].Role)
 	}
 	if it.Predicted {

@@ -68,8 +68,8 @@ type whyWriter struct {
 }
 
 func (w whyWriter) finding(f *finding) []*Row {
-	rows := []*Row{signed(severitySign(f.Finding), look.Text(look.Strong, w.words.Text(f.Message)))}
-	rows = append(rows, w.paragraphs(f.Detail)...)
+	rows := []*Row{signed(severitySign(f.Finding), look.Text(look.Strong, f.Headline(w.words)))}
+	rows = append(rows, w.details(f)...)
 	if len(f.Explanation.Lines) == 0 && f.Range.Filename != "" {
 		rows = append(rows, w.quotation(f.Finding))
 	}
@@ -87,10 +87,44 @@ func (w whyWriter) finding(f *finding) []*Row {
 		row := &Row{ID: "logged", Text: look.Text(look.Faint, "the engine's own words")}
 		after = append(after, row.With(w.paragraphs(f.Logged.Summary+": "+f.Logged.Detail)...))
 	}
-	if w.d.Query != nil && f.mayHaveFix() {
-		after = append(after, paragraph(w.hint(keymap.Fix, "shows what to change")))
+	if w.d.Query != nil {
+		after = append(after, paragraph(w.nextSteps(f)))
 	}
 	return slices.Concat(rows, []*Row{blank()}, after)
+}
+
+// details says what is wrong beyond the headline: the iteration that fails, and the facts that settle it.
+func (w whyWriter) details(f *finding) []*Row {
+	if f.Diagnosis == nil || len(f.Diagnosis.Facts) == 0 {
+		return append(w.paragraphs(f.Detail), w.iteration(f)...)
+	}
+	var rows []*Row
+	for _, fact := range f.Diagnosis.Facts {
+		rows = append(rows, paragraph(look.Text(look.Plain, fact.Text(w.words))))
+	}
+	return append(rows, w.iteration(f)...)
+}
+
+func (w whyWriter) iteration(f *finding) []*Row {
+	scope, _ := f.failure()
+	label := w.d.IterationLabel(scope)
+	if label == "" {
+		return nil
+	}
+	return []*Row{paragraph(look.Text(look.Faint, "in the iteration").Then(" ", look.Code(label)))}
+}
+
+func (w whyWriter) nextSteps(f *finding) (hints look.Line) {
+	if f.mayHaveFix() {
+		hints = w.hint(keymap.Fix, "shows what to change")
+	}
+	if _, failing := f.failure(); failing != nil {
+		hints = hints.Then("   ", w.hint(keymap.Values, "shows the values"))
+	}
+	if at := f.toEdit(); at != f.Range {
+		hints = hints.Then("   ", w.hint(keymap.Edit, "edits "+w.position(at.Filename, at.Start.Line)))
+	}
+	return hints
 }
 
 func (w whyWriter) otherFindings(f *finding) []*Row {

@@ -1,0 +1,108 @@
+package inspect
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"planx/eval"
+	"planx/planread/config"
+)
+
+// failure is where an error arises: the innermost expression that fails, or that makes a condition false, in its scope.
+type failure struct {
+	scope eval.Scope
+	expr  hclsyntax.Expression
+}
+
+// Failing returns a copy of an item in which the parts on the way to an error say so. See [Item.LeadsToFailure].
+func Failing(it *Item, scope eval.Scope, expr hclsyntax.Expression) *Item {
+	failing := *it
+	failing.failure = &failure{scope, expr}
+	return &failing
+}
+
+// LeadsToFailure reports whether the item holds the error that [Failing] was given, or is where it arises.
+func (it *Item) LeadsToFailure() bool { return it.failure != nil }
+
+// IsFailure reports whether the item is the expression in which that error arises.
+func (it *Item) IsFailure() bool {
+	return it.failure != nil && it.Expr != nil && it.Expr.Range() == it.failure.expr.Range()
+}
+
+// passOn hands a failure down to a part that holds it.
+func (f *failure) passOn(part *Item) {
+	switch {
+	case f == nil:
+	case part.Kind == KindIteration && f.runsIn(part.Scope.Iteration):
+		part.failure = f
+		part.judge(Rejected, "fails here")
+	case part.Kind == KindInstance && f.scope.Instance != nil && part.Address == f.scope.Instance.String():
+		part.failure = f
+		part.judge(Rejected, "fails here")
+	case part.Kind == KindGroup && f.liesIn(part.extent), part.Kind == KindExpression && f.liesIn(part.Range):
+		part.failure = f
+	}
+}
+
+func (f *failure) runsIn(iteration *eval.Iteration) bool {
+	for own := f.scope.Iteration; own != nil; own = own.Outer.Iteration {
+		if own.For == iteration.For && own.Dynamic == iteration.Dynamic {
+			return own.Position == iteration.Position
+		}
+	}
+	return false
+}
+
+// liesIn reports whether a range holds the failing expression, or the call of the template that holds it.
+func (f *failure) liesIn(r hcl.Range) bool {
+	holds := func(inner hcl.Range) bool {
+		return inner.Filename == r.Filename && r.Start.Byte <= inner.Start.Byte && inner.End.Byte <= r.End.Byte
+	}
+	for own := f.scope.Iteration; own != nil; own = own.Outer.Iteration {
+		if own.BindsTemplateVariable() && holds(own.Collection().Range()) && r != own.Collection().Range() {
+			return true
+		}
+	}
+	return holds(f.expr.Range())
+}
+
+// extentOf is a range over all the expressions of a nested block.
+func extentOf(block *config.Block) hcl.Range {
+	extent := block.DeclRange
+	for _, attribute := range block.Body.Attributes {
+		extent = hcl.RangeOver(extent, attribute.Range)
+	}
+	for _, inner := range block.Body.Blocks {
+		extent = hcl.RangeOver(extent, extentOf(inner))
+	}
+	return extent
+}
+
+// conditions gives an item for each validation, precondition or postcondition, which says whether it holds.
+func (d Drill) conditions(s eval.Scope, conditions []*config.Condition) (items []*Item) {
+	for _, c := range conditions {
+		if c.Condition == nil {
+			continue
+		}
+		it := d.clause(c.Kind, s, c.Condition)
+		fate := d.outcome(it.Value)
+		it.judge(fate, map[Fate]string{Chosen: "holds", Rejected: "fails", Undecided: "undecided"}[fate])
+		items = append(items, it)
+	}
+	return items
+}
+
+// IterationLabel names the iterations of a scope by their variables, the outermost first. It is empty outside any.
+func (d Drill) IterationLabel(s eval.Scope) string {
+	if s.Iteration == nil {
+		return ""
+	}
+	outer := d.IterationLabel(s.Iteration.Outer)
+	if s.Iteration.BindsTemplateVariable() {
+		return outer
+	}
+	if outer != "" {
+		outer += "; "
+	}
+	return outer + d.iteration(s.Iteration, nil).Label
+}

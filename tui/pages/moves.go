@@ -1,0 +1,89 @@
+package pages
+
+import (
+	"planx/explain/change"
+	"planx/explain/change/rename"
+	"planx/explain/inspect"
+	"planx/internal/english"
+	"planx/keymap"
+	"planx/planread/plan"
+	"planx/rewrite"
+	"planx/rewrite/moved"
+	"planx/tui/look"
+)
+
+// moveOf returns the move that a destroy or a creation may be part of, or nil.
+func (b *Book) moveOf(d inspect.Drill, c *plan.Change) *rename.Move {
+	counts := b.whole().Root.Counts
+	if d.Query == nil || c == nil || counts.Of(change.Delete) == 0 || counts.Of(change.Create) == 0 {
+		return nil
+	}
+	if c.Action != plan.Delete && c.Action != plan.Create {
+		return nil
+	}
+	return rename.Find(d.Query).Of(c)
+}
+
+// moveHint tells of a move above the diff of either of its objects.
+func (b *Book) moveHint(d inspect.Drill, c *plan.Change) []*Row {
+	move := b.moveOf(d, c)
+	if move == nil {
+		return nil
+	}
+	text, next := "It looks only renamed: ", b.hint(keymap.Apply, "moves it")
+	if !move.Sure() {
+		text, next = "It may only be renamed: ", b.hint(keymap.Fix, "says more")
+	}
+	hint := look.Text(look.Warning, text+b.words.Address(move.From.String())+" → "+b.words.Address(move.To.String())+".")
+	return []*Row{paragraph(hint.Then("  ", next))}
+}
+
+// moves is the fix page of a subject that moved blocks would help, or nil. The sure moves are settled as a set, and so are
+// offered together, also for the plan as a whole.
+func (b *Book) moves(d inspect.Drill, s Subject) []*Row {
+	c := s.change
+	if c == nil {
+		c = changeOf(s.node)
+	}
+	move := b.moveOf(d, c)
+	switch {
+	case move != nil && !move.Sure():
+		return b.possibleMove(move)
+	case move == nil && (c != nil || s.finding != nil || b.whole().Root.Counts.Of(change.Delete) == 0):
+		return nil
+	}
+	found := rename.Find(d.Query)
+	if len(found.Moves) == 0 {
+		return nil
+	}
+	patch, err := moved.Patch(d.Query.Config, found.Blocks)
+	if err != nil {
+		return []*Row{paragraph(look.Text(look.Error, b.Problem(err)))}
+	}
+	if move == nil {
+		move = found.Moves[0]
+	}
+	fix := &rewrite.Fix{
+		Title:   "keep " + english.Counted(len(found.Moves), "object") + " with " + english.Counted(len(found.Blocks), "moved block"),
+		Checked: "for " + move.From.String() + ": " + move.Evidence,
+		Patch:   patch,
+	}
+	return b.fixRows(s, fix, 0, 1)
+}
+
+// possibleMove offers nothing to apply: a wrong move hands one object's data to another.
+func (b *Book) possibleMove(move *rename.Move) []*Row {
+	rows := []*Row{
+		paragraph(look.Text(look.Strong, b.words.Address(move.From.String())+" may only be renamed to "+b.words.Address(move.To.String()))),
+		b.prose(look.Plain, "For it: "+move.Evidence+"."),
+		b.prose(look.Changed, "Against it: "+move.Doubt+"."),
+		blank(),
+		b.prose(look.Faint, "planx does not write this. If it is the same object, add:"),
+	}
+	for _, block := range move.Blocks {
+		for _, line := range b.words.Lines(moved.Text(block.From.String(), block.To.String())) {
+			rows = append(rows, paragraph(look.Code(line)))
+		}
+	}
+	return rows
+}
