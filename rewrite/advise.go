@@ -72,6 +72,11 @@ func newAdviser(q *eval.Query, accepts func(*Fix) bool) adviser {
 // advise goes on to the other findings of a cause while none has a fix that is accepted: the same unknowns may block
 // them in another way. With no such fix, it gives the first that has any, or else why the first finding has none.
 func (a adviser) advise(q *eval.Query, cause *check.Cause) Advice {
+	if first := cause.Findings[0]; first.Diagnosis != nil {
+		if fixes := repairsFor(q, first); len(fixes) > 0 {
+			return Advice{Fixes: fixes}
+		}
+	}
 	var best Advice
 	spending := &budget{}
 	tried := map[hcl.Range]bool{}

@@ -46,6 +46,7 @@ type Fix struct {
 	// result is the snapshot after the patch. Only Solve goes on from it, and no caller gets it: it holds a whole evaluation.
 	result    *eval.Query
 	firstRule string
+	isRepair  bool
 	// weaknesses counts the ways in which the fix may not last, or may harm what planx cannot see.
 	weaknesses int
 }

@@ -2,12 +2,11 @@ package rewrite
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 
 	"planx/internal/english"
 	"planx/planread/plan"
 	"planx/rewrite/edit"
+	"planx/rewrite/moved"
 	"planx/rewrite/trial"
 )
 
@@ -32,19 +31,12 @@ func (s *search) addMoves(fix *Fix, c *candidate, outcome *trial.Outcome) error 
 	if len(outcome.Moves) == 0 {
 		return nil
 	}
-	name := "moved.tf"
-	if c.result.Config.Files["moved.tofu"] != nil {
-		name = "moved.tofu" // it would hide the other
-	}
 	var blocks []string
 	for _, move := range outcome.Moves {
-		blocks = append(blocks, fmt.Sprintf("moved {\n  from = %s\n  to   = %s\n}\n", move.From, move.To))
+		blocks = append(blocks, moved.Text(move.From, move.To))
 	}
-	source, text := c.result.Config.Source(name), strings.Join(blocks, "\n")
-	if len(source) > 0 {
-		text = "\n" + text
-	}
-	edited, err := edit.Apply(c.result.Config.Source, []edit.Edit{{File: name, Start: len(source), End: len(source), Text: text}})
+	sources := c.result.Config
+	edited, err := edit.Apply(sources.Source, []edit.Edit{moved.Append(sources, moved.File(sources, sources.Root), blocks)})
 	if err != nil {
 		return err
 	}

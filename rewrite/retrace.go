@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -23,29 +24,26 @@ const (
 // retrace sorts the findings by what the candidate does to them. It is false if it turns the first into another error.
 func (c *candidate) retrace(findings []*check.Finding) bool {
 	tracer := trace.NewTracer(c.result)
-	var report *check.Report
+	survey := sync.OnceValue(func() []*check.Finding { return check.Survey(c.result, nil).Findings() })
 	for n, f := range findings {
 		now := *f
 		var outcome fate
 		switch {
-		case (f.Kind == check.UnknownInstances || f.Kind == check.SensitiveInstances) && !f.InDynamicBlock():
+		case isAboutInstances(f) && !f.InDynamicBlock():
 			outcome = c.expansionFate(tracer, &now)
 		case f.Kind == check.ReplacedByUnknown:
 			outcome = c.replacementFate(tracer, &now)
 		default:
-			if report == nil {
-				report = check.Survey(c.result, nil)
-			}
 			// One block may have several such findings, so the first counts as freed once there are fewer.
-			like := func(other *check.Finding) bool { return identityOf(other) != identityOf(f) }
-			left := slices.DeleteFunc(report.Findings(), like)
-			if outcome = freed; len(left) >= len(slices.DeleteFunc(slices.Clone(findings[n:]), like)) {
+			outcome = freed
+			if left := like(f, survey()); len(left) >= len(like(f, findings[n:])) {
 				now, outcome = *left[0], stands
 			}
 		}
 		switch {
 		case outcome == freed:
-			c.freed, c.freesFirst = append(c.freed, f), c.freesFirst || n == 0
+			c.freed = append(c.freed, f)
+			c.freesFirst = c.freesFirst || n == 0
 		case outcome == stands:
 			c.standing = append(c.standing, &now)
 		case n == 0:
@@ -53,6 +51,15 @@ func (c *candidate) retrace(findings []*check.Finding) bool {
 		}
 	}
 	return true
+}
+
+func isAboutInstances(f *check.Finding) bool {
+	return f.Kind == check.UnknownInstances || f.Kind == check.SensitiveInstances
+}
+
+// like picks the findings with the identity of one.
+func like(f *check.Finding, findings []*check.Finding) []*check.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(other *check.Finding) bool { return identityOf(other) != identityOf(f) })
 }
 
 // expansionFate updates f to what it is in the candidate's result.

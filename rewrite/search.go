@@ -8,6 +8,7 @@ import (
 
 	"planx/eval"
 	"planx/explain/check"
+	"planx/rewrite/atcall"
 	"planx/rewrite/edit"
 	"planx/rewrite/rule"
 )
@@ -48,6 +49,14 @@ func (c *candidate) size() (size int) {
 	return size
 }
 
+// intrusion is 0 for a candidate that only uses a module as its authors meant it to be used, and else 1.
+func (c *candidate) intrusion() int {
+	if len(c.proposals) == 1 && c.proposals[0].Rule == atcall.Name {
+		return 0
+	}
+	return 1
+}
+
 // includes reports whether c does all that a candidate with fewer proposals does.
 func (c *candidate) includes(other *candidate) bool {
 	return len(other.proposals) < len(c.proposals) && !slices.ContainsFunc(other.proposals, func(p *rule.Proposal) bool {
@@ -85,7 +94,7 @@ func (s *search) run() []*candidate {
 			if !s.mayTry(base) {
 				continue
 			}
-			proposals := rule.Propose(base.result, base.standing, s.adviser.lengths)
+			proposals := append(rule.Propose(base.result, base.standing, s.adviser.lengths), atcall.Propose(base.result, base.standing[0])...)
 			slices.SortStableFunc(proposals, func(a, b *rule.Proposal) int { return cmp.Or(a.Safety.Rank()-b.Safety.Rank(), a.Size()-b.Size()) })
 			for _, p := range proposals {
 				c := &candidate{proposals: append(slices.Clip(base.proposals), p), upstream: base.upstream || p.Upstream(base.result.Config)}
@@ -101,7 +110,7 @@ func (s *search) run() []*candidate {
 		level = next
 	}
 	slices.SortStableFunc(found, func(a, b *candidate) int {
-		return cmp.Or(a.safety().Rank()-b.safety().Rank(), len(b.freed)-len(a.freed), a.size()-b.size())
+		return cmp.Or(a.safety().Rank()-b.safety().Rank(), len(b.freed)-len(a.freed), a.intrusion()-b.intrusion(), a.size()-b.size())
 	})
 	return found
 }

@@ -44,7 +44,7 @@ type solver struct {
 // solve also gives the snapshot with the solution's patch.
 func (s solver) solve(q *eval.Query, report *check.Report) (*Solution, *eval.Query) {
 	solution := &Solution{Remaining: report}
-	original, sources := q.Config.Source, map[string][]byte{}
+	originals, sources := map[string][]byte{}, map[string][]byte{}
 	failures := map[identity]int{}
 	for len(solution.Applied) < mostRounds {
 		var fix *Fix
@@ -52,6 +52,9 @@ func (s solver) solve(q *eval.Query, report *check.Report) (*Solution, *eval.Que
 			break
 		}
 		for _, change := range fix.Patch {
+			if _, editedEarlier := sources[change.Name]; !editedEarlier {
+				originals[change.Name] = change.Before
+			}
 			sources[change.Name] = change.After
 		}
 		q, fix.result = fix.result, nil
@@ -64,7 +67,7 @@ func (s solver) solve(q *eval.Query, report *check.Report) (*Solution, *eval.Que
 	if len(solution.Applied) > 0 {
 		solution.Remaining.AddWaysAround(q)
 	}
-	solution.Patch = edit.NewPatch(original, sources)
+	solution.Patch = edit.NewPatch(func(name string) []byte { return originals[name] }, sources)
 	return solution, q
 }
 
@@ -133,18 +136,16 @@ func (o Options) names(f *check.Finding) bool {
 
 // carriedOver is the report after a fix. It keeps the errors that no fix is for, since a check of an edit looks only at what that can reach.
 func carriedOver(before, after *check.Report, fix *Fix) *check.Report {
-	reports := func(r *check.Report, f *check.Finding) bool {
-		return slices.ContainsFunc(r.Findings(), func(other *check.Finding) bool { return identityOf(other) == identityOf(f) })
-	}
 	// The plan still has the replacements that this fix, or an earlier one, does away with.
 	after.Causes = slices.DeleteFunc(after.Causes, func(cause *check.Cause) bool {
 		f := cause.Findings[0]
-		return f.Kind == check.ReplacedByUnknown && (slices.Contains(fix.Frees, f.Address) || !reports(before, f))
+		return f.Kind == check.ReplacedByUnknown && (slices.Contains(fix.Frees, f.Address) || len(like(f, before.Findings())) == 0)
 	})
 	for _, cause := range before.Causes {
 		f := cause.Findings[0]
-		mayBeOutOfReach := f.Kind == check.EngineError || f.Kind == check.UnexplainedFailure || f.Kind == check.InvalidConfiguration
-		if mayBeOutOfReach && !reports(after, f) {
+		// After a repair, everything is checked.
+		mayBeOutOfReach := f.Kind == check.EngineError || f.Kind == check.UnexplainedFailure || f.Kind == check.InvalidConfiguration && !fix.isRepair
+		if mayBeOutOfReach && len(like(f, after.Findings())) == 0 {
 			after.Causes = append(after.Causes, cause)
 		}
 	}

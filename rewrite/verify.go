@@ -30,9 +30,9 @@ func (s *search) verify(c *candidate) (_ *Fix, err error) {
 		if err := s.addMoves(fix, c, outcome); err != nil {
 			return nil, err
 		}
-		moved := r
-		moved.After = fix.result
-		if err := trial.KeepsObjects(moved); err != nil {
+		withMoves := r
+		withMoves.After = fix.result
+		if err := trial.KeepsObjects(withMoves); err != nil {
 			return nil, err
 		}
 	}
@@ -135,7 +135,7 @@ func (s *search) newlyBroken(after *eval.Query) *check.Finding {
 		return changes.Affects(n)
 	})
 	found = slices.DeleteFunc(found, func(f *check.Finding) bool {
-		if f.Kind != check.UnknownInstances && f.Kind != check.SensitiveInstances {
+		if !isAboutInstances(f) {
 			return false
 		}
 		earlier := s.start.SameBlock(f.Block)

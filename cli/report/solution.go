@@ -46,11 +46,11 @@ func (p *Page) Upstream(s *rewrite.Solution) {
 	var own edit.Patch
 	packages := map[string]edit.Patch{}
 	for _, change := range s.Patch {
-		if file := p.project.Config.Files[change.Name]; file == nil || !file.Downloaded {
+		if !rewrite.IsDownloaded(p.project.Config, change.Name) {
 			own = append(own, change)
 			continue
 		}
-		home := packageOf(change.Name)
+		home := edit.PackageOf(change.Name)
 		change.Name = strings.TrimPrefix(change.Name, home+"/")
 		packages[home] = append(packages[home], change)
 	}
@@ -70,17 +70,6 @@ func (p *Page) Upstream(s *rewrite.Solution) {
 		})
 		p.unifiedDiff(p.maskedDiff(packages[home]))
 	}
-}
-
-// packageOf gives the directory that init has downloaded a file's package into.
-func packageOf(name string) string {
-	const downloads = "/modules/"
-	dataDir, rest, found := strings.Cut(name, downloads)
-	if !found {
-		return "."
-	}
-	key, _, _ := strings.Cut(rest, "/")
-	return dataDir + downloads + key
 }
 
 // commented writes what draw does behind a comment sign.

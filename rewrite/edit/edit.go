@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -39,7 +40,7 @@ func Apply(sources func(name string) []byte, edits []Edit) (map[string][]byte, e
 func Reformat(sources func(name string) []byte, edited map[string][]byte) map[string][]byte {
 	changed := map[string][]byte{}
 	for name, after := range edited {
-		if strings.HasSuffix(name, ".json") {
+		if !slices.Contains([]string{".tf", ".tofu", ".tfvars"}, path.Ext(name)) {
 			continue
 		}
 		if before, formatted := sources(name), format(after); !bytes.Equal(formatted, after) && bytes.Equal(format(before), before) {

@@ -87,3 +87,14 @@ func (c FileChange) target(dir string) (string, error) {
 	}
 	return target, err
 }
+
+// PackageOf gives the directory that init has downloaded a file's package into.
+func PackageOf(name string) string {
+	const downloads = "/modules/"
+	dataDir, rest, found := strings.Cut(name, downloads)
+	if !found {
+		return "."
+	}
+	key, _, _ := strings.Cut(rest, "/")
+	return dataDir + downloads + key
+}

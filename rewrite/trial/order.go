@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"fmt"
 	"slices"
 
 	"planx/eval/depend"
@@ -12,6 +13,11 @@ func (t *trial) compareOrder() error {
 	// Only an edited declaration can let go of anything, and most edits do not.
 	if !slices.ContainsFunc(t.edited, func(n depend.Node) bool { return len(t.noLongerAwaited(n)) > 0 }) {
 		return nil
+	}
+	for _, n := range t.edited {
+		if err := t.keepsSomeOrder(n); err != nil {
+			return err
+		}
 	}
 	for _, n := range t.affected {
 		if n.Kind != depend.Resource {
@@ -53,4 +59,44 @@ func (t *trial) awaitedBy(nodes ...depend.Node) map[depend.Node]bool {
 		}
 	}
 	return awaited
+}
+
+// keepsSomeOrder refuses to drop an entry of a module call's depends_on where none of the module's resources is left
+// waiting for any of what it names. That entry was the only ordering between the two, so its author meant it.
+func (t *trial) keepsSomeOrder(call depend.Node) error {
+	earlier, existed := t.changes.Before(call)
+	if call.Kind != depend.Call || !existed {
+		return nil
+	}
+	inside := managedIn(call)
+	if len(inside) == 0 {
+		return nil
+	}
+	awaited := t.awaitedBy(inside...)
+	for _, entry := range depend.AllNamed(earlier.Module, earlier.Module.Calls[earlier.Name].DependsOn) {
+		named := managedIn(entry)
+		if len(named) > 0 && !slices.ContainsFunc(named, func(n depend.Node) bool { return awaited[n] }) {
+			return fmt.Errorf("it drops the only thing that makes %s wait for %s", call, entry)
+		}
+	}
+	return nil
+}
+
+// managedIn lists the managed resources that a node is, or has inside it.
+func managedIn(n depend.Node) (found []depend.Node) {
+	if isManaged(n) {
+		return []depend.Node{n}
+	}
+	isCall := n.Kind == depend.Call || n.Kind == depend.CallEnd
+	if !isCall || n.Module.Called(n.Name) == nil {
+		return nil
+	}
+	for m := range n.Module.Called(n.Name).All() {
+		for r := range m.Resources {
+			if inner := depend.OfResource(m, r); isManaged(inner) {
+				found = append(found, inner)
+			}
+		}
+	}
+	return found
 }

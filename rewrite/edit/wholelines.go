@@ -1,0 +1,34 @@
+package edit
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+)
+
+// RemoveLines removes a range of a file, with its lines if it has them to itself. A blank line that would be left
+// before a closing brace, or beside another, goes too.
+func RemoveLines(file []byte, r hcl.Range) Edit {
+	source, e := string(file), Edit{File: r.Filename, Start: r.Start.Byte, End: r.End.Byte}
+	head, tail := strings.TrimRight(source[:e.Start], " \t"), strings.TrimLeft(source[e.End:], " \t\r")
+	if !strings.HasSuffix(head, "\n") || !strings.HasPrefix(tail, "\n") {
+		return e
+	}
+	e.Start, e.End = len(head), len(source)-len(tail)+1
+	previous := strings.TrimRight(head[:len(head)-1], " \t\r")
+	next := strings.TrimLeft(source[e.End:], " \t\r")
+	followsBlankLine := strings.HasSuffix(previous, "\n")
+	if followsBlankLine && (strings.HasPrefix(next, "}") || strings.HasPrefix(next, "\n")) {
+		e.Start = len(previous)
+	}
+	return e
+}
+
+// LineAfter adds a line below the one on which a range ends, indented like the one on which it starts.
+func LineAfter(file []byte, r hcl.Range, line string) Edit {
+	source := string(file)
+	first := source[strings.LastIndex(source[:r.Start.Byte], "\n")+1:]
+	indent := first[:len(first)-len(strings.TrimLeft(first, " \t"))]
+	next := r.End.Byte + strings.Index(source[r.End.Byte:], "\n") + 1
+	return Edit{File: r.Filename, Start: next, End: next, Text: indent + line + "\n"}
+}

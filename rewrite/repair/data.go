@@ -1,0 +1,144 @@
+package repair
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/explain/diagnose"
+	"planx/explain/trace"
+	"planx/internal/ctyval"
+	"planx/planread/addr"
+)
+
+// This file has the repairs of values, which may be written in HCL, JSON or YAML.
+
+func nearName(m mistake) []Repair {
+	slip := m.diagnosis.Misspelling
+	if slip == nil {
+		return nil
+	}
+	// The title would give a secret away, and so would the very fact that it is near a name.
+	isSecret := func(c trace.Culprit) bool { return c.Range == slip.Range && c.Value.IsMarked() }
+	// A name that needs escapes is written in another way in each syntax.
+	needsEscapes := addr.Quote(slip.Meant) != `"`+slip.Meant+`"`
+	text := m.text(slip.Range)
+	at := strings.LastIndex(text, slip.Written)
+	if at < 0 || needsEscapes || slices.ContainsFunc(m.culprits(), isSecret) {
+		return nil
+	}
+	written, meant := addr.Quote(slip.Written), addr.Quote(slip.Meant)
+	return []Repair{{
+		Title:      "write " + meant + " for " + written,
+		Assumption: written + " is a slip, and " + meant + " was meant",
+		Edits:      replace(slip.Range, text[:at]+slip.Meant+text[at+len(slip.Written):]),
+	}}
+}
+
+func matchSiblings(m mistake) []Repair {
+	got, wantsList, wantsScalar := m.wrongShape()
+	if got == cty.NilVal || len(m.culprits()) == 0 {
+		return nil
+	}
+	c := m.culprits()[0]
+	text := m.text(c.Range)
+	// The trail may end at only a part of the value, or at one of another form.
+	if c.Kind != trace.WrittenValue || !ctyval.SameData(c.Value, got) || strings.Contains(text, "\n") || isCSV(c.Range) {
+		return nil
+	}
+	switch {
+	// With a comma, it may have been meant as several.
+	case wantsList && ctyval.IsKnownScalar(got) && !strings.Contains(text, ","):
+		if isYAML(c.Range) && !strings.ContainsAny(text[:min(len(text), 1)], `"'`) && strings.ContainsAny(text, "[]{}") {
+			text = strconv.Quote(text)
+		}
+		return []Repair{{Title: "put the lone value in a list", Assumption: "a list of just that value was meant", Edits: replace(c.Range, "["+text+"]")}}
+	case wantsScalar && ctyval.IsOrdered(got.Type()) && got.IsKnown() && got.LengthInt() == 1 && strings.HasPrefix(text, "["):
+		element := strings.TrimRight(strings.TrimSpace(text[1:len(text)-1]), ",")
+		return []Repair{{Title: "take the only value out of its list", Assumption: "just that value was meant", Edits: replace(c.Range, element)}}
+	}
+	return nil
+}
+
+// wrongShape gives the value that has the wrong shape, without marks, and what is wanted in its place.
+func (m mistake) wrongShape() (got cty.Value, wantsList, wantsScalar bool) {
+	mismatch := m.diagnosis.Mismatch
+	if mismatch == nil || mismatch.Got.IsNull() {
+		return cty.NilVal, false, false
+	}
+	got, _ = mismatch.Got.UnmarkDeep()
+	if mismatch.Want == cty.NilType {
+		// A loop or a function has refused it, and trying tells which shape that takes.
+		return got, true, true
+	}
+	return got, ctyval.IsSequence(mismatch.Want), mismatch.Want.IsPrimitiveType()
+}
+
+func isYAML(r hcl.Range) bool {
+	return path.Ext(r.Filename) == ".yaml" || path.Ext(r.Filename) == ".yml"
+}
+
+func isCSV(r hcl.Range) bool { return path.Ext(r.Filename) == ".csv" }
+
+func emptyForNull(m mistake) (repairs []Repair) {
+	if m.diagnosis.Kind != diagnose.Null && m.diagnosis.Kind != diagnose.UnsuitableRepetition || len(m.culprits()) == 0 {
+		return nil
+	}
+	c := m.culprits()[0]
+	if c.Kind == trace.LeftOut || c.Kind == trace.OptionalDefault {
+		return m.optionalDefault(c.Key)
+	}
+	at, isNull := m.writtenNull(c.Range)
+	if c.Kind != trace.WrittenValue || !c.Value.IsNull() || !isNull {
+		return nil
+	}
+	for _, empty := range m.emptyCollections(c.Value.Type()) {
+		text := empty
+		if at.Empty() {
+			text = " " + empty
+		}
+		repairs = append(repairs, Repair{Title: "write " + empty + " for the null", Assumption: "null stands for none there", Edits: replace(at, text), KeepsInstances: true})
+	}
+	return repairs
+}
+
+// writtenNull gives the range of the word for a null. In YAML there may be none: the range is then empty, and follows the colon.
+func (m mistake) writtenNull(r hcl.Range) (hcl.Range, bool) {
+	if slices.Contains([]string{"null", "Null", "NULL", "~"}, m.text(r)) {
+		return r, true
+	}
+	source := string(m.q.Config.ReadFile(r.Filename))
+	if !isYAML(r) || r.End.Byte > len(source) {
+		return r, false
+	}
+	// The trail points at the key, or at the nothing after it.
+	end := len(strings.TrimRight(source[:r.End.Byte], " \t"))
+	if strings.HasPrefix(source[end:], ":") {
+		end++
+	}
+	rest, _, _ := strings.Cut(source[end:], "\n")
+	rest, _, _ = strings.Cut(rest, " #")
+	r.Start.Byte, r.End.Byte = end, end
+	return r, strings.HasSuffix(source[:end], ":") && strings.TrimSpace(rest) == ""
+}
+
+// emptyCollections lists the empty values that may have been meant by a null of a type, the likelier first.
+func (m mistake) emptyCollections(ty cty.Type) []string {
+	loop, isLoop := m.diagnosis.Expr.(*hclsyntax.ForExpr)
+	switch {
+	case ctyval.IsSequence(ty):
+		return []string{"[]"}
+	case ctyval.IsMapping(ty):
+		return []string{"{}"}
+	case ty != cty.DynamicPseudoType:
+		return nil
+	case isLoop && loop.KeyVar != "":
+		return []string{"{}", "[]"}
+	}
+	return []string{"[]", "{}"}
+}

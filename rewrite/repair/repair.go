@@ -1,0 +1,94 @@
+// Package repair proposes edits for the errors whose cure is mechanical: a misspelt name, a missing attribute in a
+// type, a scalar where a list belongs. An edit may be to a source, a variable file or a data file.
+//
+// Each is a guess at what the author meant, and says so in its assumption. None hides an error behind try or a lookup's
+// default. Package rewrite finds out whether an edit helps.
+package repair
+
+import (
+	"github.com/hashicorp/hcl/v2"
+
+	"planx/eval"
+	"planx/explain/diagnose"
+	"planx/explain/trace"
+	"planx/rewrite/edit"
+)
+
+// Rule is one kind of repair.
+type Rule struct {
+	Name string
+	// Doc is a verb phrase.
+	Doc     string
+	propose func(mistake) []Repair
+}
+
+// All lists the rules. Those that mend the data come before those that change how it is used.
+func All() []Rule {
+	return []Rule{
+		{"near-name", "writes the name that was meant", nearName},
+		{"add-attribute", "adds an attribute to the type that drops it", addAttribute},
+		{"match-siblings", "puts a lone value in a list, or takes it out of one", matchSiblings},
+		{"not-nullable", "lets a variable's default stand in for null", notNullable},
+		{"empty-for-null", "writes an empty collection where a null comes from", emptyForNull},
+		{"for-each-set", "gives for_each a set in place of a list", forEachSet},
+		{"align-arms", "turns a conditional with an empty arm into a filter", alignArms},
+		{"sensitive-output", "declares an output sensitive", sensitiveOutput},
+		{"break-cycle", "drops the depends_on that closes a cycle", breakCycle},
+	}
+}
+
+// Repair is an edit that has not been tried yet.
+type Repair struct {
+	Rule string
+	// Title is a verb phrase, and Assumption a clause.
+	Title, Assumption string
+	Edits             []edit.Edit
+	// KeepsInstances says that the repair is wrong if a block that planned before gains or loses an instance by it.
+	KeepsInstances bool
+}
+
+// Propose asks every rule about a diagnosis of q. The likeliest repair comes first.
+func Propose(q *eval.Query, d *diagnose.Diagnosis) (repairs []Repair) {
+	for _, rule := range All() {
+		for _, r := range rule.propose(mistake{q, d}) {
+			r.Rule = rule.Name
+			repairs = append(repairs, r)
+		}
+	}
+	return repairs
+}
+
+// mistake is what a rule looks at.
+type mistake struct {
+	q         *eval.Query
+	diagnosis *diagnose.Diagnosis
+}
+
+func (m mistake) culprits() []trace.Culprit {
+	if m.diagnosis.Trail == nil {
+		return nil
+	}
+	return m.diagnosis.Trail.Culprits
+}
+
+// text is what any file has in a range.
+func (m mistake) text(r hcl.Range) string {
+	return string(r.SliceBytes(m.q.Config.ReadFile(r.Filename)))
+}
+
+// isSource reports whether a range is in a configuration file of the native syntax.
+func (m mistake) isSource(r hcl.Range) bool {
+	file := m.q.Config.Files[r.Filename]
+	return file != nil && !file.JSON
+}
+
+func replace(r hcl.Range, text string) []edit.Edit {
+	return []edit.Edit{{File: r.Filename, Start: r.Start.Byte, End: r.End.Byte, Text: text}}
+}
+
+func wrap(r hcl.Range, opening, closing string) []edit.Edit {
+	return []edit.Edit{
+		{File: r.Filename, Start: r.Start.Byte, End: r.Start.Byte, Text: opening},
+		{File: r.Filename, Start: r.End.Byte, End: r.End.Byte, Text: closing},
+	}
+}
