@@ -136,6 +136,9 @@ func (p *Page) furtherCulprits(x *trace.Explanation, r room) (stops []stop) {
 	for _, c := range x.Culprits[min(len(x.Culprits), 1):] {
 		lines := c.Lines()
 		own := p.stopsOf("", &trace.Explanation{Lines: lines[max(len(lines)-1, 0):], Derived: true}, r)
+		if len(lines) == 0 { // it took no walk to find
+			own = []stop{{at: c.Range, quote: true, label: p.safe.Text(c.Note)}}
+		}
 		for _, s := range own {
 			s.head = strings.TrimSpace(p.paint(faint, "also") + " " + s.head)
 			if r.bare && s.quote {

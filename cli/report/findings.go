@@ -28,6 +28,14 @@ func (f Findings) room() room {
 	return usualRoom
 }
 
+// undecided leaves out the blocks that the engine is sure to decide, unless all is wanted.
+func (f Findings) undecided() []check.Undecided {
+	if f.Full {
+		return f.Undecided
+	}
+	return f.Unchecked()
+}
+
 // Findings writes each cause with its remedies, and then the totals.
 func (p *Page) Findings(f Findings) {
 	p.Notices()
@@ -73,13 +81,14 @@ func (p *Page) lacks(f Findings) {
 		p.wrapped(p.paint(strong, "The plan also leaves out:")+" ", "  ", english.FirstOf(each(missing, p.safe.Address), most))
 		p.line()
 	}
-	if len(f.Undecided) == 0 {
+	undecided := f.undecided()
+	if len(undecided) == 0 {
 		return
 	}
-	p.line(p.paint(strong, "Not checked, since planx lacks a value that the engine would have:"))
+	p.line(p.paint(strong, "Not checked, since a value is unavailable to planx:"))
 	var gaps []string
 	blocks := map[string][]string{}
-	for _, u := range f.Undecided {
+	for _, u := range undecided {
 		gap := p.gap(u.Gap)
 		if blocks[gap] == nil {
 			gaps = append(gaps, gap)
@@ -151,12 +160,15 @@ func (p *Page) tally(r *check.Report) string {
 	}
 	text := strings.Join(counts, " and ")
 	switch {
-	case len(r.Causes) == 0 && len(r.Undecided) > 0:
+	case len(r.Causes) == 0 && len(r.Unchecked()) > 0:
 		text = "Nothing that planx could check is blocked"
 	case len(r.Causes) == 0:
 		text = "Nothing is blocked"
 	case len(r.Findings()) > len(r.Causes):
 		text += " from " + english.Counted(len(r.Causes), "cause")
+	}
+	if len(r.Accepted) > 0 {
+		text += "; " + english.Counted(len(r.Accepted), "warning") + " accepted"
 	}
 	return fmt.Sprintf("%s (%s).", text, p.engine())
 }

@@ -34,6 +34,13 @@ type undecidedJSON struct {
 	Lacks    stepJSON `json:"lacks"`
 }
 
+type acceptedJSON struct {
+	Kind    check.Kind `json:"kind"`
+	Address string     `json:"address"`
+	placeJSON
+	Reason string `json:"reason"`
+}
+
 type freedJSON struct {
 	Address   string   `json:"address"`
 	Instances []string `json:"instances"`
@@ -67,10 +74,13 @@ func (p *Page) FindingsJSON(f Findings) error {
 		Undecided []undecidedJSON `json:"undecided"`
 		Inputs    []inputJSON     `json:"inputs,omitzero"`
 		Freed     []freedJSON     `json:"freed,omitempty"`
-	}{p.header(), p.findingsJSON(f), each(f.Missing, p.safe.Address), each(f.Undecided, func(u check.Undecided) undecidedJSON {
+		Accepted  []acceptedJSON  `json:"accepted,omitempty"`
+	}{p.header(), p.findingsJSON(f), each(f.Missing, p.safe.Address), each(f.undecided(), func(u check.Undecided) undecidedJSON {
 		return undecidedJSON{p.safe.Address(u.Address), p.safe.Text(u.Argument), p.gapJSON(u.Gap)}
 	}), inputs, each(f.Freed, func(block project.Freed) freedJSON {
 		return freedJSON{p.safe.Address(block.Address), each(block.Instances, p.safe.Address)}
+	}), each(f.Accepted, func(a check.Accepted) acceptedJSON {
+		return acceptedJSON{a.Kind, p.safe.Address(a.Address), placeOf(a.Range), p.safe.Text(a.Reason)}
 	})})
 }
 

@@ -37,6 +37,7 @@ var Checks = []Check{
 	{Name: "protections", Doc: "instances that a plan destroys in spite of prevent_destroy", finds: planFailures, run: preventedDestroys},
 	{Name: "incomplete-plan", Doc: "instances missing from a plan that does not say whether it failed", finds: planFailures, run: incompletePlan},
 	{Name: "replacements", Doc: "instances replaced only because an argument is unknown", run: needlessReplacements},
+	{Name: "moves", Doc: "objects that are destroyed and created again only because their address changed", run: probableMoves},
 	{Name: "dropped-attributes", Doc: "misspelled attributes that an object type drops in silence", run: droppedAttributes},
 	{Name: "unused-values", Doc: "misspelled names in variable files", run: unusedValues},
 }
@@ -83,6 +84,7 @@ func Kinds() []KindInfo {
 		{UnexplainedFailure, "The plan failed, and planx cannot tell why."},
 		{IncompletePlan, "The plan lacks a declared instance, and its engine does not record whether a plan failed."},
 		{ForbiddenDestroy, "The plan destroys or replaces an object, and --fail-on destroy is given."},
+		{ProbableMove, "An object is destroyed and created again, and looks only renamed."},
 		{DroppedAttribute, "An object type drops an attribute whose name is a slip for an optional one."},
 		{UnusedValue, "A variable file sets a name that is a slip for that of a variable."},
 	}

@@ -16,14 +16,21 @@ const (
 
 // diagnoseErrors gives the errors that planx met in expressions their diagnoses.
 func diagnoseErrors(p *pass, findings []*Finding) {
-	diagnosed := map[hcl.Range]int{}
+	atRange := map[hcl.Range][]*diagnose.Diagnosis{}
+	diagnoses := map[*Finding]*diagnose.Diagnosis{}
 	for _, f := range findings {
-		if f.evaluated == nil || f.Kind == SensitiveInstances || p.q.Err() != nil {
+		if f.evaluated == nil || f.Kind == SensitiveInstances || len(atRange[f.Range]) == mostDiagnosed || p.q.Err() != nil {
 			continue
 		}
-		if diagnosed[f.Range]++; diagnosed[f.Range] <= mostDiagnosed {
-			f.explainedBy(p.diagnoser.Error(*f.evaluated))
+		if d := p.diagnoser.Error(*f.evaluated); d != nil {
+			diagnoses[f], atRange[f.Range] = d, append(atRange[f.Range], d)
 		}
+	}
+	for _, alike := range atRange {
+		diagnose.Reconsider(alike)
+	}
+	for f, d := range diagnoses {
+		f.explainedBy(d)
 	}
 }
 

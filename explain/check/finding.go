@@ -5,6 +5,7 @@
 package check
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -26,8 +27,10 @@ type Report struct {
 	Causes []*Cause
 	// Missing lists the blocks that a failed plan lacks, without instance keys.
 	Missing []string
-	// Undecided lists the blocks whose instances the engine would know, but planx does not. They are not findings.
+	// Undecided lists the blocks whose instances planx cannot work out. They are not findings.
 	Undecided []Undecided
+	// Accepted holds the warnings that someone has accepted, which are then in no cause.
+	Accepted []Accepted
 	// Inputs is set when the evaluator has UnknownInputs: what each root variable must have known, in name order.
 	Inputs []Input
 }
@@ -100,11 +103,19 @@ const (
 	Warning Severity = "warning"
 )
 
+// Accepted is a warning that a comment or the repository's settings accept.
+type Accepted struct {
+	*Finding
+	Reason string
+}
+
 // Undecided is a block whose count, for_each or enabled hangs on a value that is not available to planx.
 type Undecided struct {
 	Address, Argument string
 	// Gap is the first value that is unavailable. Its Name and Note say which and why.
 	Gap *trace.Step
+	// EngineKnows says that the engine is sure to have all such values while planning, so the block is not blocked.
+	EngineKnows bool
 }
 
 // Input says which parts of a root variable have to be known while planning. It has no needs if none do.
@@ -130,6 +141,11 @@ func (r *Report) Findings() []*Finding {
 		all = append(all, cause.Findings...)
 	}
 	return all
+}
+
+// Unchecked lists the undecided blocks that an unknown may yet block.
+func (r *Report) Unchecked() []Undecided {
+	return slices.DeleteFunc(slices.Clone(r.Undecided), func(u Undecided) bool { return u.EngineKnows })
 }
 
 // Count says how many findings have a severity.

@@ -1,11 +1,8 @@
 package check
 
 import (
-	"fmt"
-
 	"planx/eval"
 	"planx/explain/trace"
-	"planx/planread/addr"
 )
 
 // refusedInstances finds each count, for_each and enabled that the engine refuses as unknown or secret.
@@ -92,59 +89,4 @@ func (p *pass) plannedWithout(b *eval.Block) bool {
 	base := p.q.Base().Query(p.q.Context())
 	same := base.SameBlock(b)
 	return same != nil && base.Expansion(same).Status != eval.Expanded
-}
-
-// undecidedExpansion handles a block that hangs on what is unavailable to planx. It gives a warning if the engine may
-// not have that value either. A block that only follows a blocked block or an error needs no word.
-func (p *pass) undecidedExpansion(f *Finding) *Finding {
-	unavailable := f.Explanation.Trace.Find(func(s *trace.Step) bool { return s.Kind == trace.Lacking })
-	if _, known := p.q.Instances(f.Block); known || unavailable == nil || f.Block.Module.StandsIn() {
-		return nil
-	}
-	dataSource, wait := p.possibleWait(f.Explanation, map[*eval.Instance]bool{})
-	if dataSource == nil {
-		p.undecided = append(p.undecided, Undecided{Address: f.Address, Argument: f.Argument, Gap: unavailable})
-		return nil
-	}
-	f.Severity, f.cause = Warning, wait.Range.String()
-	f.Detail = fmt.Sprintf("That holds if %s is changed as it is imported, which only its provider can say. %s waits for it, through %s at %s:%d.",
-		wait.Pending.Address, dataSource, linkName(wait.Link), wait.Range.Filename, wait.Range.Start.Line)
-	return f
-}
-
-// possibleWait finds a data source behind an unavailable value that is deferred if an import changes a resource.
-func (p *pass) possibleWait(x *trace.Explanation, seen map[*eval.Instance]bool) (*eval.Instance, eval.Wait) {
-	for _, step := range x.Gaps {
-		i := step.Scope.Instance
-		if step.Kind != trace.Lacking || !isDataSource(i) || seen[i] {
-			continue
-		}
-		seen[i] = true
-		if waits := p.q.PossibleWaits(i); len(waits) > 0 {
-			return i, waits[0]
-		}
-		if earlier, wait := p.possibleWait(p.tracer.Argument(i, nil), seen); earlier != nil {
-			return earlier, wait
-		}
-	}
-	return nil, eval.Wait{}
-}
-
-func isDataSource(i *eval.Instance) bool {
-	if i == nil || i.Block.Resource == nil {
-		return false
-	}
-	mode := i.Block.Resource.Addr.Mode
-	return mode == addr.Data || mode == addr.Ephemeral // which is deferred by the same rules
-}
-
-func linkName(link eval.Link) string {
-	switch link {
-	case eval.ByReference:
-		return "the reference"
-	case eval.ByCondition:
-		return "the condition"
-	default:
-		return "the depends_on"
-	}
 }

@@ -1,13 +1,19 @@
 package diagnose
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/eval"
 	"planx/explain/trace"
 	"planx/internal/ctyval"
 	"planx/internal/english"
+	"planx/planread/addr"
+	"planx/planread/config"
 )
 
 // selection is the step of an access that fails: a key that is looked for in a container.
@@ -16,6 +22,8 @@ type selection struct {
 	key       cty.Value
 	// keyExpr is nil where the key is written in the access itself.
 	keyExpr hclsyntax.Expression
+	// at is the range of the step, where the key is written in the access itself.
+	at hcl.Range
 	// isAttribute says that the key is written after a dot.
 	isAttribute bool
 }
@@ -32,7 +40,7 @@ func (d Diagnoser) access(at site) *Diagnosis {
 func (d Diagnoser) failingSelection(at site) (selection, bool) {
 	ofStep := func(container hclsyntax.Expression, step hcl.Traverser) selection {
 		_, isAttribute := step.(hcl.TraverseAttr)
-		return selection{container: container, key: keysOf(hcl.Traversal{step})[0], isAttribute: isAttribute}
+		return selection{container: container, key: keysOf(hcl.Traversal{step})[0], at: step.SourceRange(), isAttribute: isAttribute}
 	}
 	switch e := at.expr.(type) {
 	case *hclsyntax.IndexExpr:
@@ -67,6 +75,9 @@ func (d Diagnoser) selection(at site, selected selection) *Diagnosis {
 	case MissingKey:
 		// The key and the container may each hold the mistake, and the walk weighs the two.
 		x.Trail = d.written(s, at.expr, trace.Whole)
+		if selected.keyExpr == nil {
+			d.weighSlip(x, s, selected)
+		}
 	case Null:
 		x.Trail = d.written(s, selected.container, trace.Shape)
 	default:
@@ -78,13 +89,42 @@ func (d Diagnoser) selection(at site, selected selection) *Diagnosis {
 	return x
 }
 
+// weighSlip decides who misspelt a name, where an access has one spelling and its container another.
+func (d Diagnoser) weighSlip(x *Diagnosis, s eval.Scope, selected selection) {
+	container := x.Missing.Collection
+	if selected.key.Type() != cty.String || container.IsMarked() || !container.IsKnown() {
+		return
+	}
+	written := selected.key.AsString()
+	meant, isNear := trace.NearName(written, slices.Sorted(maps.Keys(ctyval.Attributes(container))))
+	if !isNear {
+		return
+	}
+	inAccess := Misspelling{Range: selected.at, Written: written, Meant: meant}
+	switch x.completed(); {
+	case x.Dropped != nil: // someone gave the name as the access has it
+	case d.tracer.IsRarer(written, meant), len(x.Trail.Culprits) == 0:
+		x.Trail = slipAt(inAccess)
+	case x.Misspelling == nil:
+	case !d.tracer.IsRarer(meant, written) && isFileOf(s.Module.Config, x.Misspelling.Range):
+		// The same author wrote each spelling once. A definition is written with more care than a use.
+		x.Trail = together(slipAt(inAccess), x.Trail)
+	default:
+		x.slipInAccess = &inAccess
+	}
+}
+
+func isFileOf(m *config.Module, at hcl.Range) bool {
+	return slices.ContainsFunc(m.Files, func(file *config.File) bool { return file.Name == at.Filename })
+}
+
 // lacking words why a container gives nothing for a key.
 func lacking(name Phrase, container, key cty.Value, isAttribute bool) *Diagnosis {
 	_, isPosition := ctyval.WholeNumber(bare(key))
 	wanted := phrase("key %s", key)
 	switch {
 	case isAttribute:
-		wanted = phrase("attribute %s", key)
+		wanted = phrase("attribute %s", addr.Quote(key.AsString()))
 	case isPosition && !ctyval.IsMapping(container.Type()):
 		wanted = phrase("element %s", key)
 	}
@@ -139,7 +179,7 @@ func (d Diagnoser) splat(at site, e *hclsyntax.SplatExpr) *Diagnosis {
 			key := keysOf(hcl.Traversal{step})[0]
 			if _, diags := step.TraversalStep(element.value); diags.HasErrors() {
 				_, isAttribute := step.(hcl.TraverseAttr)
-				x := lacking(phrase("%s%s", d.named(e.Source), pathText(element.path)), element.value, key, isAttribute)
+				x := lacking(phrase("%s%s", d.named(e.Source), keyPath(element.path)), element.value, key, isAttribute)
 				if x.Trail = d.written(at.scope, e.Source, trace.Shape, element.path...); x.Kind == MissingKey {
 					x.Trail = d.written(at.scope, e.Source, trace.Whole, append(element.path, key)...)
 				}

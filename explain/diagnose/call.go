@@ -1,10 +1,15 @@
 package diagnose
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -15,6 +20,8 @@ import (
 	"planx/eval/funcs"
 	"planx/explain/trace"
 	"planx/internal/ctyval"
+	"planx/internal/english"
+	"planx/planread/addr"
 	"planx/planread/config"
 )
 
@@ -30,8 +37,8 @@ func (d Diagnoser) call(at site, e *hclsyntax.FunctionCallExpr) *Diagnosis {
 	if x := d.lookup(at, e); x != nil {
 		return x
 	}
-	if trace.FunctionName(e) == "try" {
-		return d.failedTry(at, e)
+	if x := d.wellKnownRefusal(at, e); x != nil {
+		return x
 	}
 	// An error that names no argument may be about any.
 	suspects := e.Args
@@ -42,6 +49,87 @@ func (d Diagnoser) call(at site, e *hclsyntax.FunctionCallExpr) *Diagnosis {
 		return x
 	}
 	return &Diagnosis{Kind: BadArgument, Trail: d.written(s, e, trace.Whole)}
+}
+
+// wellKnownRefusal explains the functions whose errors are about a part of an argument. It is nil for the others.
+func (d Diagnoser) wellKnownRefusal(at site, e *hclsyntax.FunctionCallExpr) *Diagnosis {
+	s, name := at.scope, trace.FunctionName(e)
+	switch {
+	case name == "try":
+		return d.failedTry(at, e)
+	case e.ExpandFinal:
+	case name == "one" && len(e.Args) == 1:
+		if elements := (part{value: d.value(s, e.Args[0])}).members(); len(elements) > 1 {
+			x := d.surplus(s, e.Args[0], elements)
+			x.Kind, x.Headline = BadArgument, phrase("one() is given %s", english.Counted(len(elements), "element"))
+			return x
+		}
+	case name == "index" && len(e.Args) == 2:
+		return d.absentElement(s, e.Args[0], e.Args[1])
+	case (name == "yamldecode" || name == "jsondecode") && len(e.Args) == 1:
+		return d.malformedDocument(at, e.Args[0])
+	}
+	return nil
+}
+
+// absentElement explains a value that is looked for in a list, and is not there.
+func (d Diagnoser) absentElement(s eval.Scope, list, wanted hclsyntax.Expression) *Diagnosis {
+	elements, value := d.value(s, list), d.value(s, wanted)
+	if !ctyval.IsOrdered(elements.Type()) || elements.IsNull() {
+		return nil
+	}
+	x := &Diagnosis{Kind: BadArgument, Headline: phrase("%s is not in %s", value, d.named(list)), Trail: d.written(s, wanted, trace.Whole)}
+	var texts []string
+	for _, element := range (part{value: elements}).members() {
+		if isText(element.value) {
+			texts = append(texts, element.value.AsString())
+		}
+	}
+	if isText(value) && len(x.Trail.Culprits) > 0 && x.Trail.Culprits[0].Value.RawEquals(value) {
+		if meant, ok := trace.NearName(value.AsString(), texts); ok {
+			x.Trail = withEnd(x.Trail, func(c *trace.Culprit) {
+				c.Kind, c.Written, c.Key, c.Note = trace.NearMiss, value.AsString(), meant, "did you mean "+addr.Quote(meant)+"?"
+			})
+			return x
+		}
+	}
+	x.Trail = together(x.Trail, d.written(s, list, trace.Length))
+	return x
+}
+
+// isText reports whether a value is a string that may be read and shown.
+func isText(v cty.Value) bool {
+	return v.Type() == cty.String && v.IsKnown() && !v.IsNull() && !v.IsMarked()
+}
+
+var lineInDetail = regexp.MustCompile(`on line (\d+)`)
+
+// malformedDocument points into a YAML or JSON file that does not parse. It is nil where the text is not that of a file.
+func (d Diagnoser) malformedDocument(at site, argument hclsyntax.Expression) *Diagnosis {
+	value, trail := d.value(at.scope, argument), d.written(at.scope, argument, trace.Whole)
+	if !isText(value) || len(trail.Culprits) == 0 {
+		return nil
+	}
+	text, file := value.AsString(), trail.Culprits[0]
+	if file.Range.Start.Byte != 0 || !file.Value.RawEquals(value) {
+		return nil
+	}
+	line := 0
+	if match := lineInDetail.FindStringSubmatch(at.diagnostic.Detail); match != nil {
+		line, _ = strconv.Atoi(match[1]) // they are digits
+	} else if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(any))); ok {
+		line = 1 + strings.Count(text[:max(bad.Offset-1, 0)], "\n")
+	}
+	lines := strings.SplitAfter(text, "\n")
+	if line < 1 || line > len(lines) {
+		return nil
+	}
+	start := hcl.Pos{Line: line, Column: 1, Byte: len(strings.Join(lines[:line-1], ""))}
+	content := strings.TrimRight(lines[line-1], "\r\n")
+	end := hcl.Pos{Line: line, Column: 1 + utf8.RuneCountInString(content), Byte: start.Byte + len(content)}
+	return &Diagnosis{Kind: BadArgument, Trail: withEnd(trail, func(c *trace.Culprit) {
+		c.Range.Start, c.Range.End, c.Note = start, end, "parsing stops here"
+	})}
 }
 
 func (d Diagnoser) badArgument(at site, e *hclsyntax.FunctionCallExpr, suspects []hclsyntax.Expression) *Diagnosis {
@@ -64,7 +152,7 @@ func (d Diagnoser) badArgument(at site, e *hclsyntax.FunctionCallExpr, suspects 
 	for n, suspect := range suspects {
 		if null, ok := arguments[n].nullElement(); ok && mentionsNull(at) {
 			return &Diagnosis{
-				Kind: Null, Headline: phrase("%s%s is null, which %s() refuses", d.named(suspect), pathText(null.path), e.Name),
+				Kind: Null, Headline: phrase("%s%s is null, which %s() refuses", d.named(suspect), keyPath(null.path), e.Name),
 				Trail: d.written(s, suspect, trace.Shape, null.path...),
 			}
 		}
@@ -80,26 +168,44 @@ func (d Diagnoser) badArgument(at site, e *hclsyntax.FunctionCallExpr, suspects 
 	return x
 }
 
-// oddArgument finds the one argument, or the one element of the only argument, whose type a function cannot square with the others.
+// oddArgument finds the argument, or the element of the only argument, that is not of the kind that a function needs.
 func (d Diagnoser) oddArgument(s eval.Scope, e *hclsyntax.FunctionCallExpr, suspects []hclsyntax.Expression, arguments []part) *Diagnosis {
 	var siblings []sibling
-	switch flow := funcs.FactsOf(e.Name).Flow; {
-	case len(suspects) == 1 && (flow == funcs.Converts || e.ExpandFinal):
-		for _, member := range arguments[0].members() {
-			siblings = append(siblings, sibling{part: member, expr: suspects[0]})
+	flow := funcs.FactsOf(e.Name).Flow
+	for n, suspect := range suspects {
+		parts := arguments[n : n+1]
+		if flow == funcs.Converts || e.ExpandFinal && suspect == e.Args[len(e.Args)-1] {
+			parts = arguments[n].members()
 		}
-	case flow == funcs.Merges || flow == funcs.Concatenates:
-		for n, suspect := range suspects {
-			siblings = append(siblings, sibling{part: arguments[n], expr: suspect})
+		for _, p := range parts {
+			siblings = append(siblings, sibling{part: p, expr: suspect})
 		}
 	}
-	odd, ok := oddOneOut(siblings)
-	if onlyKindsCount := funcs.FactsOf(e.Name).Flow != funcs.Converts; !ok || onlyKindsCount && odd.depth > 0 {
+	want, fits := cty.EmptyObject, ctyval.IsMapping
+	switch flow {
+	case funcs.Merges:
+	case funcs.Concatenates:
+		want, fits = cty.EmptyTuple, ctyval.IsOrdered
+	case funcs.Converts:
+		odd, ok := oddOneOut(siblings)
+		if !ok {
+			return nil
+		}
+		return d.oddity(odd, func(p sibling) Phrase { return d.named(p.expr) }, func(p sibling, q trace.Question) *trace.Explanation {
+			return d.tracer.Written(s, p.expr, q)
+		})
+	default:
 		return nil
 	}
-	return d.oddity(odd, func(p sibling) Phrase { return d.named(p.expr) }, func(p sibling, q trace.Question) *trace.Explanation {
-		return d.tracer.Written(s, p.expr, q)
-	})
+	for _, p := range siblings {
+		if ty := p.value.Type(); ty != cty.DynamicPseudoType && !fits(ty) {
+			return &Diagnosis{
+				Kind: WrongType, Headline: phrase("%s%s is %s where %s is needed", d.named(p.expr), keyPath(p.path), kindOfType(ty), kindOfType(want)),
+				Mismatch: &Mismatch{Path: p.path, Got: p.value, Want: want}, Trail: d.written(s, p.expr, aspectOfWrong(p.value), p.path...),
+			}
+		}
+	}
+	return nil
 }
 
 // nullElement finds a null among the elements of a sequence, or of the sequences in it.
@@ -183,7 +289,7 @@ func (d Diagnoser) template(s eval.Scope, e *hclsyntax.FunctionCallExpr) *Diagno
 			continue
 		}
 		return &Diagnosis{
-			Kind: MissingKey, Headline: phrase("the template needs the variable %s, which it is not given", name),
+			Kind: MissingKey, Headline: phrase("the template needs the variable %s, which it is not given", addr.Quote(name.AsString())),
 			Facts:   []Phrase{phrase("It is read at %s.", positionText(reference.Range()))},
 			Missing: &Missing{Key: name, Collection: variables}, Trail: d.written(s, e.Args[1], trace.Whole, name),
 		}
@@ -197,7 +303,7 @@ func (d Diagnoser) template(s eval.Scope, e *hclsyntax.FunctionCallExpr) *Diagno
 		x.Facts = append(x.Facts, phrase("%s", at.diagnostic.Detail))
 	}
 	if x.InTemplate.Filename == "" && trace.FunctionName(e) == "templatefile" {
-		x.InTemplate = at.expr.Range()
+		x.InTemplate = at.subject()
 		x.InTemplate.Filename = path.Clean(x.InTemplate.Filename)
 	}
 	x.Values = withValues(x.Values, d.valuesIn(s, e)...)

@@ -33,6 +33,10 @@ func (d Diagnoser) condition(s eval.Scope, e hclsyntax.Expression) *Diagnosis {
 	// Mending any one alternative would do, so each has its culprit.
 	var trails []*trace.Explanation
 	for _, alternative := range alternatives(deciding.expr) {
+		if counted := d.lengthTest(deciding.scope, alternative); counted != nil {
+			x.Facts, x.Trail = append(x.Facts, counted.Facts...), counted.Trail
+			return x
+		}
 		trails = append(trails, d.written(deciding.scope, alternative, trace.Whole))
 	}
 	x.Trail = trace.Combine(trails...)

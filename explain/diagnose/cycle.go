@@ -189,7 +189,6 @@ func (d Diagnoser) cycle(k knot) *Diagnosis {
 		step := &trace.Step{Kind: trace.Failed, Scope: d.q.Root().Scope(), Name: edge.From.String(), Range: edge.Range, Value: cty.DynamicVal}
 		x.Trail.Lines = append(x.Trail.Lines, trace.Line{Role: trace.End, Expression: edge.subject(), Range: edge.Range, Note: edge.predicate(), Step: step})
 	}
-	const mostCulprits = 4
 	for _, edge := range bySuspicion[:min(len(loop), mostCulprits)] {
 		if edge.isWritten() && edge.Ends == bySuspicion[0].Ends {
 			x.Trail.Culprits = append(x.Trail.Culprits, trace.Culprit{Range: edge.Range, Name: edge.subject(), Note: edge.predicate(), Value: cty.DynamicVal})
@@ -219,7 +218,7 @@ func (e Edge) predicate() string {
 	case ByCall:
 		text = "is inside " + e.To.LocalName()
 	case ByContents:
-		text = "as a whole includes " + e.To.LocalName()
+		text = "includes its " + e.To.LocalName()
 	}
 	if e.Ends {
 		text += " *"

@@ -1,8 +1,6 @@
 package diagnose
 
 import (
-	"slices"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -28,10 +26,10 @@ func (d Diagnoser) Error(e Error) *Diagnosis {
 		return nil
 	}
 	if at, ok := d.locate(e); ok {
-		return d.expression(at)
+		return d.expression(at).sealed()
 	}
 	// No expression fails, so it is a value that is refused by what takes it.
-	return d.refusedValue(e)
+	return d.refusedValue(e).sealed(d.givenTo(e.Scope.Module, e.Node)...)
 }
 
 // expression explains an expression that fails although its operands do not.
@@ -65,7 +63,9 @@ func (d Diagnoser) expression(at site) *Diagnosis {
 func (d Diagnoser) operand(at site) *Diagnosis {
 	for _, operand := range trace.Operands(at.expr) {
 		if operand.Range() == at.subject() || ref.Unwrap(operand).Range() == at.subject() {
-			return d.unusable(at.scope, operand, roleIn(at.expr))
+			x := d.unusable(at.scope, operand, roleIn(at.expr))
+			x.Scope, x.Expr = at.scope, operand
+			return x
 		}
 	}
 	return &Diagnosis{Trail: trace.Combine(d.tracer.Written(at.scope, at.expr, trace.Question{}))}
@@ -120,15 +120,15 @@ func (d Diagnoser) fails(s eval.Scope, e hclsyntax.Expression) bool {
 	return d.q.Eval(s, e).Diagnostics.HasErrors()
 }
 
-// named is how a sentence names an expression: by its source, if that is short.
+// named is how a sentence names an expression: by its source, if that is short and says more than the value.
 func (d Diagnoser) named(e hclsyntax.Expression) Phrase {
-	if call, ok := ref.Unwrap(e).(*hclsyntax.FunctionCallExpr); ok && !isShort(e.Range()) {
+	if call, ok := ref.Unwrap(e).(*hclsyntax.FunctionCallExpr); ok && (!isShort(e.Range()) || len(e.Variables()) == 0) {
 		return phrase("the result of %s()", call.Name)
 	}
 	if reference, ok := e.(*hclsyntax.ScopeTraversalExpr); ok {
-		return phrase("%s", traversalText(reference.Traversal))
+		return phrase("%s", source{traversalText(reference.Traversal), e.Range()})
 	}
-	if text := d.q.Config.Text(e.Range()); text != "" && isShort(e.Range()) {
+	if text := d.q.Config.Text(e.Range()); text != "" && isShort(e.Range()) && len(e.Variables()) > 0 {
 		return phrase("%s", source{text, e.Range()})
 	}
 	return phrase("the value")
@@ -154,7 +154,7 @@ func (d Diagnoser) Argument(s eval.Scope, n depend.Node, at hcl.Range) *Diagnosi
 	s, e := found[0].scope, narrowest(found[0].expr, at)
 	if call, ok := e.(*hclsyntax.FunctionCallExpr); ok {
 		if diagnosis := d.partlyUnknownArgument(s, call); diagnosis != nil {
-			return diagnosis
+			return diagnosis.sealed()
 		}
 	}
 	diagnosis := &Diagnosis{Scope: s, Expr: e, Values: d.valuesIn(s, e), Trail: d.written(s, e, trace.Whole)}
@@ -177,33 +177,4 @@ func narrowest(e hclsyntax.Expression, at hcl.Range) hclsyntax.Expression {
 
 func holds(outer, inner hcl.Range) bool {
 	return outer.Filename == inner.Filename && outer.Start.Byte <= inner.Start.Byte && inner.End.Byte <= outer.End.Byte
-}
-
-// withoutBystanders drops the other arguments of a merge where the first culprit lacks a key too: they all do,
-// but the likeliest is the one that was meant to have it.
-func withoutBystanders(culprits []trace.Culprit) []trace.Culprit {
-	if len(culprits) == 0 || culprits[0].Kind != trace.LeftOut {
-		return culprits
-	}
-	first := culprits[0]
-	return slices.DeleteFunc(slices.Clone(culprits), func(c trace.Culprit) bool {
-		return c.Kind == trace.LeftOut && c.Key == first.Key && c.Range.Filename != first.Range.Filename
-	})
-}
-
-// completed adds the facts that the trail has found.
-func (x *Diagnosis) completed() *Diagnosis {
-	if x.Trail == nil {
-		return x
-	}
-	x.Trail.Culprits = withoutBystanders(x.Trail.Culprits)
-	for _, c := range x.Trail.Culprits {
-		switch {
-		case c.Kind == trace.NearMiss && x.Misspelling == nil:
-			x.Misspelling = &Misspelling{Range: c.Range, Written: c.Written, Meant: c.Key}
-		case c.Kind == trace.DroppedByType && x.Dropped == nil && c.Step.Variable != "":
-			x.Dropped = &Dropped{Variable: c.Step.Scope.Module.Config.Variables[c.Step.Variable], Name: c.Key, Type: c.Range}
-		}
-	}
-	return x
 }

@@ -24,7 +24,7 @@ type Diagnosis struct {
 	// Expr is the innermost expression that fails in Scope, or the condition that is false. It may be nil.
 	Expr hclsyntax.Expression
 
-	// InTemplate is the range of Expr, where that is in a template file.
+	// InTemplate is what the error points at, where that is in a template file.
 	InTemplate hcl.Range
 
 	// Headline says what is wrong, with no full stop. It is empty where planx has nothing to add to the engine's summary.
@@ -48,6 +48,9 @@ type Diagnosis struct {
 	Output *config.Output
 	// Loop is set for a Cycle: the shortest loop, each edge leading to the next one's From.
 	Loop []Edge
+
+	// slipInAccess is the other reading of a Misspelling in the data: that it is the name in Expr which is wrong.
+	slipInAccess *Misspelling
 }
 
 // Kind is the sort of a diagnosis.

@@ -77,7 +77,10 @@ func (d Diagnoser) bothEntries(e *hclsyntax.ForExpr, key cty.Value, first, secon
 		// The key comes from a default or a constant that both share, so the entries themselves say more.
 		trails = [2]*trace.Explanation{d.tracer.WrittenElement(second), d.tracer.WrittenElement(first)}
 	}
-	x.Trail = trace.Combine(trails[:]...)
+	x.Trail = together(firstOnly(trails[0]), firstOnly(trails[1]))
+	if combined := trace.Combine(trails[:]...); !endTogether(combined, trails[0]) { // the first is the likelier, as in a caller's list before a module's
+		x.Trail = together(firstOnly(trails[1]), firstOnly(trails[0]))
+	}
 	return x
 }
 

@@ -2,18 +2,22 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/explain/present"
 	"planx/internal/english"
+	"planx/internal/mark"
 )
 
 // Phrase is text with values in it. The values keep their marks until the phrase is shown.
 type Phrase struct {
 	format string
 	parts  []any
+	// about are the values that those in the phrase are taken or computed from.
+	about []Value
 }
 
 // source is a piece of a source file.
@@ -22,8 +26,11 @@ type source struct {
 	at   hcl.Range
 }
 
-// phrase takes a format with one %s for each part. A part is a string, a source, a cty.Value, a []cty.Value or a Phrase.
-func phrase(format string, parts ...any) Phrase { return Phrase{format, parts} }
+// keyPath leads into a value.
+type keyPath []cty.Value
+
+// phrase takes a format with one %s for each part: a string, a source, a keyPath, a cty.Value, a []cty.Value or a Phrase.
+func phrase(format string, parts ...any) Phrase { return Phrase{format: format, parts: parts} }
 
 // IsEmpty reports whether the phrase says nothing.
 func (p Phrase) IsEmpty() bool { return p.format == "" }
@@ -36,33 +43,83 @@ const (
 )
 
 // Text gives the phrase as one line that is safe to show.
-func (p Phrase) Text(words *present.Presenter) string {
+func (p Phrase) Text(words *present.Presenter) string { return p.text(words, veilOf(words, p.about)) }
+
+func (p Phrase) text(words *present.Presenter, veil func(cty.Value) cty.Value) string {
 	texts := make([]any, len(p.parts))
 	for n, part := range p.parts {
 		switch part := part.(type) {
 		case string:
 			texts[n] = words.Text(part)
 		case source:
-			texts[n] = words.Text(part.text)
+			texts[n] = words.Expression(part.text, part.at)
+		case keyPath:
+			shown := slices.IndexFunc(part, func(key cty.Value) bool { return words.Hides(veil(key)) })
+			if shown < 0 {
+				shown = len(part)
+			}
+			texts[n] = words.Text(pathText(part[:shown]))
 		case cty.Value:
-			texts[n] = words.Brief(part, valueWidth)
+			texts[n] = words.Brief(veil(part), valueWidth)
 		case []cty.Value:
-			texts[n] = listText(words, part)
+			texts[n] = listText(words, part, veil)
 		case Phrase:
-			texts[n] = part.Text(words)
+			texts[n] = part.text(words, veil)
 		}
 	}
 	return fmt.Sprintf(p.format, texts...)
 }
 
-func listText(words *present.Presenter, values []cty.Value) string {
+func listText(words *present.Presenter, values []cty.Value, veil func(cty.Value) cty.Value) string {
 	texts := make([]string, len(values))
 	for n, value := range values[:min(len(values), mostListed)] {
-		texts[n] = words.Brief(value, valueWidth)
+		texts[n] = words.Brief(veil(value), valueWidth)
 	}
 	last := len(texts) - 1
 	if last < 1 || last >= mostListed {
 		return english.FirstOf(texts, mostListed)
 	}
 	return english.FirstOf(texts[:last], mostListed) + " and " + texts[last]
+}
+
+// veilOf gives the function that marks what a phrase may not show. A presenter knows of secrets that have no mark in
+// the engine. Where one is among the values that a phrase is about, the phrase shows only the keys and scalars that
+// those values have in the clear, since anything else may be computed from the secret.
+func veilOf(words *present.Presenter, about []Value) func(cty.Value) cty.Value {
+	var marked []cty.Value
+	hasUnmarkedSecret := false
+	for _, v := range about {
+		withMarks := v.withAllMarks(words)
+		marked = append(marked, withMarks)
+		hasUnmarkedSecret = hasUnmarkedSecret || withMarks.ContainsMarked() && !withMarks.RawEquals(v.Value)
+	}
+	return func(v cty.Value) cty.Value {
+		if !hasUnmarkedSecret || v.IsNull() || slices.ContainsFunc(marked, func(whole cty.Value) bool { return hasInTheClear(whole, v) }) {
+			return v
+		}
+		return v.Mark(mark.Sensitive)
+	}
+}
+
+// hasInTheClear reports whether a value is a key or a part of another, with no mark on it or around it.
+func hasInTheClear(whole, wanted cty.Value) bool {
+	if !whole.ContainsMarked() && whole.RawEquals(wanted) {
+		return true
+	}
+	return slices.ContainsFunc(part{value: whole}.members(), func(member part) bool {
+		return member.path[0].RawEquals(wanted) || hasInTheClear(member.value, wanted)
+	})
+}
+
+// sealed ties the phrases of a finished diagnosis, which may be nil, to the values that they are about.
+func (x *Diagnosis) sealed(more ...Value) *Diagnosis {
+	if x == nil {
+		return nil
+	}
+	about := slices.Concat(x.Values, more)
+	x.Headline.about = about
+	for n := range x.Facts {
+		x.Facts[n].about = about
+	}
+	return x
 }

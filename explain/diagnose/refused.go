@@ -90,7 +90,7 @@ func (d Diagnoser) output(s eval.Scope, n depend.Node) *Diagnosis {
 		return nil
 	}
 	x := &Diagnosis{
-		Headline: phrase("%s%s is %s, but the output is not declared so", called, pathText(secret.path), kind),
+		Headline: phrase("%s%s is %s, but the output is not declared so", called, keyPath(secret.path), kind),
 		Trail:    d.written(s, decl.Expr, trace.Mark, secret.path...),
 	}
 	if kind == "sensitive" {
@@ -104,10 +104,13 @@ func (d Diagnoser) repetition(s eval.Scope, argument string, e hclsyntax.Express
 	v, name := d.value(s, e), d.named(e)
 	x := &Diagnosis{Kind: UnsuitableRepetition}
 	needs := map[string]string{"count": "a whole number that is not negative", "for_each": "a map or a set of strings", "enabled": "true or false"}[argument]
+	count, isWhole := ctyval.WholeNumber(bare(v))
 	null, hasNull := part{value: v}.nullElement()
 	switch {
 	case v.IsNull():
 		x.Headline, x.Trail = phrase("%s is null, but %s needs %s", name, argument, needs), d.written(s, e, trace.Shape)
+	case argument == "count" && isWhole && count >= 0: // it is past planx's own limit
+		x.Trail = d.written(s, e, trace.Whole)
 	case ctyval.IsKnownScalar(v):
 		x.Headline, x.Trail = phrase("%s is %s, but %s needs %s", name, v, argument, needs), d.written(s, e, trace.Whole)
 	case argument != "for_each" || !v.Type().IsSetType():

@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/eval/depend"
 	"planx/eval/ref"
 	"planx/explain/trace"
 	"planx/internal/ctyval"
@@ -45,7 +46,7 @@ func (d Diagnoser) DroppedAttributes(m *eval.Module, name string, isRead func(at
 					continue
 				}
 				if x := d.droppedAttribute(m, name, member, meant); x != nil {
-					found = append(found, x)
+					found = append(found, x.sealed(d.givenTo(m, depend.Node{Module: m.Config, Kind: depend.Variable, Name: name})...))
 				}
 			}
 		}
@@ -70,7 +71,7 @@ func (d Diagnoser) droppedAttribute(m *eval.Module, name string, dropped part, m
 	written, wanted := dropped.path[last], cty.StringVal(meant)
 	x := &Diagnosis{
 		Kind: DroppedAttribute, Scope: m.Scope(),
-		Headline: phrase("the type of var.%s drops %s; did you mean %s?", name, written, wanted),
+		Headline: phrase("the type of var.%s drops %s; did you mean %s?", name, written, addr.Quote(meant)),
 		Trail:    trace.Combine(d.tracer.WrittenVariable(m, name, trace.Question{Path: append(dropped.path[:last:last], wanted)})),
 		Dropped:  &Dropped{Variable: m.Config.Variables[name], Name: written.AsString(), Value: dropped.value},
 	}
@@ -85,7 +86,7 @@ func (d Diagnoser) droppedAttribute(m *eval.Module, name string, dropped part, m
 		}
 	}
 	if ok {
-		x.Facts = []Phrase{phrase("So var.%s%s is %s, not %s.", name, pathText(path), effective.value, dropped.value)}
+		x.Facts = []Phrase{phrase("So var.%s%s is %s, not %s.", name, keyPath(path), effective.value, dropped.value)}
 	}
 	return x
 }
@@ -131,13 +132,6 @@ func Undeclared(m *config.Module, r ref.Ref) *Diagnosis {
 }
 
 func misspelt(at hcl.Range, written, meant string) *Diagnosis {
-	x := &Diagnosis{Kind: MissingKey, Misspelling: &Misspelling{Range: at, Written: written, Meant: meant}, Trail: endingAt(at, "did you mean "+addr.Quote(meant)+"?")}
-	c := &x.Trail.Culprits[0]
-	c.Kind, c.Written, c.Key = trace.NearMiss, written, meant
-	return x
-}
-
-// endingAt is the trail of a mistake that needs no walk to find.
-func endingAt(at hcl.Range, note string) *trace.Explanation {
-	return &trace.Explanation{Verdict: trace.Error, Culprits: []trace.Culprit{{Range: at, Note: note, Value: cty.DynamicVal}}}
+	x := &Diagnosis{Kind: MissingKey, Trail: slipAt(Misspelling{Range: at, Written: written, Meant: meant})}
+	return x.completed()
 }

@@ -11,6 +11,7 @@ import (
 	"planx/explain/trace"
 	"planx/internal/ctyval"
 	"planx/internal/english"
+	"planx/planread/addr"
 )
 
 // This file finds the one path at which values that need a common type differ.
@@ -175,8 +176,8 @@ func (s sibling) typeAt(key cty.Value, ty cty.Type) sibling {
 
 // oddity words what oddOneOut found. rootName names the value that a sibling's path starts at, and ask traces it.
 func (d Diagnoser) oddity(o oddity, rootName func(sibling) Phrase, ask func(sibling, trace.Question) *trace.Explanation) *Diagnosis {
-	odd := phrase("%s%s", rootName(o.odd), pathText(o.odd.path))
-	usual := phrase("%s%s", rootName(o.usual), pathText(o.usual.path))
+	odd := phrase("%s%s", rootName(o.odd), keyPath(o.odd.path))
+	usual := phrase("%s%s", rootName(o.usual), keyPath(o.usual.path))
 	if o.others > 1 {
 		usual = phrase("%s and %s", usual, english.Counted(o.others-1, "other"))
 	}
@@ -236,7 +237,7 @@ func (d Diagnoser) misfit(given part, want cty.Type, name Phrase, ask func(trace
 	if _, err := ctyval.Convert(given.value, want); err == nil {
 		return nil
 	}
-	ty, here := given.value.Type(), phrase("%s%s", name, pathText(given.path))
+	ty, here := given.value.Type(), phrase("%s%s", name, keyPath(given.path))
 	switch members := given.members(); {
 	case given.value.IsMarked():
 		return &Diagnosis{Kind: WrongType, Trail: trace.Combine(ask(trace.Question{Path: given.path, Aspect: trace.Shape}))}
@@ -246,7 +247,7 @@ func (d Diagnoser) misfit(given part, want cty.Type, name Phrase, ask func(trace
 			member, isGiven := given.member(key)
 			if !isGiven && !want.AttributeOptional(attribute) {
 				return &Diagnosis{
-					Kind: MissingKey, Headline: phrase("%s lacks the required attribute %s", here, key), Facts: contents(given.value),
+					Kind: MissingKey, Headline: phrase("%s lacks the required attribute %s", here, addr.Quote(attribute)), Facts: contents(given.value),
 					Missing: &Missing{Key: key, Collection: given.value}, Trail: trace.Combine(ask(trace.Question{Path: member.path})),
 				}
 			}

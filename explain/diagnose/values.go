@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/eval/depend"
 	"planx/eval/dialect"
 	"planx/eval/ref"
 	"planx/explain/present"
@@ -21,6 +22,28 @@ type Value struct {
 	Scope     eval.Scope
 	Reference *hclsyntax.ScopeTraversalExpr
 	Value     cty.Value
+
+	// variable is set in place of Reference for what a variable is given.
+	variable depend.Node
+}
+
+// withAllMarks adds the marks that the engine lacks.
+func (v Value) withAllMarks(words *present.Presenter) cty.Value {
+	if v.Reference == nil {
+		return words.Declared(v.Scope.Module, v.variable, v.Value)
+	}
+	return words.ValueOf(v.Scope, v.Reference, v.Value)
+}
+
+// givenTo is what a variable is given, if a node is one.
+func (d Diagnoser) givenTo(m *eval.Module, n depend.Node) []Value {
+	if n.Module == nil || n.Kind != depend.Variable {
+		return nil
+	}
+	if given := d.q.Given(m, n.Name).Value; given != cty.NilVal {
+		return []Value{{Scope: m.Scope(), Value: given, variable: n}}
+	}
+	return nil
 }
 
 // Name is the reference as text.
@@ -29,12 +52,12 @@ func (v Value) Name() string { return traversalText(v.Reference.Traversal) }
 // Statement says what the reference is, as in `var.size is "huge"`. A collection that is too long to show is summed up.
 func (v Value) Statement(words *present.Presenter) string {
 	const longestCollection, longestText = 44, 200
-	value := v.Value
+	value := v.withAllMarks(words)
 	text := words.Brief(value, longestText)
 	if !value.Type().IsPrimitiveType() && len(text) > longestCollection && !words.Hides(value) && value.IsKnown() {
 		text = kindOf(value) + " of " + english.Counted(bare(value).LengthInt(), memberName(value))
 	}
-	return words.Text(v.Name()) + " is " + text
+	return words.Expression(v.Name(), v.Reference.Range()) + " is " + text
 }
 
 // valuesIn gives the values of an expression's references, and then the keys of the iterations around it.
@@ -46,14 +69,14 @@ func (d Diagnoser) valuesIn(s eval.Scope, e hclsyntax.Expression) (values []Valu
 	for _, reference := range dialect.References(e) {
 		for length := len(reference.Traversal); length > 0; length-- {
 			if prefix := prefixOf(reference, length); !d.fails(s, prefix) {
-				values = withValues(values, Value{s, prefix, d.value(s, prefix)})
+				values = withValues(values, Value{Scope: s, Reference: prefix, Value: d.value(s, prefix)})
 				break
 			}
 		}
 	}
 	for it := s.Iteration; it != nil; it = it.Outer.Iteration {
 		if name := iterationName(it); name != nil && !it.BindsTemplateVariable() && !d.fails(s, name) {
-			values = withValues(values, Value{s, name, d.value(s, name)})
+			values = withValues(values, Value{Scope: s, Reference: name, Value: d.value(s, name)})
 		}
 	}
 	return values

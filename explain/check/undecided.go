@@ -1,0 +1,102 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+
+	"planx/eval"
+	"planx/explain/trace"
+	"planx/planread/addr"
+)
+
+// undecidedExpansion handles a block that hangs on what is unavailable to planx. It gives a warning if the engine may
+// not have that value either. A block that only follows a blocked block or an error needs no word.
+func (p *pass) undecidedExpansion(f *Finding) *Finding {
+	unavailable := f.Explanation.Trace.Find(func(s *trace.Step) bool { return s.Kind == trace.Lacking })
+	if _, known := p.q.Instances(f.Block); known || unavailable == nil || f.Block.Module.StandsIn() {
+		return nil
+	}
+	dataSource, wait := p.possibleWait(f.Explanation, map[*eval.Instance]bool{})
+	if dataSource == nil {
+		doubtful := p.mayWaitForApply(f.Explanation, map[*eval.Instance]bool{})
+		p.undecided = append(p.undecided, Undecided{Address: f.Address, Argument: f.Argument, Gap: cmp.Or(doubtful, unavailable), EngineKnows: doubtful == nil})
+		return nil
+	}
+	f.Severity, f.cause = Warning, wait.Range.String()
+	f.Detail = fmt.Sprintf("That holds if %s is changed as it is imported, which only its provider can say. %s waits for it, through %s at %s:%d.",
+		wait.Pending.Address, dataSource, linkName(wait.Link), wait.Range.Filename, wait.Range.Start.Line)
+	return f
+}
+
+// mayWaitForApply finds an unavailable value that the engine may not know while planning either. It is nil if there is
+// none: the engine is given its variables, calls its providers' functions, and reads each data source that waits for nothing.
+func (p *pass) mayWaitForApply(x *trace.Explanation, seen map[*eval.Instance]bool) *trace.Step {
+	for _, step := range x.Gaps {
+		i := step.Scope.Instance
+		isAttribute := i != nil && i.Block.Resource != nil && step.Range == i.Block.DeclRange()
+		switch {
+		case step.Kind != trace.Lacking:
+		case step.LacksType, step.Name == "", isModuleCall(step): // one with no name is where the walk gave up
+			return step
+		case isAttribute && !isDataSource(i):
+			return step
+		case isAttribute && !seen[i]:
+			seen[i] = true
+			if d := p.q.Deferral(i); d != nil && len(d.Waits) > 0 {
+				return step
+			}
+			arguments := p.tracer.Argument(i, nil)
+			if len(arguments.Origins) > 0 || p.mayWaitForApply(arguments, seen) != nil {
+				return step
+			}
+		}
+	}
+	return nil
+}
+
+// isModuleCall reports whether an unavailable value is that of a module which is not installed.
+func isModuleCall(step *trace.Step) bool {
+	for _, call := range step.Scope.Module.Config.Calls {
+		if call.DeclRange == step.Range {
+			return true
+		}
+	}
+	return false
+}
+
+// possibleWait finds a data source behind an unavailable value that is deferred if an import changes a resource.
+func (p *pass) possibleWait(x *trace.Explanation, seen map[*eval.Instance]bool) (*eval.Instance, eval.Wait) {
+	for _, step := range x.Gaps {
+		i := step.Scope.Instance
+		if step.Kind != trace.Lacking || !isDataSource(i) || seen[i] {
+			continue
+		}
+		seen[i] = true
+		if waits := p.q.PossibleWaits(i); len(waits) > 0 {
+			return i, waits[0]
+		}
+		if earlier, wait := p.possibleWait(p.tracer.Argument(i, nil), seen); earlier != nil {
+			return earlier, wait
+		}
+	}
+	return nil, eval.Wait{}
+}
+
+func isDataSource(i *eval.Instance) bool {
+	if i == nil || i.Block.Resource == nil {
+		return false
+	}
+	mode := i.Block.Resource.Addr.Mode
+	return mode == addr.Data || mode == addr.Ephemeral // which is deferred by the same rules
+}
+
+func linkName(link eval.Link) string {
+	switch link {
+	case eval.ByReference:
+		return "the reference"
+	case eval.ByCondition:
+		return "the condition"
+	default:
+		return "the depends_on"
+	}
+}

@@ -1,0 +1,97 @@
+package diagnose
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/ref"
+	"planx/explain/trace"
+	"planx/internal/ctyval"
+)
+
+// This file explains the usual ways to demand something of all elements by counting them.
+// It is the elements that are counted, not the length, that someone got wrong.
+
+// lengthTest explains a false comparison of a length that says "there is none" or "they all differ".
+// It is nil for any other condition.
+func (d Diagnoser) lengthTest(s eval.Scope, e hclsyntax.Expression) *Diagnosis {
+	comparison, ok := ref.Unwrap(e).(*hclsyntax.BinaryOpExpr)
+	if !ok {
+		return nil
+	}
+	for _, sides := range [][2]hclsyntax.Expression{{comparison.LHS, comparison.RHS}, {comparison.RHS, comparison.LHS}} {
+		counted := argumentOf(sides[0], "length")
+		if counted == nil {
+			continue
+		}
+		if list := argumentOf(counted, "distinct", "toset"); list != nil {
+			if x := d.repeatedElement(s, list); x != nil {
+				return x
+			}
+		}
+		elements := part{value: d.value(s, counted)}.members()
+		limit, isNumber := ctyval.WholeNumber(bare(d.value(s, sides[1])))
+		if isNumber && limit <= 1 && len(elements) > limit {
+			return d.surplus(s, counted, elements)
+		}
+	}
+	return nil
+}
+
+// argumentOf gives the only argument of a call of one of the named functions, or nil.
+func argumentOf(e hclsyntax.Expression, names ...string) hclsyntax.Expression {
+	call, ok := ref.Unwrap(e).(*hclsyntax.FunctionCallExpr)
+	if !ok || len(call.Args) != 1 || call.ExpandFinal || !slices.Contains(names, trace.FunctionName(call)) {
+		return nil
+	}
+	return call.Args[0]
+}
+
+// surplus blames the elements of a collection that should have none, or only one. The last one is likeliest to be new.
+func (d Diagnoser) surplus(s eval.Scope, collection hclsyntax.Expression, elements []part) *Diagnosis {
+	const mostFollowed = 4
+	var trails []*trace.Explanation
+	for _, element := range slices.Backward(elements[:min(len(elements), mostFollowed)]) {
+		trails = append(trails, firstOnly(d.written(s, collection, aspectOfElement(element.value), element.path...)))
+	}
+	return &Diagnosis{Facts: []Phrase{phrase("It counts %s.", valuesOf(elements))}, Trail: together(trails...)}
+}
+
+// aspectOfElement asks for a scalar itself, and for where a container is opened.
+func aspectOfElement(v cty.Value) trace.Aspect {
+	if v.Type().IsPrimitiveType() {
+		return trace.Whole
+	}
+	return trace.Shape
+}
+
+func valuesOf(parts []part) (values []cty.Value) {
+	for _, p := range parts {
+		values = append(values, p.value)
+	}
+	return values
+}
+
+// repeatedElement blames the first element of a list that equals an earlier one, and that one. It is nil if there is none.
+func (d Diagnoser) repeatedElement(s eval.Scope, list hclsyntax.Expression) *Diagnosis {
+	firsts := map[string]part{}
+	for _, element := range (part{value: d.value(s, list)}).members() {
+		if element.value.ContainsMarked() || !element.value.IsWhollyKnown() {
+			continue
+		}
+		first, isRepeat := firsts[element.value.GoString()]
+		if !isRepeat {
+			firsts[element.value.GoString()] = element
+			continue
+		}
+		aspect := aspectOfElement(element.value)
+		return &Diagnosis{
+			Facts: []Phrase{phrase("%s is there twice.", element.value)},
+			Trail: together(firstOnly(d.written(s, list, aspect, element.path...)), firstOnly(d.written(s, list, aspect, first.path...))),
+		}
+	}
+	return nil
+}
