@@ -33,6 +33,9 @@ func (a *app) projectOptions() (project.Options, keymap.Settings, error) {
 }
 
 func demoOptions(o project.Options) project.Options {
+	if o.Files != nil { // the command has chosen another example
+		return o
+	}
 	o.Dir, o.Files, o.Stdin = "demo", demo.Files(), bytes.NewReader(demo.Plan())
 	return o
 }

@@ -16,10 +16,10 @@ func (p *Project) Summary(ctx context.Context) *check.Report { return p.check(ct
 
 func (p *Project) check(ctx context.Context, run func(*eval.Query, *planlog.Log) *check.Report) *check.Report {
 	if p.Evaluator == nil {
-		return check.WithoutSources(p.Input.Plan, p.Presenter.Secrets().Log(p.Input.Log))
+		return p.withoutAccepted(check.WithoutSources(p.Input.Plan, p.Presenter.Secrets().Log(p.Input.Log)))
 	}
 	q := p.Evaluator.Query(ctx)
-	return run(q, p.Presenter.Secrets().Log(p.Input.Log))
+	return p.withoutAccepted(run(q, p.Presenter.Secrets().Log(p.Input.Log)))
 }
 
 // Freed is a block that is blocked without the assumptions, with the instances that they give it.

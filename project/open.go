@@ -21,6 +21,9 @@ func Open(ctx context.Context, o Options) (*Project, error) {
 		return nil, err
 	}
 	o, err := o.enterUnit()
+	if err == nil {
+		o, err = o.withSettings(o.PlanFile != "" || o.Stdin != nil)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -41,6 +44,9 @@ func Plan(ctx context.Context, o Options, args []string, progress func(engine.Pr
 	if err := o.check(); err != nil {
 		return nil, err
 	}
+	if _, err := o.settings(); err != nil { // a mistake there should not cost a whole plan
+		return nil, err
+	}
 	e, err := o.planner()
 	if err != nil {
 		return nil, err
@@ -56,6 +62,9 @@ func Plan(ctx context.Context, o Options, args []string, progress func(engine.Pr
 	o.Variables = slices.DeleteFunc(arguments.Variables, func(flag config.VarFlag) bool { return flag.Ambient != "" })
 	o.PreferDisk = true
 	if o, err = o.enterUnit(); err != nil { // only now is there a working copy
+		return nil, err
+	}
+	if o, err = o.withSettings(true); err != nil {
 		return nil, err
 	}
 	return (&Project{Options: o, Input: in, justPlanned: true}).open(ctx, loadAhead(o))
@@ -113,6 +122,7 @@ func (p *Project) assemble(ctx context.Context, sources loader, shared *provider
 	p.noteInput()
 	p.noteSources()
 	p.noteUnit()
+	p.noteSettings()
 	p.orderNotices()
 	if err := p.assume(ctx); err != nil {
 		return nil, err

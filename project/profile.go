@@ -8,9 +8,11 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"planx/eval/profile"
 	"planx/planread/config"
+	"planx/planread/engine"
 	"planx/planread/plan"
 )
 
@@ -151,9 +153,23 @@ func (p *Project) engineAtHand(ctx context.Context, wanted string) (product, ver
 		wanted = o.productOfDirectory()
 	}
 	if e, err := o.program(wanted, ""); err == nil {
-		if product, version, err = e.Release(ctx, o.Dir); err == nil && (wanted == "" || wanted == product || o.EnginePath != "") {
+		if product, version, err = o.release(ctx, e); err == nil && (wanted == "" || wanted == product || o.EnginePath != "") {
 			return product, version
 		}
 	}
 	return cmp.Or(wanted, tofu), ""
+}
+
+// release asks an engine for its product and version: only once, for all the roots of a repository.
+func (o Options) release(ctx context.Context, e *engine.Engine) (product, version string, err error) {
+	ask := func() ([2]string, error) {
+		product, version, err := e.Release(ctx, o.Dir)
+		return [2]string{product, version}, err
+	}
+	if o.shared != nil {
+		once, _ := o.shared.releases.LoadOrStore(e.Path, sync.OnceValues(ask))
+		ask = once.(func() ([2]string, error))
+	}
+	answer, err := ask()
+	return answer[0], answer[1], err
 }

@@ -18,6 +18,7 @@ import (
 	"planx/planread"
 	"planx/planread/config"
 	"planx/planread/plan"
+	"planx/planread/repository"
 	"planx/planread/schema"
 	"planx/planread/terragrunt"
 )
@@ -49,7 +50,10 @@ type Options struct {
 	// Files, if set, stands in for the directory.
 	Files fs.FS
 
-	unit *terragrunt.Unit // the one that was entered to come to Dir
+	unit             *terragrunt.Unit // the one that was entered to come to Dir
+	repository       *repository.Settings
+	settledVariables []config.VarFlag // those that the repository's settings give
+	shared           *sharedWork      // nil for a single root
 }
 
 // Project is an immutable snapshot. Each one, however it was made, is closed on its own.

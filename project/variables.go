@@ -14,7 +14,7 @@ func (o Options) assignments(c *config.Config) (config.Values, error) {
 	if err != nil {
 		return config.Values{}, err
 	}
-	return c.Values(o.Environ, slices.Concat(ambient.Variables, o.unitVariableFiles(), o.Variables))
+	return c.Values(o.Environ, slices.Concat(o.settledVariables, ambient.Variables, o.unitVariableFiles(), o.Variables))
 }
 
 func (p *Project) variables(sources loader, c *config.Config) (config.Values, error) {

@@ -1,20 +1,18 @@
 package report
 
 import (
+	"bufio"
+	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
+	"path"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-
 	"planx/eval"
 	"planx/explain/check"
+	"planx/explain/present"
 	"planx/explain/trace"
-	"planx/project"
 	"planx/rewrite"
 )
 
@@ -25,49 +23,119 @@ type object = map[string]any
 
 // FindingsSARIF writes the findings as a SARIF 2.1.0 log, made by this version of planx.
 func (p *Page) FindingsSARIF(f Findings, version string) error {
-	results := []object{}
-	for _, c := range f.Causes {
-		for _, finding := range c.Findings {
-			results = append(results, p.sarifResult(finding, c, f.Advice[c]))
-		}
-	}
-	rules := each(check.Kinds(), func(k check.KindInfo) object {
-		return object{"id": k.Kind, "shortDescription": object{"text": k.Meaning}}
-	})
-	notices := each(p.project.Notices, func(n project.Notice) object {
-		return object{"level": "note", "message": sarifMessage(p.safe.Text(n.Text))}
-	})
-	return p.json(object{"$schema": sarifSchema, "version": "2.1.0", "runs": []object{{
-		"tool":        object{"driver": object{"name": "planx", "version": version, "rules": rules}},
-		"invocations": []object{{"executionSuccessful": true, "toolExecutionNotifications": notices}},
-		"results":     results,
-		"properties":  object{"engine": p.engine()},
-	}}})
+	return p.sarif(version, p.sarifRun(f))
 }
 
-func (p *Page) sarifResult(f *check.Finding, c *check.Cause, advice rewrite.Advice) object {
-	subject := p.subject(f)
-	result := object{
-		"ruleId": f.Kind, "level": f.Severity,
-		"ruleIndex": slices.IndexFunc(check.Kinds(), func(k check.KindInfo) bool { return k.Kind == f.Kind }),
-		"message":   sarifMessage(p.inOneParagraph(f, c, advice)),
-		// The same finding keeps its identity when lines move.
-		"partialFingerprints": object{"subject/v1": fmt.Sprintf("%x", sha256.Sum256([]byte(string(f.Kind)+" "+subject)))},
-	}
-	if location := p.sarifLocation(f.Range, ""); location != nil {
-		if f.Address != "" {
-			location["logicalLocations"] = []object{{"fullyQualifiedName": p.safe.Address(f.Address)}}
+// SARIF writes a run for each root. GitHub takes only so many runs in one file, so more roots share a single one.
+func (all Roots) SARIF(out *bufio.Writer, version string) error {
+	const mostRuns = 20
+	var runs []sarifRun
+	var unopened []object
+	for _, r := range all {
+		if r.Project == nil {
+			unopened = append(unopened, object{"level": "error", "message": sarifMessage(present.Neutralise(r.String() + ": " + r.Err.Error()))})
+			continue
 		}
-		result["locations"] = []object{location}
+		runs = append(runs, NewPage(out, Look{}, r.Project).sarifRun(r.Findings))
 	}
-	var flow []object
+	if len(all) > mostRuns || len(runs) == 0 {
+		merged := sarifRun{category: "planx/"}
+		for _, run := range runs {
+			merged.results = append(merged.results, run.results...)
+		}
+		runs = []sarifRun{merged}
+	}
+	runs[0].notices, runs[0].incomplete = append(runs[0].notices, unopened...), len(unopened) > 0
+	return (&Page{out: out}).sarif(version, runs...)
+}
+
+// sarifRun is what differs between the runs of a log.
+type sarifRun struct {
+	// category keeps the alerts of one root from closing those of another.
+	category, engine string
+	results, notices []object
+	incomplete       bool
+}
+
+func (p *Page) sarif(version string, runs ...sarifRun) error {
+	rules := each(check.Kinds(), func(k check.KindInfo) object {
+		meaning := object{"text": k.Meaning}
+		return object{"id": k.Kind, "shortDescription": meaning, "fullDescription": meaning, "help": meaning}
+	})
+	return p.json(object{"$schema": sarifSchema, "version": "2.1.0", "runs": each(runs, func(run sarifRun) object {
+		return object{
+			"tool":              object{"driver": object{"name": "planx", "version": version, "rules": rules}},
+			"automationDetails": object{"id": run.category},
+			"columnKind":        "unicodeCodePoints",
+			"invocations":       []object{{"executionSuccessful": !run.incomplete, "toolExecutionNotifications": append([]object{}, run.notices...)}},
+			"results":           append([]object{}, run.results...),
+			"properties":        object{"engine": run.engine},
+		}
+	})})
+}
+
+func (p *Page) sarifRun(f Findings) sarifRun {
+	files := newLocator(p.project)
+	root := files.fromTop(".")
+	if workspace := p.project.Options.Workspace; workspace != "" {
+		root += "@" + workspace
+	}
+	run := sarifRun{category: path.Join("planx", root) + "/", engine: p.engine()}
+	for _, n := range p.project.Notices {
+		run.notices = append(run.notices, object{"level": "note", "message": sarifMessage(p.safe.Text(n.Text))})
+	}
+	occurrences := map[string]int{}
+	for _, c := range f.Causes {
+		for _, finding := range c.Findings {
+			result := p.sarifResult(finding, files, f.Missing)
+			result["message"] = sarifMessage(p.inOneParagraph(finding, c, f.Advice[c]))
+			if root != "." { // a shared module has one location for all roots
+				result["message"] = sarifMessage("In " + present.Neutralise(root) + ", " + p.inOneParagraph(finding, c, f.Advice[c]))
+			}
+			// A finding keeps its identity when lines move. GitHub reads only the first of these names.
+			subject := string(finding.Kind) + " " + p.subject(finding)
+			occurrences[subject]++
+			result["partialFingerprints"] = object{
+				"primaryLocationLineHash": fmt.Sprintf("%.8x:%d", sha256.Sum256([]byte(root+" "+subject)), occurrences[subject]),
+				"subject/v1":              fmt.Sprintf("%x", sha256.Sum256([]byte(subject))),
+			}
+			run.results = append(run.results, result)
+		}
+	}
+	return run
+}
+
+func (p *Page) sarifResult(f *check.Finding, files locator, missing []string) object {
+	location := files.primary(f, missing)
+	if f.Address != "" {
+		location["logicalLocations"] = []object{{"fullyQualifiedName": p.safe.Address(f.Address)}}
+	}
+	result := object{
+		"ruleId": f.Kind, "level": f.Severity, "locations": []object{location},
+		"ruleIndex": slices.IndexFunc(check.Kinds(), func(k check.KindInfo) bool { return k.Kind == f.Kind }),
+	}
+	var flow, related []object
 	for _, line := range slices.Backward(f.Explanation.Lines) { // a flow runs from the origin
-		if location := p.sarifLocation(line.Range, strings.TrimSpace(p.safe.Expression(line.Expression, line.Range)+" "+p.safe.Text(line.Note))); location != nil {
-			flow = append(flow, object{"location": location})
+		if line.Range.Filename != "" && line.Range.Filename != eval.TypedFile {
+			step := files.location(line.Range)
+			if text := strings.TrimSpace(p.expression(line.Expression) + " " + p.safe.Text(line.Note)); text != "" {
+				step["message"] = sarifMessage(text)
+			}
+			flow = append(flow, object{"location": step})
 		}
 	}
 	if len(flow) > 0 {
 		result["codeFlows"] = []object{{"threadFlows": []object{{"locations": flow}}}}
+	}
+	for _, culprit := range f.Explanation.Culprits {
+		if files.isInRepository(culprit.Range) {
+			location := files.location(culprit.Range)
+			location["id"], location["message"] = len(related)+1, sarifMessage(cmp.Or(p.safe.Text(culprit.Note), "written here"))
+			related = append(related, location)
+		}
+	}
+	if len(related) > 0 {
+		result["relatedLocations"] = related
 	}
 	return result
 }
@@ -76,7 +144,7 @@ func (p *Page) sarifResult(f *check.Finding, c *check.Cause, advice rewrite.Advi
 func (p *Page) inOneParagraph(f *check.Finding, c *check.Cause, advice rewrite.Advice) string {
 	const mostOrigins = 3
 	x := f.Explanation
-	parts := []string{strings.TrimPrefix(p.subject(f)+": ", ": ") + p.safe.Text(f.Message) + ".", strings.Join(p.safe.Lines(f.Detail), " ")}
+	parts := []string{strings.TrimPrefix(p.subject(f)+": ", ": ") + f.Headline(p.safe) + ".", strings.Join(p.safe.Lines(f.Detail), " ")}
 	if i := slices.IndexFunc(x.Lines, func(l trace.Line) bool { return l.Role == trace.Turn }); i >= 0 {
 		parts = append(parts, "At "+p.position(x.Lines[i].Range)+": "+p.safe.Text(x.Lines[i].Note))
 	}
@@ -95,29 +163,4 @@ func sarifMessage(text string) object {
 	braces := strings.NewReplacer("{", "{{", "}", "}}")
 	text = strings.ReplaceAll(text, "](", "] (")
 	return object{"text": braces.Replace(text), "markdown": braces.Replace(prose(text))}
-}
-
-// sarifLocation returns nil for a range in no file. Files are named from where planx was started, which in CI is
-// the top of the repository.
-func (p *Page) sarifLocation(r hcl.Range, message string) object {
-	if r.Filename == "" || r.Filename == eval.TypedFile {
-		return nil
-	}
-	name := filepath.FromSlash(r.Filename)
-	if !filepath.IsAbs(name) {
-		name = filepath.Join(p.project.Options.Dir, name)
-	}
-	if here, err := os.Getwd(); err == nil {
-		if relative, err := filepath.Rel(here, name); err == nil {
-			name = relative
-		}
-	}
-	line := max(r.Start.Line, 1)
-	region := object{"startLine": line, "startColumn": max(r.Start.Column, 1), "endLine": max(r.End.Line, line), "endColumn": max(r.End.Column, 1)}
-	uri := url.URL{Path: filepath.ToSlash(name)}
-	location := object{"physicalLocation": object{"artifactLocation": object{"uri": uri.String()}, "region": region}}
-	if message != "" {
-		location["message"] = sarifMessage(message)
-	}
-	return location
 }

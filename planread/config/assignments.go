@@ -29,8 +29,10 @@ type Assignment struct {
 type VarFlag struct {
 	File bool
 	Text string
-	// Ambient names the environment variable that holds the flag, if one does. A plan's own values win over such a flag.
+	// Ambient names the environment variable or the settings file that holds the flag, if one does. A plan's own values win over such a flag.
 	Ambient string
+	// IfDeclared says that the flag is meant for many roots, so it is no mistake if this one lacks a variable.
+	IfDeclared bool
 }
 
 // UnusedValue is an entry of a variable file that names no variable of the root module. The engines only warn of it.
@@ -114,13 +116,18 @@ func (s *assigner) setText(name, text string, from Assignment) (declared bool) {
 func (s *assigner) takeFlag(flag VarFlag) error {
 	explicit := flag.Ambient == ""
 	if flag.File {
-		return s.readFile(filepath.ToSlash(flag.Text), explicit)
+		before := len(s.unused)
+		err := s.readFile(filepath.ToSlash(flag.Text), explicit)
+		if flag.IfDeclared {
+			s.unused = s.unused[:before]
+		}
+		return err
 	}
 	name, text, ok := strings.Cut(flag.Text, "=")
 	if !ok || !hclsyntax.ValidIdentifier(name) {
 		return errors.New("-var needs the form NAME=VALUE, with no space before the =")
 	}
-	if !s.setText(name, text, Assignment{Source: cmp.Or(flag.Ambient, "-var"), Explicit: explicit}) {
+	if !s.setText(name, text, Assignment{Source: cmp.Or(flag.Ambient, "-var"), Explicit: explicit}) && !flag.IfDeclared {
 		return fmt.Errorf("-var sets %q, but the root module declares no such variable", name)
 	}
 	return nil

@@ -31,6 +31,7 @@ type Options struct {
 	DataDir       string    // the value of TF_DATA_DIR; "" is .terraform
 	Snapshot      *Snapshot // take the sources from a saved plan; variable files still come from the directory
 	FS            fs.FS     // stands in for the directory, whose name is then only a label
+	Parser        *Parser   // shared with the loads of other roots; nil for none
 }
 
 // Config is a root module with everything that it calls.
@@ -83,6 +84,7 @@ func Load(dir string, o Options) (*Config, error) {
 	} else {
 		c.sources, c.manifest = c.workdir, readManifest(c.workdir, o.DataDir)
 	}
+	defer func() { c.options.Parser = nil }() // it would keep every edit that is tried
 	return (&loader{config: c}).load()
 }
 

@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -29,7 +30,7 @@ type loader struct {
 	config   *Config
 	previous *Config           // nil unless this is an edit of it
 	edited   map[string][]byte // stands in for files of previous
-	parser   parser
+	parser   Parser            // unless the options have one
 	modules  int
 }
 
@@ -136,7 +137,7 @@ func (l *loader) read(file *File) {
 	if file.Bytes, file.ModTime, err = from.read(file.Name); err != nil {
 		file.diagnostics = hcl.Diagnostics{fileError(file.Name, "Failed to read file", fmt.Sprintf("%s cannot be read: %s.", file.Name, err))}
 	}
-	l.parser.parse(file)
+	cmp.Or(l.config.options.Parser, &l.parser).parse(file)
 }
 
 // fill gives a module its directory's declarations, and returns the modules that it calls, still empty.

@@ -11,35 +11,44 @@ import (
 
 const bom = "\xef\xbb\xbf"
 
-// parser parses each distinct content once, since a module that is called ten times is downloaded
-// ten times. It is safe for concurrent use.
-type parser struct {
+// Parser parses each distinct content once, since a module that is called ten times is downloaded
+// ten times, and many roots may call it. The zero value is ready, and it is safe for concurrent use.
+type Parser struct {
 	seen sync.Map // content → func() *File
 }
 
 // parse fills in the syntax of a file from its bytes.
-func (p *parser) parse(file *File) {
-	if file.JSON && file.diagnostics == nil {
-		file.syntax, file.diagnostics = parseJSONFile(file.Name, file.Bytes)
-		return
-	}
-	if file.diagnostics != nil {
+func (p *Parser) parse(file *File) {
+	switch {
+	case file.diagnostics != nil: // it could not be read
 		file.syntax = &hclsyntax.Body{}
-	} else if first := p.first(file); first != file && first.diagnostics == nil {
-		file.syntax = withRanges(first.syntax, func(r hcl.Range) hcl.Range {
-			r.Filename = file.Name
-			return r
-		})
-	} else if first != file {
-		file.syntax, file.diagnostics = parseNative(file.Name, file.Bytes)
+	case file.JSON:
+		file.syntax, file.diagnostics = parseJSONFile(file.Name, file.Bytes)
+	default:
+		p.parseNativeOnce(file)
 	}
 	if !file.JSON {
 		file.Body = file.syntax
 	}
 }
 
+func (p *Parser) parseNativeOnce(file *File) {
+	switch first := p.first(file); {
+	case first == file:
+	case first.Name == file.Name:
+		file.syntax, file.diagnostics = first.syntax, first.diagnostics
+	case first.diagnostics == nil:
+		file.syntax = withRanges(first.syntax, func(r hcl.Range) hcl.Range {
+			r.Filename = file.Name
+			return r
+		})
+	default: // the errors name the file
+		file.syntax, file.diagnostics = parseNative(file.Name, file.Bytes)
+	}
+}
+
 // first returns the first file that had this content, parsed.
-func (p *parser) first(file *File) *File {
+func (p *Parser) first(file *File) *File {
 	parsed, _ := p.seen.LoadOrStore(string(file.Bytes), sync.OnceValue(func() *File {
 		file.syntax, file.diagnostics = parseNative(file.Name, file.Bytes)
 		return file

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"planx/internal/atomicfile"
 )
@@ -24,7 +25,17 @@ const maxEntrySize = 256 << 20
 
 // Cache keeps schemas between runs, as one zip archive for each provider
 // release or schema file, with an entry for each type. The zero Cache keeps nothing.
-type Cache struct{ Dir string }
+type Cache struct {
+	Dir string
+
+	catalogs *sync.Map // by key and stamp; nil unless the cache is shared
+}
+
+// Shared returns the cache in a form whose sets read and parse each schema only once among them.
+func (c Cache) Shared() Cache {
+	c.catalogs = &sync.Map{}
+	return c
+}
 
 // UserCache is the cache of the current user, or the zero Cache if there is no place for one.
 func UserCache() Cache {

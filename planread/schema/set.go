@@ -125,7 +125,13 @@ func (s *Set) releaseCatalog(source string) *catalog {
 	if release.Fetch != nil {
 		origin = func() (entries, error) { return release.entries(source) }
 	}
-	return newCatalog(s.options.Cache, release.Key, release.Stamp, origin)
+	c := newCatalog(s.options.Cache, release.Key, release.Stamp, origin)
+	// A catalog that may start a provider belongs to that provider's pool.
+	if shared := s.options.Cache.catalogs; shared != nil && origin == nil {
+		first, _ := shared.LoadOrStore([2]string{release.Key, release.Stamp}, c)
+		return first.(*catalog)
+	}
+	return c
 }
 
 func (r Release) entries(source string) (entries, error) {

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/charmbracelet/x/term"
+
+	"planx/cli/report"
+	"planx/explain/check"
+	"planx/project"
+)
+
+// rootsCheck holds the flags of `check` that apply to every root.
+type rootsCheck struct {
+	failOn        string
+	full, noFixes bool
+}
+
+// checkRoots is `check --recursive`.
+func (a *app) checkRoots(ctx context.Context, flags rootsCheck) error {
+	if o := a.options; o.PlanFile != "" || a.demo || len(o.Assume) > 0 || o.UnknownInputs || flags.failOn == "destroy" {
+		return errors.New("--recursive checks the sources of many roots, so --plan, --demo, --assume, --inputs and --fail-on destroy do not go with it")
+	}
+	a.noPlan = true
+	o, _, err := a.projectOptions()
+	if err != nil {
+		return err
+	}
+	o = o.ForManyRoots()
+	roots, err := project.FindRoots(o)
+	if err != nil {
+		return err
+	}
+	if len(roots) == 0 {
+		return fmt.Errorf("there is no root module in or under %s", cmp.Or(o.Dir, "this directory"))
+	}
+	checked := make(report.Roots, len(roots))
+	defer checked.Close()
+	progress := &rootsProgress{total: len(roots), shown: term.IsTerminal(os.Stderr.Fd())}
+	project.OpenRoots(ctx, o, roots, func(i int, p *project.Project, err error) {
+		defer progress.advance()
+		if checked[i] = (report.Root{Root: roots[i], Project: p, Err: err}); err != nil {
+			return
+		}
+		found := report.Findings{Report: p.Check(ctx), Full: flags.full}
+		if !flags.noFixes {
+			found.Advice = advise(ctx, p, found.Causes)
+		}
+		checked[i].Findings = found
+	})
+	if progress.clear(); ctx.Err() != nil {
+		return ctx.Err()
+	}
+	switch {
+	case checked.Count(check.Error) > 0, flags.failOn == "warning" && checked.Count(check.Warning) > 0:
+		a.status = exitBlocked
+	case checked.Unopened() > 0:
+		a.status = exitTrouble
+	}
+	switch a.format {
+	case formatJSON:
+		return checked.JSON(a.out)
+	case formatSARIF:
+		return checked.SARIF(a.out, buildVersion())
+	case formatMarkdown:
+		checked.Markdown(a.out)
+	default:
+		checked.Text(a.out, a.look())
+	}
+	return nil
+}
+
+// rootsProgress keeps one line on a terminal that counts the roots.
+type rootsProgress struct {
+	mu          sync.Mutex
+	done, total int
+	shown       bool
+}
+
+func (p *rootsProgress) advance() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.done++; p.shown {
+		fmt.Fprintf(os.Stderr, "\rplanx: checked %d of %d roots", p.done, p.total)
+	}
+}
+
+func (p *rootsProgress) clear() {
+	if p.shown {
+		fmt.Fprint(os.Stderr, "\r\x1b[K")
+	}
+}

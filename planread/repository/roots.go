@@ -1,0 +1,170 @@
+package repository
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"planx/internal/crash"
+	"planx/planread/config"
+	"planx/planread/terragrunt"
+)
+
+// mostEntries is how many files and directories are looked at in search of roots.
+const mostEntries = 2_000_000
+
+// Root is a directory that is planned, in one workspace.
+type Root struct {
+	Dir       string // a slash path from where the search began
+	Workspace string // "" for whichever is selected
+}
+
+func (r Root) String() string {
+	if r.Workspace == "" {
+		return r.Dir
+	}
+	return r.Dir + " (" + r.Workspace + ")"
+}
+
+// FindRoots lists the roots in and under a directory, by name. If the settings name roots, they are those. Otherwise they
+// are the Terragrunt units, and the directories of configuration files that no other calls or that have a backend.
+// The files that it parses stay in the parser.
+func FindRoots(top string, s *Settings, parser *config.Parser) ([]Root, error) {
+	dirs, err := configurationDirs(top)
+	if err != nil {
+		return nil, err
+	}
+	if len(s.Roots) > 0 {
+		return s.namedRoots(top, dirs)
+	}
+	var roots []Root
+	for _, dir := range withoutModules(top, dirs, parser) {
+		if !s.excludes(filepath.Join(top, dir)) {
+			roots = append(roots, Root{Dir: dir})
+		}
+	}
+	return roots, nil
+}
+
+// configurationDirs lists the directories that have a configuration file or a terragrunt.hcl.
+func configurationDirs(top string) (dirs []string, err error) {
+	entries := 0
+	// The separator makes the walk enter top even if that is a link.
+	err = filepath.WalkDir(top+string(filepath.Separator), func(name string, entry fs.DirEntry, err error) error {
+		if entries++; entries > mostEntries {
+			return fmt.Errorf("it has more than the limit of %d files", mostEntries)
+		}
+		switch isTop := entries == 1; {
+		case err != nil: // a root in there would pass unchecked
+			return err
+		case entry.IsDir() && !isTop && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+			return fs.SkipDir
+		case !entry.IsDir() && (config.IsConfigurationFile(entry.Name()) || entry.Name() == terragrunt.ConfigFile):
+			dir, err := filepath.Rel(top, filepath.Dir(name))
+			dirs = append(dirs, filepath.ToSlash(dir))
+			return err
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot search %s for roots: %w", top, err)
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs), nil
+}
+
+func (s *Settings) excludes(dir string) bool {
+	return slices.ContainsFunc(s.Exclude, func(pattern string) bool { return s.matches(pattern, dir) || s.matches(pattern+"/**", dir) })
+}
+
+func (s *Settings) namedRoots(top string, dirs []string) (roots []Root, err error) {
+	for _, block := range s.Roots {
+		matched := false
+		for _, dir := range dirs {
+			if !s.matches(block.Pattern, filepath.Join(top, dir)) {
+				continue
+			}
+			if matched = true; s.excludes(filepath.Join(top, dir)) {
+				continue
+			}
+			if len(block.Workspaces) == 0 {
+				roots = append(roots, Root{Dir: dir})
+			}
+			for _, w := range block.Workspaces {
+				roots = append(roots, Root{dir, w.Name})
+			}
+		}
+		// A root that was renamed must not drop out of the check without a word.
+		if searchedAll := s.matches(".", top); searchedAll && !matched {
+			return nil, mistake(block.Range, "%q matches no directory with configuration files", block.Pattern)
+		}
+	}
+	slices.SortFunc(roots, func(a, b Root) int {
+		return cmp.Or(strings.Compare(a.Dir, b.Dir), strings.Compare(a.Workspace, b.Workspace))
+	})
+	return slices.Compact(roots), nil
+}
+
+// candidate is what one directory shows of itself and of others.
+type candidate struct {
+	isRoot   bool     // whoever calls it
+	isShared bool     // it only holds settings that Terragrunt units include
+	calls    []string // directories
+}
+
+func withoutModules(top string, dirs []string, parser *config.Parser) (roots []string) {
+	candidates := make([]candidate, len(dirs))
+	var reading crash.Group
+	for i, dir := range dirs {
+		reading.Go(func() { candidates[i] = survey(filepath.Join(top, dir), parser) })
+	}
+	reading.Wait()
+	called := map[string]bool{}
+	for _, c := range candidates {
+		for _, dir := range c.calls {
+			called[realPath(dir)] = true
+		}
+	}
+	for i, c := range candidates {
+		if c.isRoot || !c.isShared && !called[realPath(filepath.Join(top, dirs[i]))] {
+			roots = append(roots, dirs[i])
+		}
+	}
+	return roots
+}
+
+func survey(dir string, parser *config.Parser) (c candidate) {
+	module := parser.Declarations(dir)
+	for _, source := range module.LocalSources() {
+		// A module that calls itself has no other caller, and its error has to show.
+		if called := filepath.Join(dir, source); realPath(called) != realPath(dir) {
+			c.calls = append(c.calls, called)
+		}
+	}
+	if c.isRoot = module.HasBackend(); !terragrunt.IsUnit(dir) {
+		return c
+	}
+	unit, err := terragrunt.Read(dir, nil)
+	switch {
+	case err != nil: // opening it will say why
+		c.isRoot = true
+	case unit.Source == dir && len(module.Files) == 0:
+		c.isShared = true
+	case unit.Source == "":
+		c.isRoot = true
+	default:
+		c.isRoot, c.calls = true, append(c.calls, unit.Source)
+	}
+	return c
+}
+
+func realPath(dir string) string {
+	absolute, _ := filepath.Abs(dir) // it fails only where nothing can be read either
+	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
+		return resolved
+	}
+	return absolute
+}

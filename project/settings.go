@@ -1,0 +1,89 @@
+package project
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"planx/explain/check"
+	"planx/internal/english"
+	"planx/planread/addr"
+	"planx/planread/config"
+	"planx/planread/repository"
+)
+
+// settings reads the repository's .planx.hcl.
+func (o Options) settings() (*repository.Settings, error) {
+	if o.Files != nil {
+		return &repository.Settings{}, nil
+	}
+	var kinds []string
+	for _, kind := range check.Kinds() {
+		kinds = append(kinds, string(kind.Kind))
+	}
+	return repository.ReadSettings(o.userDir(), kinds)
+}
+
+// userDir is the directory that the user named. In a Terragrunt unit, Dir is that of the module.
+func (o Options) userDir() string {
+	if o.unit != nil {
+		return o.unit.Dir
+	}
+	return o.Dir
+}
+
+// withSettings reads .planx.hcl and, where no engine has chosen the variables already, takes the root's variable files from it.
+func (o Options) withSettings(hasInput bool) (_ Options, err error) {
+	if o.repository, err = o.settings(); err != nil || hasInput {
+		return o, err
+	}
+	workspace := cmp.Or(o.Workspace, config.Workspace(o.workDir(), o.dataDir(), o.Environ))
+	files, err := o.repository.VarFiles(o.userDir(), workspace)
+	o.settledVariables = nil
+	for _, name := range files {
+		name = relativeTo(o.Dir, filepath.Join(o.userDir(), name))
+		o.settledVariables = append(o.settledVariables, config.VarFlag{File: true, Text: name, Ambient: repository.SettingsFile})
+	}
+	return o, err
+}
+
+func (p *Project) noteSettings() {
+	var files []string
+	for _, flag := range p.Options.settledVariables {
+		files = append(files, filepath.ToSlash(flag.Text))
+	}
+	if len(files) > 0 {
+		p.note(RepositorySettings, "planx reads %s, as %s says.", english.Listed(files), repository.SettingsFile)
+	}
+}
+
+// withoutAccepted takes out of a report the warnings that .planx.hcl or a comment accepts. An error cannot be accepted.
+func (p *Project) withoutAccepted(report *check.Report) *check.Report {
+	for _, cause := range report.Causes {
+		cause.Findings = slices.DeleteFunc(cause.Findings, func(f *check.Finding) bool {
+			return f.Severity == check.Warning && p.acceptance(f) != ""
+		})
+	}
+	report.Causes = slices.DeleteFunc(report.Causes, func(cause *check.Cause) bool { return len(cause.Findings) == 0 })
+	return report
+}
+
+// acceptance returns the reason for which a finding is accepted, or "".
+func (p *Project) acceptance(f *check.Finding) string {
+	kind := string(f.Kind)
+	if reason := p.Options.repository.Accepts(p.Options.userDir(), kind, f.Address); reason != "" || p.Config == nil {
+		return reason
+	}
+	reason := repository.AcceptedByComment(p.Config.Files[f.Range.Filename], f.Range, kind)
+	// A comment on a module call covers what is inside, which may not be the user's to edit.
+	target, _ := addr.Parse(f.Address) // what has no address lies in the root
+	module := p.Config.Root
+	for _, name := range target.Module.Calls() {
+		if module == nil || module.Calls[name] == nil {
+			break
+		}
+		at := module.Calls[name].DeclRange
+		reason, module = cmp.Or(reason, repository.AcceptedByComment(p.Config.Files[at.Filename], at, kind)), module.Called(name)
+	}
+	return reason
+}
