@@ -17,7 +17,7 @@ import (
 
 func (a *app) checkCommand() *cobra.Command {
 	var failOn string
-	var full, noFixes bool
+	var full, noFixes, recursive bool
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "List all that blocks the plan, with causes and fixes",
@@ -38,6 +38,9 @@ The exit status is 1 when there is an error. The checks are:
 				return err
 			}
 			a.options.PreferDisk = true
+			if recursive {
+				return a.checkRoots(cmd.Context(), rootsCheck{failOn: failOn, full: full, noFixes: noFixes})
+			}
 			ask := a.ask
 			if a.options.Fresh || a.options.UnknownInputs {
 				ask = a.askSources
@@ -64,6 +67,7 @@ The exit status is 1 when there is an error. The checks are:
 	set.BoolVar(&a.options.Fresh, "fresh", false, "check as if the state were empty, as in a new environment")
 	set.BoolVar(&a.options.UnknownInputs, "inputs", false, "say which inputs of this module must be known while planning")
 	set.StringVar(&failOn, "fail-on", "error", "exit with status 1 on errors and on `WHAT`: error, warning or destroy")
+	set.BoolVar(&recursive, "recursive", false, "check every root under the directory, with no plan")
 	set.BoolVar(&full, "full", false, "show every step, origin and fix, folding nothing")
 	set.BoolVar(&noFixes, "no-fixes", false, "do not look for fixes, which is faster")
 	completeWith(cmd, "fail-on", "error", "warning", "destroy")

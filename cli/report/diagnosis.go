@@ -22,7 +22,10 @@ func (p *Page) diagnosed(c *check.Cause, r room) {
 		return
 	}
 	first := p.firstStop(f)
-	first.sentence = strings.Join(sentences, " ")
+	first.sentence = strings.Join(sentences, "\n")
+	if r.terse {
+		first.sentence = strings.Join(sentences, " ")
+	}
 	stops, way := []stop{first}, p.stopsOf("", f.Explanation, r)
 	if at := f.Diagnosis.InTemplate; at.Filename != "" {
 		stops = []stop{p.firstStop(f), {at: at, quote: true, sentence: first.sentence}}

@@ -27,6 +27,7 @@ func withLog(p *pass, findings []*Finding) []*Finding {
 			}
 			if first = cmp.Or(first, f); n < mostDiagnosed {
 				p.findDeclaration(f)
+				blameUnusedValue(f, own)
 			} else {
 				f.node = first.node
 			}

@@ -112,3 +112,15 @@ func unusedValues(p *pass) (found []*Finding) {
 	}
 	return found
 }
+
+// blameUnusedValue explains the engine's error about a variable with no value, if a variable file misspells that variable.
+func blameUnusedValue(f *Finding, findings []*Finding) {
+	if f.Message != "no value for required variable" {
+		return
+	}
+	for _, other := range findings {
+		if other.Kind == UnusedValue && other.Address == f.Address {
+			f.explainedBy(other.Diagnosis)
+		}
+	}
+}

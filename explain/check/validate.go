@@ -23,7 +23,7 @@ func loadErrors(p *pass) (found []*Finding) {
 		if d.Severity == hcl.DiagError {
 			f := invalid("", d)
 			f.early = true
-			found = append(found, f)
+			found = append(found, f.explainedBy(diagnose.UnsupportedArgument(p.q.Config.Root, f.Range)))
 		}
 	}
 	return found

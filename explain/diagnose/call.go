@@ -48,7 +48,8 @@ func (d Diagnoser) call(at site, e *hclsyntax.FunctionCallExpr) *Diagnosis {
 	if x := d.badArgument(at, e, suspects); x != nil {
 		return x
 	}
-	return &Diagnosis{Kind: BadArgument, Trail: d.written(s, e, trace.Whole)}
+	succeeds := func(other eval.Scope) bool { return !d.fails(other, e) }
+	return &Diagnosis{Kind: BadArgument, Trail: d.contrasted(s, e, d.written(s, e, trace.Whole), succeeds)}
 }
 
 // wellKnownRefusal explains the functions whose errors are about a part of an argument. It is nil for the others.
@@ -165,6 +166,7 @@ func (d Diagnoser) badArgument(at site, e *hclsyntax.FunctionCallExpr, suspects 
 	if !v.Type().IsPrimitiveType() {
 		x.Trail = d.written(s, suspects[0], trace.Keys)
 	}
+	x.Trail = d.contrasted(s, suspects[0], x.Trail, func(other eval.Scope) bool { return !d.fails(other, e) })
 	return x
 }
 
@@ -339,6 +341,8 @@ func (d Diagnoser) partlyUnknownArgument(s eval.Scope, e *hclsyntax.FunctionCall
 		if len(why.Origins) == 0 {
 			continue
 		}
+		origin := why.Origins[0]
+		why.Culprits = []trace.Culprit{{Kind: trace.Supplied, Range: origin.Range, Name: origin.Address, Note: origin.Reason, Value: cty.DynamicVal}}
 		fixed := "No release of it puts such a call off until apply yet."
 		if since := engine.History(skips).Since(); since != "" {
 			fixed = "That is fixed in " + since + "."

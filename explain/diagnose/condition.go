@@ -39,7 +39,10 @@ func (d Diagnoser) condition(s eval.Scope, e hclsyntax.Expression) *Diagnosis {
 		}
 		trails = append(trails, d.written(deciding.scope, alternative, trace.Whole))
 	}
-	x.Trail = trace.Combine(trails...)
+	x.Trail = d.contrasted(deciding.scope, deciding.expr, trace.Combine(trails...), func(other eval.Scope) bool {
+		holds, _ := trace.Truth(bare(d.value(other, deciding.expr)))
+		return holds
+	})
 	return x
 }
 

@@ -62,7 +62,10 @@ func (d Diagnoser) expression(at site) *Diagnosis {
 // operand explains a template or an operator by the operand that the error points at.
 func (d Diagnoser) operand(at site) *Diagnosis {
 	for _, operand := range trace.Operands(at.expr) {
-		if operand.Range() == at.subject() || ref.Unwrap(operand).Range() == at.subject() {
+		isPointedAt := operand.Range() == at.subject() || ref.Unwrap(operand).Range() == at.subject()
+		// An operator points at itself for a null that has the right type.
+		_, isOperator := at.expr.(*hclsyntax.BinaryOpExpr)
+		if isPointedAt || isOperator && at.subject() == at.expr.Range() && d.value(at.scope, operand).IsNull() {
 			x := d.unusable(at.scope, operand, roleIn(at.expr))
 			x.Scope, x.Expr = at.scope, operand
 			return x
@@ -81,7 +84,7 @@ func roleIn(e hclsyntax.Expression) string {
 	case *hclsyntax.ObjectConsExpr:
 		return "be a key"
 	default:
-		return "be this operand"
+		return "be an operand"
 	}
 }
 

@@ -49,7 +49,10 @@ func (d Diagnoser) refusedValue(e Error) *Diagnosis {
 func (d Diagnoser) variable(m *eval.Module, name string) *Diagnosis {
 	decl, given := m.Config.Variables[name], d.q.Given(m, name).Value
 	if given == cty.NilVal {
-		return nil
+		if m.Caller == nil {
+			return nil
+		}
+		return &Diagnosis{Kind: MissingKey, Trail: endingAt(m.Config.Call.DeclRange, "does not set "+name)}
 	}
 	if decl.Sensitive || decl.Ephemeral {
 		given = given.Mark(mark.Sensitive)
@@ -119,7 +122,7 @@ func (d Diagnoser) repetition(s eval.Scope, argument string, e hclsyntax.Express
 		x.Headline, x.Trail = phrase("%s holds a null, which cannot be a key of for_each", name), d.written(s, e, trace.Shape, null.path...)
 	default:
 		x.Headline = phrase("%s is a set of %ss, but for_each needs %s", name, present.Kind(v.Type().ElementType()), needs)
-		x.Trail = d.written(s, e, trace.Type, cty.Zero)
+		x.Trail = d.written(s, e, trace.Type)
 	}
 	return x
 }

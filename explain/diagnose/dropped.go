@@ -3,18 +3,14 @@ package diagnose
 import (
 	"maps"
 	"slices"
-	"unicode/utf8"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
 	"planx/eval/depend"
-	"planx/eval/ref"
 	"planx/explain/trace"
 	"planx/internal/ctyval"
 	"planx/planread/addr"
-	"planx/planread/config"
 )
 
 // DroppedAttributes finds the attributes of a variable's value that its type drops, and that look like a slip for an
@@ -89,49 +85,4 @@ func (d Diagnoser) droppedAttribute(m *eval.Module, name string, dropped part, m
 		x.Facts = []Phrase{phrase("So var.%s%s is %s, not %s.", name, keyPath(path), effective.value, dropped.value)}
 	}
 	return x
-}
-
-// Unused explains a name in a variable file that is a slip for one of some variables. It is nil if it is near none.
-func Unused(name string, at hcl.Range, variables []string) *Diagnosis {
-	meant, ok := trace.NearName(name, variables)
-	if !ok {
-		return nil
-	}
-	x := misspelt(at, name, meant)
-	x.Kind, x.Headline = UnusedValue, phrase("no variable takes the value of %s; did you mean %s?", name, meant)
-	return x
-}
-
-// Undeclared explains a reference to a name that is a slip for one that its module declares. It is nil if it is near none.
-func Undeclared(m *config.Module, r ref.Ref) *Diagnosis {
-	var names []string
-	written := r.Name
-	switch r.Kind {
-	case ref.Variable:
-		names = slices.Collect(maps.Keys(m.Variables))
-	case ref.Local:
-		names = slices.Collect(maps.Keys(m.Locals))
-	case ref.Module:
-		names = slices.Collect(maps.Keys(m.Calls))
-	default:
-		written = r.Resource.Name
-		for declared := range m.Resources {
-			if declared.Mode == r.Resource.Mode && declared.Type == r.Resource.Type {
-				names = append(names, declared.Name)
-			}
-		}
-	}
-	slices.Sort(names)
-	meant, ok := trace.NearName(written, names)
-	if !ok {
-		return &Diagnosis{Trail: endingAt(r.Range, "is not declared")}
-	}
-	at := r.Range // which ends with the name
-	at.Start = hcl.Pos{Line: at.End.Line, Column: at.End.Column - utf8.RuneCountInString(written), Byte: at.End.Byte - len(written)}
-	return misspelt(at, written, meant)
-}
-
-func misspelt(at hcl.Range, written, meant string) *Diagnosis {
-	x := &Diagnosis{Kind: MissingKey, Trail: slipAt(Misspelling{Range: at, Written: written, Meant: meant})}
-	return x.completed()
 }
