@@ -37,7 +37,8 @@ func isBlocked(block *hclsyntax.Block) bool {
 func movableParts(t *testing.T, text string) (parts []hcl.Range) {
 	for _, block := range blocksOf(t, text) {
 		for name, attribute := range block.Body.Attributes {
-			if block.Type != "locals" && name != "count" && name != "for_each" && (block.Type != "module" || name == "source") {
+			isArgument := block.Type == "module" && name != "source" && name != "depends_on"
+			if block.Type != "locals" && name != "count" && name != "for_each" && !isArgument {
 				continue
 			}
 			free := dialect.References(attribute.Expr)
@@ -120,6 +121,9 @@ func intoVariable(t *testing.T, files map[string]string, name string, part hcl.R
 func instancesOfX(t *testing.T, o project.Options, files map[string]string, withKeys bool) string {
 	o.Dir, o.Assume = live.Dir(t, files), nil
 	q := opened.With(t, o).Evaluator.Query(t.Context())
+	if check.Run(q, nil).Count(check.Error) > 0 {
+		return "still blocked"
+	}
 	for m := range q.Config.Root.All() {
 		for _, b := range q.Blocks(q.Modules(m)[0]) {
 			if x := q.Expansion(b); b.Name() == "terraform_data.x" && x.Status == eval.Expanded && withKeys {
@@ -153,12 +157,9 @@ func TestEachExampleIsFixedWhereverItsPartsAreWritten(t *testing.T) {
 						maps.Copy(files, moved)
 						o := project.Options{Dir: live.Dir(t, files), Engine: d.engine.Flag(), SchemaFile: opened.SchemaFile(t), Assume: d.assume}
 						solution := solve(t, opened.With(t, o), acceptAll)
-						if solution.Remaining.Count(check.Error) > 0 {
-							t.Fatalf("it is still blocked: %s\n%s%s", describe(solution), files["main.tf"], files["m/main.tf"])
-						}
 						withKeys := d.safety != rewrite.Rekeys
 						got := instancesOfX(t, o, patched(files, &rewrite.Fix{Patch: solution.Patch}), withKeys)
-						if want := instancesOfX(t, o, d.after, withKeys); got != want {
+						if want := instancesOfX(t, o, d.after, withKeys); got != want || got == "still blocked" {
 							t.Errorf("the instances are %s, not %s\n%s", got, want, describe(solution))
 						}
 					})

@@ -19,7 +19,7 @@ import (
 type constants struct {
 	// sought are those that it compares an unknown with, or looks for in one.
 	sought []string
-	// separators are those at which it splits a text, or that it takes out of a text or a set.
+	// separators are those at which it splits a text, that it counts in one, or that it takes out of a text or a set.
 	separators []string
 	// data are those that it puts beside an unknown.
 	data    []string
@@ -59,12 +59,12 @@ func (c *constants) collectOperands(q *eval.Query, scope eval.Scope, e expressio
 	for n, operand := range trace.Operands(e) {
 		kind := &c.data
 		switch {
-		case isTest(e):
-			kind = &c.sought
-		case n == 0 && callOf(e, "split") != nil,
+		case n == 0 && callOf(e, "split", "regexall") != nil,
 			n == 1 && callOf(e, "replace", "trim", "trimprefix", "trimsuffix") != nil,
 			n > 0 && factsOf(e).Flow == funcs.Selects:
 			kind = &c.separators
+		case isTest(e):
+			kind = &c.sought
 		}
 		whole, _ := q.Eval(scope, operand).Value.UnmarkDeep()
 		if !whole.IsWhollyKnown() && whole.Type() != cty.Bool {

@@ -156,6 +156,8 @@ func TestATwinIsProposedOnlyWhereTheUnknownsDoNotDecide(t *testing.T) {
 		`length(distinct([for r in random_id.named : r.hex]))`:                       twin,
 		`[{ n = 1, s = 1 }, { n = 1, s = 2 }][local.n % 2].n`:                        twin,
 		`local.n > 100 ? 1 : 0`:                                                      twin,
+		`startswith(substr("svc-${local.id}", 0, 3), "sv") ? 1 : 0`:                  twin,
+		`length(regexall("--", "a--${local.id}--b"))`:                                twin,
 		`local.id == "prod" ? 1 : 0`:                                                 hangs,
 		`"x-${local.id}-y" == "x-prod-y" ? 1 : 0`:                                    hangs,
 		`upper("x-${local.id}") == "X-PROD" ? 1 : 0`:                                 hangs,

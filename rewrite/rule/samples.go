@@ -55,11 +55,15 @@ type samples struct {
 func samplesFor(q *eval.Query, starts []*trace.Step) *samples {
 	s := &samples{q: q, worlds: map[int]*eval.Query{}, areTelling: true}
 	var found constants
+	var tests []*trace.Step
 	for _, start := range starts {
 		start.Walk(func(step *trace.Step) bool {
 			found.collect(q, step)
 			if step.Origin != nil {
 				s.born = union(s.born, []*trace.Step{step})
+			}
+			if isTest(step.Expr) {
+				tests = append(tests, step)
 			}
 			s.areTelling = s.areTelling && canBeSampled(step)
 			return step.Kind != trace.Blocked
@@ -86,7 +90,7 @@ func samplesFor(q *eval.Query, starts []*trace.Step) *samples {
 			}
 		}
 	}
-	s.areTelling = s.areTelling && len(s.supplies) <= mostSamples
+	s.areTelling = s.areTelling && len(s.supplies) <= mostSamples && !slices.ContainsFunc(tests, s.testsADigest)
 	return s
 }
 
@@ -97,11 +101,25 @@ func canBeSampled(step *trace.Step) bool {
 		mayBeAnything := step.Question.Aspect == trace.Type
 		return o.Instance != nil && o.Kind != trace.Deferred && !mayBeAnything && resourceType(o) != "random_shuffle"
 	}
-	if step.Kind != trace.Expression && step.Kind != trace.Definition {
+	return step.Kind == trace.Expression || step.Kind == trace.Definition
+}
+
+// testsADigest reports whether a test looks at a digest of an unknown: no constant tells which text has a given hash,
+// or a given third character. What is the same in all samples, as a substring of the known start is, has nothing of the unknown in it.
+func (s *samples) testsADigest(test *trace.Step) (found bool) {
+	isDigest := func(step *trace.Step) bool { return digests(step.Expr) }
+	if test.Find(isDigest) == nil {
 		return false
 	}
-	// No constant tells which text has a given hash, or a given third character.
-	return !isTest(step.Expr) || step.Find(func(below *trace.Step) bool { return digests(below.Expr) }) == nil
+	test.Walk(func(step *trace.Step) bool {
+		mayBeSettled := step.Expr != nil && step.Scope.Iteration == nil && step.Value.Type() != cty.Bool && !isTest(step.Expr)
+		if found || (mayBeSettled && step.Value.Type().IsPrimitiveType() && s.agree(valueAt(step))) {
+			return false
+		}
+		found = isDigest(step)
+		return true
+	})
+	return found
 }
 
 // digests reports whether an expression is a call whose result does not show the text that went in.
@@ -111,7 +129,7 @@ func digests(e expression) bool {
 		return ok && trace.FunctionName(call) == "tonumber"
 	}
 	return !slices.Contains(strings.Fields(`format join split replace lower upper title indent chomp
-		trim trimspace trimprefix trimsuffix matchkeys transpose signum min max abs sum range`), trace.FunctionName(call))
+		trim trimspace trimprefix trimsuffix basename dirname urlencode matchkeys transpose signum min max abs sum range`), trace.FunctionName(call))
 }
 
 func (s *samples) probesFor(born *trace.Step, texts []string, numbers []int) (probes []cty.Value) {

@@ -136,6 +136,15 @@ func (src source) addLocal(m *config.Module, near hcl.Range, name string, value 
 	return code.Name("local").Attr(name), src.addBlock(near, "locals", name+" = "+value.String())
 }
 
+// addLocalBelow declares a local on the line below another, if their block has room for that.
+func (src source) addLocalBelow(other *config.Local, name string, value code.Expr) edits {
+	line := name + " = " + value.String()
+	if src.topBlock(other.Range).End.Line == other.Range.End.Line {
+		return src.addBlock(other.Range, "locals", line)
+	}
+	return src.afterLine(other.Range, "\n"+strings.Repeat(" ", other.Range.Start.Column-1)+line)
+}
+
 // addArgument puts an argument after the last that a block has.
 func (src source) addArgument(block *hclsyntax.Block, name string, value code.Expr) edits {
 	indent := "\n" + strings.Repeat(" ", block.TypeRange.Start.Column-1)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -254,7 +253,7 @@ func (t *twin) ofLocal(m *config.Module, name string) code.Expr {
 		copyName, isNew := t.nameIn(m, name+twinCompanion.suffix, func(m *config.Module, name string) bool { return m.Locals[name] != nil })
 		t.locals[local.Expr] = code.Name("local").Attr(copyName)
 		if isNew {
-			t.add(t.s.src.afterLine(local.Range, "\n"+strings.Repeat(" ", local.Range.Start.Column-1)+copyName+" = "+t.of(local.Expr).String()))
+			t.add(t.s.src.addLocalBelow(local, copyName, t.of(local.Expr)))
 		}
 	}
 	return t.locals[local.Expr]
