@@ -136,6 +136,11 @@ func (e Expr) IsZero() bool { return e.text == "" }
 // IsConstant reports whether e is a literal, or was put together here from literals.
 func (e Expr) IsConstant() bool { return e.constant }
 
+// IsReference reports whether e is only names with dots between them.
+func (e Expr) IsReference() bool {
+	return !e.constant && !slices.ContainsFunc(strings.Split(e.text, "."), func(name string) bool { return !hclsyntax.ValidIdentifier(name) })
+}
+
 // IsTemplate reports whether e is a text in quotes.
 func (e Expr) IsTemplate() bool { return e.quoted }
 

@@ -34,10 +34,13 @@ func (c carriage) isMap() bool { return c == sameEntries || c == sameKeys }
 type keyFlow struct {
 	// s has the scope of that module.
 	s *site
-	// rekeyed is the collection, unless that keeps its keys. inputs are the references through which it comes into the module.
-	rekeyed expression
-	inputs  []hcl.Traversal
+	// rekeyed lists where the collection is written, unless it keeps its keys there.
+	rekeyed []expression
+	// inputs are the references through which it comes into the module.
+	inputs []hcl.Traversal
+	// wasSet says that it turns from a set into a map. setArms then lists what conditionals give the blocks in its place.
 	wasSet  bool
+	setArms []expression
 	// blocks are those that get the keys, in the order in which they were found. gets is what their for_each has.
 	blocks []*eval.Block
 	gets   map[depend.Node]carriage
@@ -48,7 +51,7 @@ type keyFlow struct {
 
 // newKeyFlow follows the keys of the site's collection. With reachesFinding, it takes it that they get to the finding's
 // block unchanged, whether or not the source shows how.
-func newKeyFlow(s *site, rekeyed expression, reachesFinding bool) *keyFlow {
+func newKeyFlow(s *site, rekeyed []expression, reachesFinding bool) *keyFlow {
 	f := &keyFlow{s: s.at(&trace.Step{Scope: s.finding.Scope}), rekeyed: rekeyed, gets: map[depend.Node]carriage{}}
 	f.feedsBlock, f.onTheWay = map[expression]bool{}, map[expression]bool{}
 	if rekeyed != nil {
@@ -69,10 +72,8 @@ func newKeyFlow(s *site, rekeyed expression, reachesFinding bool) *keyFlow {
 				continue
 			}
 			gets := f.follow(b.Repetition().ForEach, true)
-			if gets == noKeys && f.isWrittenAlike(b) {
-				if gets = f.gets[s.finding.Block.Node()]; reachesFinding {
-					gets = sameEntries
-				}
+			if gets == noKeys && reachesFinding && f.isWrittenAlike(b) {
+				gets = sameEntries
 			}
 			if gets != noKeys {
 				f.blocks, f.gets[b.Node()] = append(f.blocks, b), gets
@@ -96,13 +97,19 @@ func (f *keyFlow) follow(e expression, isForEach bool) (gets carriage) {
 	case *hclsyntax.ScopeTraversalExpr:
 		gets = f.ofReference(made)
 	case *hclsyntax.ConditionalExpr:
-		gets = max(f.follow(made.TrueResult, isForEach), f.follow(made.FalseResult, isForEach))
+		first, second := f.follow(made.TrueResult, isForEach), f.follow(made.FalseResult, isForEach)
+		gets = max(first, second)
+		if isForEach && f.wasSet && first == sameEntries && second == noKeys {
+			f.setArms = union(f.setArms, []expression{made.FalseResult})
+		} else if isForEach && f.wasSet && first == noKeys && second == sameEntries {
+			f.setArms = union(f.setArms, []expression{made.TrueResult})
+		}
 	case *hclsyntax.ForExpr:
 		gets = f.ofLoop(made, isForEach)
 	case *hclsyntax.FunctionCallExpr:
 		gets = f.ofCall(made, isForEach)
 	}
-	if e == f.rekeyed {
+	if slices.Contains(f.rekeyed, e) {
 		gets = sameEntries
 	}
 	if isForEach && gets != noKeys {
@@ -205,7 +212,8 @@ func (f *keyFlow) restoreEachKey(b *eval.Block, oldKey func() code.Expr) (change
 
 // restoreReaders lets all else in the module go by the old keys. A loop gets the old key in place of its key variable,
 // and any other reader, outputs included, gets a view of the collection under the old keys.
-func (f *keyFlow) restoreReaders(oldKey func(code.Expr) code.Expr, keepsOrder bool) (changes edits) {
+// ownOldKey is the old key of an instance in terms of each.value, or zero.
+func (f *keyFlow) restoreReaders(oldKey func(code.Expr) code.Expr, ownOldKey code.Expr, keepsOrder bool) (changes edits) {
 	all := f.s.q.Graph.Index(f.s.module()).All
 	viewed, endsHere := map[expression]bool{}, map[expression]bool{}
 	for _, use := range all {
@@ -214,7 +222,10 @@ func (f *keyFlow) restoreReaders(oldKey func(code.Expr) code.Expr, keepsOrder bo
 		}
 		n := f.outermostCarrier(use.Nesting)
 		_, isLoop := n.Expression().(*hclsyntax.ForExpr)
+		collection, key := picked(n.Parent())
 		switch parent := n.Parent(); {
+		case collection == n.Expression() && f.gets[n.In] == sameEntries && f.s.code(key) == ownOldKey:
+			changes = union(changes, overwrite(key.Range(), eachKey.String()))
 		case f.onTheWay[parent] && factsOf(parent).Flow == funcs.ListsKeys:
 			// A view would hide how many there are, which the finding needs. So the old keys come in the order of the new.
 			key := code.Fresh("key", f.s.code(parent))
@@ -238,10 +249,13 @@ func (f *keyFlow) restoreReaders(oldKey func(code.Expr) code.Expr, keepsOrder bo
 	return changes
 }
 
-// handsOn reports whether an expression keeps the new keys. A list of them does so only for a block.
+// handsOn reports whether an expression keeps the new keys. A list of them, or what was a set, does so only for a block.
 func (f *keyFlow) handsOn(e expression) bool {
 	gets := f.of(e)
-	return gets.isMap() || (gets == keySet && f.feedsBlock[f.s.maker(e)])
+	if gets == keySet || (f.wasSet && gets == sameEntries) {
+		return f.feedsBlock[f.s.maker(e)]
+	}
+	return gets.isMap()
 }
 
 // outermostCarrier climbs from an expression with the new keys to the last one that keeps them.

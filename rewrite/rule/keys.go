@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"planx/eval/depend"
 	"planx/eval/ref"
 	"planx/explain/trace"
 	"planx/rewrite/code"
@@ -20,6 +21,8 @@ type keying struct {
 	// collection is the new collection. inPlace turns the old one into it where it stands, and may be nil.
 	collection code.Expr
 	inPlace    edits
+	// alike lists the expressions that blocks of the module repeat the collection in. inPlace turns them too.
+	alike []expression
 	// support declares what the new keys need, wherever the collection is written.
 	support edits
 	// oldKeys maps the new keys to the old. oldKey is the old key in terms of each.value, where that holds it.
@@ -32,7 +35,7 @@ type keying struct {
 func staticKeys(s *site) (proposals []*Proposal) {
 	f := s.finding
 	losesKeys := s.lost(trace.UnknownKey, trace.SetConversion) || hasSecretKeys(s)
-	if !losesKeys || f.Argument != "for_each" || f.Block == nil {
+	if !losesKeys || s.step.Expr == nil || f.Argument != "for_each" || f.Block == nil {
 		return nil
 	}
 	outer, ok := loopsAround(s)
@@ -48,10 +51,7 @@ func staticKeys(s *site) (proposals []*Proposal) {
 	case *hclsyntax.FunctionCallExpr:
 		keyings = rekeyCall(s, e, outer.prefix)
 	}
-	for _, k := range keyings {
-		if k.inPlace == nil {
-			k.inPlace = s.replace(s.step.Expr, k.collection)
-		}
+	for _, k := range withInPlaceEdits(s, keyings) {
 		k.inPlace, k.oldKeys = slices.Concat(k.inPlace, outer.edits, otherArms(s)), outer.overAll(k.oldKeys)
 		k.source = max(k.source, outer.source)
 		proposals = append(proposals, rekeyedInPlace(s, k)...)
@@ -62,6 +62,56 @@ func staticKeys(s *site) (proposals []*Proposal) {
 		}
 	}
 	return proposals
+}
+
+// withInPlaceEdits completes the keyings that replace the collection as a whole. Where several blocks repeat it,
+// it adds a form that writes the new one just once, in a local.
+func withInPlaceEdits(s *site, keyings []keying) (complete []keying) {
+	alike := repeatedIn(s, func(e expression) bool { return s.code(e) == s.code(s.step.Expr) })
+	replacing := func(k keying) keying {
+		k.alike, k.inPlace = alike, s.replace(s.step.Expr, k.collection)
+		for _, e := range alike {
+			k.inPlace = slices.Concat(k.inPlace, s.replace(e, k.collection))
+		}
+		return k
+	}
+	for _, k := range keyings {
+		if k.inPlace != nil {
+			complete = append(complete, k)
+			continue
+		}
+		complete = append(complete, replacing(k))
+		if len(alike) > 0 && brief(k.collection, "") == "" {
+			local, declaration := s.src.addLocal(s.module(), s.step.Range, cmp.Or(referredName(s.step.Expr), "instances")+"_by_key", k.collection)
+			if k.oldKeys == k.collection {
+				k.oldKeys = local
+			}
+			k.collection, k.support = local, slices.Concat(k.support, declaration)
+			complete = append(complete, replacing(k))
+		}
+	}
+	return complete
+}
+
+// repeatedIn lists the expressions other than the site's that match, in the for_each of the blocks of its module.
+// Whether or not today's inputs switch those blocks on, they need the same keys.
+func repeatedIn(s *site, match func(expression) bool) (found []expression) {
+	if s.step.Scope != s.finding.Scope {
+		return nil
+	}
+	for _, b := range s.q.Blocks(s.finding.Scope.Module) {
+		if b.Repetition().ForEach == nil {
+			continue
+		}
+		depend.Walk(s.maker(b.Repetition().ForEach), func(around []expression) {
+			n := depend.Nesting{Around: around}
+			inLoop := slices.ContainsFunc(n.Outer().Around, func(e expression) bool { _, ok := e.(*hclsyntax.ForExpr); return ok })
+			if e := n.Expression(); e != s.step.Expr && !inLoop && match(e) {
+				found = union(found, []expression{e})
+			}
+		})
+	}
+	return found
 }
 
 // hasSecretKeys reports whether the site is a for expression that is sensitive just for its keys.
@@ -96,16 +146,20 @@ func otherArms(s *site) (changes edits) {
 	way := wayTo(s)
 	for n, step := range way[:len(way)-1] {
 		if choice, ok := step.Expr.(*hclsyntax.ConditionalExpr); ok && way[n+1].Expr != choice.Condition {
-			arm := otherOf(way[n+1].Expr, choice.TrueResult, choice.FalseResult)
-			list := cmp.Or(argumentOf(arm, "toset"), arm)
-			asMap := keyedByThemselves(s.code(list))
-			if v, ok := constant(list); ok && isContainer(v) && v.LengthInt() == 0 {
-				asMap = code.Object()
-			}
-			changes = append(changes, overwrite(arm.Range(), asMap.String())...)
+			changes = append(changes, setAsMap(s.at(step), otherOf(way[n+1].Expr, choice.TrueResult, choice.FalseResult))...)
 		}
 	}
 	return changes
+}
+
+// setAsMap turns a set, or an empty list that stands for one, into a map with the same elements.
+func setAsMap(s *site, set expression) edits {
+	list, l := cmp.Or(argumentOf(set, "toset"), set), newLabeller(s)
+	asMap := keyedByThemselves(s.code(list))
+	if labels := l.list(s, list); labels.source <= madeUp && len(l.edits) == 0 {
+		asMap = labels.entries()
+	}
+	return overwrite(set.Range(), asMap.String())
 }
 
 func keyedByThemselves(list code.Expr) code.Expr {

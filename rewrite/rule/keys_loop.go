@@ -231,12 +231,29 @@ func loopKeying(s *site, loop *hclsyntax.ForExpr, key iterationKey, prefix []cod
 	if len(loops) <= len(others) {
 		loops, prefix, k.assumption = loops[:1], slices.Concat(apart, prefix), noOverrides
 	}
+	newKey := func(of *hclsyntax.ForExpr) code.Expr {
+		return prefixed(prefix, key.key.Renamed(loop.ValVar, of.ValVar))
+	}
+	rekey := func(of *hclsyntax.ForExpr) edits {
+		return slices.Concat(overwrite(of.KeyExpr.Range(), newKey(of).InPlaceOf(of.KeyExpr, of)), s.src.bindKey(of, key.index))
+	}
+	k.collection = s.src.edited(loop, rekey(loop))
+	// Other blocks may go over the same collection by the same key, each with a filter of its own.
+	k.alike = repeatedIn(s, func(e expression) bool {
+		other, ok := e.(*hclsyntax.ForExpr)
+		return ok && s.code(other.CollExpr) == s.code(loop.CollExpr) && other.KeyVar == loop.KeyVar &&
+			haveSameKey(s, loop, other) && keyFromValue(s, other) == k.oldKey
+	})
 	var tables []code.Expr
 	for _, each := range loops {
-		newKey := prefixed(prefix, key.key.Renamed(loop.ValVar, each.ValVar))
-		changes := slices.Concat(overwrite(each.KeyExpr.Range(), newKey.InPlaceOf(each.KeyExpr, each)), s.src.bindKey(each, key.index))
-		k.inPlace, tables = append(k.inPlace, changes...), append(tables, key.header(s, each).Object(newKey, s.code(each.KeyExpr)))
-		k.collection = cmp.Or(k.collection, s.src.edited(each, changes))
+		header := key.header(s, each)
+		if len(k.alike) > 0 {
+			header.If = code.Expr{}
+		}
+		k.inPlace, tables = append(k.inPlace, rekey(each)...), append(tables, header.Object(newKey(each), s.code(each.KeyExpr)))
+	}
+	for _, other := range k.alike {
+		k.inPlace = append(k.inPlace, rekey(other.(*hclsyntax.ForExpr))...)
 	}
 	if k.oldKeys = tables[0]; len(tables) > 1 {
 		k.oldKeys = code.Call("merge", tables...)

@@ -63,6 +63,19 @@ func (l labelled) entries() code.Expr {
 	return code.Call("zipmap", l.labels(), l.list) // of two elements with one label it keeps one, as a set does
 }
 
+// forWhatIsMadeOf gives the same labels to a list that has an element for each of this one's.
+func (l labelled) forWhatIsMadeOf(s *site, e expression) labelled {
+	labels := l.labels()
+	if !l.optional.IsZero() && l.standAlone && s.everywhere(e, eachElement(mayBeText)) {
+		labels = orElse(l.optional, s.code(e)) // for other callers, the new texts are the old keys
+	}
+	made := withLabels(s.code(e), labels, l.by, l.source)
+	made.optional = l.optional
+	return made
+}
+
+func mayBeText(v cty.Value) bool { return v.Type() == cty.String || v.Type() == cty.DynamicPseudoType }
+
 // after puts template parts before each label.
 func (l labelled) after(prefix ...code.Expr) labelled {
 	if len(prefix) > 0 {
@@ -142,11 +155,10 @@ func (l *labeller) loop(s *site, loop *hclsyntax.ForExpr) labelled {
 	}
 	k := plainKey(s, loop)
 	if k.source == onlyPosition {
-		inner := l.list(s, loop.CollExpr)
-		if inner != numbered(s, loop.CollExpr) {
+		if inner := l.list(s, loop.CollExpr); inner != numbered(s, loop.CollExpr) {
 			k.key, k.by, k.source = inner.labels().Index(k.index), inner.by, inner.source
 			if loop.CondExpr == nil { // then each element has the label of the one that it is made from
-				return withLabels(code.Expr{}, inner.labels(), inner.by, inner.source)
+				return inner.forWhatIsMadeOf(s, loop)
 			}
 		}
 	}
@@ -204,6 +216,14 @@ func (l *labeller) call(s *site, call *hclsyntax.FunctionCallExpr) labelled {
 		if callOf(call, "tolist") != nil && s.everywhere(first, isOrdered) {
 			return l.list(s, first)
 		}
+	case funcs.FormatsEach:
+		lists := slices.DeleteFunc(slices.Clone(call.Args), func(arg expression) bool { return !s.everywhere(arg, isOrdered) })
+		if len(lists) != 1 {
+			break
+		}
+		if inner := l.list(s, lists[0]); inner != numbered(s, lists[0]) {
+			return inner.forWhatIsMadeOf(s, call)
+		}
 	case funcs.Concatenates:
 		return l.concatenation(s, call.Args)
 	case funcs.Flattens:
@@ -229,6 +249,9 @@ func (l *labeller) concatenation(s *site, lists []expression) labelled {
 		}
 		return part.after(code.Text(l.names.nameFor(list) + "-"))
 	})
+	if len(parts) == 1 {
+		return parts[0]
+	}
 	worst := slices.MaxFunc(parts, bySource)
 	found := withLabels(code.Expr{}, concatenated(mapped(parts, labelled.labels)), worst.by, worst.source)
 	found.asMap, found.standAlone = code.Call("merge", mapped(parts, labelled.entries)...), true
@@ -293,7 +316,6 @@ func (l *labeller) variable(s *site, reference *hclsyntax.ScopeTraversalExpr) la
 		return labelled{}
 	}
 	// For other callers, texts stay their own keys.
-	mayBeText := func(v cty.Value) bool { return v.Type() == cty.String || v.Type() == cty.DynamicPseudoType }
 	otherwise, areTexts := code.Call("range", lengthOf(s.code(reference))), s.everywhere(reference, eachElement(mayBeText))
 	if areTexts {
 		otherwise = s.code(reference)

@@ -1,6 +1,8 @@
 package rule
 
 import (
+	"bytes"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -8,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"planx/eval/depend"
 	"planx/eval/ref"
 	"planx/planread/config"
 	"planx/rewrite/edit"
@@ -43,21 +46,44 @@ func keptComments(c *config.Config, changes edits) (kept edits) {
 	return kept
 }
 
-// bypassedLocals warns of each local whose definition the edits write out in place of its name.
-func bypassedLocals(s *site, changes edits) (notes []string) {
+// settleLocals looks after each local whose definition a proposal writes out in place of its name.
+// It removes one that nothing else uses, and warns of any other.
+func settleLocals(s *site, p *Proposal) {
+	changes, m := p.Edits, s.module()
 	isWritten := func(t hcl.Traversal) bool { return writes(changes, s.q.Config.Text(t.SourceRange())) }
-	for _, use := range s.q.Graph.Index(s.module()).All {
-		isRemoved := func(e edit.Edit) bool {
+	isKept := func(use *depend.Reference) bool {
+		return !slices.ContainsFunc(changes, func(e edit.Edit) bool {
 			return e.File == use.Range.Filename && e.Start <= use.Range.Start.Byte && use.Range.End.Byte <= e.End
-		}
-		if use.Kind != ref.Local || use.Target.Module == nil || !slices.ContainsFunc(changes, isRemoved) || isWritten(use.Expr.Traversal[:2]) {
+		})
+	}
+	for _, use := range s.q.Graph.Index(m).All {
+		if use.Kind != ref.Local || use.Target.Module == nil || isKept(use) || isWritten(use.Expr.Traversal[:2]) {
 			continue
 		}
-		if slices.ContainsFunc(s.module().Locals[use.Name].Expr.Variables(), isWritten) {
-			notes = JoinNotes(notes, []string{"It repeats what local." + use.Name + " is made of, so a later change there has to be made here too."})
+		local, uses := m.Locals[use.Name], s.q.Graph.Uses(use.Target)
+		note := "It repeats what local." + use.Name + " is made of, so a later change there has to be made here too."
+		switch {
+		case !slices.ContainsFunc(local.Expr.Variables(), isWritten) || slices.Contains(p.Notes, note):
+		case !slices.ContainsFunc(uses, isKept) && canBeRemoved(s, local, len(uses), changes):
+			p.with(s.src.removeLines(local.Range))
+		default:
+			p.noting(note).drawback += repetition
 		}
 	}
-	return notes
+}
+
+// canBeRemoved reports whether a local has no more than some uses, is not edited, and leaves neither an empty block nor a comment.
+func canBeRemoved(s *site, local *config.Local, uses int, changes edits) bool {
+	for _, file := range s.module().Files { // the index leaves out check and import blocks
+		uses -= bytes.Count(file.Bytes, []byte("local."+local.Name))
+	}
+	removal := s.src.removeLines(local.Range)
+	isComment := func(token hclsyntax.Token) bool { return token.Type == hclsyntax.TokenComment }
+	hasNeighbour := slices.ContainsFunc(slices.Collect(maps.Values(s.module().Locals)), func(other *config.Local) bool {
+		return other != local && s.src.topBlock(other.Range) == s.src.topBlock(local.Range)
+	})
+	isEdited := overlap(slices.Concat(changes, removal))
+	return uses == 0 && hasNeighbour && !isEdited && !slices.ContainsFunc(removedTokens(s.q.Config, removal[0]), isComment)
 }
 
 // overrideNotes warns that what an override file replaces is out of sight.

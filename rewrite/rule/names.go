@@ -41,14 +41,19 @@ func (n *namer) reserve(e expression) {
 }
 
 // nameFor makes up a key for an expression: the one word of its literal text, or else the name of what it refers to.
-// An object is named after its attribute "name", if that is written.
+// An object is named after its attribute that ends in "name", if it has one.
 func (n *namer) nameFor(e expression) string {
-	e = cmp.Or(writtenPart(e, cty.StringVal("name")), e)
+	names, items := writtenItems(e)
+	if at := slices.IndexFunc(names, func(name string) bool { return strings.HasSuffix(name, "name") }); at >= 0 {
+		e = items[names[at]]
+	}
 	var words []string
 	if template, ok := ref.Unwrap(e).(*hclsyntax.TemplateExpr); ok && !n.shunsText {
 		for _, part := range template.Parts {
 			text, _ := constantText(part)
-			words = append(words, word.FindAllString(text, -1)...)
+			if !strings.HasSuffix(text, ":") { // that says what kind of thing follows, as "user:" does
+				words = append(words, word.FindAllString(text, -1)...)
+			}
 		}
 	}
 	name := referredName(e)
@@ -67,6 +72,9 @@ func referredName(e expression) string {
 		return ""
 	}
 	r, _ := referenceOf(references[0])
+	if slices.Contains([]string{"this", "main"}, r.Resource.Name) { // these say less than the type
+		return r.Resource.Type[strings.LastIndex(r.Resource.Type, "_")+1:]
+	}
 	return cmp.Or(r.Name, r.Resource.Name, references[0].Traversal.RootName())
 }
 

@@ -11,7 +11,6 @@ import (
 	"planx/explain/trace"
 	"planx/internal/english"
 	"planx/planread/addr"
-	"planx/planread/config"
 	"planx/rewrite/edit"
 )
 
@@ -39,8 +38,12 @@ func Propose(q *eval.Query, findings []*check.Finding, lengths Lengths) (proposa
 				proposals = append(proposals, own...)
 			}
 		}
-		if all := combined(q.Config, firsts); all != nil {
-			proposals = append(proposals, all)
+		// Edits to downloaded modules are for their authors, and so go together apart from the others.
+		for _, upstream := range []bool{false, true} {
+			ofOtherSort := func(p *Proposal) bool { return p.Upstream(q.Config) != upstream }
+			if all := combined(slices.DeleteFunc(slices.Clone(firsts), ofOtherSort)); all != nil {
+				proposals = append(proposals, all)
+			}
 		}
 	}
 	return proposals
@@ -67,10 +70,9 @@ func (r Rule) at(s *site) (proposals []*Proposal) {
 		if p == nil || len(p.Edits) == 0 || slices.ContainsFunc(p.Edits, cannotBeMade) {
 			continue
 		}
-		bypassed := bypassedLocals(s, p.Edits)
-		p.drawback += repetition * len(bypassed)
-		p.Notes = union(p.Notes, bypassed, overrideNotes(s.module()))
-		p.Edits = append(p.Edits, keptComments(s.q.Config, p.Edits)...)
+		p.with(keptComments(s.q.Config, p.Edits))
+		settleLocals(s, p)
+		p.Notes = JoinNotes(p.Notes, overrideNotes(s.module()))
 		p.Rule, p.Site = r.Name, fmt.Sprint(r.Name, n, s.step.Range.Filename, s.q.Config.Text(s.step.Range))
 		proposals = append(proposals, p)
 	}
@@ -134,8 +136,7 @@ func sitesOf(q *eval.Query, findings []*check.Finding, lengths Lengths) (sites [
 
 // combined makes one proposal of a rule's proposals for several sites, as far as they do not overlap.
 // It is nil unless that takes in two or more.
-func combined(c *config.Config, proposals []*Proposal) *Proposal {
-	proposals = slices.DeleteFunc(proposals, func(p *Proposal) bool { return p.Upstream(c) })
+func combined(proposals []*Proposal) *Proposal {
 	if len(proposals) < 2 {
 		return nil
 	}

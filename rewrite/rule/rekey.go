@@ -15,15 +15,15 @@ import (
 
 // rekeyedInPlace changes the collection where it stands, so that all that reads it gets the new keys.
 func rekeyedInPlace(s *site, k keying) (proposals []*Proposal) {
-	flows := []*keyFlow{newKeyFlow(s, s.step.Expr, false)}
+	rekeyed := append([]expression{s.step.Expr}, k.alike...)
+	flows := []*keyFlow{newKeyFlow(s, rekeyed, false)}
 	if !slices.Contains(flows[0].blocks, s.finding.Block) {
 		// The source does not show how the keys get to the block, and they may or may not.
-		flows = append(flows, newKeyFlow(s, s.step.Expr, true))
+		flows = append(flows, newKeyFlow(s, rekeyed, true))
 	}
 	for _, flow := range flows {
 		for _, keepsOrder := range []bool{false, true} {
 			r := &rekeying{s: s, keying: k, flow: flow, edits: k.inPlace}
-			r.rekeyBlocksAlike()
 			proposals = append(proposals, r.proposal(keepsOrder))
 		}
 	}
@@ -94,22 +94,6 @@ type rekeying struct {
 	unreachable bool
 }
 
-// rekeyBlocksAlike repeats an edit within the finding's for_each in the blocks that have the same for_each.
-func (r *rekeying) rekeyBlocksAlike() {
-	forEach := r.s.finding.Expr
-	isOutside := func(e edit.Edit) bool {
-		return e.File != forEach.Range().Filename || e.Start < forEach.Range().Start.Byte || e.End > forEach.Range().End.Byte
-	}
-	if slices.ContainsFunc(r.keying.inPlace, isOutside) {
-		return
-	}
-	for _, b := range r.flow.blocks {
-		if b != r.s.finding.Block && r.flow.isWrittenAlike(b) {
-			r.edits = union(r.edits, overwrite(b.Repetition().ForEach.Range(), r.s.src.edited(forEach, r.keying.inPlace).String()))
-		}
-	}
-}
-
 // proposal is nil where something needs the old keys and cannot have them.
 // With keepsOrder, what lists the entries gets them in the old order too, which is not known until apply.
 func (r *rekeying) proposal(keepsOrder bool) *Proposal {
@@ -124,7 +108,10 @@ func (r *rekeying) proposal(keepsOrder bool) *Proposal {
 		}))
 	}
 	if !hasSecretKeys(s) { // the engine never had those, so nothing reads them
-		p.with(r.flow.restoreReaders(r.oldKey, keepsOrder))
+		p.with(r.flow.restoreReaders(r.oldKey, k.oldKey, keepsOrder))
+	}
+	for _, arm := range r.flow.setArms {
+		p.with(setAsMap(r.flow.s, arm))
 	}
 	p.with(r.edits, k.support)
 	if r.unreachable || slices.ContainsFunc(s.q.Blocks(s.finding.Block.Module), func(b *eval.Block) bool { return !allowsValues(b, p.Edits) }) {
@@ -152,7 +139,7 @@ func (r *rekeying) oldKey(key code.Expr) code.Expr {
 		carrier.onlyIf = func(condition, table code.Expr) code.Expr { return code.If(condition, table, code.Object()) }
 		r.table = carrier.from(r.s.finding.Explanation.Trace)
 		r.unreachable = r.table.IsZero()
-		if b := r.s.finding.Block; r.table == r.keying.oldKeys || !r.table.IsTerm() {
+		if b := r.s.finding.Block; !r.table.IsReference() {
 			var declaration edits
 			name := labelOf(b) + "_old_keys"
 			// The map that takes the place of a set is its own table.

@@ -130,7 +130,13 @@ func TestWhatTheFirstProposalOfARuleWrites(t *testing.T) {
 			"value = { for key, item in terraform_data.x : lookup(local.x_old_keys, key, key) => item }"},
 		"a lookup by the old key": {"static-keys", block("for_each = { (local.id) = 1 }") + `output "x" { value = lookup(terraform_data.x, local.id, null) }`,
 			"lookup({ for key, item in terraform_data.x : lookup("},
-		"a pattern in a field": {"test-prefix", "locals {\ncfg = { found = regexall(\"^x-\", \"x-${local.id}\") }\n}\n" + block("count = length(local.cfg.found) > 0 ? 1 : 0"), `startswith("x-${local.id}", "x-")`},
+		"another block over the same list": {"static-keys", "locals {\nall = [{ name = \"n\", id = local.id }]\n}\n" + block("for_each = { for s in local.all : s.id => s }") +
+			strings.Replace(block("for_each = { for t in local.all : t.id => t if false }", "input = terraform_data.x[each.value.id].id"), `"x"`, `"y"`, 1),
+			"{ for t in local.all : t.name => t if false }\ninput = terraform_data.x[each.key].id"},
+		"a set that another block may take": {"static-keys", "locals {\nall = toset([local.id])\n}\n" + block("for_each = local.all") +
+			strings.Replace(block("for_each = false ? local.all : []"), `"x"`, `"y"`, 1), "false ? local.all : {}"},
+		"a local that is left with no use": {"static-keys", "locals {\nkept = 1\nall = [local.id]\n}\n" + block("for_each = toset(local.all)"), "kept = 1\n}"},
+		"a pattern in a field":             {"test-prefix", "locals {\ncfg = { found = regexall(\"^x-\", \"x-${local.id}\") }\n}\n" + block("count = length(local.cfg.found) > 0 ? 1 : 0"), `startswith("x-${local.id}", "x-")`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			q := open(t, "terraform@1.15.5", c.source)
