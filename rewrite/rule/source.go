@@ -168,18 +168,7 @@ func (src source) addArgument(block *hclsyntax.Block, name string, value code.Ex
 
 // removeLines removes a range, with its lines if it has them to itself, and with a blank line that would be left over.
 func (src source) removeLines(at hcl.Range) edits {
-	file := string(src.config.Source(at.Filename))
-	head, tail := strings.TrimRight(file[:at.Start.Byte], " \t"), strings.TrimLeft(file[at.End.Byte:], " \t\r")
-	if !strings.HasSuffix(head, "\n") || !strings.HasPrefix(tail, "\n") {
-		return overwrite(at, "")
-	}
-	removal := edit.Edit{File: at.Filename, Start: len(head), End: len(file) - len(tail) + 1}
-	above, below := strings.TrimRight(head[:len(head)-1], " \t\r"), strings.TrimLeft(tail[1:], " \t\r")
-	blankAbove := strings.HasSuffix(above, "\n")
-	if blankAbove && (strings.HasPrefix(below, "}") || strings.HasPrefix(below, "\n")) {
-		removal.Start = len(above)
-	}
-	return edits{removal}
+	return edits{edit.RemoveLines(src.config.Source(at.Filename), at)}
 }
 
 // areWrittenIn reports whether each key is a name or a string in the sources of a module.
