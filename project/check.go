@@ -5,6 +5,8 @@ import (
 
 	"planx/eval"
 	"planx/explain/check"
+	"planx/explain/trace"
+	"planx/internal/english"
 	"planx/planread/planlog"
 )
 
@@ -16,7 +18,15 @@ func (p *Project) Summary(ctx context.Context) *check.Report { return p.check(ct
 
 func (p *Project) check(ctx context.Context, run func(*eval.Query, *planlog.Log) *check.Report) *check.Report {
 	if p.Evaluator == nil {
-		return p.withoutAccepted(check.WithoutSources(p.Input.Plan, p.Presenter.Secrets().Log(p.Input.Log)))
+		report := check.WithoutSources(p.Input.Plan, p.Presenter.Secrets().Log(p.Input.Log))
+		// The engine refuses such a file too, and leaves an older plan in place.
+		if p.unreadableVariables != nil && report.Count(check.Error) == 0 {
+			report.Causes = append(report.Causes, &check.Cause{Findings: []*check.Finding{{
+				Severity: check.Error, Kind: check.InvalidConfiguration, Message: "the variables cannot be read",
+				Detail: english.Sentence(p.unreadableVariables.Error()), Explanation: &trace.Explanation{Verdict: trace.Error},
+			}}})
+		}
+		return p.withoutAccepted(report)
 	}
 	q := p.Evaluator.Query(ctx)
 	return p.withoutAccepted(run(q, p.Presenter.Secrets().Log(p.Input.Log)))

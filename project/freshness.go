@@ -40,7 +40,8 @@ func (p *Project) compareWithPlan(ctx context.Context, in eval.Inputs) (isStale 
 			files = append(files, e.File)
 		}
 	}
-	if !in.Config.IsBroken() && stale.Unrelated(p.Plan.Configuration, in.Config.Root) {
+	// Sources that no engine would take are an edit in progress, whatever they share with the plan.
+	if stale.Unrelated(p.Plan.Configuration, in.Config.Root) && len(stale.Invalid(in.Config, &depend.Graph{})) == 0 {
 		return false, fmt.Errorf("the plan seems to be from another directory: it and the sources here do not both have %s; "+
 			"pass --chdir with the plan's directory, or plan again", english.Listed(subjects))
 	}

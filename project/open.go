@@ -143,6 +143,7 @@ func (p *Project) inputs(ctx context.Context, sources loader) (eval.Inputs, erro
 		if len(p.Options.Variables) > 0 && p.Input.Log == nil {
 			return eval.Inputs{}, err
 		}
+		p.unreadableVariables = err
 		return eval.Inputs{}, p.goOnWithPlanAlone(err)
 	}
 	in.Variables, in.UnusedValues = values.Assignments, values.Unused

@@ -75,13 +75,14 @@ type Project struct {
 	Presenter *present.Presenter
 	Notices   []Notice // the most urgent first
 
-	unassumed     *eval.Evaluator
-	planned       *config.Config    // the sources that the plan was made from, once those are known
-	withheld      map[string]string // why planx lacks the value that a root variable is given
-	justPlanned   bool              // planx has itself run the engine on the sources that it now reads
-	engineNotices []Notice
-	providers     *providers
-	release       func()
+	unassumed           *eval.Evaluator
+	planned             *config.Config    // the sources that the plan was made from, once those are known
+	withheld            map[string]string // why planx lacks the value that a root variable is given
+	unreadableVariables error             // set where that is why the sources are of no use
+	justPlanned         bool              // planx has itself run the engine on the sources that it now reads
+	engineNotices       []Notice
+	providers           *providers
+	release             func()
 }
 
 // providers are shared by the projects that derive from one another, and end with the last of them.

@@ -61,7 +61,14 @@ func (p *Project) noteSettings() {
 func (p *Project) withoutAccepted(report *check.Report) *check.Report {
 	for _, cause := range report.Causes {
 		cause.Findings = slices.DeleteFunc(cause.Findings, func(f *check.Finding) bool {
-			return f.Severity == check.Warning && p.acceptance(f) != ""
+			if f.Severity != check.Warning {
+				return false
+			}
+			reason := p.acceptance(f)
+			if reason != "" {
+				report.Accepted = append(report.Accepted, check.Accepted{Finding: f, Reason: reason})
+			}
+			return reason != ""
 		})
 	}
 	report.Causes = slices.DeleteFunc(report.Causes, func(cause *check.Cause) bool { return len(cause.Findings) == 0 })

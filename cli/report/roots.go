@@ -138,7 +138,7 @@ func (all Roots) remarks() (remarks []*remark) {
 				add(r, "note", text)
 			}
 		}
-		if len(r.Findings.Undecided) > 0 {
+		if len(r.Findings.Unchecked()) > 0 {
 			add(r, "note", "Some blocks are not checked, since planx lacks a value that the engine would have. `planx check --no-plan` in a root names them.")
 		}
 	}
