@@ -101,7 +101,7 @@ func (s *search) hear() *hearing {
 
 // speaksForItself reports whether a pair's name settles it, whatever uses it.
 func (h *hearing) speaksForItself(p *pair) bool {
-	return (h.named[p] || isLabelled(p.to)) && !p.to.makesUp && h.swappedKey(p) == nil
+	return (h.named[p] || isLabelled(p.to)) && !p.to.makesUp() && h.swappedKey(p) == nil
 }
 
 // isLabelled reports whether an arrival is a terraform_data with one text for its input, that just one stored object has.
@@ -241,11 +241,11 @@ func runsCommands(a *arrival) bool {
 func (h *hearing) hasOtherUsers(p *pair) string {
 	t := h.testimonies[p.to]
 	switch {
-	case t.opponent != nil && len(t.witnesses) == 0, t.opponent != nil && p.to.makesUp:
+	case t.opponent != nil && len(t.witnesses) == 0, t.opponent != nil && p.to.makesUp():
 		return t.opponent.name + " uses it where it used another object than the old one"
 	case t.first == nil || len(t.witnesses) > 0:
 		return ""
-	case !p.to.makesUp && h.movesWithModule(p, false):
+	case !p.to.makesUp() && h.movesWithModule(p, false):
 		return ""
 	}
 	return t.first.name + " uses it, and nothing shows that this used the old one"
@@ -258,17 +258,17 @@ func (h *hearing) swapsKeys(p *pair) string {
 		return ""
 	}
 	namedOthers, isNamed := r.named, h.search.objects.isNamedInPlan(p)
-	if isNamed && p.ground != onModule && p.ground != onKeys {
+	if isNamed && p.standsAlone() {
 		namedOthers--
 	}
 	isVouchedFor := slices.ContainsFunc(h.testimonies[p.to].witnesses, func(u *user) bool {
 		if u.arrival == nil {
-			return !p.to.makesUp // what stays would read a rotated password in just this way
+			return !p.to.makesUp() // what stays would read a rotated password in just this way
 		}
 		return h.search.objects.isNamedInPlan(u.arrival.pair)
 	})
 	allKeysChange := h.rekeyed[blockOf(p.from.address)] > 1
-	if namedOthers > 0 || isVouchedFor || !p.to.makesUp && (isNamed || allKeysChange) {
+	if namedOthers > 0 || isVouchedFor || !p.to.makesUp() && (isNamed || allKeysChange) {
 		return ""
 	}
 	return "one key of for_each goes and another comes, and no name shows that they mean the same thing"
@@ -276,14 +276,19 @@ func (h *hearing) swapsKeys(p *pair) string {
 
 // isNextVersion doubts a move such as key_2024 to key_2025, which is how a value is rotated.
 func (h *hearing) isNextVersion(p *pair) string {
-	if h.named[p] && !p.to.makesUp || h.movesWithModule(p, true) {
+	if h.named[p] && !p.to.makesUp() || h.movesWithModule(p, true) {
 		return ""
 	}
 	oldWords, newWords := strings.Join(wordsOf(p.from.address), " "), strings.Join(wordsOf(p.to.address), " ")
-	if oldWords != newWords && withoutVersions(oldWords) == withoutVersions(newWords) {
+	isRenumbered := !slices.Equal(numbersIn(oldWords), numbersIn(newWords))
+	if isRenumbered && withoutVersions(oldWords) == withoutVersions(newWords) {
 		return "the addresses differ only by a number, as when a value is rotated or a step is run again"
 	}
 	return ""
+}
+
+func numbersIn(words string) []string {
+	return strings.FieldsFunc(words, func(r rune) bool { return !unicode.IsDigit(r) })
 }
 
 // withoutVersions drops the digits, and with them the v of v2 and what sets them off.

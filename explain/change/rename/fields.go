@@ -17,6 +17,8 @@ type family struct {
 	// generator is for resources that make a value up, such as a password. Their arguments are only a recipe,
 	// and each forces a replacement.
 	generator bool
+	// random is for the generators of the random provider.
+	random bool
 
 	stored  []*stored
 	holders map[leaf][]*stored
@@ -37,6 +39,7 @@ func newFamily(name string) *family {
 	f := &family{
 		standIn:   name == standInType,
 		generator: provider == "random" || provider == "time" || name == "tls_private_key",
+		random:    provider == "random",
 		holders:   map[leaf][]*stored{},
 	}
 	f.root = &field{family: f}

@@ -26,7 +26,7 @@ func (c *class) isBlank() bool {
 }
 
 // isTelling reports whether having these values says anything about which object one is.
-func (c *class) isTelling() bool { return !c.isCommon && !c.isBlank() && !c.arrivals[0].makesUp }
+func (c *class) isTelling() bool { return !c.isCommon && !c.isBlank() && !c.arrivals[0].makesUp() }
 
 func (s *search) classes() []*class {
 	type identity struct {
@@ -221,6 +221,20 @@ func (s *search) soleObjects(classes []*class) (proposed []*pair) {
 		}
 	}
 	return proposed
+}
+
+// pairOnRecipes pairs the only random names or numbers that have their settings. They stand only if nothing uses them,
+// or if what does is a witness.
+func (s *search) pairOnRecipes(classes []*class) bool {
+	var proposed []*pair
+	for _, c := range classes {
+		a := c.arrivals[0]
+		isAlone := c.isOneToOne() && !c.isCommon && len(c.taken) == 0
+		if isAlone && c.isClosed() && a.family.random && !a.holdsSecret {
+			proposed = append(proposed, &pair{from: c.free[0], to: a, ground: onRecipe})
+		}
+	}
+	return s.settle(proposed)
 }
 
 // blockOf names an object's block in the configuration. A null_resource and a terraform_data of one name are one block.

@@ -36,13 +36,16 @@ type arrival struct {
 	family  *family
 	// instance is nil without the sources.
 	instance *eval.Instance
-	// makesUp says that the object holds a value that is made up for it, such as a password or a key.
-	makesUp bool
+	// holdsSecret says that its provider gives it a sensitive value.
+	holdsSecret bool
 
 	// planned is what the plan knows of it, and values adds what the pairs so far make known.
 	planned, values values
 	pair            *pair
 }
+
+// makesUp reports whether the object holds a value that is made up for it, such as a password or a key.
+func (a *arrival) makesUp() bool { return a.family.generator || a.holdsSecret }
 
 // values is what is known of a new object.
 type values struct {
@@ -186,7 +189,6 @@ func (a *arrival) sets(argument string) bool {
 // readPlan fills in what the plan knows of the new object. Each unknown in an argument is open until resolve has looked.
 func (a *arrival) readPlan() {
 	v := values{open: fieldSet{}, loose: a.ignored()}
-	a.makesUp = a.family.generator
 	eachArgument(a.family, change.Decoded(a.created.After), func(at *field, attribute cty.Value) {
 		isArgument := a.instance != nil && a.sets(sourceName(a.address.Resource, at))
 		unknown := func(f *field) {
@@ -198,7 +200,7 @@ func (a *arrival) readPlan() {
 		}
 		flatten(at, attribute, v.addUnlessLoose, unknown)
 		if !isArgument && !attribute.IsKnown() && attribute.IsMarked() {
-			a.makesUp = true
+			a.holdsSecret = true
 		}
 	})
 	a.planned, a.values = v, v

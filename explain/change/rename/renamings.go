@@ -67,7 +67,7 @@ func (s *search) renamings() *renamings {
 			}
 			all.byPair[p] = append(all.byPair[p], known[id])
 		}
-		if len(all.byPair[p]) == 0 || p.ground == onModule || p.ground == onKeys || runsCommands(p.to) {
+		if len(all.byPair[p]) == 0 || !p.standsAlone() || runsCommands(p.to) {
 			continue
 		}
 		isNamed := s.objects.isNamedInPlan(p)

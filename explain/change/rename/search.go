@@ -21,6 +21,7 @@ const (
 	onUser                 // what uses the new object holds the old one's values
 	onModule               // other objects move between the same two modules
 	onKeys                 // of several alike, it has the same keys
+	onRecipe               // it is the only random value with its settings, and no secret
 )
 
 // pair takes a departure to move to an arrival.
@@ -32,6 +33,11 @@ type pair struct {
 	because string
 	// edited names the arguments that differ. It is set when the pair is judged.
 	edited []string
+}
+
+// standsAlone reports whether the pair's own values or users show it, so that others may follow it.
+func (p *pair) standsAlone() bool {
+	return p.ground == onValues || p.ground == onName || p.ground == onUser
 }
 
 type couple struct {
@@ -106,7 +112,12 @@ func (s *search) match() {
 	for progress := true; progress; {
 		s.resolve()
 		classes := s.classes()
-		progress = s.pairOnValues(classes) || s.pairOnNames(classes) || s.pairOnUsers(classes) || s.pairOnModules() || s.pairOnKeys(classes)
+		progress = s.pairOnValues(classes) ||
+			s.pairOnNames(classes) ||
+			s.pairOnUsers(classes) ||
+			s.pairOnModules() ||
+			s.pairOnKeys(classes) ||
+			s.pairOnRecipes(classes)
 	}
 }
 

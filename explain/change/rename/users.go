@@ -122,10 +122,13 @@ type use struct {
 	isKnown bool
 }
 
-// isAsHeld reports whether the user had just this value. A number or a bool could be the same by chance.
+// isAsHeld reports whether the user had just this value. A bool or a small number could be the same by chance,
+// unless it is the drawn number itself.
 func (u use) isAsHeld() bool {
 	former := u.user.former()
-	if former == nil || !u.isKnown || !slices.ContainsFunc(u.leaves, func(l leaf) bool { return l.isText() || len(l.text) >= shortestID }) {
+	isDrawn := len(u.sources) == 1 && u.sources[0].address.Resource.Type == "random_integer"
+	isTelling := func(l leaf) bool { return l.isText() || len(l.text) >= shortestID || isDrawn }
+	if former == nil || !u.isKnown || !slices.ContainsFunc(u.leaves, isTelling) {
 		return false
 	}
 	return !slices.ContainsFunc(u.leaves, func(l leaf) bool { return !former.has[l] })
