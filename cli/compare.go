@@ -82,8 +82,8 @@ func (a *app) compare(old, current *project.Project, page *report.Page) error {
 		return errors.New("both plans failed, so neither says all that it would do; see `planx check`")
 	}
 	differences := replan.Differences(
-		replan.Side{Plan: old.Input.Plan},
-		replan.Side{Plan: current.Input.Plan},
+		replan.Side{Plan: old.Input.Plan, Marked: old.Presenter.Change},
+		replan.Side{Plan: current.Input.Plan, Marked: current.Presenter.Change},
 	)
 	if len(differences) > 0 {
 		a.status = exitBlocked

@@ -31,6 +31,7 @@ only possible is listed with what speaks against it, and is never written.`,
 				return err
 			}
 			a.options.PreferDisk = true
+			a.chooseRelease("")
 			return a.ask(cmd, func(ctx context.Context, p *project.Project, page *report.Page) error {
 				return a.moves(ctx, p, page, write)
 			})

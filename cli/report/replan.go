@@ -50,7 +50,7 @@ func isSecret(v cty.Value, safe *present.Presenter) bool {
 	return v != cty.NilVal && !safe.Reveals() && (v.ContainsMarked() || safe.Hides(v))
 }
 
-func plannedIn(v cty.Value, safe *present.Presenter) string {
+func plannedIn(v cty.Value, safe *present.Presenter) present.Safe {
 	switch {
 	case v == cty.NilVal:
 		return "(not set)"
@@ -66,8 +66,8 @@ type replanJSON struct {
 }
 
 type differenceInPlansJSON struct {
-	Address string `json:"address"`
-	Summary string `json:"summary"`
+	Address string       `json:"address"`
+	Summary present.Safe `json:"summary"`
 }
 
 // ReplanJSON writes the differences between two plans for programs. It has no values.

@@ -23,7 +23,7 @@ func (d differ) lookInside(e *Entry) {
 	if d.HoldsSecret != nil && (d.HoldsSecret(before) || d.HoldsSecret(after)) {
 		return
 	}
-	if d.decode(e, "JSON", DecodeJSON) {
+	if d.decode(e, "JSON", decodeJSON) {
 		return
 	}
 	if isOneLine(before) && isOneLine(after) {
@@ -87,9 +87,11 @@ func (d differ) decode(e *Entry, format string, decode func(string) cty.Value) b
 	return true
 }
 
-// DecodeJSON returns what a text encodes if it is a JSON object or array, and cty.NilVal otherwise.
-func DecodeJSON(text string) cty.Value {
-	if !opensJSON(text) || !json.Valid([]byte(text)) {
+// IsJSONDocument reports whether a text is a JSON object or array.
+func IsJSONDocument(text string) bool { return opensJSON(text) && json.Valid([]byte(text)) }
+
+func decodeJSON(text string) cty.Value {
+	if !IsJSONDocument(text) {
 		return cty.NilVal
 	}
 	v, _ := plan.Value{Data: plan.Raw(text)}.Decode(cty.DynamicPseudoType) // on failure it is unknown, so no document

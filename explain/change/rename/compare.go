@@ -2,6 +2,7 @@ package rename
 
 import (
 	"hash/maphash"
+	"iter"
 	"slices"
 	"strings"
 
@@ -10,13 +11,13 @@ import (
 
 // fits reports whether a stored object has all that is known of a new one, and nothing else that is compared.
 func (v *values) fits(o *stored) bool {
-	lacks := func(l leaf) bool { return !o.leaves.has[l] }
+	lacks := func(l leaf) bool { return !o.leaves.has(l) }
 	return !slices.ContainsFunc(v.leaves.list, lacks) && !slices.ContainsFunc(o.leaves.list, v.drops)
 }
 
 // drops reports whether the new object is known to lack a leaf of an old one.
 func (v *values) drops(old leaf) bool {
-	return !v.leaves.has[old] && !v.loose.covers(old.field) && !v.open.covers(old.field)
+	return !v.leaves.has(old) && !v.loose.covers(old.field) && !v.open.covers(old.field)
 }
 
 func (v *values) isClosed() bool { return len(v.open) == 0 }
@@ -37,26 +38,34 @@ func (v *values) fingerprint() (sum uint64) {
 	return sum
 }
 
-// holdersOf lists the stored objects that have all of some leaves. It starts from the rarest, which keeps the search linear.
-func (f *family) holdersOf(leaves []leaf) []*stored {
+// holdersOf yields the stored objects that have all of some leaves. It starts from the rarest, which keeps the search linear.
+func (f *family) holdersOf(leaves []leaf) iter.Seq[*stored] {
 	fewest := f.stored
 	for _, l := range leaves {
-		if len(f.holders[l]) < len(fewest) {
-			fewest = f.holders[l]
+		if holders := f.holders[l]; len(holders) < len(fewest) {
+			fewest = holders
 		}
 	}
-	var holders []*stored
-	for _, o := range fewest {
-		if !slices.ContainsFunc(leaves, func(l leaf) bool { return !o.leaves.has[l] }) {
-			holders = append(holders, o)
+	return func(yield func(*stored) bool) {
+		for _, o := range fewest {
+			lacks := func(l leaf) bool { return !o.leaves.has(l) }
+			if !slices.ContainsFunc(leaves, lacks) && !yield(o) {
+				return
+			}
 		}
 	}
-	return holders
 }
 
 // namesake returns the one object of the state that has all the names and triggers of a new one.
 // It is nil if none or several do, and if the new object has no name of its own.
 func (inv *inventory) namesake(a *arrival) *stored {
+	if !a.values.isSearched {
+		a.values.namesake, a.values.isSearched = inv.findNamesake(a), true
+	}
+	return a.values.namesake
+}
+
+func (inv *inventory) findNamesake(a *arrival) (found *stored) {
 	var identity []leaf
 	hasOwnName := false
 	for _, l := range a.values.leaves.list {
@@ -68,22 +77,20 @@ func (inv *inventory) namesake(a *arrival) *stored {
 	if !hasOwnName {
 		return nil
 	}
-	// Among many alike, looking for the only one would take quadratic time.
-	const mostHolders = 1000
-	if !slices.ContainsFunc(identity, func(l leaf) bool { return len(a.family.holders[l]) <= mostHolders }) {
-		return nil
+	for o := range a.family.holdersOf(identity) {
+		if found != nil {
+			return nil
+		}
+		found = o
 	}
-	if holders := a.family.holdersOf(identity); len(holders) == 1 {
-		return holders[0]
-	}
-	return nil
+	return found
 }
 
 // isNamedInPlan reports whether a pair has a name of its own that no move is needed to know.
 // Only such a pair can vouch for others, since a name that is made from a moved value would vouch for that move.
 func (inv *inventory) isNamedInPlan(p *pair) bool {
 	isOwn := func(l leaf) bool { return inv.isOwnName(p.to, l) }
-	return slices.ContainsFunc(p.to.planned.leaves.list, isOwn) && inv.namesake(p.to) == p.from
+	return inv.namesake(p.to) == p.from && slices.ContainsFunc(p.to.planned.leaves.list, isOwn)
 }
 
 // isOwnName is false for a trigger that holds the id of another object, since many objects may hang on that one.
@@ -125,7 +132,7 @@ func (inv *inventory) differenceOf(a *arrival, o *stored) (d difference) {
 	for _, l := range o.leaves.list {
 		isOpen := v.open.covers(l.field)
 		switch {
-		case v.leaves.has[l]:
+		case v.leaves.has(l):
 			d.same++
 		case isOpen || !v.loose.covers(l.field):
 			spelled := !isOpen && spells(o.address, l) && !spells(a.address, l)
@@ -135,7 +142,7 @@ func (inv *inventory) differenceOf(a *arrival, o *stored) (d difference) {
 		}
 	}
 	for _, l := range v.leaves.list {
-		if !o.leaves.has[l] {
+		if !o.leaves.has(l) {
 			note(l.field, l.field.forces, true)
 		}
 	}

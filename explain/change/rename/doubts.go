@@ -107,7 +107,7 @@ func (h *hearing) speaksForItself(p *pair) bool {
 // isLabelled reports whether an arrival is a terraform_data with one text for its input, that just one stored object has.
 func isLabelled(a *arrival) bool {
 	return a.family.standIn && slices.ContainsFunc(a.values.leaves.list, func(l leaf) bool {
-		return l.field == a.family.root.child("input") && l.isText() && len(a.family.holders[l]) == 1 && a.planned.leaves.has[l]
+		return l.field == a.family.root.child("input") && l.isText() && len(a.family.holders[l]) == 1 && a.planned.leaves.has(l)
 	})
 }
 

@@ -105,6 +105,11 @@ func (f *field) element(position int) *field {
 	return c
 }
 
+// isRepeat reports whether the field is the output of a terraform_data, which only repeats its input and is left out.
+func (f *field) isRepeat() bool {
+	return f.family.standIn && f.parent == f.family.root && f.argument == "output"
+}
+
 // fieldSet holds fields, each with all that lies under it.
 type fieldSet map[*field]bool
 

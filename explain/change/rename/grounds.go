@@ -51,7 +51,7 @@ func (s *search) classes() []*class {
 
 func classOf(a *arrival) *class {
 	c := &class{}
-	for _, o := range a.family.holdersOf(a.values.leaves.list) {
+	for o := range a.family.holdersOf(a.values.leaves.list) {
 		switch {
 		case !a.values.fits(o):
 		case o.destroyed == nil:

@@ -1,12 +1,16 @@
 package rename
 
 import (
+	"maps"
+	"math/big"
+	"slices"
 	"strconv"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/explain/change"
 	"planx/internal/ctyval"
+	"planx/planread/rawjson"
 )
 
 // leaf is a string, a number or a bool in an object. 80 and "80" are the same leaf.
@@ -38,24 +42,52 @@ func flatten(f *field, v cty.Value, known func(leaf), unknown func(*field)) {
 }
 
 func flattenScalar(f *field, v cty.Value, known func(leaf)) {
-	var text string
 	switch v.Type() {
 	case cty.String:
-		text = v.AsString()
-		// A provider may store a JSON document in another spelling than it was given.
-		if document := change.DecodeJSON(text); document != cty.NilVal && document.IsKnown() {
-			flatten(f, document, known, nil)
-			return
-		}
+		flattenText(f, v.AsString(), known)
 	case cty.Bool:
-		text = strconv.FormatBool(v.True())
+		flattenText(f, strconv.FormatBool(v.True()), known)
 	default:
-		text = v.AsBigFloat().Text('f', -1)
+		flattenText(f, numberText(v.AsBigFloat()), known)
 	}
+}
+
+func numberText(n *big.Float) string {
+	if whole, accuracy := n.Int64(); accuracy == big.Exact {
+		return strconv.FormatInt(whole, 10)
+	}
+	return n.Text('f', -1)
+}
+
+func flattenText(f *field, text string, known func(leaf)) {
 	// Many providers store what is unset as one of these.
 	isBlank := text == "" || text == "0" || text == "false"
-	if f.family.standIn || !isBlank {
+	switch {
+	case change.IsJSONDocument(text): // a provider may store it in another spelling than it was given
+		flattenJSON(f, rawjson.NewReader([]byte(text)), known)
+	case f.family.standIn || !isBlank:
 		known(leaf{f, text})
+	}
+}
+
+// flattenJSON is flatten for a known value that is still text. Most objects of a state are never decoded.
+func flattenJSON(f *field, r *rawjson.Reader, known func(leaf)) {
+	switch r.Peek() {
+	case rawjson.Object:
+		for name := range r.Fields() {
+			if part := f.child(string(name)); !part.isRepeat() {
+				flattenJSON(part, r, known)
+			}
+		}
+	case rawjson.Array:
+		for position := range r.Elements() {
+			flattenJSON(f.element(position), r, known)
+		}
+	case rawjson.String:
+		flattenText(f, r.Text(), known)
+	case rawjson.Bool, rawjson.Number:
+		flattenText(f, string(r.Raw()), known)
+	default:
 	}
 }
 
@@ -74,18 +106,35 @@ func eachPart(f *field, collection cty.Value, visit func(*field, cty.Value)) {
 
 // leafSet is the leaves of one object.
 type leafSet struct {
-	list []leaf
-	has  map[leaf]bool
+	list  []leaf
+	index map[leaf]bool // only where the list is too long to scan
+}
+
+const longestScanned = 32
+
+func (s *leafSet) has(l leaf) bool {
+	if s.index != nil {
+		return s.index[l]
+	}
+	return slices.Contains(s.list, l)
 }
 
 func (s *leafSet) add(l leaf) {
-	if s.has == nil {
-		s.has = map[leaf]bool{}
+	if s.has(l) {
+		return
 	}
-	if !s.has[l] {
-		s.list, s.has[l] = append(s.list, l), true
+	s.list = append(s.list, l)
+	if s.index != nil {
+		s.index[l] = true
+	} else if len(s.list) > longestScanned {
+		s.index = make(map[leaf]bool, 2*len(s.list))
+		for _, l := range s.list {
+			s.index[l] = true
+		}
 	}
 }
+
+func (s *leafSet) clone() leafSet { return leafSet{slices.Clip(s.list), maps.Clone(s.index)} }
 
 // at lists the texts in a field: several where the elements of a sequence share it.
 func (s *leafSet) at(f *field) (texts []string) {

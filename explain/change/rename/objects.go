@@ -13,6 +13,7 @@ import (
 	"planx/internal/ctyval"
 	"planx/planread/addr"
 	"planx/planread/plan"
+	"planx/planread/rawjson"
 )
 
 // stored is an object of the state.
@@ -54,6 +55,9 @@ type values struct {
 	open fieldSet
 	// loose holds what is not compared: what the provider will choose, and what ignore_changes names.
 	loose fieldSet
+	// namesake is what [inventory.namesake] has found, once isSearched.
+	namesake   *stored
+	isSearched bool
 }
 
 // inventory is the objects of the families in which a plan both destroys and creates.
@@ -87,7 +91,7 @@ func takeInventory(p *plan.Plan, moved func(addr.Instance) addr.Instance) *inven
 			continue
 		}
 		o := &stored{address: object.Instance(), value: object.Value, tainted: object.Tainted, destroyed: destroyed[object.Address]}
-		o.leaves = storedLeaves(f, change.Decoded(object.Value))
+		o.leaves = leavesOf(f, object.Value.Data)
 		f.stored = append(f.stored, o)
 		for _, l := range o.leaves.list {
 			f.holders[l] = append(f.holders[l], o)
@@ -155,18 +159,18 @@ func (inv *inventory) isRedirected(c *plan.Change) bool {
 	return !target.Equal(previous) && !target.WithoutKeys().Equal(c.Instance().WithoutKeys())
 }
 
-func storedLeaves(f *family, object cty.Value) (leaves leafSet) {
-	eachArgument(f, object, func(at *field, v cty.Value) { flatten(at, v, leaves.add, nil) })
+// leavesOf takes the known part of an object apart.
+func leavesOf(f *family, object plan.Raw) (leaves leafSet) {
+	flattenJSON(f.root, rawjson.NewReader(object), leaves.add)
 	return leaves
 }
 
-// eachArgument visits an object's attributes in the order of their names. It leaves out the output of a
-// terraform_data, which only repeats its input.
+// eachArgument visits an object's attributes in the order of their names.
 func eachArgument(f *family, object cty.Value, visit func(*field, cty.Value)) {
 	attributes := ctyval.Attributes(object)
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {
-		if !f.standIn || name != "output" {
-			visit(f.root.child(name), attributes[name])
+		if at := f.root.child(name); !at.isRepeat() {
+			visit(at, attributes[name])
 		}
 	}
 }
@@ -243,7 +247,7 @@ func (a *arrival) ignored() fieldSet {
 // resolve fills in what is open in the plan from the object's configuration, as some snapshot evaluates it.
 func (a *arrival) resolve(configuration cty.Value) {
 	v := values{open: fieldSet{}, loose: a.planned.loose}
-	v.leaves = leafSet{slices.Clip(a.planned.leaves.list), maps.Clone(a.planned.leaves.has)}
+	v.leaves = a.planned.leaves.clone()
 	isOpen := map[string]bool{}
 	for f := range a.planned.open {
 		isOpen[f.argument] = true

@@ -9,7 +9,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
-	"planx/explain/change"
 	"planx/explain/compare"
 	"planx/internal/ctyval"
 	"planx/planread/addr"
@@ -77,36 +76,38 @@ func (s *search) resourceUser(c *plan.Change, i *eval.Instance, a *arrival) *use
 		}
 		return cty.DynamicVal
 	}
-	u.held = sync.OnceValue(func() *leafSet {
-		before, after := change.Sides(c)
-		return heldIfSame(u.family, before, after)
-	})
+	u.held = sync.OnceValue(func() *leafSet { return heldIfSame(u.family, c.Before.Data, c.After.Data) })
 	return u
 }
 
 func outputUser(f *family, o *plan.OutputChange) *user {
-	asObject := func(v cty.Value) cty.Value { return cty.ObjectVal(map[string]cty.Value{"value": v}) }
-	return &user{
-		name: "output." + o.Name, family: f,
-		value: func(q *eval.Query) cty.Value { return asObject(q.Output(q.Root(), o.Name).Value) },
-		held: sync.OnceValue(func() *leafSet {
-			return heldIfSame(f, asObject(change.Decoded(o.Before)), asObject(change.Decoded(o.After)))
-		}),
+	// It counts as an object with the one argument "value".
+	asObject := func(v plan.Value) plan.Raw {
+		if len(v.Data) == 0 {
+			return nil
+		}
+		return slices.Concat(plan.Raw(`{"value":`), v.Data, plan.Raw("}"))
 	}
+	u := &user{name: "output." + o.Name, family: f}
+	u.value = func(q *eval.Query) cty.Value {
+		return cty.ObjectVal(map[string]cty.Value{"value": q.Output(q.Root(), o.Name).Value})
+	}
+	u.held = sync.OnceValue(func() *leafSet { return heldIfSame(f, asObject(o.Before), asObject(o.After)) })
+	return u
 }
 
 // heldIfSame gives nil if a text in the user is replaced by another. An account that keeps its address and
 // gets another user name is no witness for the password in it.
-func heldIfSame(f *family, before, after cty.Value) *leafSet {
-	held, planned := storedLeaves(f, before), storedLeaves(f, after)
+func heldIfSame(f *family, before, after plan.Raw) *leafSet {
+	held, planned := leavesOf(f, before), leavesOf(f, after)
 	isReplaced := fieldSet{}
 	for _, l := range held.list {
-		if l.isText() && !planned.has[l] {
+		if l.isText() && !planned.has(l) {
 			isReplaced[l.field] = true
 		}
 	}
 	for _, l := range planned.list {
-		if isReplaced[l.field] && !held.has[l] {
+		if isReplaced[l.field] && !held.has(l) {
 			return nil
 		}
 	}
@@ -131,7 +132,7 @@ func (u use) isAsHeld() bool {
 	if former == nil || !u.isKnown || !slices.ContainsFunc(u.leaves, isTelling) {
 		return false
 	}
-	return !slices.ContainsFunc(u.leaves, func(l leaf) bool { return !former.has[l] })
+	return !slices.ContainsFunc(u.leaves, func(l leaf) bool { return !former.has(l) })
 }
 
 // shortestID is the length from which a number is taken for an id.

@@ -47,12 +47,9 @@ func halfRenamed(engine *live.Runner, dir string, size int) {
 		resources[n] = json.RawMessage(`{"address": ` + string(must(json.Marshal(named.Module))) + "," + text[1:])
 	}
 	state["resources"], state["outputs"] = must(json.Marshal(resources)), json.RawMessage("{}")
-	services := size / large.PerService / 2
-	live.Write(t, dir, map[string]string{
-		stateFile:     string(large.Multiply(must(json.Marshal(state)), services)),
-		variablesFile: string(large.Multiply([]byte(read(variablesFile)), services)),
-		"main.tf":     strings.NewReplacer(`module "service"`, `module "app"`, "module.service", "module.app").Replace(main),
-	})
-	check(live.Backdate(dir))
-	live.Write(t, dir, map[string]string{planFile: string(planOf(engine, dir))})
+	ofOne, services := must(json.Marshal(state)), size/large.PerService/2
+	renamed := strings.NewReplacer(`module "service"`, `module "app"`, "module.service", "module.app").Replace(main)
+	live.Write(t, dir, map[string]string{stateFile: string(ofOne), "main.tf": renamed})
+	multiply(engine, dir, services)
+	live.Write(t, dir, map[string]string{stateFile: string(large.Multiply(ofOne, services))})
 }
