@@ -22,8 +22,12 @@ func (a *app) explore(cmd *cobra.Command) error {
 	if err := a.allowFormats(formatMarkdown); err != nil {
 		return err
 	}
+	base, _ := cmd.Flags().GetString("base")
+	if base != "" {
+		base = a.chooseRelease(base)
+	}
 	if !a.interactive() {
-		return a.ask(cmd, a.overview)
+		return a.printInstead(cmd, base)
 	}
 	o, settings, err := a.projectOptions()
 	if err != nil {
@@ -31,22 +35,43 @@ func (a *app) explore(cmd *cobra.Command) error {
 	}
 	// The terminal stays as it is until the input has been read: the command before planx may need it.
 	p, err := project.Open(cmd.Context(), o)
+	explored := tui.Options{Settings: settings, Project: p, Inputs: o, Base: base}
 	if err != nil {
 		return err
 	}
-	_, err = a.runExplorer(cmd.Context(), tui.Options{Settings: settings, Project: p, Inputs: o})
+	_, err = a.runExplorer(cmd.Context(), explored)
 	return err
 }
 
+// printInstead prints what the explorer would open on.
+func (a *app) printInstead(cmd *cobra.Command, base string) error {
+	if base != "" {
+		return a.ask(cmd, func(ctx context.Context, p *project.Project, page *report.Page) error {
+			p = p.WhatIf(ctx)
+			found, err := p.Review(ctx, base)
+			if err != nil {
+				return err
+			}
+			return a.review(page.About(p), report.Review{Review: found, View: overview(ctx, p, report.Detail{})})
+		})
+	}
+	return a.ask(cmd, a.overview)
+}
+
 func (a *app) runExplorer(ctx context.Context, o tui.Options) (planFailed bool, err error) {
+	return tui.Run(ctx, a.withLook(o))
+}
+
+// withLook adds what the flags say of how to draw.
+func (a *app) withLook(o tui.Options) tui.Options {
 	o.Settings.ASCII = o.Settings.ASCII || a.ascii
 	o.NoColour, o.Waiting = a.noColour, sayWaiting
-	return tui.Run(ctx, o)
+	return o
 }
 
 func sayWaiting() { say("waiting for the engine to stop") }
 
-// overview prints what the explorer would open on, and exits 1 if the plan failed.
+// overview prints the plan's summary, and exits 1 if the plan failed.
 func (a *app) overview(ctx context.Context, p *project.Project, page *report.Page) error {
 	view := summary(ctx, p, report.Detail{})
 	if (view.Failed || view.Blocked != nil) && !a.demo {

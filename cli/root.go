@@ -64,6 +64,7 @@ the job.`,
 		}
 	})
 	a.declare(root)
+	root.Flags().String("base", "", baseUsage)
 	root.AddCommand(
 		a.planCommand(), a.showCommand(), a.reviewCommand(), a.checkCommand(), a.whyCommand(), a.evalCommand(), a.fixCommand(),
 		a.movesCommand(), a.compareCommand(), a.verifyCommand(),

@@ -38,6 +38,7 @@ type browser struct {
 	inDetails   bool
 	zoomed      bool
 	withContext bool
+	reviewLines int // the room that a review has
 	actions     int // counts what the user has done
 }
 
@@ -207,3 +208,6 @@ func (b *browser) copy(text func(*pages.Book, context.Context, pages.Subject) (s
 		})
 	})
 }
+
+// isUntouched reports whether the user is still where the explorer opened.
+func (b *browser) isUntouched() bool { return b.actions == 0 && b.matches == nil && len(b.trail) == 0 }

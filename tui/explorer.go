@@ -7,10 +7,6 @@ package tui
 import (
 	"context"
 	"errors"
-	"os"
-
-	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/colorprofile"
 
 	"planx/keymap"
 	"planx/project"
@@ -25,6 +21,8 @@ type Options struct {
 	// Inputs and PlanArguments are what the engine's plan is run with.
 	Inputs        project.Options
 	PlanArguments []string
+	// Base is the git revision or the directory whose sources the review compares with. It may be empty.
+	Base string
 	// Waiting is called if an engine is still stopping after the terminal has been restored.
 	Waiting func()
 }
@@ -32,13 +30,8 @@ type Options struct {
 // Run shows the explorer until the user quits or ctx ends, and reports whether the last plan had failed.
 // Keys come from the terminal, also when standard input is a pipe.
 func Run(ctx context.Context, o Options) (planFailed bool, err error) {
-	const framesPerSecond = 120 // a key waits for the next frame, so this is half of its time
 	m := newModel(ctx, o)
-	options := []tea.ProgramOption{tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond)}
-	if o.NoColour || os.Getenv("NO_COLOR") != "" {
-		options = append(options, tea.WithColorProfile(colorprofile.ASCII))
-	}
-	_, err = tea.NewProgram(m, options...).Run()
+	_, err = newProgram(ctx, m, o).Run()
 	m.work.stop()
 	planFailed = m.session.close()
 	return planFailed, errors.Join(err, m.session.failure, m.work.crash())

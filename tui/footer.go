@@ -37,6 +37,10 @@ func (m *model) likelyActions() []keymap.Action {
 	switch {
 	case b.page.tab == pages.HelpTab:
 		return []keymap.Action{keymap.Leave, keymap.Down, keymap.Up, keymap.Search}
+	case b.page.tab == pages.ReviewTab && b.inDetails:
+		return []keymap.Action{keymap.Open, keymap.Leave, keymap.Diff, keymap.Why, keymap.Source, keymap.Edit, keymap.Zoom}
+	case b.page.tab == pages.ReviewTab:
+		return []keymap.Action{keymap.Open, keymap.Down, keymap.Search, keymap.Filter, keymap.Console, keymap.Zoom}
 	case b.page.fix() != nil:
 		actions = append(actions, keymap.Apply)
 	case b.page.subject.MayHaveFix() && b.page.tab != pages.FixTab:

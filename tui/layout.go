@@ -12,6 +12,7 @@ import (
 
 const (
 	leastWidth, leastHeight = 20, 6
+	usualHeight             = 24
 	// besideWidth is the least width at which the panes stand side by side. Addresses and source lines need about half of it.
 	besideWidth = 110
 	widestTree  = 72
@@ -28,18 +29,22 @@ func (m *model) layout() layout {
 	b := m.browser
 	whole := image.Rect(0, 1+len(m.banner()), m.width, m.height-1)
 	l := layout{whole, whole}
-	switch alone := b.zoomed || m.width < besideWidth && (whole.Dy() < stackedHeight || b.inDetails && b.page.tab == pages.HelpTab); {
+	readsHelp := b.inDetails && b.page.tab == pages.HelpTab
+	hasRoomForOne := m.width < besideWidth && (whole.Dy() < stackedHeight || readsHelp)
+	switch alone := b.zoomed || hasRoomForOne; {
 	case alone && b.inDetails:
 		return layout{details: whole}
 	case alone:
 		return layout{tree: whole}
 	case m.width >= besideWidth:
-		if l.tree.Max.X = min(m.width*3/8, widestTree); b.matches != nil {
+		l.tree.Max.X = min(m.width*3/8, widestTree)
+		if b.matches != nil {
 			l.tree.Max.X = m.width / 2
 		}
 		l.details.Min.X = l.tree.Max.X
 	default:
-		if l.tree.Max.Y = whole.Min.Y + whole.Dy()*5/11; b.inDetails {
+		l.tree.Max.Y = whole.Min.Y + whole.Dy()*5/11
+		if b.inDetails || b.page.tab == pages.ReviewTab { // a review is meant to be taken in at one look
 			l.tree.Max.Y = whole.Min.Y + max(glimpse, whole.Dy()/5)
 		}
 		l.details.Min.Y = l.tree.Max.Y
@@ -58,7 +63,9 @@ func (m *model) banner() []look.Line {
 
 // arrange fits the rows to their panes.
 func (m *model) arrange() {
-	if m.browser.tree == nil || m.width < leastWidth || m.height < leastHeight {
+	const besideTheReview = 8 // the lines of the header, the footer, the borders and a glimpse of the tree
+	m.browser.reviewLines = max(m.height, usualHeight) - besideTheReview
+	if m.browser.tree == nil || m.isTooSmall() {
 		return
 	}
 	l := m.layout()

@@ -5,10 +5,8 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/colorprofile"
 
 	"planx/keymap"
-	"planx/tui/look"
 	"planx/tui/pages"
 )
 
@@ -17,44 +15,38 @@ const holdLimit = 400 * time.Millisecond
 
 // model routes messages to the explorer's parts.
 type model struct {
-	settings keymap.Settings
-	work     *work
-	status   *status
-	browser  *browser
-	session  *session
-	finder   *finder
-	console  *console
-	dialog   dialog // what has the keys, if the browser does not
-	held     []tea.Msg
-
-	width, height int
-	theme         look.Theme
-	background    look.Background
-	colours       colorprofile.Profile
+	display
+	work    *work
+	status  *status
+	browser *browser
+	session *session
+	finder  *finder
+	console *console
+	dialog  dialog // what has the keys, if the browser does not
+	held    []tea.Msg
 }
 
 func newModel(ctx context.Context, o Options) *model {
-	m := &model{settings: o.Settings, status: &status{}}
+	m := &model{display: newDisplay(o), status: &status{}}
 	m.work = newWork(ctx, m.status)
 	m.browser = &browser{work: m.work, status: m.status}
+	m.arrange()
 	m.session = &session{options: o, work: m.work, status: m.status, browser: m.browser}
 	m.finder = &finder{browser: m.browser}
 	m.console = &console{browser: m.browser, session: m.session}
-	m.restyle()
 	return m
 }
 
 func (m *model) Init() tea.Cmd {
 	m.work.begin()
-	if m.settings.Theme == keymap.Auto {
-		m.work.emit(tea.RequestBackgroundColor)
-	}
+	m.work.emit(m.askBackground())
 	m.session.start()
 	return m.work.end()
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	m.work.begin()
+	m.display.update(msg)
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
 		if action, _ := m.settings.Keys.Lookup(m.mode(), msg.String()); action == keymap.Interrupt {
@@ -64,16 +56,6 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 	case tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg:
 		m.held = append(m.held, msg)
-	case tea.WindowSizeMsg:
-		m.width, m.height = msg.Width, msg.Height
-	case tea.BackgroundColorMsg:
-		if m.background = look.LightBackground; msg.IsDark() {
-			m.background = look.DarkBackground
-		}
-		m.restyle()
-	case tea.ColorProfileMsg:
-		m.colours = msg.Profile
-		m.restyle()
 	case finished:
 		m.work.finish(msg)
 	case tick:
@@ -189,18 +171,4 @@ func (m *model) interrupt() {
 	default:
 		m.work.emit(tea.Quit)
 	}
-}
-
-// restyle uses shades only where the terminal has them, and has said what they stand on.
-func (m *model) restyle() {
-	background := m.background
-	switch {
-	case m.colours < colorprofile.ANSI256:
-		background = look.AnyBackground
-	case m.settings.Theme == keymap.Light:
-		background = look.LightBackground
-	case m.settings.Theme == keymap.Dark:
-		background = look.DarkBackground
-	}
-	m.theme = look.NewTheme(background, m.settings.ASCII)
 }

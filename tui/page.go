@@ -48,16 +48,21 @@ func (p *page) fix() *rewrite.Fix {
 
 func (b *browser) load(v visit) {
 	b.page.visit, b.page.stale = v, true
-	book, withContext, entries := b.book, b.withContext, b.entries
+	book, withContext, entries, reviewLines := b.book, b.withContext, b.entries, b.reviewLines
 	label := "evaluating"
 	if v.tab == pages.FixTab {
 		label = "verifying rewrites"
+	} else if v.tab == pages.ReviewTab {
+		label = "reviewing the plan"
 	}
 	b.work.start(paging, label, func(ctx context.Context) func() {
 		var roots []*pages.Row
-		if v.tab == pages.ConsoleTab {
+		switch v.tab {
+		case pages.ConsoleTab:
 			roots = book.Console(ctx, entries)
-		} else {
+		case pages.ReviewTab:
+			roots = book.Review(ctx, reviewLines)
+		default:
 			roots = book.Page(ctx, v.subject, v.tab, withContext)
 		}
 		loaded := outline.New(ctx, roots, v.place)

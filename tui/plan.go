@@ -65,7 +65,7 @@ func (s *session) plan() {
 		}
 	}}
 	if again {
-		inputs.Engine = cmp.Or(inputs.Engine, s.project.Profile.Command())
+		inputs.Engine = cmp.Or(inputs.Engine, s.project.Profile.Product.Command())
 		inputs.Providers, assumed = s.project.Options.Providers, s.project.Options.Assume
 		r.to = (*pages.Book).FirstError
 	}

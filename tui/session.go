@@ -58,7 +58,7 @@ func (s *session) start() {
 		s.replace(replacement{slot: loading, label: "predicting the changes", make: same, to: (*pages.Book).Answer})
 		return
 	}
-	book := pages.New(p, s.options.Settings.Keys, false)
+	book := pages.New(p, s.bookOptions(false))
 	var diagnosed <-chan struct{}
 	if p.Failed() || p.Input.Plan == nil {
 		diagnosed = s.diagnose(book)
@@ -79,6 +79,10 @@ func (s *session) start() {
 	})
 }
 
+func (s *session) bookOptions(edited bool) pages.Options {
+	return pages.Options{Keys: s.options.Settings.Keys, Base: s.options.Base, Edited: edited}
+}
+
 // diagnose adds the findings to a tree that is already showing, and goes to them if the user has not moved.
 func (s *session) diagnose(book *pages.Book) <-chan struct{} {
 	done := make(chan struct{})
@@ -88,7 +92,7 @@ func (s *session) diagnose(book *pages.Book) <-chan struct{} {
 		return func() {
 			switch b := s.browser; {
 			case b.book != book || !book.HasFindings():
-			case b.actions == 0 && b.matches == nil && len(b.trail) == 0:
+			case b.isUntouched():
 				b.show(book, (*pages.Book).Answer)
 			default:
 				b.show(book, nil)
@@ -107,8 +111,8 @@ func (s *session) index(book *pages.Book) {
 
 // replace shows the old project until the new one has been checked, so that the user's place among the findings holds.
 func (s *session) replace(r replacement) {
-	book, keys := s.browser.book, s.options.Settings.Keys
 	edited := r.slot != planning && (s.edited || r.edits)
+	book, options := s.browser.book, s.bookOptions(edited)
 	s.work.start(r.slot, r.label, func(ctx context.Context) func() {
 		next, err := r.make(ctx)
 		switch {
@@ -118,7 +122,7 @@ func (s *session) replace(r replacement) {
 			return s.browser.unless(book, err, nil)
 		}
 		keep := context.AfterFunc(ctx, next.Close) // a job that is dropped must not leave providers running
-		book := pages.New(next.WhatIf(ctx), keys, edited)
+		book := pages.New(next.WhatIf(ctx), options)
 		if book.Diagnose(ctx); !keep() {
 			return nil
 		}

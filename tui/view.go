@@ -17,13 +17,12 @@ import (
 var tabActions = []keymap.Action{keymap.Why, keymap.Values, keymap.Diff, keymap.Source, keymap.Fix, keymap.UsedBy}
 
 func (m *model) View() tea.View {
+	if m.isTooSmall() {
+		return m.tooSmall()
+	}
 	view := tea.View{AltScreen: true}
 	if m.settings.Mouse {
 		view.MouseMode = tea.MouseModeCellMotion
-	}
-	if m.width < leastWidth || m.height < leastHeight {
-		view.Content = m.theme.Paint(look.Text(look.Warning, "Too small").Cut(m.width))
-		return view
 	}
 	lines := m.screen()
 	footer, cursor := m.footer()
@@ -38,8 +37,6 @@ func (m *model) View() tea.View {
 	view.Content = strings.Join(lines, "\n")
 	return view
 }
-
-func (m *model) margin(line look.Line) string { return " " + m.theme.Paint(line.Cut(m.width-1)) }
 
 // screen paints all but the last line.
 func (m *model) screen() []string {

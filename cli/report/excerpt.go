@@ -19,7 +19,7 @@ func (p *Page) position(r hcl.Range) string {
 	if r.Filename == "" || r.Filename == eval.TypedFile {
 		return ""
 	}
-	return fmt.Sprintf("%s:%d", present.Neutralise(r.Filename), r.Start.Line)
+	return fmt.Sprintf("%s:%d", present.Neutralise(p.project.FileName(r.Filename)), r.Start.Line)
 }
 
 // source returns the safe lines that a range touches, without their common indentation.

@@ -33,7 +33,7 @@ func (p *Page) header() header {
 	engine := p.project.Profile
 	return header{
 		FormatVersion: FormatVersion,
-		Engine:        engineJSON{engine.Command(), engine.Version},
+		Engine:        engineJSON{engine.Product.Command(), engine.Version},
 		Assumptions:   p.assumptions(),
 		Notices: each(p.project.Notices, func(n project.Notice) noticeJSON {
 			return noticeJSON{string(n.Kind), p.safe.Text(n.Text)}

@@ -210,7 +210,7 @@ func (m *Model[T]) layOut(current *Node[T]) {
 			}
 			parts := []look.Line{nil}
 			if n.Wrap {
-				parts = n.Text.Wrap(m.width-m.indent(depth)-n.signWidth()-1, n.Hang)
+				parts = n.wrapped(m.width - m.indent(depth) - n.signWidth() - 1)
 			}
 			for i, part := range parts {
 				m.rows = append(m.rows, row[T]{node: n, part: part, parent: parent, depth: depth, later: i > 0, last: i == len(parts)-1})

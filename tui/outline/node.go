@@ -26,6 +26,8 @@ type Node[T any] struct {
 	Hang int
 	// KeepEnd cuts a long Text at its start.
 	KeepEnd bool
+	// KeepSide puts Side at the right edge, and makes room for it: Text is cut or, if it wraps, Side may get a line.
+	KeepSide bool
 	// Open unfolds the node at first. Start puts the cursor on it at first.
 	Open, Start bool
 	About       T

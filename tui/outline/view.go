@@ -26,6 +26,15 @@ func (n *Node[T]) signWidth() int {
 	return n.Sign.Width() + 1
 }
 
+// wrapped breaks the text into lines. A side that must be kept gets a line of its own if the last has no room for it.
+func (n *Node[T]) wrapped(room int) []look.Line {
+	lines := n.Text.Wrap(room, n.Hang)
+	if n.KeepSide && !n.Side.IsEmpty() && lines[len(lines)-1].Width()+sideGap+n.Side.Width() > room {
+		return append(lines, nil)
+	}
+	return lines
+}
+
 // View paints the rows that are in sight, each exactly as wide as the box, and fills the box with blanks.
 // Out of focus, the cursor is only a mark in the gutter, or not shown at all.
 func (m *Model[T]) View(t *look.Theme, focused, showCursor bool) []string {
@@ -53,7 +62,7 @@ func (m *Model[T]) View(t *look.Theme, focused, showCursor bool) []string {
 func (m *Model[T]) sideColumn(visible []row[T]) int {
 	column := 0
 	for _, r := range visible {
-		if m.Columns && !r.node.Wrap && !r.node.Side.IsEmpty() {
+		if m.Columns && !r.node.Wrap && !r.node.KeepSide && !r.node.Side.IsEmpty() {
 			if end := m.indent(r.depth) + r.node.signWidth() + r.node.Text.Width() + sideGap; end <= m.width*3/5 {
 				column = max(column, end)
 			}
@@ -82,6 +91,8 @@ func (m *Model[T]) line(r row[T], column int) look.Line {
 	switch {
 	case n.Wrap && r.last && r.part.Width()+sideGap+n.Side.Width() <= room:
 		return lead.Then("", look.Spread(r.part, n.Side, room))
+	case n.Wrap && r.last && r.part == nil:
+		return lead.Then("", n.Side.CutLeft(room))
 	case n.Wrap:
 		return lead.Then("", r.part)
 	}
@@ -92,6 +103,9 @@ func (m *Model[T]) line(r row[T], column int) look.Line {
 	switch {
 	case n.Side.IsEmpty():
 		return lead.Then("", cut(n.Text, room))
+	case n.KeepSide:
+		side := n.Side.Cut(room / 2)
+		return lead.Then("", cut(n.Text, room-side.Width()-sideGap).Fit(room-side.Width())).Then("", side)
 	case !m.Columns && n.Side.Width() <= shortSide:
 		return lead.Then("", look.Spread(cut(n.Text, room-n.Side.Width()-sideGap), n.Side, room))
 	case !m.Columns:

@@ -31,8 +31,7 @@ type Row = outline.Node[Subject]
 type Book struct {
 	project *project.Project
 	words   *present.Presenter
-	keys    keymap.Table
-	edited  bool
+	options Options
 	plan    *plan.Plan // empty where the project has none
 
 	banner      func() []look.Line
@@ -41,15 +40,25 @@ type Book struct {
 	files       keptBy[string, []look.Line]
 	index       kept[[]entry]
 	lowerValues func() [][]byte
+	review      kept[reviewed]
 	diagnosis   kept[*diagnosis]
 	advice      keptBy[*check.Cause, rewrite.Advice]
 	answers     keptBy[*Entry, *inspect.Item]
 }
 
-// New does no work until a page is asked for. The keys are for pages that name the next one to press.
-// Edited says that the user has changed the sources while exploring.
-func New(p *project.Project, keys keymap.Table, edited bool) *Book {
-	b := &Book{edited: edited, project: p, words: p.Presenter, keys: keys, plan: p.Plan}
+// Options are what the pages depend on, besides the project.
+type Options struct {
+	// Keys are for the pages that name the next one to press.
+	Keys keymap.Table
+	// Base is the version of the sources that the review compares with. It may be empty.
+	Base string
+	// Edited says that the user has changed the sources while exploring.
+	Edited bool
+}
+
+// New does no work until a page is asked for.
+func New(p *project.Project, o Options) *Book {
+	b := &Book{options: o, project: p, words: p.Presenter, plan: p.Plan}
 	if b.plan == nil {
 		b.plan = &plan.Plan{}
 	}
@@ -81,12 +90,13 @@ const (
 	SourceTab
 	FixTab
 	UsedByTab
+	ReviewTab
 	ConsoleTab
 	HelpTab
 )
 
 func (t Tab) String() string {
-	return [...]string{"", "Why", "Values", "Diff", "Source", "Fix", "Used by", "Console", "Keys"}[t]
+	return [...]string{"", "Why", "Values", "Diff", "Source", "Fix", "Used by", "Review", "Console", "Keys"}[t]
 }
 
 // Page writes one tab of a subject. With context, a diff includes what does not change.
@@ -152,7 +162,7 @@ func blank() *Row { return &Row{} }
 
 // hint names a key and what it does.
 func (b *Book) hint(action keymap.Action, does string) look.Line {
-	return look.Text(look.Accent, b.keys.Key(action)).Add(look.Faint, " "+does)
+	return look.Text(look.Accent, b.options.Keys.Key(action)).Add(look.Faint, " "+does)
 }
 
 // empty is a page with nothing to show: it says so, and names a next step.

@@ -39,7 +39,7 @@ func TestAJobCancelledAnywhereLeavesNoTrace(t *testing.T) {
 	open := func() *Book {
 		p := must(project.Open(t.Context(), project.Options{Files: demo.Files(), Stdin: bytes.NewReader(demo.Plan())}))
 		t.Cleanup(p.Close)
-		return New(p, keymap.Default(), false)
+		return New(p, Options{Keys: keymap.Default()})
 	}
 	answer := func(b *Book) (text string) {
 		b.Diagnose(t.Context())

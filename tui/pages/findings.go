@@ -80,7 +80,7 @@ func (b *Book) diagnose(ctx context.Context) *diagnosis {
 				if f.Address != "" && d.at[f.Address] == nil {
 					d.at[f.Address] = &finding{f, cause}
 				}
-				if f.Severity == check.Error && f.Block != nil {
+				if f.Severity == check.Error && f.Block != nil && f.Diagnosis == nil {
 					d.blocked++
 				} else if f.Severity == check.Error {
 					d.others++

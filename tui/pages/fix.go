@@ -2,6 +2,7 @@ package pages
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -90,9 +91,13 @@ func (b *Book) patchRows(s Subject, patch edit.Patch) (rows []*Row) {
 	for _, file := range patch {
 		for _, hunk := range file.Hunks(1) {
 			rows = append(rows, paragraph(look.Text(look.Function, b.position(file.Name, max(hunk[0].Before, 1)))))
-			for _, line := range hunk {
-				text := present.Join(b.words.Lines(mask(strings.TrimRight(line.Text, "\r\n"))), "")
-				row := diffLineRow(byte(line.Sign), text)
+			texts := make([]present.Safe, len(hunk))
+			for i, line := range hunk {
+				texts[i] = present.Join(b.words.Lines(mask(strings.TrimRight(line.Text, "\r\n"))), "")
+			}
+			indent := commonIndent(texts)
+			for i, line := range hunk {
+				row := diffLineRow(byte(line.Sign), texts[i][min(indent, len(texts[i])):])
 				row.About = s
 				row.About.at, row.About.line = hcl.Range{Filename: file.Name}, max(line.Before, 1)
 				rows = append(rows, row)
@@ -100,6 +105,16 @@ func (b *Book) patchRows(s Subject, patch edit.Patch) (rows []*Row) {
 		}
 	}
 	return rows
+}
+
+func commonIndent(lines []present.Safe) int {
+	common := math.MaxInt
+	for _, line := range lines {
+		if text := strings.TrimLeft(string(line), " "); text != "" {
+			common = min(common, len(line)-len(text))
+		}
+	}
+	return common
 }
 
 // diffLineRow is a line of a source under its sign in a diff. One that does not change is cut, not wrapped.

@@ -25,7 +25,7 @@ func (b *Book) writeBanner() []look.Line {
 		lines = append(lines, line)
 	}
 	switch ev, notices := b.project.Evaluator, b.project.Notices; {
-	case b.edited && ev != nil && ev.HasPlan() && (ev.Stale() || !maps.EqualFunc(ev.Config.Files, ev.Base().Config.Files, sameBytes)):
+	case b.options.Edited && ev != nil && ev.HasPlan() && (ev.Stale() || !maps.EqualFunc(ev.Config.Files, ev.Base().Config.Files, sameBytes)):
 		lines = append(lines, look.Text(look.Warning, "! ").Add(look.Changed, "Edited since the plan: what differs from it is predicted, not planned."))
 	case len(notices) > 0 && notices[0].Urgent:
 		lines = append(lines, look.Text(look.Warning, "! ").Add(look.Changed, b.words.Text(notices[0].Text)))

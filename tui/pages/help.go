@@ -13,7 +13,7 @@ func (b *Book) help() []*Row {
 		return &Row{Text: keys.Fit(max(keysWidth, keys.Width()+1)).Add(look.Plain, does), Wrap: true, Hang: keysWidth}
 	}
 	var rows []*Row
-	for _, section := range b.keys {
+	for _, section := range b.options.Keys {
 		rows = append(rows, paragraph(look.Text(look.Strong, section.Title)))
 		for _, binding := range section.Bindings {
 			rows = append(rows, entry(look.Text(look.Accent, strings.Join(binding.Keys, " ")), binding.Help))

@@ -12,13 +12,15 @@ import (
 	"planx/tui/look"
 )
 
+// mayHaveMoves spares most plans the search for renames.
+func (b *Book) mayHaveMoves(d inspect.Drill) bool {
+	counts := b.whole().Root.Counts
+	return d.Query != nil && counts.Of(change.Delete) > 0 && counts.Of(change.Create) > 0
+}
+
 // moveOf returns the move that a destroy or a creation may be part of, or nil.
 func (b *Book) moveOf(d inspect.Drill, c *plan.Change) *rename.Move {
-	counts := b.whole().Root.Counts
-	if d.Query == nil || c == nil || counts.Of(change.Delete) == 0 || counts.Of(change.Create) == 0 {
-		return nil
-	}
-	if c.Action != plan.Delete && c.Action != plan.Create {
+	if c == nil || c.Action != plan.Delete && c.Action != plan.Create || !b.mayHaveMoves(d) {
 		return nil
 	}
 	return rename.Find(d.Query).Of(c)
@@ -39,7 +41,7 @@ func (b *Book) moveHint(d inspect.Drill, c *plan.Change) []*Row {
 }
 
 // moves is the fix page of a subject that moved blocks would help, or nil. The sure moves are settled as a set, and so are
-// offered together, also for the plan as a whole.
+// offered together, also for the plan as a whole and for any row of its review.
 func (b *Book) moves(d inspect.Drill, s Subject) []*Row {
 	c := s.change
 	if c == nil {
@@ -49,7 +51,7 @@ func (b *Book) moves(d inspect.Drill, s Subject) []*Row {
 	switch {
 	case move != nil && !move.Sure():
 		return b.possibleMove(move)
-	case move == nil && (c != nil || s.finding != nil || b.whole().Root.Counts.Of(change.Delete) == 0):
+	case move == nil && (s.Address != "" && s.change == nil || !b.mayHaveMoves(d)):
 		return nil
 	}
 	found := rename.Find(d.Query)

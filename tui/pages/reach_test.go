@@ -33,7 +33,7 @@ func must[T any](v T, err error) T {
 func bookOf(t *testing.T, o project.Options) *Book {
 	p := must(project.Open(t.Context(), o))
 	t.Cleanup(p.Close)
-	b := New(p, keymap.Default(), false)
+	b := New(p, Options{Keys: keymap.Default()})
 	b.Diagnose(t.Context())
 	return b
 }
@@ -115,7 +115,7 @@ func TestEveryRecordedEntryIsInTheTreeAndTheTotalsAreTheEngines(t *testing.T) {
 	check("demo", bookOf(t, project.Options{Files: demo.Files(), Stdin: bytes.NewReader(demo.Plan())}), nil)
 	for _, c := range cases.All(t) {
 		if c.Plan != nil {
-			check(c.Name, New(opened.Case(t, c, opened.Way{Input: opened.Plan}), keymap.Default(), false), c.Log)
+			check(c.Name, New(opened.Case(t, c, opened.Way{Input: opened.Plan}), Options{Keys: keymap.Default()}), c.Log)
 			check(c.Name+" alone", bookOf(t, project.Options{Dir: t.TempDir(), Stdin: bytes.NewReader(c.Plan)}), c.Log)
 		}
 	}

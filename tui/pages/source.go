@@ -39,7 +39,7 @@ func (b *Book) source(s Subject) []*Row {
 	case source == nil && s.missing != nil:
 		return b.empty(english.Sentence(s.missing.Error()), keymap.Diff, "shows what the plan has")
 	case source == nil:
-		return b.empty("This row has no place in the source.", keymap.Down, "goes to the next row")
+		return b.empty("This row is not in any file.", keymap.Down, "goes to the next row")
 	}
 	lines, marked := b.highlighted(s.at.Filename), b.words.Excerpt(source, s.at)
 	digits := len(strconv.Itoa(len(lines)))
@@ -76,5 +76,5 @@ func (s Subject) lineNumber() int {
 }
 
 func (b *Book) position(filename string, line int) string {
-	return b.words.Text(filename) + ":" + strconv.Itoa(line)
+	return b.words.Address(b.project.FileName(filename)) + ":" + strconv.Itoa(line)
 }

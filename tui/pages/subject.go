@@ -26,16 +26,17 @@ type Subject struct {
 	// Fix is the rewrite that the row shows.
 	Fix *rewrite.Fix
 
-	book    *Book
-	node    *change.Node
-	filter  change.Filter // that the node was counted under
-	item    *inspect.Item
-	finding *finding
-	change  *plan.Change // of a row of the review
-	at      hcl.Range
-	line    int    // of the source page, where the cursor may be outside the range
-	text    string // safe; what copying gives, if not a value
-	missing error  // why there is no item
+	book             *Book
+	node             *change.Node
+	filter           change.Filter // that the node was counted under
+	item             *inspect.Item
+	finding          *finding
+	change           *plan.Change // of a row of the review
+	at               hcl.Range
+	line             int    // of the source page, where the cursor may be outside the range
+	text             string // safe; what copying gives, if not a value
+	isReview, isEdit bool
+	missing          error // why there is no item
 }
 
 // IsZero reports whether the subject is about nothing.
@@ -79,7 +80,10 @@ const crumbWidth = 30
 // resolve looks up by address whatever the subject lacks, or has from an earlier book.
 func (b *Book) resolve(d inspect.Drill, s Subject) Subject {
 	if s.book != b {
-		s = Subject{book: b, Address: s.Address, Name: s.Name}
+		s = Subject{book: b, Address: s.Address, Name: s.Name, isReview: s.isReview}
+	}
+	if s.isEdit {
+		return s
 	}
 	target, err := addr.Parse(s.Address)
 	if err != nil {
@@ -104,6 +108,8 @@ func (s Subject) Tab(chosen Tab) Tab {
 	explained := s.book != nil && s.book.project.Evaluator != nil
 	planned := s.node != nil && (s.node.Counts.Any() || s.node.Kind == change.KindDrift || s.node.Check != nil)
 	switch {
+	case s.isReview:
+		return ReviewTab
 	case s.finding != nil && s.Address != "" && chosen != NoTab && chosen != DiffTab:
 		return chosen
 	case s.finding != nil:

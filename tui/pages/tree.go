@@ -3,6 +3,7 @@ package pages
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,7 +31,11 @@ func (b *Book) Tree(ctx context.Context, filter change.Filter) []*Row {
 	w.tree = t
 	summary := &Row{ID: summaryID, Text: look.Text(look.Strong, "Summary"), Side: rollUp(t.Root.Counts), About: b.Root()}
 	summary.About.node, summary.About.filter = t.Root, filter
-	rows := append(b.findingRows(), summary)
+	rows := b.findingRows()
+	if b.hasReview() && !w.filtered() {
+		rows = append(rows, b.reviewRow())
+	}
+	rows = append(rows, summary)
 	rows = append(rows, w.module(d, nil, t.Root)...)
 	for _, section := range []*change.Node{t.Drift, t.Checks} {
 		if section != nil {
@@ -40,17 +45,13 @@ func (b *Book) Tree(ctx context.Context, filter change.Filter) []*Row {
 	return rows
 }
 
-// Answer finds the row on which the explorer opens: the first cause of a block, else the first destructive change.
+// Answer finds the row on which the explorer opens: the first error, else the review.
 func (b *Book) Answer(ctx context.Context, tree []*Row) outline.Path[Subject] {
 	if path := b.FirstError(ctx, tree); path != nil {
 		return path
 	}
-	destructive := func(r *Row) bool {
-		n := r.About.node
-		return n != nil && n.Kind != change.KindSection && r.ID != summaryID && n.Counts.Destructive()
-	}
-	if path := outline.Find(ctx, tree, func(r *Row) bool { return destructive(r) && r.About.node.Change != nil }, destructive); path != nil {
-		return path
+	if at := slices.IndexFunc(tree, func(r *Row) bool { return r.ID == reviewID }); at >= 0 {
+		return outline.Path[Subject]{tree[at]}
 	}
 	return b.Overview(ctx, tree)
 }
@@ -74,8 +75,9 @@ func (b *Book) Overview(ctx context.Context, tree []*Row) outline.Path[Subject] 
 
 // Locate finds the row of the tree with an address, or else the nearest one that holds it.
 func (b *Book) Locate(ctx context.Context, tree []*Row, address string) outline.Path[Subject] {
-	mayHold := func(r *Row) bool { return !isFindings(r) && holds(r.About.Address, address) }
-	if path := outline.Find(ctx, tree, func(r *Row) bool { return r.About.Address == address && !isFindings(r) }, mayHold); path != nil {
+	isOfPlan := func(r *Row) bool { return r.ID != reviewID && !isFindings(r) }
+	mayHold := func(r *Row) bool { return isOfPlan(r) && holds(r.About.Address, address) }
+	if path := outline.Find(ctx, tree, func(r *Row) bool { return r.About.Address == address && isOfPlan(r) }, mayHold); path != nil {
 		return path
 	}
 	return outline.Find(ctx, tree, func(r *Row) bool { return r.Load == nil && r.About.Address != "" && mayHold(r) }, mayHold)

@@ -73,24 +73,27 @@ func (w treeWriter) namedGroup(m *eval.Module, kind addr.Kind, heading string, n
 	return &Row{
 		Text: look.Text(look.Faint, heading), Side: look.Text(look.Faint, strconv.Itoa(len(names))),
 		About: w.ofItem(inspect.NamedGroup(m, kind, heading), ""),
-		Load:  w.lazy(func(inspect.Drill) []*Row { return w.named(m, kind, names) }),
+		Load:  w.lazy(func(d inspect.Drill) []*Row { return w.named(d, m, kind, names) }),
 	}
 }
 
-// named evaluates nothing: a value is worked out when the cursor comes to it.
-func (w treeWriter) named(m *eval.Module, kind addr.Kind, names []string) []*Row {
+// named lists variables, locals or outputs, each with its value.
+func (w treeWriter) named(d inspect.Drill, m *eval.Module, kind addr.Kind, names []string) []*Row {
 	rows := make([]*Row, len(names))
 	for i, name := range names {
 		rows[i] = &Row{ID: name, Text: look.Text(look.Plain, w.words.Text(name)), About: w.At(addr.Target{Module: m.Addr, Kind: kind, Name: name}.String())}
+		if it := d.Named(m, kind, name); it != nil && it.HasValue() {
+			rows[i].Side = w.brief(it.Value).In(look.Faint)
+		}
 		w.markBlocked(rows[i])
 	}
 	return rows
 }
 
 func (w treeWriter) withUnplannedOutputs(section *Row, root *eval.Module) *Row {
-	section.Load = w.lazy(func(inspect.Drill) []*Row {
+	section.Load = w.lazy(func(d inspect.Drill) []*Row {
 		names := slices.DeleteFunc(inspect.Names(root, addr.KindOutput), func(name string) bool { return w.plan.Outputs[name] != nil })
-		unplanned := w.named(root, addr.KindOutput, names)
+		unplanned := w.named(d, root, addr.KindOutput, names)
 		for _, row := range unplanned {
 			row.Sign, row.Side = sign(change.Unchanged), look.Text(look.Faint, "not planned")
 		}

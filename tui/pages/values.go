@@ -87,7 +87,7 @@ func (b *Book) partRows(d inspect.Drill, it *inspect.Item, owner string) []*Row 
 		if part.Label == "" || part.Clause {
 			row.ID = strconv.Itoa(i)
 		}
-		row.Open, row.Start = part.LeadsToFailure(), part.IsFailure()
+		row.Open, row.Start = part.LeadsToFailure() && (d.Opens(part) || len(part.Diagnostics) > 0), part.IsFailure()
 		rows = append(rows, row)
 	}
 	return rows
@@ -101,6 +101,9 @@ func (b *Book) itemRow(d inspect.Drill, it *inspect.Item, owner string) *Row {
 	if text, _ := b.textOf(it.Value); d.Opens(it) || len(it.Diagnostics)+len(it.Gaps) > 0 || len(text) > shortText {
 		row.Load = b.lazy(func(d inspect.Drill) []*Row {
 			rows, parts := b.problems(it), b.partRows(d, it, owner)
+			if slices.ContainsFunc(parts, func(part *Row) bool { return part.About.item.Diagnostics.HasErrors() }) && it.LeadsToFailure() {
+				rows = nil // that part, which is unfolded, says the same
+			}
 			switch {
 			case len(parts) > 0 && b.isTall(it):
 				folded := &Row{ID: "text", Text: look.Text(look.Keyword, "text"), Side: look.Text(look.Faint, english.Counted(len(slices.Collect(strings.Lines(text))), "line"))}

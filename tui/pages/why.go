@@ -171,7 +171,7 @@ func (w whyWriter) trail(x *trace.Explanation) []*Row {
 	for _, link := range because {
 		rows = append(rows, w.named(look.Text(look.Faint, "↳"), link.Address, link.Sentence, link.Range))
 	}
-	rows = append(rows, w.otherEnds(x, end)...)
+	rows = slices.Concat(rows, w.otherCulprits(x), w.otherEnds(x, end))
 	for _, note := range x.Notes {
 		rows = append(rows, blank(), w.prose(look.Faint, note))
 	}
@@ -192,7 +192,7 @@ func (w whyWriter) stop(x *trace.Explanation, stop trace.Stop) []*Row {
 	case stop.ShowsValue:
 		row.Text = row.Text.Then(" = ", w.value(w.words.At(name, stop.Step.Value))).Then("  ", look.Text(look.Faint, w.words.Text(stop.Label)))
 	case stop.Quote:
-		row.Text = w.quoted(stop.Range, stop.Source)
+		row.Text, row.KeepSide = w.quoted(stop.Range, stop.Source), true
 		w.openToParts(row, stop.Step)
 		if stop.Label != "" {
 			label := strings.TrimSuffix(english.Capitalised(stop.Label), ".")
@@ -271,7 +271,23 @@ func (w whyWriter) folded(x *trace.Explanation, stop trace.Stop) *Row {
 	return row.With(steps...)
 }
 
-// otherEnds lists the origins and the gaps that the trail did not end at.
+// otherCulprits lists the culprits after the first, at which the trail ends.
+func (w whyWriter) otherCulprits(x *trace.Explanation) (rows []*Row) {
+	for _, culprit := range x.Culprits[min(len(x.Culprits), 1):] {
+		if w.sourceOf(culprit.Range.Filename) == nil {
+			continue
+		}
+		row := w.named(look.Text(look.Faint, "also"), "", "", culprit.Range)
+		row.Text, row.Wrap, row.KeepSide = w.quoted(culprit.Range, ""), false, true
+		if culprit.Value.IsMarked() {
+			row.Text = w.brief(culprit.Value)
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// otherEnds lists the origins and the unavailable values that the trail did not end at.
 func (w whyWriter) otherEnds(x *trace.Explanation, end *trace.Step) []*Row {
 	var origins, gaps, rows []*Row
 	for _, o := range x.Origins {
@@ -287,7 +303,7 @@ func (w whyWriter) otherEnds(x *trace.Explanation, end *trace.Step) []*Row {
 	for _, group := range []struct {
 		heading string
 		members []*Row
-	}{{english.Counted(len(origins), "more origin"), origins}, {english.Counted(len(gaps), "value") + " that planx lacks", gaps}} {
+	}{{english.Counted(len(origins), "more origin"), origins}, {english.Counted(len(gaps), "value") + " not available to planx", gaps}} {
 		if len(group.members) > 0 {
 			row := &Row{Text: look.Text(look.Faint, group.heading), Open: len(group.members) <= fewParts}
 			rows = append(rows, row.With(group.members...))

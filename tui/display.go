@@ -1,0 +1,84 @@
+package tui
+
+import (
+	"context"
+	"os"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
+
+	"planx/keymap"
+	"planx/tui/look"
+)
+
+func newProgram(ctx context.Context, m tea.Model, o Options) *tea.Program {
+	const framesPerSecond = 120 // a key waits for the next frame, so this is half of its time
+	options := []tea.ProgramOption{tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond)}
+	if o.NoColour || os.Getenv("NO_COLOR") != "" {
+		options = append(options, tea.WithColorProfile(colorprofile.ASCII))
+	}
+	return tea.NewProgram(m, options...)
+}
+
+// display is what a screen knows of the terminal: its size, and the theme that suits it.
+type display struct {
+	settings      keymap.Settings
+	width, height int
+	theme         look.Theme
+	background    look.Background
+	colours       colorprofile.Profile
+}
+
+func newDisplay(o Options) display {
+	t := display{settings: o.Settings}
+	t.restyle()
+	return t
+}
+
+// askBackground is nil where the user has chosen a theme.
+func (t *display) askBackground() tea.Cmd {
+	if t.settings.Theme != keymap.Auto {
+		return nil
+	}
+	return tea.RequestBackgroundColor
+}
+
+// update takes in what the terminal says of itself.
+func (t *display) update(msg tea.Msg) {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		t.width, t.height = msg.Width, msg.Height
+	case tea.BackgroundColorMsg:
+		t.background = look.LightBackground
+		if msg.IsDark() {
+			t.background = look.DarkBackground
+		}
+		t.restyle()
+	case tea.ColorProfileMsg:
+		t.colours = msg.Profile
+		t.restyle()
+	}
+}
+
+// restyle uses shades only where the terminal has them, and has said what they stand on.
+func (t *display) restyle() {
+	background := t.background
+	switch {
+	case t.colours < colorprofile.ANSI256:
+		background = look.AnyBackground
+	case t.settings.Theme == keymap.Light:
+		background = look.LightBackground
+	case t.settings.Theme == keymap.Dark:
+		background = look.DarkBackground
+	}
+	t.theme = look.NewTheme(background, t.settings.ASCII)
+}
+
+func (t *display) isTooSmall() bool { return t.width < leastWidth || t.height < leastHeight }
+
+func (t *display) tooSmall() tea.View {
+	return tea.View{AltScreen: true, Content: t.theme.Paint(look.Text(look.Warning, "Too small").Cut(t.width))}
+}
+
+// margin paints a line of the header or the footer.
+func (t *display) margin(line look.Line) string { return " " + t.theme.Paint(line.Cut(t.width-1)) }

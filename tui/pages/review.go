@@ -1,0 +1,156 @@
+package pages
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"planx/explain/change"
+	"planx/explain/change/rename"
+	"planx/explain/inspect"
+	"planx/explain/review"
+	"planx/internal/english"
+	"planx/keymap"
+	"planx/tui/look"
+)
+
+const reviewID = "review"
+
+// widestPosition is the most columns that the position of an edit takes.
+const widestPosition = 24
+
+// reviewed is a review, or the reason that there is none.
+type reviewed struct {
+	*review.Review
+	err error
+}
+
+// hasReview reports whether there are changes for someone to approve, or edits to account for.
+func (b *Book) hasReview() bool {
+	return b.project.Plan != nil && !b.plan.StateOnly && (b.options.Base != "" || b.whole().Root.Counts.Any())
+}
+
+// reviewRow is the row of the tree that shows the review.
+func (b *Book) reviewRow() *Row {
+	row := &Row{ID: reviewID, Text: look.Text(look.Strong, "Review"), Side: look.Text(look.Faint, "by cause")}
+	if b.options.Base != "" {
+		row.Side = look.Text(look.Faint, "edits since "+b.words.Address(b.options.Base))
+	}
+	row.About = Subject{book: b, Name: "review", isReview: true}
+	return row
+}
+
+// Review writes the plan by cause. It unfolds the most harmful rows, as far as they fit in so many lines.
+func (b *Book) Review(ctx context.Context, lines int) []*Row {
+	r := b.review.get(ctx, func() reviewed {
+		found, err := b.project.Review(ctx, b.options.Base)
+		return reviewed{found, err}
+	})
+	if r.err != nil {
+		return []*Row{paragraph(look.Text(look.Error, b.Problem(r.err)))}
+	}
+	causes := r.Rows()
+	w := reviewWriter{Book: b, review: r.Review}
+	for _, cause := range causes {
+		if cause.Kind == review.EditRow {
+			w.positionWidth = min(max(w.positionWidth, len(cause.Label)), widestPosition)
+		}
+	}
+	rows := w.rows(causes)
+	if len(rows) == 0 {
+		return b.empty("Nothing is edited, and nothing changes.", keymap.Down, "goes to the next row")
+	}
+	rows = append(rows, w.remarks(b.drill(ctx))...)
+	left := lines - len(rows)
+	for i, cause := range causes {
+		if cause.Shown == 0 && (!cause.Vital || cause.Kind == review.GroupRow && len(cause.Children()) > left) {
+			continue
+		}
+		if size := len(rows[i].Children(ctx)); size <= left || cause.Shown > 0 {
+			rows[i].Open, left = true, left-size
+		}
+	}
+	return rows
+}
+
+type reviewWriter struct {
+	*Book
+	review        *review.Review
+	positionWidth int
+}
+
+// remarks are the rows that follow the causes.
+func (w reviewWriter) remarks(d inspect.Drill) (rows []*Row) {
+	if w.mayHaveMoves(d) {
+		if moves := rename.Find(d.Query).Moves; len(moves) > 0 {
+			text := look.Text(look.Warning, "Only renamed, it seems: "+english.Counted(len(moves), "destroyed object")+".")
+			rows = append(rows, paragraph(text.Then("  ", w.hint(keymap.Apply, "moves instead"))))
+		}
+	}
+	for _, caveat := range w.review.Caveats {
+		rows = append(rows, w.prose(look.Changed, caveat))
+	}
+	return rows
+}
+
+func (w reviewWriter) rows(from []*review.Row) []*Row {
+	rows := make([]*Row, len(from))
+	for i, r := range from {
+		rows[i] = w.row(r)
+		rows[i].ID = strconv.Itoa(i) + string(r.Label)
+	}
+	return rows
+}
+
+func (w reviewWriter) row(r *review.Row) *Row {
+	row := &Row{Side: look.Text(look.Faint, r.Aside), KeepSide: true}
+	label, text := look.Text(look.Plain, r.Label), look.Text(look.Plain, r.Brief)
+	switch r.Kind {
+	case review.EditRow:
+		row.Sign, row.Text, row.KeepEnd = label.In(look.Function).CutLeft(widestPosition).Fit(w.positionWidth), text, true
+		row.About = w.ofEdit(r.Edit)
+		if r.Vital {
+			row.Side = row.Side.In(look.Warning)
+		}
+	case review.HeadingRow:
+		row.Text = label.In(look.Strong).Then("  ", text)
+	case review.DetailRow:
+		// A detail is asked for, so all of it is shown.
+		row.Text, row.Wrap, row.Hang = label.Then("  ", look.Text(look.Plain, r.Text)).Then("  ", look.Text(look.Error, r.Aside)), true, 2
+		row.Side = nil
+	case review.GroupRow, review.ObjectRow:
+		row.Sign, row.Text = sign(r.Category), label.Then("  ", text.In(look.Faint))
+		if r.Vital && r.Category == change.Update { // the odd one out
+			row.Text, row.Wrap, row.Hang = label.Then("  ", look.Text(look.Changed, r.Text)).Then("  ", row.Side), true, 2
+			row.Side = nil
+		}
+	}
+	if r.Change != nil {
+		row.About = w.At(r.Change.Address)
+		row.About.change, row.About.Leads = r.Change, DiffTab
+	}
+	if r.Kind == review.GroupRow {
+		row.About.Leads = NoTab
+	}
+	if r.HasChildren() || r.Edit != nil {
+		row.Load = func(context.Context) []*Row { return slices.Concat(w.sourceDiff(r.Edit), w.rows(r.Children())) }
+	}
+	return row
+}
+
+// ofEdit is about the line of an edit, which the editor opens at.
+func (w reviewWriter) ofEdit(e *review.Edit) Subject {
+	return Subject{book: w.Book, Name: w.review.Position(e), at: e.Now.Range, isEdit: true}
+}
+
+func (w reviewWriter) sourceDiff(e *review.Edit) (rows []*Row) {
+	if e == nil {
+		return nil
+	}
+	for i, line := range w.review.Diff(e) {
+		row := diffLineRow(line.Op.Symbol()[0], line.Text)
+		row.ID, row.About = "line "+strconv.Itoa(i), w.ofEdit(e)
+		rows = append(rows, row)
+	}
+	return rows
+}
