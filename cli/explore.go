@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"planx/cli/report"
+	"planx/planread/config"
 	"planx/project"
 	"planx/tui"
 )
@@ -36,11 +38,23 @@ func (a *app) explore(cmd *cobra.Command) error {
 	// The terminal stays as it is until the input has been read: the command before planx may need it.
 	p, err := project.Open(cmd.Context(), o)
 	explored := tui.Options{Settings: settings, Project: p, Inputs: o, Base: base}
+	if roots := rootsInstead(o, err); len(roots) > 0 {
+		return tui.RunRoots(cmd.Context(), a.withLook(explored), roots)
+	}
 	if err != nil {
 		return err
 	}
 	_, err = a.runExplorer(cmd.Context(), explored)
 	return err
+}
+
+// rootsInstead lists the roots under a directory that could not be opened because it is none itself.
+func rootsInstead(o project.Options, opening error) []project.Root {
+	if !errors.Is(opening, config.ErrNoConfiguration) {
+		return nil
+	}
+	roots, _ := project.FindRoots(o) // with none, the first error stands
+	return roots
 }
 
 // printInstead prints what the explorer would open on.
@@ -55,7 +69,11 @@ func (a *app) printInstead(cmd *cobra.Command, base string) error {
 			return a.review(page.About(p), report.Review{Review: found, View: overview(ctx, p, report.Detail{})})
 		})
 	}
-	return a.ask(cmd, a.overview)
+	err := a.ask(cmd, a.overview)
+	if o, _, problem := a.projectOptions(); problem == nil && len(rootsInstead(o, err)) > 0 {
+		return a.checkRoots(cmd.Context(), rootsCheck{})
+	}
+	return err
 }
 
 func (a *app) runExplorer(ctx context.Context, o tui.Options) (planFailed bool, err error) {

@@ -33,7 +33,7 @@ func TestInstancesOpenInNestedModules(t *testing.T) {
 		t.Fatal(err)
 	}
 	d := drive(t, project.Options{Dir: dir, Stdin: bytes.NewReader(root.Plan())})
-	d.shows("+1001", "terraform_data 1001")
+	d.shows("+1001", "Review").press("j").shows("terraform_data 1001")
 	d.goTo("0007 terraform_data.rule").press("v").shows("for_each = local.rules", `["a-8443"] each.value = { port = 8443, zone = "a" }`)
 	d.goTo(`0007 rule["b-8443"]`).shows(`each.key ⇒ "b-8443"`, "port = each.value.port ⇒ 8443", "subnet = terraform_data.subnet[")
 	d.goTo("0007 terraform_data.subnet").shows("count = length(local.zones) ⇒ 5", "[4] count.index = 4")
@@ -54,10 +54,10 @@ func TestEveryBlockedCaseOpensOnABlockedAddress(t *testing.T) {
 	}
 }
 
-func TestAPlanAloneOpensOnItsFirstDestructiveChange(t *testing.T) {
+func TestAPlanAloneOpensOnItsReview(t *testing.T) {
 	t.Parallel()
 	d := drive(t, project.Options{Dir: everyChange, PlanFile: "plan.json"})
-	d.shows("plan alone", "-/+ replace: destroy, then create", "changed outside the engine", "checks 1 failed").lacks(": console")
+	d.shows("plan alone", "─ Review ─", "changed outside the engine", "checks 1 failed").lacks(": console")
 	d.goTo("東京 host").press("v").shows(`module.site["東京"].terraform_data.host`)
 	d.press("s").shows("needs the plan's sources")
 	d.press(":").shows("needs the plan's sources", "--chdir")
@@ -66,7 +66,7 @@ func TestAPlanAloneOpensOnItsFirstDestructiveChange(t *testing.T) {
 func TestTheSummaryHasOutputsDriftAndFailedChecks(t *testing.T) {
 	t.Parallel()
 	d := drive(t, project.Options{Dir: everyChange, PlanFile: "plan.json"})
-	d.press("g", "tab", "G").shows("│┃ ▾ outputs", "│┃ ▾ changed outside the engine", "│┃ ▾ checks", "deleted")
+	d.press("g", "j", "tab", "G").shows("│┃ ▾ outputs", "│┃ ▾ changed outside the engine", "│┃ ▾ checks", "deleted")
 	d.press("/", "outputs", "enter", "j", "l").lacks("~ changed outside", "+ changed outside")
 }
 

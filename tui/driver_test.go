@@ -12,6 +12,7 @@ import (
 
 	"planx/cli/demo"
 	"planx/keymap"
+	"planx/planread/schema"
 	"planx/project"
 )
 
@@ -27,11 +28,18 @@ func demoOptions() project.Options {
 
 func drive(t *testing.T, o project.Options) driver {
 	t.Helper()
-	p, err := project.Open(t.Context(), o)
+	return driveAt(t, Options{Inputs: o}, tea.WindowSizeMsg{Width: 160, Height: 48})
+}
+
+func driveAt(t *testing.T, o Options, size tea.WindowSizeMsg) driver {
+	t.Helper()
+	o.Inputs.SchemaCache = &schema.Cache{} // what the user has cached must not decide a test
+	p, err := project.Open(t.Context(), o.Inputs)
 	if err != nil {
 		t.Fatal(err)
 	}
-	d := driver{t, newModel(t.Context(), Options{Settings: keymap.DefaultSettings(), Project: p, Inputs: o})}
+	o.Settings, o.Project = keymap.DefaultSettings(), p
+	d := driver{t, newModel(t.Context(), o)}
 	t.Cleanup(func() {
 		if d.session.close(); d.work.crash() != nil {
 			t.Error(d.work.crash())
@@ -40,7 +48,7 @@ func drive(t *testing.T, o project.Options) driver {
 	d.work.patience, d.work.backgroundPatience = time.Hour, time.Hour
 	d.Init()
 	d.Update(tea.ColorProfileMsg{Profile: colorprofile.ANSI256})
-	d.Update(tea.WindowSizeMsg{Width: 160, Height: 48})
+	d.Update(size)
 	return d
 }
 

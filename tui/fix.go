@@ -50,7 +50,7 @@ func (s *session) onlyACopy() string {
 }
 
 func (s *session) apply(fix *rewrite.Fix) {
-	var to destination
+	var to destination = (*pages.Book).Answer
 	if len(fix.Frees) > 0 {
 		to = rowAt(fix.Frees[0])
 	}

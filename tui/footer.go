@@ -32,6 +32,15 @@ func (m *model) footer() ([]look.Line, int) {
 
 // likelyActions lists what is worth doing here, the likeliest first.
 func (m *model) likelyActions() []keymap.Action {
+	actions := m.usefulActions()
+	if m.browser.book.Project().Config != nil {
+		return actions
+	}
+	needsSources := []keymap.Action{keymap.Fix, keymap.Source, keymap.Console, keymap.UsedBy, keymap.Edit}
+	return slices.DeleteFunc(actions, func(a keymap.Action) bool { return slices.Contains(needsSources, a) })
+}
+
+func (m *model) usefulActions() []keymap.Action {
 	b := m.browser
 	var actions []keymap.Action
 	switch {
@@ -61,11 +70,7 @@ func (m *model) likelyActions() []keymap.Action {
 	if actions = append(actions, keymap.Console); b.page.tab == pages.DiffTab {
 		actions = append(actions, keymap.Context)
 	}
-	actions = append(actions, keymap.UsedBy, keymap.Filter, keymap.Edit, keymap.CopyAddress, keymap.Zoom)
-	needsSources := []keymap.Action{keymap.Fix, keymap.Source, keymap.Console, keymap.UsedBy, keymap.Edit}
-	return slices.DeleteFunc(actions, func(a keymap.Action) bool {
-		return b.book.Project().Config == nil && slices.Contains(needsSources, a)
-	})
+	return append(actions, keymap.UsedBy, keymap.Filter, keymap.Edit, keymap.CopyAddress, keymap.Zoom)
 }
 
 // hints names as many actions with their keys as fit.

@@ -27,7 +27,10 @@ type reviewed struct {
 
 // hasReview reports whether there are changes for someone to approve, or edits to account for.
 func (b *Book) hasReview() bool {
-	return b.project.Plan != nil && !b.plan.StateOnly && (b.options.Base != "" || b.whole().Root.Counts.Any())
+	if b.project.Plan == nil || b.plan.StateOnly {
+		return false
+	}
+	return b.options.Base != "" || !b.project.Failed() && b.whole().Root.Counts.Any()
 }
 
 // reviewRow is the row of the tree that shows the review.
@@ -126,8 +129,8 @@ func (w reviewWriter) row(r *review.Row) *Row {
 		}
 	}
 	if r.Change != nil {
-		row.About = w.At(r.Change.Address)
-		row.About.change, row.About.Leads = r.Change, DiffTab
+		row.About = w.ofChange(r.Change)
+		row.About.Leads = DiffTab
 	}
 	if r.Kind == review.GroupRow {
 		row.About.Leads = NoTab
@@ -151,6 +154,9 @@ func (w reviewWriter) sourceDiff(e *review.Edit) (rows []*Row) {
 		row := diffLineRow(line.Op.Symbol()[0], line.Text)
 		row.ID, row.About = "line "+strconv.Itoa(i), w.ofEdit(e)
 		rows = append(rows, row)
+	}
+	if e.Idle != "" {
+		rows = append(rows, w.prose(look.Faint, english.Sentence(e.Idle)))
 	}
 	return rows
 }

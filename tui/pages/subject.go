@@ -3,6 +3,7 @@ package pages
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -62,6 +63,19 @@ func (b *Book) Root() Subject { return Subject{book: b, Name: "plan"} }
 // At is the subject with an address.
 func (b *Book) At(address string) Subject {
 	return Subject{book: b, Address: address, Name: b.words.Address(address)}
+}
+
+// ofChange is the subject of an entry of the plan.
+func (b *Book) ofChange(c *plan.Change) Subject {
+	s := b.At(c.Address)
+	s.change = c
+	// The address alone would find the change to the current object.
+	if c.Deposed != "" {
+		s.node = &change.Node{Kind: change.KindInstance, Address: c.Address, Label: c.Address, Change: c}
+	} else if slices.Contains(b.plan.Drift, c) {
+		s.node = &change.Node{Kind: change.KindDrift, Address: c.Address, Label: c.Address, Change: c}
+	}
+	return s
 }
 
 func (b *Book) ofItem(it *inspect.Item, owner string) Subject {

@@ -128,10 +128,9 @@ func (b *Book) byType(top *change.Node, members []*plan.Change, withContext bool
 func (b *Book) changeRows(top *change.Node, members []*plan.Change, openFirst, withContext bool) []*Row {
 	rows := make([]*Row, len(members))
 	for i, c := range members {
-		s := b.At(c.Address)
+		s := b.ofChange(c)
 		name := strings.TrimPrefix(c.Address, top.Module.Prefix())
-		if c.Deposed != "" { // its address would find the current object
-			s.node = &change.Node{Kind: change.KindInstance, Address: c.Address, Label: c.Address, Change: c}
+		if c.Deposed != "" {
 			name += " (deposed)"
 		}
 		rows[i] = &Row{

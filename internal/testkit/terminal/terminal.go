@@ -18,7 +18,7 @@ import (
 )
 
 // deadline is how long a wait lasts before it fails. Only a broken program comes near it.
-const deadline = 90 * time.Second
+const deadline = 40 * time.Second
 
 // Options describe the terminal. The zero value is 80x24 and dark, and answers queries.
 type Options struct {
