@@ -134,6 +134,9 @@ func (c *call) elements(route func(key cty.Value, rest Question)) {
 		route(key, rest)
 	default:
 		for _, e := range selected(result, positionOf(result, key)) {
+			if rest.written && result.Type().IsSetType() {
+				e.key = member(e.value)
+			}
 			if rest.Open(e.value) {
 				route(e.key, rest)
 			}

@@ -38,15 +38,21 @@ func selected(v, key cty.Value) []entry {
 	return nil
 }
 
-// member is the key for the element of a set that equals a value. Unlike a position, it needs no sorting
-// of the set, and it can name an element that is missing.
+// member is the key for an element that a set is known to have. Unlike a position, it needs no sorting of the set.
 func member(element cty.Value) cty.Value {
 	element, _ = element.UnmarkDeep()
 	return cty.TupleVal([]cty.Value{element})
 }
 
+// soughtMember is the key for an element that a set or a list may lack.
+func soughtMember(element cty.Value) cty.Value {
+	element, _ = element.UnmarkDeep()
+	return cty.TupleVal([]cty.Value{element, cty.False})
+}
+
+// memberOf gives the element that a member or a sought member names.
 func memberOf(key cty.Value) (element cty.Value, ok bool) {
-	if !key.IsKnown() || key.IsNull() || !key.Type().IsTupleType() || key.LengthInt() != 1 {
+	if !key.IsKnown() || key.IsNull() || !key.Type().IsTupleType() || key.LengthInt() == 0 {
 		return cty.NilVal, false
 	}
 	return key.Index(cty.Zero), true
@@ -62,7 +68,10 @@ func elementAt(container, key cty.Value) (cty.Value, bool) {
 		return cty.NilVal, false
 	}
 	if container.Type().IsSetType() {
-		has := bare(container).HasElement(wanted)
+		has := cty.True
+		if isSought := bare(key).LengthInt() > 1; isSought {
+			has = bare(container).HasElement(wanted)
+		}
 		return wanted.WithSameMarks(container), !has.IsKnown() || has.True()
 	}
 	for _, e := range entries(container) {

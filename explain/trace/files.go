@@ -21,6 +21,7 @@ type files struct {
 
 	read      map[string]*datafile.File
 	documents map[documentKey]*datafile.Node
+	compared  int // see mostCompared
 	words     map[string]int
 }
 

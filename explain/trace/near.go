@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/agext/levenshtein"
+	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
 	"planx/eval/depend"
@@ -61,10 +62,11 @@ func NearName(wanted string, names []string) (near string, found bool) {
 	}
 	for _, name := range names {
 		tooShort := max(len(name), len(wanted)) < 3
-		if name == wanted || tooShort || differsInNumber(name, wanted) { // node1 is no slip for node2
+		tooUnlike := len(name) > len(wanted)+allowed || len(wanted) > len(name)+allowed
+		if name == wanted || tooShort || tooUnlike {
 			continue
 		}
-		if d := slips(wanted, name); d <= allowed {
+		if d := slips(wanted, name); d <= allowed && !differsInNumber(name, wanted) { // node1 is no slip for node2
 			near, found, allowed = name, true, d-1
 		}
 	}
@@ -92,6 +94,18 @@ func slips(a, b string) int {
 		}
 	}
 	return levenshtein.Distance(a, b, nil)
+}
+
+// mostCompared bounds the names that one walker compares with wanted ones, since each of many keys may miss in the same large map.
+const mostCompared = 300_000
+
+// nearIn is NearName among the keys of a mapping, or the texts of a sequence.
+func (f *files) nearIn(container cty.Value, wanted string) (string, bool) {
+	if !isContainer(container) || f.compared > mostCompared {
+		return "", false
+	}
+	f.compared += bare(container).LengthInt()
+	return NearName(wanted, namesOf(container))
 }
 
 // isRarer reports whether the sources and the variable files have one word less often than another.

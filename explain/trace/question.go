@@ -270,8 +270,8 @@ func (q Question) id() string {
 	}
 	id += " written"
 	for _, key := range q.Path {
-		if element, ok := memberOf(key); ok {
-			id += " " + element.GoString()
+		if _, ok := memberOf(key); ok {
+			id += " " + key.GoString()
 		}
 	}
 	if q.excerpt != nil {

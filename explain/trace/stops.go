@@ -104,12 +104,13 @@ func culpritStop(stop Stop, line Line) Stop {
 func foldedStop(run, rest []Line) Stop {
 	stop := Stop{Role: Pass, Step: run[len(run)-1].Step, Lines: run}
 	named := slices.DeleteFunc(slices.Clone(run), func(line Line) bool { return line.Role != Pass })
-	if last := len(named) - 1; last >= 0 && len(rest) > 0 {
+	for last := len(named) - 1; last >= 0 && len(rest) > 0; last-- {
 		next := rest[0]
 		isQuotedNext := last == 0 && next.Role == Turn && sameLine(named[0].Range, next.Range)
-		if named[last].Expression == next.Expression || isQuotedNext {
-			named = named[:last]
+		if named[last].Expression != next.Expression && !isQuotedNext {
+			break
 		}
+		named = named[:last]
 	}
 	for _, line := range slices.Backward(named) {
 		stop.Names, stop.Range = slices.Insert(stop.Names, 0, line.Expression), line.Range

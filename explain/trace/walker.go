@@ -15,7 +15,6 @@ const stepLimit = 400_000
 
 // walker carries questions backwards. It remembers its answers, so several explanations can share one.
 type walker struct {
-	*eval.Query
 	query *eval.Query
 	files *files
 	// stopsAtResources takes each unknown attribute for an origin, even one that echoes an argument.
@@ -28,6 +27,7 @@ type walker struct {
 	leaves    map[scoped][]leaf
 	elements  map[scoped][]entry
 	items     map[scoped]map[string]int
+	inputs    map[string]input
 	templates map[scoped]scoped
 	digests   map[asked]map[uint64][]entry
 
@@ -48,7 +48,7 @@ type asked struct {
 }
 
 func newWalker(q *eval.Query) *walker {
-	return &walker{Query: q, query: q, files: &files{query: q}, steps: map[asked]*Step{}}
+	return &walker{query: q, files: &files{query: q}, steps: map[asked]*Step{}}
 }
 
 // remembered computes the value for a key only the first time. It makes the map if there is none yet.

@@ -89,19 +89,19 @@ func (w *walker) end(step *Step) {
 	if _, exists := elementAt(step.Value, q.Path[0]); exists {
 		return
 	}
-	step.finding = findingOfMissing(step.Value, q.Path[0])
+	step.finding = w.files.findingOfMissing(step.Value, q.Path[0])
 	if near := w.writtenName(step, step.finding.written); near != nil && step.finding.kind == NearMiss {
 		step.Range = w.files.inRoot(near.Range())
 	}
 }
 
 // findingOfMissing says that a container lacks a key, and what it has that is like it.
-func findingOfMissing(container, key cty.Value) finding {
+func (f *files) findingOfMissing(container, key cty.Value) finding {
 	wanted, _ := nameIn(key)
 	if key.Type() == cty.Number {
 		return finding{kind: LeftOut, key: wanted, isPosition: true}
 	}
-	if near, ok := NearName(wanted, namesOf(container)); ok {
+	if near, ok := f.nearIn(container, wanted); ok {
 		return finding{kind: NearMiss, key: wanted, written: near}
 	}
 	return finding{kind: LeftOut, key: wanted}
@@ -230,7 +230,7 @@ func (w *walker) pick(step *Step, collection, key cty.Value, askCollection, askK
 		return
 	}
 	// Either side may hold the mistake. A key is tried first, unless it is plainly the collection that has the slip.
-	missing := findingOfMissing(collection, key)
+	missing := w.files.findingOfMissing(collection, key)
 	keyStep := askKey(q.about(Whole))
 	switch {
 	case keyStep == nil || keyStep.Kind == Literal || missing.kind == NearMiss && w.files.isRarer(missing.written, missing.key):

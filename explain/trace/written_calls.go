@@ -189,7 +189,7 @@ func (c *call) writtenZipmap() {
 		}
 		return
 	}
-	c.ask(0, c.whole().under(member(key)))
+	c.ask(0, c.whole().under(soughtMember(key)))
 }
 
 func (c *call) writtenKeys() {
@@ -260,12 +260,12 @@ func (c *call) writtenSearch() {
 	c.step.computes = true
 	wanted := c.marked(1)
 	if isConstant(c.args[1].expr) && !wanted.IsMarked() && wanted.IsKnown() {
-		c.ask(0, c.whole().under(member(wanted)))
+		c.ask(0, c.whole().under(soughtMember(wanted)))
 		c.decide(1, c.whole())
 		return
 	}
 	if text, ok := textOf(wanted); ok && !c.step.Value.IsMarked() {
-		if meant, near := NearName(text, namesOf(c.args[0].value)); near && !slices.Contains(namesOf(c.args[0].value), text) {
+		if meant, near := c.w.files.nearIn(c.args[0].value, text); near && c.step.Value.RawEquals(cty.False) {
 			c.step.slip = finding{kind: NearMiss, key: meant, written: text, isValue: true}
 		}
 	}

@@ -49,7 +49,7 @@ func (c conversion) keepsEveryPart(q Question) bool {
 	if mentionsObject(c.constraint) {
 		return false
 	}
-	return len(q.Path) == 0 || c.from.Type().Equals(c.to.Type())
+	return len(q.Path) == 0 || c.constraint == nil && c.from.Type().IsSetType() && c.from.Type().Equals(c.to.Type())
 }
 
 func (c conversion) followType(q Question) {
@@ -90,7 +90,7 @@ func (c conversion) followMissing(key cty.Value, q Question) {
 		return
 	}
 	if c.to.Type().IsObjectType() && c.constraint != nil { // nobody could have given it
-		missing := findingOfMissing(c.to, key)
+		missing := c.w.files.findingOfMissing(c.to, key)
 		c.step.add(literal(c.step.Scope, c.constraint.Range(), c.to, missing))
 		return
 	}
@@ -121,11 +121,14 @@ func (c conversion) sourcesOf(element entry) []entry {
 	switch {
 	case !ctyval.IsSequence(c.to.Type()):
 		return selected(c.from, element.key)
-	case isMember || c.to.Type().IsSetType():
+	case isMember || c.to.Type().IsSetType() || c.from.Type().IsSetType():
 		if like := c.w.entriesLike(c.source, c.from, element.value); len(like) > 0 {
 			return like
 		}
 		return entries(c.from)
+	}
+	if same := selected(c.from, element.key); len(same) == 1 && c.to.Type().IsListType() {
+		return same
 	}
 	return sourcesOf(element, bare(c.from), bare(c.to))
 }

@@ -26,7 +26,7 @@ type excerpt struct {
 }
 
 // locate finds the bytes that a question is about, in the document whose value is v. Its path is spelled out.
-func locate(node *datafile.Node, v cty.Value, q Question) *excerpt {
+func (f *files) locate(node *datafile.Node, v cty.Value, q Question) *excerpt {
 	found := &excerpt{Span: node.Span, finding: finding{kind: WrittenValue}, node: node}
 	if isContainer(v) && (len(q.Path) > 0 || q.Aspect != Whole) {
 		found.Span = opening(node)
@@ -34,7 +34,7 @@ func locate(node *datafile.Node, v cty.Value, q Question) *excerpt {
 	for n, key := range q.Path {
 		element, exists := elementAt(v, key)
 		if !exists {
-			found.finding = findingOfMissing(v, key)
+			found.finding = f.findingOfMissing(v, key)
 			if near, _, ok := childOf(node, v, keyLike(key, found.finding.written)); ok && found.finding.kind == NearMiss {
 				found.Span = near
 			}
@@ -74,7 +74,7 @@ func opening(node *datafile.Node) datafile.Span {
 // keyLike is a key or a member, as key is, with another text.
 func keyLike(key cty.Value, text string) cty.Value {
 	if _, isMember := memberOf(key); isMember {
-		return member(cty.StringVal(text))
+		return soughtMember(cty.StringVal(text))
 	}
 	return cty.StringVal(text)
 }
@@ -110,7 +110,7 @@ func (c *call) writtenDocument() {
 
 func (c *call) askDocument(top *datafile.Node, q Question) {
 	ofText := c.whole()
-	ofText.excerpt = locate(top, c.step.Value, q)
+	ofText.excerpt = c.w.files.locate(top, c.step.Value, q)
 	ofText.excerpt.decoded = &q
 	part, _ := q.partOf(c.step.Value)
 	ofText.excerpt.finding.part = &part

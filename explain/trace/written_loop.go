@@ -99,7 +99,7 @@ func (l *loop) askMissing(step *Step, key cty.Value) {
 		step.add(l.walk.ask(step.Scope, l.expr.CollExpr, q.about(Whole).under(source)))
 		return
 	}
-	if missing := findingOfMissing(step.Value, key); missing.kind == NearMiss {
+	if missing := l.walk.files.findingOfMissing(step.Value, key); missing.kind == NearMiss {
 		step.slip = missing
 		for _, it := range l.kept {
 			if gives(it, missing.written) {
@@ -118,7 +118,7 @@ func keyInCollection(e *hclsyntax.ForExpr, naming hclsyntax.Expression, collecti
 	case name == e.KeyVar && !mayBeSequence(collection):
 		return cty.StringVal(wanted), true
 	case name == e.ValVar && mayBeSequence(collection), name == e.KeyVar && collection.Type().IsSetType():
-		return member(cty.StringVal(wanted)), true
+		return soughtMember(cty.StringVal(wanted)), true
 	}
 	return cty.NilVal, false
 }
@@ -147,7 +147,11 @@ func (w *walker) writtenKey(b *eval.Block, key cty.Value) *Step {
 	case !key.IsKnown():
 		q.Aspect = Keys
 	case mayBeSequence(x.Value):
-		q = q.under(member(key))
+		if wanted, ok := b.KeyOf(key); ok && x.Status == eval.Expanded && w.query.Instance(b, wanted) != nil {
+			q = q.under(member(key))
+		} else {
+			q = q.under(soughtMember(key))
+		}
 	default:
 		q = q.about(Name).under(key)
 	}

@@ -14,6 +14,8 @@ import (
 type input struct {
 	value cty.Value
 	ask   func(Question) *Step
+	// note is a sentence on why it is this value and not another.
+	note string
 }
 
 // variable carries a written question through one input variable, for the step of its definition.
@@ -59,26 +61,32 @@ func unsetIn(call *eval.Instance, variable string) *Step {
 
 // given finds what a variable gets, before its type has converted that.
 func (v variable) given() input {
+	given := remembered(&v.walk.inputs, v.step.Name, v.findGiven) // which compares whole values
+	v.step.Note = given.note
+	return given
+}
+
+func (v variable) findGiven() input {
 	if argument := v.module.Argument(v.decl.Name); argument != nil {
 		return v.walk.inputAt(v.module.Caller.Scope(), argument.Expr)
 	}
 	r := v.query.Given(v.module, v.decl.Name)
 	assigned, isAssigned := v.query.Variables[v.decl.Name]
 	outside := func(note string) input {
-		return input{r.Value, func(q Question) *Step {
+		return input{value: r.Value, ask: func(q Question) *Step {
 			part, _ := q.partOf(r.Value)
 			return supplied(v.module.Scope(), v.decl.DeclRange, v.step.Name, part, note)
 		}}
 	}
 	switch {
 	case r.Value == cty.NilVal && v.decl.DefaultExpr == nil && v.module.Caller != nil:
-		return input{cty.DynamicVal, func(Question) *Step {
+		return input{value: cty.DynamicVal, ask: func(Question) *Step {
 			return unsetIn(v.module.Caller, v.decl.Name)
 		}}
 	case r.Value == cty.NilVal:
 		return v.defaultValue()
 	case len(r.Gaps) > 0:
-		return input{r.Value, func(Question) *Step {
+		return input{value: r.Value, ask: func(Question) *Step {
 			return unavailable(v.module.Scope(), v.decl.DeclRange, v.step.Name, r.Gaps[0].Reason)
 		}}
 	case !r.Value.IsKnown():
@@ -105,7 +113,7 @@ func givesSame(decl *config.Variable, a, b cty.Value) bool {
 }
 
 func (w *walker) inputAt(s eval.Scope, e hclsyntax.Expression) input {
-	return input{w.result(s, e).Value, func(q Question) *Step { return w.ask(s, e, q) }}
+	return input{value: w.result(s, e).Value, ask: func(q Question) *Step { return w.ask(s, e, q) }}
 }
 
 func (v variable) defaultValue() input {
@@ -113,13 +121,14 @@ func (v variable) defaultValue() input {
 }
 
 func (v variable) inFile(assigned config.Assignment) input {
-	if earlier := assigned.Overrides; earlier != nil {
-		v.step.Note = assigned.Source + " replaces the whole value that " + earlier.Source + " gives it."
-	}
+	given := input{value: assigned.Value, ask: func(q Question) *Step { return v.inJSONFile(assigned, q.on(assigned.Value)) }}
 	if native, ok := assigned.Expr.(hclsyntax.Expression); ok {
-		return v.walk.inputAt(v.module.Scope(), native)
+		given = v.walk.inputAt(v.module.Scope(), native)
 	}
-	return input{assigned.Value, func(q Question) *Step { return v.inJSONFile(assigned, q.on(assigned.Value)) }}
+	if earlier := assigned.Overrides; earlier != nil {
+		given.note = assigned.Source + " replaces the whole value that " + earlier.Source + " gives it."
+	}
+	return given
 }
 
 func (v variable) inJSONFile(assigned config.Assignment, q Question) *Step {
@@ -132,7 +141,7 @@ func (v variable) inJSONFile(assigned config.Assignment, q Question) *Step {
 	step := &Step{Scope: v.module.Scope(), Range: assigned.Range, Question: q, Value: assigned.Value}
 	for _, one := range q.spelledOut(assigned.Value) {
 		part, _ := one.partOf(assigned.Value)
-		found := locate(top, all, one.under(cty.StringVal(v.decl.Name)))
+		found := v.walk.files.locate(top, all, one.under(cty.StringVal(v.decl.Name)))
 		end := literal(v.module.Scope(), file.Range(found.Span), part, found.finding)
 		end.Question = one.at(nil)
 		step.Causes = append(step.Causes, end)
