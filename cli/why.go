@@ -12,6 +12,7 @@ import (
 
 func (a *app) whyCommand() *cobra.Command {
 	var full bool
+	var base string
 	cmd := &cobra.Command{
 		Use:   "why ADDRESS",
 		Short: "Say where a value is written, or why it is unknown, changed or destroyed",
@@ -36,20 +37,28 @@ or a data file, the answer is what that line feeds.`,
 			if err := a.allowFormats(); err != nil {
 				return err
 			}
+			if base != "" {
+				base = a.chooseRelease(base)
+			}
 			return a.askSources(cmd, func(ctx context.Context, p *project.Project, page *report.Page) error {
 				x, err := trace.Why(p.Evaluator.Query(ctx), args[0])
 				if err != nil {
 					return err
 				}
+				edits, err := editsOf(ctx, p, base, args[0])
+				if err != nil {
+					return err
+				}
 				x.Value = p.Presenter.At(x.Address, x.Value)
 				if a.format == formatJSON {
-					return page.ExplanationJSON(x)
+					return page.ExplanationJSON(x, edits)
 				}
-				page.Explanation(x, full)
+				page.Explanation(x, edits, full)
 				return nil
 			})
 		},
 	}
 	cmd.Flags().BoolVar(&full, "full", false, "show every step and origin, folding nothing")
+	cmd.Flags().StringVar(&base, "base", "", baseUsage)
 	return cmd
 }

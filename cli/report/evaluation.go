@@ -4,7 +4,7 @@ import "planx/explain/trace"
 
 // Evaluation writes a value and nothing else, so that a script can use it.
 func (p *Page) Evaluation(x *trace.Explanation) {
-	for _, line := range p.safe.With(x.Value).ValueLines(x.Value, p.Width) {
+	for _, line := range p.safe.ValueLines(x.Value, p.Width) {
 		p.line(line)
 	}
 }
@@ -17,7 +17,7 @@ func (p *Page) EvaluationRemarks(x *trace.Explanation) {
 
 // EvaluationJSON writes a value in the shape of a plan's after and after_unknown.
 func (p *Page) EvaluationJSON(x *trace.Explanation) error {
-	safe := p.safe.With(x.Value)
+	safe := p.safe
 	data := safe.Data(x.Value)
 	return p.json(struct {
 		header

@@ -10,9 +10,8 @@ import (
 	"planx/explain/trace"
 )
 
-// Explanation writes the answer of `why`. Unless full is set, steps that only hand a value on are folded.
-func (p *Page) Explanation(x *trace.Explanation, full bool) {
-	p.safe = p.safe.With(x.Value)
+// Explanation writes the answer of `why`. edits may be nil. Unless full is set, steps that only hand a value on are folded.
+func (p *Page) Explanation(x *trace.Explanation, edits *Attribution, full bool) {
 	p.Notices()
 	p.fitted(full, func(p *Page, r room) {
 		p.wrapped("", "  ", p.paint(strong, p.safe.Text(x.Summary)))
@@ -23,6 +22,7 @@ func (p *Page) Explanation(x *trace.Explanation, full bool) {
 		p.feeds(x.Feeds, r.listed)
 		p.afterTrail(x, r)
 	})
+	p.Attribution(edits)
 	p.line(p.paint(faint, "Evaluated as "+p.engine()+"."))
 }
 

@@ -57,6 +57,13 @@ type linkJSON struct {
 	placeJSON
 }
 
+// positionJSON names a file as the user has it.
+func (p *Page) positionJSON(r hcl.Range) placeJSON {
+	at := placeOf(r)
+	at.File = p.project.FileName(at.File)
+	return at
+}
+
 func placeOf(r hcl.Range) placeJSON {
 	if r.Filename == eval.TypedFile {
 		return placeJSON{}
@@ -65,22 +72,22 @@ func placeOf(r hcl.Range) placeJSON {
 }
 
 func (p *Page) gapJSON(s *trace.Step) stepJSON {
-	return stepJSON{Expression: p.expression(s.Name), placeJSON: placeOf(s.Range), Note: p.safe.Text(s.Note)}
+	return stepJSON{Expression: p.expression(s.Name), placeJSON: p.positionJSON(s.Range), Note: p.safe.Text(s.Note)}
 }
 
 func (p *Page) blameJSON(x *trace.Explanation) blameJSON {
 	link := func(l trace.Link) linkJSON {
-		return linkJSON{p.safe.Address(l.Address), p.safe.Text(l.Sentence), placeOf(l.Range)}
+		return linkJSON{p.safe.Address(l.Address), p.safe.Text(l.Sentence), p.positionJSON(l.Range)}
 	}
 	return blameJSON{
 		Origins: each(x.Origins, func(o *trace.Origin) originJSON {
-			return originJSON{p.safe.Address(o.Address), p.safe.Text(o.Reason), placeOf(o.Range), each(o.Because, link)}
+			return originJSON{p.safe.Address(o.Address), p.safe.Text(o.Reason), p.positionJSON(o.Range), each(o.Because, link)}
 		}),
 		Steps: each(x.Lines, func(l trace.Line) stepJSON {
-			return stepJSON{p.safe.Expression(l.Expression, l.Range), placeOf(l.Range), p.safe.Text(l.Note), l.Role == trace.Turn}
+			return stepJSON{p.safe.Expression(l.Expression, l.Range), p.positionJSON(l.Range), p.safe.Text(l.Note), l.Role == trace.Turn}
 		}),
 		Culprits: each(x.Culprits, func(c trace.Culprit) culpritJSON {
-			return culpritJSON{placeOf(c.Range), c.Range.Start.Column, p.expression(c.Name), p.safe.Text(c.Note), c.Decides}
+			return culpritJSON{p.positionJSON(c.Range), c.Range.Start.Column, p.expression(c.Name), p.safe.Text(c.Note), c.Decides}
 		}),
 		Unavailable: each(x.Gaps, p.gapJSON),
 		Chain:       each(x.Chain, link),
@@ -96,8 +103,7 @@ func verdictName(v trace.Verdict) string {
 }
 
 // ExplanationJSON is [Page.Explanation] as JSON.
-func (p *Page) ExplanationJSON(x *trace.Explanation) error {
-	p.safe = p.safe.With(x.Value)
+func (p *Page) ExplanationJSON(x *trace.Explanation, edits *Attribution) error {
 	data := p.safe.Data(x.Value)
 	return p.json(struct {
 		header
@@ -108,12 +114,14 @@ func (p *Page) ExplanationJSON(x *trace.Explanation) error {
 		Value   any    `json:"value"`
 		Unknown any    `json:"unknown"`
 		blameJSON
-		Feeds []fedJSON `json:"feeds,omitempty"`
+		Feeds []fedJSON  `json:"feeds,omitempty"`
+		Edits []editJSON `json:"edits,omitempty"`
 	}{
 		p.header(), p.safe.Address(x.Address), x.Verdict == trace.Known || x.Verdict == trace.Secret, verdictName(x.Verdict),
 		p.safe.Text(x.Summary), data.Value, data.Unknown, p.blameJSON(x),
 		each(x.Feeds, func(fed trace.Fed) fedJSON {
-			return fedJSON{p.safe.Address(fed.Address), placeOf(fed.Range), fed.Picks}
+			return fedJSON{p.safe.Address(fed.Address), p.positionJSON(fed.Range), fed.Picks}
 		}),
+		p.attributionJSON(edits),
 	})
 }

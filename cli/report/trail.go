@@ -182,7 +182,7 @@ func (p *Page) otherCulprits(x *trace.Explanation, most int) {
 		case x.Verdict == trace.Error && !x.Derived:
 			label = "because of:"
 		}
-		text := strings.TrimPrefix(p.expression(c.Name)+" = ", " = ") + p.safe.Brief(c.Value, p.Width/3)
+		text := strings.TrimPrefix(p.expression(c.Name)+" = ", " = ") + p.culpritValue(c)
 		switch c.Kind {
 		case trace.WrittenValue:
 		case trace.Supplied, trace.OptionalDefault:
@@ -192,6 +192,20 @@ func (p *Page) otherCulprits(x *trace.Explanation, most int) {
 		}
 		p.wrapped("  "+p.paint(faint, label)+" ", "    ", strings.TrimSpace(p.paint(place, p.position(c.Range))+"  "+text))
 	}
+}
+
+// culpritValue shows a culprit as its file has it, where masks fall by position, or else as a value.
+func (p *Page) culpritValue(c trace.Culprit) string {
+	width := p.Width / 3
+	lines := p.safe.Quote(c.Range)
+	if c.Kind == trace.Supplied || c.Value.IsMarked() || len(lines) == 0 {
+		return p.safe.Brief(p.safe.At(c.Name, c.Value), width)
+	}
+	text := lines[0].Text[lines[0].Start:lines[0].End]
+	if len(lines) > 1 {
+		text += " ..."
+	}
+	return ansi.Truncate(text, width, "...")
 }
 
 func (p *Page) gap(s *trace.Step) string {

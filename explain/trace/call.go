@@ -52,6 +52,9 @@ func (w *walker) call(step *Step, e *hclsyntax.FunctionCallExpr) {
 	if rule.follow != nil && len(c.args) >= rule.arguments && (complete || rule.variadic) {
 		rule.follow(c)
 	}
+	if written && e.ExpandFinal && len(e.Args) > 0 && !c.asksElements() {
+		c.askArgumentCount()
+	}
 	// Inside the iteration that stands in for all, a rule may rightly find nothing.
 	foundNothing := len(step.Causes) == 0 && (written || !standsIn(step.Scope))
 	if rule.follow == nil || foundNothing {

@@ -211,12 +211,20 @@ func (at *way) holder() string {
 			continue
 		}
 		isKey := outer.step.Question.Aspect == Name || outer.step.isExpansion && len(outer.step.Question.Path) > 0
-		if isKey || at.step.finding.kind == WrittenValue && !alike(at.part(), outer.part()) {
+		if isKey || at.step.finding.kind == WrittenValue && !isSamePart(at.part(), outer.part()) {
 			return ""
 		}
 		return outer.nameUpTo(at.step.finding)
 	}
 	return ""
+}
+
+// isSamePart is a quick test of whether a value became another by being handed on. It does not look inside collections.
+func isSamePart(written, named cty.Value) bool {
+	if isContainer(written) && isContainer(named) {
+		return bare(written).LengthInt() == bare(named).LengthInt()
+	}
+	return !isContainer(written) && !isContainer(named) && alike(written, named)
 }
 
 func (at *way) culprit() Culprit {

@@ -81,6 +81,15 @@ func (f *files) quoted(e hclsyntax.Expression, suffix string) string {
 	return ""
 }
 
+// mention is quoted for a sentence about a known value, with other words for an expression that holds a text.
+// Such a text may be a secret, which can be masked only in a quotation of its line.
+func (f *files) mention(e hclsyntax.Expression, otherwise string) string {
+	if text := f.quoted(e, ""); text != "" && !strings.Contains(text, `"`) {
+		return text
+	}
+	return otherwise
+}
+
 // subject opens a sentence with an expression, or with other words where it is too long.
 func (f *files) subject(e hclsyntax.Expression, otherwise string) string {
 	if text := f.quoted(e, " "); text != "" {

@@ -48,9 +48,7 @@ func Stops(x *Explanation, folded bool) (stops []Stop) {
 	return withoutRepeats(stops)
 }
 
-// Foldable counts the leading lines of the trail of an unknown that only hand the value on.
-func Foldable(lines []Line) int { return foldable(lines, false) }
-
+// foldable counts the leading lines that only hand the value on.
 func foldable(lines []Line, derived bool) int {
 	for n, line := range lines {
 		// A lesser loss can be folded away, but not a blocked block or a choice on the way to a known value.

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -90,7 +91,10 @@ func (w *walker) end(step *Step) {
 		return
 	}
 	step.finding = w.files.findingOfMissing(step.Value, q.Path[0])
-	if near := w.writtenName(step, step.finding.written); near != nil && step.finding.kind == NearMiss {
+	if step.finding.kind != NearMiss {
+		return
+	}
+	if near := w.writtenName(step, step.finding.written); near != nil {
 		step.Range = w.files.inRoot(near.Range())
 	}
 }
@@ -287,10 +291,7 @@ func (w *walker) writtenChoice(step *Step, e *hclsyntax.ConditionalExpr) {
 		step.add(w.ask(s, e.FalseResult, step.Question))
 	} else {
 		w.converted(step, s, arm, step.Value)
-		step.Note = w.files.subject(e.Condition, "The condition") + "is false."
-		if arm == e.TrueResult {
-			step.Note = w.files.subject(e.Condition, "The condition") + "is true."
-		}
+		step.Note = w.files.mention(e.Condition, "The condition") + " is " + strconv.FormatBool(arm == e.TrueResult) + "."
 		if isConstant(ref.Unwrap(arm)) && len(step.Causes) > 0 {
 			step.fallback = step.Causes[0]
 		}

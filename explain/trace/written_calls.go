@@ -66,10 +66,21 @@ func (c *call) marked(n int) cty.Value {
 
 // called names an argument in a sentence.
 func (c *call) called(n int) string {
-	if text := c.w.files.quoted(c.args[n].expr, ""); text != "" && len(c.args[n].keys) == 0 {
-		return text
+	numbered := "argument " + strconv.Itoa(n+1)
+	if len(c.args[n].keys) > 0 {
+		return numbered
 	}
-	return "argument " + strconv.Itoa(n+1)
+	return c.w.files.mention(c.args[n].expr, numbered)
+}
+
+// askArgumentCount asks how many arguments the one with "..." stands for. If that is none, it is why the result is empty.
+func (c *call) askArgumentCount() {
+	count := c.w.ask(c.step.Scope, c.expr.Args[len(c.expr.Args)-1], c.step.Question.about(Keys))
+	if len(c.args) < len(c.expr.Args) {
+		c.step.add(count)
+	} else if len(c.step.Causes) > 0 {
+		c.step.guard(count)
+	}
 }
 
 func (c *call) writtenConversion() {

@@ -54,7 +54,7 @@ func (l *loop) askKeys(step *Step) {
 	q := step.Question
 	ofCollection := l.walk.ask(step.Scope, l.expr.CollExpr, q.about(Keys))
 	if len(l.kept) == 0 && len(l.dropped) > 0 {
-		step.Note = "The filter " + l.walk.files.quoted(l.expr.CondExpr, " ") + "drops every element."
+		step.Note = "The filter drops every element."
 		for _, it := range l.dropped {
 			step.add(l.walk.ask(it.Scope(), l.expr.CondExpr, q.about(Whole)))
 		}
@@ -87,7 +87,7 @@ func (l *loop) askMissing(step *Step, key cty.Value) {
 	}
 	for _, it := range l.dropped {
 		if gives(it, wanted) {
-			step.Note = "The filter " + l.walk.files.quoted(l.expr.CondExpr, " ") + "drops it."
+			step.Note = "The filter drops it."
 			step.add(l.walk.ask(it.Scope(), l.expr.CondExpr, q.about(Whole)))
 		}
 	}

@@ -34,7 +34,7 @@ func readYAML(text []byte) (*yamlReader, *yaml.Node, error) {
 		return nil, nil, err
 	}
 	r := &yamlReader{text: text, starts: yamlLineStarts(text), nodes: map[*yaml.Node]*Node{}}
-	if len(document.Content) == 0 {
+	if len(document.Content) == 0 || document.Content[0].Kind == yaml.ScalarNode && document.Content[0].Value == "" {
 		return r, &yaml.Node{Kind: yaml.ScalarNode, Line: 1, Column: 1}, nil
 	}
 	return r, document.Content[0], nil
