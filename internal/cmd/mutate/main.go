@@ -1,6 +1,6 @@
 // Command mutate measures how often check names the line that holds a mistake.
 //
-//	go run ./internal/cmd/mutate [-seed N] [-each N] [-keep DIR] ROOT...
+//	go run ./internal/cmd/mutate [-seed N] [-each N] [-kinds LIST] [-keep DIR] ROOT...
 //
 // It makes one seeded mistake at a time in what a root module passes to its modules. Where check then finds an error,
 // the first culprit should be on the line that was changed. The roots need their modules installed, and are not written to.
@@ -15,13 +15,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"planx/explain/check"
 	"planx/project"
 )
 
 // triesPerFailure bounds the search, since most mistakes of some kinds fail nothing.
-const triesPerFailure = 40
+const triesPerFailure = 12
 
 type root struct {
 	dir      string
@@ -33,11 +34,12 @@ func main() {
 	seed := flag.Uint64("seed", 1, "the seed that picks the mistakes")
 	each := flag.Int("each", 60, "how many failing mistakes of each kind to make")
 	keep := flag.String("keep", "", "write each failing file, and the root that it belongs to, under `DIR`")
+	only := flag.String("kinds", strings.Join(kinds, ","), "the kinds of mistake to make")
 	flag.Parse()
 	random := rand.New(rand.NewPCG(*seed, 0))
 	roots := cleanRoots(flag.Args(), random)
 	named, failed := 0, 0
-	for _, kind := range kinds {
+	for kind := range strings.SplitSeq(*only, ",") {
 		kindNamed, kindFailed := measure(roots, kind, *each, *keep)
 		fmt.Printf("%-9s %d of %d\n", kind, kindNamed, kindFailed)
 		named, failed = named+kindNamed, failed+kindFailed
