@@ -75,7 +75,7 @@ func (r *Review) detailsOf(c *plan.Change, isSet func(attribute string) bool) []
 	for _, attribute := range root.Children {
 		details = appendDetails(details, attribute, Detail{Path: []string{attribute.Name}})
 	}
-	details = slices.DeleteFunc(details, func(d Detail) bool {
+	own := slices.DeleteFunc(slices.Clone(details), func(d Detail) bool {
 		switch {
 		case d.Forces:
 			return false
@@ -85,7 +85,10 @@ func (r *Review) detailsOf(c *plan.Change, isSet func(attribute string) bool) []
 		}
 		return c.Action.Replaces() && isBlank(d.Before) && isBlank(d.After)
 	})
-	return withoutEchoes(details)
+	if len(own) == 0 && c.Action == plan.Update {
+		return details // the provider wants to fill something in anew
+	}
+	return withoutEchoes(own)
 }
 
 // appendDetails adds the innermost differences under an entry of a diff. at has the entry's path, and what it inherits.
