@@ -5,10 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"slices"
 
 	"planx/explain/review"
 	"planx/internal/english"
+	"planx/planread/config"
+	"planx/planread/engine"
 	"planx/planread/filetree"
 	"planx/planread/git"
 )
@@ -32,12 +36,43 @@ func (p *Project) Review(ctx context.Context, base string) (*review.Review, erro
 	case p.Input.Plan == nil:
 		return nil, errors.New("--base evaluates the edits over the state, which a log lacks; pass the output of `show -json`, or the saved plan")
 	}
-	in.Base = &review.Base{Name: base, Environ: p.Options.Environ, Flags: p.Options.Variables}
+	in.Base = &review.Base{Name: base, Environ: p.Options.Environ, Flags: p.variableFlags()}
 	if files, isDirectory := p.Options.directory(base); isDirectory {
-		in.Base.Files = files
-		return review.New(ctx, in)
+		return p.reviewSince(ctx, in, files)
 	}
 	return p.reviewRevision(ctx, in)
+}
+
+// variableFlags lists all the flags that give variables to a plan in this environment, as far as they fit these sources.
+func (p *Project) variableFlags() []config.VarFlag {
+	o := p.Options
+	ambient, _ := engine.AmbientArguments(o.Environ) // opening the project has reported a fault
+	all := slices.Concat(ambient.Variables, o.unitVariableFiles(), o.Variables)
+	if _, err := p.Config.Assignments(o.Environ, all); err != nil {
+		return o.Variables
+	}
+	return all
+}
+
+func (p *Project) reviewSince(ctx context.Context, in review.Inputs, files fs.FS) (*review.Review, error) {
+	in.Base.Files = files
+	unit := p.Options.unit
+	if unit == nil {
+		return review.New(ctx, in)
+	}
+	// What Terragrunt lays over the module is in no version of the module's own directory.
+	added := map[string][]byte{}
+	for _, name := range slices.Concat(slices.Collect(maps.Keys(p.Config.Files)), config.VariableFiles(p.Config.Directory())) {
+		if content, err := fs.ReadFile(p.Config.Directory(), name); err == nil && !unit.IsOwn(name) {
+			added[name] = content
+		}
+	}
+	in.Base.Files = &filetree.Overlay{Under: files, Files: added}
+	r, err := review.New(ctx, in)
+	if err == nil {
+		r.Caveats = append(r.Caveats, "planx compares the unit's module, and not terragrunt.hcl or what that generates.")
+	}
+	return r, err
 }
 
 // directory gives the files of a directory that the user has named.
@@ -55,8 +90,7 @@ func (p *Project) reviewRevision(ctx context.Context, in review.Inputs) (*review
 	if err != nil {
 		return nil, fmt.Errorf("--base %s is not a directory, and %w", in.Base.Name, err)
 	}
-	in.Base.Files = revision
-	r, err := review.New(ctx, in)
+	r, err := p.reviewSince(ctx, in, revision)
 	if failure := revision.Close(); failure != nil || err != nil {
 		return nil, errors.Join(failure, err)
 	}

@@ -20,9 +20,10 @@ type attribution struct {
 	// all and none are the worlds with every edit made, and with none that can be evaluated.
 	all, none *eval.Evaluator
 	targets   []target
-	// reached holds, for each edit, the nodes that wait for it. reachedBy counts the evaluated edits that reach each node.
-	reached   map[*Edit]map[nodeKey]bool
-	reachedBy map[nodeKey]int
+	// edited holds the nodes that each edit is in, and reached those that wait for them.
+	// reachedBy counts the evaluated edits that reach each node.
+	edited, reached map[*Edit]map[nodeKey]bool
+	reachedBy       map[nodeKey]int
 	// dataBehind says whether a resource waits for any data source.
 	dataBehind map[nodeKey]bool
 }
@@ -34,11 +35,9 @@ type target struct {
 	node    nodeKey
 }
 
-var sameOutcome = compare.Rules{Marks: true}.SameOutcome
-
 func (r *Review) attribute(h *history) {
 	a := &attribution{history: h, review: r, reach: newReach(h.earlier, h.q.Config), reached: map[*Edit]map[nodeKey]bool{}, reachedBy: map[nodeKey]int{}}
-	a.dataBehind = map[nodeKey]bool{}
+	a.edited, a.dataBehind = map[*Edit]map[nodeKey]bool{}, map[nodeKey]bool{}
 	a.all = h.q.Counterfactual(h.q.Config, h.variables.present)
 	a.none = a.worldOr(a.all, func(*Edit) bool { return false }).Evaluator
 	for _, e := range r.Entries {
@@ -52,7 +51,10 @@ func (r *Review) attribute(h *history) {
 		for other := range union(a.needed(e), a.needing(e)) {
 			seeds = append(seeds, h.seeds(other)...)
 		}
-		a.reached[e] = a.reach.from(seeds)
+		a.edited[e], a.reached[e] = map[nodeKey]bool{}, a.reach.from(seeds)
+		for _, n := range seeds {
+			a.edited[e][n] = true
+		}
 		for n := range a.reached[e] {
 			if e.role == evaluated {
 				a.reachedBy[n]++
@@ -116,15 +118,20 @@ func closure(start *Edit, next func(*Edit) []*Edit) map[*Edit]bool {
 type trial struct {
 	all, none      *eval.Query
 	without, alone func() *eval.Query
+	// leftOut compares without with all, and madeAlone none with alone.
+	leftOut, madeAlone func() *divergence
 }
 
 func (a *attribution) trialOf(e *Edit) trial {
 	needed, needing := a.needed(e), a.needing(e)
-	return trial{
+	t := trial{
 		all: a.all.Query(a.q.Context()), none: a.none.Query(a.q.Context()),
 		without: sync.OnceValue(func() *eval.Query { return a.worldOr(a.all, func(other *Edit) bool { return !needing[other] }) }),
 		alone:   sync.OnceValue(func() *eval.Query { return a.worldOr(a.none, func(other *Edit) bool { return needed[other] }) }),
 	}
+	t.leftOut = sync.OnceValue(func() *divergence { return newDivergence(t.without(), t.all, a.edited[e], a.reached[e]) })
+	t.madeAlone = sync.OnceValue(func() *divergence { return newDivergence(t.none, t.alone(), a.edited[e], a.reached[e]) })
+	return t
 }
 
 func (a *attribution) try(e *Edit) {
@@ -135,13 +142,9 @@ func (a *attribution) try(e *Edit) {
 		if !a.reached[e][target.node] || a.q.Err() != nil {
 			continue
 		}
-		// Where no other edit reaches, the two questions are one.
-		isSole := a.reachedBy[target.node] == 1
-		switch {
-		case isSole && !sameOutcome(compare.OutcomeAt(t.none, target.address), compare.OutcomeAt(t.all, target.address)),
-			!isSole && t.alters(e, target):
-			e.Changes = append(e.Changes, target.Entry)
-		case a.reconfigures(e, providers, target) && a.isProvidersDoing(t.none, target):
+		if found, alters := t.effectOn(target, a.reachedBy[target.node] == 1); alters {
+			e.Changes, e.effects[target.Entry] = append(e.Changes, target.Entry), found
+		} else if a.reconfigures(e, providers, target) && a.isProvidersDoing(t.none, target) {
 			e.Changes = append(e.Changes, target.Entry)
 			e.Inferred = "the provider's configuration changes, and only the provider knows what that does"
 		}
@@ -151,30 +154,23 @@ func (a *attribution) try(e *Edit) {
 	}
 }
 
-// alters asks both questions of a change that other edits reach too, and notes what the edit does to it.
-func (t trial) alters(e *Edit, target target) bool {
+// effectOn asks both questions of a change. Where no other edit reaches it, they are one.
+func (t trial) effectOn(target target, isSole bool) (found effect, alters bool) {
 	outcome := func(q *eval.Query) compare.Outcome { return compare.OutcomeAt(q, target.address) }
+	if found.paths, alters = t.leftOut().differences(target); !alters && !isSole {
+		found.paths, alters = t.madeAlone().differences(target)
+	}
+	if !alters || isSole || target.Change.Action == plan.Update {
+		return found, alters
+	}
 	planned := outcome(t.all)
-	before, after := outcome(t.without()), planned
-	if sameOutcome(before, after) {
-		if before, after = outcome(t.none), outcome(t.alone()); sameOutcome(before, after) {
-			return false
-		}
-	}
-	var found effect
-	if before.Presence == compare.Present && after.Presence == compare.Present {
-		for d := range (compare.Rules{Marks: true}).Values(before.Value, after.Value) {
-			found.paths = append(found.paths, d.Path)
-		}
-	}
-	if planned.Action == plan.Create || planned.Action.Replaces() {
-		sameAction := func(a, b compare.Outcome) bool { return a.Presence == b.Presence && a.Action == b.Action }
-		isNeeded := !sameAction(outcome(t.without()), planned)
-		found.incidental = !isNeeded && (!sameAction(outcome(t.alone()), planned) || sameAction(outcome(t.none), planned))
-	}
-	e.effects[target.Entry] = found
-	return true
+	isNeeded := !sameAction(outcome(t.without()), planned)
+	isEnough := sameAction(outcome(t.alone()), planned) && !sameAction(outcome(t.none), planned)
+	found.incidental = !isNeeded && !isEnough
+	return found, true
 }
+
+func sameAction(a, b compare.Outcome) bool { return a.Presence == b.Presence && a.Action == b.Action }
 
 // persists reports whether the object would change with no evaluated edit made at all.
 func persists(none *eval.Query, t target) bool {

@@ -15,7 +15,7 @@ type Cause struct {
 	Edits []*Edit
 	// Groups holds what the edits do. Its entries are copies, without the details that only other edits cause.
 	Groups []*Group
-	// Incidental lists the objects that are created or replaced for other edits, and in which these only alter a value.
+	// Incidental lists the objects that are created, replaced or destroyed for other edits, and in which these only alter a value.
 	Incidental []*Entry
 }
 

@@ -237,6 +237,9 @@ func similarValues(e *Entry, d Detail) string {
 	before, wasText := textOf(d.Before)
 	after, isText := textOf(d.After)
 	if wasText && isText && !d.InDocument {
+		if strings.EqualFold(before, after) {
+			return "case"
+		}
 		start, end := commonEnds(before, after)
 		return before[start:len(before)-end] + "\x01" + after[start:len(after)-end]
 	}
@@ -273,13 +276,14 @@ func commonEnds(a, b string) (start, end int) {
 	for start < shorter && a[start] == b[start] {
 		start++
 	}
-	for start > 0 && inWord(a[start-1]) {
+	inWordAt := func(text string, at int) bool { return at >= 0 && at < len(text) && inWord(text[at]) }
+	for splits := inWordAt(a, start) || inWordAt(b, start); splits && inWordAt(a, start-1); {
 		start--
 	}
 	for end < shorter-start && a[len(a)-1-end] == b[len(b)-1-end] {
 		end++
 	}
-	for end > 0 && inWord(a[len(a)-end]) {
+	for splits := inWordAt(a, len(a)-1-end) || inWordAt(b, len(b)-1-end); splits && inWordAt(a, len(a)-end); {
 		end--
 	}
 	return start, end
@@ -289,23 +293,30 @@ func inWord(b byte) bool {
 	return b >= utf8.RuneSelf || unicode.IsLetter(rune(b)) || unicode.IsDigit(rune(b))
 }
 
-// foldVaried joins the lone updates of one block that change the same plain arguments, as after a shift of count.
+// foldVaried joins the small groups of updates to one block that differ only in the values of plain arguments,
+// as after a shift of count. A few beside one large group stay apart, as they are the odd ones out.
 func foldVaried(groups []*Group) []*Group {
-	lone := map[string][]*Group{}
+	anyPlainValue := func(e *Entry, d Detail) string {
+		if d.Op == change.Changed && !d.InDocument && !d.IsLine {
+			return ""
+		}
+		return similarValues(e, d)
+	}
+	families, sizes := map[string][]*Group{}, map[string]int{}
 	for _, g := range groups {
-		e := g.Entries[0]
-		if g.IsOutlier() && !slices.ContainsFunc(e.Details, func(d Detail) bool { return d.InDocument || d.IsLine || d.Op != change.Changed }) {
-			key := blockOf(e.Change).String() + detailsKey(e, func(*Entry, Detail) string { return "" })
-			lone[key] = append(lone[key], g)
+		if e := g.Entries[0]; g.Kind == Updated {
+			key := blockOf(e.Change).String() + detailsKey(e, anyPlainValue)
+			families[key], sizes[key] = append(families[key], g), sizes[key]+len(g.Entries)
 		}
 	}
-	for _, like := range lone {
-		if len(like) < fewestVaried {
+	for key, family := range families {
+		small := slices.DeleteFunc(family, func(g *Group) bool { return len(g.Entries)*fewestVaried > sizes[key] })
+		if len(small) < fewestVaried {
 			continue
 		}
-		like[0].Likeness = Varied
-		for _, other := range like[1:] {
-			like[0].Entries, other.Entries = append(like[0].Entries, other.Entries...), nil
+		small[0].Likeness = Varied
+		for _, other := range small[1:] {
+			small[0].Entries, other.Entries = append(small[0].Entries, other.Entries...), nil
 		}
 	}
 	return slices.DeleteFunc(groups, func(g *Group) bool { return len(g.Entries) == 0 })

@@ -93,7 +93,7 @@ func (r *Review) causeRow(c *Cause) *Row {
 	changes := c.Changes()
 	switch last := len(c.Groups) - 1; {
 	case last < 0 && len(c.Incidental) > 0:
-		row.Aside = "only a value in " + english.Counted(len(c.Incidental), "new object")
+		row.Aside = "only a value in " + english.Counted(len(c.Incidental), "object")
 	case last < 0:
 		row.Aside = strings.TrimSuffix("no effect: "+r.safe.Text(c.Edits[0].Idle), ": ")
 		return row
@@ -131,7 +131,7 @@ func (r *Review) editRow(e *Edit) *Row {
 }
 
 func (r *Review) incidentalRow(entries []*Entry) *Row {
-	row := remark("a value in " + english.Counted(len(entries), "object") + " that other edits create or replace")
+	row := remark("a value in " + english.Counted(len(entries), "object") + " that other edits create, replace or destroy")
 	row.Kind, row.children = GroupRow, sync.OnceValue(func() (rows []*Row) {
 		for _, e := range entries {
 			rows = append(rows, r.objectRow(e))

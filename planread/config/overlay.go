@@ -49,7 +49,8 @@ func (c *Config) Overlaid(contents map[string][]byte) (*Config, error) {
 }
 
 func (c *Config) readingFrom(files fs.FS) *Config {
-	next := &Config{Dir: c.Dir, options: c.options, workdir: linkedLike{fsTree{files}, c.sources}, manifest: c.manifest}
+	next := c.unloaded()
+	next.workdir = linkedLike{fsTree{files}, c.sources}
 	next.options.FS, next.sources = files, next.workdir
 	return next
 }

@@ -1,0 +1,257 @@
+package review
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/depend"
+	"planx/explain/compare"
+	"planx/internal/ctyval"
+	"planx/planread/addr"
+	"planx/planread/config"
+)
+
+// divergence rules out instances that two worlds must treat alike, without evaluating them.
+//
+// The graph alone cannot: by it, an edit to one entry of a for_each reaches every instance. But inside one module instance
+// whose variables and locals come out the same, nothing can differ that is not itself edited.
+type divergence struct {
+	before, after *eval.Query
+	// edited and reached are the declarations in which the worlds' sources differ, and all that wait for them.
+	edited, reached map[nodeKey]bool
+
+	modules    map[string]*modulePair // by address
+	references map[depend.Node][]depend.Node
+}
+
+// modulePair is one module instance in both worlds. It is nil where either lacks it.
+type modulePair struct {
+	before, after *eval.Module
+	outer         *modulePair // nil for the root
+	// rewired says that a call around it is itself edited, and so may have another source or provider.
+	rewired bool
+	// eachDiffers says that its call has another each.value.
+	eachDiffers bool
+	// differs holds what is found for each declaration, and inBody for all of a resource but its count or for_each.
+	differs, inBody map[depend.Node]bool
+}
+
+func newDivergence(before, after *eval.Query, edited, reached map[nodeKey]bool) *divergence {
+	return &divergence{before, after, edited, reached, map[string]*modulePair{}, map[depend.Node][]depend.Node{}}
+}
+
+func (d *divergence) module(address addr.Module, text string) *modulePair {
+	pair, known := d.modules[text]
+	if known {
+		return pair
+	}
+	pair = &modulePair{before: d.before.Root(), after: d.after.Root()}
+	if len(address) > 0 {
+		outer, step := address[:len(address)-1], address[len(address)-1]
+		pair = d.child(d.module(outer, outer.String()), step)
+	}
+	if d.modules[text] = pair; pair != nil {
+		pair.differs, pair.inBody = map[depend.Node]bool{}, map[depend.Node]bool{}
+	}
+	return pair
+}
+
+func (d *divergence) child(outer *modulePair, step addr.ModuleStep) *modulePair {
+	if outer == nil {
+		return nil
+	}
+	called := func(q *eval.Query, m *eval.Module) *eval.Module {
+		if call := m.Call(step.Name); call != nil && q.Instance(call, step.Key) != nil {
+			return q.Instance(call, step.Key).Child()
+		}
+		return nil
+	}
+	pair := &modulePair{before: called(d.before, outer.before), after: called(d.after, outer.after), outer: outer}
+	if pair.before == nil || pair.after == nil {
+		return nil
+	}
+	call := outer.after.Call(step.Name)
+	pair.rewired = outer.rewired || d.edited[keyOf(call.Node())]
+	pair.eachDiffers = d.eachDiffers(outer, pair.before.Caller, pair.after.Caller)
+	return pair
+}
+
+func (d *divergence) eachDiffers(m *modulePair, before, after *eval.Instance) bool {
+	forEach := after.Block.Repetition().ForEach
+	if forEach == nil || !d.anyDiffers(m, depend.Referenced(m.after.Config, forEach)) {
+		return false
+	}
+	value := d.after.EachValue(after)
+	return !value.IsWhollyKnown() || !d.before.EachValue(before).RawEquals(value)
+}
+
+// mayDiffer is false only if both worlds give an instance the same outcome.
+func (d *divergence) mayDiffer(t target) bool {
+	m := d.module(t.address.Module, t.Change.ModuleAddress)
+	if m == nil {
+		return true
+	}
+	before, after := m.before.Resource(t.address.Resource), m.after.Resource(t.address.Resource)
+	if before == nil || after == nil {
+		return true
+	}
+	if !d.nodeDiffers(m, after.Node()) {
+		return false
+	}
+	if d.bodyDiffers(m, after.Node()) {
+		return true
+	}
+	// Only its count or for_each differs, which leaves most instances as they are.
+	old, presenceBefore := compare.Find(d.before, t.address)
+	now, presenceAfter := compare.Find(d.after, t.address)
+	if old == nil || now == nil {
+		return presenceBefore != presenceAfter
+	}
+	return d.eachDiffers(m, old, now)
+}
+
+// nodeDiffers is for a declaration of the later world.
+func (d *divergence) nodeDiffers(m *modulePair, n depend.Node) bool {
+	differs, known := m.differs[n]
+	if !known {
+		m.differs[n] = true // a cycle proves nothing
+		differs = d.findDifference(m, n)
+		m.differs[n] = differs
+	}
+	return differs
+}
+
+func (d *divergence) findDifference(m *modulePair, n depend.Node) bool {
+	switch {
+	case m.rewired:
+		return true
+	case n.Kind == depend.Provider || !d.reached[keyOf(n)]:
+		return false
+	case n.Module != m.after.Config: // an output of a module that this one calls
+		return true
+	case n.Kind == depend.Resource:
+		r := n.Repetition()
+		return d.bodyDiffers(m, n) || d.anyDiffers(m, depend.Referenced(n.Module, r.Count, r.ForEach, r.Enabled))
+	case n.Kind != depend.Variable && n.Kind != depend.Local:
+		return true
+	}
+	earlier, existed := n.In(d.before.Config)
+	switch {
+	case !existed:
+		return true
+	case !d.edited[keyOf(n)] && !d.inputsDiffer(m, n):
+		return false
+	}
+	// Two unknowns look alike, though one may wait for apply and the other be only unavailable.
+	before, after := d.before.Declared(m.before, earlier).Value, d.after.Declared(m.after, n).Value
+	return !before.RawEquals(after) || !after.IsWhollyKnown() && d.hasDataBehind(n)
+}
+
+// inputsDiffer reports whether anything differs that a local, or the argument for a variable, is made from.
+func (d *divergence) inputsDiffer(m *modulePair, n depend.Node) bool {
+	if n.Kind == depend.Local {
+		return d.anyDiffers(m, d.referencedBy(n, func() []depend.Node { return depend.Referenced(n.Module, n.Expressions()...) }))
+	}
+	argument := m.after.Argument(n.Name)
+	if argument == nil {
+		return false
+	}
+	return m.eachDiffers || d.anyDiffers(m.outer, d.referencedBy(n, func() []depend.Node { return depend.Referenced(n.Module.Parent, argument.Expr) }))
+}
+
+// referencedBy finds the references of a declaration once for all instances of its module.
+func (d *divergence) referencedBy(n depend.Node, find func() []depend.Node) []depend.Node {
+	nodes, known := d.references[n]
+	if !known {
+		nodes = find()
+		d.references[n] = nodes
+	}
+	return nodes
+}
+
+func (d *divergence) hasDataBehind(n depend.Node) bool {
+	return slices.ContainsFunc(d.after.Graph.Upstream(n), func(n depend.Node) bool {
+		return n.Kind == depend.Resource && n.Resource.Mode == addr.Data && d.reached[keyOf(n)]
+	})
+}
+
+func (d *divergence) anyDiffers(m *modulePair, nodes []depend.Node) bool {
+	return slices.ContainsFunc(nodes, func(n depend.Node) bool { return d.nodeDiffers(m, n) })
+}
+
+func (d *divergence) bodyDiffers(m *modulePair, n depend.Node) bool {
+	differs, known := m.inBody[n]
+	if !known {
+		m.inBody[n] = true
+		// What defers a data source is a change to any object that it waits for, whatever the values on the way.
+		isData := n.Resource.Mode != addr.Managed
+		differs = m.rewired || isData || d.edited[keyOf(n)] || d.anyDiffers(m, d.referencedBy(n, func() []depend.Node { return bodyNeeds(n) }))
+		m.inBody[n] = differs
+	}
+	return differs
+}
+
+// bodyNeeds lists what a managed resource's planned values and triggers are made from.
+func bodyNeeds(n depend.Node) []depend.Node {
+	r := n.Module.Resources[n.Resource]
+	return depend.Referenced(n.Module, slices.Concat(depend.BodyExpressions(r.Body), r.ReplaceTriggeredBy)...)
+}
+
+// differences gives the paths at which an instance is planned otherwise in the two worlds. differs is true too where just
+// its action is another, or only one world has it.
+func (d *divergence) differences(t target) (paths []cty.Path, differs bool) {
+	if !d.mayDiffer(t) {
+		return nil, false
+	}
+	if paths, settled := d.byArguments(t); settled {
+		return paths, len(paths) > 0
+	}
+	before, after := compare.OutcomeAt(d.before, t.address), compare.OutcomeAt(d.after, t.address)
+	if before.Presence == compare.Present && after.Presence == compare.Present {
+		for difference := range (compare.Rules{Marks: true}).Values(before.Value, after.Value) {
+			paths = append(paths, difference.Path)
+		}
+	}
+	return paths, len(paths) > 0 || !sameAction(before, after)
+}
+
+// byArguments spares most instances the forecast of their object. Where nothing but known arguments decides what is
+// planned, equal ones give an equal plan, and ones that no provider could take for equal give another.
+func (d *divergence) byArguments(t target) (paths []cty.Path, settled bool) {
+	var arguments [2]cty.Value
+	for side, q := range []*eval.Query{d.before, d.after} {
+		i, _ := compare.Find(q, t.address)
+		if i == nil || t.address.Resource.Mode != addr.Managed || t.Change.PreviousAddress != "" {
+			return nil, false
+		}
+		r := i.Block.Resource
+		if r.IgnoreAll || len(r.IgnoreChanges)+len(r.ReplaceTriggeredBy) > 0 {
+			return nil, false
+		}
+		if arguments[side] = q.Configuration(i).Value; !arguments[side].IsWhollyKnown() {
+			return nil, false
+		}
+	}
+	isBuiltin := t.Change.Provider == config.BuiltinProvider
+	for difference := range (compare.Rules{}).Values(arguments[0], arguments[1]) {
+		paths, settled = append(paths, difference.Path), settled || isBuiltin || isBeyondDoubt(difference)
+	}
+	return paths, settled || arguments[0].RawEquals(arguments[1])
+}
+
+// isBeyondDoubt is false for what a provider may smooth over: an order, a type, the spelling of a document, or an empty value.
+func isBeyondDoubt(d compare.Difference) bool {
+	for _, step := range d.Path {
+		if _, isName := step.(cty.GetAttrStep); !isName {
+			return false
+		}
+	}
+	if ctyval.IsEmpty(d.Before) || ctyval.IsEmpty(d.After) {
+		return len(d.Path) > 1 && ctyval.IsEmpty(d.Before) != ctyval.IsEmpty(d.After)
+	}
+	text, _ := textOf(d.After)
+	return d.After.Type().IsPrimitiveType() && d.Before.Type().Equals(d.After.Type()) && !strings.ContainsAny(text, "{[")
+}
