@@ -96,19 +96,28 @@ func installCase(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func useEngine(ts *testscript.TestScript, _ bool, args []string) {
-	engine, bin := live.Engine(testOf(ts), args[0]), filepath.Join(ts.Getenv("WORK"), ".bin")
+	engine := live.Engine(testOf(ts), args[0])
 	for _, entry := range engine.Environ() {
 		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "TF_") || name == "CHECKPOINT_DISABLE" {
 			ts.Setenv(name, value)
 		}
 	}
+	putOnPath(ts, engine.Product, engine.Path)
+}
+
+func putOnPath(ts *testscript.TestScript, name, program string) {
+	bin := filepath.Join(ts.Getenv("WORK"), ".bin")
 	ts.Check(os.MkdirAll(bin, 0o755))
-	ts.Check(os.Symlink(engine.Path, filepath.Join(bin, engine.Product)))
+	if err := os.Symlink(program, filepath.Join(bin, name)); !errors.Is(err, fs.ErrExist) {
+		ts.Check(err)
+	}
 	ts.Setenv("PATH", bin+string(filepath.ListSeparator)+ts.Getenv("PATH"))
 }
 
 func git(ts *testscript.TestScript, _ bool, args []string) {
-	ts.Check(ts.Exec(live.Program(testOf(ts), "git"), args...))
+	program := live.Program(testOf(ts), "git")
+	putOnPath(ts, "git", program)
+	ts.Check(ts.Exec(program, args...))
 }
 
 func date(ts *testscript.TestScript, _ bool, args []string) {

@@ -114,10 +114,25 @@ func (q *Query) removesIn(prior *plan.Object) bool {
 // dataObject is object for a data source or an ephemeral resource.
 func (e edited) dataObject(q *Query, i *Instance, change *plan.Change, prior *plan.Object) *Object {
 	object := e.readOrDeferred(q, i, change, prior)
-	if object.Predicted && object.Action == plan.Read && e.presumed.coversArguments(q, i) && len(q.Deferral(i).Waits) == 0 {
-		object.Action, object.Gap = plan.NoOp, "the engine can read it while planning, but planx lacks one of its arguments"
+	if object.Action == plan.Read && e.waitsOnlyForPlanx(q, i) {
+		object.Action, object.Predicted = plan.NoOp, true
+		object.Gap = "the engine can read it while planning, but planx lacks one of its arguments"
 	}
 	return object
+}
+
+// waitsOnlyForPlanx reports whether a data source seems deferred only because an argument has become unavailable.
+func (e edited) waitsOnlyForPlanx(q *Query, i *Instance) bool {
+	if !e.presumed.coversArguments(q, i) || i.Block.Resource.InCheck {
+		return false
+	}
+	if deferral := q.Deferral(i); deferral != nil && len(deferral.Waits) > 0 {
+		return false
+	}
+	// Where planx lacked the same before the edit, the plan knows better.
+	before := q.queryOf(e.before)
+	old := before.SameInstance(i)
+	return old == nil || before.Object(old).Action != plan.Read || !e.unavailable.coversArguments(before, old)
 }
 
 func (e edited) readOrDeferred(q *Query, i *Instance, change *plan.Change, prior *plan.Object) *Object {

@@ -216,7 +216,7 @@ func (f *forecast) changesUnseen(name string, value cty.Value) bool {
 
 // plannedChanges gives the attributes that the plan changes for a reason of their own, and not only because it changes others.
 func (f *forecast) plannedChanges() map[string]cty.Value {
-	changed, unset := map[string]cty.Value{}, map[string]cty.Value{}
+	changed, following := map[string]cty.Value{}, map[string]cty.Value{}
 	if f.change == nil || f.change.Action == plan.NoOp {
 		return changed
 	}
@@ -227,22 +227,27 @@ func (f *forecast) plannedChanges() map[string]cty.Value {
 		switch {
 		case existed && ctyval.SameData(before, after) && before.ContainsMarked() == after.ContainsMarked():
 		case set && !argument.IsNull():
-			// A replacement plans anew what the provider fills in, and what ignore_changes names.
-			if heeded := f.heeded(name, argument); !replaces {
-				changed[name] = after
-			} else if !f.holds(f.stored(), name, heeded) || f.planForces(name) {
+			// Once anything changes, a provider may plan anew what it fills in. A replacement does so for what is ignored too.
+			heeded := f.heeded(name, argument)
+			differs := !f.holds(f.stored(), name, heeded) || f.planForces(name) || before.ContainsMarked() != after.ContainsMarked()
+			switch {
+			case differs && replaces:
 				changed[name] = typedLike(heeded, after)
+			case differs:
+				changed[name] = after
+			case !replaces:
+				following[name] = after
 			}
 		case !after.IsWhollyKnown() || !existed || isBuiltinData(f.instance) && name == "output":
 		case f.planForces(name) || ctyval.IsEmpty(after) && !ctyval.IsEmpty(before) && !ctyval.IsEmpty(f.heeded(name, before)) && ctyval.IsEmpty(f.heeded(name, after)):
 			changed[name] = after // its argument was taken out
 		case !replaces:
-			unset[name] = after
+			following[name] = after
 		}
 	}
-	// Beside a changed argument, an attribute such as tags_all only follows it.
+	// Beside a changed argument, the others only follow it, as tags_all does.
 	if len(changed) == 0 {
-		return unset
+		return following
 	}
 	return changed
 }

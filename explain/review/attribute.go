@@ -45,6 +45,7 @@ func (r *Review) attribute(h *history) {
 			a.targets = append(a.targets, target{e, address, keyOfInstance(address)})
 		}
 	}
+	a.reach.addUndeclared(a.targets)
 	for _, e := range h.edits {
 		// An edit is tried together with those that need it, or that it needs.
 		var seeds []nodeKey
@@ -176,7 +177,7 @@ func sameAction(a, b compare.Outcome) bool { return a.Presence == b.Presence && 
 func persists(none *eval.Query, t target) bool {
 	outcome := compare.OutcomeAt(none, t.address)
 	if t.Change.Action.Removes() {
-		return outcome.Presence != compare.Present
+		return outcome.Presence == compare.Absent
 	}
 	return outcome.Presence == compare.Present && outcome.Action != plan.NoOp
 }

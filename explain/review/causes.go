@@ -8,6 +8,7 @@ import (
 
 	"planx/internal/ctyval"
 	"planx/planread/addr"
+	"planx/planread/plan"
 )
 
 // Cause is an edit, together with those that only go with it: the declaration of what it uses, or the references to what it renames.
@@ -88,10 +89,9 @@ func causeOf(e *Edit) *Cause {
 			continue
 		}
 		copied := *entry
-		if copied.Details = slices.Clone(entry.Details); len(entry.Edits) > 1 {
-			if narrowed := slices.DeleteFunc(slices.Clone(entry.Details), func(d Detail) bool { return !d.Forces && !effect.covers(d) }); len(narrowed) > 0 {
-				copied.Details = narrowed
-			}
+		copied.Details = e.ownDetails(entry)
+		if entry.Change.PreviousAddress != "" && entry.Change.Action == plan.Update && (e.isRename() || e.role == refactoring) {
+			copied.Details, copied.onlyMoves = nil, true
 		}
 		own, copies[entry] = append(own, &copied), &copied
 	}
@@ -100,6 +100,22 @@ func causeOf(e *Edit) *Cause {
 	}
 	c.Groups = fold(own)
 	return c
+}
+
+// ownDetails leaves out the details of a change that only other edits cause. Where that cannot be told, it keeps all.
+func (e *Edit) ownDetails(entry *Entry) []Detail {
+	isOthers := func(d Detail) bool {
+		if effect, isEvaluated := e.effects[entry]; isEvaluated {
+			return !d.Forces && !effect.covers(d)
+		}
+		return slices.ContainsFunc(entry.Edits, func(other *Edit) bool { return other.effects[entry].covers(d) })
+	}
+	if len(entry.Edits) > 1 {
+		if own := slices.DeleteFunc(slices.Clone(entry.Details), isOthers); len(own) > 0 {
+			return own
+		}
+	}
+	return slices.Clone(entry.Details)
 }
 
 // covers reports whether a detail lies at, under or above one of the effect's paths.

@@ -83,7 +83,7 @@ func (r *Review) detailsOf(c *plan.Change, isSet func(attribute string) bool) []
 			// A replacement leaves unknown whatever the provider fills in, inside the arguments too.
 			return !isSet(d.Path[0]) || c.Action.Replaces() && len(d.Path) > 1
 		}
-		return c.Action.Replaces() && isBlank(d.Before) && isBlank(d.After)
+		return isBlank(d.Before) && isBlank(d.After) && (c.Action.Replaces() || isFilledIn(d))
 	})
 	if len(own) == 0 && c.Action == plan.Update {
 		return details // the provider wants to fill something in anew
@@ -148,6 +148,11 @@ func stepOf(name string) string {
 		return "[" + name + "]"
 	}
 	return "." + name
+}
+
+// isFilledIn reports whether a provider seems to have put its empty value in place of a null inside a nested block.
+func isFilledIn(d Detail) bool {
+	return d.Op == change.Added && d.Before != cty.NilVal && !d.InDocument && len(d.Path) > 2 && isPosition(d.Path[len(d.Path)-2])
 }
 
 // isBlank reports whether a value is one of those that providers store for an argument that is not set.

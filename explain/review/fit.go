@@ -9,8 +9,8 @@ import (
 // Fit sets how many children each row shows, so that the rows fill a number of lines and no more, as far as they can.
 // height gives the lines that a row takes at a depth.
 //
-// Whatever the lines, an odd update that no edit tells of shows its details. What room is left goes to the vital rows, and
-// then to the other groups of each edit, a row for each parent in turn.
+// Whatever the lines, an odd update that no edit tells of shows its details. What room is left goes to the groups of each
+// edit, the vital ones first, and then to the members of those, a row for each parent in turn.
 func Fit(rows []*Row, lines int, height func(row *Row, depth int) int) {
 	f := fitting{left: lines, height: height}
 	for _, row := range rows {
@@ -27,8 +27,8 @@ func Fit(rows []*Row, lines int, height func(row *Row, depth int) int) {
 	for _, isWanted := range []func(parent, child *Row) bool{
 		func(parent, child *Row) bool { return parent.Shown == 0 && parent.Kind != GroupRow && child.destroys() },
 		func(parent, child *Row) bool { return child.Vital && parent.Kind != GroupRow },
-		func(parent, child *Row) bool { return child.Vital },
 		func(parent, _ *Row) bool { return parent.Kind == EditRow || parent.Label == noEdit },
+		func(_, child *Row) bool { return child.Vital },
 	} {
 		for f.showOneMoreOfEach(isWanted) {
 		}

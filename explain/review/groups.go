@@ -79,7 +79,7 @@ const (
 )
 
 func kindOf(e *Entry) Kind {
-	switch category := change.CategoryOf(e.Change); {
+	switch category := e.category(); {
 	case e.Recurs != nil && (len(e.Details) == 0 || e.isOnlyUnknown()):
 		return Recurring
 	case category == change.Delete:
@@ -160,7 +160,7 @@ func signature(kind Kind, e *Entry) string {
 	switch c := e.Change; kind {
 	case Destroyed, Forgotten, Invoked, Created, Moved, Imported, Unrecognised:
 		moves := fmt.Sprint(e.Move != nil, e.Move != nil && e.Move.Sure())
-		if kind == Destroyed && c.Reason != plan.BecauseNoModule {
+		if kind == Destroyed && !goesWithItsModule(c) {
 			return fmt.Sprint(blockOf(c), c.Reason, c.Deposed != "", moves)
 		}
 		return fmt.Sprint(outermost(c), c.Action, moves)
@@ -175,7 +175,8 @@ func signature(kind Kind, e *Entry) string {
 				forcing = append(forcing, d.shape())
 			}
 		}
-		return fmt.Sprint(blockOf(first.Change), first.Change.Action, first.Change.Reason, slices.Compact(forcing))
+		block := blockOf(first.Change)
+		return fmt.Sprint(block.Module, block.Resource.Type, first.Change.Action, first.Change.Reason, slices.Compact(forcing))
 	case Updated:
 		if len(e.Details) == 0 {
 			return blockOf(c).String()
@@ -186,6 +187,11 @@ func signature(kind Kind, e *Entry) string {
 	default:
 		return ""
 	}
+}
+
+// goesWithItsModule allows for OpenTofu, which says of each block in a module that is gone that the block is.
+func goesWithItsModule(c *plan.Change) bool {
+	return c.Reason == plan.BecauseNoModule || c.Reason == plan.BecauseNoBlock && c.ModuleAddress != ""
 }
 
 func blockOf(c *plan.Change) addr.Instance { return c.Instance().WithoutKeys() }
@@ -327,6 +333,13 @@ func (g *Group) settle() {
 	g.putFirstChangesFirst()
 	if g.Likeness == Varied || g.Kind != Updated && g.Kind != Replaced {
 		return
+	}
+	// Replacements are judged by what forces them.
+	detailsKey := func(e *Entry, values func(*Entry, Detail) string) string {
+		if e.Change.Action.Replaces() {
+			e = &Entry{Change: e.Change, Details: slices.DeleteFunc(slices.Clone(e.Details), func(d Detail) bool { return !d.Forces })}
+		}
+		return detailsKey(e, values)
 	}
 	model := g.Entries[0].First()
 	same, similar := detailsKey(model, sameValues), detailsKey(model, similarValues)

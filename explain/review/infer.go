@@ -60,7 +60,7 @@ func (a *attribution) inference(e *Edit, none *eval.Query) (causes func(target) 
 		return a.refactors(e), ""
 	case e.role == moduleVersion:
 		return func(t target) bool {
-				return a.reached[e][t.node] && remains(t) || a.wasInCall(e, t) && remains(t) || a.isMovedInside(e, t)
+				return a.reached[e][t.node] && remains(t) || a.isMovedInside(e, t)
 			},
 			"the earlier version of the module is not installed, so this is what no other edit explains"
 	case e.role == providerVersion:
@@ -82,15 +82,13 @@ func (a *attribution) callsOf(e *Edit) (calls []addr.Module) {
 	return calls
 }
 
-// wasInCall finds an object of a block that only the earlier version of a module had, and so neither graph has.
-func (a *attribution) wasInCall(e *Edit, t target) bool {
-	return slices.ContainsFunc(a.callsOf(e), func(call addr.Module) bool { return call.Contains(t.address.Module) })
-}
-
 // isMovedInside finds an object that the new version of a module moves by a block of its own.
 func (a *attribution) isMovedInside(e *Edit, t target) bool {
 	previous, moves := t.Change.PreviousInstance()
-	return moves && a.wasInCall(e, t) && a.wasInCall(e, target{address: previous}) && change.CategoryOf(t.Change) == change.Move && len(t.Edits) == 0
+	if !moves || change.CategoryOf(t.Change) != change.Move || len(t.Edits) > 0 {
+		return false
+	}
+	return slices.ContainsFunc(a.callsOf(e), func(call addr.Module) bool { return call.Contains(previous.Module) && call.Contains(t.address.Module) })
 }
 
 func (a *attribution) isOfProvider(e *Edit, t target) bool {
@@ -236,7 +234,7 @@ func (a *attribution) explainRest() {
 		case fromOutside[t.node]:
 			e.Reason, mentionsOutside = "it may come from a variable that no file here sets", true
 		case change.CategoryOf(e.Change) == change.Move || change.CategoryOf(e.Change) == change.Import || persists(none, t):
-			e.Reason = a.base.Name + " would make this change too" + a.whatElse(t)
+			e.Reason = a.base.Name + " has it too" + a.whatElse(t)
 		default:
 			e.Reason = "planx finds no single edit that causes it"
 		}
@@ -256,8 +254,8 @@ func (a *attribution) whatElse(t target) string {
 			a.dataBehind[t.node] = slices.ContainsFunc(upstream, isData)
 		}
 		if a.dataBehind[t.node] {
-			return ": it is not applied yet, or a data source reads otherwise"
+			return ": not applied, or new data"
 		}
 	}
-	return ": it is not applied yet"
+	return ": not applied yet"
 }

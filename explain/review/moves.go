@@ -22,9 +22,9 @@ func (r *Review) findMoves(q *eval.Query) {
 func moveText(e *Entry) string {
 	switch move := e.Move; {
 	case move.Destroyed == e.Change && move.Sure():
-		return "only renamed to " + move.To.String() + ": planx moves keeps it"
+		return "only renamed to " + move.To.String() + " (planx moves)"
 	case move.Destroyed == e.Change:
-		return "perhaps renamed to " + move.To.String() + ": see planx moves"
+		return "perhaps renamed to " + move.To.String() + " (planx moves)"
 	case move.Sure():
 		return "only renamed from " + move.From.String()
 	default:

@@ -29,10 +29,11 @@ func keyOfInstance(i addr.Instance) nodeKey {
 // That an edit reaches a block does not make it a cause.
 type reach struct {
 	neededBy map[nodeKey][]nodeKey
+	declared map[nodeKey]bool
 }
 
 func newReach(versions ...*config.Config) reach {
-	r := reach{map[nodeKey][]nodeKey{}}
+	r := reach{map[nodeKey][]nodeKey{}, map[nodeKey]bool{}}
 	for _, c := range versions {
 		var graph depend.Graph
 		var all []depend.Node
@@ -40,12 +41,28 @@ func newReach(versions ...*config.Config) reach {
 			all = append(all, depend.Nodes(m)...)
 		}
 		for _, n := range graph.Upstream(all...) {
+			r.declared[keyOf(n)] = true
 			for _, need := range graph.Needs(n) {
 				r.neededBy[keyOf(need)] = append(r.neededBy[keyOf(need)], keyOf(n))
 			}
 		}
 	}
 	return r
+}
+
+// addUndeclared makes each block that neither version shows wait for the calls around it. It is in a module that is no longer installed.
+func (r reach) addUndeclared(targets []target) {
+	for _, t := range targets {
+		if r.declared[t.node] {
+			continue
+		}
+		r.declared[t.node] = true
+		calls := t.address.Module.Calls()
+		for depth, name := range calls {
+			call := nodeKey{module: strings.Join(calls[:depth], "."), kind: depend.Call, name: name}
+			r.neededBy[call] = append(r.neededBy[call], t.node)
+		}
+	}
 }
 
 // from gives some nodes and all that wait for them.

@@ -71,6 +71,15 @@ type Entry struct {
 
 	shown *plan.Change // with the marks that the engine lacks
 	group *Group
+	// onlyMoves is set in the copy for an edit that moves the object, while others update it.
+	onlyMoves bool
+}
+
+func (e *Entry) category() change.Category {
+	if e.onlyMoves {
+		return change.Move
+	}
+	return change.CategoryOf(e.Change)
 }
 
 // Call is a call of a function in the sources.

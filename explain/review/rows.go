@@ -205,7 +205,7 @@ func (r *Review) groupRow(g *Group) *Row {
 		}
 		return rows
 	})
-	if g.Kind == Updated {
+	if g.Kind == Updated || g.Likeness == Varied {
 		row.Aside += likenessText(g)
 	}
 	if text := sharedText(g); text != "" {
@@ -228,9 +228,12 @@ func sharedText(g *Group) string {
 // labelOf names the objects of a group: by their block, their type or their module, whichever they share.
 func (r *Review) labelOf(g *Group) present.Safe {
 	first := g.Entries[0].Change.Instance()
-	block, oneBlock, oneType := first, true, true
+	block, oneBlock, types := first, true, map[string]bool{first.Resource.Type: true}
 	block.Module = slices.Clone(first.Module)
 	for _, e := range g.Entries[1:] {
+		if g.Kind == Replaced && e.Follows != nil && g.Entries[0].Follows == nil {
+			break // it goes by its first changes
+		}
 		other := e.Change.Instance()
 		shared := 0
 		for ; shared < min(len(block.Module), len(other.Module)) && block.Module[shared].Name == other.Module[shared].Name; shared++ {
@@ -239,7 +242,7 @@ func (r *Review) labelOf(g *Group) present.Safe {
 			}
 		}
 		oneBlock = oneBlock && other.Resource == first.Resource && shared == len(first.Module) && shared == len(other.Module)
-		oneType = oneType && other.Resource.Type == first.Resource.Type
+		types[other.Resource.Type] = true
 		if block.Module = block.Module[:shared]; other.Key != first.Key {
 			block.Key = addr.AnyKey
 		}
@@ -247,9 +250,11 @@ func (r *Review) labelOf(g *Group) present.Safe {
 	switch {
 	case oneBlock:
 		return r.safe.Address(block.String())
-	case oneType:
+	case len(types) == 1:
 		block.Resource.Name, block.Key = "*", addr.NoKey
 		return r.safe.Address(block.String())
+	case len(block.Module) == 0:
+		return english.Counted(len(types), "type")
 	}
 	return r.safe.Address(block.Module.Prefix() + "*")
 }

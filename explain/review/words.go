@@ -226,7 +226,7 @@ func (r *Review) Summary(e *Edit) present.Safe { return r.editText(e, fullWidth/
 func tally(entries []*Entry) string {
 	counts := map[change.Category]int{}
 	for _, e := range entries {
-		counts[change.CategoryOf(e.Change)]++
+		counts[e.category()]++
 	}
 	var parts []string
 	for _, outcome := range outcomes {
