@@ -33,7 +33,7 @@ func page(t *testing.T, name string) (path, text string) {
 // writes that file, and a line of three dots stands for any output. -update rewrites all other output.
 func TestManualTranscripts(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"tutorial", "commands", "json"} {
+	for _, name := range []string{"tutorial", "commands", "json", "review"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			path, text := page(t, name)
@@ -81,7 +81,7 @@ func replay(t *testing.T, dir string, env []string, shown string) string {
 func TestManualAndHelpAgreeWithTheFlags(t *testing.T) {
 	t.Parallel()
 	var examples string
-	for _, name := range []string{"commands", "input", "ci"} {
+	for _, name := range []string{"commands", "input", "ci", "review", "moves", "compare", "teams"} {
 		_, text := page(t, name)
 		for _, block := range fencedBlock.FindAllStringSubmatch(text, -1) {
 			if block[1] == "sh" {
@@ -90,7 +90,7 @@ func TestManualAndHelpAgreeWithTheFlags(t *testing.T) {
 		}
 	}
 	_, reference := page(t, "commands")
-	for _, command := range []string{"", "plan", "show", "check", "why", "eval", "fix", "verify"} {
+	for _, command := range []string{"", "plan", "show", "check", "why", "eval", "fix", "verify", "review", "moves", "compare"} {
 		help, err := planx(t, t.TempDir(), strings.Fields(command+" --help")...).Output()
 		must(t, err)
 		_, section, found := strings.Cut(string(help), "Examples:\n")
