@@ -120,8 +120,13 @@ func mayUnify(a, b cty.Value) bool {
 		return slices.EqualFunc(left, right, mayUnify)
 	}
 	members := slices.Concat(left, right)
-	typed := slices.IndexFunc(members, func(v cty.Value) bool { return !untyped(v) && !guessed(v) })
-	return typed < 0 || !slices.ContainsFunc(members, func(v cty.Value) bool { return !mayUnify(members[typed], v) })
+	typed := slices.DeleteFunc(slices.Clone(members), func(v cty.Value) bool { return untyped(v) || guessed(v) })
+	// An unknown may be a string, which would take in both numbers and bools.
+	mayHaveString := slices.ContainsFunc(members, func(v cty.Value) bool { return !v.IsKnown() && (untyped(v) || guessed(v)) })
+	if mayHaveString && !slices.ContainsFunc(typed, func(v cty.Value) bool { return !v.Type().IsPrimitiveType() }) {
+		return true
+	}
+	return !slices.ContainsFunc(typed, func(v cty.Value) bool { return !mayUnify(typed[0], v) })
 }
 
 type kind int

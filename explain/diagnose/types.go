@@ -36,6 +36,22 @@ type oddity struct {
 	depth int
 }
 
+func isUntypedUnknown(v cty.Value) bool { return !v.IsKnown() && v.Type() == cty.DynamicPseudoType }
+
+// UntypedOperand names a reference on whose type a type error may hang: planx finds no part that differs, and the
+// reference holds an unknown of no type, which the engine may know the type of. It is empty if there is none.
+func (x *Diagnosis) UntypedOperand() string {
+	if x.Kind != WrongType || !x.Headline.IsEmpty() {
+		return ""
+	}
+	for _, v := range x.Values {
+		if _, ok := (part{value: v.Value}).find(isUntypedUnknown); ok {
+			return v.Name()
+		}
+	}
+	return ""
+}
+
 func canUnify(siblings []sibling) bool {
 	return ctyval.Unify(func(yield func(cty.Type) bool) {
 		for _, s := range siblings {
@@ -48,6 +64,7 @@ func canUnify(siblings []sibling) bool {
 
 // oddOneOut is false if the siblings have a common type, or if no single one is to blame.
 func oddOneOut(siblings []sibling) (oddity, bool) {
+	mayHaveString := slices.ContainsFunc(siblings, func(s sibling) bool { return isUntypedUnknown(s.value) })
 	siblings = slices.DeleteFunc(slices.Clone(siblings), func(s sibling) bool { return s.value.Type() == cty.DynamicPseudoType })
 	if len(siblings) < 2 || canUnify(siblings) {
 		return oddity{}, false
@@ -55,7 +72,10 @@ func oddOneOut(siblings []sibling) (oddity, bool) {
 	if found, ok := minority(siblings, shapeOf); ok {
 		return found, true
 	}
-	if siblings[0].value.Type().IsPrimitiveType() { // a number and a bool, with no string to take both
+	if siblings[0].value.Type().IsPrimitiveType() { // a number and a bool, which only a string takes both of
+		if mayHaveString {
+			return oddity{}, false
+		}
 		return minority(siblings, func(s sibling) string { return s.value.Type().FriendlyName() })
 	}
 	found, ok := oddMember(siblings)
