@@ -4,9 +4,6 @@ import (
 	"hash/maphash"
 	"iter"
 	"slices"
-	"strings"
-
-	"planx/planread/addr"
 )
 
 // fits reports whether a stored object has all that is known of a new one, and nothing else that is compared.
@@ -118,6 +115,12 @@ type difference struct {
 
 func (d *difference) isNone() bool { return len(d.arguments) == 0 }
 
+// refersToAnother reports whether a leaf of an object is the id of any object, or the name of just one other.
+func (inv *inventory) refersToAnother(l leaf, o *stored) bool {
+	bearer := inv.bearers()[l.text]
+	return l.isText() && (inv.ids()[l.text] || bearer != nil && bearer != o)
+}
+
 func (inv *inventory) differenceOf(a *arrival, o *stored) (d difference) {
 	v := &a.values
 	note := func(f *field, decisive, isKnown bool) {
@@ -135,10 +138,10 @@ func (inv *inventory) differenceOf(a *arrival, o *stored) (d difference) {
 		case v.leaves.has(l):
 			d.same++
 		case isOpen || !v.loose.covers(l.field):
-			spelled := !isOpen && spells(o.address, l) && !spells(a.address, l)
+			spelled := !isOpen && spellsOnly(l, o.address, a.address)
 			d.changed++
 			d.spellsAddress = d.spellsAddress || spelled
-			note(l.field, l.field.forces || l.field.names || spelled || l.isText() && inv.ids()[l.text], !isOpen)
+			note(l.field, l.field.forces || l.field.names || spelled || inv.refersToAnother(l, o), !isOpen)
 		}
 	}
 	for _, l := range v.leaves.list {
@@ -156,46 +159,4 @@ func (inv *inventory) differenceOf(a *arrival, o *stored) (d difference) {
 		}
 	}
 	return d
-}
-
-// spells reports whether a leaf and a name or key of an address are one within the other.
-func spells(address addr.Instance, l leaf) bool {
-	const shortest = 3 // a shorter word is within too many others
-	if !l.isText() {
-		return false
-	}
-	text := normalised(l.text)
-	return slices.ContainsFunc(wordsOf(address), func(word string) bool {
-		word = normalised(word)
-		return word == text || min(len(word), len(text)) >= shortest && (strings.Contains(text, word) || strings.Contains(word, text))
-	})
-}
-
-func normalised(word string) string { return strings.ReplaceAll(strings.ToLower(word), "_", "-") }
-
-// wordsOf lists the names and the text keys in an address.
-func wordsOf(address addr.Instance) []string {
-	return append(append(address.Module.Calls(), address.Resource.Name), textKeys(address)...)
-}
-
-// keysOf lists the keys in an address, outermost first.
-func keysOf(address addr.Instance) (keys []addr.Key) {
-	for _, step := range address.Module {
-		if step.Key != addr.NoKey {
-			keys = append(keys, step.Key)
-		}
-	}
-	if address.Key != addr.NoKey {
-		keys = append(keys, address.Key)
-	}
-	return keys
-}
-
-func textKeys(address addr.Instance) (texts []string) {
-	for _, key := range keysOf(address) {
-		if text, isText := key.Text(); isText {
-			texts = append(texts, text)
-		}
-	}
-	return texts
 }

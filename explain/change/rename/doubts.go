@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -12,6 +11,7 @@ import (
 	"planx/explain/compare"
 	"planx/planread/addr"
 	"planx/planread/config"
+	"planx/planread/plan"
 )
 
 // hearing is what is known about all the pairs of one match, when each is judged.
@@ -23,12 +23,18 @@ type hearing struct {
 	testimonies map[*arrival]testimony
 	// rivals holds, for a paired departure, an unpaired arrival that has turned out to have the same values.
 	rivals map[*stored]*arrival
+	// unpaired holds the arrivals with no pair, under each word of their block's name.
+	unpaired map[string][]*arrival
 	// unlisted holds the families of which the plan leaves out a creation or a destroy.
 	unlisted map[string]bool
 	// rekeyed counts, for each block in which no object stays, the pairs that get another key of for_each.
 	rekeyed map[string]int
 	// onDisk holds the id of each object in the state of a local backend, by address. It is empty if there is none to read.
 	onDisk map[string]string
+
+	// These keep answers that many pairs share.
+	wholeBlocks map[[2]*plan.Block]bool
+	otherOwners map[[2]string]*arrival
 }
 
 // objections are the things that can speak against a pair, the most telling first. Each gives "" if it does not.
@@ -65,6 +71,7 @@ func (s *search) hear() *hearing {
 	h := &hearing{
 		search: s, renamings: s.renamings(), unlisted: s.unlisted(),
 		named: map[*pair]bool{}, rivals: map[*stored]*arrival{}, rekeyed: map[string]int{}, onDisk: map[string]string{},
+		wholeBlocks: map[[2]*plan.Block]bool{}, otherOwners: map[[2]string]*arrival{}, unpaired: map[string][]*arrival{},
 	}
 	local, _ := s.query.Config.LocalState(s.query.Workspace) // a state that cannot be read says nothing against the plan
 	for _, object := range local {
@@ -90,6 +97,11 @@ func (s *search) hear() *hearing {
 		}
 	}
 	for _, c := range s.classes() {
+		for _, a := range c.arrivals {
+			for word := range strings.SplitSeq(a.address.Resource.Name, "_") {
+				h.unpaired[word] = append(h.unpaired[word], a)
+			}
+		}
 		for _, o := range c.taken {
 			if c.isClosed() {
 				h.rivals[o] = c.arrivals[0]
@@ -113,7 +125,7 @@ func isLabelled(a *arrival) bool {
 
 // swappedKey returns the renaming of a key of for_each that a pair follows, or nil.
 func (h *hearing) swappedKey(p *pair) *renaming {
-	if at := slices.IndexFunc(h.renamings.byPair[p], (*renaming).isOfKey); at >= 0 {
+	if at := slices.IndexFunc(h.renamings.byPair[p], (*renaming).swapsNames); at >= 0 {
 		return h.renamings.byPair[p][at]
 	}
 	return nil
@@ -134,8 +146,25 @@ func (h *hearing) isRefused(p *pair) string {
 		return "planx does not find the new instance in the sources"
 	case p.from.address.Resource.Type != p.to.address.Resource.Type && !engine.MovesAcrossTypes:
 		return engine.String() + " cannot move an object to another resource type"
+	case p.from.address.Resource.Type != p.to.address.Resource.Type && engine.Command() == "terraform" && !h.movesWithItsBlock(p):
+		return engine.String() + " fails on a move to another resource type, unless the whole block moves and keeps its keys"
 	}
 	return ""
+}
+
+// movesWithItsBlock reports whether all objects of a pair's old block go to one new block that gets no others, under the same keys.
+func (h *hearing) movesWithItsBlock(p *pair) bool {
+	objects := h.search.objects
+	from := objects.plan.Block(p.from.destroyed.ModuleAddress, p.from.address.Resource)
+	to := objects.plan.Block(p.to.created.ModuleAddress, p.to.address.Resource)
+	id := [2]*plan.Block{from, to}
+	if _, known := h.wholeBlocks[id]; !known {
+		h.wholeBlocks[id] = len(from.Changes) == len(to.Changes) && !slices.ContainsFunc(from.Changes, func(c *plan.Change) bool {
+			o := objects.departures[c.Address]
+			return o == nil || o.pair == nil || o.pair.to.created != to.Change(c.Key)
+		})
+	}
+	return h.wholeBlocks[id]
 }
 
 // isOutdated doubts a pair where the state on disk has moved on since the plan.
@@ -182,10 +211,17 @@ func (h *hearing) isAnotherObject(p *pair) string {
 		return ""
 	case !h.named[p]:
 		return "it has no name of its own to show that it is the same object, edited"
-	case d.changed > d.same:
+	case d.changed > d.same && !spellsOwnName(p.to):
 		return "more of it differs than is the same"
 	}
 	return ""
+}
+
+// spellsOwnName reports whether an arrival's block is called after one of its names, as orders is after "orders.fifo".
+func spellsOwnName(a *arrival) bool {
+	return slices.ContainsFunc(a.values.leaves.list, func(l leaf) bool {
+		return l.field.names && spellsOnly(l, a.address, addr.Instance{})
+	})
 }
 
 func isAnother(d difference) string {
@@ -199,10 +235,42 @@ func (h *hearing) hasOtherNeighbours(p *pair) string {
 		case slices.Contains(r.conflicts, p.to):
 			return isAnother(h.search.objects.differenceOf(p.to, p.from))
 		default:
-			return r.conflicts[0].address.String() + ", which would move with it, is another object than the one that it would come from"
+			return isNoMove(r.conflicts[0])
 		}
 	}
+	isStayersWitness := func(u *user) bool { return u.arrival == nil }
+	if other := h.otherOwner(p); other != nil && !slices.ContainsFunc(h.testimonies[p.to].witnesses, isStayersWitness) {
+		return isNoMove(other)
+	}
 	return ""
+}
+
+func isNoMove(neighbour *arrival) string {
+	return neighbour.address.String() + ", whose address changes in the same way, is a new object and no move"
+}
+
+// otherOwner finds an arrival whose name changes by the same words as a pair's, and whose values change by them too.
+// If the bucket exports goes and invoices comes, then exports_expiry does not become invoices_expiry.
+func (h *hearing) otherOwner(p *pair) *arrival {
+	gone, come, swaps := swappedWords(p.from.address.Resource.Name, p.to.address.Resource.Name)
+	if !swaps {
+		return nil
+	}
+	id, objects := [2]string{gone, come}, h.search.objects
+	if found, known := h.otherOwners[id]; known {
+		return found
+	}
+	h.otherOwners[id] = nil
+	firstWord, _, _ := strings.Cut(come, "_")
+	for _, a := range h.unpaired[firstWord] {
+		former, has := a.address, false
+		former.Resource.Name, has = withWords(a.address.Resource.Name, come, gone)
+		if o := objects.departures[former.String()]; has && o != nil && o.pair == nil && objects.differenceOf(a, o).spellsAddress {
+			h.otherOwners[id] = a
+			break
+		}
+	}
+	return h.otherOwners[id]
 }
 
 // skipsCommands doubts a step whose work is its provisioner. The state does not say which command ran,
@@ -279,22 +347,10 @@ func (h *hearing) isNextVersion(p *pair) string {
 	if h.named[p] && !p.to.makesUp() || h.movesWithModule(p, true) {
 		return ""
 	}
-	oldWords, newWords := strings.Join(wordsOf(p.from.address), " "), strings.Join(wordsOf(p.to.address), " ")
-	isRenumbered := !slices.Equal(numbersIn(oldWords), numbersIn(newWords))
-	if isRenumbered && withoutVersions(oldWords) == withoutVersions(newWords) {
+	if isRenumbered(p.from.address, p.to.address) {
 		return "the addresses differ only by a number, as when a value is rotated or a step is run again"
 	}
 	return ""
-}
-
-func numbersIn(words string) []string {
-	return strings.FieldsFunc(words, func(r rune) bool { return !unicode.IsDigit(r) })
-}
-
-// withoutVersions drops the digits, and with them the v of v2 and what sets them off.
-func withoutVersions(words string) string {
-	parts := strings.FieldsFunc(words, func(r rune) bool { return !unicode.IsLetter(r) })
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "v" }), " ")
 }
 
 func (h *hearing) hasRivals(p *pair) string {

@@ -14,11 +14,12 @@ type family struct {
 	// standIn is for terraform_data and null_resource. No provider gives their values a meaning, fills in blanks
 	// or reorders them, and only their triggers force a replacement.
 	standIn bool
-	// generator is for resources that make a value up, such as a password. Their arguments are only a recipe,
-	// and each forces a replacement.
+	// generator is for resources that make a value up, such as a password. Their arguments are only a recipe.
 	generator bool
 	// random is for the generators of the random provider.
 	random bool
+	// isImmutable is for resources whose every argument forces a replacement.
+	isImmutable bool
 
 	stored  []*stored
 	holders map[leaf][]*stored
@@ -42,6 +43,7 @@ func newFamily(name string) *family {
 		random:    provider == "random",
 		holders:   map[leaf][]*stored{},
 	}
+	f.isImmutable = f.generator || provider == "local" || provider == "tls"
 	f.root = &field{family: f}
 	return f
 }
@@ -60,12 +62,13 @@ type field struct {
 	names bool
 	// isTrigger says that it lies in an argument whose only job is to tell objects apart.
 	isTrigger bool
+	isTags    bool
 }
 
 // Nothing in a plan or a schema says which arguments name an object, so planx goes by the words that providers use.
 var (
 	namingWords = regexp.MustCompile(`(?i)^(.*_)?(name|names|identifier|bucket|filename|path|key|prefix|fqdn|domain_name|hostname|host|` +
-		`user|username|login|email|member|principal|owner|tenant|label|title|account_id|secret_id|cidr|cidr_block|cidr_range)$`)
+		`user|username|login|email|member|principal|tenant|label|title|account_id|secret_id|cidr|cidr_block|cidr_range)$`)
 	settingWords = regexp.MustCompile(`(?i)^(.*_)?(zone|region|location|env|environment|stage|version|revision|tier|plan|size|type|class|` +
 		`kind|role|engine|image|protocol|mode|hash|checksum)$`)
 	// These end in a naming word, and name another thing than the object.
@@ -84,8 +87,16 @@ func (f *field) child(name string) *field {
 		c.argument = name
 		c.isTrigger = name == "triggers_replace" || name == "triggers" || name == "keepers"
 	}
-	c.forces = c.isTrigger || f.family.generator
-	c.names = namingWords.MatchString(name) && !foreignNames.MatchString(name) || c.isTrigger && !settingWords.MatchString(name)
+	c.forces = c.isTrigger || f.family.isImmutable
+	switch {
+	case f.isTags:
+		c.names = strings.EqualFold(name, "name")
+	case c.isTrigger:
+		c.names = !settingWords.MatchString(name)
+	default:
+		c.names = namingWords.MatchString(name) && !foreignNames.MatchString(name)
+	}
+	c.isTags = name == "tags" || name == "tags_all" || name == "labels"
 	if f.children == nil {
 		f.children = map[string]*field{}
 	}

@@ -70,11 +70,14 @@ type inventory struct {
 	moved func(addr.Instance) addr.Instance
 	// ids holds the id and the ARN of every object of the state.
 	ids func() map[string]bool
+	// bearers holds, for each name in the families, the object that has it, or nil if several do.
+	bearers func() map[string]*stored
 }
 
 func takeInventory(p *plan.Plan, moved func(addr.Instance) addr.Instance) *inventory {
 	inv := &inventory{plan: p, families: map[string]*family{}, departures: map[string]*stored{}, moved: moved}
 	inv.ids = sync.OnceValue(func() map[string]bool { return idsOf(p) })
+	inv.bearers = sync.OnceValue(inv.findBearers)
 	destroyed, created := inv.candidates()
 	hasDepartures := map[string]bool{}
 	for _, c := range destroyed {
@@ -183,6 +186,23 @@ func idsOf(p *plan.Plan) map[string]bool {
 		}
 	}
 	return ids
+}
+
+func (inv *inventory) findBearers() map[string]*stored {
+	bearers := map[string]*stored{}
+	for _, f := range inv.families {
+		for l, holders := range f.holders {
+			if !l.field.names {
+				continue
+			}
+			if other, seen := bearers[l.text]; len(holders) > 1 || seen && other != holders[0] {
+				bearers[l.text] = nil
+			} else {
+				bearers[l.text] = holders[0]
+			}
+		}
+	}
+	return bearers
 }
 
 // sets reports whether the sources set an argument. Without them, any may be set.

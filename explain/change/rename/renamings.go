@@ -26,13 +26,21 @@ type renaming struct {
 
 func (r *renaming) isOfKey() bool { return r.newKey != addr.NoKey }
 
+// swapsNames reports whether one key of for_each takes the place of another, and not that of an index.
+func (r *renaming) swapsNames() bool {
+	_, wasNamed := r.oldKey.Text()
+	return wasNamed
+}
+
 // isContradicted reports whether it looks more like one tenant leaving and another joining.
 func (r *renaming) isContradicted() bool {
 	switch {
 	case len(r.conflicts) == 0:
 		return false
-	case r.isOfKey() || r.spellsAddress:
+	case r.swapsNames() || r.spellsAddress:
 		return r.named <= 2*len(r.conflicts)
+	case r.isOfKey():
+		return r.named < len(r.conflicts)
 	default:
 		return r.isWhole && r.named < len(r.conflicts)
 	}
@@ -95,15 +103,20 @@ func modulePairs(from, to addr.Module) iter.Seq2[addr.Module, addr.Module] {
 	}
 }
 
-// swappedKeys finds a key of for_each that only the old address has, and one that only the new address has.
+// swappedKeys finds a key of for_each that only the new address has, and the key or else the index that only the old one has.
 func swappedKeys(from, to addr.Instance) (oldKey, newKey addr.Key, found bool) {
-	oldKeys, newKeys := textKeys(from), textKeys(to)
-	gone := slices.IndexFunc(oldKeys, func(key string) bool { return !slices.Contains(newKeys, key) })
-	come := slices.IndexFunc(newKeys, func(key string) bool { return !slices.Contains(oldKeys, key) })
-	if gone < 0 || come < 0 {
+	gone, come := keysOnlyIn(from, to), keysOnlyIn(to, from)
+	isText := func(key addr.Key) bool { _, is := key.Text(); return is }
+	named := slices.IndexFunc(come, isText)
+	if len(gone) == 0 || named < 0 {
 		return addr.NoKey, addr.NoKey, false
 	}
-	return addr.StringKey(oldKeys[gone]), addr.StringKey(newKeys[come]), true
+	return gone[max(0, slices.IndexFunc(gone, isText))], come[named], true
+}
+
+func keysOnlyIn(address, other addr.Instance) []addr.Key {
+	shared := keysOf(other)
+	return slices.DeleteFunc(keysOf(address), func(key addr.Key) bool { return slices.Contains(shared, key) })
 }
 
 // mostMerged is the most modules that can be merged into one, for each to count as a renaming.

@@ -1,6 +1,7 @@
 package rename
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -12,14 +13,16 @@ import (
 	"planx/explain/compare"
 	"planx/internal/ctyval"
 	"planx/planread/addr"
+	"planx/planread/config"
 	"planx/planread/plan"
 )
 
 // user is an object or an output with an unknown value, which may come from an arrival. If it held an old object's id
 // or password where it now reads a new object's, it is a witness that the two are one.
 type user struct {
-	name   string
-	family *family
+	name    string
+	family  *family
+	isKeyed bool
 	// value evaluates its arguments in a snapshot.
 	value func(*eval.Query) cty.Value
 	// arrival is set for a new object, and held for one that stays. That gives nil if it has become something else.
@@ -69,7 +72,7 @@ func (s *search) allUsers() []*user {
 }
 
 func (s *search) resourceUser(c *plan.Change, i *eval.Instance, a *arrival) *user {
-	u := &user{name: c.Address, family: s.objects.family(familyName(c.Resource)), arrival: a}
+	u := &user{name: c.Address, family: s.objects.family(familyName(c.Resource)), isKeyed: keysOf(c.Instance()) != nil, arrival: a}
 	u.value = func(q *eval.Query) cty.Value {
 		if same := q.SameInstance(i); same != nil {
 			return q.Configuration(same).Value
@@ -121,6 +124,8 @@ type use struct {
 	field   *field
 	leaves  []leaf
 	isKnown bool
+	// readsSeveral says that the user reads several instances of a block that this part reads.
+	readsSeveral bool
 }
 
 // isAsHeld reports whether the user had just this value. A bool or a small number could be the same by chance,
@@ -155,10 +160,27 @@ func (s *search) uses(users []*user, supposed map[*arrival]*stored, isWatched fu
 	})
 	for _, u := range users {
 		if value := u.value(q); value.ContainsMarked() {
+			first := len(found)
 			eachArgument(u.family, value, func(f *field, v cty.Value) { found = appendUses(found, u, f, v) })
+			noteSeveral(found[first:])
 		}
 	}
 	return found
+}
+
+// noteSeveral sets readsSeveral in the uses of one user.
+func noteSeveral(uses []use) {
+	first, several := map[*config.Resource]*arrival{}, map[*config.Resource]bool{}
+	for _, u := range uses {
+		for _, a := range u.sources {
+			block := a.instance.Block.Resource
+			first[block] = cmp.Or(first[block], a)
+			several[block] = several[block] || first[block] != a
+		}
+	}
+	for n, u := range uses {
+		uses[n].readsSeveral = slices.ContainsFunc(u.sources, func(a *arrival) bool { return several[a.instance.Block.Resource] })
+	}
 }
 
 // ownLeaves lists what the provider gave to a departure and to no other object, such as its id.
@@ -218,7 +240,10 @@ func (u use) heldInstead(a *arrival, supposed *stored) (held []*stored) {
 // isByOrder reports whether a use may get an arrival only from its rank among its block's keys, as in a list of them all.
 // The order of new keys says nothing about the old ones.
 func (u use) isByOrder(a *arrival) bool {
-	return keysOf(a.address) != nil && (u.field.positional || len(u.sources) > 1)
+	if keysOf(a.address) == nil || !u.field.positional && len(u.sources) == 1 {
+		return false
+	}
+	return u.readsSeveral || !u.user.isKeyed
 }
 
 // pairOnUsers pairs an arrival with the departure whose values its users held.
@@ -263,7 +288,7 @@ func (s *search) pairOnUsers(classes []*class) bool {
 // It proposes the departure with whose value that name is one that the plan destroys.
 func (u use) jointly(a *arrival, supposed *stored, c *class) (proposed []*pair) {
 	const mostTried = 64
-	if len(u.sources) > 1 || len(u.leaves) != 1 || !u.field.names || len(c.free) > mostTried {
+	if len(u.sources) > 1 || len(u.leaves) != 1 || len(c.free) > mostTried {
 		return nil
 	}
 	for _, own := range ownLeaves(a, supposed) {
