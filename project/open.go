@@ -134,7 +134,10 @@ func (p *Project) assemble(ctx context.Context, sources loader, shared *provider
 func (p *Project) inputs(ctx context.Context, sources loader) (eval.Inputs, error) {
 	in := eval.Inputs{Profile: p.Profile, Workspace: p.workspace()}
 	var err error
-	if in.Config, err = p.chooseSources(sources); err != nil {
+	if in.Config, err = p.chooseSources(sources); err == nil {
+		err = p.Options.checkGenerated(in.Config)
+	}
+	if err != nil {
 		return eval.Inputs{}, p.goOnWithPlanAlone(err)
 	}
 	values, err := p.variables(sources, in.Config)

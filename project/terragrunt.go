@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,6 +12,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"planx/eval/depend"
+	"planx/explain/stale"
 	"planx/planread/config"
 	"planx/planread/terragrunt"
 )
@@ -158,7 +161,15 @@ func (p *Project) noteUnit() {
 	if unit.Source == "" {
 		p.note(TerragruntUnit, "This is Terragrunt's copy of the unit's module, whose own source planx cannot find on this machine.")
 	}
-	if unit.Ungenerated {
-		p.warn(TerragruntUnit, "Terragrunt generates files for this unit that planx cannot work out. Run `terragrunt init` for planx to see them.")
+}
+
+// checkGenerated fails if the sources refer to something that may be in a file which Terragrunt has yet to generate.
+func (o Options) checkGenerated(c *config.Config) error {
+	if o.unit == nil || !o.unit.Ungenerated || c.IsBroken() {
+		return nil
 	}
+	if dangling := stale.Invalid(c, &depend.Graph{}); len(dangling) > 0 {
+		return fmt.Errorf("%s is not declared, unless in a file that Terragrunt has yet to generate; run `terragrunt init`", dangling[0].Subject)
+	}
+	return nil
 }

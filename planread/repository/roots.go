@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -111,7 +112,7 @@ func (s *Settings) namedRoots(top string, dirs []string) (roots []Root, err erro
 // candidate is what one directory shows of itself and of others.
 type candidate struct {
 	isRoot   bool     // whoever calls it
-	isShared bool     // it only holds settings that Terragrunt units include
+	isShared bool     // it is there for others to use, even if none here does
 	calls    []string // directories
 }
 
@@ -145,6 +146,7 @@ func survey(dir string, parser *config.Parser) (c candidate) {
 		}
 	}
 	if c.isRoot = module.HasBackend(); !terragrunt.IsUnit(dir) {
+		c.isShared = isLibrary(dir, module)
 		return c
 	}
 	unit, err := terragrunt.Read(dir, nil)
@@ -152,13 +154,24 @@ func survey(dir string, parser *config.Parser) (c candidate) {
 	case err != nil: // opening it will say why
 		c.isRoot = true
 	case unit.Source == dir && len(module.Files) == 0:
-		c.isShared = true
+		c.isShared = true // it holds settings that units include
 	case unit.Source == "":
 		c.isRoot = true
 	default:
 		c.isRoot, c.calls = true, append(c.calls, unit.Source)
 	}
 	return c
+}
+
+// isLibrary reports whether a directory is kept for callers elsewhere: it stands in a folder named modules,
+// and nothing in it gives the providers and the variables that it would need to be planned.
+func isLibrary(dir string, module *config.Module) bool {
+	needsInput := false
+	for _, variable := range module.Variables {
+		needsInput = needsInput || variable.DefaultExpr == nil
+	}
+	valueFiles, _ := fs.Glob(os.DirFS(dir), "*.tfvars*") // the pattern is valid
+	return filepath.Base(filepath.Dir(realPath(dir))) == "modules" && needsInput && len(module.Providers) == 0 && len(valueFiles) == 0
 }
 
 func realPath(dir string) string {

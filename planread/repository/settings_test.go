@@ -99,6 +99,7 @@ func TestRootsAreWhatNothingCalls(t *testing.T) {
 		"m/main.tf.json": `{"module": {"n": {"source": "./n"}}}`, "m/n/main.tofu": "",
 		"shared/main.tf":                 "terraform {\n  backend \"local\" {}\n}",
 		"a/.terraform/modules/x/main.tf": "", "docs/README.md": "",
+		"modules/spare/main.tf":   `variable "name" {}`,
 		"live/terragrunt.hcl":     `inputs = {}`,
 		"live/app/terragrunt.hcl": `terraform { source = "../../lib//app" }`, "lib/app/main.tf": "",
 		"live/git/terragrunt.hcl": `terraform { source = "git::https://example.com/x.git" }`,
