@@ -74,6 +74,7 @@ func TestFallbackOfTryIsBlamedOnlyIfItMayBeTaken(t *testing.T) {
 			`try(upper(local.maybe), local.b)`:             "b maybe",
 			`try(tonumber(local.a), local.b)`:              "a b",
 			`try(toset(jsondecode(local.a)), local.b)`:     "a b",
+			`try(merge({}, jsondecode(local.a)), local.b)`: "a b",
 			`try(local.list[0], local.a, local.b)`:         "a list",
 			`try(local.maybe, local.b)`:                    "maybe",
 			`try({ k = [local.maybe] }, local.b)`:          "maybe",

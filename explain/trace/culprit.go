@@ -319,7 +319,9 @@ func (c Culprit) suspicion() suspicion {
 	if c.isFallback() || c.isIncidental() {
 		distance += 2
 	}
-	return suspicion{flag(c.remoteness() > inRootModule), distance, flag(c.Kind != NearMiss), int(c.remoteness())}
+	// Most arguments of a module are rightly left unset, so anything that is written says more.
+	plainness := flag(c.Kind != NearMiss) + flag(c.Step.finding.isArgument)
+	return suspicion{flag(c.remoteness() > inRootModule), distance, plainness, int(c.remoteness())}
 }
 
 // asMistake orders culprits for "who made it so?": what the root module and its files pass in comes before what modules do with it.
@@ -456,7 +458,10 @@ func innermost(route []*way) hcl.Range {
 				return at
 			}
 		}
-		if inner.Filename != at.Filename || !at.ContainsOffset(inner.Start.Byte) || next.step.Kind == Definition {
+		isInside := inner.Filename == at.Filename && at.ContainsOffset(inner.Start.Byte)
+		// An attribute that nested blocks set has the range of the first one's header, or of its for_each.
+		isInNestedBlock := outer.Kind == Definition && outer.Scope.Instance != nil && next.step.Expr != nil
+		if !isInside && !isInNestedBlock || next.step.Kind == Definition {
 			return at
 		}
 		at = inner

@@ -16,11 +16,12 @@ import (
 	"planx/eval/funcs"
 	"planx/internal/english"
 	"planx/planread/addr"
+	"planx/planread/config"
 )
 
 // Fed is a value that a line of a variable file or a data file goes into.
 type Fed struct {
-	// Address is a part of a resource's argument or of an output of the root module, or a count or for_each.
+	// Address is a part of an argument of a resource or a provider, or of an output of the root module, or a count or for_each.
 	// It is a local only where the line reaches none of those.
 	Address string
 	Range   hcl.Range
@@ -65,7 +66,7 @@ func (in inquiry) feeds(at fileLine) (*Explanation, error) {
 	x := &Explanation{Address: at.String(), Feeds: f.fed}
 	x.Summary = at.String() + " feeds " + english.Counted(len(f.fed), "value")
 	if len(f.fed) == 0 {
-		x.Summary = at.String() + " feeds no resource, count, for_each or output"
+		x.Summary = at.String() + " feeds no resource, provider or output"
 		for _, n := range candidates {
 			f.examineLocal(n)
 		}
@@ -117,6 +118,11 @@ func (f *feeder) examine(m *eval.Module, n depend.Node) {
 		ask := func(q Question) *Step { return w.output(m, n.Name, q) }
 		f.part("output."+n.Name, n.Range(), w.query.Output(m, n.Name).Value, ask, nil)
 	}
+	if n.Kind == depend.Provider {
+		for _, s := range w.query.Scopes(m, n) {
+			f.examineBody(m.Qualify("provider."+n.Name), s, n.ProviderBlock().Body)
+		}
+	}
 	b := m.Block(n)
 	if b == nil {
 		return
@@ -131,14 +137,30 @@ func (f *feeder) examine(m *eval.Module, n depend.Node) {
 		}
 		f.note(b.String()+"."+x.Argument, x.Expr.Range(), how)
 	}
-	if b.Resource == nil {
-		return
-	}
 	for _, i := range instances {
-		for _, name := range argumentNames(b.Body()) {
+		if b.Call != nil {
+			if i.Child() == nil { // planx cannot follow it into a module that is not installed
+				f.examineBody(i.String(), i.Scope(), &config.Body{Attributes: b.Call.Arguments})
+			}
+			continue
+		}
+		for _, name := range append(argumentNames(b.Body()), attributesWithDefaults(w.query, i)...) {
 			value, _ := elementAt(w.query.InstanceValue(i), cty.StringVal(name))
 			ask := func(q Question) *Step { return w.resource(i).writtenAttribute(name, q) }
 			f.part(i.String()+"."+name, writtenAt(b, name), value, ask, nil)
+		}
+	}
+}
+
+// examineBody is for arguments that become no attributes.
+func (f *feeder) examineBody(address string, s eval.Scope, body *config.Body) {
+	for _, name := range argumentNames(body) {
+		if argument := body.Attributes[name]; argument != nil {
+			f.part(address+"."+name, argument.Range, f.w.result(s, argument.Expr).Value, f.w.asker(s, argument.Expr), nil)
+		}
+		blocks, _ := f.w.query.NestedBlocks(s, body, name)
+		for _, nested := range blocks {
+			f.examineBody(address+"."+name, nested.Scope, nested.Block.Body)
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -21,8 +23,7 @@ type files struct {
 
 	read      map[string]*datafile.File
 	documents map[documentKey]*datafile.Node
-	compared  int // see mostCompared
-	words     map[string]int
+	words     map[string]int // how often each word that was asked for is written
 }
 
 type documentKey struct {
@@ -128,4 +129,44 @@ func (f *files) rangeIn(filename, text string, source, wanted datafile.Span) hcl
 		found = datafile.Span{Start: source.Start + end - len(needle), End: source.Start + end}
 	}
 	return f.file(filename).Range(found)
+}
+
+// isRarer reports whether the sources and the variable files have one word less often than another.
+// Of two spellings, the slip is usually the one that is made once.
+func (f *files) isRarer(word, other string) bool {
+	texts := map[string][]byte{}
+	for name, file := range f.query.Config.Files {
+		texts[name] = file.Bytes
+	}
+	for _, assigned := range f.query.Variables {
+		if assigned.Expr != nil {
+			texts[assigned.Source] = f.bytes(assigned.Source)
+		}
+	}
+	count := func(word string) int {
+		return remembered(&f.words, word, func() (n int) {
+			for _, text := range texts {
+				n += countWord(text, word)
+			}
+			return n
+		})
+	}
+	return count(word) < count(other)
+}
+
+// countWord counts a word where it is not part of a longer one.
+func countWord(text []byte, word string) (n int) {
+	continues := func(r rune, _ int) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+	for from := 0; word != ""; {
+		at := bytes.Index(text[from:], []byte(word))
+		if at < 0 {
+			break
+		}
+		start := from + at
+		from = start + len(word)
+		if !continues(utf8.DecodeLastRune(text[:start])) && !continues(utf8.DecodeRune(text[from:])) {
+			n++
+		}
+	}
+	return n
 }

@@ -1,17 +1,16 @@
 package trace
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/agext/levenshtein"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
 	"planx/eval/depend"
+	"planx/planread/config"
 )
 
 // Near lists the declared addresses that a mistyped one may have meant.
@@ -56,21 +55,31 @@ func nearest(wanted string, names []string) []string {
 // NearName finds the name that a wanted one is most likely a misspelling of, or the other way round.
 // It is stricter than a suggestion needs to be, since it is used to put the blame on a line.
 func NearName(wanted string, names []string) (near string, found bool) {
-	allowed := 1
-	if len(wanted) >= 10 {
-		allowed = 2
-	}
+	fewest := 3
 	for _, name := range names {
-		tooShort := max(len(name), len(wanted)) < 3
-		tooUnlike := len(name) > len(wanted)+allowed || len(wanted) > len(name)+allowed
-		if name == wanted || tooShort || tooUnlike {
-			continue
-		}
-		if d := slips(wanted, name); d <= allowed && !differsInNumber(name, wanted) { // node1 is no slip for node2
-			near, found, allowed = name, true, d-1
+		if d, ok := asMisspelling(wanted, name); ok && d < fewest {
+			near, found, fewest = name, true, d
 		}
 	}
 	return near, found
+}
+
+// asMisspelling counts the slips between two names, if they are few enough for one to be meant for the other.
+func asMisspelling(a, b string) (int, bool) {
+	longer, shorter := max(len(a), len(b)), min(len(a), len(b))
+	if a == b || longer-shorter > 2 {
+		return 0, false
+	}
+	d := slips(a, b)
+	switch {
+	case d > 2 || differsInNumber(a, b): // node1 is no slip for node2
+		return d, false
+	case longer < 3: // any two such names are near, unless they have the same letters
+		return d, d == 1 && strings.Trim(a, b) == "" && strings.Trim(b, a) == ""
+	case d == 2: // two other letters make another word, as in min_task_count and max_task_count
+		return d, longer >= 10 && longer != shorter
+	}
+	return d, true
 }
 
 // differsInNumber reports whether two names are the same but for their digits.
@@ -96,54 +105,56 @@ func slips(a, b string) int {
 	return levenshtein.Distance(a, b, nil)
 }
 
+// spelling judges whether a name that is missing and one that is there were meant to be the same.
+type spelling struct {
+	query *eval.Query
+
+	compared    int                   // see mostCompared
+	objectTypes map[string][]cty.Type // of the variables, by each of their attributes
+}
+
 // mostCompared bounds the names that one walker compares with wanted ones, since each of many keys may miss in the same large map.
 const mostCompared = 300_000
 
 // nearIn is NearName among the keys of a mapping, or the texts of a sequence.
-func (f *files) nearIn(container cty.Value, wanted string) (string, bool) {
-	if !isContainer(container) || f.compared > mostCompared {
+func (sp *spelling) nearIn(container cty.Value, wanted string) (string, bool) {
+	if !isContainer(container) || sp.compared > mostCompared {
 		return "", false
 	}
-	f.compared += bare(container).LengthInt()
-	return NearName(wanted, namesOf(container))
+	sp.compared += bare(container).LengthInt()
+	names := namesOf(container)
+	if near, ok := NearName(wanted, names); !ok || !sp.areDeclaredTogether(wanted, near) {
+		return near, ok
+	}
+	return NearName(wanted, slices.DeleteFunc(names, func(name string) bool { return sp.areDeclaredTogether(wanted, name) }))
 }
 
-// isRarer reports whether the sources and the variable files have one word less often than another.
-// Of two spellings, the slip is usually the one that is made once.
-func (f *files) isRarer(word, other string) bool {
-	texts := map[string][]byte{}
-	for name, file := range f.query.Config.Files {
-		texts[name] = file.Bytes
-	}
-	for _, assigned := range f.query.Variables {
-		if assigned.Expr != nil {
-			texts[assigned.Source] = f.bytes(assigned.Source)
-		}
-	}
-	count := func(word string) int {
-		return remembered(&f.words, word, func() (n int) {
-			for _, text := range texts {
-				n += countWord(text, word)
+// areDeclaredTogether reports whether the type of some variable has both names as attributes of one object,
+// as it may have subnet_id and subnet_ids. Then neither is a slip for the other.
+func (sp *spelling) areDeclaredTogether(a, b string) bool {
+	if sp.objectTypes == nil {
+		sp.objectTypes = map[string][]cty.Type{}
+		seen := map[*config.Variable]bool{} // the modules of one directory share their declarations
+		for m := range sp.query.Config.Root.All() {
+			for _, decl := range m.Variables {
+				if !seen[decl] {
+					seen[decl] = true
+					sp.indexObjectTypes(decl.Type)
+				}
 			}
-			return n
-		})
+		}
 	}
-	return count(word) < count(other)
+	return slices.ContainsFunc(sp.objectTypes[a], func(ty cty.Type) bool { return ty.HasAttribute(b) })
 }
 
-// countWord counts a word where it is not part of a longer one.
-func countWord(text []byte, word string) (n int) {
-	continues := func(r rune, _ int) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
-	for from := 0; word != ""; {
-		at := bytes.Index(text[from:], []byte(word))
-		if at < 0 {
-			break
-		}
-		start := from + at
-		from = start + len(word)
-		if !continues(utf8.DecodeLastRune(text[:start])) && !continues(utf8.DecodeRune(text[from:])) {
-			n++
+func (sp *spelling) indexObjectTypes(ty cty.Type) {
+	switch {
+	case ty.IsCollectionType():
+		sp.indexObjectTypes(ty.ElementType())
+	case ty.IsObjectType():
+		for name, attribute := range ty.AttributeTypes() {
+			sp.objectTypes[name] = append(sp.objectTypes[name], ty)
+			sp.indexObjectTypes(attribute)
 		}
 	}
-	return n
 }

@@ -129,7 +129,9 @@ func withLocalNames(lines []Line) []Line {
 		}
 		inside, leaves := isWithin(line.Step.Scope.Module, home), line.Step.Variable != "" && line.Step.Scope.Module == home
 		// The line of a variable is in the caller's file, where its short name would mislead, unless it is folded behind another.
-		if inside && (!leaves || n > 0 && lines[n-1].Role == Pass) {
+		isFoldedBehind := n > 0 && lines[n-1].Role == Pass
+		isRepeatedAtEnd := line.Expression == lines[len(lines)-1].Expression
+		if inside && (!leaves || isFoldedBehind) && !isRepeatedAtEnd {
 			lines[n].Expression = line.Expression[min(len(home.Addr.Prefix()), len(line.Expression)):]
 		}
 		if !inside || leaves {

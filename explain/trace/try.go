@@ -56,6 +56,7 @@ func (w *walker) mayFail(s eval.Scope, e hclsyntax.Expression) (may bool) {
 func (w *walker) risks(s eval.Scope, e hclsyntax.Expression) bool {
 	unknown := func(part hclsyntax.Expression) bool { return !w.fails(s, part) && !w.value(s, part).IsKnown() }
 	mayBeNull := func(part hclsyntax.Expression) bool { return Null.open(w.value(s, part)) }
+	untyped := func(part hclsyntax.Expression) bool { return Type.open(w.value(s, part)) }
 	switch e := e.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
 		last := len(e.Traversal) - 1
@@ -73,7 +74,8 @@ func (w *walker) risks(s eval.Scope, e hclsyntax.Expression) bool {
 		lacksDefault := facts.Flow == funcs.LooksUp && len(e.Args) == 2
 		refusesValue := (facts.MayRefuse || lacksDefault) && slices.ContainsFunc(e.Args, unknown)
 		refusesNull := !facts.TakesNull && slices.ContainsFunc(e.Args, mayBeNull)
-		refusesType := facts.Flow == funcs.Converts && facts.Marks == funcs.KeepsMarks && len(e.Args) > 0 && Type.open(w.value(s, e.Args[0]))
+		needsType := facts.Flow == funcs.Merges || facts.Flow == funcs.Converts && facts.Marks == funcs.KeepsMarks
+		refusesType := needsType && slices.ContainsFunc(e.Args, untyped)
 		return provided || refusesValue || refusesNull || refusesType
 	case *hclsyntax.BinaryOpExpr:
 		return e.Op != hclsyntax.OpEqual && e.Op != hclsyntax.OpNotEqual && slices.ContainsFunc(Operands(e), mayBeNull)

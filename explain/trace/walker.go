@@ -15,8 +15,9 @@ const stepLimit = 400_000
 
 // walker carries questions backwards. It remembers its answers, so several explanations can share one.
 type walker struct {
-	query *eval.Query
-	files *files
+	query    *eval.Query
+	files    *files
+	spelling *spelling
 	// stopsAtResources takes each unknown attribute for an origin, even one that echoes an argument.
 	stopsAtResources bool
 
@@ -48,7 +49,7 @@ type asked struct {
 }
 
 func newWalker(q *eval.Query) *walker {
-	return &walker{query: q, files: &files{query: q}, steps: map[asked]*Step{}}
+	return &walker{query: q, files: &files{query: q}, spelling: &spelling{query: q}, steps: map[asked]*Step{}}
 }
 
 // remembered computes the value for a key only the first time. It makes the map if there is none yet.

@@ -90,7 +90,7 @@ func (w *walker) end(step *Step) {
 	if _, exists := elementAt(step.Value, q.Path[0]); exists {
 		return
 	}
-	step.finding = w.files.findingOfMissing(step.Value, q.Path[0])
+	step.finding = w.spelling.findingOfMissing(step.Value, q.Path[0])
 	if step.finding.kind != NearMiss {
 		return
 	}
@@ -100,12 +100,12 @@ func (w *walker) end(step *Step) {
 }
 
 // findingOfMissing says that a container lacks a key, and what it has that is like it.
-func (f *files) findingOfMissing(container, key cty.Value) finding {
+func (sp *spelling) findingOfMissing(container, key cty.Value) finding {
 	wanted, _ := nameIn(key)
 	if key.Type() == cty.Number {
 		return finding{kind: LeftOut, key: wanted, isPosition: true}
 	}
-	if near, ok := f.nearIn(container, wanted); ok {
+	if near, ok := sp.nearIn(container, wanted); ok {
 		return finding{kind: NearMiss, key: wanted, written: near}
 	}
 	return finding{kind: LeftOut, key: wanted}
@@ -193,6 +193,10 @@ func (w *walker) evaluatedParts(s eval.Scope, e hclsyntax.Expression) (parts []s
 		if part, ok := w.failingIteration(s, e); ok {
 			return []scoped{part}
 		}
+		// The engine tries the filter once before any iteration, and so even where there is none.
+		if e.CondExpr != nil && !w.fails(s, e.CondExpr) && w.value(s, e.CondExpr).IsNull() {
+			operands = []hclsyntax.Expression{e.CondExpr}
+		}
 	case *hclsyntax.FunctionCallExpr:
 		if inner, template, ok := w.templateFile(s, e); ok && w.fails(inner, template) {
 			return []scoped{{inner, template}}
@@ -234,7 +238,7 @@ func (w *walker) pick(step *Step, collection, key cty.Value, askCollection, askK
 		return
 	}
 	// Either side may hold the mistake. A key is tried first, unless it is plainly the collection that has the slip.
-	missing := w.files.findingOfMissing(collection, key)
+	missing := w.spelling.findingOfMissing(collection, key)
 	keyStep := askKey(q.about(Whole))
 	switch {
 	case keyStep == nil || keyStep.Kind == Literal || missing.kind == NearMiss && w.files.isRarer(missing.written, missing.key):

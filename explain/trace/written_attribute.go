@@ -101,6 +101,16 @@ func echoKey(i *eval.Instance, attribute string) string {
 	return provider + "." + attribute
 }
 
+// attributesWithDefaults lists those of an instance's attributes that take entries from its provider's configuration.
+func attributesWithDefaults(q *eval.Query, i *eval.Instance) (names []string) {
+	for _, attribute := range entries(q.InstanceValue(i)) {
+		if name, _ := textOf(attribute.key); echoes[echoKey(i, name)].defaults != nil && !i.Block.Sets(name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 func (r resource) writtenEcho(step *Step, e echo) {
 	q := step.Question
 	key, _, _ := q.inner()

@@ -276,7 +276,7 @@ func (c *call) writtenSearch() {
 		return
 	}
 	if text, ok := textOf(wanted); ok && !c.step.Value.IsMarked() {
-		if meant, near := c.w.files.nearIn(c.args[0].value, text); near && c.step.Value.RawEquals(cty.False) {
+		if meant, near := c.w.spelling.nearIn(c.args[0].value, text); near && c.step.Value.RawEquals(cty.False) {
 			c.step.slip = finding{kind: NearMiss, key: meant, written: text, isValue: true}
 		}
 	}

@@ -90,7 +90,7 @@ func (c conversion) followMissing(key cty.Value, q Question) {
 		return
 	}
 	if c.to.Type().IsObjectType() && c.constraint != nil { // nobody could have given it
-		missing := c.w.files.findingOfMissing(c.to, key)
+		missing := c.w.spelling.findingOfMissing(c.to, key)
 		c.step.add(literal(c.step.Scope, c.constraint.Range(), c.to, missing))
 		return
 	}

@@ -26,7 +26,7 @@ type excerpt struct {
 }
 
 // locate finds the bytes that a question is about, in the document whose value is v. Its path is spelled out.
-func (f *files) locate(node *datafile.Node, v cty.Value, q Question) *excerpt {
+func locate(sp *spelling, node *datafile.Node, v cty.Value, q Question) *excerpt {
 	found := &excerpt{Span: node.Span, finding: finding{kind: WrittenValue}, node: node}
 	if isContainer(v) && (len(q.Path) > 0 || q.Aspect != Whole) {
 		found.Span = opening(node)
@@ -34,7 +34,7 @@ func (f *files) locate(node *datafile.Node, v cty.Value, q Question) *excerpt {
 	for n, key := range q.Path {
 		element, exists := elementAt(v, key)
 		if !exists {
-			found.finding = f.findingOfMissing(v, key)
+			found.finding = sp.findingOfMissing(v, key)
 			if near, _, ok := childOf(node, v, keyLike(key, found.finding.written)); ok && found.finding.kind == NearMiss {
 				found.Span = near
 			}
@@ -110,7 +110,7 @@ func (c *call) writtenDocument() {
 
 func (c *call) askDocument(top *datafile.Node, q Question) {
 	ofText := c.whole()
-	ofText.excerpt = c.w.files.locate(top, c.step.Value, q)
+	ofText.excerpt = locate(c.w.spelling, top, c.step.Value, q)
 	ofText.excerpt.decoded = &q
 	part, _ := q.partOf(c.step.Value)
 	ofText.excerpt.finding.part = &part

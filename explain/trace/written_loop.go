@@ -99,7 +99,7 @@ func (l *loop) askMissing(step *Step, key cty.Value) {
 		step.add(l.walk.ask(step.Scope, l.expr.CollExpr, q.about(Whole).under(source)))
 		return
 	}
-	if missing := l.walk.files.findingOfMissing(step.Value, key); missing.kind == NearMiss {
+	if missing := l.walk.spelling.findingOfMissing(step.Value, key); missing.kind == NearMiss {
 		step.slip = missing
 		for _, it := range l.kept {
 			if gives(it, missing.written) {

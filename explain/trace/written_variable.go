@@ -141,7 +141,7 @@ func (v variable) inJSONFile(assigned config.Assignment, q Question) *Step {
 	step := &Step{Scope: v.module.Scope(), Range: assigned.Range, Question: q, Value: assigned.Value}
 	for _, one := range q.spelledOut(assigned.Value) {
 		part, _ := one.partOf(assigned.Value)
-		found := v.walk.files.locate(top, all, one.under(cty.StringVal(v.decl.Name)))
+		found := locate(v.walk.spelling, top, all, one.under(cty.StringVal(v.decl.Name)))
 		end := literal(v.module.Scope(), file.Range(found.Span), part, found.finding)
 		end.Question = one.at(nil)
 		step.Causes = append(step.Causes, end)
