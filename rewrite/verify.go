@@ -55,7 +55,7 @@ func (s *search) verify(c *candidate) (_ *Fix, err error) {
 	if fix.Assumption != "" {
 		fix.Assumption = "It assumes that " + fix.Assumption + "."
 	}
-	fix.Patch, fix.Checked = edit.NewPatch(s.start.Config.Source, c.sources), s.checked(c, r.Freed)
+	fix.Patch, fix.Checked = edit.NewPatch(s.start.Config.Source, c.sources), s.checked(c, r.Freed, outcome.Compared)
 	return fix, s.start.Err()
 }
 
@@ -108,6 +108,9 @@ func (fix *Fix) addOutcome(outcome *trial.Outcome) {
 	}
 	// What is switched off could show a change that the rule does not argue away.
 	switchedOff := english.Listed(outcome.SwitchedOff)
+	if len(outcome.SwitchedOff) > 2 {
+		switchedOff = outcome.SwitchedOff[0] + " and " + english.Counted(len(outcome.SwitchedOff)-1, "more block")
+	}
 	switch {
 	case len(outcome.SwitchedOff) == 0:
 	case fix.Safety == Rekeys:
@@ -172,7 +175,7 @@ func (c *candidate) with(edited map[string][]byte) (*eval.Query, error) {
 	return c.result.WithConfig(cfg).Query(c.result.Context()), nil
 }
 
-func (s *search) checked(c *candidate, blocks []*eval.Block) string {
+func (s *search) checked(c *candidate, blocks []*eval.Block, compared bool) string {
 	text := "checked for " + s.start.Profile.String() + ": "
 	switch c.freed[0].Kind {
 	case check.ReplacedByUnknown:
@@ -181,6 +184,9 @@ func (s *search) checked(c *candidate, blocks []*eval.Block) string {
 		text += english.Counted(len(c.freed), "block") + " unblocked" + instanceCounts(c.result, blocks)
 	default:
 		text += english.Counted(len(c.freed), "error") + " gone"
+	}
+	if compared {
+		text += ", no value changed"
 	}
 	return text
 }

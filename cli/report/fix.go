@@ -34,19 +34,23 @@ func fixLevel(f *rewrite.Fix) string {
 	return string(f.Safety)
 }
 
-// fixSentences says what a fix does, what it promises and what was checked.
-func (p *Page) fixSentences(f *rewrite.Fix) []string {
-	sentences := slices.Concat([]string{"(" + fixLevel(f) + "): " + f.Title + ".", f.Assumption}, f.Notes, []string{english.Capitalised(f.Checked) + "."})
-	return each(slices.DeleteFunc(sentences, func(text string) bool { return text == "" }), p.safe.Text)
+// fixSentences says what a fix does, what it assumes and what was checked, and then gives its notes.
+func (p *Page) fixSentences(f *rewrite.Fix) []present.Safe {
+	sentences := []string{"(" + fixLevel(f) + "): " + f.Title + ".", f.Assumption, ""}
+	if f.Checked != "" {
+		sentences[2] = english.Sentence(f.Checked)
+	}
+	return each(slices.DeleteFunc(append(sentences, f.Notes...), func(text string) bool { return text == "" }), p.safe.Text)
 }
 
-// fix writes one fix with the lines that it changes, if there is room for all of them.
+// fix writes one fix, with the lines that it changes if there is room for all of them.
+// Neither its assumption nor a note is ever left out.
 func (p *Page) fix(f *rewrite.Fix, r room) {
-	sentences := p.fixSentences(f)
+	shown := *f
 	if r.bare {
-		sentences = sentences[:len(sentences)-1]
+		shown.Checked = ""
 	}
-	lines := p.changedLines(f.Patch)
+	sentences, lines := p.fixSentences(&shown), p.changedLines(f.Patch)
 	if len(lines) > r.patched {
 		lines = nil
 	} else if len(f.Patch) == 1 {
@@ -63,46 +67,25 @@ func (p *Page) fix(f *rewrite.Fix, r room) {
 
 // changedLines lays out a patch for reading: without context or lines that are only aligned anew, and with
 // file names only where there are several.
-func (p *Page) changedLines(patch edit.Patch) (lines []string) {
+func (p *Page) changedLines(patch edit.Patch) (lines []present.Safe) {
+	mask := present.PatchMask(p.safe, patch)
 	for _, change := range patch {
 		if len(patch) > 1 {
 			lines = append(lines, p.paint(place, present.Neutralise(change.Name)))
 		}
-		_, hunks, _ := strings.Cut(p.maskedDiff(edit.Patch{change}), "\n@@")
-		var signs []byte
-		var source []present.SourceLine
-		for _, line := range withoutRealigned(p.safe.Lines(hunks)) {
-			signs, source = append(signs, line[0]), append(source, present.SourceLine{Text: line[1:]})
-		}
+		changed := slices.Concat(change.Hunks(0)...)
+		source := each(changed, func(l edit.Line) present.SourceLine {
+			return present.SourceLine{Text: present.Join(p.safe.Lines(mask(strings.TrimRight(l.Text, "\r\n"))), "")}
+		})
 		for i, line := range dedented(source) {
-			margin := string(signs[i]) + "  "
+			margin := string(changed[i].Sign) + "  "
 			for _, row := range broken(line, p.Width-len("  +  ")) {
-				lines, margin = append(lines, p.paint(signTone(signs[i]), strings.TrimRight(margin+row.Text, " "))), "   "
+				lines = append(lines, p.paint(signTone(byte(changed[i].Sign)), strings.TrimRight(margin+row.Text, " ")))
+				margin = "   "
 			}
 		}
 	}
 	return lines
-}
-
-// withoutRealigned returns the changed lines of a diff, less each pair in one run that differs only in spaces.
-func withoutRealigned(diff []string) (kept []string) {
-	unpaired := map[string][]int{} // the places in kept of the present run's lines, by sign and words
-	for _, line := range diff {
-		if !strings.HasPrefix(line, "-") && !strings.HasPrefix(line, "+") {
-			clear(unpaired)
-			continue
-		}
-		words, opposite := strings.Join(strings.Fields(line[1:]), " "), "-"
-		if line[0] == '-' {
-			opposite = "+"
-		}
-		if twins := unpaired[opposite+words]; len(twins) > 0 {
-			kept[twins[0]], unpaired[opposite+words] = "", twins[1:]
-		} else {
-			unpaired[line[:1]+words], kept = append(unpaired[line[:1]+words], len(kept)), append(kept, line)
-		}
-	}
-	return slices.DeleteFunc(kept, func(line string) bool { return line == "" })
 }
 
 func signTone(sign byte) role {

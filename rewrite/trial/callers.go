@@ -42,6 +42,9 @@ type subject struct {
 // tryUnseenCallers calls each module that the edit is in, or lies below, in ways that this configuration does not.
 // For the root, those are other values of its variables.
 func (t *trial) tryUnseenCallers() error {
+	if t.editsOnlyOrder() {
+		return nil
+	}
 	sampled := t.worlds(plain).old
 	tried := map[string]bool{}
 	for _, m := range t.modulesAroundEdits() {

@@ -11,6 +11,7 @@ import (
 	"planx/internal/ctyval"
 	"planx/planread/addr"
 	"planx/planread/config"
+	"planx/rewrite/rule"
 )
 
 // mostSettings is how many of the flags and collections behind a block are edited.
@@ -20,6 +21,9 @@ const mostSettings = 6
 // flipped flag. It gives a sentence for each way in which the rewrite does not last. None of them refutes it.
 func NextEdits(r Rewrite) (weaknesses []string) {
 	t := newTrial(r)
+	if t.editsOnlyOrder() {
+		return nil
+	}
 	sampled := t.worlds(plain).old
 	s := t.subject(sampled, sampled.Root())
 	s.trial.outcome = &Outcome{}
@@ -248,6 +252,10 @@ func (f *future) shifts(next *worlds, b *eval.Block) bool {
 
 // needlesslyUnknown names an argument of a freed block with a part that is unknown in the plan, though no unknown changes it.
 func (f *future) needlesslyUnknown() string {
+	// Only a rewrite that takes elements to differ can make their number known, and leave their order unknown.
+	if !f.trial.excludes(rule.Duplicates) {
+		return ""
+	}
 	var sampled []*eval.Query
 	for _, b := range f.blocks {
 		instances, _ := f.now.After.Instances(b)

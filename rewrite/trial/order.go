@@ -38,6 +38,17 @@ func (t *trial) compareOrder() error {
 	return nil
 }
 
+// editsOnlyOrder reports whether the rewrite touches nothing but depends_on, and so can change no value for any input.
+func (t *trial) editsOnlyOrder() bool {
+	return all(t.edited, func(n depend.Node) bool {
+		earlier, existed := t.changes.Before(n)
+		if isBlock := n.Kind == depend.Resource || n.Kind == depend.Call || n.Kind == depend.CallEnd; !existed || !isBlock {
+			return false
+		}
+		return len(onlyIn(t.After.Config, n, t.Before.Config, earlier))+len(onlyIn(t.Before.Config, earlier, t.After.Config, n)) == 0
+	})
+}
+
 // noLongerAwaited lists the managed resources, in Before, that a node of After waited for and now does not.
 func (t *trial) noLongerAwaited(n depend.Node) []depend.Node {
 	earlier, existed := t.changes.Before(n)

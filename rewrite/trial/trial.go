@@ -121,7 +121,9 @@ func Run(r Rewrite) (*Outcome, error) {
 			return nil, err
 		}
 	}
-	t.outcome.SwitchedOff = t.switchedOff()
+	if !t.editsOnlyOrder() {
+		t.outcome.SwitchedOff = t.switchedOff()
+	}
 	return t.outcome, r.After.Err()
 }
 
