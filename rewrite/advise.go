@@ -142,7 +142,10 @@ type shortlist struct {
 
 // consider verifies those of the candidates, which come best first, that may still make a difference.
 func (l *shortlist) consider(candidates []*candidate) {
-	for _, c := range candidates {
+	// Whether one for a downloaded module is wanted hangs on the others, so those come last.
+	isUpstream := func(c *candidate) bool { return c.upstream }
+	isOwn := func(c *candidate) bool { return !c.upstream }
+	for _, c := range append(slices.DeleteFunc(slices.Clone(candidates), isUpstream), slices.DeleteFunc(slices.Clone(candidates), isOwn)...) {
 		if !l.wants(c) {
 			continue
 		}
@@ -160,7 +163,7 @@ func (l *shortlist) consider(candidates []*candidate) {
 
 func (l *shortlist) wants(c *candidate) bool {
 	if c.upstream {
-		return len(l.upstream) == 0
+		return len(l.upstream) == 0 && (l.adviser.alternatives || !slices.ContainsFunc(l.own, l.adviser.accepts))
 	}
 	if len(l.own) >= mostVerified {
 		return false

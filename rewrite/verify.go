@@ -42,7 +42,7 @@ func (s *search) verify(c *candidate) (_ *Fix, err error) {
 	fix.addOutcome(outcome)
 	// An exact fix does what the original does after any edit.
 	if fix.Safety != Exact {
-		for _, weakness := range trial.NextEdits(r) {
+		for _, weakness := range outcome.NextEdits() {
 			fix.Notes, fix.weaknesses = append(fix.Notes, weakness), fix.weaknesses+1
 		}
 	}

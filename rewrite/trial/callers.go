@@ -116,6 +116,13 @@ func (t *trial) withoutPlan(before, after *config.Config, variables map[string]c
 	q, r := t.Before, t.Rewrite
 	e := eval.New(eval.Inputs{Config: before, Profile: q.Profile, Variables: variables, Workspace: q.Workspace, Schemas: q.Schemas, Providers: q.Providers})
 	r.Before, r.After, r.Freed = e.Query(q.Context()), e.WithConfig(after).Query(q.Context()), nil
+	if before == q.Config {
+		// What the edit reaches follows from the sources alone.
+		r.Before.Graph, r.After.Graph = q.Graph, t.After.Graph
+		same := *t
+		same.Rewrite = r
+		return &same
+	}
 	other := newTrial(r)
 	other.outcome, other.freedResources = t.outcome, t.freedResources
 	return other
@@ -153,7 +160,10 @@ func (s *subject) name() string {
 }
 
 func (s *subject) tryCallers(callIsEdited bool) error {
-	err := s.try(caller{inputs: s.given, situation: "another caller gives " + s.name() + " the same values"})
+	var err error
+	if s.module.Call != nil { // the root has been compared with these values
+		err = s.try(caller{inputs: s.given, situation: "another caller gives " + s.name() + " the same values"})
+	}
 	if err != nil && callIsEdited && s.trial.rekeys() {
 		// The module takes its input in a new form, so the old one cannot be tried. Other roots are, in tryOtherRoots.
 		s.trial.outcome.assume("no caller that planx cannot see gives " + s.name() + " its input in the old form")
@@ -164,7 +174,7 @@ func (s *subject) tryCallers(callIsEdited bool) error {
 	}
 	assumed := map[string]bool{}
 	for _, c := range s.callers() {
-		if assumed[c.unless] {
+		if c.unless != "" && assumed[c.unless] || maps.EqualFunc(c.inputs, s.given, cty.Value.RawEquals) {
 			continue
 		}
 		if err := s.try(c); err != nil {

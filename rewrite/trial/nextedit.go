@@ -17,10 +17,10 @@ import (
 // mostSettings is how many of the flags and collections behind a block are edited.
 const mostSettings = 6
 
-// NextEdits tries a rewrite under the edits that usually come next: a new entry that sorts first, a removed one, and a
+// NextEdits tries the rewrite under the edits that usually come next: a new entry that sorts first, a removed one, and a
 // flipped flag. It gives a sentence for each way in which the rewrite does not last. None of them refutes it.
-func NextEdits(r Rewrite) (weaknesses []string) {
-	t := newTrial(r)
+func (o *Outcome) NextEdits() (weaknesses []string) {
+	t := o.trial
 	if t.editsOnlyOrder() {
 		return nil
 	}
@@ -30,7 +30,7 @@ func NextEdits(r Rewrite) (weaknesses []string) {
 	next := &future{trial: s.trial, given: s.given.assumptions()}
 	next.sample = s.trial.sample(plain)
 	next.now = s.trial.assuming(next.given).worldsOf(next.sample)
-	for _, b := range r.Freed {
+	for _, b := range t.Freed {
 		if same := next.now.After.SameBlock(b); same != nil && next.now.After.Expansion(same).Status == eval.Expanded {
 			next.blocks = append(next.blocks, same)
 		}

@@ -45,12 +45,23 @@ func shapesOf(affected []depend.Node, traces []*trace.Step) shapes {
 			s.noteSelections(step.Expr)
 			if o := step.Origin; o != nil && o.Instance != nil {
 				key := attributeOf(o.Instance, o.Path)
-				s.asked[key] = append(s.asked[key], step.Question)
+				s.asked[key] = withQuestion(s.asked[key], step.Question)
 			}
 			return true
 		})
 	}
 	return s
+}
+
+// withQuestion adds a question that is new. Thousands of instances may be asked the same.
+func withQuestion(asked []trace.Question, q trace.Question) []trace.Question {
+	isSame := func(other trace.Question) bool {
+		return other.Aspect == q.Aspect && slices.EqualFunc(other.Path, q.Path, cty.Value.RawEquals)
+	}
+	if slices.ContainsFunc(asked, isSame) {
+		return asked
+	}
+	return append(asked, q)
 }
 
 func eachSyntaxNode(n depend.Node, visit func(hclsyntax.Node)) {
@@ -64,7 +75,7 @@ func (s shapes) noteSelections(node hclsyntax.Node) {
 	for n := 1; n < len(steps); n++ {
 		parent, isAttribute := steps[n-1].(hcl.TraverseAttr)
 		if key := ref.StepKey(steps[n]); isAttribute && key.Type() == cty.String && !key.IsNull() {
-			s.selected[parent.Name] = append(s.selected[parent.Name], trace.Question{Path: []cty.Value{key}})
+			s.selected[parent.Name] = withQuestion(s.selected[parent.Name], trace.Question{Path: []cty.Value{key}})
 		}
 	}
 }

@@ -14,12 +14,16 @@ import (
 
 // KeepsObjects looks, in a rewrite that has its moved blocks, for an object of the state with an argument that is unknown
 // in the plan though no unknown changes it. The engine may replace such an object, which two steps would not.
-func KeepsObjects(r Rewrite) error { return newTrial(r).keepsObjects() }
-
-func (t *trial) keepsObjects() error {
-	if t.Before.Plan == nil || len(t.Before.Plan.Prior) == 0 {
+func KeepsObjects(r Rewrite) error {
+	if !r.hasState() {
 		return nil
 	}
+	return newTrial(r).keepsObjects()
+}
+
+func (r Rewrite) hasState() bool { return r.Before.Plan != nil && len(r.Before.Plan.Prior) > 0 }
+
+func (t *trial) keepsObjects() error {
 	sampled := t.sampledAfter()
 	for _, i := range t.managedInstances() {
 		// The plan has its own word on an object that it changes, and one that is created cannot be harmed.

@@ -56,6 +56,8 @@ type Outcome struct {
 	Orphans []string
 	// SwitchedOff lists the blocks that the edit can reach, but that have no instances to compare under these inputs.
 	SwitchedOff []string
+
+	trial *trial
 }
 
 func (o *Outcome) assume(clause string) { o.Assumptions = appendNew(o.Assumptions, clause) }
@@ -115,6 +117,7 @@ func newTrial(r Rewrite) *trial {
 // Run tries a rewrite. An error says what refutes it.
 func Run(r Rewrite) (*Outcome, error) {
 	t := newTrial(r)
+	t.outcome.trial = t
 	steps := []func() error{t.keepsSecrets, t.needsNoMiss, t.trySamples, t.findMoves, t.keepsStoredArguments, t.compareOrder, t.tryUnseenCallers, t.tryOtherRoots}
 	for _, step := range steps {
 		if err := step(); err != nil {
@@ -159,7 +162,7 @@ func (t *trial) trySamples() error {
 // keepsStoredArguments is KeepsObjects for a rewrite that makes a length known, which tells nothing of the elements.
 // A rewrite that changes keys is asked this once it has its moved blocks.
 func (t *trial) keepsStoredArguments() error {
-	if t.rekeys() || !t.excludes(rule.Duplicates) {
+	if t.rekeys() || !t.excludes(rule.Duplicates) || !t.hasState() {
 		return nil
 	}
 	return t.keepsObjects()

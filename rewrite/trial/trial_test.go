@@ -120,7 +120,11 @@ resource "terraform_data" "x" {
 		`{ for name in ["logs", "queue"] : name => try(terraform_data.a[name].id, "") }`: "A new first entry in var.names would need another edit",
 		`{ for name, a in terraform_data.a : [name, a.id][var.all ? 0 : 1] => a.id }`:    "Flipping var.all would block the plan again",
 	} {
-		got := strings.Join(trial.NextEdits(rewriteOf(t, sources, "toset(local.ids)", edited, rule.Rekeys)), " ")
+		outcome, err := trial.Run(rewriteOf(t, sources, "toset(local.ids)", edited, rule.Rekeys))
+		if err != nil {
+			t.Fatalf("%s: %v", edited, err)
+		}
+		got := strings.Join(outcome.NextEdits(), " ")
 		if (want == "") != (got == "") || !strings.Contains(got, want) {
 			t.Errorf("%s: %q", edited, got)
 		}
