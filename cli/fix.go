@@ -30,8 +30,9 @@ func (a *app) fixCommand() *cobra.Command {
 an ADDRESS, keep to that blocked block, or to that needless replacement.
 
 Each fix has been verified by evaluating the edited source, and is one of:
-  exact    the same instances and values, whatever the unknowns turn out to be
-  assumes  the same, given the assumption that it states
+  exact    the same instances and values, for every caller and every unknown
+  assumes  the same, given the assumption that it states; or the repair of a
+           mistake such as a misspelt key, also in a variable or data file
   rekeys   instance keys change; it comes with moved blocks for this state
 
 --write applies the exact fixes, and those that --accept names. The exit status

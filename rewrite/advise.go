@@ -11,6 +11,7 @@ import (
 	"planx/eval"
 	"planx/explain/check"
 	"planx/internal/crash"
+	"planx/planread/config"
 	"planx/rewrite/rule"
 )
 
@@ -62,7 +63,7 @@ type adviser struct {
 	alternatives bool
 	lengths      rule.Lengths
 	// otherCallers searches the repository, once for all causes.
-	otherCallers func() map[string][]string
+	otherCallers func() config.Callers
 }
 
 func newAdviser(q *eval.Query, accepts func(*Fix) bool) adviser {

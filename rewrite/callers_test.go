@@ -39,6 +39,7 @@ func TestNewKeysSpareTheOtherRootsOfARepository(t *testing.T) {
 		"another root":       {map[string]string{"prod/main.tf": known}, false},
 		"one in JSON":        {map[string]string{"prod/main.tf.json": `{"module": {"m": {"source": "../m", "ids": ["a"]}}}`}, false},
 		"a wrapper":          {map[string]string{"w/main.tf": "variable \"ids\" {}\n" + strings.Replace(known, `["a", "b"]`, "var.ids", 1)}, false},
+		"a Terragrunt unit":  {map[string]string{"live/terragrunt.hcl": `terraform { source = "${get_repo_root()}//m" }`}, false},
 		"an example":         {map[string]string{"examples/main.tf": known}, true},
 		"an applied example": {map[string]string{"examples/main.tf": known + "\nterraform {\nbackend \"s3\" {}\n}"}, false},
 	} {

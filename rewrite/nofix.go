@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"planx/eval"
 	"planx/explain/check"
 	"planx/explain/trace"
@@ -26,7 +24,7 @@ func noFix(q *eval.Query, f *check.Finding, objection error) string {
 	case f.Kind != check.UnknownInstances, slices.ContainsFunc(x.Origins, waitsForOrder):
 	case x.Turning != nil && x.Turning.Kind == trace.Born:
 		return "No rewrite exists while nothing tells the keys or length of " + x.Turning.Name + ". For a list whose length you know, give `planx fix` an example with --assume."
-	case rule.HangsOnApply(q, f), x.Turning != nil && groupsByUnknown(x.Turning):
+	case rule.HangsOnApply(q, f):
 		return "No rewrite exists, as far as planx can tell: the instances hang on the apply."
 	}
 	return noRewriteKnown
@@ -35,11 +33,6 @@ func noFix(q *eval.Query, f *check.Finding, objection error) string {
 // waitsForOrder reports whether only an ordering defers the read that an unknown comes from.
 func waitsForOrder(o *trace.Origin) bool {
 	return slices.ContainsFunc(o.Because, func(link trace.Link) bool { return link.Wait != nil })
-}
-
-func groupsByUnknown(turning *trace.Step) bool {
-	loop, ok := turning.Expr.(*hclsyntax.ForExpr)
-	return ok && loop.Group
 }
 
 // isHeldBack reports whether an unknown comes from a data source that only an ordering defers.

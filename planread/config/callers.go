@@ -2,6 +2,7 @@ package config
 
 import (
 	"io/fs"
+	"iter"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,17 +14,23 @@ import (
 // mostNeighbours is how many files and directories are looked at in search of other callers.
 const mostNeighbours = 200_000
 
-// localSourceArgument finds what may be the source of a module call, in HCL or JSON. Loading the directory settles it.
-var localSourceArgument = regexp.MustCompile(`source"?\s*[=:]\s*"(\.\.?[/\\][^"]*)"`)
+// sourceArgument finds what may be the source of a module call or a Terragrunt unit, in HCL or JSON.
+var sourceArgument = regexp.MustCompile(`source"?\s*[=:]\s*"((?:\$\{[^}]*\}|[^"])*)"`)
 
-// OtherCallers finds the directories that call one of c's local modules and are not part of c. It gives them by the
-// Dir of the module that they call, and names them from c.Dir as well.
-//
-// It searches the repository that c is in or, outside one, the nearest directory that holds all of c's own modules.
-func (c *Config) OtherCallers() map[string][]string {
+// Callers are the other users of a configuration's own modules, by the Dir of the module. They are named from its Dir too.
+type Callers struct {
+	// Directories call the module, and are not part of the configuration.
+	Directories map[string][]string
+	// Terragrunt lists the .hcl files with a source that ends in the module's name. Only Terragrunt can tell if it is that module.
+	Terragrunt map[string][]string
+}
+
+// OtherCallers searches the repository that c is in or, outside one, the nearest directory that holds all of c's own modules.
+func (c *Config) OtherCallers() Callers {
+	found := Callers{Directories: map[string][]string{}, Terragrunt: map[string][]string{}}
 	root, err := realDirectory(c.Dir)
-	if err != nil || c.options.FS != nil {
-		return nil
+	if err != nil {
+		return found
 	}
 	own := map[string]string{} // the Dir of each module, by its real path
 	for m := range c.Root.All() {
@@ -31,46 +38,65 @@ func (c *Config) OtherCallers() map[string][]string {
 			own[filepath.Join(root, filepath.FromSlash(m.Dir))] = m.Dir
 		}
 	}
-	callers, seen := map[string][]string{}, 0
-	top := searchTop(root, own)
-	// A directory that cannot be read has no callers that planx could try.
-	_ = filepath.WalkDir(top, func(name string, entry fs.DirEntry, err error) error {
-		if seen++; seen > mostNeighbours {
-			return fs.SkipAll
-		}
-		if err != nil {
-			return nil
-		}
-		if entry.IsDir() && name != top && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules") {
-			return fs.SkipDir
-		}
-		dir := filepath.Dir(name)
-		_, suffix := splitSuffix(entry.Name())
-		if _, isOwn := own[dir]; isOwn || suffix == "" || !entry.Type().IsRegular() {
-			return nil
-		}
-		caller, _ := filepath.Rel(root, dir)
-		caller = filepath.ToSlash(caller)
-		for _, called := range calledFrom(name) {
-			if module, ok := own[called]; ok && !slices.Contains(callers[module], caller) {
-				callers[module] = append(callers[module], caller)
-			}
-		}
-		return nil
-	})
-	return callers
-}
-
-// calledFrom lists the real paths of the local modules that a file seems to call.
-func calledFrom(file string) (dirs []string) {
-	content, _, _ := readLimited(os.Open(file))
-	for _, match := range localSourceArgument.FindAllSubmatch(content, -1) {
-		source, _ := localSource(string(match[1]))
-		if dir, err := realDirectory(filepath.Join(filepath.Dir(file), filepath.FromSlash(source))); err == nil {
-			dirs = append(dirs, dir)
+	add := func(callers map[string][]string, module, caller string) {
+		caller, _ = filepath.Rel(root, caller)
+		if caller = filepath.ToSlash(caller); !slices.Contains(callers[module], caller) {
+			callers[module] = append(callers[module], caller)
 		}
 	}
-	return dirs
+	for name := range filesUnder(searchTop(root, own)) {
+		dir := filepath.Dir(name)
+		_, isOwn := own[dir]
+		_, suffix := splitSuffix(name)
+		switch {
+		case filepath.Ext(name) == ".hcl" && !strings.HasSuffix(name, "test.hcl"):
+			for _, source := range sourcesIn(name) {
+				source, _, _ = strings.Cut(source, "?")
+				for real, module := range own {
+					if path.Base(source) == filepath.Base(real) {
+						add(found.Terragrunt, module, name)
+					}
+				}
+			}
+		case suffix != "" && !isOwn:
+			for _, source := range sourcesIn(name) {
+				local, isLocal := localSource(source)
+				called, _ := realDirectory(filepath.Join(dir, filepath.FromSlash(local)))
+				if module, ok := own[called]; ok && isLocal {
+					add(found.Directories, module, dir)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// filesUnder yields the regular files below a directory, but not those in hidden directories such as .terraform.
+func filesUnder(top string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		seen := 0
+		// A directory that cannot be read has no callers that planx could try.
+		_ = filepath.WalkDir(top, func(name string, entry fs.DirEntry, err error) error {
+			switch seen++; {
+			case seen > mostNeighbours:
+				return fs.SkipAll
+			case err != nil || name == top:
+			case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+				return fs.SkipDir
+			case entry.Type().IsRegular() && !yield(name):
+				return fs.SkipAll
+			}
+			return nil
+		})
+	}
+}
+
+func sourcesIn(file string) (sources []string) {
+	content, _, _ := readLimited(os.Open(file))
+	for _, match := range sourceArgument.FindAllSubmatch(content, -1) {
+		sources = append(sources, string(match[1]))
+	}
+	return sources
 }
 
 func searchTop(root string, modules map[string]string) string {
@@ -80,6 +106,10 @@ func searchTop(root string, modules map[string]string) string {
 		}
 	}
 	top := root
+	// Terragrunt units lie beside the directory that holds their modules.
+	if filepath.Base(filepath.Dir(root)) == "modules" {
+		top = filepath.Dir(filepath.Dir(root))
+	}
 	for module := range modules {
 		for top != filepath.Dir(top) && !isWithin(top, module) {
 			top = filepath.Dir(top)

@@ -79,6 +79,10 @@ func alignArms(m mistake) []Repair {
 		names = append(names, name)
 	}
 	collection := m.q.Eval(m.diagnosis.Scope, full).Value.Type()
+	// Where data has objects beside other things, it is the data that is wrong, and a filter would only hide that.
+	if _, isRecord := ref.Unwrap(full).(*hclsyntax.ObjectConsExpr); !isRecord && !holdsOnlyMappings(collection) {
+		return nil
+	}
 	var loop string
 	switch _, isObject := ref.Unwrap(empty).(*hclsyntax.ObjectConsExpr); {
 	case !isEmptyConstructor(empty):
@@ -95,6 +99,15 @@ func alignArms(m mistake) []Repair {
 		Assumption: "the entries are meant to differ in type, and can be worked out even where the condition drops them",
 		Edits:      replace(choice.Range(), loop),
 	}}
+}
+
+func holdsOnlyMappings(ty cty.Type) bool {
+	for element := range ctyval.ElementTypes(ty) {
+		if !ctyval.IsMapping(element) {
+			return false
+		}
+	}
+	return true
 }
 
 func isEmptyConstructor(e hclsyntax.Expression) bool {

@@ -10,6 +10,7 @@ import (
 	"planx/eval"
 	"planx/eval/depend"
 	"planx/planread/config"
+	"planx/planread/terragrunt"
 	"planx/rewrite/rule"
 )
 
@@ -23,10 +24,14 @@ func (t *trial) tryOtherRoots() error {
 	}
 	var dirs []string
 	for _, m := range t.modulesAroundEdits() {
-		if m.Parent == nil || m.Downloaded {
+		// A root is seldom called, so the repository is searched for its sake only where objects could be lost.
+		if m.Downloaded || m.Parent == nil && !t.rekeys() {
 			continue
 		}
-		for _, dir := range t.OtherCallers()[m.Dir] {
+		if file := t.otherUnit(m); file != "" && t.rekeys() {
+			return fmt.Errorf("it changes keys in a module that %s gives to other Terragrunt units, which would get no moved blocks", file)
+		}
+		for _, dir := range t.OtherCallers().Directories[m.Dir] {
 			dirs = appendNew(dirs, dir)
 		}
 	}
@@ -39,6 +44,16 @@ func (t *trial) tryOtherRoots() error {
 		}
 	}
 	return nil
+}
+
+// otherUnit names a Terragrunt file by which a module has another state than the one at hand, or gives "".
+func (t *trial) otherUnit(m *config.Module) string {
+	files := t.OtherCallers().Terragrunt[m.Dir]
+	// The one unit of a root is the one that is open. Any other .hcl file is included by units, and so by several.
+	if len(files) == 0 || len(files) == 1 && m.Parent == nil && path.Base(files[0]) == terragrunt.ConfigFile {
+		return ""
+	}
+	return files[len(files)-1]
 }
 
 func (t *trial) tryOtherRoot(dir string) error {

@@ -33,8 +33,8 @@ type Rewrite struct {
 	Lengths  rule.Lengths
 	OldKeys  []rule.KeyTable
 
-	// OtherCallers gives the directories, outside this configuration, that call each of its modules. It may be nil.
-	OtherCallers func() map[string][]string
+	// OtherCallers finds the other users of this configuration's modules. It may be nil.
+	OtherCallers func() config.Callers
 }
 
 func (r Rewrite) rekeys() bool { return r.Safety == rule.Rekeys }
