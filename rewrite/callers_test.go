@@ -82,3 +82,18 @@ func TestNothingIsAssumedOfWhatADataSourceFinds(t *testing.T) {
 		}
 	}
 }
+
+func TestTheVariablesOfAnotherEnvironmentRefuteAnAssumption(t *testing.T) {
+	files := map[string]string{
+		"unknowns.tf": unknowns, "terraform.tfvars": `extra = ["a"]`,
+		"main.tf": "variable \"extra\" {}\n" + source("", `count = length(distinct(concat(["ssm", local.a], var.extra)))`),
+	}
+	const assumption = "no element in common"
+	for extra, want := range map[string]bool{`["b"]`: true, `["ssm"]`: false} {
+		files["envs/prod.tfvars"] = "extra = " + extra
+		_, advice := adviceIn(t, ".", files)
+		if got := slices.ContainsFunc(advice.Fixes, func(fix *rewrite.Fix) bool { return strings.Contains(fix.Assumption, assumption) }); got != want {
+			t.Errorf("with %s, a fix that assumes %q is offered: %t", extra, assumption, got)
+		}
+	}
+}

@@ -54,7 +54,8 @@ func (t *trial) tryUnseenCallers() error {
 			continue
 		}
 		tried[m.Dir] = true
-		if err := t.subject(sampled, instances[0]).tryCallers(t.editsArgumentsOf(m)); err != nil {
+		s := t.subject(sampled, instances[0])
+		if err := s.tryCallers(s.declaredCallers(sampled, m), t.editsArgumentsOf(m)); err != nil {
 			return err
 		}
 	}
@@ -159,7 +160,8 @@ func (s *subject) name() string {
 	return "module." + s.module.Call.Name
 }
 
-func (s *subject) tryCallers(callIsEdited bool) error {
+// tryCallers tries the declared callers, and then those that it derives from the given one.
+func (s *subject) tryCallers(declared []caller, callIsEdited bool) error {
 	var err error
 	if s.module.Call != nil { // the root has been compared with these values
 		err = s.try(caller{inputs: s.given, situation: "another caller gives " + s.name() + " the same values"})
@@ -173,7 +175,7 @@ func (s *subject) tryCallers(callIsEdited bool) error {
 		return err
 	}
 	assumed := map[string]bool{}
-	for _, c := range s.callers() {
+	for _, c := range append(declared, s.callers()...) {
 		if c.unless != "" && assumed[c.unless] || maps.EqualFunc(c.inputs, s.given, cty.Value.RawEquals) {
 			continue
 		}

@@ -59,6 +59,8 @@ func TestCallersThatTheConfigurationDoesNotHave(t *testing.T) {
 			"compact(var.v)", "var.v", rule.Assumes, "have their defaults", ""},
 		"no blank in the default": {calling("["+id+"]", `default = ["a"]`, counted("length(compact(var.v))")),
 			"compact(var.v)", "var.v", rule.Assumes, "", ""},
+		"a call that is switched off": {"module \"off\" {\nsource = \"./m\"\ncount = 0\nv = [\"\"]\n}\n" + calling("["+id+"]", "", counted("length(compact(var.v))")),
+			"compact(var.v)", "var.v", rule.Assumes, "module.off is switched on", ""},
 		"an optional attribute": {calling("{ key = "+id+" }", `type = object({ key = optional(string) })`, counted("length(compact([var.v.key]))")),
 			"compact([var.v.key])", "[var.v.key]", rule.Assumes, "is left out", ""},
 		"a flag that gives a blank": {calling(id, "", flag+counted(`length(compact([var.on ? var.v : ""]))`)),

@@ -1,0 +1,74 @@
+package trial
+
+import (
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/planread/config"
+)
+
+// mostDeclaredCallers is how many idle calls, or variable files, are tried for one module.
+const mostDeclaredCallers = 10
+
+// declaredCallers lists the uses of a module that are written down, but are not in effect: the calls that have no
+// instance under these inputs or, for the root, the variable files of other environments.
+func (s *subject) declaredCallers(sampled *eval.Query, module *config.Module) []caller {
+	if module.Parent == nil {
+		return s.variableFiles(sampled.Config)
+	}
+	var callers []caller
+	for m := range sampled.Config.Root.All() {
+		if m.Dir != module.Dir || len(sampled.Modules(m)) > 0 || len(callers) == mostDeclaredCallers {
+			continue
+		}
+		idle := standIn(sampled, m)
+		values := map[string]cty.Value{}
+		for name := range m.Variables {
+			values[name], _ = sampled.Variable(idle, name).Value.UnmarkDeep()
+		}
+		callers = append(callers, caller{inputs: s.givingAll(values), situation: idle.Addr.WithoutKeys().String() + " is switched on"})
+	}
+	return callers
+}
+
+// standIn gives an instance of a module, whether or not it has any.
+func standIn(q *eval.Query, m *config.Module) *eval.Module {
+	if instances := q.Modules(m); len(instances) > 0 {
+		return instances[0]
+	}
+	return standIn(q, m.Parent).Call(m.Call.Name).StandIn().Child()
+}
+
+// variableFiles looks beside the root's sources, and one directory down.
+func (s *subject) variableFiles(c *config.Config) (callers []caller) {
+	for _, pattern := range []string{"*.tfvars", "*.tfvars.json", "*/*.tfvars", "*/*.tfvars.json"} {
+		names, _ := fs.Glob(c.Directory(), pattern)
+		for _, name := range names {
+			if len(callers) == mostDeclaredCallers {
+				return callers
+			}
+			assignments, _ := c.Assignments(nil, []config.VarFlag{{File: true, Text: name}}) // a broken file gives none
+			values := map[string]cty.Value{}
+			for variable, assignment := range assignments {
+				values[variable] = assignment.Value
+			}
+			callers = append(callers, caller{inputs: s.givingAll(values), situation: "the variables are those of " + name})
+		}
+	}
+	return callers
+}
+
+// givingAll sets the variables that have a known value, and leaves the others as given.
+func (s *subject) givingAll(values map[string]cty.Value) inputs {
+	in := s.given
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if values[name].IsWhollyKnown() {
+			in, _ = s.giving(in, s.module.Variables[name], values[name])
+		}
+	}
+	return in
+}
