@@ -29,10 +29,16 @@ func (s *Secrets) InProse(text string) []Span {
 	if s == nil || len(text) < mark.MinSecretLength {
 		return nil
 	}
-	return s.texts().all.find(text, func(piece string, at Span) bool {
+	repeats := s.texts().all.find(text, func(piece string, at Span) bool {
 		isQuoted := strings.Count(strings.ReplaceAll(text[:at.Start], `\"`, ""), `"`)%2 == 1
 		return (isQuoted || !ordinaryWords.MatchString(piece)) && !s.public()[piece]
 	})
+	for i, at := range repeats {
+		if at.End-at.Start < mark.MinSecretLength+len(`""`) && text[at.Start] == '"' && text[at.End-1] == '"' {
+			repeats[i] = Span{Start: at.Start + 1, End: at.End - 1} // a short constant, which is known only with its quotes
+		}
+	}
+	return Union(repeats, s.messages().findAll(text))
 }
 
 // ordinaryWords matches what a sentence about a plan could hold by itself, such as "created" or "for_each".

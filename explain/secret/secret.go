@@ -33,6 +33,7 @@ type Secrets struct {
 	written   func() *written
 	derived   func() *derived
 	texts     func() *texts
+	messages  func() *finder
 	public    func() map[string]bool
 	fileSpans sync.Map // file name to quotedFile
 }
@@ -43,6 +44,7 @@ func Of(p *plan.Plan, e *eval.Evaluator) *Secrets {
 	s.written = sync.OnceValue(s.findWritten)
 	s.derived = sync.OnceValue(s.findDerived)
 	s.texts = sync.OnceValue(s.findTexts)
+	s.messages = sync.OnceValue(s.findMessages)
 	s.public = sync.OnceValue(s.findPublic)
 	return s
 }

@@ -1,0 +1,122 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/eval/depend"
+)
+
+// findMessages collects what the evaluator's own errors say about secrets that have no mark, and so are not left out of them.
+// Such a text is masked whole, wherever it is repeated: the secret in it may be short, an ordinary word, or transformed.
+func (s *Secrets) findMessages() *finder {
+	found := &finder{}
+	if !s.hasSources() || s.evaluator.PlanSucceeded() && s.evaluator.PlanIsCurrent() || s.derived().planned == nil {
+		return found
+	}
+	m := messages{written: s.written(), q: query(s.evaluator), marking: query(s.derived().planned), found: found}
+	for n := range s.readersOfUnmarked() {
+		for _, module := range m.q.Modules(n.Module) {
+			m.addErrors(module, n)
+			m.addConditions(module, n)
+		}
+	}
+	return found
+}
+
+// readersOfUnmarked lists the declarations that hold or read a secret with no mark.
+func (s *Secrets) readersOfUnmarked() map[depend.Node]bool {
+	readers := map[depend.Node]bool{}
+	var visit func(n depend.Node)
+	visit = func(n depend.Node) {
+		if readers[n] || !n.Declared() {
+			return
+		}
+		readers[n] = true
+		if n.Kind == depend.Resource || n.Kind == depend.Provider || isDeclaredSecret(n) { // which hand on only what has a mark
+			return
+		}
+		for _, use := range s.evaluator.Graph.Uses(n) {
+			visit(use.In)
+			if called := use.In.Module.Called(use.In.Name); use.In.Kind == depend.Call && called != nil {
+				visit(depend.Node{Module: called, Kind: depend.Variable, Name: use.Argument})
+			}
+		}
+	}
+	w := s.written()
+	for n := range w.declarations {
+		visit(n)
+	}
+	for n := range w.arguments {
+		readers[n] = true
+	}
+	for _, n := range w.marking {
+		readers[n] = true
+	}
+	for n := range s.derived().echoed {
+		readers[n] = true
+	}
+	return readers
+}
+
+type messages struct {
+	written    *written
+	q, marking *eval.Query
+	found      *finder
+}
+
+func (m messages) addErrors(module *eval.Module, n depend.Node) {
+	problems := errorsOf(m.q, module, n)
+	same := m.marking.SameModule(module)
+	if len(problems) == 0 || same == nil {
+		return
+	}
+	// With the marks, the evaluator leaves out what would tell of the secret. So an error that is the same there tells nothing.
+	harmless := map[string]bool{}
+	for _, problem := range errorsOf(m.marking, same, n) {
+		harmless[problem.Detail] = true
+	}
+	for _, problem := range problems {
+		opening := callOpening.FindString(problem.Detail)
+		quotesLiteral := opening != "" && problem.Context != nil && m.written.hasLiteralIn(*problem.Context)
+		if !harmless[problem.Detail] || quotesLiteral {
+			m.found.add(strings.Trim(strings.TrimPrefix(problem.Detail, opening), ":. "))
+		}
+	}
+}
+
+func errorsOf(q *eval.Query, module *eval.Module, n depend.Node) hcl.Diagnostics {
+	b := module.Block(n)
+	if b == nil {
+		return q.Declared(module, n).Diagnostics
+	}
+	problems := slices.Clone(q.Expansion(b).Diagnostics)
+	if b.Resource != nil {
+		for _, i := range q.InstancesOrStandIn(b) {
+			problems = append(problems, q.Configuration(i).Diagnostics...)
+		}
+	}
+	return problems
+}
+
+func (m messages) addConditions(module *eval.Module, n depend.Node) {
+	for _, condition := range n.Conditions() {
+		if condition.Message == nil || len(condition.Message.Variables()) == 0 {
+			continue
+		}
+		for _, scope := range m.q.Scopes(module, n) {
+			same, ok := sameScope(m.marking, scope)
+			if !ok {
+				continue
+			}
+			message := m.marking.Eval(same, condition.Message).Value
+			if text, _ := message.Unmark(); message.IsMarked() && text.Type() == cty.String && text.IsKnown() && !text.IsNull() {
+				m.found.add(strings.TrimSpace(text.AsString()))
+			}
+		}
+	}
+}
