@@ -164,7 +164,7 @@ func nearest(text string, candidates []string) (near []string) {
 
 // blocked returns the errors of a plan that failed, or may have. It spares a plan that succeeded the check.
 func blocked(ctx context.Context, p *project.Project) *check.Report {
-	if e := p.Evaluator; !p.Failed() && (e == nil || e.PlanSucceeded() && e.PlanIsCurrent() || p.Input.Log != nil && !e.Stale()) {
+	if !mayHaveFailed(p) {
 		return nil
 	}
 	found := p.Summary(ctx)
@@ -175,4 +175,16 @@ func blocked(ctx context.Context, p *project.Project) *check.Report {
 		return nil
 	}
 	return found
+}
+
+// mayHaveFailed is false where the engine has said that just these sources and variables plan, and where there are none to check.
+func mayHaveFailed(p *project.Project) bool {
+	switch e := p.Evaluator; {
+	case p.Failed():
+		return true
+	case e == nil || e.PlanSucceeded() && e.PlanIsCurrent():
+		return false
+	default:
+		return p.Input.Log == nil || e.Stale() || p.IsPredicted()
+	}
 }

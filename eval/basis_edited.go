@@ -57,7 +57,7 @@ func (q *Query) existingKeys(b *Block) []addr.Key {
 
 func (e edited) recorded(q *Query, i *Instance) (*plan.Change, *plan.Object) {
 	change, prior := e.Basis.recorded(q, i)
-	if change != nil && q.undoesMove(change, i) {
+	if change != nil && q.lacksMove(change, i) && !q.queryOf(e.before).lacksMove(change, i) {
 		return nil, nil
 	}
 	if prior != nil {
@@ -78,8 +78,8 @@ func (e edited) recorded(q *Query, i *Instance) (*plan.Change, *plan.Object) {
 	return change, nil
 }
 
-// undoesMove reports whether the plan moves an object to an instance, by a moved block that these sources lack.
-func (q *Query) undoesMove(change *plan.Change, i *Instance) bool {
+// lacksMove reports whether the plan moves an object to an instance, and these sources have no moved block that would.
+func (q *Query) lacksMove(change *plan.Change, i *Instance) bool {
 	if change.PreviousAddress == "" {
 		return false
 	}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
+	"path/filepath"
 	"slices"
 
 	"planx/explain/review"
@@ -37,7 +37,7 @@ func (p *Project) Review(ctx context.Context, base string) (*review.Review, erro
 		return nil, errors.New("--base evaluates the edits over the state, which a log lacks; pass the output of `show -json`, or the saved plan")
 	}
 	in.Base = &review.Base{Name: base, Environ: p.Options.Environ, Flags: p.variableFlags()}
-	if files, isDirectory := p.Options.directory(base); isDirectory {
+	if files, isDirectory := p.Options.rootAt(base); isDirectory {
 		return p.reviewSince(ctx, in, files)
 	}
 	return p.reviewRevision(ctx, in)
@@ -75,20 +75,23 @@ func (p *Project) reviewSince(ctx context.Context, in review.Inputs, files fs.FS
 	return r, err
 }
 
-// directory gives the files of a directory that the user has named.
-func (o Options) directory(name string) (fs.FS, bool) {
-	if o.Files != nil {
-		info, err := fs.Stat(o.Files, filetree.Name(".", name))
-		return filetree.Sub(o.Files, name), err == nil && info.IsDir()
+// rootAt gives the files of a directory that the user has named. It is false unless that holds sources,
+// so that a branch may have the name of another directory.
+func (o Options) rootAt(name string) (fs.FS, bool) {
+	var files fs.FS = filetree.Dir(o.path(name))
+	switch {
+	case o.Files != nil:
+		files = filetree.Sub(o.Files, name)
+	case o.unit != nil && !filepath.IsAbs(name):
+		files = filetree.Dir(filepath.Join(o.unit.Dir, name))
 	}
-	info, err := os.Stat(o.path(name))
-	return filetree.Dir(o.path(name)), err == nil && info.IsDir()
+	return files, config.HasSources(files)
 }
 
 func (p *Project) reviewRevision(ctx context.Context, in review.Inputs) (*review.Review, error) {
 	revision, err := git.Open(ctx, p.Options.Dir, in.Base.Name)
 	if err != nil {
-		return nil, fmt.Errorf("--base %s is not a directory, and %w", in.Base.Name, err)
+		return nil, fmt.Errorf("--base %s is no directory with sources, and %w", in.Base.Name, err)
 	}
 	r, err := p.reviewSince(ctx, in, revision)
 	if failure := revision.Close(); failure != nil || err != nil {

@@ -79,11 +79,11 @@ func (w reviewWriter) height(row *review.Row, depth int) int {
 
 // row writes one line, with the aside at its right end. What does not fit goes below, but an edit loses the start of its name first.
 func (w reviewWriter) row(row *review.Row, depth int) {
-	const gap, fewestToRead = "  ", 28
-	head, below := w.rowHead(row, depth), strings.Repeat(" ", 2*depth)+noSymbol+gap
+	const spacing, fewestToRead = "  ", 28
+	head, below := w.rowHead(row, depth), strings.Repeat(" ", 2*depth)+noSymbol+spacing
 	room := w.Width - ansi.StringWidth(head)
 	if row.Aside != "" {
-		room -= len(gap) + ansi.StringWidth(row.Aside)
+		room -= len(spacing) + ansi.StringWidth(row.Aside)
 	}
 	text := row.Text
 	if ansi.StringWidth(text) > room && !w.showsAll(row, depth) {
@@ -93,7 +93,7 @@ func (w reviewWriter) row(row *review.Row, depth int) {
 		}
 	}
 	withAside := func(line string) {
-		padding := max(w.Width-ansi.StringWidth(line)-ansi.StringWidth(row.Aside), len(gap))
+		padding := max(w.Width-ansi.StringWidth(line)-ansi.StringWidth(row.Aside), len(spacing))
 		w.line(strings.TrimRight(line+strings.Repeat(" ", padding)+w.paint(faint, row.Aside), " "))
 	}
 	switch {
@@ -103,11 +103,11 @@ func (w reviewWriter) row(row *review.Row, depth int) {
 		w.wrapped(head, below, text+w.aside(row.Aside))
 	case row.Kind == review.EditRow || row.Kind == review.HeadingRow:
 		if w.wrapped(head, below, text); row.Aside != "" {
-			w.wrapped(below, below+gap, w.paint(faint, row.Aside))
+			w.wrapped(below, below+spacing, w.paint(faint, row.Aside))
 		}
 	default:
 		withAside(strings.TrimRight(head, " "))
-		w.wrapped(below, below+gap, text)
+		w.wrapped(below, below+spacing, text)
 	}
 }
 

@@ -63,8 +63,7 @@ func (w treeWriter) node(indent string, n *change.Node) {
 // module lists a module instance, a call or a fold. Where many instances of a call are simply created,
 // their blocks are added up.
 func (w treeWriter) module(indent, label string, n *change.Node) {
-	const fewestToAddUp = 3
-	if n.Kind != change.KindCall || n.Size < fewestToAddUp || n.Counts.Of(change.Create) < n.Counts.Changes || w.Diffs || w.Unchanged || w.state {
+	if !w.addsUp(n) {
 		w.line(noSymbol, indent, w.paint(place, label), w.aside(w.counts(n)))
 		w.children(indent+"  ", n)
 		return
@@ -75,6 +74,13 @@ func (w treeWriter) module(indent, label string, n *change.Node) {
 	for _, block := range slices.Sorted(maps.Keys(created)) {
 		w.line(w.symbol("+", change.Create), indent+"  ", w.safe.Address(block), w.aside(fmt.Sprint(created[block], " to create")))
 	}
+}
+
+func (w treeWriter) addsUp(n *change.Node) bool {
+	const fewest = 3
+	listsEach := w.Diffs || w.Unchanged || w.state
+	onlyCreates := n.Counts.Of(change.Create) == n.Counts.Changes
+	return n.Kind == change.KindCall && n.Size >= fewest && onlyCreates && !listsEach
 }
 
 // addUp counts the changes below a node by block, whatever the keys of the modules on the way.

@@ -27,13 +27,17 @@ func (c *Changes) Affects(n Node) bool {
 		c.affected[n] = false // a cycle adds nothing
 		affected = c.Edited(n)
 		for _, need := range c.graph.Needs(n) {
-			// Of all that a module waits for, only its outputs are part of its value.
-			inside := n.Kind == CallEnd && need.Module != n.Module && need.Kind != Output && need.Module != n.Module.Parent
-			affected = affected || (!inside && c.Affects(need))
+			affected = affected || isPartOfValue(n, need) && c.Affects(need)
 		}
 		c.affected[n] = affected
 	}
 	return affected
+}
+
+// isPartOfValue is false for what the end of a module call merely waits for: all inside the module but its outputs.
+func isPartOfValue(n, need Node) bool {
+	isInside := need.Module != n.Module && need.Module != n.Module.Parent
+	return n.Kind != CallEnd || !isInside || need.Kind == Output
 }
 
 // Edited reports whether a node is new, or is written otherwise than before.

@@ -40,7 +40,7 @@ func Predict(q *eval.Query) *Prediction {
 		}
 	}
 	p.addLeftovers()
-	slices.SortStableFunc(p.changes, func(a, b placedChange) int { return a.address.Compare(b.address) })
+	slices.SortStableFunc(p.changes, func(a, b addressedChange) int { return a.address.Compare(b.address) })
 
 	planned := map[*plan.Change]bool{}
 	for _, c := range q.Plan.Changes {
@@ -60,12 +60,12 @@ func Predict(q *eval.Query) *Prediction {
 
 type predictor struct {
 	q                           *eval.Query
-	changes                     []placedChange
+	changes                     []addressedChange
 	kept                        map[*plan.Object]bool // the objects of the state that have an instance
 	undecided, unread, doubtful names
 }
 
-type placedChange struct {
+type addressedChange struct {
 	address addr.Instance
 	*plan.Change
 }
@@ -92,7 +92,7 @@ func (p *predictor) addInstance(i *eval.Instance) {
 		return
 	}
 	if object.Change != nil && (!object.Predicted || isPlanned(object)) {
-		p.changes = append(p.changes, placedChange{address, object.Change})
+		p.changes = append(p.changes, addressedChange{address, object.Change})
 		return
 	}
 	c := &plan.Change{
@@ -117,7 +117,7 @@ func (p *predictor) addInstance(i *eval.Instance) {
 	case c.Action.Replaces():
 		c = p.withReason(c, i, object.Change)
 	}
-	p.changes = append(p.changes, placedChange{address, c})
+	p.changes = append(p.changes, addressedChange{address, c})
 }
 
 // isPlanned reports whether a predicted object has come out as the plan has it.
@@ -145,11 +145,11 @@ func (p *predictor) withReason(c *plan.Change, i *eval.Instance, planned *plan.C
 // addLeftovers is for the entries and the objects that no instance has claimed.
 func (p *predictor) addLeftovers() {
 	for _, c := range p.q.Plan.Changes {
-		if c.Deposed != "" || c.Action == plan.Invoke {
-			p.changes = append(p.changes, placedChange{c.Instance(), c})
+		if isCarriedOver(c) {
+			p.changes = append(p.changes, addressedChange{c.Instance(), c})
 		} else if len(p.undecided) > 0 {
 			if _, presence := Find(p.q, c.Instance()); presence == Undecided {
-				p.changes = append(p.changes, placedChange{c.Instance(), c})
+				p.changes = append(p.changes, addressedChange{c.Instance(), c})
 			}
 		}
 	}
@@ -168,8 +168,13 @@ func (p *predictor) addLeftovers() {
 				Provider: object.Provider, Action: action, Before: object.Value, Reason: p.reasonToRemove(address),
 			}
 		}
-		p.changes = append(p.changes, placedChange{address, c})
+		p.changes = append(p.changes, addressedChange{address, c})
 	}
+}
+
+// isCarriedOver reports whether an entry is of a kind that planx does not predict.
+func isCarriedOver(c *plan.Change) bool {
+	return c.Deposed != "" || !c.Resource.Mode.IsRecorded() || c.Resource.Mode == addr.Data && c.Action != plan.Read
 }
 
 // removal is Delete, unless a removed block says to leave the object alone.

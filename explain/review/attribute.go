@@ -115,17 +115,17 @@ func closure(start *Edit, next func(*Edit) []*Edit) map[*Edit]bool {
 	return found
 }
 
-// trial holds the worlds in which one edit is tried, each made when it is first needed. It is for one goroutine.
-type trial struct {
+// experiment holds the worlds in which one edit is tried, each made when it is first needed. It is for one goroutine.
+type experiment struct {
 	all, none      *eval.Query
 	without, alone func() *eval.Query
 	// leftOut compares without with all, and madeAlone none with alone.
 	leftOut, madeAlone func() *divergence
 }
 
-func (a *attribution) trialOf(e *Edit) trial {
+func (a *attribution) experimentWith(e *Edit) experiment {
 	needed, needing := a.needed(e), a.needing(e)
-	t := trial{
+	t := experiment{
 		all: a.all.Query(a.q.Context()), none: a.none.Query(a.q.Context()),
 		without: sync.OnceValue(func() *eval.Query { return a.worldOr(a.all, func(other *Edit) bool { return !needing[other] }) }),
 		alone:   sync.OnceValue(func() *eval.Query { return a.worldOr(a.none, func(other *Edit) bool { return needed[other] }) }),
@@ -136,9 +136,9 @@ func (a *attribution) trialOf(e *Edit) trial {
 }
 
 func (a *attribution) try(e *Edit) {
-	t := a.trialOf(e)
+	t := a.experimentWith(e)
 	e.effects = map[*Entry]effect{}
-	providers := providerTrial{trial: t, differs: map[nodeKey]bool{}}
+	providers := providerExperiment{experiment: t, differs: map[nodeKey]bool{}}
 	for _, target := range a.targets {
 		if !a.reached[e][target.node] || a.q.Err() != nil {
 			continue
@@ -156,7 +156,7 @@ func (a *attribution) try(e *Edit) {
 }
 
 // effectOn asks both questions of a change. Where no other edit reaches it, they are one.
-func (t trial) effectOn(target target, isSole bool) (found effect, alters bool) {
+func (t experiment) effectOn(target target, isSole bool) (found effect, alters bool) {
 	outcome := func(q *eval.Query) compare.Outcome { return compare.OutcomeAt(q, target.address) }
 	if found.paths, alters = t.leftOut().differences(target); !alters && !isSole {
 		found.paths, alters = t.madeAlone().differences(target)

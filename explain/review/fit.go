@@ -38,10 +38,10 @@ func Fit(rows []*Row, lines int, height func(row *Row, depth int) int) {
 type fitting struct {
 	left    int
 	height  func(row *Row, depth int) int
-	visible []placedRow
+	visible []nestedRow
 }
 
-type placedRow struct {
+type nestedRow struct {
 	*Row
 	depth int
 }
@@ -51,7 +51,7 @@ const mostDetails = 40
 
 // take makes a row visible with the children that it must show, and gives their lines.
 func (f *fitting) take(row *Row, depth int) int {
-	f.visible = append(f.visible, placedRow{row, depth})
+	f.visible = append(f.visible, nestedRow{row, depth})
 	if row.Vital && depth == 0 && row.Category == change.Update {
 		for row.Shown < min(len(row.Children()), mostDetails) && row.Children()[row.Shown].Kind == DetailRow {
 			row.Shown++

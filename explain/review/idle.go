@@ -21,7 +21,7 @@ import (
 
 // whyIdle says what keeps an edit from changing any object. It follows the difference that the edit makes
 // from one declaration to those that use it, until it is lost.
-func (a *attribution) whyIdle(e *Edit, t trial) string {
+func (a *attribution) whyIdle(e *Edit, t experiment) string {
 	nodes := slices.DeleteFunc(a.nodesOf(a.q.Config, e, e.Now), func(n depend.Node) bool { return !n.Declared() })
 	if reason := a.overridden(e, nodes); reason != "" || len(nodes) == 0 {
 		return reason
@@ -66,7 +66,7 @@ func (a *attribution) overridden(e *Edit, nodes []depend.Node) string {
 		_, isOutside := a.variables.outside[n.Name]
 		switch winner := a.variables.present[n.Name]; {
 		case isOutside:
-			reason = "a flag or the environment overrides it"
+			reason = "the plan has another value, from a flag or an older file"
 		case winner.Source == "" || winner.Source == e.File() || e.Kind == edits.Removed && inFile:
 		case winner.Range.Filename != "":
 			reason = position(winner.Range) + " overrides it"

@@ -133,14 +133,14 @@ func (a *attribution) refactors(e *Edit) func(target) bool {
 	}
 }
 
-// providerTrial remembers which provider configurations an edit alters.
-type providerTrial struct {
-	trial
+// providerExperiment remembers which provider configurations an edit alters.
+type providerExperiment struct {
+	experiment
 	differs map[nodeKey]bool
 }
 
 // reconfigures reports whether an edit alters the configuration of a change's provider.
-func (a *attribution) reconfigures(e *Edit, p providerTrial, t target) bool {
+func (a *attribution) reconfigures(e *Edit, p providerExperiment, t target) bool {
 	m := declaredModule(a.q.Config, t.address.Module)
 	if m == nil || m.Resources[t.address.Resource] == nil {
 		return false

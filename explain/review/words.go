@@ -21,7 +21,7 @@ const (
 	fullWidth  = 2000
 )
 
-// narrow cuts two versions of a safe text to a width, around the first place where they differ.
+// narrow cuts two versions of a safe text to a width, around the first position at which they differ.
 func narrow(before, after string, width int) (string, string) {
 	const context = 4 // bytes
 	if len(before) <= width && len(after) <= width {
@@ -123,8 +123,28 @@ func quote(safe *present.Presenter, side edits.Side) (q quoted) {
 // sides quotes an edit. hidden says that neither side may be shown: what is secret in one version is so in the other.
 func (r *Review) sides(e *Edit) (base, now quoted, hidden bool) {
 	base, now = quote(r.baseSafe, e.Base), quote(r.safe, e.Now)
-	hidden = e.secret || e.Kind == edits.Changed && base.masked != now.masked
+	base.value, now.value = r.safe.Text(base.value), r.safe.Text(now.value)
+	hidden = e.secret || r.changesOnlySecrets(e) || e.Kind == edits.Changed && base.masked != now.masked
 	return base, now, hidden && !r.safe.Reveals()
+}
+
+// changesOnlySecrets finds an edit that takes a password out of the sources: nothing marks the literal in the base.
+func (r *Review) changesOnlySecrets(e *Edit) bool {
+	if !e.Base.Exists() || e.isRename() {
+		return false
+	}
+	found := false
+	for _, entry := range e.Changes {
+		for _, d := range e.ownDetails(entry) {
+			switch {
+			case r.safe.Hides(d.Before) || r.safe.Hides(d.After):
+				found = true
+			case !d.isUnknown():
+				return false
+			}
+		}
+	}
+	return found
 }
 
 // editName names what an edit is of. The keys inside a secret are left out.
@@ -205,7 +225,7 @@ func (r *Review) Diff(e *Edit) (lines []DiffLine) {
 	base, now, hidden := r.sides(e)
 	for n, side := range []quoted{base, now} {
 		for _, line := range side.lines {
-			if hidden {
+			if line.Text = r.safe.Text(line.Text); hidden {
 				line.Text = present.Masked
 			}
 			lines = append(lines, DiffLine{[]change.Op{change.Removed, change.Added}[n], line.Number, line.Text})

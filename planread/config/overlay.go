@@ -85,3 +85,9 @@ func VariableFiles(dir fs.FS) []string {
 	names, _ := fsTree{dir}.list(".") // a saved plan may be far from its directory
 	return variableFiles(names)
 }
+
+// HasSources reports whether a directory has any configuration file.
+func HasSources(dir fs.FS) bool {
+	names, _ := fsTree{dir}.list(".") // what cannot be listed has none
+	return len(configurationFiles(names, true)) > 0
+}

@@ -346,18 +346,18 @@ func (c comparison) collection(path []string, before, after hclsyntax.Expression
 // operands compares two expressions that differ only inside their operands. It is false for any others.
 func (c comparison) operands(path []string, before, after hclsyntax.Expression) bool {
 	old, now := operandsOf(before), operandsOf(after)
-	oldGaps, gaps := between(before.Range(), old), between(after.Range(), now)
-	sameGap := func(a, b hcl.Range) bool {
+	oldSyntax, syntax := between(before.Range(), old), between(after.Range(), now)
+	sameSyntax := func(a, b hcl.Range) bool {
 		return strings.ReplaceAll(c.base.wordsIn(a), " ,", "") == strings.ReplaceAll(c.now.wordsIn(b), " ,", "")
 	}
-	if len(old) == 0 || !slices.EqualFunc(oldGaps, gaps, sameGap) {
+	if len(old) == 0 || !slices.EqualFunc(oldSyntax, syntax, sameSyntax) {
 		return false
 	}
 	for n := range old {
-		c.keep(string(oldGaps[n].SliceBytes(c.base.bytes)))
+		c.keep(string(oldSyntax[n].SliceBytes(c.base.bytes)))
 		c.expression(path, old[n], now[n])
 	}
-	c.keep(string(oldGaps[len(old)].SliceBytes(c.base.bytes)))
+	c.keep(string(oldSyntax[len(old)].SliceBytes(c.base.bytes)))
 	return true
 }
 
@@ -383,12 +383,12 @@ func operandsOf(e hclsyntax.Expression) []hclsyntax.Expression {
 }
 
 // between gives the ranges before, between and after the operands of an expression.
-func between(whole hcl.Range, operands []hclsyntax.Expression) (gaps []hcl.Range) {
+func between(whole hcl.Range, operands []hclsyntax.Expression) (ranges []hcl.Range) {
 	for _, operand := range operands {
-		gaps = append(gaps, hcl.Range{Filename: whole.Filename, Start: whole.Start, End: operand.Range().Start})
+		ranges = append(ranges, hcl.Range{Filename: whole.Filename, Start: whole.Start, End: operand.Range().Start})
 		whole.Start = operand.Range().End
 	}
-	return append(gaps, whole)
+	return append(ranges, whole)
 }
 
 // byLine compares what has no common structure, such as two heredocs.
