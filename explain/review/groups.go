@@ -119,6 +119,9 @@ func fold(entries []*Entry) []*Group {
 	groups = foldVaried(groups)
 	for _, g := range groups {
 		g.settle()
+	}
+	groups = joinForcedAlike(groups)
+	for _, g := range groups {
 		for _, e := range g.Entries {
 			e.group = g
 		}
@@ -175,8 +178,7 @@ func signature(kind Kind, e *Entry) string {
 				forcing = append(forcing, d.shape())
 			}
 		}
-		block := blockOf(first.Change)
-		return fmt.Sprint(block.Module, block.Resource.Type, first.Change.Action, first.Change.Reason, slices.Compact(forcing))
+		return fmt.Sprint(blockOf(first.Change), first.Change.Action, first.Change.Reason, slices.Compact(forcing))
 	case Updated:
 		if len(e.Details) == 0 {
 			return blockOf(c).String()
@@ -205,10 +207,13 @@ func outermost(c *plan.Change) string {
 }
 
 // detailsKey spells the details of an entry, in an order and a form that do not depend on positions.
+// Of a replacement, only what forces it counts.
 func detailsKey(e *Entry, values func(*Entry, Detail) string) string {
-	keys := make([]string, len(e.Details))
-	for n, d := range e.Details {
-		keys[n] = d.shape() + d.Op.Symbol() + d.Note + values(e, d)
+	var keys []string
+	for _, d := range e.Details {
+		if d.Forces || !e.Change.Action.Replaces() {
+			keys = append(keys, d.shape()+d.Op.Symbol()+d.Note+values(e, d))
+		}
 	}
 	slices.Sort(keys)
 	return strings.Join(keys, "\x00")
@@ -328,18 +333,32 @@ func foldVaried(groups []*Group) []*Group {
 	return slices.DeleteFunc(groups, func(g *Group) bool { return len(g.Entries) == 0 })
 }
 
+// joinForcedAlike joins the groups of replacements that the very same known values force, as one new zone does three kinds of subnet.
+func joinForcedAlike(groups []*Group) []*Group {
+	byValues := map[string]*Group{}
+	return slices.DeleteFunc(groups, func(g *Group) bool {
+		first := g.Entries[0]
+		isPlain := func(d Detail) bool { return d.Forces && !d.isUnknown() && !d.After.IsMarked() }
+		if g.Kind != Replaced || g.Likeness != Same || first.Follows != nil || !slices.ContainsFunc(first.Details, isPlain) {
+			return false
+		}
+		key := first.Change.Action.String() + detailsKey(first, sameValues)
+		earlier := byValues[key]
+		if earlier == nil {
+			byValues[key] = g
+			return false
+		}
+		earlier.Entries = append(earlier.Entries, g.Entries...)
+		earlier.putFirstChangesFirst()
+		return true
+	})
+}
+
 // settle orders a complete group, and finds how alike it is.
 func (g *Group) settle() {
 	g.putFirstChangesFirst()
 	if g.Likeness == Varied || g.Kind != Updated && g.Kind != Replaced {
 		return
-	}
-	// Replacements are judged by what forces them.
-	detailsKey := func(e *Entry, values func(*Entry, Detail) string) string {
-		if e.Change.Action.Replaces() {
-			e = &Entry{Change: e.Change, Details: slices.DeleteFunc(slices.Clone(e.Details), func(d Detail) bool { return !d.Forces })}
-		}
-		return detailsKey(e, values)
 	}
 	model := g.Entries[0].First()
 	same, similar := detailsKey(model, sameValues), detailsKey(model, similarValues)
