@@ -34,7 +34,9 @@ type additions struct {
 	edits edits
 	// threaded says that a variable was added.
 	threaded bool
-	passed   map[argumentKey]bool
+	// allNew says not to use again what an earlier edit declared.
+	allNew bool
+	passed map[argumentKey]bool
 }
 
 type argumentKey struct {
@@ -47,7 +49,7 @@ func (a *additions) add(changes ...edits) { a.edits = union(a.edits, changes...)
 // nameIn picks a name for a new declaration. It is not new if an earlier edit of the same fix declared it, and is to be used again.
 func (a *additions) nameIn(m *config.Module, name string, has func(*config.Module, string) bool) (_ string, isNew bool) {
 	for original := range a.q.Base().Config.Root.All() {
-		if original.Dir == m.Dir && has(m, name) && !has(original, name) {
+		if !a.allNew && original.Dir == m.Dir && has(m, name) && !has(original, name) {
 			return name, false
 		}
 	}

@@ -35,7 +35,7 @@ type iterationKey struct {
 	index  code.Expr
 	by     string
 	source keySource
-	// isAttribute says that the key is an attribute of the element, and so means the same in another loop.
+	// isAttribute says that the key is made of attributes of the element, which may be distinct only by chance.
 	isAttribute bool
 }
 
@@ -44,6 +44,22 @@ func (k iterationKey) header(s *site, loop *hclsyntax.ForExpr) code.Loop {
 	header := s.src.loop(loop)
 	header.Key = cmp.Or(k.index, header.Key)
 	return header
+}
+
+// in writes the key of one loop with the variables of another.
+func (k iterationKey) in(loop, other *hclsyntax.ForExpr) iterationKey {
+	k.key = k.key.Renamed(loop.ValVar, other.ValVar)
+	if !k.index.IsZero() && other.KeyVar != "" && other.KeyVar != "_" {
+		k.key, k.index = k.key.Renamed(k.index.String(), other.KeyVar), code.Name(other.KeyVar)
+	}
+	return k
+}
+
+// meansTheSame reports whether entries of two loops that get the same new key had the same old one.
+// The key of an element in one collection says nothing of the element in another.
+func (k iterationKey) meansTheSame(s *site, loop, other *hclsyntax.ForExpr) bool {
+	onlyByKey := k.source == fromNames && k.key == k.index && !mentions(loop.KeyExpr, loop.ValVar)
+	return k.index.IsZero() || onlyByKey || s.code(loop.CollExpr) == s.code(other.CollExpr)
 }
 
 // plainKey is the most lasting key for a loop that needs nothing but the loop's own variables.
@@ -221,32 +237,30 @@ func labelAt(s *site, l *labeller, labels labelled, loop *hclsyntax.ForExpr, pos
 func loopKeying(s *site, loop *hclsyntax.ForExpr, key iterationKey, prefix []code.Expr) keying {
 	k := keying{by: key.by, source: key.source, oldKey: keyFromValue(s, loop)}
 	loops := []*hclsyntax.ForExpr{loop}
-	// Where each merged map is keyed by the same attribute, they can all be rekeyed alike, and later ones still override.
+	// Where the merged maps are all keyed in one way, they can be rekeyed alike, and later ones still override.
 	others, apart := mergedWith(s)
 	for _, other := range others {
-		if sibling, ok := other.(*hclsyntax.ForExpr); ok && key.isAttribute && haveSameKey(s, loop, sibling) {
+		if sibling, ok := other.(*hclsyntax.ForExpr); ok && haveSameKey(s, loop, sibling) && key.meansTheSame(s, loop, sibling) {
 			loops = append(loops, sibling)
 		}
 	}
 	if len(loops) <= len(others) {
 		loops, prefix, k.assumption = loops[:1], slices.Concat(apart, prefix), noOverrides
 	}
-	newKey := func(of *hclsyntax.ForExpr) code.Expr {
-		return prefixed(prefix, key.key.Renamed(loop.ValVar, of.ValVar))
-	}
+	newKey := func(of *hclsyntax.ForExpr) code.Expr { return prefixed(prefix, key.in(loop, of).key) }
 	rekey := func(of *hclsyntax.ForExpr) edits {
-		return slices.Concat(overwrite(of.KeyExpr.Range(), newKey(of).InPlaceOf(of.KeyExpr, of)), s.src.bindKey(of, key.index))
+		return slices.Concat(overwrite(of.KeyExpr.Range(), newKey(of).InPlaceOf(of.KeyExpr, of)), s.src.bindKey(of, key.in(loop, of).index))
 	}
 	k.collection = s.src.edited(loop, rekey(loop))
 	// Other blocks may go over the same collection by the same key, each with a filter of its own.
 	k.alike = repeatedIn(s, func(e expression) bool {
 		other, ok := e.(*hclsyntax.ForExpr)
-		return ok && s.code(other.CollExpr) == s.code(loop.CollExpr) && other.KeyVar == loop.KeyVar &&
+		return ok && s.code(other.CollExpr) == s.code(loop.CollExpr) &&
 			haveSameKey(s, loop, other) && keyFromValue(s, other) == k.oldKey
 	})
 	var tables []code.Expr
 	for _, each := range loops {
-		header := key.header(s, each)
+		header := key.in(loop, each).header(s, each)
 		if len(k.alike) > 0 {
 			header.If = code.Expr{}
 		}
@@ -266,7 +280,8 @@ func haveSameKey(s *site, loop, other *hclsyntax.ForExpr) bool {
 	if other.KeyExpr == nil || other.Group || s.nesting(other).In.Module == nil {
 		return false
 	}
-	return s.code(loop.KeyExpr).Renamed(loop.ValVar, other.ValVar) == s.code(other.KeyExpr)
+	oldKey := iterationKey{key: s.code(loop.KeyExpr), index: code.Name(loop.KeyVar)}
+	return oldKey.in(loop, other).key == s.code(other.KeyExpr)
 }
 
 // keyFromValue writes the key of a for expression in terms of each.value. It is zero if that does not hold it.

@@ -86,7 +86,7 @@ func (l labelled) after(prefix ...code.Expr) labelled {
 }
 
 // labeller finds labels for a list in what it is made of: the keys of a map, the elements that are known, the names of
-// what the others refer to. It follows the list through locals, and up through module calls.
+// what the others refer to. It follows the list through locals, variables and outputs.
 type labeller struct {
 	additions
 	names *namer
@@ -120,7 +120,7 @@ func (l *labeller) list(s *site, e expression) labelled {
 	case *hclsyntax.FunctionCallExpr:
 		found = l.call(s, made)
 	case *hclsyntax.ScopeTraversalExpr:
-		found = l.variable(s, made)
+		found = cmp.Or(l.variable(s, made), l.output(s, made))
 	}
 	if found.label.IsZero() {
 		return numbered(s, e)
@@ -283,14 +283,40 @@ func (l *labeller) flattened(s *site, lists expression) labelled {
 	return labelled{}
 }
 
+var keysCompanion = companion{
+	suffix: "_keys", valueType: "list(string)", unset: code.Null,
+	description: "A key for each element of %s, in the same order, for when the elements are not known until apply.",
+}
+
+// output has a called module give labels in a new output beside the list, if it has any.
+func (l *labeller) output(s *site, reference *hclsyntax.ScopeTraversalExpr) labelled {
+	referent, _ := s.step.Scope.Resolve(reference.Traversal)
+	if referent.Kind != ref.Module {
+		return labelled{}
+	}
+	selected := s.q.Select(referent.Block, referent.Rest)
+	if selected.Output == "" || len(selected.Rest) > 0 || selected.Instance.Child().Config.Downloaded != s.module().Downloaded {
+		return labelled{}
+	}
+	inner := s.at(&trace.Step{Scope: selected.Instance.Child().Scope()})
+	output := inner.module().Outputs[selected.Output]
+	if output.Expr == nil || !canBeCopied(output.Expr) || !inner.everywhere(output.Expr, isOrdered) {
+		return labelled{}
+	}
+	given := l.list(inner, output.Expr)
+	if given == numbered(inner, output.Expr) {
+		return labelled{}
+	}
+	name := l.additions.output(keysCompanion, inner.module(), output, given.labels())
+	return withLabels(code.Expr{}, accessOf(s, reference).holder().Attr(name), given.by, given.source)
+}
+
 // variable has the callers give labels to a new variable beside the list, if they have any.
 func (l *labeller) variable(s *site, reference *hclsyntax.ScopeTraversalExpr) labelled {
 	referent, _ := s.step.Scope.Resolve(reference.Traversal)
 	if referent.Kind != ref.Variable || !s.everywhere(reference, isOrdered) {
 		return labelled{}
 	}
-	keys := companion{suffix: "_keys", valueType: "list(string)", unset: code.Null}
-	keys.description = "A key for each element of %s, in the same order, for when the elements are not known until apply."
 	parts := mapped(referent.Rest, func(step hcl.Traverser) string { return literalSelection(step).name })
 	var given labelled
 	var variable code.Expr
@@ -310,7 +336,7 @@ func (l *labeller) variable(s *site, reference *hclsyntax.ScopeTraversalExpr) la
 		if given == numbered(caller, list) {
 			return labelled{}
 		}
-		variable = l.additions.variable(keys, m.Config, referent.Name, parts, cmp.Or(given.optional, given.labels()))
+		variable = l.additions.variable(keysCompanion, m.Config, referent.Name, parts, cmp.Or(given.optional, given.labels()))
 	}
 	if variable.IsZero() {
 		return labelled{}

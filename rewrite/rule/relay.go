@@ -12,6 +12,7 @@ import (
 	"planx/eval/dialect"
 	"planx/eval/ref"
 	"planx/explain/trace"
+	"planx/planread/addr"
 	"planx/rewrite/code"
 )
 
@@ -210,20 +211,34 @@ func (r *relay) throughChoice(step, cause *trace.Step, carried code.Expr) code.E
 	return r.guarded(taken, step, carried)
 }
 
-// mirroredFlag is the flag for the arm of a conditional that is not taken, if that reads a resource just as the other does.
-// Without it, a flag would hold only until the condition is flipped.
+// mirroredFlag is the flag for the arm of a conditional that is not taken, if that gives an attribute of a resource too:
+// plainly, or in the same way as the taken arm. Without it, a flag would hold only until the condition is flipped.
 func (r *relay) mirroredFlag(s *site, taken, other expression) code.Expr {
+	if other = s.maker(other); !r.isFlag {
+		return code.Expr{}
+	}
+	if choice, ok := other.(*hclsyntax.ConditionalExpr); ok {
+		first, second := r.mirroredFlag(s, taken, choice.TrueResult), r.mirroredFlag(s, taken, choice.FalseResult)
+		if first == second {
+			return first
+		}
+		return code.If(s.code(choice.Condition), cmp.Or(first, code.False), cmp.Or(second, code.False))
+	}
 	resourceIn := func(arm expression) (found access, rest string) {
 		for _, reference := range dialect.References(arm) {
-			if a := accessOf(s, reference); a.block != nil && a.block.Resource != nil {
+			if a := accessOf(s, reference); isResource(a.block) && a.block.Resource.Addr.Mode == addr.Managed {
 				return a, s.src.spliced(arm.Range(), overwrite(a.subject.Range(), ""))
 			}
 		}
 		return access{}, ""
 	}
 	_, takenRest := resourceIn(s.maker(taken))
-	switch a, rest := resourceIn(s.maker(other)); {
-	case !r.isFlag || a.block == nil || rest != takenRest:
+	a, rest := resourceIn(other)
+	// An attribute that the resource is given may be blank by design.
+	whole := accessOf(s, other)
+	isComputed := isResource(whole.block) && whole.last().name != "" && !whole.block.Sets(whole.last().name)
+	switch {
+	case a.block == nil || (rest != takenRest && !isComputed):
 		return code.Expr{}
 	case a.block.Keyed():
 		return hasElements(a.start)

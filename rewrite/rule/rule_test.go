@@ -136,7 +136,13 @@ func TestWhatTheFirstProposalOfARuleWrites(t *testing.T) {
 		"a set that another block may take": {"static-keys", "locals {\nall = toset([local.id])\n}\n" + block("for_each = local.all") +
 			strings.Replace(block("for_each = false ? local.all : []"), `"x"`, `"y"`, 1), "false ? local.all : {}"},
 		"a local that is left with no use": {"static-keys", "locals {\nkept = 1\nall = [local.id]\n}\n" + block("for_each = toset(local.all)"), "kept = 1\n}"},
-		"a pattern in a field":             {"test-prefix", "locals {\ncfg = { found = regexall(\"^x-\", \"x-${local.id}\") }\n}\n" + block("count = length(local.cfg.found) > 0 ? 1 : 0"), `startswith("x-${local.id}", "x-")`},
+		"merged maps that pick from one block": {"static-keys", block(`for_each = merge({ for n in ["j"] : random_id.named[n].hex => 1 }, { for m in ["j"] : random_id.named[m].hex => 2 })`),
+			`merge({ for n in ["j"] : n => 1 }, { for m in ["j"] : m => 2 })`},
+		"the keys behind an output": {"static-keys", block("for_each = toset(module.m.ids)") + called("random_id.named", "", `output "ids" { value = values(var.v)[*].hex }`),
+			"zipmap(module.m.ids_keys, module.m.ids)"},
+		"a flag for both arms": {"known-switch", "locals { on = true }\nresource \"random_pet\" \"p\" {}\n" +
+			called("local.on ? random_id.a.hex : random_pet.p.id", "", block(`count = var.v == "" ? 1 : 0`)), "v_is_set = true"},
+		"a pattern in a field": {"test-prefix", "locals {\ncfg = { found = regexall(\"^x-\", \"x-${local.id}\") }\n}\n" + block("count = length(local.cfg.found) > 0 ? 1 : 0"), `startswith("x-${local.id}", "x-")`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			q := open(t, "terraform@1.15.5", c.source)

@@ -31,34 +31,46 @@ func planTimeTwin(s *site) []*Proposal {
 	if !samples.areTelling || slices.ContainsFunc(s.alike, func(f *check.Finding) bool { return !givesOneAnswer(f) }) {
 		return nil
 	}
-	proposal := func(t *twin) *Proposal {
-		if t.failed {
-			return nil
-		}
-		p := exact("take the "+answerOf(f)+" from a copy with placeholders for the unknowns", t.edits)
-		p.assuming(Nulls|Empties|Duplicates|Numerals, "%s", samples.assumption())
-		if t.threaded || len(t.locals) > 0 {
-			p.noting("A later change has to be made in the copy too.")
-		}
-		return p
-	}
-	var proposals []*Proposal
 	// The nearer to the origins the copy ends, the shorter it is, and the more blocks it frees.
-	if settled := settledSteps(samples, starts); settled != nil {
-		t := newTwin(s, settled...)
-		for _, step := range settled {
-			t.add(s.at(step).replace(step.Expr, t.of(step.Expr)))
+	settled := settledSteps(samples, starts)
+	var proposals []*Proposal
+	// The copy that an earlier fix made may lack a placeholder that this one needs.
+	for _, allNew := range []bool{false, true} {
+		for _, t := range []*twin{copyOfSteps(s, settled, allNew), copyOfFinding(s, starts, allNew)} {
+			if t.failed {
+				continue
+			}
+			p := exact("take the "+answerOf(f)+" from a copy with placeholders for the unknowns", t.edits)
+			if t.threaded || len(t.locals) > 0 {
+				p.noting("A later change has to be made in the copy too.")
+			}
+			proposals = append(proposals, p.assuming(Nulls|Empties|Duplicates|Numerals, "%s", samples.assumption()))
 		}
-		proposals = append(proposals, proposal(t))
 	}
-	t := newTwin(s, starts...)
-	copied := t.of(f.Expr)
-	if f.Argument == "for_each" && !s.value(f.Expr).Type().IsSetType() {
-		key := code.Fresh("key", copied, s.code(f.Expr))
-		copied = code.For(key, code.Call("keys", copied)).Object(key, s.code(f.Expr).Index(key))
+	return proposals
+}
+
+// copyOfSteps puts twins in place of the expressions of some steps.
+func copyOfSteps(s *site, steps []*trace.Step, allNew bool) *twin {
+	t := newTwin(s, steps...)
+	t.allNew = allNew
+	for _, step := range steps {
+		t.add(s.at(step).replace(step.Expr, t.of(step.Expr)))
 	}
-	t.add(s.replace(f.Expr, copied))
-	return append(proposals, proposal(t))
+	return t
+}
+
+// copyOfFinding puts a twin in place of a count or a set. Of a map it takes only the keys.
+func copyOfFinding(s *site, starts []*trace.Step, allNew bool) *twin {
+	t, e := newTwin(s, starts...), s.finding.Expr
+	t.allNew = allNew
+	copied := t.of(e)
+	if s.finding.Argument == "for_each" && !s.value(e).Type().IsSetType() {
+		key := code.Fresh("key", copied, s.code(e))
+		copied = code.For(key, code.Call("keys", copied)).Object(key, s.code(e).Index(key))
+	}
+	t.add(s.replace(e, copied))
+	return t
 }
 
 func answerOf(f *check.Finding) string {
