@@ -18,7 +18,7 @@ import (
 // filterKnownOnly keeps a filter for the known parts of a list, and takes the other parts as they are.
 func filterKnownOnly(s *site, test presenceTest) *Proposal {
 	loop := s.step.Scope.Iteration.For
-	if loop == nil || loop.KeyVar != "" || loop.KeyExpr != nil || ref.Unwrap(loop.CondExpr) != s.step.Expr || !test.whenGiven {
+	if loop == nil || loop.KeyVar != "" || loop.KeyExpr != nil || ref.Unwrap(loop.CondExpr) != s.step.Expr || !test.whenGiven || test.before != nil {
 		return nil
 	}
 	lists := mapped(partsOf(s.around(), loop.CollExpr), func(p part) code.Expr {

@@ -281,7 +281,13 @@ func (f *keyFlow) needsOldKeys(n depend.Nesting, references []*depend.Reference,
 	if collection, key := picked(parent); collection == e {
 		return !slices.ContainsFunc(references, func(use *depend.Reference) bool { return use.Expr == key && f.isKey(use) })
 	}
+	iterators := slices.DeleteFunc(slices.Clone(references), func(use *depend.Reference) bool { return use.Dynamic == nil || use.Dynamic.ForEach != e })
+	readsKey := func(use *depend.Reference) bool {
+		return len(use.Rest) == 0 || literalSelection(use.Rest[0]).name != "value"
+	}
 	switch loop, _ := parent.(*hclsyntax.ForExpr); {
+	case len(iterators) > 0:
+		return keepsOrder || slices.ContainsFunc(iterators, readsKey)
 	case parent == nil:
 		return n.In.Kind != depend.Local && e != n.In.Repetition().ForEach
 	case f.onTheWay[parent], factsOf(parent).Flow == funcs.Measures:

@@ -57,8 +57,8 @@ func (n *namer) nameFor(e expression) string {
 		}
 	}
 	name := referredName(e)
-	if len(words) == 1 || name == "" {
-		name = strings.Join(words, "-")
+	if r, _ := referenceOf(firstReference(e)); len(words) == 1 || (len(words) > 0 && (name == "" || r.Resource.Mode == addr.Data)) {
+		name = words[len(words)-1] // a data source in a text is seldom what that is about
 	}
 	name = code.Unused(cmp.Or(strings.ToLower(name), "item"), func(name string) bool { return n.taken[name] })
 	n.taken[name] = true
@@ -67,15 +67,23 @@ func (n *namer) nameFor(e expression) string {
 
 // referredName is the name of the first thing that an expression refers to: a for random_id.a.hex.
 func referredName(e expression) string {
-	references := dialect.References(e)
-	if len(references) == 0 {
+	reference, ok := firstReference(e).(*hclsyntax.ScopeTraversalExpr)
+	if !ok {
 		return ""
 	}
-	r, _ := referenceOf(references[0])
+	r, _ := referenceOf(reference)
 	if slices.Contains([]string{"this", "main"}, r.Resource.Name) { // these say less than the type
 		return r.Resource.Type[strings.LastIndex(r.Resource.Type, "_")+1:]
 	}
-	return cmp.Or(r.Name, r.Resource.Name, references[0].Traversal.RootName())
+	return cmp.Or(r.Name, r.Resource.Name, reference.Traversal.RootName())
+}
+
+// firstReference is nil for an expression that has none.
+func firstReference(e expression) expression {
+	if references := dialect.References(e); len(references) > 0 {
+		return references[0]
+	}
+	return nil
 }
 
 // isAlwaysKnown reports whether an expression is wholly known, and not just thanks to objects that today's state has.

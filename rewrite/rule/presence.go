@@ -21,6 +21,8 @@ type presenceTest struct {
 	whenGiven bool
 	// never says what the operand is assumed not to be.
 	never string
+	// before is set where the test is the last two operands of a chain of && or ||: it holds those before them.
+	before expression
 }
 
 // isOfElement reports whether the test is about the element of the loop around it.
@@ -41,16 +43,16 @@ func presenceTestAt(s *site) presenceTest {
 	if call := s.calls("can"); call != nil && len(call.Args) == 1 {
 		tried := call.Args[0]
 		if text := cmp.Or(argumentOf(tried, "coalesce"), matchedWithAnything(s, tried, "regex")); text != nil {
-			return presenceTest{text, true, "null or empty"}
+			return presenceTest{operand: text, whenGiven: true, never: "null or empty"}
 		}
 		if measured := argumentOf(tried, "length"); measured != nil && neverFails(s, measured) {
-			return presenceTest{measured, true, "null"}
+			return presenceTest{operand: measured, whenGiven: true, never: "null"}
 		}
 	}
 	if call := s.calls("contains"); call != nil {
 		meansAbsent := eachElement(func(v cty.Value) bool { return isBlank(v) || standsForAbsence(s, v) })
 		if list, fixed := constant(s.maker(call.Args[0])); fixed && meansAbsent(list) {
-			return presenceTest{call.Args[1], false, "in " + s.name(call.Args[0], "the list")}
+			return presenceTest{operand: call.Args[1], whenGiven: false, never: "in " + s.name(call.Args[0], "the list")}
 		}
 	}
 	return presenceTest{}
@@ -70,11 +72,16 @@ func bothBlanks(s *site, e *hclsyntax.BinaryOpExpr) presenceTest {
 		}
 		return nil
 	}
-	a, b := compared(e.LHS), compared(e.RHS)
+	var before expression
+	first := e.LHS
+	if chain, ok := first.(*hclsyntax.BinaryOpExpr); ok && chain.Op == e.Op {
+		before, first = chain.LHS, chain.RHS
+	}
+	a, b := compared(first), compared(e.RHS)
 	if a == nil || b == nil || s.code(a) != s.code(b) {
 		return presenceTest{}
 	}
-	return presenceTest{a, whenGiven, "null or empty"}
+	return presenceTest{operand: a, whenGiven: whenGiven, never: "null or empty", before: before}
 }
 
 func comparison(s *site, e *hclsyntax.BinaryOpExpr) presenceTest {
@@ -85,11 +92,11 @@ func comparison(s *site, e *hclsyntax.BinaryOpExpr) presenceTest {
 	whenGiven := e.Op == hclsyntax.OpNotEqual
 	switch {
 	case s.lost(trace.NullTest):
-		return presenceTest{operand, whenGiven, "null"}
+		return presenceTest{operand: operand, whenGiven: whenGiven, never: "null"}
 	case s.lost(trace.EmptyTest) && other.Type() == cty.String:
-		return presenceTest{operand, whenGiven, "empty"}
+		return presenceTest{operand: operand, whenGiven: whenGiven, never: "empty"}
 	case s.lost(trace.SentinelTest) && standsForAbsence(s, other):
-		return presenceTest{operand, whenGiven, s.name(otherOf(operand, e.LHS, e.RHS), "the placeholder")}
+		return presenceTest{operand: operand, whenGiven: whenGiven, never: s.name(otherOf(operand, e.LHS, e.RHS), "the placeholder")}
 	case other.Type() == cty.Number && other.IsKnown() && !other.IsNull():
 		return lengthTest(s, e, operand, other)
 	}
@@ -107,12 +114,12 @@ func lengthTest(s *site, e *hclsyntax.BinaryOpExpr, operand expression, limit ct
 		return presenceTest{}
 	}
 	if text := matchedWithAnything(s, s.maker(measured), "regexall"); text != nil {
-		return presenceTest{text, whenGiven, never}
+		return presenceTest{operand: text, whenGiven: whenGiven, never: never}
 	}
 	if !isSeldomEmpty(s, measured) {
 		return presenceTest{}
 	}
-	return presenceTest{measured, whenGiven, never}
+	return presenceTest{operand: measured, whenGiven: whenGiven, never: never}
 }
 
 // matchedWithAnything returns the text in which a function looks for any character at all, or nil.

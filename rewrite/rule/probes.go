@@ -37,7 +37,7 @@ func isTest(e expression) bool {
 		return !isReference(e.Key) || !mentions(e.Key, "each", "count")
 	}
 	flow := factsOf(e).Flow
-	return flow == funcs.Searches || flow == funcs.LooksUp || flow == funcs.TestsFailure ||
+	return slices.Contains([]funcs.Flow{funcs.Searches, funcs.LooksUp, funcs.TestsFailure, funcs.Tries}, flow) ||
 		callOf(e, "startswith", "endswith", "strcontains", "regex", "regexall", "matchkeys") != nil
 }
 
@@ -70,7 +70,7 @@ func (c *constants) collectOperands(q *eval.Query, scope eval.Scope, e expressio
 		if !whole.IsWhollyKnown() && whole.Type() != cty.Bool {
 			unknowns++
 		}
-		c.comparesUnknowns = c.comparesUnknowns || (unknowns > 1 && isTest(e) && holderOf(e) == nil)
+		c.comparesUnknowns = c.comparesUnknowns || (unknowns > 1 && isTest(e) && holderOf(e) == nil && !factsOf(e).HandsOn())
 		for path, v := range cty.DeepValues(whole) {
 			if len(path) > 0 && kind == &c.sought { // an index looks among the keys
 				key, _ := textOf(ctyval.StepKey(path[len(path)-1]))
@@ -100,7 +100,8 @@ func (c *constants) texts() (texts []string, sparesSeparators bool) {
 	}
 	for _, text := range sought {
 		for _, form := range []string{text, strings.ToLower(text), matchOf(text)} {
-			texts = append(texts, form, "qa"+form+"zv")
+			const fields = 12 // as many as the longest ids have
+			texts = append(texts, form, "qa"+form+"zv", strings.Repeat("qa"+form, fields))
 			// The text around the unknown may supply a part of what is sought.
 			for _, around := range c.data {
 				around = strings.ToLower(around)

@@ -142,6 +142,8 @@ func TestWhatTheFirstProposalOfARuleWrites(t *testing.T) {
 			"zipmap(module.m.ids_keys, module.m.ids)"},
 		"a flag for both arms": {"known-switch", "locals { on = true }\nresource \"random_pet\" \"p\" {}\n" +
 			called("local.on ? random_id.a.hex : random_pet.p.id", "", block(`count = var.v == "" ? 1 : 0`)), "v_is_set = true"},
+		"two tests for blanks after another": {"known-switch", called("local.id", "", block(`count = true && var.v != "" && var.v != null ? 1 : 0`)),
+			`true && (var.v_is_set || (var.v != "" && var.v != null))`},
 		"a pattern in a field": {"test-prefix", "locals {\ncfg = { found = regexall(\"^x-\", \"x-${local.id}\") }\n}\n" + block("count = length(local.cfg.found) > 0 ? 1 : 0"), `startswith("x-${local.id}", "x-")`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -188,6 +190,11 @@ func TestATwinIsProposedOnlyWhereTheUnknownsDoNotDecide(t *testing.T) {
 		`local.n == 7 ? 1 : 0`:                                                       hangs,
 		`local.n % 5 == 0 ? 1 : 0`:                                                   hangs,
 		`length(random_shuffle.s.result)`:                                            hangs,
+		`can(split(":", local.id)[4]) ? 1 : 0`:                                       hangs,
+		`alltrue([for r in random_id.named : r.hex == "prod"]) ? 1 : 0`:              hangs,
+		`local.id == "a" && local.n == 7 ? 1 : 0`:                                    neither,
+		`startswith(local.id, "a") && endswith(local.id, "z") ? 1 : 0`:               neither,
+		`length(try(jsondecode(local.id).all, []))`:                                  neither,
 		`substr(local.id, 3, 3) == "abc" ? 1 : 0`:                                    neither,
 		`substr(md5(local.id), 0, 2) == "00" ? 1 : 0`:                                neither,
 		`length(split(",", "x,${random_shuffle.s.result[0]}"))`:                      neither,

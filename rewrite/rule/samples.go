@@ -90,7 +90,13 @@ func samplesFor(q *eval.Query, starts []*trace.Step) *samples {
 			}
 		}
 	}
-	s.areTelling = s.areTelling && len(s.supplies) <= mostSamples && !slices.ContainsFunc(tests, s.testsADigest)
+	// A test in a loop may have to hold for every element.
+	if len(s.born) > 1 && slices.ContainsFunc(tests, func(test *trace.Step) bool { return test.Scope.Iteration != nil && looksAtValue(test) }) {
+		for _, probe := range s.probesFor(s.born[0], texts, found.numbers) {
+			s.supplies = append(s.supplies, s.probing(nil, probe))
+		}
+	}
+	s.areTelling = s.areTelling && len(s.supplies) <= mostSamples && !slices.ContainsFunc(tests, s.testsADigest) && !s.joinsOpenTests(tests)
 	return s
 }
 
@@ -104,10 +110,28 @@ func canBeSampled(step *trace.Step) bool {
 	return step.Kind == trace.Expression || step.Kind == trace.Definition
 }
 
+// looksAtValue reports whether a test looks at an unknown itself, and not at the answer of another or at whether it is given.
+func looksAtValue(test *trace.Step) bool {
+	asksIfGiven := test.Loss != nil && (test.Loss.Kind == trace.NullTest || test.Loss.Kind == trace.EmptyTest)
+	decides := func(step *trace.Step) bool { return isTest(step.Expr) && step.Call("try", "lookup") == nil }
+	return decides(test) && !asksIfGiven && test.Find(func(step *trace.Step) bool { return step != test && decides(step) }) == nil
+}
+
+// joinsOpenTests reports whether two different tests can each go either way. A sample aims at only one at a time,
+// so none may show what happens where both do.
+func (s *samples) joinsOpenTests(tests []*trace.Step) bool {
+	var open []expression
+	for _, test := range tests {
+		if looksAtValue(test) && (test.Scope.Iteration != nil || !s.agree(valueAt(test))) {
+			open = union(open, []expression{test.Expr})
+		}
+	}
+	return len(open) > 1
+}
+
 // testsADigest reports whether a test looks at a digest of an unknown: no constant tells which text has a given hash,
 // or a given third character. What is the same in all samples, as a substring of the known start is, has nothing of the unknown in it.
 func (s *samples) testsADigest(test *trace.Step) (found bool) {
-	isDigest := func(step *trace.Step) bool { return digests(step.Expr) }
 	if test.Find(isDigest) == nil {
 		return false
 	}
@@ -122,8 +146,12 @@ func (s *samples) testsADigest(test *trace.Step) (found bool) {
 	return found
 }
 
-// digests reports whether an expression is a call whose result does not show the text that went in.
-func digests(e expression) bool {
+// isDigest reports whether a step is a call whose result does not show the text that went in.
+func isDigest(step *trace.Step) bool {
+	e := step.Expr
+	if factsOf(e).Flow == funcs.Decodes { // no sample is a document, unless the slice writes one around it
+		return step.Find(func(below *trace.Step) bool { return isText(below.Expr) || factsOf(below.Expr).Flow == funcs.Encodes }) == nil
+	}
 	call, ok := e.(*hclsyntax.FunctionCallExpr)
 	if !ok || factsOf(e).Flow != funcs.Opaque || isTest(e) {
 		return ok && trace.FunctionName(call) == "tonumber"

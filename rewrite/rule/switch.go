@@ -101,16 +101,24 @@ func (test presenceTest) answered(s *site, flag code.Expr, flags *relay) *Propos
 	if call := callOf(test.operand, "coalesce"); call != nil && len(call.Args) == 2 {
 		subject, never = s.name(call.Args[0], subject), "null, empty or "+never
 	}
-	if flag == code.True {
-		return exact("drop the test of "+subject, decided(s, test.whenGiven)).assuming(absences(s)|Empties, "%s is never %s", subject, never)
+	old, dropped := s.code(s.step.Expr), decided(s, test.whenGiven)
+	chain, _ := s.step.Expr.(*hclsyntax.BinaryOpExpr)
+	if test.before != nil {
+		old = code.Binary(s.code(chain.LHS.(*hclsyntax.BinaryOpExpr).RHS), chain.Op, s.code(chain.RHS))
+		dropped = s.replace(chain, s.code(test.before))
 	}
-	old := s.code(s.step.Expr)
+	if flag == code.True {
+		return exact("drop the test of "+subject, dropped).assuming(absences(s)|Empties, "%s is never %s", subject, never)
+	}
 	answer := code.Not(flag).And(old)
 	switch {
 	case !s.q.Profile.ShortCircuit:
 		answer = code.If(flag, code.Bool(test.whenGiven), old)
 	case test.whenGiven:
 		answer = flag.Or(old)
+	}
+	if test.before != nil {
+		answer = code.Binary(s.code(test.before), chain.Op, answer)
 	}
 	known := brief(flag, "the known condition")
 	p := exact("answer the test of "+subject+" with "+known, s.replace(s.step.Expr, answer), flags.edits)

@@ -7,6 +7,7 @@ import (
 
 	"planx/eval/ref"
 	"planx/explain/trace"
+	"planx/internal/ctyval"
 	"planx/rewrite/code"
 )
 
@@ -142,6 +143,8 @@ func narrowCan(s *site, call *hclsyntax.FunctionCallExpr) (proposals []*Proposal
 			test, keepsMark = code.Call("can", code.Call("index", code.Call("keys", a.holder()), a.last().key)), false
 		case !test.IsZero():
 			test = n.tested(a, test, tried)
+		case !a.last().isName() && !holdsMapping(s, a):
+			return nil // the key may well index a list
 		case s.q.Profile.TryNeedsKnownReferences:
 			test = n.unlessNull(a, hasKey(a.holder(), a.last()))
 			n.p.assuming(Nulls, "%s is an object or a map, and not null", holder)
@@ -157,6 +160,11 @@ func narrowCan(s *site, call *hclsyntax.FunctionCallExpr) (proposals []*Proposal
 		proposals = append(proposals, n.p.with(s.replace(call, test)))
 	}
 	return slices.CompactFunc(proposals, func(a, b *Proposal) bool { return slices.Equal(a.Edits, b.Edits) })
+}
+
+// holdsMapping reports whether the last step of an access selects from a map or an object, at the site's step.
+func holdsMapping(s *site, a access) bool {
+	return ctyval.IsMapping(valueOf(s.q, s.step.Scope, a.holder()).Type())
 }
 
 // guardTry works because the length of a tuple is known whatever it holds, while an error in it is still an error.
