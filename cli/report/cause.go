@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"planx/explain/check"
 	"planx/internal/english"
 	"planx/rewrite"
@@ -64,6 +66,17 @@ func (p *Page) cause(c *check.Cause, r room) {
 	}
 	p.wrapped(p.paint(tone, string(f.Severity)+":")+" ", "  ", headline)
 	p.causeBody(c, r)
+	if r.folded || f.Diagnosis == nil {
+		return
+	}
+	// With all the room, the errors at other ranges are shown too, since each has its own values.
+	shown := map[hcl.Range]bool{f.Range: true}
+	for _, other := range c.Findings[1:] {
+		if !shown[other.Range] {
+			shown[other.Range] = true
+			p.cause(&check.Cause{Findings: []*check.Finding{other}}, r)
+		}
+	}
 }
 
 func (p *Page) causeBody(c *check.Cause, r room) {
@@ -99,7 +112,9 @@ func (p *Page) finding(f *check.Finding, r room) {
 			p.wrapped("  ", "  ", paragraph)
 		}
 	}
-	p.afterTrail(x, r)
+	if f.Kind != check.InvalidConfiguration { // whose only culprit is the range that is quoted
+		p.afterTrail(x, r)
+	}
 }
 
 // subject names a finding in a list.

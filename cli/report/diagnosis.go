@@ -119,7 +119,7 @@ func (p *Page) relatives(c *check.Cause, r room) (sentences []string) {
 		}
 	}
 	if len(others) > 0 {
-		sentences = append(sentences, "Also in "+english.FirstOf(others, r.listed)+".")
+		sentences = append(sentences, "Also in "+english.FirstOf(others, max(r.listed/3, 1))+".")
 	}
 	if len(first.Behind) > 0 {
 		sentences = append(sentences, "Hidden from the engine behind "+english.FirstOf(each(first.Behind, p.safe.Address), r.listed)+".")

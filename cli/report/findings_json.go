@@ -80,7 +80,7 @@ func (p *Page) FindingsJSON(f Findings) error {
 	}), inputs, each(f.Freed, func(block project.Freed) freedJSON {
 		return freedJSON{p.safe.Address(block.Address), each(block.Instances, p.safe.Address)}
 	}), each(f.Accepted, func(a check.Accepted) acceptedJSON {
-		return acceptedJSON{a.Kind, p.safe.Address(a.Address), placeOf(a.Range), p.safe.Text(a.Reason)}
+		return acceptedJSON{a.Kind, p.safe.Address(a.Address), p.positionJSON(a.Range), p.safe.Text(a.Reason)}
 	})})
 }
 
@@ -99,7 +99,7 @@ func (p *Page) findingsJSON(f Findings) []findingJSON {
 		for _, finding := range c.Findings {
 			all = append(all, findingJSON{
 				Severity: finding.Severity, Kind: finding.Kind, Address: p.safe.Address(finding.Address), Argument: p.safe.Text(finding.Argument),
-				Message: p.safe.Text(finding.Message), Detail: p.safe.Mask(finding.Detail), placeJSON: placeOf(finding.Range),
+				Message: p.safe.Text(finding.Message), Detail: p.safe.Mask(finding.Detail), placeJSON: p.positionJSON(finding.Range),
 				Headline: finding.Headline(p.safe), Facts: p.factsJSON(finding), Values: p.statements(finding),
 				Cause: i, Behind: each(finding.Behind, p.safe.Address), blameJSON: p.blameJSON(finding.Explanation),
 				Fixes: fixes, NoFix: p.safe.Text(advice.NoFix), Upgrade: p.safe.Text(c.Upgrade), TwoStep: twoStep,

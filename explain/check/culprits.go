@@ -2,8 +2,10 @@ package check
 
 import (
 	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
 
 	"planx/explain/diagnose"
+	"planx/explain/trace"
 )
 
 const (
@@ -54,6 +56,16 @@ func (f *Finding) explainedBy(d *diagnose.Diagnosis) *Finding {
 		f.cause = "culprit " + d.Trail.Culprits[0].Range.String()
 	}
 	return f
+}
+
+// blameOwnRanges makes an error in the sources its own culprit, where it leads nowhere else.
+func blameOwnRanges(findings []*Finding) {
+	for _, f := range findings {
+		leadsNowhere := len(f.Explanation.Culprits)+len(f.Explanation.Lines) == 0
+		if f.Kind == InvalidConfiguration && f.Diagnosis == nil && leadsNowhere && f.Range.Filename != "" {
+			f.Explanation.Culprits = []trace.Culprit{{Range: f.Range, Note: f.Message, Value: cty.DynamicVal}}
+		}
+	}
 }
 
 // foldCauses makes one cause of the errors at one range, where they have too many or were not all diagnosed.

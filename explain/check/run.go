@@ -45,6 +45,7 @@ func survey(q *eval.Query, log *planlog.Log, checks []Check) *Report {
 			"`"+q.Profile.Command()+" plan -json | planx check` shows the engine's own errors. If the sources were fixed since, plan again."))
 	}
 	foldCauses(findings)
+	blameOwnRanges(findings)
 	report := &Report{Causes: group(findings), Missing: missingBlocks(p, findings), Undecided: p.undecided}
 	if q.UnknownInputs() {
 		report.Inputs = p.needs.byVariable(q.Config.Root)

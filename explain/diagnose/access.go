@@ -81,7 +81,7 @@ func (d Diagnoser) selection(at site, selected selection) *Diagnosis {
 	case Null:
 		x.Trail = d.written(s, selected.container, trace.Shape)
 	default:
-		x.Trail = d.written(s, selected.container, aspectOfWrong(container))
+		x.Trail = d.written(s, selected.container, trace.Type)
 		if ctyval.IsOrdered(container.Type()) && selected.keyExpr != nil {
 			x.Trail = trace.Combine(x.Trail, d.written(s, selected.keyExpr, trace.Whole))
 		}

@@ -203,7 +203,7 @@ func (d Diagnoser) oddArgument(s eval.Scope, e *hclsyntax.FunctionCallExpr, susp
 		if ty := p.value.Type(); ty != cty.DynamicPseudoType && !fits(ty) {
 			return &Diagnosis{
 				Kind: WrongType, Headline: phrase("%s%s is %s where %s is needed", d.named(p.expr), keyPath(p.path), kindOfType(ty), kindOfType(want)),
-				Mismatch: &Mismatch{Path: p.path, Got: p.value, Want: want}, Trail: d.written(s, p.expr, aspectOfWrong(p.value), p.path...),
+				Mismatch: &Mismatch{Path: p.path, Got: p.value, Want: want}, Trail: d.written(s, p.expr, trace.Type, p.path...),
 			}
 		}
 	}

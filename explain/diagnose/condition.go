@@ -123,7 +123,7 @@ func (d Diagnoser) elements(at site) (elements []site) {
 			elements = append(elements, d.elements(site{scope: at.scope, expr: element})...)
 		}
 	case *hclsyntax.ForExpr:
-		for _, it := range d.q.Iterations(at.scope, e) {
+		for _, it := range d.iterations(at.scope, e) {
 			if d.isKept(it) {
 				elements = append(elements, d.elements(site{scope: it.Scope(), expr: e.ValExpr})...)
 			}

@@ -30,10 +30,7 @@ func (d Diagnoser) contrasted(s eval.Scope, e hclsyntax.Expression, trail *trace
 	if len(own) == 0 || !isShared(trail.Culprits[0]) {
 		return trail
 	}
-	reordered := *trail
-	reordered.Culprits = append(own, slices.DeleteFunc(slices.Clone(trail.Culprits), func(c trace.Culprit) bool { return !isShared(c) })...)
-	reordered.Lines = own[0].Lines()
-	return &reordered
+	return ledBy(trail, append(own, slices.DeleteFunc(slices.Clone(trail.Culprits), func(c trace.Culprit) bool { return !isShared(c) })...))
 }
 
 // siblingScopes lists a few other scopes of the same expression, the closest first: the other iterations of its loop,
@@ -42,7 +39,7 @@ func (d Diagnoser) siblingScopes(s eval.Scope) (scopes []eval.Scope) {
 	const most = 20
 	if it := s.Iteration; it != nil {
 		if it.For != nil && !it.BindsTemplateVariable() {
-			for _, other := range d.q.Iterations(it.Outer, it.For) {
+			for _, other := range d.iterations(it.Outer, it.For) {
 				if len(scopes) < most && d.isKept(other) {
 					scopes = append(scopes, other.Scope())
 				}
@@ -60,4 +57,61 @@ func (d Diagnoser) siblingScopes(s eval.Scope) (scopes []eval.Scope) {
 		}
 	}
 	return scopes
+}
+
+// manyEntries is from how many entries on it is unlikely that each has the same mistake.
+const manyEntries = 3
+
+// Reconsider compares the diagnoses of one expression in its several instances and iterations, and prefers one mistake to many.
+func Reconsider(alike []*Diagnosis) {
+	blameTheAccess(alike)
+	blameWhatIsShared(alike)
+}
+
+// blameWhatIsShared is for entries that each lead to a line of their own, and all to one more: many name the same key
+// that a map lacks, say. That line is then the likeliest.
+func blameWhatIsShared(alike []*Diagnosis) {
+	firsts, named := map[hcl.Range]bool{}, map[string]int{}
+	identity := func(c trace.Culprit) string { return c.Range.String() + c.Note }
+	for _, x := range alike {
+		if x.Kind != MissingKey || x.Trail == nil || len(x.Trail.Culprits) == 0 {
+			return
+		}
+		firsts[x.Trail.Culprits[0].Range] = true
+		for _, c := range x.Trail.Culprits {
+			named[identity(c)]++
+		}
+	}
+	for _, x := range alike {
+		shared := slices.IndexFunc(x.Trail.Culprits, func(c trace.Culprit) bool { return named[identity(c)] == len(alike) })
+		if len(firsts) < 2 || shared <= 0 {
+			continue
+		}
+		culprits := []trace.Culprit{x.Trail.Culprits[shared]}
+		if len(firsts) <= manyEntries {
+			culprits = append(culprits, x.Trail.Culprits[0])
+		}
+		x.Trail = ledBy(x.Trail, culprits)
+		x.completed()
+	}
+}
+
+// blameTheAccess is for the same slip in many entries: the entries are right, and the expression is wrong.
+func blameTheAccess(alike []*Diagnosis) {
+	entries := map[string]map[hcl.Range]bool{}
+	for _, x := range alike {
+		if x.slipInAccess != nil {
+			meant := x.slipInAccess.Meant
+			if entries[meant] == nil {
+				entries[meant] = map[hcl.Range]bool{}
+			}
+			entries[meant][x.Misspelling.Range] = true
+		}
+	}
+	for _, x := range alike {
+		if x.slipInAccess != nil && len(entries[x.slipInAccess.Meant]) >= manyEntries {
+			x.Trail = slipAt(*x.slipInAccess)
+			x.completed()
+		}
+	}
 }

@@ -90,24 +90,9 @@ func withoutBystanders(culprits []trace.Culprit) []trace.Culprit {
 	})
 }
 
-// Reconsider compares the diagnoses of one expression in its several instances and iterations. If they find the same
-// slip in many entries, the entries are right and the expression is wrong.
-func Reconsider(alike []*Diagnosis) {
-	const manyEntries = 3
-	entries := map[string]map[hcl.Range]bool{}
-	for _, x := range alike {
-		if x.slipInAccess != nil {
-			meant := x.slipInAccess.Meant
-			if entries[meant] == nil {
-				entries[meant] = map[hcl.Range]bool{}
-			}
-			entries[meant][x.Misspelling.Range] = true
-		}
-	}
-	for _, x := range alike {
-		if x.slipInAccess != nil && len(entries[x.slipInAccess.Meant]) >= manyEntries {
-			x.Trail = slipAt(*x.slipInAccess)
-			x.completed()
-		}
-	}
+// ledBy is a trail that leads to some of its culprits, in their order.
+func ledBy(trail *trace.Explanation, culprits []trace.Culprit) *trace.Explanation {
+	reordered := *trail
+	reordered.Culprits, reordered.Lines = culprits, culprits[0].Lines()
+	return &reordered
 }

@@ -9,16 +9,45 @@ import (
 	"planx/eval/depend"
 	"planx/eval/ref"
 	"planx/explain/trace"
+	"planx/internal/ctyval"
 )
 
 // Diagnoser explains the errors of one evaluation.
 type Diagnoser struct {
 	q      *eval.Query
 	tracer trace.Tracer
+	// The errors of one loop would each evaluate all of it again.
+	results map[scoped]eval.Result
+	loops   map[scoped][]*eval.Iteration
+}
+
+type scoped struct {
+	scope eval.Scope
+	expr  hclsyntax.Expression
 }
 
 // New returns a diagnoser that shares the work of a tracer of the same query.
-func New(q *eval.Query, tracer trace.Tracer) Diagnoser { return Diagnoser{q, tracer} }
+func New(q *eval.Query, tracer trace.Tracer) Diagnoser {
+	return Diagnoser{q: q, tracer: tracer, results: map[scoped]eval.Result{}, loops: map[scoped][]*eval.Iteration{}}
+}
+
+func (d Diagnoser) result(s eval.Scope, e hclsyntax.Expression) eval.Result {
+	r, ok := d.results[scoped{s, e}]
+	if !ok {
+		r = d.q.Eval(s, e)
+		d.results[scoped{s, e}] = r
+	}
+	return r
+}
+
+func (d Diagnoser) iterations(s eval.Scope, e *hclsyntax.ForExpr) []*eval.Iteration {
+	all, ok := d.loops[scoped{s, e}]
+	if !ok {
+		all = d.q.Iterations(s, e)
+		d.loops[scoped{s, e}] = all
+	}
+	return all
+}
 
 // Error explains an error that planx met. It is nil where planx has nothing to add to the diagnostic.
 func (d Diagnoser) Error(e Error) *Diagnosis {
@@ -99,14 +128,14 @@ func (d Diagnoser) unusable(s eval.Scope, e hclsyntax.Expression, role string) *
 	}
 	return &Diagnosis{
 		Kind: WrongType, Headline: phrase("%s is %s, which cannot %s", d.named(e), kindOf(v), role),
-		Trail: d.written(s, e, aspectOfWrong(v)), Mismatch: &Mismatch{Got: v},
+		Trail: d.written(s, e, trace.Type), Mismatch: &Mismatch{Got: v},
 	}
 }
 
-// aspectOfWrong is the question to ask of a value that is of the wrong kind. A collection may owe its kind to a
-// conversion, but a string is wrong for what it says.
-func aspectOfWrong(v cty.Value) trace.Aspect {
-	if v.Type().IsPrimitiveType() && v.IsKnown() {
+// aspectOfMisfit is the question to ask of a value that does not convert to a type.
+// One scalar does not convert to another for what it says, and anything else for what it is.
+func aspectOfMisfit(v cty.Value, want cty.Type) trace.Aspect {
+	if ctyval.IsKnownScalar(v) && want.IsPrimitiveType() {
 		return trace.Whole
 	}
 	return trace.Type
@@ -117,10 +146,10 @@ func (d Diagnoser) written(s eval.Scope, e hclsyntax.Expression, aspect trace.As
 	return trace.Combine(d.tracer.Written(s, e, trace.Question{Path: path, Aspect: aspect}))
 }
 
-func (d Diagnoser) value(s eval.Scope, e hclsyntax.Expression) cty.Value { return d.q.Eval(s, e).Value }
+func (d Diagnoser) value(s eval.Scope, e hclsyntax.Expression) cty.Value { return d.result(s, e).Value }
 
 func (d Diagnoser) fails(s eval.Scope, e hclsyntax.Expression) bool {
-	return d.q.Eval(s, e).Diagnostics.HasErrors()
+	return d.result(s, e).Diagnostics.HasErrors()
 }
 
 // named is how a sentence names an expression: by its source, if that is short and says more than the value.

@@ -87,7 +87,7 @@ func (d Diagnoser) sites(s eval.Scope, e hclsyntax.Expression, wanted *hcl.Diagn
 		if !e.Range().Overlaps(at) {
 			return true
 		}
-		own := slices.DeleteFunc(slices.Clone(d.q.Eval(s, e).Diagnostics), isOther)
+		own := slices.DeleteFunc(slices.Clone(d.result(s, e).Diagnostics), isOther)
 		if len(own) == 0 {
 			return true
 		}
@@ -123,7 +123,7 @@ func (d Diagnoser) parts(s eval.Scope, e hclsyntax.Expression) iter.Seq2[eval.Sc
 		if !ok {
 			return
 		}
-		for _, it := range d.q.Iterations(s, loop) {
+		for _, it := range d.iterations(s, loop) {
 			body := []hclsyntax.Expression{loop.CondExpr}
 			if d.isKept(it) {
 				body = append(body, loop.KeyExpr, loop.ValExpr)
@@ -148,7 +148,7 @@ func (d Diagnoser) isKept(it *eval.Iteration) bool {
 
 // firstSite finds the innermost expression that has the first error of e. It is false if e does not fail.
 func (d Diagnoser) firstSite(s eval.Scope, e hclsyntax.Expression) (site, bool) {
-	for _, diagnostic := range d.q.Eval(s, e).Diagnostics {
+	for _, diagnostic := range d.result(s, e).Diagnostics {
 		for at := range d.sites(s, e, diagnostic) {
 			return at, true
 		}

@@ -29,7 +29,7 @@ func (d Diagnoser) loop(at site, e *hclsyntax.ForExpr) *Diagnosis {
 // unusableInLoop finds the iteration in which the filter or the key is null, or not of the type that it needs.
 func (d Diagnoser) unusableInLoop(at site, e *hclsyntax.ForExpr, operand hclsyntax.Expression, want cty.Type, role string) *Diagnosis {
 	skip := at.repeat
-	for _, it := range d.q.Iterations(at.scope, e) {
+	for _, it := range d.iterations(at.scope, e) {
 		if operand == e.KeyExpr && !d.isKept(it) {
 			continue
 		}
@@ -48,7 +48,7 @@ func (d Diagnoser) unusableInLoop(at site, e *hclsyntax.ForExpr, operand hclsynt
 // duplicateKey finds the two iterations that give one key.
 func (d Diagnoser) duplicateKey(at site, e *hclsyntax.ForExpr) *Diagnosis {
 	firsts, skip := map[string]*eval.Iteration{}, at.repeat
-	for _, it := range d.q.Iterations(at.scope, e) {
+	for _, it := range d.iterations(at.scope, e) {
 		if !d.isKept(it) {
 			continue
 		}

@@ -114,7 +114,7 @@ func (d Diagnoser) repetition(s eval.Scope, argument string, e hclsyntax.Express
 		x.Headline, x.Trail = phrase("%s is null, but %s needs %s", name, argument, needs), d.written(s, e, trace.Shape)
 	case argument == "count" && isWhole && count >= 0: // it is past planx's own limit
 		x.Trail = d.written(s, e, trace.Whole)
-	case ctyval.IsKnownScalar(v):
+	case ctyval.IsKnownScalar(v) && argument != "for_each":
 		x.Headline, x.Trail = phrase("%s is %s, but %s needs %s", name, v, argument, needs), d.written(s, e, trace.Whole)
 	case argument != "for_each" || !v.Type().IsSetType():
 		x.Headline, x.Trail = phrase("%s is %s, but %s needs %s", name, kindOf(v), argument, needs), d.written(s, e, trace.Type)
@@ -162,5 +162,5 @@ func (d Diagnoser) resourceArgument(given site, n depend.Node) *Diagnosis {
 	if secret, ok := (part{value: d.value(s, e)}).find(func(v cty.Value) bool { return v.HasMark(mark.Ephemeral) }); ok {
 		return &Diagnosis{Trail: d.written(s, e, trace.Mark, secret.path...)}
 	}
-	return &Diagnosis{Kind: WrongType, Trail: d.written(s, e, aspectOfWrong(d.value(s, e)))}
+	return &Diagnosis{Kind: WrongType, Trail: d.written(s, e, aspectOfElement(d.value(s, e)))}
 }

@@ -305,7 +305,7 @@ func (d Diagnoser) misfit(given part, want cty.Type, name Phrase, ask func(trace
 		return &Diagnosis{
 			Kind: WrongType, Headline: phrase("%s is %s where %s is needed", here, got, kindOfType(want)),
 			Mismatch: &Mismatch{Path: given.path, Got: given.value, Want: want},
-			Trail:    trace.Combine(ask(trace.Question{Path: given.path, Aspect: aspectOfWrong(given.value)})),
+			Trail:    trace.Combine(ask(trace.Question{Path: given.path, Aspect: aspectOfMisfit(given.value, want)})),
 		}
 	}
 	return &Diagnosis{Kind: WrongType, Trail: trace.Combine(ask(trace.Question{Path: given.path, Aspect: trace.Shape}))}
