@@ -33,6 +33,7 @@ var Checks = []Check{
 	{Name: "imports", Doc: "an import whose id or for_each is unknown", finds: refusals, run: unknownImports},
 	{Name: "expressions", Doc: "expressions and conditions that fail with the values at hand", finds: refusals, run: evaluationErrors},
 	{Name: "validation", Doc: "expressions that fail whatever the values are", finds: refusals, run: validationErrors},
+	{Name: "files", Doc: "files that are read but are not there", finds: planFailures, run: absentFiles},
 	{Name: "assertions", Doc: "check blocks that do not hold", finds: planFailures, run: failedAssertions},
 	{Name: "protections", Doc: "instances that a plan destroys in spite of prevent_destroy", finds: planFailures, run: preventedDestroys},
 	{Name: "incomplete-plan", Doc: "instances missing from a plan that does not say whether it failed", finds: planFailures, run: incompletePlan},

@@ -69,6 +69,9 @@ func (p *pass) pointsAt(d *planlog.Diagnostic, f *Finding) bool {
 	case f.Range.Overlaps(*d.Range):
 		// A null, a wrong type and a failed call have the same range as an unknown, and some the same summary.
 		return f.Kind != UnknownInstances || isAboutApply(d)
+	case headline(d.Summary) == f.Message && strings.HasPrefix(f.Message, "missing "):
+		// The engine points at the brace of the block that lacks something, and planx at its header.
+		return d.Range.Filename == f.Range.Filename && d.Range.Start.Line == f.Range.End.Line
 	case f.node.Kind == depend.Variable && f.evaluated != nil && f.evaluated.Diagnostic.Summary == d.Summary:
 		return p.pointsAtVariable(d, f.node)
 	}

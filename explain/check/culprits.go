@@ -72,7 +72,7 @@ func blameOwnRanges(findings []*Finding) {
 func foldCauses(findings []*Finding) {
 	atRange := map[hcl.Range][]*Finding{}
 	for _, f := range findings {
-		if f.evaluated != nil || f.Kind == EngineError || f.Kind == DroppedAttribute {
+		if f.evaluated != nil || f.Kind == EngineError || f.Diagnosis != nil {
 			atRange[f.Range] = append(atRange[f.Range], f)
 		}
 	}

@@ -44,6 +44,8 @@ type Diagnosis struct {
 	Dropped *Dropped
 	// Mismatch is set where a part of a value has the wrong type.
 	Mismatch *Mismatch
+	// NearFile is set for an AbsentFile, if a file beside it has almost its name.
+	NearFile string
 	// Output is set for a SensitiveOutput.
 	Output *config.Output
 	// Loop is set for a Cycle: the shortest loop, each edge leading to the next one's From.
@@ -70,6 +72,8 @@ const (
 	DuplicateKey
 	// BadArgument is an argument that a function refuses.
 	BadArgument
+	// AbsentFile is a file that a function reads, and that is not there. Expr is its path.
+	AbsentFile
 	// FalseCondition is a validation, precondition, postcondition or assertion that does not hold.
 	FalseCondition
 	// SensitiveOutput is an output that holds a secret without saying so.

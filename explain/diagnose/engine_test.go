@@ -23,13 +23,17 @@ func TestTheEngineAgrees(t *testing.T) {
 	}
 	for _, engineName := range engines {
 		for _, name := range names {
+			// Terraform refuses the first two in init already, and has no fault in the third.
+			if engineName == "terraform" && slices.Contains([]string{"missing-argument", "misspelt-argument", "partly-unknown"}, name) {
+				continue
+			}
 			t.Run(engineName+"/"+name, func(t *testing.T) {
 				t.Parallel()
 				want := all[name]
 				engine, dir := live.Engine(t, engineName), live.Dir(t, want.files)
 				engine.Init(t, dir)
 				planned := engine.Plan(t, dir)
-				p := opened.With(t, project.Options{Dir: dir, Stdin: bytes.NewReader(slices.Concat(planned.Log, planned.JSON))})
+				p := opened.With(t, project.Options{Dir: dir, SchemaFile: opened.SchemaFile(t), Stdin: bytes.NewReader(slices.Concat(planned.Log, planned.JSON))})
 				report := p.Check(t.Context())
 				if len(report.Causes) != 1 {
 					t.Fatalf("got %d causes, and the engine says %q", len(report.Causes), planned.Errors)
