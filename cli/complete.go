@@ -46,7 +46,7 @@ func (a *app) completeFlagAddress(cmd *cobra.Command, _ []string, typed string) 
 		addresses = append(addresses, declaredAddresses(p.Config.Root, typed)...)
 	}
 	addresses = slices.DeleteFunc(addresses, func(address string) bool {
-		return !strings.HasPrefix(address, typed) || p.Presenter.Address(address) != address
+		return !strings.HasPrefix(address, typed) || string(p.Presenter.Address(address)) != address
 	})
 	slices.Sort(addresses)
 	return slices.Compact(addresses), cobra.ShellCompDirectiveNoFileComp

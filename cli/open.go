@@ -12,24 +12,24 @@ import (
 
 	"planx/cli/demo"
 	"planx/cli/report"
-	"planx/keymap"
 	"planx/project"
+	"planx/settings"
 )
 
 // projectOptions completes the flags with what the environment and the user's settings say.
-func (a *app) projectOptions() (project.Options, keymap.Settings, error) {
-	settings, err := keymap.LoadSettings()
+func (a *app) projectOptions() (project.Options, settings.Settings, error) {
+	preferences, err := settings.Load()
 	o := a.options
 	if a.demo {
-		return demoOptions(o), settings, err
+		return demoOptions(o), preferences, err
 	}
 	o.Environ = os.Environ()
-	o.Providers = o.Providers || settings.Providers
+	o.Providers = o.Providers || preferences.Providers
 	if o.PlanFile == "-" || o.PlanFile == "" && !a.noPlan && isPiped(os.Stdin) {
 		o.PlanFile, o.Stdin = "", os.Stdin
 		o.Waiting = func() { say("waiting for a plan on standard input; pass --no-plan to work from the sources alone") }
 	}
-	return o, settings, err
+	return o, preferences, err
 }
 
 func demoOptions(o project.Options) project.Options {

@@ -1,5 +1,4 @@
-// Package keymap holds the explorer's one table of key bindings, and the
-// settings file that changes it.
+// Package keymap holds the explorer's one table of key bindings.
 //
 // The table drives dispatch, the footer, the help screen and the key reference.
 // It names what a key asks for and knows nothing of how that is done.
@@ -173,7 +172,7 @@ func Default() Table {
 
 // Lookup returns the action that a key asks for in a mode.
 func (t Table) Lookup(mode Mode, key string) (Action, bool) {
-	for b := range t.bindings {
+	for b := range t.Bindings {
 		if b.Mode&mode != 0 && slices.Contains(b.Keys, key) {
 			return b.Action, true
 		}
@@ -183,7 +182,7 @@ func (t Table) Lookup(mode Mode, key string) (Action, bool) {
 
 // Binding returns the binding of an action. It has no keys if the user took them away.
 func (t Table) Binding(action Action) Binding {
-	if b := t.find(action); b != nil {
+	if b := t.Find(action); b != nil {
 		return *b
 	}
 	return Binding{}
@@ -197,8 +196,9 @@ func (t Table) Key(action Action) string {
 	return "(no key for " + string(action) + ")"
 }
 
-func (t Table) find(action Action) *Binding {
-	for b := range t.bindings {
+// Find returns the binding of an action, for changing its keys. It is nil if there is no such action.
+func (t Table) Find(action Action) *Binding {
+	for b := range t.Bindings {
 		if b.Action == action {
 			return b
 		}
@@ -206,7 +206,8 @@ func (t Table) find(action Action) *Binding {
 	return nil
 }
 
-func (t Table) bindings(yield func(*Binding) bool) {
+// Bindings yields every binding, in the order of the table.
+func (t Table) Bindings(yield func(*Binding) bool) {
 	for _, section := range t {
 		for i := range section.Bindings {
 			if !yield(&section.Bindings[i]) {

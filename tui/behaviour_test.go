@@ -205,7 +205,7 @@ func TestTheEnginesErrorsHaveTheirPlaceWithNoSources(t *testing.T) {
 	}
 	d := drive(t, project.Options{Dir: t.TempDir(), Stdin: bytes.NewReader(log)})
 	for range 3 { // the engine reports them in any order
-		if strings.Contains(d.browser.subject().Name, "precondition") {
+		if strings.Contains(string(d.browser.subject().Name), "precondition") {
 			break
 		}
 		d.press("j")

@@ -204,7 +204,7 @@ func (b *browser) copy(text func(*pages.Book, context.Context, pages.Subject) (s
 		return b.unless(book, err, func() {
 			b.work.emit(tea.SetClipboard(copied))
 			first, _, _ := strings.Cut(copied, "\n")
-			b.status.tell("Copied " + look.Text(look.Plain, book.Safe(first)).Cut(quoted).String())
+			b.status.tell("Copied " + look.Text(look.Plain, book.Safe(first)).Cut(quoted).Safe())
 		})
 	})
 }

@@ -3,6 +3,7 @@ package tui
 import (
 	tea "charm.land/bubbletea/v2"
 
+	"planx/explain/present"
 	"planx/keymap"
 	"planx/tui/look"
 	"planx/tui/prompt"
@@ -19,7 +20,7 @@ type dialog interface {
 
 // confirmation is a question with a yes or a no.
 type confirmation struct {
-	question string
+	question present.Safe
 	yes      func()
 }
 

@@ -7,7 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
-	"planx/keymap"
+	"planx/settings"
 	"planx/tui/look"
 )
 
@@ -22,7 +22,7 @@ func newProgram(ctx context.Context, m tea.Model, o Options) *tea.Program {
 
 // display is what a screen knows of the terminal: its size, and the theme that suits it.
 type display struct {
-	settings      keymap.Settings
+	settings      settings.Settings
 	width, height int
 	theme         look.Theme
 	background    look.Background
@@ -37,7 +37,7 @@ func newDisplay(o Options) display {
 
 // askBackground is nil where the user has chosen a theme.
 func (t *display) askBackground() tea.Cmd {
-	if t.settings.Theme != keymap.Auto {
+	if t.settings.Theme != settings.Auto {
 		return nil
 	}
 	return tea.RequestBackgroundColor
@@ -66,9 +66,9 @@ func (t *display) restyle() {
 	switch {
 	case t.colours < colorprofile.ANSI256:
 		background = look.AnyBackground
-	case t.settings.Theme == keymap.Light:
+	case t.settings.Theme == settings.Light:
 		background = look.LightBackground
-	case t.settings.Theme == keymap.Dark:
+	case t.settings.Theme == settings.Dark:
 		background = look.DarkBackground
 	}
 	t.theme = look.NewTheme(background, t.settings.ASCII)

@@ -11,9 +11,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"planx/cli/demo"
-	"planx/keymap"
 	"planx/planread/schema"
 	"planx/project"
+	"planx/settings"
 )
 
 // driver presses keys on the explorer with no terminal. Each key waits for all its jobs.
@@ -38,7 +38,7 @@ func driveAt(t *testing.T, o Options, size tea.WindowSizeMsg) driver {
 	if err != nil {
 		t.Fatal(err)
 	}
-	o.Settings, o.Project = keymap.DefaultSettings(), p
+	o.Settings, o.Project = settings.Default(), p
 	d := driver{t, newModel(t.Context(), o)}
 	t.Cleanup(func() {
 		if d.session.close(); d.work.crash() != nil {

@@ -8,13 +8,13 @@ import (
 	"context"
 	"errors"
 
-	"planx/keymap"
 	"planx/project"
+	"planx/settings"
 )
 
 // Options say what to explore.
 type Options struct {
-	Settings keymap.Settings
+	Settings settings.Settings
 	NoColour bool
 	// Project is what to open, and is closed by Run. With none, the explorer starts by running the engine.
 	Project *project.Project

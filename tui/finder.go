@@ -2,13 +2,13 @@ package tui
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
+	"planx/explain/present"
 	"planx/keymap"
 	"planx/tui/look"
 	"planx/tui/outline"
@@ -61,7 +61,7 @@ func (f *finder) step(direction int) {
 	case len(f.matches) > 0:
 		f.current = (f.current + direction + len(f.matches)) % len(f.matches)
 		b.goTo(f.matches[f.current].About)
-		b.status.tell(fmt.Sprintf("Match %d of %d", f.current+1, len(f.matches)))
+		b.status.tell(present.Sprintf("Match %d of %d", f.current+1, len(f.matches)))
 	default:
 		b.status.warn("There is no search to continue.")
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"planx/explain/present"
 	"planx/keymap"
 	"planx/project"
 	"planx/rewrite"
@@ -42,7 +43,7 @@ func (s *session) askToApply() dialog {
 }
 
 // onlyACopy says why the sources cannot be changed, where they are on disk and read-only.
-func (s *session) onlyACopy() string {
+func (s *session) onlyACopy() present.Safe {
 	if p := s.project; p.Input.Saved != nil && !p.Options.PreferDisk {
 		return "These are the saved plan's own sources. " + s.key(keymap.Reload) + " reads those on disk."
 	}

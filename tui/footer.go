@@ -3,6 +3,7 @@ package tui
 import (
 	"slices"
 
+	"planx/explain/present"
 	"planx/keymap"
 	"planx/tui/look"
 	"planx/tui/pages"
@@ -81,7 +82,7 @@ func hints(keys keymap.Table, width int, actions ...keymap.Action) look.Line {
 		if len(binding.Keys) == 0 {
 			continue
 		}
-		longer := line.Then("  ", look.Text(look.Accent, binding.Keys[0]).Add(look.Faint, " "+binding.Hint))
+		longer := line.Then("  ", look.Text(look.Accent, present.Own(binding.Keys[0])).Add(look.Faint, present.Own(" "+binding.Hint)))
 		if longer.Width() > width {
 			break
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"planx/explain/present"
 	"planx/rewrite"
 	"planx/tui/outline"
 	"planx/tui/pages"
@@ -49,7 +50,7 @@ func (p *page) fix() *rewrite.Fix {
 func (b *browser) load(v visit) {
 	b.page.visit, b.page.stale = v, true
 	book, withContext, entries, reviewLines := b.book, b.withContext, b.entries, b.reviewLines
-	label := "evaluating"
+	label := present.Safe("evaluating")
 	if v.tab == pages.FixTab {
 		label = "verifying rewrites"
 	} else if v.tab == pages.ReviewTab {

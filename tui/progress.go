@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"fmt"
 	"path/filepath"
 	"strings"
 	"time"
@@ -18,9 +17,9 @@ func (m *model) progress() look.Line {
 		return nil
 	}
 	elapsed := time.Since(j.started)
-	line := look.Text(look.Accent, string(spinner[int(elapsed/tickInterval)%len(spinner)])).Add(look.Plain, " "+j.label)
+	line := look.Text(look.Accent, present.Own(string(spinner[int(elapsed/tickInterval)%len(spinner)]))).Add(look.Plain, " "+j.label)
 	if elapsed >= time.Second {
-		line = line.Add(look.Faint, fmt.Sprintf(" %ds", int(elapsed.Seconds())))
+		line = line.Add(look.Faint, present.Sprintf(" %ds", int(elapsed.Seconds())))
 	}
 	if told := m.session.engine.progress.Load(); j.slot == planning && told != nil && m.browser.tree != nil {
 		line = line.Then("  ", look.Text(look.Faint, present.Neutralise(told.String())))
@@ -34,7 +33,7 @@ func (m *model) planProgress() []look.Line {
 		return nil
 	}
 	count := func(role look.Role, n int, what string) look.Line {
-		return look.Text(role, fmt.Sprintf("%7d", n)).Add(look.Plain, " "+what)
+		return look.Text(role, present.Sprintf("%7d", n)).Add(look.Plain, present.Own(" "+what))
 	}
 	lines := []look.Line{nil, count(look.Function, told.Refreshed, "refreshed or read"), count(look.Added, told.Planned, "planned")}
 	if told.Errors > 0 {

@@ -3,15 +3,14 @@ package tui
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
+	"planx/explain/present"
 	"planx/internal/crash"
-	"planx/internal/english"
 	"planx/keymap"
 	"planx/project"
 	"planx/tui/look"
@@ -139,13 +138,13 @@ func (l *rootList) View() tea.View {
 	if l.isTooSmall() {
 		return l.tooSmall()
 	}
-	header := look.Text(look.Accent, "planx").Then("  ", look.Text(look.Faint, english.Counted(len(l.roots), "root")+", with no plan"))
+	header := look.Text(look.Accent, "planx").Then("  ", look.Text(look.Faint, present.Counted(len(l.roots), "root")+", with no plan"))
 	if l.done < len(l.roots) {
-		header = header.Then("  ", look.Text(look.Unknown, fmt.Sprintf("checked %d", l.done)))
+		header = header.Then("  ", look.Text(look.Unknown, present.Sprintf("checked %d", l.done)))
 	}
 	frame := look.Frame{Title: look.Text(look.Strong, "Roots"), Focused: true}
 	if at, of := l.rows.Position(); l.rows.Overflows() {
-		frame.Status = look.Text(look.Faint, fmt.Sprintf("%d/%d", at, of))
+		frame.Status = look.Text(look.Faint, present.Sprintf("%d/%d", at, of))
 	}
 	keys, width := l.settings.Keys, l.width-2
 	footer := look.Spread(hints(keys, width, keymap.Open, keymap.Expand, keymap.Down, keymap.Up), hints(keys, width, keymap.Quit), width)

@@ -8,6 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"planx/explain/present"
 	"planx/keymap"
 	"planx/project"
 	"planx/rewrite/edit"
@@ -37,7 +38,7 @@ type session struct {
 // replacement describes the making of a new project.
 type replacement struct {
 	slot  slot
-	label string
+	label present.Safe
 	make  func(context.Context) (*project.Project, error)
 	edits bool        // it reads the sources again
 	to    destination // nil keeps the user's place
@@ -142,7 +143,7 @@ func (s *session) replace(r replacement) {
 	})
 }
 
-func (s *session) tell(text string) func(*pages.Book) {
+func (s *session) tell(text present.Safe) func(*pages.Book) {
 	return func(*pages.Book) { s.status.tell(text) }
 }
 
@@ -172,7 +173,9 @@ func (s *session) providersStarted(book *pages.Book) {
 	}
 }
 
-func (s *session) key(action keymap.Action) string { return s.options.Settings.Keys.Key(action) }
+func (s *session) key(action keymap.Action) present.Safe {
+	return present.Own(s.options.Settings.Keys.Key(action))
+}
 
 // close waits for the engine, ends the providers, and reports whether the last plan had failed.
 func (s *session) close() (planFailed bool) {

@@ -1,10 +1,13 @@
 package tui
 
-import "planx/tui/look"
+import (
+	"planx/explain/present"
+	"planx/tui/look"
+)
 
 // status is the message that stands in the footer until the next key. Its text must already be safe.
 type status struct{ line look.Line }
 
-func (s *status) tell(text string) { s.line = look.Text(look.Added, text) }
-func (s *status) warn(text string) { s.line = look.Text(look.Warning, text) }
-func (s *status) clear()           { s.line = nil }
+func (s *status) tell(text present.Safe) { s.line = look.Text(look.Added, text) }
+func (s *status) warn(text present.Safe) { s.line = look.Text(look.Warning, text) }
+func (s *status) clear()                 { s.line = nil }

@@ -1,13 +1,13 @@
 package tui
 
 import (
-	"fmt"
 	"image"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
+	"planx/explain/present"
 	"planx/keymap"
 	"planx/tui/look"
 	"planx/tui/pages"
@@ -86,10 +86,10 @@ func (m *model) pane(frame look.Frame, pane *rows, box image.Rectangle, showCurs
 		return nil
 	}
 	if pane == nil {
-		return frame.Draw(&m.theme, slices.Repeat([]string{look.Spaces(box.Dx() - 2)}, box.Dy()-2), box.Dx())
+		return frame.Draw(&m.theme, slices.Repeat([]string{string(present.Spaces(box.Dx() - 2))}, box.Dy()-2), box.Dx())
 	}
 	if at, of := pane.Position(); pane.Overflows() {
-		frame.Status = frame.Status.Then("  ", look.Text(look.Faint, fmt.Sprintf("%d/%d", at, of)))
+		frame.Status = frame.Status.Then("  ", look.Text(look.Faint, present.Sprintf("%d/%d", at, of)))
 	}
 	return frame.Draw(&m.theme, pane.View(&m.theme, frame.Focused, showCursor), box.Dx())
 }
@@ -103,10 +103,10 @@ func (m *model) tabs(width int) []look.Line {
 		if tabOf[action] == current {
 			role = look.Tab
 		}
-		bar = append(bar, look.Text(role, " "+tabOf[action].String()+" "))
+		bar = append(bar, look.Text(role, " "+tabOf[action].Title()+" "))
 	}
 	if current > pages.UsedByTab || slices.Concat(bar...).Width() > width-2*look.TitleColumn {
-		return []look.Line{look.Text(look.Tab, " "+current.String()+" ")}
+		return []look.Line{look.Text(look.Tab, " "+current.Title()+" ")}
 	}
 	return bar
 }
@@ -127,7 +127,7 @@ func (m *model) tabAt(column, width int) keymap.Action {
 func (m *model) breadcrumb() look.Line {
 	b := m.browser
 	var line look.Line
-	last := ""
+	var last present.Safe
 	for _, v := range append(slices.Clip(b.trail), b.page.visit) {
 		if v.subject.Name != last {
 			last = v.subject.Name

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"planx/explain/present"
 	"planx/planread/config"
 )
 
@@ -45,7 +46,7 @@ func (s *session) poll() {
 	})
 }
 
-func (s *session) reload(message string) {
+func (s *session) reload(message present.Safe) {
 	if s.project.Options.Files != nil {
 		s.status.warn(noFilesInDemo)
 		return

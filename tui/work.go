@@ -41,7 +41,7 @@ type task func(ctx context.Context) func()
 
 type job struct {
 	slot    slot
-	label   string // empty for one that the user need not hear of
+	label   present.Safe // empty for one that the user need not hear of
 	started time.Time
 	cancel  context.CancelFunc
 }
@@ -94,7 +94,7 @@ func (w *work) after(delay time.Duration, msg tea.Msg) {
 	w.emit(tea.Tick(delay, func(time.Time) tea.Msg { return msg }))
 }
 
-func (w *work) start(s slot, label string, run task) {
+func (w *work) start(s slot, label present.Safe, run task) {
 	w.cancel(s)
 	ctx, cancel := context.WithCancel(w.ctx)
 	j, done := &job{slot: s, label: label, started: time.Now(), cancel: cancel}, make(chan finished, 1)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"planx/explain/change"
+	"planx/explain/present"
 	"planx/explain/review"
 )
 
@@ -37,10 +38,10 @@ func (p *Page) Attribution(a *Attribution) {
 			if line.Op == change.Removed {
 				tone = removed
 			}
-			p.line("  ", p.paint(tone, line.Op.Symbol()), " ", line.Text)
+			p.line("  ", p.paint(tone, present.Own(line.Op.Symbol())), " ", line.Text)
 		}
 		if edit.Inferred != "" {
-			p.wrapped("  ", "  ", "This is inferred: "+edit.Inferred+".")
+			p.wrapped("  ", "  ", "This is inferred: "+p.safe.Text(edit.Inferred)+".")
 		}
 	}
 }

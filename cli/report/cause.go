@@ -3,11 +3,11 @@ package report
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"planx/explain/check"
+	"planx/explain/present"
 	"planx/internal/english"
 	"planx/rewrite"
 )
@@ -36,7 +36,7 @@ func (p *Page) fitted(full bool, draw func(*Page, room)) {
 		draw(p, allRoom)
 		return
 	}
-	var text string
+	var text present.Safe
 	for _, r := range []room{
 		usualRoom,
 		{quoted: 4, listed: 3, patched: 14, folded: true, terse: true},
@@ -46,11 +46,11 @@ func (p *Page) fitted(full bool, draw func(*Page, room)) {
 		{quoted: 2, listed: 2, folded: true, terse: true, bare: true},
 		{quoted: 1, listed: 1, folded: true, terse: true, bare: true},
 	} {
-		if text = p.drawn(p.Look, func(p *Page) { draw(p, r) }); strings.Count(text, "\n") <= causeLines {
+		if text = p.drawn(p.Look, func(p *Page) { draw(p, r) }); text.Count("\n") <= causeLines {
 			break
 		}
 	}
-	_, _ = p.out.WriteString(text)
+	_, _ = p.out.WriteString(string(text))
 }
 
 // cause writes the first finding of a cause, and names the others.
@@ -64,7 +64,7 @@ func (p *Page) cause(c *check.Cause, r room) {
 	if d := f.Diagnosis; d != nil && !d.Headline.IsEmpty() && f.Severity == check.Error {
 		headline += p.aside(p.safe.Text(f.Message)) // the engine's name for it, which people know and search for
 	}
-	p.wrapped(p.paint(tone, string(f.Severity)+":")+" ", "  ", headline)
+	p.wrapped(p.paint(tone, present.Own(string(f.Severity))+":")+" ", "  ", headline)
 	p.causeBody(c, r)
 	if r.folded || f.Diagnosis == nil {
 		return
@@ -86,7 +86,7 @@ func (p *Page) causeBody(c *check.Cause, r room) {
 		return
 	}
 	p.finding(f, r)
-	label := "also blocks:"
+	label := present.Safe("also blocks:")
 	if f.Kind != check.UnknownInstances && f.Kind != check.SensitiveInstances {
 		label = "also in:"
 	}
@@ -100,15 +100,15 @@ func (p *Page) finding(f *check.Finding, r room) {
 	if len(stops) == 0 && f.Range.Filename != "" {
 		stops = []stop{p.firstStop(f)}
 		if values := p.statements(f); len(values) > 0 {
-			stops[0].sentence = strings.Join(values, "; ") + "."
+			stops[0].sentence = present.Join(values, "; ") + "."
 		}
 	}
 	if len(stops) == 0 && subject != "" {
 		p.line("  ", subject)
 	}
 	p.trail(stops, r.quoted)
-	for paragraph := range strings.SplitSeq(strings.Join(p.safe.Lines(f.Detail), "\n"), "\n") {
-		if strings.TrimSpace(paragraph) != "" {
+	for _, paragraph := range p.safe.Lines(f.Detail) {
+		if paragraph.TrimSpace() != "" {
 			p.wrapped("  ", "  ", paragraph)
 		}
 	}
@@ -118,7 +118,7 @@ func (p *Page) finding(f *check.Finding, r room) {
 }
 
 // subject names a finding in a list.
-func (p *Page) subject(f *check.Finding) string {
+func (p *Page) subject(f *check.Finding) present.Safe {
 	name := p.safe.Address(f.Address)
 	switch {
 	case name == "":
@@ -131,7 +131,7 @@ func (p *Page) subject(f *check.Finding) string {
 }
 
 // names writes the first of a list after a label, and counts the rest.
-func (p *Page) names(label string, names []string, most int) {
+func (p *Page) names(label present.Safe, names []present.Safe, most int) {
 	if len(names) > 0 {
 		p.wrapped("  "+p.paint(faint, label)+" ", "    ", english.FirstOf(names, most))
 	}
@@ -155,7 +155,7 @@ func (p *Page) remedies(c *check.Cause, advice rewrite.Advice, r room) {
 		p.fix(fix, r)
 	}
 	if rest := advice.Fixes[len(shown):]; !r.terse {
-		p.names("other fixes, in --full:", each(rest, func(f *rewrite.Fix) string { return f.Rule + " (" + fixLevel(f) + ")" }), r.listed)
+		p.names("other fixes, in --full:", each(rest, func(f *rewrite.Fix) present.Safe { return present.Own(f.Rule) + " (" + fixLevel(f) + ")" }), r.listed)
 	}
 	if advice.NoFix != "" && len(c.Findings[0].Behind) == 0 { // behind another cause, too much is unknown to tell
 		p.wrapped("", "  ", p.safe.Text(advice.NoFix))
@@ -173,7 +173,7 @@ func (p *Page) twoSteps(c *check.Cause, isAlternative bool, r room) {
 		if r.folded && i > 0 {
 			break
 		}
-		label := "in two steps, first run:"
+		label := present.Safe("in two steps, first run:")
 		if i > 0 || isAlternative {
 			label = "or " + label
 		}

@@ -1,13 +1,12 @@
 package report
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/explain/present"
 	"planx/explain/verify"
-	"planx/internal/english"
 )
 
 // Comparison writes the outcome of `verify`. Without list, only differences are listed.
@@ -31,9 +30,9 @@ func (p *Page) Comparison(r *verify.Report, list bool) {
 	if r.Arguments > 0 {
 		share = math.Floor(1000*float64(r.Compared)/float64(r.Arguments)) / 10
 	}
-	p.wrapped("", "  ", fmt.Sprintf("Compared %d of %s (%g%%) in %s, as %s.",
-		r.Compared, english.Counted(r.Arguments, "argument"), share, english.Counted(r.Instances, "instance"), p.engine()))
-	count := func(n int, what string) { p.line(fmt.Sprintf("%8d %s", n, what)) }
+	p.wrapped("", "  ", present.Sprintf("Compared %d of %s (%g%%) in %s, as %s.",
+		r.Compared, present.Counted(r.Arguments, "argument"), share, present.Counted(r.Instances, "instance"), p.engine()))
+	count := func(n int, what present.Safe) { p.line(present.Sprintf("%8d %s", n, what)) }
 	count(r.Matched, "the same")
 	count(len(r.Rewritten), "rewritten by the provider")
 	count(len(r.Unevaluated), "not evaluated")
@@ -41,26 +40,26 @@ func (p *Page) Comparison(r *verify.Report, list bool) {
 	count(len(r.Differences), "different")
 }
 
-func (p *Page) compared(tone role, label string, e verify.Entry) {
+func (p *Page) compared(tone role, label present.Safe, e verify.Entry) {
 	p.line(p.paint(tone, label+":"), " ", p.safe.Address(e.Address), p.aside(p.position(e.Range)))
 	p.wrapped("  ", "  ", p.safe.Text(e.Reason))
 	evaluated, planned := bothMarked(e.Evaluated, e.Planned)
 	for i, value := range []cty.Value{evaluated, planned} {
 		if value.Type() != cty.NilType {
-			p.line([]string{"  planx: ", "  plan:  "}[i], p.safe.Brief(value, 4*p.Width))
+			p.line([]present.Safe{"  planx: ", "  plan:  "}[i], p.safe.Brief(value, 4*p.Width))
 		}
 	}
 	p.line()
 }
 
 type comparedJSON struct {
-	Address   string   `json:"address"`
-	File      string   `json:"file,omitempty"`
-	Line      int      `json:"line,omitempty"`
-	Reason    string   `json:"reason"`
-	Evaluated string   `json:"evaluated,omitempty"`
-	Planned   string   `json:"planned,omitempty"`
-	Rewrites  []string `json:"rewrites,omitempty"`
+	Address   present.Safe `json:"address"`
+	File      string       `json:"file,omitempty"`
+	Line      int          `json:"line,omitempty"`
+	Reason    present.Safe `json:"reason"`
+	Evaluated present.Safe `json:"evaluated,omitempty"`
+	Planned   present.Safe `json:"planned,omitempty"`
+	Rewrites  []string     `json:"rewrites,omitempty"`
 }
 
 // ComparisonJSON is [Page.Comparison] as JSON.
@@ -84,7 +83,7 @@ func (p *Page) ComparisonJSON(r *verify.Report, list bool) error {
 }
 
 func (p *Page) comparedJSON(e verify.Entry) comparedJSON {
-	worded := func(v cty.Value) string {
+	worded := func(v cty.Value) present.Safe {
 		if v.Type() == cty.NilType {
 			return ""
 		}

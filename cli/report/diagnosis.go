@@ -2,12 +2,12 @@ package report
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"planx/explain/check"
 	"planx/explain/diagnose"
+	"planx/explain/present"
 	"planx/explain/trace"
 	"planx/internal/english"
 )
@@ -22,9 +22,9 @@ func (p *Page) diagnosed(c *check.Cause, r room) {
 		return
 	}
 	first := p.firstStop(f)
-	first.sentence = strings.Join(sentences, "\n")
+	first.sentence = present.Join(sentences, "\n")
 	if r.terse {
-		first.sentence = strings.Join(sentences, " ")
+		first.sentence = present.Join(sentences, " ")
 	}
 	stops, way := []stop{first}, p.stopsOf("", f.Explanation, r)
 	if at := f.Diagnosis.InTemplate; at.Filename != "" {
@@ -64,7 +64,7 @@ func (p *Page) firstStop(f *check.Finding) stop {
 }
 
 // facts gives the sentences that settle an error: the values, what the diagnosis has found, and what the engine says beyond that.
-func (p *Page) facts(f *check.Finding, r room) (sentences []string) {
+func (p *Page) facts(f *check.Finding, r room) (sentences []present.Safe) {
 	d := f.Diagnosis
 	for _, fact := range d.Facts {
 		sentences = append(sentences, fact.Text(p.safe))
@@ -74,20 +74,20 @@ func (p *Page) facts(f *check.Finding, r room) (sentences []string) {
 		detail = f.Detail
 	}
 	if detail != "" {
-		sentences = append(sentences, strings.Join(strings.Fields(strings.Join(p.safe.Lines(detail), " ")), " "))
+		sentences = append(sentences, present.Join(present.Join(p.safe.Lines(detail), " ").Words(), " "))
 	}
 	headline := f.Headline(p.safe)
-	isInHeadline := func(statement string) bool {
-		return headline == statement || strings.HasPrefix(headline, statement+",")
+	isInHeadline := func(statement present.Safe) bool {
+		return headline == statement || headline.HasPrefix(statement+",")
 	}
 	if values := slices.DeleteFunc(p.statements(f), isInHeadline); len(values) > 0 {
-		sentences = append(sentences, strings.Join(values, "; ")+".")
+		sentences = append(sentences, present.Join(values, "; ")+".")
 	}
 	return sentences
 }
 
 // statements says what each reference in the failing expression is. For an error of the engine's, its own words come first.
-func (p *Page) statements(f *check.Finding) (statements []string) {
+func (p *Page) statements(f *check.Finding) (statements []present.Safe) {
 	said := map[string]bool{}
 	if f.Kind == check.EngineError && f.Logged.Snippet != nil {
 		for _, logged := range f.Logged.Snippet.Values {
@@ -106,9 +106,9 @@ func (p *Page) statements(f *check.Finding) (statements []string) {
 }
 
 // relatives gives the sentences that name the other findings of a cause, and those that hide it.
-func (p *Page) relatives(c *check.Cause, r room) (sentences []string) {
+func (p *Page) relatives(c *check.Cause, r room) (sentences []present.Safe) {
 	first := c.Findings[0]
-	var others []string
+	var others []present.Safe
 	for _, f := range c.Findings[1:] {
 		name := p.subject(f)
 		if own := p.firstCulprit(f); own != "" && own != p.firstCulprit(first) {
@@ -127,7 +127,7 @@ func (p *Page) relatives(c *check.Cause, r room) (sentences []string) {
 	return sentences
 }
 
-func (p *Page) firstCulprit(f *check.Finding) string {
+func (p *Page) firstCulprit(f *check.Finding) present.Safe {
 	if len(f.Explanation.Culprits) == 0 {
 		return ""
 	}
@@ -143,7 +143,7 @@ func (p *Page) furtherCulprits(x *trace.Explanation, r room) (stops []stop) {
 			own = []stop{{at: c.Range, quote: true, label: p.safe.Text(c.Note)}}
 		}
 		for _, s := range own {
-			s.head = strings.TrimSpace(p.paint(faint, "also") + " " + s.head)
+			s.head = (p.paint(faint, "also") + " " + s.head).TrimSpace()
 			if r.bare && s.quote {
 				s.head, s.quote, s.label = s.head+p.aside(s.label), false, ""
 			}
@@ -154,8 +154,8 @@ func (p *Page) furtherCulprits(x *trace.Explanation, r room) (stops []stop) {
 }
 
 // loop writes a cycle, one link to a line. Of a very long one it leaves out the links that cannot be removed.
-func (p *Page) loop(f *check.Finding, sentences []string, r room) {
-	p.wrapped("  ", "  ", strings.Join(sentences, " "))
+func (p *Page) loop(f *check.Finding, sentences []present.Safe, r room) {
+	p.wrapped("  ", "  ", present.Join(sentences, " "))
 	var stops []stop
 	for n, s := range p.stopsOf("", f.Explanation, r) {
 		kind := f.Diagnosis.Loop[n].Kind

@@ -1,13 +1,12 @@
 package report
 
 import (
-	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/explain/change"
+	"planx/explain/present"
 	"planx/planread/plan"
 )
 
@@ -15,8 +14,8 @@ import (
 type diffLine struct {
 	op    change.Op
 	depth int
-	text  string
-	note  string
+	text  present.Safe
+	note  present.Safe
 }
 
 func (p *Page) compare(c *plan.Change) (*change.Entry, error) {
@@ -36,7 +35,7 @@ func (p *Page) diffLines(c *plan.Change, context bool) []diffLine {
 	return lines
 }
 
-func (p *Page) entryText(e *change.Entry) string {
+func (p *Page) entryText(e *change.Entry) present.Safe {
 	name := p.safe.Text(e.Name)
 	switch {
 	case e.Shape == change.Elided:
@@ -57,52 +56,52 @@ func (p *Page) entryText(e *change.Entry) string {
 	return name + p.planned(e.Value())
 }
 
-func (p *Page) textLine(v cty.Value) string {
+func (p *Page) textLine(v cty.Value) present.Safe {
 	if v.IsMarked() || !v.IsKnown() || v.IsNull() || v.Type() != cty.String {
 		return p.safe.Value(v)
 	}
-	return "| " + strings.Join(p.safe.Lines(strings.TrimSuffix(v.AsString(), "\n")), `\n`)
+	return "| " + present.Join(p.safe.Lines(strings.TrimSuffix(v.AsString(), "\n")), `\n`)
 }
 
 // planned words a value of the plan, where an unknown can only be one that waits for apply.
-func (p *Page) planned(v cty.Value) string {
+func (p *Page) planned(v cty.Value) present.Safe {
 	if v.Type() != cty.NilType && !v.IsKnown() && !p.safe.Hides(v) {
 		return "(known after apply)"
 	}
 	return p.safe.Value(v)
 }
 
-func (p *Page) entryNote(e *change.Entry) string {
-	var notes []string
+func (p *Page) entryNote(e *change.Entry) present.Safe {
+	var notes []present.Safe
 	if e.Shape == change.Elided {
-		notes = append(notes, strconv.Itoa(e.Hidden)+" unchanged")
+		notes = append(notes, present.Number(e.Hidden)+" unchanged")
 	}
 	if e.Document != "" {
-		notes = append(notes, e.Document)
+		notes = append(notes, present.Own(e.Document))
 	}
 	if e.Note != "" {
-		notes = append(notes, e.Note)
+		notes = append(notes, present.Own(e.Note))
 	}
 	if e.Forces {
 		notes = append(notes, "forces replacement")
 	}
-	return strings.Join(notes, "; ")
+	return present.Join(notes, "; ")
 }
 
-func (p *Page) diff(indent string, c *plan.Change, context bool) {
+func (p *Page) diff(indent present.Safe, c *plan.Change, context bool) {
 	for _, l := range p.diffLines(c, context) {
 		tone := [...]role{change.Same: plain, change.Added: added, change.Removed: removed, change.Changed: changed}[l.op]
-		p.line(indent, strings.Repeat("  ", l.depth), p.paint(tone, fmt.Sprintf("%-2s", l.op.Symbol())), l.text, p.comment(l))
+		p.line(indent, present.Spaces(2*l.depth), p.paint(tone, present.Sprintf("%-2s", l.op.Symbol())), l.text, p.comment(l))
 	}
 }
 
-func (p *Page) comment(l diffLine) string {
+func (p *Page) comment(l diffLine) present.Safe {
 	switch {
 	case l.note == "":
 		return ""
 	case l.text == "":
 		return p.paint(faint, "# "+l.note)
-	case strings.HasSuffix(l.note, "forces replacement"):
+	case l.note.HasSuffix("forces replacement"):
 		return "  " + p.paint(removed, "# "+l.note)
 	default:
 		return "  " + p.paint(faint, "# "+l.note)

@@ -1,6 +1,9 @@
 package report
 
-import "planx/explain/trace"
+import (
+	"planx/explain/present"
+	"planx/explain/trace"
+)
 
 // Evaluation writes a value and nothing else, so that a script can use it.
 func (p *Page) Evaluation(x *trace.Explanation) {
@@ -17,16 +20,15 @@ func (p *Page) EvaluationRemarks(x *trace.Explanation) {
 
 // EvaluationJSON writes a value in the shape of a plan's after and after_unknown.
 func (p *Page) EvaluationJSON(x *trace.Explanation) error {
-	safe := p.safe
-	data := safe.Data(x.Value)
+	data := p.safe.Data(x.Value)
 	return p.json(struct {
 		header
-		Known       bool       `json:"known"`
-		Verdict     string     `json:"verdict"`
-		Value       any        `json:"value"`
-		Unknown     any        `json:"unknown"`
-		Sensitive   any        `json:"sensitive"`
-		Type        string     `json:"type"`
-		Unavailable []stepJSON `json:"unavailable"`
-	}{p.header(), data.Unknown == false, verdictName(x.Verdict), data.Value, data.Unknown, data.Sensitive, safe.Type(x.Value), each(x.Gaps, p.gapJSON)})
+		Known       bool         `json:"known"`
+		Verdict     string       `json:"verdict"`
+		Value       any          `json:"value"`
+		Unknown     any          `json:"unknown"`
+		Sensitive   any          `json:"sensitive"`
+		Type        present.Safe `json:"type"`
+		Unavailable []stepJSON   `json:"unavailable"`
+	}{p.header(), data.Unknown == false, verdictName(x.Verdict), data.Value, data.Unknown, data.Sensitive, p.safe.Type(x.Value), each(x.Gaps, p.gapJSON)})
 }

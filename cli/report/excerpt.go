@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -15,11 +14,11 @@ import (
 )
 
 // position returns FILE:LINE, or "" for a range that is in no file.
-func (p *Page) position(r hcl.Range) string {
+func (p *Page) position(r hcl.Range) present.Safe {
 	if r.Filename == "" || r.Filename == eval.TypedFile {
 		return ""
 	}
-	return fmt.Sprintf("%s:%d", present.Neutralise(p.project.FileName(r.Filename)), r.Start.Line)
+	return present.Sprintf("%s:%d", present.Neutralise(p.project.FileName(r.Filename)), r.Start.Line)
 }
 
 // source returns the safe lines that a range touches, without their common indentation.
@@ -27,8 +26,8 @@ func (p *Page) position(r hcl.Range) string {
 func (p *Page) source(r hcl.Range) []present.SourceLine {
 	lines := dedented(p.safe.Quote(r))
 	if len(lines) == 1 { // alone, an argument need not line up with its neighbours
-		if name := alignedName.FindStringSubmatch(lines[0].Text); name != nil && lines[0].Start >= len(name[0]) {
-			lines[0] = partOf(lines[0], len(name[0]), len(lines[0].Text), name[1]+" =")
+		if name := alignedName.FindStringSubmatch(string(lines[0].Text)); name != nil && lines[0].Start >= len(name[0]) {
+			lines[0] = partOf(lines[0], len(name[0]), len(lines[0].Text), lines[0].Text[:len(name[1])]+" =")
 		}
 	}
 	return lines
@@ -39,8 +38,8 @@ var alignedName = regexp.MustCompile(`^([\w-]+)  +=`)
 func dedented(lines []present.SourceLine) []present.SourceLine {
 	common := math.MaxInt
 	for _, line := range lines {
-		if text := strings.TrimLeft(line.Text, " "); text != "" {
-			common = min(common, len(line.Text)-len(text))
+		if indent := line.Text.Indent(); indent < len(line.Text) {
+			common = min(common, indent)
 		}
 	}
 	for i, line := range lines {
@@ -50,7 +49,7 @@ func dedented(lines []present.SourceLine) []present.SourceLine {
 }
 
 // partOf returns the bytes of a line from start up to end, after a margin.
-func partOf(line present.SourceLine, start, end int, margin string) present.SourceLine {
+func partOf(line present.SourceLine, start, end int, margin present.Safe) present.SourceLine {
 	moved := func(offset int) int { return min(max(offset, start), end) - start + len(margin) }
 	line.Text, line.Start, line.End = margin+line.Text[start:end], moved(line.Start), moved(line.End)
 	return line
@@ -58,23 +57,23 @@ func partOf(line present.SourceLine, start, end int, margin string) present.Sour
 
 // broken lays a line out in rows of at most a width. A marked part that can have a row of its own is not split.
 func broken(line present.SourceLine, width int) (rows []present.SourceLine) {
-	if ansi.StringWidth(line.Text) <= width {
+	if line.Text.Width() <= width {
 		return []present.SourceLine{line}
 	}
-	done := len(line.Text) - len(strings.TrimLeft(line.Text, " "))
+	done := line.Text.Indent()
 	margin := line.Text[:min(done, width/2)]
 	further := margin + "    "
 	add := func(end int) {
-		for piece := range strings.SplitSeq(ansi.Wrap(line.Text[done:end], width-len(further), ""), "\n") {
+		for piece := range strings.SplitSeq(ansi.Wrap(string(line.Text[done:end]), width-len(further), ""), "\n") {
 			piece = strings.TrimSpace(piece)
-			if start := strings.Index(line.Text[done:], piece); start >= 0 && piece != "" {
+			if start := strings.Index(string(line.Text[done:]), piece); start >= 0 && piece != "" {
 				rows = append(rows, partOf(line, done+start, done+start+len(piece), margin))
 				done, margin = done+start+len(piece), further
 			}
 		}
 	}
 	if room := width - len(further); line.Start > done && isMarked(line) &&
-		ansi.StringWidth(line.Text[done:line.End]) > room && ansi.StringWidth(line.Text[line.Start:line.End]) < room {
+		line.Text[done:line.End].Width() > room && line.Text[line.Start:line.End].Width() < room {
 		add(line.Start)
 	}
 	add(len(line.Text))
@@ -85,19 +84,19 @@ func isMarked(line present.SourceLine) bool { return line.Start < line.End }
 
 // excerpt lays out at most so many rows of source within a width, from the marked part on if not all fit.
 // A label gets carets below each marked row.
-func (p *Page) excerpt(lines []present.SourceLine, label string, width, most int) (drawn []string) {
+func (p *Page) excerpt(lines []present.SourceLine, label present.Safe, width, most int) (drawn []present.Safe) {
 	var rows []present.SourceLine
 	for _, line := range lines {
 		rows = append(rows, broken(line, width)...)
 	}
 	if first := min(slices.IndexFunc(rows, isMarked), len(rows)-most); first > 0 {
 		rows = rows[first:]
-		rows[0] = partOf(rows[0], len(rows[0].Text)-len(strings.TrimLeft(rows[0].Text, " ")), len(rows[0].Text), "... ")
+		rows[0] = partOf(rows[0], rows[0].Text.Indent(), len(rows[0].Text), "... ")
 	}
 	if len(rows) > most {
 		rows = rows[:most]
 		last := rows[most-1]
-		rows[most-1] = partOf(last, 0, len(ansi.Truncate(last.Text, width-len(" ..."), "")), "")
+		rows[most-1] = partOf(last, 0, len(last.Text.Truncate(width-len(" ..."), "")), "")
 		rows[most-1].Text += " ..."
 	}
 	for i, row := range rows {
@@ -114,15 +113,15 @@ func (p *Page) excerpt(lines []present.SourceLine, label string, width, most int
 }
 
 // carets underlines the marked part of a row. The label stands after them, else before them, else below.
-func (p *Page) carets(row present.SourceLine, label string, width int) []string {
-	margin := strings.Repeat(" ", ansi.StringWidth(row.Text[:row.Start]))
-	carets := strings.Repeat("^", ansi.StringWidth(row.Text[row.Start:row.End]))
+func (p *Page) carets(row present.SourceLine, label present.Safe, width int) []present.Safe {
+	margin := present.Spaces(row.Text[:row.Start].Width())
+	carets := present.Own(strings.Repeat("^", row.Text[row.Start:row.End].Width()))
 	switch {
 	case label == "" || len(margin)+len(carets)+1+len(label) <= width:
-		return []string{margin + p.paint(doubtful, strings.TrimSpace(carets+" "+label))}
+		return []present.Safe{margin + p.paint(doubtful, (carets+" "+label).TrimSpace())}
 	case len(margin) > len(label):
-		return []string{margin[len(label)+1:] + p.paint(doubtful, label+" "+carets)}
+		return []present.Safe{margin[len(label)+1:] + p.paint(doubtful, label+" "+carets)}
 	default:
-		return []string{margin + p.paint(doubtful, carets), margin[:max(min(len(margin), width-len(label)), 0)] + p.paint(doubtful, label)}
+		return []present.Safe{margin + p.paint(doubtful, carets), margin[:max(min(len(margin), width-len(label)), 0)] + p.paint(doubtful, label)}
 	}
 }

@@ -1,12 +1,12 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/explain/present"
 	"planx/explain/trace"
 )
 
@@ -30,7 +30,7 @@ func (p *Page) Explanation(x *trace.Explanation, edits *Attribution, full bool) 
 func (p *Page) feeds(all []trace.Fed, most int) {
 	for n, fed := range all {
 		if n == most && len(all) > most+1 {
-			p.line("  ", p.paint(faint, fmt.Sprintf("(%d more; --full lists them)", len(all)-most)))
+			p.line("  ", p.paint(faint, present.Sprintf("(%d more; --full lists them)", len(all)-most)))
 			return
 		}
 		aside := p.position(fed.Range)

@@ -2,6 +2,7 @@ package report
 
 import (
 	"planx/eval"
+	"planx/explain/present"
 	"planx/explain/trace"
 
 	"github.com/hashicorp/hcl/v2"
@@ -9,12 +10,12 @@ import (
 
 // blameJSON is the part of an explanation that findings and answers share.
 type blameJSON struct {
-	Origins     []originJSON  `json:"origins"`
-	Steps       []stepJSON    `json:"steps"`
-	Culprits    []culpritJSON `json:"culprits"`
-	Unavailable []stepJSON    `json:"unavailable"`
-	Chain       []linkJSON    `json:"chain"`
-	Notes       []string      `json:"notes"`
+	Origins     []originJSON   `json:"origins"`
+	Steps       []stepJSON     `json:"steps"`
+	Culprits    []culpritJSON  `json:"culprits"`
+	Unavailable []stepJSON     `json:"unavailable"`
+	Chain       []linkJSON     `json:"chain"`
+	Notes       []present.Safe `json:"notes"`
 }
 
 type placeJSON struct {
@@ -23,37 +24,37 @@ type placeJSON struct {
 }
 
 type originJSON struct {
-	Address string `json:"address"`
-	Reason  string `json:"reason"`
+	Address present.Safe `json:"address"`
+	Reason  present.Safe `json:"reason"`
 	placeJSON
 	Because []linkJSON `json:"because,omitempty"`
 }
 
 type stepJSON struct {
-	Expression string `json:"expression"`
+	Expression present.Safe `json:"expression"`
 	placeJSON
-	Note         string `json:"note"`
-	TurningPoint bool   `json:"turning_point,omitempty"`
+	Note         present.Safe `json:"note"`
+	TurningPoint bool         `json:"turning_point,omitempty"`
 }
 
 type culpritJSON struct {
 	placeJSON
-	Column int    `json:"column"`
-	Name   string `json:"name,omitempty"`
-	Note   string `json:"note"`
+	Column int          `json:"column"`
+	Name   present.Safe `json:"name,omitempty"`
+	Note   present.Safe `json:"note"`
 	// Decides is set for a condition or a key, which picks the value and is no part of it.
 	Decides bool `json:"decides,omitempty"`
 }
 
 type fedJSON struct {
-	Address string `json:"address"`
+	Address present.Safe `json:"address"`
 	placeJSON
 	Decides bool `json:"decides,omitempty"`
 }
 
 type linkJSON struct {
-	Address string `json:"address"`
-	Note    string `json:"note"`
+	Address present.Safe `json:"address"`
+	Note    present.Safe `json:"note"`
 	placeJSON
 }
 
@@ -107,12 +108,12 @@ func (p *Page) ExplanationJSON(x *trace.Explanation, edits *Attribution) error {
 	data := p.safe.Data(x.Value)
 	return p.json(struct {
 		header
-		Address string `json:"address"`
-		Known   bool   `json:"known"`
-		Verdict string `json:"verdict"`
-		Summary string `json:"summary"`
-		Value   any    `json:"value"`
-		Unknown any    `json:"unknown"`
+		Address present.Safe `json:"address"`
+		Known   bool         `json:"known"`
+		Verdict string       `json:"verdict"`
+		Summary present.Safe `json:"summary"`
+		Value   any          `json:"value"`
+		Unknown any          `json:"unknown"`
 		blameJSON
 		Feeds []fedJSON  `json:"feeds,omitempty"`
 		Edits []editJSON `json:"edits,omitempty"`

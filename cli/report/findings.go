@@ -1,11 +1,11 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"planx/explain/check"
+	"planx/explain/present"
 	"planx/explain/trace"
 	"planx/internal/english"
 	"planx/project"
@@ -51,7 +51,7 @@ func (p *Page) causes(f Findings) {
 		p.fitted(f.Full, func(p *Page, r room) {
 			p.cause(c, r)
 			if text := p.drawn(p.Look, func(p *Page) { p.remedies(c, f.Advice[c], r) }); text != "" {
-				_, _ = p.out.WriteString("\n" + text)
+				_, _ = p.out.WriteString("\n" + string(text))
 			}
 		})
 		p.line()
@@ -61,9 +61,9 @@ func (p *Page) causes(f Findings) {
 // freed writes the instances that follow from the assumptions.
 func (p *Page) freed(f Findings) {
 	for _, block := range f.Freed {
-		keys := each(block.Instances, func(instance string) string { return p.safe.Address(strings.TrimPrefix(instance, block.Address)) })
+		keys := each(block.Instances, func(instance string) present.Safe { return p.safe.Address(strings.TrimPrefix(instance, block.Address)) })
 		p.wrapped(p.paint(added, "then:")+" ", "  ",
-			p.safe.Address(block.Address)+" has "+english.Counted(len(keys), "instance")+" "+english.FirstOf(keys, f.room().listed))
+			p.safe.Address(block.Address)+" has "+present.Counted(len(keys), "instance")+" "+english.FirstOf(keys, f.room().listed))
 	}
 	if len(f.Freed) > 0 {
 		p.line()
@@ -86,8 +86,8 @@ func (p *Page) lacks(f Findings) {
 		return
 	}
 	p.line(p.paint(strong, "Not checked, since a value is unavailable to planx:"))
-	var gaps []string
-	blocks := map[string][]string{}
+	var gaps []present.Safe
+	blocks := map[present.Safe][]present.Safe{}
 	for _, u := range undecided {
 		gap := p.gap(u.Gap)
 		if blocks[gap] == nil {
@@ -100,7 +100,7 @@ func (p *Page) lacks(f Findings) {
 		p.wrapped("    "+p.paint(faint, "decides:")+" ", "      ", english.FirstOf(blocks[gap], max(most/3, 1)))
 	}
 	if len(gaps) > most {
-		p.line("  and ", english.Counted(len(gaps)-most, "more value"))
+		p.line("  and ", present.Counted(len(gaps)-most, "more value"))
 	}
 	p.line()
 }
@@ -110,7 +110,7 @@ func (p *Page) inputs(f Findings) {
 	if !p.project.Options.UnknownInputs {
 		return
 	}
-	var free []string
+	var free []present.Safe
 	needed := slices.ContainsFunc(f.Inputs, func(in check.Input) bool { return len(in.Needs) > 0 })
 	if needed {
 		p.line(p.paint(strong, "Must be known while planning:"))
@@ -125,7 +125,7 @@ func (p *Page) inputs(f Findings) {
 		}
 	}
 	if len(free) > 0 {
-		p.wrapped(p.paint(strong, "May be unknown until apply:")+" ", "  ", strings.Join(free, ", "))
+		p.wrapped(p.paint(strong, "May be unknown until apply:")+" ", "  ", present.Join(free, ", "))
 	}
 	if len(f.Inputs) == 0 {
 		p.line("This module has no inputs.")
@@ -133,7 +133,7 @@ func (p *Page) inputs(f Findings) {
 	p.line()
 }
 
-func partText(part trace.Aspect) string {
+func partText(part trace.Aspect) present.Safe {
 	switch part {
 	case trace.Keys:
 		return "its keys"
@@ -151,29 +151,29 @@ func partText(part trace.Aspect) string {
 }
 
 // tally is a sentence that counts the findings.
-func (p *Page) tally(r *check.Report) string {
-	var counts []string
+func (p *Page) tally(r *check.Report) present.Safe {
+	var counts []present.Safe
 	for _, severity := range []check.Severity{check.Error, check.Warning} {
 		if n := r.Count(severity); n > 0 {
-			counts = append(counts, english.Counted(n, string(severity)))
+			counts = append(counts, present.Counted(n, string(severity)))
 		}
 	}
-	text := strings.Join(counts, " and ")
+	text := present.Join(counts, " and ")
 	switch {
 	case len(r.Causes) == 0 && len(r.Unchecked()) > 0:
 		text = "Nothing that planx could check is blocked"
 	case len(r.Causes) == 0:
 		text = "Nothing is blocked"
 	case len(r.Findings()) > len(r.Causes):
-		text += " from " + english.Counted(len(r.Causes), "cause")
+		text += " from " + present.Counted(len(r.Causes), "cause")
 	}
 	if len(r.Accepted) > 0 {
-		text += "; " + english.Counted(len(r.Accepted), "warning") + " accepted"
+		text += "; " + present.Counted(len(r.Accepted), "warning") + " accepted"
 	}
-	return fmt.Sprintf("%s (%s).", text, p.engine())
+	return present.Sprintf("%s (%s).", text, p.engine())
 }
 
-func nextStep(f Findings) string {
+func nextStep(f Findings) present.Safe {
 	i := slices.IndexFunc(f.Causes, func(c *check.Cause) bool { return len(f.Advice[c].Fixes) > 0 })
 	switch {
 	case i < 0:

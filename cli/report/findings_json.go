@@ -3,6 +3,7 @@ package report
 import (
 	"planx/explain/check"
 	"planx/explain/diagnose"
+	"planx/explain/present"
 	"planx/explain/trace"
 	"planx/project"
 	"planx/rewrite"
@@ -11,50 +12,50 @@ import (
 type findingJSON struct {
 	Severity check.Severity `json:"severity"`
 	Kind     check.Kind     `json:"kind"`
-	Address  string         `json:"address"`
-	Argument string         `json:"argument"`
-	Message  string         `json:"message"`
-	Headline string         `json:"headline"`
+	Address  present.Safe   `json:"address"`
+	Argument present.Safe   `json:"argument"`
+	Message  present.Safe   `json:"message"`
+	Headline present.Safe   `json:"headline"`
 	Detail   string         `json:"detail,omitempty"`
-	Facts    []string       `json:"facts,omitempty"`
-	Values   []string       `json:"values,omitempty"`
+	Facts    []present.Safe `json:"facts,omitempty"`
+	Values   []present.Safe `json:"values,omitempty"`
 	placeJSON
-	Cause  int      `json:"cause"`
-	Behind []string `json:"behind"`
+	Cause  int            `json:"cause"`
+	Behind []present.Safe `json:"behind"`
 	blameJSON
-	Fixes   []fixJSON `json:"fixes"`
-	NoFix   string    `json:"no_fix,omitempty"`
-	Upgrade string    `json:"upgrade,omitempty"`
-	TwoStep []string  `json:"two_step"`
+	Fixes   []fixJSON      `json:"fixes"`
+	NoFix   present.Safe   `json:"no_fix,omitempty"`
+	Upgrade present.Safe   `json:"upgrade,omitempty"`
+	TwoStep []present.Safe `json:"two_step"`
 }
 
 type undecidedJSON struct {
-	Address  string   `json:"address"`
-	Argument string   `json:"argument"`
-	Lacks    stepJSON `json:"lacks"`
+	Address  present.Safe `json:"address"`
+	Argument present.Safe `json:"argument"`
+	Lacks    stepJSON     `json:"lacks"`
 }
 
 type acceptedJSON struct {
-	Kind    check.Kind `json:"kind"`
-	Address string     `json:"address"`
+	Kind    check.Kind   `json:"kind"`
+	Address present.Safe `json:"address"`
 	placeJSON
-	Reason string `json:"reason"`
+	Reason present.Safe `json:"reason"`
 }
 
 type freedJSON struct {
-	Address   string   `json:"address"`
-	Instances []string `json:"instances"`
+	Address   present.Safe   `json:"address"`
+	Instances []present.Safe `json:"instances"`
 }
 
 type inputJSON struct {
-	Name  string     `json:"name"`
-	Needs []needJSON `json:"needs"`
+	Name  present.Safe `json:"name"`
+	Needs []needJSON   `json:"needs"`
 }
 
 type needJSON struct {
-	Address string   `json:"address"`
-	Part    string   `json:"part"`
-	Blocks  []string `json:"blocks"`
+	Address present.Safe   `json:"address"`
+	Part    string         `json:"part"`
+	Blocks  []present.Safe `json:"blocks"`
 }
 
 // FindingsJSON is [Page.Findings] as JSON.
@@ -70,7 +71,7 @@ func (p *Page) FindingsJSON(f Findings) error {
 	return p.json(struct {
 		header
 		Findings  []findingJSON   `json:"findings"`
-		Missing   []string        `json:"missing"`
+		Missing   []present.Safe  `json:"missing"`
 		Undecided []undecidedJSON `json:"undecided"`
 		Inputs    []inputJSON     `json:"inputs,omitzero"`
 		Freed     []freedJSON     `json:"freed,omitempty"`
@@ -109,28 +110,28 @@ func (p *Page) findingsJSON(f Findings) []findingJSON {
 	return all
 }
 
-func (p *Page) factsJSON(f *check.Finding) []string {
+func (p *Page) factsJSON(f *check.Finding) []present.Safe {
 	if f.Diagnosis == nil {
 		return nil
 	}
-	return each(f.Diagnosis.Facts, func(fact diagnose.Phrase) string { return fact.Text(p.safe) })
+	return each(f.Diagnosis.Facts, func(fact diagnose.Phrase) present.Safe { return fact.Text(p.safe) })
 }
 
 type fixJSON struct {
 	Rule       string         `json:"rule"`
 	Safety     rewrite.Safety `json:"safety"`
-	Title      string         `json:"title"`
-	Assumption string         `json:"assumption,omitempty"`
-	Checked    string         `json:"checked"`
-	Notes      []string       `json:"notes"`
+	Title      present.Safe   `json:"title"`
+	Assumption present.Safe   `json:"assumption,omitempty"`
+	Checked    present.Safe   `json:"checked"`
+	Notes      []present.Safe `json:"notes"`
 	Upstream   bool           `json:"upstream"`
-	Frees      []string       `json:"frees"`
+	Frees      []present.Safe `json:"frees"`
 	patchJSON
 }
 
 type patchJSON struct {
-	Diff string `json:"diff"`
-	Base string `json:"diff_base"`
+	Diff present.Safe `json:"diff"`
+	Base string       `json:"diff_base"`
 }
 
 func (p *Page) fixJSON(f *rewrite.Fix) fixJSON {

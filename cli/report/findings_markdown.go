@@ -1,14 +1,13 @@
 package report
 
 import (
-	"strings"
-
+	"planx/explain/present"
 	"planx/internal/english"
 )
 
 // FindingsMarkdown writes the findings as a comment for a pull request.
 func (p *Page) FindingsMarkdown(f Findings) {
-	doc := p.markdown("planx: " + strings.TrimSuffix(p.tally(f.Report), "."))
+	doc := p.markdown("planx: " + p.tally(f.Report).TrimSuffix("."))
 	doc.causes(f)
 	doc.listing(func(p *Page) {
 		p.freed(f)
@@ -22,7 +21,7 @@ func (d *document) causes(f Findings) {
 	p := d.page
 	for _, c := range f.Causes {
 		first := c.Findings[0]
-		heading := "#### " + prose(english.Capitalised(string(first.Severity)+": "+first.Headline(p.safe)))
+		heading := "#### " + prose(english.Capitalised(present.Own(string(first.Severity))+": "+first.Headline(p.safe)))
 		if first.Address != "" {
 			heading += " (" + code(p.safe.Address(first.Address)) + ")"
 		}
@@ -33,8 +32,8 @@ func (d *document) causes(f Findings) {
 			d.paragraph(p.safe.Text(c.Upgrade))
 		}
 		for _, fix := range advice.Fixes[:min(len(advice.Fixes), 1)] {
-			d.add("**Fix** " + prose(strings.Join(p.fixSentences(fix), " ")))
-			d.fenced("diff", strings.TrimSuffix(strings.ReplaceAll(p.patch(fix.Patch).text, "\r\n", "\n"), "\n"))
+			d.add("**Fix** " + prose(present.Join(p.fixSentences(fix), " ")))
+			d.fenced("diff", p.patch(fix.Patch).text.ReplaceAll("\r\n", "\n").TrimSuffix("\n"))
 		}
 		if advice.NoFix != "" {
 			d.paragraph(p.safe.Text(advice.NoFix))

@@ -11,7 +11,10 @@ import (
 )
 
 // patchText is a safe unified diff, with the way from the root module to where git applies it.
-type patchText struct{ text, base string }
+type patchText struct {
+	text present.Safe
+	base string
+}
 
 func (p *Page) patch(patch edit.Patch) patchText {
 	base, mask := ".", present.PatchMask(p.safe, patch)
@@ -20,23 +23,23 @@ func (p *Page) patch(patch edit.Patch) patchText {
 			patch, base = rooted, way
 		}
 	}
-	return patchText{patch.Diff(mask), base}
+	return patchText{present.Safe(patch.Diff(mask)), base} // the mask makes each line safe
 }
 
-func (p *Page) maskedDiff(patch edit.Patch) string {
-	return patch.Diff(present.PatchMask(p.safe, patch))
+func (p *Page) maskedDiff(patch edit.Patch) present.Safe {
+	return present.Safe(patch.Diff(present.PatchMask(p.safe, patch))) // the mask makes each line safe
 }
 
-func fixLevel(f *rewrite.Fix) string {
+func fixLevel(f *rewrite.Fix) present.Safe {
 	if f.Upstream {
-		return string(f.Safety) + ", for the module's authors"
+		return present.Own(string(f.Safety)) + ", for the module's authors"
 	}
-	return string(f.Safety)
+	return present.Own(string(f.Safety))
 }
 
 // fixSentences says what a fix does, what it assumes and what was checked, and then gives its notes.
 func (p *Page) fixSentences(f *rewrite.Fix) []present.Safe {
-	sentences := []string{"(" + fixLevel(f) + "): " + f.Title + ".", f.Assumption, ""}
+	sentences := []string{"(" + string(fixLevel(f)) + "): " + f.Title + ".", f.Assumption, ""}
 	if f.Checked != "" {
 		sentences[2] = english.Sentence(f.Checked)
 	}
@@ -54,7 +57,7 @@ func (p *Page) fix(f *rewrite.Fix, r room) {
 	if len(lines) > r.patched {
 		lines = nil
 	} else if len(f.Patch) == 1 {
-		sentences[0] = strings.TrimSuffix(sentences[0], ".") + p.aside(present.Neutralise(f.Patch[0].Name))
+		sentences[0] = sentences[0].TrimSuffix(".") + p.aside(present.Neutralise(f.Patch[0].Name))
 	}
 	p.wrapped(p.paint(added, "fix")+" ", "  ", sentences[0])
 	for _, line := range lines {
@@ -78,9 +81,9 @@ func (p *Page) changedLines(patch edit.Patch) (lines []present.Safe) {
 			return present.SourceLine{Text: present.Join(p.safe.Lines(mask(strings.TrimRight(l.Text, "\r\n"))), "")}
 		})
 		for i, line := range dedented(source) {
-			margin := string(changed[i].Sign) + "  "
+			margin := present.Own(string(changed[i].Sign)) + "  "
 			for _, row := range broken(line, p.Width-len("  +  ")) {
-				lines = append(lines, p.paint(signTone(byte(changed[i].Sign)), strings.TrimRight(margin+row.Text, " ")))
+				lines = append(lines, p.paint(signTone(byte(changed[i].Sign)), (margin+row.Text).TrimRight(" ")))
 				margin = "   "
 			}
 		}

@@ -13,10 +13,10 @@ const FormatVersion = "1.0"
 
 // header is the part that all JSON reports share.
 type header struct {
-	FormatVersion string       `json:"format_version"`
-	Engine        engineJSON   `json:"engine"`
-	Notices       []noticeJSON `json:"notices"`
-	Assumptions   []string     `json:"assumptions,omitempty"`
+	FormatVersion string         `json:"format_version"`
+	Engine        engineJSON     `json:"engine"`
+	Notices       []noticeJSON   `json:"notices"`
+	Assumptions   []present.Safe `json:"assumptions,omitempty"`
 }
 
 type engineJSON struct {
@@ -25,8 +25,8 @@ type engineJSON struct {
 }
 
 type noticeJSON struct {
-	Kind string `json:"kind"`
-	Text string `json:"text"`
+	Kind string       `json:"kind"`
+	Text present.Safe `json:"text"`
 }
 
 func (p *Page) header() header {

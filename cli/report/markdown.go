@@ -1,10 +1,9 @@
 package report
 
 import (
-	"fmt"
 	"strings"
 
-	"planx/internal/english"
+	"planx/explain/present"
 )
 
 // MaxMarkdown is the most characters that a Markdown report has: the limit of a pull request comment.
@@ -19,7 +18,7 @@ type document struct {
 }
 
 // markdown starts a document with its heading and the project's notices.
-func (p *Page) markdown(title string) *document {
+func (p *Page) markdown(title present.Safe) *document {
 	const closingWords = 200
 	d := &document{page: p, room: MaxMarkdown - closingWords}
 	d.add("### " + prose(title))
@@ -33,77 +32,79 @@ func (p *Page) markdown(title string) *document {
 }
 
 // add writes a block of Markdown, if it fits.
-func (d *document) add(block string) {
+func (d *document) add(block present.Safe) {
 	if d.leftOut > 0 || len(block)+2 > d.room {
-		d.leftOut += strings.Count(block, "\n") + 1
+		d.leftOut += block.Count("\n") + 1
 		return
 	}
 	d.room -= len(block) + 2
 	d.page.line(block, "\n")
 }
 
-func (d *document) paragraph(text string) { d.add(prose(text)) }
+func (d *document) paragraph(text present.Safe) { d.add(prose(text)) }
 
 // listing adds what draw writes as text, in a code block that is cut to fit.
 func (d *document) listing(draw func(*Page)) {
-	d.fenced("text", strings.Trim(d.page.drawn(Look{Width: 100}, draw), "\n"))
+	d.fenced("text", d.page.drawn(Look{Width: 100}, draw).Trim("\n"))
 }
 
-func (d *document) fenced(language, text string) {
+func (d *document) fenced(language, text present.Safe) {
 	if text == "" {
 		return
 	}
-	fence := strings.Repeat("`", max(3, longestBackticks(text)+1))
+	fence := backticks(max(3, longestBackticks(text)+1))
 	kept := text
 	if room := d.room - 2*len(fence) - len(language) - 4; len(text) > room {
-		kept = text[:max(strings.LastIndexByte(text[:max(room, 0)], '\n'), 0)]
+		kept = text[:max(strings.LastIndexByte(string(text[:max(room, 0)]), '\n'), 0)]
 	}
 	if kept != "" {
 		d.add(fence + language + "\n" + kept + "\n" + fence)
 	}
 	if len(kept) < len(text) {
-		d.leftOut += max(strings.Count(text[len(kept):], "\n"), 1)
+		d.leftOut += max(text[len(kept):].Count("\n"), 1)
 	}
 }
 
 // finish says what was left out, and which command prints it.
-func (d *document) finish(command string) {
+func (d *document) finish(command present.Safe) {
 	if d.leftOut > 0 {
-		d.page.line(fmt.Sprintf("Cut to fit a comment: %s left out. `%s` prints all.", english.Counted(d.leftOut, "line"), command))
+		d.page.line(present.Sprintf("Cut to fit a comment: %s left out. `%s` prints all.", present.Counted(d.leftOut, "line"), command))
 	}
 }
 
 // prose turns a safe sentence into Markdown. What it has in backticks stays code, and any word
 // that could become markup, a link or a mention is set as code too.
-func prose(sentence string) string {
-	parts := strings.Split(sentence, "`")
-	var words []string
+func prose(sentence present.Safe) present.Safe {
+	parts := sentence.Split("`")
+	var words []present.Safe
 	for i, part := range parts {
 		if i%2 == 1 && i < len(parts)-1 {
 			words = append(words, code(part))
 			continue
 		}
-		for word := range strings.FieldsSeq(part) {
-			bare := strings.TrimRight(word, ".,:;")
-			if strings.ContainsAny(bare, "\\*_[]<>&!#@|~$:/") || strings.Contains(bare, "www.") {
+		for _, word := range part.Words() {
+			bare := word.TrimRight(".,:;")
+			if strings.ContainsAny(string(bare), "\\*_[]<>&!#@|~$:/") || bare.Count("www.") > 0 {
 				word = code(bare) + word[len(bare):]
 			}
 			words = append(words, word)
 		}
 	}
-	return strings.NewReplacer("` .", "`.", "` ,", "`,", "` ;", "`;").Replace(strings.Join(words, " "))
+	return present.Join(words, " ").ReplaceAll("` .", "`.").ReplaceAll("` ,", "`,").ReplaceAll("` ;", "`;")
 }
 
 // code sets one safe line as inline code.
-func code(text string) string {
-	ticks := strings.Repeat("`", longestBackticks(text)+1)
+func code(text present.Safe) present.Safe {
+	ticks := backticks(longestBackticks(text) + 1)
 	if len(ticks) > 1 || text == "" {
 		text = " " + text + " "
 	}
 	return ticks + text + ticks
 }
 
-func longestBackticks(text string) (longest int) {
+func backticks(n int) present.Safe { return present.Own(strings.Repeat("`", n)) }
+
+func longestBackticks(text present.Safe) (longest int) {
 	run := 0
 	for i := range len(text) {
 		if run++; text[i] != '`' {

@@ -10,8 +10,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"planx/explain/inspect"
 	"planx/explain/present"
 	"planx/project"
@@ -52,17 +50,17 @@ const (
 	place    role = "36"
 )
 
-func (p *Page) paint(r role, text string) string {
+func (p *Page) paint(r role, text present.Safe) present.Safe {
 	if !p.Colour || r == plain || text == "" {
 		return text
 	}
-	return "\x1b[" + string(r) + "m" + text + "\x1b[0m"
+	return "\x1b[" + present.Safe(r) + "m" + text + "\x1b[0m"
 }
 
-// line writes parts that are already safe.
-func (p *Page) line(parts ...string) {
+// line writes one line.
+func (p *Page) line(parts ...present.Safe) {
 	for _, part := range parts {
-		_, _ = p.out.WriteString(part)
+		_, _ = p.out.WriteString(string(part))
 	}
 	_ = p.out.WriteByte('\n')
 }
@@ -71,22 +69,22 @@ var wordOrCommand = regexp.MustCompile("(?:`[^`]{1,74}`)?[^ ]* ")
 
 // wrapped writes safe text after a head, breaking it at spaces. Further lines start with indent.
 // A word or a command in backticks is never broken, so that it can be copied.
-func (p *Page) wrapped(head, indent, text string) {
-	line, width, empty := head, ansi.StringWidth(head), true
-	for _, word := range wordOrCommand.FindAllString(text+" ", -1) {
-		word = strings.TrimSuffix(word, " ")
-		size := ansi.StringWidth(word)
+func (p *Page) wrapped(head, indent, text present.Safe) {
+	line, width, empty := head, head.Width(), true
+	for _, at := range wordOrCommand.FindAllStringIndex(string(text)+" ", -1) {
+		word := text[at[0] : at[1]-len(" ")]
+		size := word.Width()
 		switch {
-		case empty && (width+size <= p.Width || width <= ansi.StringWidth(indent)):
+		case empty && (width+size <= p.Width || width <= indent.Width()):
 		case empty || width+1+size > p.Width && word != "":
-			p.line(strings.TrimRight(line, " "))
-			line, width = indent, ansi.StringWidth(indent)
+			p.line(line.TrimRight(" "))
+			line, width = indent, indent.Width()
 		default:
 			line, width = line+" ", width+1
 		}
 		line, width, empty = line+word, width+size, empty && word == ""
 	}
-	p.line(strings.TrimRight(line, " "))
+	p.line(line.TrimRight(" "))
 }
 
 // Notices writes what planx had to assume, the most urgent first.
@@ -110,7 +108,7 @@ func (p *Page) notices(onlyUrgent bool) {
 	}
 }
 
-func (p *Page) assumptions() (texts []string) {
+func (p *Page) assumptions() (texts []present.Safe) {
 	if e := p.project.Evaluator; e != nil {
 		for _, a := range e.Assumptions() {
 			value := inspect.Drill{Query: e.Query(context.Background()), Words: p.safe}.Assumed(a)
@@ -121,18 +119,18 @@ func (p *Page) assumptions() (texts []string) {
 }
 
 // drawn returns what draw writes, instead of writing it.
-func (p *Page) drawn(look Look, draw func(*Page)) string {
+func (p *Page) drawn(look Look, draw func(*Page)) present.Safe {
 	var text strings.Builder
 	inner := *p
 	inner.Look, inner.out = look, bufio.NewWriter(&text)
 	draw(&inner)
-	_ = inner.out.Flush() // a builder takes everything
-	return text.String()
+	_ = inner.out.Flush()              // a builder takes everything
+	return present.Safe(text.String()) // only safe text was written
 }
 
-func (p *Page) engine() string { return present.Neutralise(p.project.Profile.String()) }
+func (p *Page) engine() present.Safe { return present.Neutralise(p.project.Profile.String()) }
 
-func (p *Page) aside(text string) string {
+func (p *Page) aside(text present.Safe) present.Safe {
 	if text == "" {
 		return ""
 	}

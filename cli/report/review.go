@@ -1,10 +1,6 @@
 package report
 
 import (
-	"strings"
-
-	"github.com/charmbracelet/x/ansi"
-
 	"planx/explain/present"
 	"planx/explain/review"
 )
@@ -28,11 +24,11 @@ func (p *Page) Review(r Review) {
 			p.wrapped(p.paint(strong, "note:")+" ", "  ", p.safe.Text(caveat))
 		}
 	})
-	p.line(strings.TrimSuffix(head, "\n"))
+	p.line(head.TrimSuffix("\n"))
 	rows := r.Rows()
 	w := reviewWriter{Page: p, full: r.Full, column: editColumn(rows)}
 	if !r.Full {
-		review.Fit(rows, screen-strings.Count(head, "\n")-1, w.height)
+		review.Fit(rows, screen-head.Count("\n")-1, w.height)
 	}
 	if len(rows) > 0 {
 		p.line()
@@ -52,7 +48,7 @@ type reviewWriter struct {
 func editColumn(rows []*review.Row) (width int) {
 	const widest = 24
 	for _, row := range rows {
-		if size := ansi.StringWidth(row.Label); row.Kind == review.EditRow && size <= widest {
+		if size := row.Label.Width(); row.Kind == review.EditRow && size <= widest {
 			width = max(width, size)
 		}
 	}
@@ -74,31 +70,31 @@ func (w reviewWriter) tree(row *review.Row, depth int) {
 }
 
 func (w reviewWriter) height(row *review.Row, depth int) int {
-	return strings.Count(w.drawn(Look{Width: w.Width}, func(p *Page) { reviewWriter{p, w.full, w.column}.row(row, depth) }), "\n")
+	return w.drawn(Look{Width: w.Width}, func(p *Page) { reviewWriter{p, w.full, w.column}.row(row, depth) }).Count("\n")
 }
 
 // row writes one line, with the aside at its right end. What does not fit goes below, but an edit loses the start of its name first.
 func (w reviewWriter) row(row *review.Row, depth int) {
 	const spacing, fewestToRead = "  ", 28
-	head, below := w.rowHead(row, depth), strings.Repeat(" ", 2*depth)+noSymbol+spacing
-	room := w.Width - ansi.StringWidth(head)
+	head, below := w.rowHead(row, depth), present.Spaces(2*depth)+noSymbol+spacing
+	room := w.Width - head.Width()
 	if row.Aside != "" {
-		room -= len(spacing) + ansi.StringWidth(row.Aside)
+		room -= len(spacing) + row.Aside.Width()
 	}
 	text := row.Text
-	if ansi.StringWidth(text) > room && !w.showsAll(row, depth) {
+	if text.Width() > room && !w.showsAll(row, depth) {
 		text = row.Brief
-		if excess := ansi.StringWidth(text) - room; excess > 0 && row.Kind == review.EditRow && room >= fewestToRead {
-			text = ansi.TruncateLeft(text, excess+len("..."), "...")
+		if excess := text.Width() - room; excess > 0 && row.Kind == review.EditRow && room >= fewestToRead {
+			text = text.TruncateLeft(excess+len("..."), "...")
 		}
 	}
-	withAside := func(line string) {
-		padding := max(w.Width-ansi.StringWidth(line)-ansi.StringWidth(row.Aside), len(spacing))
-		w.line(strings.TrimRight(line+strings.Repeat(" ", padding)+w.paint(faint, row.Aside), " "))
+	withAside := func(line present.Safe) {
+		padding := max(w.Width-line.Width()-row.Aside.Width(), len(spacing))
+		w.line((line + present.Spaces(padding) + w.paint(faint, row.Aside)).TrimRight(" "))
 	}
 	switch {
-	case ansi.StringWidth(text) <= max(room, 0):
-		withAside(strings.TrimRight(head+text, " "))
+	case text.Width() <= max(room, 0):
+		withAside((head + text).TrimRight(" "))
 	case row.Label == "":
 		w.wrapped(head, below, text+w.aside(row.Aside))
 	case row.Kind == review.EditRow || row.Kind == review.HeadingRow:
@@ -106,7 +102,7 @@ func (w reviewWriter) row(row *review.Row, depth int) {
 			w.wrapped(below, below+spacing, w.paint(faint, row.Aside))
 		}
 	default:
-		withAside(strings.TrimRight(head, " "))
+		withAside(head.TrimRight(" "))
 		w.wrapped(below, below+spacing, text)
 	}
 }
@@ -117,13 +113,13 @@ func (w reviewWriter) showsAll(row *review.Row, depth int) bool {
 }
 
 func (w reviewWriter) rowHead(row *review.Row, depth int) present.Safe {
-	head := strings.Repeat(" ", 2*depth)
+	head := present.Spaces(2 * depth)
 	switch {
 	case row.Kind == review.EditRow || row.Kind == review.HeadingRow:
 		if depth > 0 {
 			head += noSymbol
 		}
-		padding := strings.Repeat(" ", max(w.column-ansi.StringWidth(row.Label), 0))
+		padding := present.Spaces(max(w.column-row.Label.Width(), 0))
 		if row.Kind == review.HeadingRow {
 			return head + w.paint(strong, row.Label) + padding + "  "
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"planx/explain/check"
+	"planx/explain/present"
 	"planx/explain/review"
 	"planx/explain/review/edits"
 )
@@ -18,31 +19,31 @@ type reviewJSON struct {
 	Edits       []editJSON        `json:"edits"`
 	Unexplained []unexplainedJSON `json:"unexplained"`
 	Groups      []groupJSON       `json:"groups"`
-	Drift       []string          `json:"drift"`
+	Drift       []present.Safe    `json:"drift"`
 }
 
 type editJSON struct {
-	File      string   `json:"file"`
-	Lines     []int    `json:"lines"`
-	BaseFile  string   `json:"base_file,omitempty"`
-	BaseLines []int    `json:"base_lines"`
-	Summary   string   `json:"summary"`
-	Changes   []string `json:"changes"`
-	Inferred  string   `json:"inferred,omitempty"`
-	NoEffect  string   `json:"no_effect,omitempty"`
+	File      string         `json:"file"`
+	Lines     []int          `json:"lines"`
+	BaseFile  string         `json:"base_file,omitempty"`
+	BaseLines []int          `json:"base_lines"`
+	Summary   present.Safe   `json:"summary"`
+	Changes   []present.Safe `json:"changes"`
+	Inferred  string         `json:"inferred,omitempty"`
+	NoEffect  present.Safe   `json:"no_effect,omitempty"`
 }
 
 type unexplainedJSON struct {
-	Address string `json:"address"`
-	Reason  string `json:"reason"`
+	Address present.Safe `json:"address"`
+	Reason  present.Safe `json:"reason"`
 }
 
 type groupJSON struct {
-	Title    string   `json:"title"`
-	Kind     string   `json:"kind"`
-	Noise    bool     `json:"noise"`
-	Destroys bool     `json:"destroys"`
-	Changes  []string `json:"changes"`
+	Title    present.Safe   `json:"title"`
+	Kind     string         `json:"kind"`
+	Noise    bool           `json:"noise"`
+	Destroys bool           `json:"destroys"`
+	Changes  []present.Safe `json:"changes"`
 }
 
 // ReviewJSON writes a plan by cause, as JSON.
@@ -58,7 +59,7 @@ func (p *Page) ReviewJSON(r Review) error {
 		Groups: each(r.Groups, func(g *review.Group) groupJSON {
 			return groupJSON{r.Title(g), g.Kind.String(), g.Kind.IsNoise(), g.Destroys(), each(g.Entries, p.entryAddress)}
 		}),
-		Drift: []string{},
+		Drift: []present.Safe{},
 	}
 	if r.Base != nil {
 		report.Base = r.Base.Name
@@ -73,7 +74,7 @@ func (p *Page) ReviewJSON(r Review) error {
 }
 
 // entryAddress tells a deposed object from the current one, which has the same address.
-func (p *Page) entryAddress(e *review.Entry) string {
+func (p *Page) entryAddress(e *review.Entry) present.Safe {
 	if e.Change.Deposed != "" {
 		return p.safe.Address(e.Change.Address + " (deposed " + e.Change.Deposed + ")")
 	}

@@ -2,10 +2,9 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
+	"planx/explain/present"
 	"planx/explain/review"
 	"planx/internal/english"
 )
@@ -28,7 +27,7 @@ func (p *Page) ReviewMarkdown(r Review) {
 		doc.add(text)
 	}
 	if vitalLeftOut > 0 {
-		p.line(fmt.Sprintf("**%s on destroyed objects or odd changes did not fit.**", english.Counted(vitalLeftOut, "line")), "\n")
+		p.line(present.Sprintf("**%s on destroyed objects or odd changes did not fit.**", present.Counted(vitalLeftOut, "line")), "\n")
 	}
 	doc.leftOut += leftOut
 	doc.finish("planx review --full")
@@ -41,7 +40,7 @@ type bulletList struct {
 }
 
 type bullet struct {
-	text    string
+	text    present.Safe
 	rank    rank
 	depth   int
 	parent  *bullet
@@ -76,7 +75,7 @@ func (l *bulletList) add(row *review.Row, parent *bullet) {
 	case row.Kind == review.ObjectRow:
 		b.rank = alikeMember
 	}
-	b.text = strings.Repeat("  ", b.depth) + "- " + bulletText(row)
+	b.text = present.Spaces(2*b.depth) + "- " + bulletText(row)
 	l.bullets = append(l.bullets, b)
 	for _, child := range row.Children() {
 		// The members of a harmless group are told by its own line.
@@ -90,9 +89,9 @@ func (l *bulletList) add(row *review.Row, parent *bullet) {
 func (b *bullet) isHeading(row *review.Row) bool { return !b.isGroup && row.Kind != review.DetailRow }
 
 // bulletText has all outside text in code, where it cannot become markup.
-func bulletText(row *review.Row) string {
-	var parts []string
-	if label := strings.TrimSpace(row.Symbol + " " + row.Label); row.Kind == review.HeadingRow {
+func bulletText(row *review.Row) present.Safe {
+	var parts []present.Safe
+	if label := (present.Own(row.Symbol) + " " + row.Label).TrimSpace(); row.Kind == review.HeadingRow {
 		parts = append(parts, "**"+prose(english.Capitalised(row.Label))+"**")
 	} else if label != "" {
 		parts = append(parts, code(label))
@@ -105,11 +104,11 @@ func bulletText(row *review.Row) string {
 	} else if row.Aside != "" {
 		parts = append(parts, prose(row.Aside))
 	}
-	return strings.Join(parts, " ")
+	return present.Join(parts, " ")
 }
 
 // within gives the bullets that fit a number of bytes, and counts the others.
-func (l *bulletList) within(room int) (text string, leftOut, vitalLeftOut int) {
+func (l *bulletList) within(room int) (text present.Safe, leftOut, vitalLeftOut int) {
 	byRank := slices.Clone(l.bullets)
 	slices.SortStableFunc(byRank, func(a, b *bullet) int { return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.depth, b.depth)) })
 	for _, b := range byRank {
@@ -125,7 +124,7 @@ func (l *bulletList) within(room int) (text string, leftOut, vitalLeftOut int) {
 			above.kept = true
 		}
 	}
-	var lines []string
+	var lines []present.Safe
 	for _, b := range l.bullets {
 		switch {
 		case b.kept:
@@ -136,5 +135,5 @@ func (l *bulletList) within(room int) (text string, leftOut, vitalLeftOut int) {
 			leftOut++
 		}
 	}
-	return strings.Join(lines, "\n"), leftOut, vitalLeftOut
+	return present.Join(lines, "\n"), leftOut, vitalLeftOut
 }

@@ -22,7 +22,8 @@ func TestACutReviewKeepsWhatIsDestroyedOrOdd(t *testing.T) {
 			for _, row := range r.Rows() {
 				list.add(row, nil)
 			}
-			return list.within(room)
+			kept, leftOut, vitalLeftOut := list.within(room)
+			return string(kept), leftOut, vitalLeftOut
 		}
 		text, leftOut, vitalLeftOut := cut(6000)
 		if len(text) > 6000 || leftOut < 100 || vitalLeftOut > 0 {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -51,13 +50,13 @@ func (all Roots) opened() Roots {
 	return slices.DeleteFunc(slices.Clone(all), func(r Root) bool { return r.Project == nil })
 }
 
-func (r Root) name() string { return present.Neutralise(r.String()) }
+func (r Root) name() present.Safe { return present.Neutralise(r.String()) }
 
 // sharedCause is a cause as the first root has it, with all the roots that have the same one.
 type sharedCause struct {
 	first Root
 	cause *check.Cause
-	roots []string
+	roots []present.Safe
 }
 
 func (s *sharedCause) findings() Findings {
@@ -77,7 +76,7 @@ func (all Roots) causes() (shared []*sharedCause) {
 				s.roots = append(s.roots, r.name())
 				continue
 			}
-			byIdentity[identity] = &sharedCause{first: r, cause: cause, roots: []string{r.name()}}
+			byIdentity[identity] = &sharedCause{first: r, cause: cause, roots: []present.Safe{r.name()}}
 			shared = append(shared, byIdentity[identity])
 		}
 	}
@@ -109,14 +108,14 @@ func (r Root) samePosition(at hcl.Range) string {
 
 // remark is a sentence that holds for some roots.
 type remark struct {
-	label, text string
-	roots       []string
+	label, text present.Safe
+	roots       []present.Safe
 }
 
 // remarks gathers the notices of all roots, and what could not be checked.
 func (all Roots) remarks() (remarks []*remark) {
-	byText := map[string]*remark{}
-	add := func(r Root, label, text string) {
+	byText := map[present.Safe]*remark{}
+	add := func(r Root, label, text present.Safe) {
 		if byText[text] == nil {
 			byText[text] = &remark{label: label, text: text}
 			remarks = append(remarks, byText[text])
@@ -129,7 +128,7 @@ func (all Roots) remarks() (remarks []*remark) {
 			continue
 		}
 		for _, n := range r.Project.Notices {
-			switch text := string(r.Project.Presenter.Text(n.Text)); {
+			switch text := r.Project.Presenter.Text(n.Text); {
 			case n.Kind == project.NoPlan || n.Kind == project.RepositorySettings: // the user asked for these
 			case n.Kind == project.BrokenSources || n.Kind == project.NotInstalled && len(r.Project.NotInstalled()) > 0: // a finding says it
 			case n.Urgent:
@@ -146,23 +145,23 @@ func (all Roots) remarks() (remarks []*remark) {
 }
 
 // listed names some roots, and counts the rest.
-func (all Roots) listed(names []string) string {
+func (all Roots) listed(names []present.Safe) present.Safe {
 	const most = 6
 	switch opened := all.opened(); {
 	case len(names) == len(all) && len(all) > most:
 		return "all roots"
 	case len(opened) > 0 && opened[0].Findings.Full:
-		return strings.Join(names, ", ")
+		return present.Join(names, ", ")
 	default:
 		return english.FirstOf(names, most)
 	}
 }
 
-func (all Roots) tally() string {
-	var counts, engines []string
+func (all Roots) tally() present.Safe {
+	var counts, engines []present.Safe
 	for _, severity := range []check.Severity{check.Error, check.Warning} {
 		if n := all.Count(severity); n > 0 {
-			counts = append(counts, english.Counted(n, string(severity)))
+			counts = append(counts, present.Counted(n, string(severity)))
 		}
 	}
 	affected := 0
@@ -172,22 +171,22 @@ func (all Roots) tally() string {
 		}
 		affected += min(len(r.Findings.Causes), 1)
 	}
-	checked := english.Counted(len(all)-all.Unopened(), "root")
-	text := fmt.Sprintf("Nothing is blocked in %s", checked)
+	checked := present.Counted(len(all)-all.Unopened(), "root")
+	text := present.Sprintf("Nothing is blocked in %s", checked)
 	if affected > 0 {
-		text = fmt.Sprintf("%s from %s, in %d of %s", strings.Join(counts, " and "), english.Counted(len(all.causes()), "cause"), affected, checked)
+		text = present.Sprintf("%s from %s, in %d of %s", present.Join(counts, " and "), present.Counted(len(all.causes()), "cause"), affected, checked)
 	}
 	if len(engines) > 0 {
-		text += " (" + strings.Join(engines, ", ") + ")"
+		text += " (" + present.Join(engines, ", ") + ")"
 	}
 	if n := all.Unopened(); n > 0 {
-		text += "; " + english.Counted(n, "root") + " could not be checked"
+		text += "; " + present.Counted(n, "root") + " could not be checked"
 	}
 	return text + "."
 }
 
 // where says which roots have a cause, and whose paths it is shown with.
-func (all Roots) where(s *sharedCause) string {
+func (all Roots) where(s *sharedCause) present.Safe {
 	if len(s.roots) == 1 {
 		return s.roots[0]
 	}
@@ -212,7 +211,7 @@ func (all Roots) Text(out *bufio.Writer, look Look) {
 func (all Roots) Markdown(out *bufio.Writer) {
 	const closingWords = 200
 	d := &document{page: &Page{out: out}, room: MaxMarkdown - closingWords}
-	d.add("### " + prose("planx: "+strings.TrimSuffix(all.tally(), ".")))
+	d.add("### " + prose("planx: "+all.tally().TrimSuffix(".")))
 	for _, s := range all.causes() {
 		d.page = NewPage(out, Look{}, s.first.Project)
 		d.add("---\n\nIn " + code(all.where(s)))

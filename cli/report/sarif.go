@@ -52,7 +52,8 @@ func (all Roots) SARIF(out *bufio.Writer, version string) error {
 // sarifRun is what differs between the runs of a log.
 type sarifRun struct {
 	// category keeps the alerts of one root from closing those of another.
-	category, engine string
+	category         string
+	engine           present.Safe
 	results, notices []object
 	incomplete       bool
 }
@@ -93,7 +94,7 @@ func (p *Page) sarifRun(f Findings) sarifRun {
 				result["message"] = sarifMessage("In " + present.Neutralise(root) + ", " + p.inOneParagraph(finding, c, f.Advice[c]))
 			}
 			// A finding keeps its identity when lines move. GitHub reads only the first of these names.
-			subject := string(finding.Kind) + " " + p.subject(finding)
+			subject := string(finding.Kind) + " " + string(p.subject(finding))
 			occurrences[subject]++
 			result["partialFingerprints"] = object{
 				"primaryLocationLineHash": fmt.Sprintf("%.8x:%d", sha256.Sum256([]byte(root+" "+subject)), occurrences[subject]),
@@ -118,7 +119,7 @@ func (p *Page) sarifResult(f *check.Finding, files locator, missing []string) ob
 	for _, line := range slices.Backward(f.Explanation.Lines) { // a flow runs from the origin
 		if line.Range.Filename != "" && line.Range.Filename != eval.TypedFile {
 			step := files.location(line.Range)
-			if text := strings.TrimSpace(p.expression(line.Expression) + " " + p.safe.Text(line.Note)); text != "" {
+			if text := (p.expression(line.Expression) + " " + p.safe.Text(line.Note)).TrimSpace(); text != "" {
 				step["message"] = sarifMessage(text)
 			}
 			flow = append(flow, object{"location": step})
@@ -141,10 +142,10 @@ func (p *Page) sarifResult(f *check.Finding, files locator, missing []string) ob
 }
 
 // inOneParagraph words a finding with its turning point, its origins and the best remedy.
-func (p *Page) inOneParagraph(f *check.Finding, c *check.Cause, advice rewrite.Advice) string {
+func (p *Page) inOneParagraph(f *check.Finding, c *check.Cause, advice rewrite.Advice) present.Safe {
 	const mostOrigins = 3
 	x := f.Explanation
-	parts := []string{strings.TrimPrefix(p.subject(f)+": ", ": ") + f.Headline(p.safe) + ".", strings.Join(p.safe.Lines(f.Detail), " ")}
+	parts := []present.Safe{(p.subject(f) + ": ").TrimPrefix(": ") + f.Headline(p.safe) + ".", present.Join(p.safe.Lines(f.Detail), " ")}
 	if i := slices.IndexFunc(x.Lines, func(l trace.Line) bool { return l.Role == trace.Turn }); i >= 0 {
 		parts = append(parts, "At "+p.position(x.Lines[i].Range)+": "+p.safe.Text(x.Lines[i].Note))
 	}
@@ -155,12 +156,12 @@ func (p *Page) inOneParagraph(f *check.Finding, c *check.Cause, advice rewrite.A
 	if len(advice.Fixes) > 0 {
 		parts = append(append(parts, "Fix"), p.fixSentences(advice.Fixes[0])...)
 	}
-	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
+	return present.Join(present.Join(parts, " ").Words(), " ")
 }
 
 // sarifMessage keeps safe text from being read as a link or as a placeholder.
-func sarifMessage(text string) object {
+func sarifMessage(text present.Safe) object {
 	braces := strings.NewReplacer("{", "{{", "}", "}}")
-	text = strings.ReplaceAll(text, "](", "] (")
-	return object{"text": braces.Replace(text), "markdown": braces.Replace(prose(text))}
+	text = text.ReplaceAll("](", "] (")
+	return object{"text": braces.Replace(string(text)), "markdown": braces.Replace(string(prose(text)))}
 }

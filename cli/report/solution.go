@@ -74,14 +74,14 @@ func (p *Page) Upstream(s *rewrite.Solution) {
 
 // commented writes what draw does behind a comment sign.
 func (p *Page) commented(draw func(*Page)) {
-	for line := range strings.Lines(p.drawn(Look{Width: p.Width - 2, Colour: p.Colour}, draw)) {
-		p.line(strings.TrimRight("# "+line, " \n"))
+	for _, line := range p.drawn(Look{Width: p.Width - 2, Colour: p.Colour}, draw).Lines() {
+		p.line(("# " + line).TrimRight(" \n"))
 	}
 }
 
-func (p *Page) unifiedDiff(diff string) {
-	for line := range strings.Lines(diff) {
-		p.line(p.paint(signTone(line[0]), strings.TrimSuffix(line, "\n")))
+func (p *Page) unifiedDiff(diff present.Safe) {
+	for _, line := range diff.Lines() {
+		p.line(p.paint(signTone(line[0]), line))
 	}
 }
 
@@ -89,24 +89,24 @@ func (p *Page) unifiedDiff(diff string) {
 func (p *Page) remaining(s Solution) {
 	for _, c := range s.Remaining.Causes {
 		first := c.Findings[0]
-		label := "still blocked:"
+		label := present.Safe("still blocked:")
 		if first.Kind == check.ReplacedByUnknown {
 			label = "still replaced:"
 		}
 		if first.Severity != check.Error && !s.wasAskedAbout(c) {
 			continue
 		}
-		p.wrapped(p.paint(bad, label)+" ", "  ", strings.TrimPrefix(english.FirstOf(each(c.Findings, p.subject), 3)+": ", ": ")+p.safe.Text(first.Message))
+		p.wrapped(p.paint(bad, label)+" ", "  ", (english.FirstOf(each(c.Findings, p.subject), 3)+": ").TrimPrefix(": ")+p.safe.Text(first.Message))
 		p.remedies(c, s.Advice[c], room{listed: 3, patched: usualRoom.patched, folded: true})
 		p.line()
 	}
 }
 
 // outcome says what was done or would be, and which command comes next.
-func (p *Page) outcome(s Solution, base string) string {
+func (p *Page) outcome(s Solution, base string) present.Safe {
 	left := s.Remaining.Count(check.Error)
-	var words []string
-	switch files := english.FirstOf(each(s.Patch, func(c edit.FileChange) string { return present.Neutralise(c.Name) }), 5); {
+	var words []present.Safe
+	switch files := english.FirstOf(each(s.Patch, func(c edit.FileChange) present.Safe { return present.Neutralise(c.Name) }), 5); {
 	case len(s.Patch) == 0 && left == 0 && len(s.Skipped) == 0 && !slices.ContainsFunc(s.Remaining.Causes, s.wasAskedAbout):
 		return "Nothing is blocked (" + p.engine() + ")." + replacementHint(s.Remaining)
 	case len(s.Patch) == 0:
@@ -118,7 +118,7 @@ func (p *Page) outcome(s Solution, base string) string {
 	default:
 		words = append(words, "Nothing was changed. To write this patch, add `"+writeFlags(s.Applied)+"`.")
 		if base != "." {
-			words = append(words, "Its paths start at `"+base+"`, so git applies it there.")
+			words = append(words, "Its paths start at `"+present.Neutralise(base)+"`, so git applies it there.")
 		}
 	}
 	own := slices.DeleteFunc(slices.Clone(s.Skipped), func(f *rewrite.Fix) bool { return f.Upstream })
@@ -128,10 +128,10 @@ func (p *Page) outcome(s Solution, base string) string {
 	if len(own) < len(s.Skipped) {
 		words = append(words, "planx never edits a downloaded module: `--upstream` prints the patch for its authors.")
 	}
-	return strings.Join(words, " ")
+	return present.Join(words, " ")
 }
 
-func replacementHint(r *check.Report) string {
+func replacementHint(r *check.Report) present.Safe {
 	if slices.ContainsFunc(r.Findings(), func(f *check.Finding) bool { return f.Kind == check.ReplacedByUnknown }) {
 		return " For a needless replacement, `planx fix ADDRESS` prints the patch."
 	}
@@ -139,12 +139,12 @@ func replacementHint(r *check.Report) string {
 }
 
 // writeFlags returns the flags that write these fixes.
-func writeFlags(fixes []*rewrite.Fix) string {
-	var levels []string
+func writeFlags(fixes []*rewrite.Fix) present.Safe {
+	var levels []present.Safe
 	for _, level := range []rewrite.Safety{rewrite.Assumes, rewrite.Rekeys} {
 		if slices.ContainsFunc(fixes, func(f *rewrite.Fix) bool { return f.Safety == level }) {
-			levels = append(levels, string(level))
+			levels = append(levels, present.Own(string(level)))
 		}
 	}
-	return strings.TrimSuffix("--write --accept "+strings.Join(levels, ","), " --accept ")
+	return ("--write --accept " + present.Join(levels, ",")).TrimSuffix(" --accept ")
 }

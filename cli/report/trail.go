@@ -1,33 +1,30 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/hashicorp/hcl/v2"
 
 	"planx/explain/present"
 	"planx/explain/trace"
-	"planx/internal/english"
 	"planx/planread/addr"
 )
 
 // stop is one place on a trail from what was asked to its origin.
 type stop struct {
 	at   hcl.Range
-	head string // stands beside the position, and is wrapped
+	head present.Safe // stands beside the position, and is wrapped
 
-	quote    bool   // show the source there
-	fallback string // stands in for source that is in no file
-	logged   string // is the source as the engine quoted it, which wins
-	label    string // points at the quoted range
-	sentence string
+	quote    bool         // show the source there
+	fallback present.Safe // stands in for source that is in no file
+	logged   string       // is the source as the engine quoted it, which wins
+	label    present.Safe // points at the quoted range
+	sentence present.Safe
 }
 
 // stopsOf makes the stops of an explanation safe to show. subject stands beside the first, if nothing else does.
-func (p *Page) stopsOf(subject string, x *trace.Explanation, r room) (stops []stop) {
+func (p *Page) stopsOf(subject present.Safe, x *trace.Explanation, r room) (stops []stop) {
 	for _, from := range trace.Stops(x, r.folded) {
 		if from.Role == trace.Pass && r.folded && r.bare {
 			continue
@@ -36,7 +33,7 @@ func (p *Page) stopsOf(subject string, x *trace.Explanation, r room) (stops []st
 		label := p.safe.Text(from.Label)
 		switch {
 		case from.ShowsValue || from.Quote && from.Source == "" && p.source(from.Range) == nil:
-			s.quote, s.head = false, strings.TrimPrefix(s.head+" = ", " = ")+p.safe.Brief(p.safe.At(strings.Join(from.Names, ""), from.Step.Value), p.Width/2)+p.aside(label)
+			s.quote, s.head = false, (s.head+" = ").TrimPrefix(" = ")+p.safe.Brief(p.safe.At(strings.Join(from.Names, ""), from.Step.Value), p.Width/2)+p.aside(label)
 		case from.Quote:
 			s.label = label
 		case label != "":
@@ -51,22 +48,22 @@ func (p *Page) stopsOf(subject string, x *trace.Explanation, r room) (stops []st
 }
 
 // foldedNames joins the names of a run within two lines, keeping its ends.
-func (p *Page) foldedNames(run []string) string {
+func (p *Page) foldedNames(run []string) present.Safe {
 	const arrow = " ← "
 	names := each(run, p.expression)
-	text := strings.Join(names, arrow)
-	if len(names) > 3 && ansi.StringWidth(text) > p.Width*5/4 {
-		return strings.Join([]string{names[0], fmt.Sprintf("(%d more)", len(names)-2), names[len(names)-1]}, arrow)
+	text := present.Join(names, arrow)
+	if len(names) > 3 && text.Width() > p.Width*5/4 {
+		return present.Join([]present.Safe{names[0], present.Sprintf("(%d more)", len(names)-2), names[len(names)-1]}, arrow)
 	}
 	return text
 }
 
 // expression makes source or an address one safe line.
-func (p *Page) expression(text string) string {
+func (p *Page) expression(text string) present.Safe {
 	if _, err := addr.Parse(text); err == nil && !strings.Contains(text, "\n") {
 		return p.safe.Address(text)
 	}
-	return strings.Join(each(p.safe.Lines(text), strings.TrimSpace), " ")
+	return present.Join(each(p.safe.Lines(text), present.Safe.TrimSpace), " ")
 }
 
 // trail writes stops as one joined line down the margin. A quotation has at most so many lines.
@@ -76,7 +73,7 @@ func (p *Page) trail(stops []stop, quoted int) {
 		columns[s.at.Filename] = max(columns[s.at.Filename], len(p.position(s.at)))
 	}
 	for i, s := range stops {
-		corner, rail := "├", "│"
+		var corner, rail present.Safe = "├", "│"
 		switch {
 		case len(stops) == 1:
 			corner, rail = "─", " "
@@ -86,7 +83,7 @@ func (p *Page) trail(stops []stop, quoted int) {
 			corner, rail = "└", " "
 		}
 		position := p.position(s.at)
-		head := "  " + p.paint(faint, corner) + " " + p.paint(place, position) + strings.Repeat(" ", columns[s.at.Filename]-len(position)+2)
+		head := "  " + p.paint(faint, corner) + " " + p.paint(place, position) + present.Spaces(columns[s.at.Filename]-len(position)+2)
 		if position == "" {
 			head = "  " + p.paint(faint, corner) + " "
 		}
@@ -94,37 +91,37 @@ func (p *Page) trail(stops []stop, quoted int) {
 	}
 }
 
-func (p *Page) stop(s stop, head, indent string, quoted int) {
-	width, beside := p.Width-ansi.StringWidth(indent), p.Width-ansi.StringWidth(head)
+func (p *Page) stop(s stop, head, indent present.Safe, quoted int) {
+	width, beside := p.Width-indent.Width(), p.Width-head.Width()
 	var source []present.SourceLine
 	if s.logged != "" {
-		source = dedented(each(p.safe.Lines(s.logged), func(text string) present.SourceLine { return present.SourceLine{Text: text} }))
+		source = dedented(each(p.safe.Lines(s.logged), func(text present.Safe) present.SourceLine { return present.SourceLine{Text: text} }))
 	} else if s.quote {
 		if source = p.source(s.at); source == nil && s.fallback != "" {
 			source = []present.SourceLine{{Text: s.fallback, End: len(s.fallback)}}
 		}
 	}
 	if len(source) > 1 && s.label != "" { // carets below many lines would point at nothing
-		s.head, s.label = strings.TrimPrefix(s.head+": ", ": ")+p.paint(doubtful, s.label+":"), ""
+		s.head, s.label = (s.head+": ").TrimPrefix(": ")+p.paint(doubtful, s.label+":"), ""
 	}
 	switch {
-	case s.head == "" && len(source) == 1 && ansi.StringWidth(source[0].Text) <= beside && len(p.carets(source[0], s.label, beside)) == 1:
-		margin := indent + strings.Repeat(" ", width-beside)
+	case s.head == "" && len(source) == 1 && source[0].Text.Width() <= beside && len(p.carets(source[0], s.label, beside)) == 1:
+		margin := indent + present.Spaces(width-beside)
 		for _, line := range p.excerpt(source, s.label, beside, quoted) {
 			p.line(head, line)
 			head = margin
 		}
 		source = nil
 	case s.head == "":
-		p.line(strings.TrimRight(head, " "))
+		p.line(head.TrimRight(" "))
 	default:
 		p.wrapped(head, indent, s.head)
 	}
 	for _, line := range p.excerpt(source, s.label, width, quoted) {
 		p.line(indent, line)
 	}
-	for sentence := range strings.Lines(s.sentence) {
-		p.wrapped(indent, indent, strings.TrimSuffix(sentence, "\n"))
+	for _, sentence := range s.sentence.Lines() {
+		p.wrapped(indent, indent, sentence)
 	}
 }
 
@@ -133,11 +130,11 @@ func (p *Page) chain(links []trace.Link, most int) {
 	for i, link := range links {
 		if left := len(links) - most; left > 1 && i > 0 && i <= left {
 			if i == 1 {
-				p.line("  ", p.paint(faint, fmt.Sprintf("(%d more causes)", left)))
+				p.line("  ", p.paint(faint, present.Sprintf("(%d more causes)", left)))
 			}
 			continue
 		}
-		subject := "It" // the one that was named last
+		subject := present.Safe("It") // the one that was named last
 		if link.Address != "" {
 			subject = p.paint(faint, "because") + " " + p.safe.Address(link.Address)
 		}
@@ -151,7 +148,7 @@ func (p *Page) otherEnds(x *trace.Explanation, most int) {
 	if len(x.Lines) > 0 {
 		shown = x.Lines[len(x.Lines)-1].Step
 	}
-	var others []string
+	var others []present.Safe
 	for _, origin := range x.Origins {
 		if shown == nil || shown.Origin == nil || shown.Origin.Address != origin.Address {
 			others = append(others, p.safe.Address(origin.Address)+" "+p.safe.Text(origin.Reason))
@@ -175,27 +172,27 @@ func (p *Page) otherCulprits(x *trace.Explanation, most int) {
 		others = others[1:]
 	}
 	for _, c := range others[:min(most, len(others))] {
-		label := "also from:"
+		label := present.Safe("also from:")
 		switch {
 		case c.Decides:
 			label = "picked by:"
 		case x.Verdict == trace.Error && !x.Derived:
 			label = "because of:"
 		}
-		text := strings.TrimPrefix(p.expression(c.Name)+" = ", " = ") + p.culpritValue(c)
+		text := (p.expression(c.Name) + " = ").TrimPrefix(" = ") + p.culpritValue(c)
 		switch c.Kind {
 		case trace.WrittenValue:
 		case trace.Supplied, trace.OptionalDefault:
 			text += p.aside(p.safe.Text(c.Note))
 		default:
-			text = strings.TrimPrefix(p.expression(c.Name)+": ", ": ") + p.safe.Text(c.Note)
+			text = (p.expression(c.Name) + ": ").TrimPrefix(": ") + p.safe.Text(c.Note)
 		}
-		p.wrapped("  "+p.paint(faint, label)+" ", "    ", strings.TrimSpace(p.paint(place, p.position(c.Range))+"  "+text))
+		p.wrapped("  "+p.paint(faint, label)+" ", "    ", (p.paint(place, p.position(c.Range)) + "  " + text).TrimSpace())
 	}
 }
 
 // culpritValue shows a culprit as its file has it, where masks fall by position, or else as a value.
-func (p *Page) culpritValue(c trace.Culprit) string {
+func (p *Page) culpritValue(c trace.Culprit) present.Safe {
 	width := p.Width / 3
 	lines := p.safe.Quote(c.Range)
 	if c.Kind == trace.Supplied || c.Value.IsMarked() || len(lines) == 0 {
@@ -205,18 +202,18 @@ func (p *Page) culpritValue(c trace.Culprit) string {
 	if len(lines) > 1 {
 		text += " ..."
 	}
-	return ansi.Truncate(text, width, "...")
+	return text.Truncate(width, "...")
 }
 
-func (p *Page) gap(s *trace.Step) string {
-	return strings.TrimPrefix(p.expression(s.Name)+": ", ": ") + p.safe.Text(s.Note)
+func (p *Page) gap(s *trace.Step) present.Safe {
+	return (p.expression(s.Name) + ": ").TrimPrefix(": ") + p.safe.Text(s.Note)
 }
 
 // some writes the first of a list, each after the label, and counts the rest.
-func (p *Page) some(label, noun string, list []string, most int) {
+func (p *Page) some(label present.Safe, noun string, list []present.Safe, most int) {
 	for i, text := range list {
 		if i == most-1 && len(list) > most {
-			text += ", and " + english.Counted(len(list)-most, "more "+noun)
+			text += ", and " + present.Counted(len(list)-most, "more "+noun)
 		} else if i >= most {
 			return
 		}

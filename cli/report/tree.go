@@ -1,12 +1,11 @@
 package report
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"planx/explain/change"
+	"planx/explain/present"
 	"planx/internal/english"
 	"planx/planread/addr"
 	"planx/planread/plan"
@@ -30,7 +29,7 @@ type treeWriter struct {
 
 func (w treeWriter) lists(n *change.Node) bool { return w.Unchanged || w.state || n.IsNews() }
 
-func (w treeWriter) children(indent string, n *change.Node) {
+func (w treeWriter) children(indent present.Safe, n *change.Node) {
 	for _, child := range n.Children() {
 		if w.lists(child) {
 			w.node(indent, child)
@@ -41,12 +40,12 @@ func (w treeWriter) children(indent string, n *change.Node) {
 func (w treeWriter) section(n *change.Node) {
 	if n != nil && slices.ContainsFunc(n.Children(), w.lists) {
 		w.line()
-		w.line(w.paint(strong, english.Capitalised(n.Label)))
+		w.line(w.paint(strong, present.Own(english.Capitalised(n.Label))))
 		w.children("", n)
 	}
 }
 
-func (w treeWriter) node(indent string, n *change.Node) {
+func (w treeWriter) node(indent present.Safe, n *change.Node) {
 	label := w.safe.Address(n.Label)
 	switch n.Kind {
 	case change.KindInstance, change.KindOutput, change.KindDrift:
@@ -62,17 +61,17 @@ func (w treeWriter) node(indent string, n *change.Node) {
 
 // module lists a module instance, a call or a fold. Where many instances of a call are simply created,
 // their blocks are added up.
-func (w treeWriter) module(indent, label string, n *change.Node) {
+func (w treeWriter) module(indent, label present.Safe, n *change.Node) {
 	if !w.addsUp(n) {
 		w.line(noSymbol, indent, w.paint(place, label), w.aside(w.counts(n)))
 		w.children(indent+"  ", n)
 		return
 	}
-	w.line(noSymbol, indent, w.paint(place, label+"[*]"), w.aside(english.Counted(n.Size, "instance")+"; "+n.Counts.String()))
+	w.line(noSymbol, indent, w.paint(place, label+"[*]"), w.aside(present.Counted(n.Size, "instance")+"; "+present.Own(n.Counts.String())))
 	created := map[string]int{}
 	addUp(created, "", n)
 	for _, block := range slices.Sorted(maps.Keys(created)) {
-		w.line(w.symbol("+", change.Create), indent+"  ", w.safe.Address(block), w.aside(fmt.Sprint(created[block], " to create")))
+		w.line(w.symbol("+", change.Create), indent+"  ", w.safe.Address(block), w.aside(present.Number(created[block])+" to create"))
 	}
 }
 
@@ -100,15 +99,15 @@ func addUp(changed map[string]int, prefix string, n *change.Node) {
 	}
 }
 
-func (w treeWriter) counts(n *change.Node) string {
+func (w treeWriter) counts(n *change.Node) present.Safe {
 	if n.Counts.Changes == 0 {
-		return english.Counted(n.Counts.Objects, "object")
+		return present.Counted(n.Counts.Objects, "object")
 	}
-	return n.Counts.String()
+	return present.Own(n.Counts.String())
 }
 
 // instances gives a block or a fold one line if all of it is simply created, updated or read.
-func (w treeWriter) instances(indent, label string, n *change.Node) {
+func (w treeWriter) instances(indent, label present.Safe, n *change.Node) {
 	if only := n.Children(); len(only) == 1 && n.Kind == change.KindBlock && only[0].Kind == change.KindInstance {
 		w.object(indent, label+w.safe.Address(only[0].Label), only[0])
 		return
@@ -123,10 +122,10 @@ func (w treeWriter) instances(indent, label string, n *change.Node) {
 	quiet := alone && (category == change.Create || category == change.Read || category == change.Unchanged)
 	if n.Kind == change.KindAlike {
 		first := n.Children()[0].Change
-		symbol, remarks = change.Symbol(first), strings.Join(w.remarks(first, w.sharedKeys(n.Children())), "; ")
+		symbol, remarks = change.Symbol(first), present.Join(w.remarks(first, w.sharedKeys(n.Children())), "; ")
 		quiet = category != change.Move && category != change.Import && !n.Counts.Destructive()
 		if !quiet {
-			remarks = n.Counts.String()
+			remarks = present.Own(n.Counts.String())
 		}
 	}
 	w.line(w.symbol(symbol, category), indent, label, w.aside(remarks))
@@ -135,24 +134,24 @@ func (w treeWriter) instances(indent, label string, n *change.Node) {
 	}
 }
 
-func (w treeWriter) object(indent, label string, n *change.Node) {
+func (w treeWriter) object(indent, label present.Safe, n *change.Node) {
 	c := changeOf(n)
 	remarks := w.remarks(c, w.changedKeys(c))
 	if n.Kind == change.KindDrift {
-		remarks = []string{w.safe.Text(change.DriftVerb(c))}
+		remarks = []present.Safe{w.safe.Text(change.DriftVerb(c))}
 	}
-	var value string
+	var value present.Safe
 	if n.Kind == change.KindOutput {
 		value = w.shortValue(c)
 	}
-	w.line(w.symbol(change.Symbol(c), change.CategoryOf(c)), indent, label, value, w.aside(strings.Join(remarks, "; ")))
+	w.line(w.symbol(change.Symbol(c), change.CategoryOf(c)), indent, label, value, w.aside(present.Join(remarks, "; ")))
 	if w.Diffs && value == "" {
 		w.diff(indent+"      ", c, w.Unchanged)
 	}
 }
 
 // shortValue returns what follows the name of an output whose change fits on its line.
-func (w treeWriter) shortValue(c *plan.Change) string {
+func (w treeWriter) shortValue(c *plan.Change) present.Safe {
 	const longest = 1 << 10 // more is not worth decoding to find that it does not fit
 	if len(c.Before.Data)+len(c.After.Data) > longest {
 		return ""
@@ -197,7 +196,8 @@ func (p *Page) sharedKeys(alike []*change.Node) []string {
 }
 
 // remarks says what the symbol of a change does not. names are what it updates.
-func (p *Page) remarks(c *plan.Change, names []string) (remarks []string) {
+func (p *Page) remarks(c *plan.Change, names []string) []present.Safe {
+	var remarks []string
 	c = p.safe.Change(c) // so that no key of a secret is named
 	switch {
 	case c.Resource.Type == "": // an output
@@ -210,7 +210,7 @@ func (p *Page) remarks(c *plan.Change, names []string) (remarks []string) {
 	return each(append(remarks, change.Notes(c)...), p.safe.Text)
 }
 
-func (w treeWriter) check(indent, label string, check *plan.Check) {
+func (w treeWriter) check(indent, label present.Safe, check *plan.Check) {
 	if !change.CheckFailed(check.Status) {
 		w.line(noSymbol, indent, label, w.aside(w.safe.Text(check.Status)))
 		return
@@ -227,7 +227,7 @@ func (w treeWriter) check(indent, label string, check *plan.Check) {
 	}
 }
 
-func (p *Page) symbol(symbol string, category change.Category) string {
+func (p *Page) symbol(symbol string, category change.Category) present.Safe {
 	tone := changed
 	switch category {
 	case change.Create:
@@ -236,5 +236,5 @@ func (p *Page) symbol(symbol string, category change.Category) string {
 		tone = removed
 	default:
 	}
-	return p.paint(tone, fmt.Sprintf("%3s ", symbol))
+	return p.paint(tone, present.Sprintf("%3s ", symbol))
 }

@@ -1,12 +1,11 @@
 package report
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"planx/explain/change"
 	"planx/explain/check"
+	"planx/explain/present"
 	"planx/internal/english"
 	"planx/project"
 )
@@ -51,7 +50,7 @@ func (p *Page) opening(v View) {
 }
 
 // headline is the first words on a plan.
-func (p *Page) headline(v View) string {
+func (p *Page) headline(v View) present.Safe {
 	engine := p.engine()
 	switch {
 	case v.Tree == nil:
@@ -69,26 +68,26 @@ func (p *Page) headline(v View) string {
 	}
 }
 
-func (p *Page) totals(v View) string {
+func (p *Page) totals(v View) present.Safe {
 	switch {
 	case v.Tree == nil && v.Blocked != nil && len(v.Blocked.Causes) > 0:
 		return "A plan of these sources would fail."
 	case v.Tree == nil:
 		return "To see the changes, run `planx plan`."
 	case p.project.Plan.StateOnly:
-		return english.Counted(v.Tree.Root.Counts.Objects, "object") + "."
+		return present.Counted(v.Tree.Root.Counts.Objects, "object") + "."
 	case v.Failed && v.Focus != nil:
 		return ""
 	case v.Failed && p.project.IsPredicted():
-		return fmt.Sprintf("Apart from that, it has %s.", v.Tree.Root.Counts)
+		return present.Sprintf("Apart from that, it has %s.", v.Tree.Root.Counts)
 	case v.Failed && v.Tree.Root.Counts.Changes == 0:
 		return "Nothing was planned."
 	case v.Failed:
-		return fmt.Sprintf("It leaves out all that is blocked; the rest is %s.", v.Tree.Root.Counts)
+		return present.Sprintf("It leaves out all that is blocked; the rest is %s.", v.Tree.Root.Counts)
 	case !v.Tree.Root.Counts.Any() && v.Tree.Outputs != nil && v.Tree.Outputs.Counts.Any():
 		return "only outputs change."
 	default:
-		return v.Tree.Root.Counts.String() + "."
+		return present.Own(v.Tree.Root.Counts.String()) + "."
 	}
 }
 
@@ -123,7 +122,7 @@ func (p *Page) ViewMarkdown(v View) {
 }
 
 func (p *Page) markdownOpening(v View) *document {
-	doc := p.markdown(strings.TrimRight(p.headline(v), ":."))
+	doc := p.markdown(p.headline(v).TrimRight(":."))
 	if totals := p.totals(v); totals != "" {
 		doc.paragraph(english.Capitalised(totals))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"planx/explain/change"
 	"planx/explain/check"
+	"planx/explain/present"
 	"planx/planread/addr"
 	"planx/planread/plan"
 )
@@ -25,30 +26,30 @@ type viewJSON struct {
 }
 
 type changeJSON struct {
-	Address         string   `json:"address"`
-	Actions         []string `json:"actions"`
-	Reason          string   `json:"reason,omitempty"`
-	ReplacePaths    []string `json:"replace_paths,omitempty"`
-	PreviousAddress string   `json:"previous_address,omitempty"`
-	Deposed         string   `json:"deposed,omitempty"`
-	Importing       bool     `json:"importing,omitempty"`
-	ImportID        string   `json:"import_id,omitempty"`
+	Address         present.Safe   `json:"address"`
+	Actions         []string       `json:"actions"`
+	Reason          present.Safe   `json:"reason,omitempty"`
+	ReplacePaths    []present.Safe `json:"replace_paths,omitempty"`
+	PreviousAddress present.Safe   `json:"previous_address,omitempty"`
+	Deposed         present.Safe   `json:"deposed,omitempty"`
+	Importing       bool           `json:"importing,omitempty"`
+	ImportID        string         `json:"import_id,omitempty"`
 	*valuesJSON
 }
 
 type valuesJSON struct {
-	Before          any    `json:"before"`
-	After           any    `json:"after"`
-	AfterUnknown    any    `json:"after_unknown"`
-	BeforeSensitive any    `json:"before_sensitive"`
-	AfterSensitive  any    `json:"after_sensitive"`
-	Error           string `json:"error,omitempty"`
+	Before          any          `json:"before"`
+	After           any          `json:"after"`
+	AfterUnknown    any          `json:"after_unknown"`
+	BeforeSensitive any          `json:"before_sensitive"`
+	AfterSensitive  any          `json:"after_sensitive"`
+	Error           present.Safe `json:"error,omitempty"`
 }
 
 type checkJSON struct {
-	Address  string   `json:"address"`
-	Status   string   `json:"status"`
-	Problems []string `json:"problems"`
+	Address  present.Safe `json:"address"`
+	Status   present.Safe `json:"status"`
+	Problems []string     `json:"problems"`
 }
 
 // ViewJSON writes a plan, or one thing in it, as JSON.
@@ -100,7 +101,7 @@ func (p *Page) addEntries(report *viewJSON, detail Detail, nodes iter.Seq[*chang
 func (p *Page) changeJSON(c *plan.Change, values bool) changeJSON {
 	entry := changeJSON{
 		Address: p.safe.Address(c.Address), Actions: c.Action.Words(), Reason: p.safe.Text(c.Reason),
-		ReplacePaths:    each(c.ReplacePaths(), func(path cty.Path) string { return p.safe.Text(addr.PathText(path)) }),
+		ReplacePaths:    each(c.ReplacePaths(), func(path cty.Path) present.Safe { return p.safe.Text(addr.PathText(path)) }),
 		PreviousAddress: p.safe.Address(c.PreviousAddress), Deposed: p.safe.Text(c.Deposed),
 		Importing: c.Importing, ImportID: p.safe.Mask(c.ImportID),
 	}

@@ -145,9 +145,9 @@ func diffText(t *testing.T, p *plan.Plan, name string) (text string) {
 		case e.Shape == change.Elided:
 			line = fmt.Sprint(e.Hidden, " unchanged")
 		case e.Shape == change.Leaf && e.Op == change.Changed:
-			line += words.Value(e.Before) + " => " + words.Value(e.After)
+			line += string(words.Value(e.Before) + " => " + words.Value(e.After))
 		case e.Shape == change.Leaf || e.Shape == change.Line:
-			line += words.Value(e.Value())
+			line += string(words.Value(e.Value()))
 		}
 		if e.Forces {
 			line += " FORCES"

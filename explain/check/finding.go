@@ -163,7 +163,7 @@ func (r *Report) Count(severity Severity) int {
 func (f *Finding) InDynamicBlock() bool { return strings.HasPrefix(f.Argument, "dynamic.") }
 
 // Headline says what is wrong in one line that is safe to show. Unlike Message, it names the values at fault.
-func (f *Finding) Headline(words *present.Presenter) string {
+func (f *Finding) Headline(words *present.Presenter) present.Safe {
 	if f.Diagnosis == nil || f.Diagnosis.Headline.IsEmpty() {
 		return words.Text(f.Message)
 	}

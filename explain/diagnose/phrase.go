@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -14,7 +13,7 @@ import (
 
 // Phrase is text with values in it. The values keep their marks until the phrase is shown.
 type Phrase struct {
-	format string
+	format present.Safe
 	parts  []any
 	// about are the values that those in the phrase are taken or computed from.
 	about []Value
@@ -30,7 +29,7 @@ type source struct {
 type keyPath []cty.Value
 
 // phrase takes a format with one %s for each part: a string, a source, a keyPath, a cty.Value, a []cty.Value or a Phrase.
-func phrase(format string, parts ...any) Phrase { return Phrase{format: format, parts: parts} }
+func phrase(format present.Safe, parts ...any) Phrase { return Phrase{format: format, parts: parts} }
 
 // IsEmpty reports whether the phrase says nothing.
 func (p Phrase) IsEmpty() bool { return p.format == "" }
@@ -43,9 +42,11 @@ const (
 )
 
 // Text gives the phrase as one line that is safe to show.
-func (p Phrase) Text(words *present.Presenter) string { return p.text(words, veilOf(words, p.about)) }
+func (p Phrase) Text(words *present.Presenter) present.Safe {
+	return p.text(words, veilOf(words, p.about))
+}
 
-func (p Phrase) text(words *present.Presenter, veil func(cty.Value) cty.Value) string {
+func (p Phrase) text(words *present.Presenter, veil func(cty.Value) cty.Value) present.Safe {
 	texts := make([]any, len(p.parts))
 	for n, part := range p.parts {
 		switch part := part.(type) {
@@ -67,11 +68,11 @@ func (p Phrase) text(words *present.Presenter, veil func(cty.Value) cty.Value) s
 			texts[n] = part.text(words, veil)
 		}
 	}
-	return fmt.Sprintf(p.format, texts...)
+	return present.Sprintf(p.format, texts...)
 }
 
-func listText(words *present.Presenter, values []cty.Value, veil func(cty.Value) cty.Value) string {
-	texts := make([]string, len(values))
+func listText(words *present.Presenter, values []cty.Value, veil func(cty.Value) cty.Value) present.Safe {
+	texts := make([]present.Safe, len(values))
 	for n, value := range values[:min(len(values), mostListed)] {
 		texts[n] = words.Brief(veil(value), valueWidth)
 	}

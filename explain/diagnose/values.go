@@ -14,7 +14,6 @@ import (
 	"planx/explain/present"
 	"planx/explain/trace"
 	"planx/internal/ctyval"
-	"planx/internal/english"
 )
 
 // Value is what one reference gives.
@@ -50,12 +49,12 @@ func (d Diagnoser) givenTo(m *eval.Module, n depend.Node) []Value {
 func (v Value) Name() string { return traversalText(v.Reference.Traversal) }
 
 // Statement says what the reference is, as in `var.size is "huge"`. A collection that is too long to show is summed up.
-func (v Value) Statement(words *present.Presenter) string {
+func (v Value) Statement(words *present.Presenter) present.Safe {
 	const longestCollection, longestText = 44, 200
 	value := v.withAllMarks(words)
 	text := words.Brief(value, longestText)
 	if !value.Type().IsPrimitiveType() && len(text) > longestCollection && !words.Hides(value) && value.IsKnown() {
-		text = kindOf(value) + " of " + english.Counted(bare(value).LengthInt(), memberName(value))
+		text = present.Own(kindOf(value)) + " of " + present.Counted(bare(value).LengthInt(), memberName(value))
 	}
 	return words.Expression(v.Name(), v.Reference.Range()) + " is " + text
 }
@@ -153,7 +152,7 @@ func kindOfType(ty cty.Type) string {
 	case ty == cty.DynamicPseudoType:
 		return "a value"
 	}
-	return "a " + present.Kind(ty)
+	return "a " + string(present.Kind(ty))
 }
 
 func memberName(collection cty.Value) string {

@@ -111,7 +111,7 @@ func (d Drill) object(s eval.Scope, e *hclsyntax.ObjectConsExpr) []*Item {
 	var items []*Item
 	for _, entry := range e.Items {
 		if key, diags := entry.KeyExpr.Value(nil); !diags.HasErrors() && key.Type() == cty.String && !key.IsNull() {
-			items = append(items, d.Expression(d.Words.Key(key.AsString()), s, entry.ValueExpr))
+			items = append(items, d.Expression(string(d.Words.Key(key.AsString())), s, entry.ValueExpr))
 			continue
 		}
 		key := entry.KeyExpr

@@ -166,7 +166,7 @@ func (d Drill) elements(it *Item) []*Item {
 		var step cty.PathStep = cty.IndexStep{Key: cty.NumberIntVal(int64(len(items)))}
 		label := addr.FormatPath(cty.Path{step})
 		if ctyval.IsMapping(v.Type()) {
-			step, label = cty.GetAttrStep{Name: key.AsString()}, d.Words.Key(key.AsString())
+			step, label = cty.GetAttrStep{Name: key.AsString()}, string(d.Words.Key(key.AsString()))
 		}
 		item := Value(label, "", element.WithMarks(marks))
 		if it.Address != "" && !v.Type().IsSetType() {

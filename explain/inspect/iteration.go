@@ -63,10 +63,10 @@ func (d Drill) iteration(one *eval.Iteration, body func(Drill) []*Item) *Item {
 		names = []string{names[0] + ".key", names[0] + ".value"}
 	}
 	values = values[len(values)-len(names):]
-	item := &Item{Kind: KindIteration, Scope: one.Scope(), Label: names[0] + " = " + d.Words.Brief(values[0], labelWidth)}
+	item := &Item{Kind: KindIteration, Scope: one.Scope(), Label: names[0] + " = " + string(d.Words.Brief(values[0], labelWidth))}
 	// A position says little, so the element is named too.
 	if len(names) > 1 && one.Key.Type() == cty.Number {
-		item.Label += ", " + names[1] + " = " + d.Words.Brief(values[1], labelWidth)
+		item.Label += ", " + names[1] + " = " + string(d.Words.Brief(values[1], labelWidth))
 	}
 	if one.Position < 0 {
 		item.Label, item.Fate = "any element", Undecided

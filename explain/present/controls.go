@@ -20,10 +20,10 @@ func isActive(r rune) bool {
 
 // Neutralise escapes control characters, direction overrides and line ends, and replaces invalid UTF-8.
 // It masks nothing: use it alone only where no [Presenter] exists yet.
-func Neutralise(text string) string {
+func Neutralise(text string) Safe {
 	text = strings.ToValidUTF8(text, "\ufffd")
 	if !strings.ContainsFunc(text, isActive) {
-		return text
+		return Safe(text)
 	}
 	var b strings.Builder
 	for _, r := range text {
@@ -42,7 +42,7 @@ func Neutralise(text string) string {
 			fmt.Fprintf(&b, `\U%08x`, r)
 		}
 	}
-	return b.String()
+	return Safe(b.String())
 }
 
 // NeutraliseJSON escapes the active characters that a JSON encoder leaves as they are. The meaning stays the same.

@@ -56,11 +56,6 @@ func (p *Presenter) For(e *eval.Evaluator) *Presenter {
 	return &Presenter{secrets: p.secrets.In(e), config: e.Config}
 }
 
-// With returns the presenter itself.
-//
-// Deprecated: a marked value needs no other presenter.
-func (p *Presenter) With(...cty.Value) *Presenter { return p }
-
 // Secrets are those that the presenter masks. They are nil when masking is off.
 func (p *Presenter) Secrets() *secret.Secrets { return p.secrets }
 

@@ -2,15 +2,128 @@ package present
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"planx/internal/english"
 )
 
-// Safe is text that may be shown: it has no secret, and no character that a terminal would act on.
-// A [Presenter] makes it, and whatever writes to the user takes nothing else.
-type Safe = string
+// Safe is text that may be shown: it has no secret, and no character that a terminal would act on, but for a report's own
+// colours. Whatever writes to the user takes nothing else.
+//
+// A [Presenter] makes it of outside text, [Own] of planx's words, and a constant is safe as it stands.
+// Do not convert a string to it.
+type Safe string
 
-// Sprintf is [fmt.Sprintf] for safe text, numbers and planx's own words.
-func Sprintf(format Safe, arguments ...any) Safe { return fmt.Sprintf(format, arguments...) }
+// Own takes words that planx has put together of its own vocabulary, numbers and names, and of no value or source.
+func Own(words string) Safe { return Neutralise(words) }
+
+// Number writes a count, a line or a position.
+func Number(n int) Safe { return Safe(strconv.Itoa(n)) }
+
+// Counted writes a number with its noun: "1 error", "2 errors".
+func Counted(n int, noun string) Safe { return Own(english.Counted(n, noun)) }
+
+// Spaces returns n spaces, or none if n is negative.
+func Spaces(n int) Safe { return Safe(strings.Repeat(" ", max(n, 0))) }
+
+// Sprintf is [fmt.Sprintf] for safe text. An argument that is a plain string is taken for planx's [Own] words.
+func Sprintf(format Safe, arguments ...any) Safe {
+	safe := make([]any, len(arguments))
+	for i, argument := range arguments {
+		safe[i] = argument
+		if words, isPlain := argument.(string); isPlain {
+			safe[i] = Own(words)
+		}
+	}
+	return Safe(fmt.Sprintf(string(format), safe...))
+}
 
 // Join is [strings.Join] for safe text.
-func Join(parts []Safe, separator Safe) Safe { return strings.Join(parts, separator) }
+func Join(parts []Safe, separator Safe) Safe {
+	var joined strings.Builder
+	for i, part := range parts {
+		if i > 0 {
+			joined.WriteString(string(separator))
+		}
+		joined.WriteString(string(part))
+	}
+	return Safe(joined.String())
+}
+
+// Width is the number of columns that the text takes.
+func (s Safe) Width() int { return ansi.StringWidth(string(s)) }
+
+// Indent is the number of spaces that the text starts with.
+func (s Safe) Indent() int { return len(s) - len(strings.TrimLeft(string(s), " ")) }
+
+// Truncate cuts the text to a width, and then ends it with a tail.
+func (s Safe) Truncate(width int, tail Safe) Safe {
+	return Safe(ansi.Truncate(string(s), width, string(tail)))
+}
+
+// TruncateLeft cuts a number of columns off the start, and puts a head in their place.
+func (s Safe) TruncateLeft(columns int, head Safe) Safe {
+	return Safe(ansi.TruncateLeft(string(s), columns, string(head)))
+}
+
+// ReplaceAll is [strings.ReplaceAll].
+func (s Safe) ReplaceAll(old, with Safe) Safe {
+	return Safe(strings.ReplaceAll(string(s), string(old), string(with)))
+}
+
+// TrimSpace is [strings.TrimSpace].
+func (s Safe) TrimSpace() Safe { return Safe(strings.TrimSpace(string(s))) }
+
+// TrimRight is [strings.TrimRight].
+func (s Safe) TrimRight(characters string) Safe {
+	return Safe(strings.TrimRight(string(s), characters))
+}
+
+// TrimPrefix is [strings.TrimPrefix].
+func (s Safe) TrimPrefix(prefix Safe) Safe {
+	return Safe(strings.TrimPrefix(string(s), string(prefix)))
+}
+
+// TrimSuffix is [strings.TrimSuffix].
+func (s Safe) TrimSuffix(suffix Safe) Safe {
+	return Safe(strings.TrimSuffix(string(s), string(suffix)))
+}
+
+// Trim is [strings.Trim].
+func (s Safe) Trim(characters string) Safe { return Safe(strings.Trim(string(s), characters)) }
+
+// HasPrefix is [strings.HasPrefix].
+func (s Safe) HasPrefix(prefix Safe) bool { return strings.HasPrefix(string(s), string(prefix)) }
+
+// HasSuffix is [strings.HasSuffix].
+func (s Safe) HasSuffix(suffix Safe) bool { return strings.HasSuffix(string(s), string(suffix)) }
+
+// Count is [strings.Count].
+func (s Safe) Count(part Safe) int { return strings.Count(string(s), string(part)) }
+
+// Lines splits the text into lines, without their ends.
+func (s Safe) Lines() (lines []Safe) {
+	for line := range strings.Lines(string(s)) {
+		lines = append(lines, Safe(strings.TrimSuffix(line, "\n")))
+	}
+	return lines
+}
+
+// Words splits the text at white space.
+func (s Safe) Words() (words []Safe) {
+	for word := range strings.FieldsSeq(string(s)) {
+		words = append(words, Safe(word))
+	}
+	return words
+}
+
+// Split is [strings.Split].
+func (s Safe) Split(separator Safe) (parts []Safe) {
+	for part := range strings.SplitSeq(string(s), string(separator)) {
+		parts = append(parts, Safe(part))
+	}
+	return parts
+}

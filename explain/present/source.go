@@ -63,7 +63,7 @@ func (p *Presenter) Expression(text string, r hcl.Range) Safe {
 		lines = p.Lines(text)
 	}
 	for i, line := range lines {
-		lines[i] = Safe(strings.TrimSpace(string(line)))
+		lines[i] = line.TrimSpace()
 	}
 	return Join(lines, " ")
 }

@@ -1,17 +1,15 @@
 package present
 
 import (
-	"fmt"
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 )
 
 // Kind returns the outermost word of a type: "string", "list", "object", or "any" for none.
-func Kind(ty cty.Type) string {
+func Kind(ty cty.Type) Safe {
 	switch {
 	case ty == cty.NilType || ty == cty.DynamicPseudoType:
 		return "any"
@@ -26,12 +24,12 @@ func Kind(ty cty.Type) string {
 	case ty.IsObjectType():
 		return "object"
 	default:
-		return ty.FriendlyName()
+		return Own(ty.FriendlyName())
 	}
 }
 
 // ShortType returns a type in a few words: "list(string)", "map(object)", "tuple".
-func ShortType(ty cty.Type) string {
+func ShortType(ty cty.Type) Safe {
 	if ty != cty.NilType && ty.IsCollectionType() {
 		return Kind(ty) + "(" + ShortType(ty.ElementType()) + ")"
 	}
@@ -40,14 +38,14 @@ func ShortType(ty cty.Type) string {
 
 // Type returns the whole type of a value, written as a type constraint.
 // Of a masked part it gives only the [ShortType], since attribute names and lengths are secret too.
-func (p *Presenter) Type(v cty.Value) string {
+func (p *Presenter) Type(v cty.Value) Safe {
 	plain, _ := v.Unmark()
 	ty := plain.Type()
 	if ty == cty.NilType || p.Hides(v) {
 		return ShortType(ty)
 	}
 	filled := isFilled(plain)
-	var parts []string
+	var parts []Safe
 	switch {
 	case ty.IsCollectionType() && !p.Reveals() && plain.ContainsMarked():
 		return ShortType(ty)
@@ -61,7 +59,7 @@ func (p *Presenter) Type(v cty.Value) string {
 			}
 			parts = append(parts, p.Type(element))
 		}
-		return "tuple([" + strings.Join(parts, ", ") + "])"
+		return "tuple([" + Join(parts, ", ") + "])"
 	case ty.IsObjectType():
 		for _, name := range slices.Sorted(maps.Keys(ty.AttributeTypes())) {
 			attribute := cty.UnknownVal(ty.AttributeType(name))
@@ -70,7 +68,7 @@ func (p *Presenter) Type(v cty.Value) string {
 			}
 			parts = append(parts, p.Key(name)+" = "+p.Type(attribute))
 		}
-		return "object({" + strings.Join(parts, ", ") + "})"
+		return "object({" + Join(parts, ", ") + "})"
 	default:
 		return Kind(ty)
 	}
@@ -78,7 +76,7 @@ func (p *Presenter) Type(v cty.Value) string {
 
 // Known says what is known of an unknown value: `string, not null, starts with "arn:"`.
 // It is empty when nothing is, and for a value that is known or masked.
-func (p *Presenter) Known(v cty.Value) string {
+func (p *Presenter) Known(v cty.Value) Safe {
 	if p.Hides(v) {
 		return ""
 	}
@@ -87,7 +85,7 @@ func (p *Presenter) Known(v cty.Value) string {
 	if v.IsKnown() || ty == cty.DynamicPseudoType {
 		return ""
 	}
-	facts := []string{ShortType(ty)}
+	facts := []Safe{ShortType(ty)}
 	known := v.Range()
 	if known.DefinitelyNotNull() {
 		facts = append(facts, "not null")
@@ -103,28 +101,28 @@ func (p *Presenter) Known(v cty.Value) string {
 	case ty.IsCollectionType():
 		facts = appendLength(facts, known.LengthLowerBound(), known.LengthUpperBound())
 	}
-	return strings.Join(facts, ", ")
+	return Join(facts, ", ")
 }
 
-func appendBound(facts []string, inclusive, exclusive string, get func() (cty.Value, bool)) []string {
+func appendBound(facts []Safe, inclusive, exclusive Safe, get func() (cty.Value, bool)) []Safe {
 	switch bound, included := get(); {
 	case !bound.IsKnown() || bound.AsBigFloat().IsInf():
 		return facts
 	case included:
-		return append(facts, inclusive+" "+number(bound))
+		return append(facts, inclusive+" "+Own(number(bound)))
 	default:
-		return append(facts, exclusive+" "+number(bound))
+		return append(facts, exclusive+" "+Own(number(bound)))
 	}
 }
 
-func appendLength(facts []string, least, most int) []string {
+func appendLength(facts []Safe, least, most int) []Safe {
 	switch {
 	case least == most:
-		return append(facts, fmt.Sprintf("length %d", least))
+		return append(facts, Sprintf("length %d", least))
 	case most < math.MaxInt:
-		return append(facts, fmt.Sprintf("length %d to %d", least, most))
+		return append(facts, Sprintf("length %d to %d", least, most))
 	case least > 0:
-		return append(facts, fmt.Sprintf("length at least %d", least))
+		return append(facts, Sprintf("length at least %d", least))
 	default:
 		return facts
 	}

@@ -4,7 +4,6 @@ import (
 	"math"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -18,28 +17,28 @@ import (
 func (p *Presenter) Hides(v cty.Value) bool { return !p.Reveals() && v.IsMarked() }
 
 // Value returns a value on one line, written as in HCL.
-func (p *Presenter) Value(v cty.Value) string { return p.line(v, math.MaxInt/2) }
+func (p *Presenter) Value(v cty.Value) Safe { return p.line(v, math.MaxInt/2) }
 
 // Brief is [Presenter.Value] cut to a width in columns. It costs no more for a huge value than for a small one.
-func (p *Presenter) Brief(v cty.Value, width int) string {
+func (p *Presenter) Brief(v cty.Value, width int) Safe {
 	const bytesPerColumn = 4
-	return ansi.Truncate(p.line(v, max(width, 1)*bytesPerColumn), width, "...")
+	return p.line(v, max(width, 1)*bytesPerColumn).Truncate(width, "...")
 }
 
 // Key returns the key of a map or the name of an attribute as it stands before "=".
-func (p *Presenter) Key(name string) string {
+func (p *Presenter) Key(name string) Safe {
 	if hclsyntax.ValidIdentifier(name) && !p.HoldsSecret(name) {
 		return Neutralise(name)
 	}
-	return p.quote(name, len(name))
+	return Safe(p.quote(name, len(name)))
 }
 
 // ValueLines returns a value on as many lines as it needs to stay within a width, where its strings allow that.
-func (p *Presenter) ValueLines(v cty.Value, width int) []string {
+func (p *Presenter) ValueLines(v cty.Value, width int) []Safe {
 	return p.appendLines(nil, v, "", "", "", width)
 }
 
-func (p *Presenter) appendLines(lines []string, v cty.Value, indent, head, tail string, width int) []string {
+func (p *Presenter) appendLines(lines []Safe, v cty.Value, indent, head, tail Safe, width int) []Safe {
 	plain, _ := v.Unmark()
 	if p.Hides(v) || !isFilled(plain) {
 		return append(lines, indent+head+p.Value(v)+tail)
@@ -60,10 +59,10 @@ func (p *Presenter) appendLines(lines []string, v cty.Value, indent, head, tail 
 }
 
 // line writes the value until it is longer than limit bytes.
-func (p *Presenter) line(v cty.Value, limit int) string {
+func (p *Presenter) line(v cty.Value, limit int) Safe {
 	var b strings.Builder
 	p.write(&b, v, limit)
-	return b.String()
+	return Safe(b.String())
 }
 
 func (p *Presenter) write(b *strings.Builder, v cty.Value, limit int) {
@@ -76,7 +75,7 @@ func (p *Presenter) write(b *strings.Builder, v cty.Value, limit int) {
 	case ty == cty.NilType || v.IsKnown() && v.IsNull():
 		b.WriteString("null")
 	case !v.IsKnown():
-		b.WriteString(strings.TrimSpace("(unknown "+p.Known(v)) + ")")
+		b.WriteString(strings.TrimSpace("(unknown "+string(p.Known(v))) + ")")
 	case ty == cty.String:
 		b.WriteString(p.quote(v.AsString(), limit))
 	case ty == cty.Number:
@@ -94,7 +93,7 @@ func (p *Presenter) write(b *strings.Builder, v cty.Value, limit int) {
 
 func (p *Presenter) writeElements(b *strings.Builder, v cty.Value, limit int) {
 	opener, closer := brackets(v.Type())
-	b.WriteString(opener)
+	b.WriteString(string(opener))
 	separator, padding := "", ""
 	if ctyval.IsMapping(v.Type()) && v.LengthInt() > 0 {
 		separator, padding = " ", " "
@@ -106,11 +105,11 @@ func (p *Presenter) writeElements(b *strings.Builder, v cty.Value, limit int) {
 			break
 		}
 		if ctyval.IsMapping(v.Type()) {
-			b.WriteString(p.Key(key.AsString()) + " = ")
+			b.WriteString(string(p.Key(key.AsString())) + " = ")
 		}
 		p.write(b, element, limit)
 	}
-	b.WriteString(padding + closer)
+	b.WriteString(padding + string(closer))
 }
 
 // quote writes at most limit bytes of a string. It looks further ahead, so that a secret across the cut is still found.
@@ -144,7 +143,7 @@ func isFilled(v cty.Value) bool {
 	return v.Type() != cty.NilType && v.IsKnown() && !v.IsNull() && v.CanIterateElements() && v.LengthInt() > 0
 }
 
-func brackets(ty cty.Type) (opener, closer string) {
+func brackets(ty cty.Type) (opener, closer Safe) {
 	switch {
 	case ctyval.IsMapping(ty):
 		return "{", "}"

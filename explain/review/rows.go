@@ -1,9 +1,7 @@
 package review
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"planx/explain/change"
@@ -73,7 +71,7 @@ func (r *Review) Rows() []*Row {
 	return slices.Concat(rows, r.driftRows(), r.checkRows(), r.outputRows())
 }
 
-func appendSection(rows []*Row, title string, children []*Row) []*Row {
+func appendSection(rows []*Row, title present.Safe, children []*Row) []*Row {
 	if len(children) == 0 {
 		return rows
 	}
@@ -93,9 +91,9 @@ func (r *Review) causeRow(c *Cause) *Row {
 	changes := c.Changes()
 	switch last := len(c.Groups) - 1; {
 	case last < 0 && len(c.Incidental) > 0:
-		row.Aside = "only a value in " + english.Counted(len(c.Incidental), "object")
+		row.Aside = "only a value in " + present.Counted(len(c.Incidental), "object")
 	case last < 0:
-		row.Aside = strings.TrimSuffix("no effect: "+r.safe.Text(c.Edits[0].Idle), ": ")
+		row.Aside = ("no effect: " + r.safe.Text(c.Edits[0].Idle)).TrimSuffix(": ")
 		return row
 	case last == 0 && c.Groups[0].Kind == Updated && len(changes) > 1:
 		row.Aside = tally(changes) + likenessText(c.Groups[0])
@@ -103,7 +101,7 @@ func (r *Review) causeRow(c *Cause) *Row {
 		row.Aside = tally(changes)
 	}
 	if others := len(c.Edits) - 1; others > 0 {
-		row.Label += fmt.Sprintf(" +%d", others)
+		row.Label += present.Sprintf(" +%d", others)
 	}
 	inferred := slices.IndexFunc(c.Edits, func(e *Edit) bool { return e.Inferred != "" })
 	if inferred >= 0 {
@@ -119,7 +117,7 @@ func (r *Review) causeRow(c *Cause) *Row {
 			rows = append(rows, r.editRow(e))
 		}
 		if inferred >= 0 {
-			rows = append(rows, remark("Inferred: "+c.Edits[inferred].Inferred))
+			rows = append(rows, remark("Inferred: "+r.safe.Text(c.Edits[inferred].Inferred)))
 		}
 		return rows
 	})
@@ -131,7 +129,7 @@ func (r *Review) editRow(e *Edit) *Row {
 }
 
 func (r *Review) incidentalRow(entries []*Entry) *Row {
-	row := remark("a value in " + english.Counted(len(entries), "object") + " that other edits create, replace or destroy")
+	row := remark("a value in " + present.Counted(len(entries), "object") + " that other edits create, replace or destroy")
 	row.Kind, row.children = GroupRow, sync.OnceValue(func() (rows []*Row) {
 		for _, e := range entries {
 			rows = append(rows, r.objectRow(e))
@@ -172,8 +170,8 @@ func (r *Review) unexplainedRows() (rows []*Row) {
 	return rows
 }
 
-func likenessText(g *Group) string {
-	return [...]string{Same: ", all alike", Similar: ", much alike", Varied: ", each its own way"}[g.Likeness]
+func likenessText(g *Group) present.Safe {
+	return [...]present.Safe{Same: ", all alike", Similar: ", much alike", Varied: ", each its own way"}[g.Likeness]
 }
 
 // groupRow is the row of its one object, for a group that has no more.
@@ -189,7 +187,7 @@ func (r *Review) groupRow(g *Group) *Row {
 	row.Kind, row.Aside = GroupRow, tally(g.Entries)
 	details, members := row.children, g.Entries
 	if hasLeader {
-		members, row.Aside = members[1:], fmt.Sprintf("and %d more", len(members)-1)
+		members, row.Aside = members[1:], present.Sprintf("and %d more", len(members)-1)
 	} else {
 		row.Label, row.Change = r.labelOf(g), nil
 	}
@@ -215,11 +213,11 @@ func (r *Review) groupRow(g *Group) *Row {
 }
 
 // sharedText is what holds for all the changes of a group, where that of the first would not.
-func sharedText(g *Group) string {
+func sharedText(g *Group) present.Safe {
 	if g.Entries[0].Move != nil {
-		return movesText(g)
+		return present.Own(movesText(g))
 	}
-	return map[Kind]string{
+	return map[Kind]present.Safe{
 		OnlyUnknown: "only what is known after apply", DriftUndone: "put back after a change outside the engine",
 		Read: "read during apply", Moved: "to new addresses", Imported: "imported",
 	}[g.Kind]
@@ -254,7 +252,7 @@ func (r *Review) labelOf(g *Group) present.Safe {
 		block.Resource.Name, block.Key = "*", addr.NoKey
 		return r.safe.Address(block.String())
 	case len(block.Module) == 0:
-		return english.Counted(len(types), "type")
+		return present.Counted(len(types), "type")
 	}
 	return r.safe.Address(block.Module.Prefix() + "*")
 }
@@ -276,7 +274,7 @@ func (r *Review) objectRow(e *Entry) *Row {
 		row.Text, row.Brief, details = r.detailText(details[0], fullWidth), r.detailText(details[0], briefWidth), details[1:]
 	}
 	if len(details) > 0 && row.Text != "" {
-		more := fmt.Sprintf(" (+%d)", len(details))
+		more := present.Sprintf(" (+%d)", len(details))
 		row.Text, row.Brief = row.Text+more, row.Brief+more
 	}
 	if len(details)+len(remarks) > 0 {
@@ -334,7 +332,7 @@ func (r *Review) driftRows() []*Row {
 			rows = append(rows, r.plainRow(c, r.safe.Text(change.DriftVerb(c))))
 		}
 	}
-	return foldedSection("drift", english.Counted(len(rows), "object")+" changed outside the engine", rows)
+	return foldedSection("drift", present.Counted(len(rows), "object")+" changed outside the engine", rows)
 }
 
 func (r *Review) checkRows() []*Row {
@@ -358,7 +356,7 @@ func (r *Review) outputRows() []*Row {
 	return foldedSection("outputs", present.Neutralise(english.Listed(names)), rows)
 }
 
-func foldedSection(title string, text present.Safe, rows []*Row) []*Row {
+func foldedSection(title present.Safe, text present.Safe, rows []*Row) []*Row {
 	if len(rows) == 0 {
 		return nil
 	}
@@ -368,5 +366,5 @@ func foldedSection(title string, text present.Safe, rows []*Row) []*Row {
 // Title says in a line what the changes of a group are.
 func (r *Review) Title(g *Group) present.Safe {
 	row := r.groupRow(g)
-	return strings.TrimSuffix(tally(g.Entries)+": "+row.Label+" "+row.Brief, " ")
+	return (tally(g.Entries) + ": " + row.Label + " " + row.Brief).TrimSuffix(" ")
 }

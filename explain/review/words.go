@@ -2,7 +2,6 @@ package review
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -22,14 +21,14 @@ const (
 )
 
 // narrow cuts two versions of a safe text to a width, around the first position at which they differ.
-func narrow(before, after string, width int) (string, string) {
+func narrow(before, after present.Safe, width int) (present.Safe, present.Safe) {
 	const context = 4 // bytes
 	if len(before) <= width && len(after) <= width {
 		return before, after
 	}
-	start, end := commonEnds(before, after)
+	start, end := commonEnds(string(before), string(after))
 	start, end = max(start-context, 0), max(end-context, 0)
-	cut := func(text string) string {
+	cut := func(text present.Safe) present.Safe {
 		from, to := start, len(text)-end
 		for from > 0 && !utf8.RuneStart(text[from]) {
 			from--
@@ -43,14 +42,14 @@ func narrow(before, after string, width int) (string, string) {
 	return cut(before), cut(after)
 }
 
-func ellipsisIf(isCut bool) string {
+func ellipsisIf(isCut bool) present.Safe {
 	if isCut {
 		return "..."
 	}
 	return ""
 }
 
-func shorten(text string, width int) string {
+func shorten(text present.Safe, width int) present.Safe {
 	_, short := narrow("", text, width)
 	return short
 }
@@ -76,7 +75,7 @@ func (r *Review) detailText(d Detail, width int) present.Safe {
 	name := r.safe.Text(pathText(d.Path, width+width/2))
 	switch {
 	case d.Note != "":
-		return name + ": " + d.Note
+		return name + ": " + present.Own(d.Note)
 	case d.isUnknown():
 		return name + " known after apply"
 	case d.Op == change.Added && d.IsLine:
@@ -107,23 +106,23 @@ func quote(safe *present.Presenter, side edits.Side) (q quoted) {
 	}
 	q.lines = safe.Quote(side.Range)
 	for _, line := range q.lines {
-		q.masked = q.masked || strings.Contains(line.Text[line.Start:line.End], present.Masked)
+		q.masked = q.masked || line.Text[line.Start:line.End].Count(present.Masked) > 0
 	}
 	if side.Value == (hcl.Range{}) || side.Value.Empty() {
 		return q
 	}
-	var parts []string
+	var parts []present.Safe
 	for _, line := range safe.Quote(side.Value) {
-		parts = append(parts, strings.TrimSpace(line.Text[line.Start:line.End]))
+		parts = append(parts, line.Text[line.Start:line.End].TrimSpace())
 	}
-	q.value = strings.Join(parts, " ")
+	q.value = present.Join(parts, " ")
 	return q
 }
 
 // sides quotes an edit. hidden says that neither side may be shown: what is secret in one version is so in the other.
 func (r *Review) sides(e *Edit) (base, now quoted, hidden bool) {
 	base, now = quote(r.baseSafe, e.Base), quote(r.safe, e.Now)
-	base.value, now.value = r.safe.Text(base.value), r.safe.Text(now.value)
+	base.value, now.value = r.safe.Text(string(base.value)), r.safe.Text(string(now.value))
 	hidden = e.secret || r.changesOnlySecrets(e) || e.Kind == edits.Changed && base.masked != now.masked
 	return base, now, hidden && !r.safe.Reveals()
 }
@@ -173,14 +172,14 @@ func (r *Review) editName(e *Edit, isSecret bool, width int) present.Safe {
 func (r *Review) editText(e *Edit, width int) present.Safe {
 	base, now, hidden := r.sides(e)
 	name := r.editName(e, hidden || base.masked || now.masked, width)
-	assigned := func(value string) string {
+	assigned := func(value present.Safe) present.Safe {
 		switch {
 		case name == "" && value == "":
 			return "the file"
 		case hidden || value == "":
 			return name
 		case e.Latest().In.Type == "":
-			return strings.TrimSpace(name + " " + shorten(value, 2*width))
+			return (name + " " + shorten(value, 2*width)).TrimSpace()
 		}
 		return name + " = " + shorten(value, width)
 	}
@@ -192,22 +191,22 @@ func (r *Review) editText(e *Edit, width int) present.Safe {
 	case e.isRename():
 		return r.safe.Text(e.Base.In.String() + " -> " + e.Now.In.String())
 	case hidden || base.masked && base.value == now.value:
-		return strings.TrimSpace(name + " changed " + present.Masked)
+		return (name + " changed " + present.Masked).TrimSpace()
 	case base.value == "" && now.value == "":
 		return assigned("") + " changed"
 	case base.value == now.value:
-		return strings.TrimSpace(name + " white space changed")
+		return (name + " white space changed").TrimSpace()
 	}
 	// Of a line of a document, the key is a part of the name.
-	if key, _, isEntry := strings.Cut(now.value, ": "); isEntry && e.Now.In.Type == "" && isName(key) && strings.HasPrefix(base.value, key+": ") {
-		name = strings.TrimPrefix(name+"."+strings.Trim(key, `"`), ".")
+	if key := now.value.Split(": ")[0]; key != now.value && e.Now.In.Type == "" && isName(key) && base.value.HasPrefix(key+": ") {
+		name = (name + "." + key.Trim(`"`)).TrimPrefix(".")
 		base.value, now.value = base.value[len(key+": "):], now.value[len(key+": "):]
 	}
 	before, after := narrow(base.value, now.value, width)
-	return strings.TrimSpace(name + " " + before + " -> " + after)
+	return (name + " " + before + " -> " + after).TrimSpace()
 }
 
-func isName(key string) bool { return hclsyntax.ValidIdentifier(strings.Trim(key, `"`)) }
+func isName(key present.Safe) bool { return hclsyntax.ValidIdentifier(string(key.Trim(`"`))) }
 
 func (e *Edit) isRename() bool {
 	return e.Kind == edits.Changed && len(e.Path) == 0 && e.Base.In.String() != e.Now.In.String()
@@ -225,7 +224,7 @@ func (r *Review) Diff(e *Edit) (lines []DiffLine) {
 	base, now, hidden := r.sides(e)
 	for n, side := range []quoted{base, now} {
 		for _, line := range side.lines {
-			if line.Text = r.safe.Text(line.Text); hidden {
+			if line.Text = r.safe.Text(string(line.Text)); hidden {
 				line.Text = present.Masked
 			}
 			lines = append(lines, DiffLine{[]change.Op{change.Removed, change.Added}[n], line.Number, line.Text})
@@ -243,23 +242,23 @@ func (r *Review) Position(e *Edit) present.Safe {
 func (r *Review) Summary(e *Edit) present.Safe { return r.editText(e, fullWidth/10) }
 
 // tally counts entries by what happens to them, the most harmful first: "2 destroyed, 31 replaced".
-func tally(entries []*Entry) string {
+func tally(entries []*Entry) present.Safe {
 	counts := map[change.Category]int{}
 	for _, e := range entries {
 		counts[e.category()]++
 	}
-	var parts []string
+	var parts []present.Safe
 	for _, outcome := range outcomes {
 		if n := counts[outcome.category]; n > 0 {
-			parts = append(parts, strconv.Itoa(n)+" "+outcome.word)
+			parts = append(parts, present.Number(n)+" "+outcome.word)
 		}
 	}
-	return strings.Join(parts, ", ")
+	return present.Join(parts, ", ")
 }
 
 var outcomes = []struct {
 	category change.Category
-	word     string
+	word     present.Safe
 }{
 	{change.Delete, "destroyed"}, {change.Replace, "replaced"}, {change.Forget, "forgotten"}, {change.Other, "changed"},
 	{change.Update, "updated"}, {change.Create, "created"}, {change.Move, "moved"}, {change.Import, "imported"},

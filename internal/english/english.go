@@ -15,11 +15,18 @@ func Counted(n int, noun string) string {
 }
 
 // FirstOf joins the first of some names with commas, and counts the rest.
-func FirstOf(names []string, most int) string {
-	if len(names) <= most {
-		return strings.Join(names, ", ")
+func FirstOf[Text ~string](names []Text, most int) Text {
+	var text Text
+	for i, name := range names[:min(len(names), most)] {
+		if i > 0 {
+			text += ", "
+		}
+		text += name
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	if len(names) > most {
+		text += Text(fmt.Sprintf(" and %d more", len(names)-most))
+	}
+	return text
 }
 
 // Listed joins names for a sentence, and counts those past the first few.
@@ -33,11 +40,13 @@ func Listed(names []string) string {
 }
 
 // Capitalised gives a phrase its capital, unless it starts with a name, whose case matters.
-func Capitalised(phrase string) string {
-	if first, _, _ := strings.Cut(phrase, " "); first == "" || first == "planx" || strings.ContainsAny(first, "._[") || first[0] < 'a' || first[0] > 'z' {
+func Capitalised[Text ~string](phrase Text) Text {
+	first, _, _ := strings.Cut(string(phrase), " ")
+	isName := first == "planx" || strings.ContainsAny(first, "._[")
+	if first == "" || isName || first[0] < 'a' || first[0] > 'z' {
 		return phrase
 	}
-	return strings.ToUpper(phrase[:1]) + phrase[1:]
+	return Text(strings.ToUpper(first[:1])) + phrase[1:]
 }
 
 // Sentence is [Capitalised] with a full stop.

@@ -3,6 +3,8 @@ package look
 import (
 	"strings"
 
+	"planx/explain/present"
+
 	"charm.land/lipgloss/v2"
 )
 
@@ -32,9 +34,9 @@ func (f Frame) Draw(t *Theme, rows []string, width int) []string {
 		right = padded(right).Cut(room)
 		left = padded(left).Cut(room - right.Width())
 		rule := strings.Repeat(border.Top, max(room-left.Width()-right.Width(), 0))
-		return t.Paint(Text(role, first+border.Top).Then("", left).Add(role, rule).Then("", right).Add(role, border.Top+last))
+		return t.Paint(Text(role, present.Own(first+border.Top)).Then("", left).Add(role, present.Own(rule)).Then("", right).Add(role, present.Own(border.Top+last)))
 	}
-	side := t.Paint(Text(role, border.Left))
+	side := t.Paint(Text(role, present.Own(border.Left)))
 	lines := []string{edge(border.TopLeft, border.TopRight, f.Title, nil)}
 	for _, row := range rows {
 		lines = append(lines, side+row+side)

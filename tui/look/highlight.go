@@ -15,7 +15,7 @@ const maxHighlighted = 1 << 20
 
 // Code highlights HCL, whole or a fragment, with HCL's own lexer.
 // What package present writes for an unknown or a secret stands out too.
-func Code(text string) Line {
+func Code(text present.Safe) Line {
 	if len(text) > maxHighlighted {
 		return Text(Plain, text)
 	}
@@ -94,7 +94,7 @@ func (l Line) Split() []Line {
 			if i > 0 {
 				lines = append(lines, nil)
 			}
-			lines[len(lines)-1] = append(lines[len(lines)-1], Span{s.Role, string(part)})
+			lines[len(lines)-1] = append(lines[len(lines)-1], Span{s.Role, present.Safe(part)})
 		}
 	}
 	return lines

@@ -1,6 +1,6 @@
 // Package look is how the explorer's text appears: lines of spans that are styled by role, and the frames around them.
 //
-// It masks nothing. Outside text must have passed through package present before it becomes a span.
+// It masks nothing, and takes only text that package present has made safe.
 package look
 
 import (
@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"planx/explain/present"
 )
 
 // Role is what a piece of text is. The theme decides how each role looks.
@@ -38,20 +40,20 @@ const (
 // Span is text with one role. It holds no control characters.
 type Span struct {
 	Role Role
-	Text string
+	Text present.Safe
 }
 
 // Line is a row of spans. Its methods never change the receiver.
 type Line []Span
 
 // Text starts a line.
-func Text(role Role, text string) Line { return Line{{role, text}} }
+func Text(role Role, text present.Safe) Line { return Line{{role, text}} }
 
 // Add returns the line with one more span.
-func (l Line) Add(role Role, text string) Line { return append(slices.Clip(l), Span{role, text}) }
+func (l Line) Add(role Role, text present.Safe) Line { return append(slices.Clip(l), Span{role, text}) }
 
 // Then returns the line followed by another, with a gap between them if both have text.
-func (l Line) Then(gap string, other Line) Line {
+func (l Line) Then(gap present.Safe, other Line) Line {
 	if l.IsEmpty() || other.IsEmpty() {
 		gap = ""
 	}
@@ -59,7 +61,7 @@ func (l Line) Then(gap string, other Line) Line {
 }
 
 // In returns the line's text with a single role.
-func (l Line) In(role Role) Line { return Text(role, l.String()) }
+func (l Line) In(role Role) Line { return Text(role, l.Safe()) }
 
 // IsEmpty reports whether the line has no text.
 func (l Line) IsEmpty() bool {
@@ -69,16 +71,19 @@ func (l Line) IsEmpty() bool {
 func (l Line) String() string {
 	var text strings.Builder
 	for _, s := range l {
-		text.WriteString(s.Text)
+		text.WriteString(string(s.Text))
 	}
 	return text.String()
 }
+
+// Safe is the line's text without its roles.
+func (l Line) Safe() present.Safe { return present.Safe(l.String()) }
 
 // Width is the number of columns that the line takes.
 func (l Line) Width() int {
 	width := 0
 	for _, s := range l {
-		width += ansi.StringWidthWc(s.Text)
+		width += ansi.StringWidthWc(string(s.Text))
 	}
 	return width
 }
@@ -143,7 +148,7 @@ func (l Line) CutLeft(width int) Line {
 // Fit cuts or pads the line to exactly a width.
 func (l Line) Fit(width int) Line {
 	l = l.Cut(width)
-	return l.Add(Plain, Spaces(width-l.Width()))
+	return l.Add(Plain, present.Spaces(width-l.Width()))
 }
 
 // Spread puts one line at the left and one at the right end of a width. The right one gives way first.
@@ -156,9 +161,6 @@ func Spread(left, right Line, width int) Line {
 	right = right.Cut(room)
 	return left.Fit(width-right.Width()).Then("", right)
 }
-
-// Spaces returns n spaces, or none if n is negative.
-func Spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
 
 // Wrap breaks the line into rows of a width, at a space where one is near, or where that keeps a word whole.
 // Later rows are indented by hang.
@@ -181,7 +183,7 @@ func (l Line) Wrap(width, hang int) []Line {
 		if length == 0 {
 			return append(rows, l.Slice(start, len(text)).Cut(width))
 		}
-		rows = append(rows, Text(Plain, Spaces(indent)).Then("", l.Slice(start, start+length)))
+		rows = append(rows, Text(Plain, present.Spaces(indent)).Then("", l.Slice(start, start+length)))
 		if start += length; start < len(text) && text[start] == ' ' {
 			start++
 		}

@@ -80,9 +80,9 @@ func (t *Theme) paint(l Line, styles *[roleCount]string) string {
 		}
 		out.WriteString(styles[s.Role])
 		if t.ascii {
-			writeASCII(&out, s.Text)
+			writeASCII(&out, string(s.Text))
 		} else {
-			out.WriteString(s.Text)
+			out.WriteString(string(s.Text))
 		}
 		if styles[s.Role] != "" {
 			out.WriteString(ansi.ResetStyle)

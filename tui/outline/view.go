@@ -1,6 +1,9 @@
 package outline
 
-import "planx/tui/look"
+import (
+	"planx/explain/present"
+	"planx/tui/look"
+)
 
 const (
 	gutterWidth = 1
@@ -43,10 +46,10 @@ func (m *Model[T]) View(t *look.Theme, focused, showCursor bool) []string {
 	lines := make([]string, m.height)
 	for i := range lines {
 		if i >= len(visible) {
-			lines[i] = look.Spaces(m.width)
+			lines[i] = string(present.Spaces(m.width))
 			continue
 		}
-		gutter, paint := " ", t.Paint
+		gutter, paint := present.Safe(" "), t.Paint
 		if m.top+i == m.cursor && showCursor {
 			gutter = "▌"
 			if focused {
@@ -74,16 +77,16 @@ func (m *Model[T]) sideColumn(visible []row[T]) int {
 // line is a row without its gutter, and keeps a column free at the right.
 func (m *Model[T]) line(r row[T], column int) look.Line {
 	n, indent := r.node, m.indent(r.depth)
-	lead := look.Text(look.Plain, look.Spaces(indent-gutterWidth))
+	lead := look.Text(look.Plain, present.Spaces(indent-gutterWidth))
 	if n.Load != nil && !r.later {
-		marker := "▸ "
+		marker := present.Safe("▸ ")
 		if m.isOpen(n) {
 			marker = "▾ "
 		}
-		lead = look.Text(look.Faint, look.Spaces(indent-gutterWidth-markerWidth)+marker)
+		lead = look.Text(look.Faint, present.Spaces(indent-gutterWidth-markerWidth)+marker)
 	}
 	if indent += n.signWidth(); r.later {
-		lead = lead.Add(look.Plain, look.Spaces(n.signWidth()))
+		lead = lead.Add(look.Plain, present.Spaces(n.signWidth()))
 	} else {
 		lead = lead.Then("", n.Sign.Fit(n.signWidth()))
 	}

@@ -6,7 +6,6 @@ package pages
 
 import (
 	"context"
-	"strings"
 	"sync"
 
 	"planx/eval"
@@ -71,11 +70,11 @@ func New(p *project.Project, o Options) *Book {
 func (b *Book) Project() *project.Project { return b.project }
 
 // Safe makes outside text fit to show on one line.
-func (b *Book) Safe(text string) string { return b.words.Text(text) }
+func (b *Book) Safe(text string) present.Safe { return b.words.Text(text) }
 
 // Problem words an error for the status line.
-func (b *Book) Problem(err error) string {
-	return strings.Join(b.words.Lines(english.Sentence(err.Error())), " ")
+func (b *Book) Problem(err error) present.Safe {
+	return present.Join(b.words.Lines(english.Sentence(err.Error())), " ")
 }
 
 // Tab is one way to look at a subject.
@@ -95,8 +94,9 @@ const (
 	HelpTab
 )
 
-func (t Tab) String() string {
-	return [...]string{"", "Why", "Values", "Diff", "Source", "Fix", "Used by", "Review", "Console", "Keys"}[t]
+// Title names the tab.
+func (t Tab) Title() present.Safe {
+	return [...]present.Safe{"", "Why", "Values", "Diff", "Source", "Fix", "Used by", "Review", "Console", "Keys"}[t]
 }
 
 // Page writes one tab of a subject. With context, a diff includes what does not change.
@@ -141,16 +141,16 @@ func (b *Book) needsSources() []*Row {
 }
 
 // within puts an ellipsis for the module that holds a page's subject, which the breadcrumb names.
-func (b *Book) within(subject, safe string) string {
+func (b *Book) within(subject string, safe present.Safe) present.Safe {
 	if t, err := addr.Parse(subject); err == nil && len(t.Module) > 0 {
-		return strings.ReplaceAll(safe, b.words.Address(t.Module.Prefix()), "…")
+		return safe.ReplaceAll(b.words.Address(t.Module.Prefix()), "…")
 	}
 	return safe
 }
 
 // prose is a paragraph of outside text.
 func (b *Book) prose(role look.Role, text string) *Row {
-	return paragraph(look.Text(role, strings.Join(b.words.Lines(text), " ")))
+	return paragraph(look.Text(role, present.Join(b.words.Lines(text), " ")))
 }
 
 func paragraph(text look.Line) *Row { return &Row{Text: text, Wrap: true} }
@@ -161,11 +161,11 @@ func signed(sign, text look.Line) *Row { return &Row{Sign: sign, Text: text, Wra
 func blank() *Row { return &Row{} }
 
 // hint names a key and what it does.
-func (b *Book) hint(action keymap.Action, does string) look.Line {
-	return look.Text(look.Accent, b.options.Keys.Key(action)).Add(look.Faint, " "+does)
+func (b *Book) hint(action keymap.Action, does present.Safe) look.Line {
+	return look.Text(look.Accent, present.Own(b.options.Keys.Key(action))).Add(look.Faint, " "+does)
 }
 
 // empty is a page with nothing to show: it says so, and names a next step.
-func (b *Book) empty(text string, action keymap.Action, does string) []*Row {
+func (b *Book) empty(text string, action keymap.Action, does present.Safe) []*Row {
 	return []*Row{b.prose(look.Plain, text), blank(), paragraph(b.hint(action, does))}
 }

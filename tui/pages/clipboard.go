@@ -15,7 +15,7 @@ func (b *Book) AddressText(_ context.Context, s Subject) (string, error) {
 	if s.Address == "" {
 		return "", errors.New("this row has no address")
 	}
-	return b.words.Address(s.Address), nil
+	return string(b.words.Address(s.Address)), nil
 }
 
 // TargetText returns the -target flag of the resource or module that holds a subject, quoted for a POSIX shell.
@@ -29,7 +29,7 @@ func (b *Book) TargetText(_ context.Context, s Subject) (string, error) {
 	if err != nil || address == "" {
 		return "", errors.New("only a resource or a module can be a target")
 	}
-	return "-target='" + strings.ReplaceAll(b.words.Address(address), "'", `'\''`) + "'", nil
+	return string("-target='" + b.words.Address(address).ReplaceAll("'", `'\''`) + "'"), nil
 }
 
 // ValueText returns a subject's value for the clipboard: a string as its text, anything else as HCL.
@@ -53,7 +53,7 @@ func (b *Book) ValueText(ctx context.Context, s Subject) (string, error) {
 		return "", errors.New("this value is sensitive; --show-sensitive shows it")
 	}
 	if text, ok := b.textOf(it.Value); ok {
-		return strings.Join(b.words.StringLines(text), "\n"), nil
+		return string(present.Join(b.words.StringLines(text), "\n")), nil
 	}
-	return strings.Join(b.words.ValueLines(it.Value, width), "\n"), nil
+	return string(present.Join(b.words.ValueLines(it.Value, width), "\n")), nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"planx/explain/inspect"
+	"planx/explain/present"
 	"planx/tui/look"
 
 	"github.com/hashicorp/hcl/v2"
@@ -21,27 +22,36 @@ func (b *Book) code(it *inspect.Item) look.Line {
 
 var alignment = regexp.MustCompile(`  +`)
 
+func isComment(line string) bool {
+	return strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//")
+}
+
+func mayEndInComment(line string) bool {
+	return strings.Contains(line, "#") || strings.Contains(line, "//")
+}
+
+// oneLine joins the lines of a range, without their comments and indentation.
 func (b *Book) oneLine(source []byte, at hcl.Range) look.Line {
 	const slack = 4 // for the indentation that is dropped
 	at.End.Byte = min(at.End.Byte, at.Start.Byte+slack*briefWidth)
-	var pieces []string
+	var pieces []present.Safe
 	for _, line := range b.words.Excerpt(source, at) {
-		piece := strings.TrimSpace(line.Text[line.Start:line.End])
+		piece := line.Text[line.Start:line.End].TrimSpace()
 		last := len(pieces) - 1
 		switch {
-		case piece == "" || strings.HasPrefix(piece, "#") || strings.HasPrefix(piece, "//"):
-		case last < 0 || strings.Contains(pieces[last], "#") || strings.Contains(pieces[last], "//"): // a comment would take in the piece
+		case piece == "" || isComment(string(piece)):
+		case last < 0 || mayEndInComment(string(pieces[last])): // a comment would take in the piece
 			pieces = append(pieces, piece)
-		case strings.ContainsAny(piece[:1], ")]"):
-			pieces[last] = strings.TrimSuffix(pieces[last], ",") + piece
-		case strings.HasSuffix(pieces[last], "(") || strings.HasSuffix(pieces[last], "["):
+		case strings.ContainsAny(string(piece[:1]), ")]"):
+			pieces[last] = pieces[last].TrimSuffix(",") + piece
+		case pieces[last].TrimRight("([") != pieces[last]:
 			pieces[last] += piece
 		default:
 			pieces = append(pieces, piece)
 		}
 	}
 	var joined look.Line
-	for _, line := range look.Code(strings.Join(pieces, "\n")).Split() {
+	for _, line := range look.Code(present.Join(pieces, "\n")).Split() {
 		joined = joined.Then(" ", withoutAlignment(line))
 	}
 	return joined.Cut(briefWidth)
@@ -51,7 +61,7 @@ func (b *Book) oneLine(source []byte, at hcl.Range) look.Line {
 func withoutAlignment(code look.Line) look.Line {
 	for i, span := range code {
 		if span.Role == look.Plain {
-			code[i].Text = alignment.ReplaceAllString(span.Text, " ")
+			code[i].Text = present.Safe(alignment.ReplaceAllString(string(span.Text), " "))
 		}
 	}
 	return code

@@ -1,11 +1,13 @@
 package pages
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 
 	"planx/eval"
 	"planx/explain/inspect"
+	"planx/explain/present"
 	"planx/keymap"
 	"planx/planread/addr"
 	"planx/tui/look"
@@ -14,7 +16,7 @@ import (
 // Scope is where the console evaluates.
 type Scope struct {
 	// Name is safe to show.
-	Name  string
+	Name  present.Safe
 	book  *Book
 	inner eval.Scope
 	// address is the module or resource instance, by which the scope is found again in a later book.
@@ -40,19 +42,19 @@ func (b *Book) ScopeOf(ctx context.Context, s Subject) (Scope, error) {
 
 func (b *Book) scope(inner eval.Scope) Scope {
 	s := Scope{book: b, inner: inner, address: inner.Module.String()}
-	if s.Name = s.address; inner.Instance != nil {
-		if s.Name = inner.Instance.String(); inner.Instance.Block.Resource != nil {
-			s.address = s.Name
+	name := cmp.Or(s.address, "root")
+	if inner.Instance != nil {
+		name = inner.Instance.String()
+		if inner.Instance.Block.Resource != nil {
+			s.address = name
 		}
 	}
-	if s.Name = b.words.Address(s.Name); s.Name == "" {
-		s.Name = "root"
-	}
+	s.Name = b.words.Address(name)
 	if inner.Iteration != nil {
 		iteration := b.words.Iteration(inner.Iteration)
 		name := iteration.Names()[0]
 		_, value := iteration.Scope().Bound(name)
-		s.Name += " " + name + "=" + b.words.Brief(value, crumbWidth)
+		s.Name += " " + b.words.Address(name) + "=" + b.words.Brief(value, crumbWidth)
 	}
 	return s
 }
@@ -93,7 +95,9 @@ type Entry struct {
 // Console evaluates the entries, the latest last and unfolded. Each is a row like any other value's.
 func (b *Book) Console(ctx context.Context, entries []*Entry) []*Row {
 	if len(entries) == 0 {
-		command := func(text, does string) *Row { return &Row{Text: look.Code(text), Side: look.Text(look.Faint, does)} }
+		command := func(text, does present.Safe) *Row {
+			return &Row{Text: look.Code(text), Side: look.Text(look.Faint, does)}
+		}
 		return []*Row{
 			command("keys(var.tags)", "any expression, in this scope"),
 			command(`assume aws_vpc.main.id = "vpc-1"`, "what if this value were known?"),
@@ -124,6 +128,6 @@ func (b *Book) Console(ctx context.Context, entries []*Entry) []*Row {
 	return rows
 }
 
-func (b *Book) typeOf(it *inspect.Item) string {
-	return look.Text(look.Plain, b.words.Type(it.Value)).Cut(crumbWidth).String()
+func (b *Book) typeOf(it *inspect.Item) present.Safe {
+	return look.Text(look.Plain, b.words.Type(it.Value)).Cut(crumbWidth).Safe()
 }

@@ -2,16 +2,15 @@ package pages
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
 	"planx/explain/change"
 	"planx/explain/inspect"
+	"planx/explain/present"
 	"planx/internal/ctyval"
 	"planx/internal/english"
 	"planx/keymap"
@@ -74,7 +73,7 @@ func (b *Book) verb(n *change.Node) look.Line {
 	if n.Kind == change.KindDrift {
 		verb = change.DriftVerb(n.Change)
 	}
-	return look.Text(roleOf(change.CategoryOf(n.Change)), change.Symbol(n.Change)+" "+b.words.Text(verb))
+	return look.Text(roleOf(change.CategoryOf(n.Change)), present.Own(change.Symbol(n.Change))+" "+b.words.Text(verb))
 }
 
 func (b *Book) notes(c *plan.Change) []*Row {
@@ -218,28 +217,28 @@ func (w diffWriter) entry(e *change.Entry, nameWidth int, addressed bool) *Row {
 	if e.Op == change.Same {
 		name = name.In(look.Faint)
 	}
-	row := &Row{ID: e.Op.Symbol() + e.Name, Text: look.Text(role, e.Op.Symbol()+" "), Wrap: true, Hang: 4}
+	row := &Row{ID: e.Op.Symbol() + e.Name, Text: look.Text(role, present.Own(e.Op.Symbol()+" ")), Wrap: true, Hang: 4}
 	switch e.Shape {
 	case change.Elided:
-		row.Text = look.Text(look.Faint, fmt.Sprintf("  %d unchanged", e.Hidden))
+		row.Text = look.Text(look.Faint, present.Sprintf("  %d unchanged", e.Hidden))
 		row.Load = w.lazy(func(inspect.Drill) []*Row { return w.entries(e.Children, addressed) })
 		return row
 	case change.Line:
 		text, _ := w.textOf(e.Value())
-		row.Text = row.Text.Add(role, strings.Join(w.words.StringLines(text), " ")).Cut(diffValueWidth)
+		row.Text = row.Text.Add(role, present.Join(w.words.StringLines(text), " ")).Cut(diffValueWidth)
 		return row
 	case change.Leaf:
 		row.Text = row.Text.Then("", name.Fit(max(nameWidth, name.Width()))).Then(" = ", w.leaf(e))
 	default:
-		row.Text = row.Text.Then("", name).Then("  ", look.Text(look.Faint, e.Document))
+		row.Text = row.Text.Then("", name).Then("  ", look.Text(look.Faint, present.Own(e.Document)))
 		row.Open = e.Op == change.Changed || e.Op != change.Same && len(e.Children) <= manyEntries
 		if !row.Open {
 			noun := map[change.Shape]string{change.Text: "line", change.List: "element", change.Object: "attribute"}[e.Shape]
-			row.Side = look.Text(look.Faint, english.Counted(len(e.Children), noun))
+			row.Side = look.Text(look.Faint, present.Counted(len(e.Children), noun))
 		}
 		row.Load = w.lazy(func(inspect.Drill) []*Row { return w.entries(e.Shown(w.withContext), addressed && e.Document == "") })
 	}
-	if row.Text = row.Text.Then("  ", look.Text(look.Faint, e.Note)); e.Forces {
+	if row.Text = row.Text.Then("  ", look.Text(look.Faint, w.words.Text(e.Note))); e.Forces {
 		row.Text = row.Text.Then("  ", look.Text(look.Error, "forces\u00a0replacement")) // it must not be broken
 	}
 	row.About = w.At(w.address + inspect.Drill{Words: w.words}.PathText(e.Path))
@@ -258,7 +257,7 @@ func (w diffWriter) leaf(e *change.Entry) look.Line {
 	value := func(v cty.Value, role look.Role) look.Line {
 		text := w.words.Brief(v, diffValueWidth)
 		if !v.IsKnown() && !w.words.Hides(v) {
-			text = strings.TrimSuffix("(known after apply: "+w.words.Known(v), ": ") + ")"
+			text = ("(known after apply: " + w.words.Known(v)).TrimSuffix(": ") + ")"
 			role = look.Unknown
 		}
 		return look.Text(role, text)

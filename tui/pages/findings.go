@@ -13,7 +13,7 @@ import (
 	"planx/eval"
 	"planx/explain/check"
 	"planx/explain/inspect"
-	"planx/internal/english"
+	"planx/explain/present"
 	"planx/tui/look"
 )
 
@@ -116,8 +116,8 @@ func (b *Book) findingRows() []*Row {
 			rows = append(rows, row)
 		}
 	}
-	add(errorsID, look.Text(look.Error, "Blocked: "+english.Counted(len(d.errors), "cause")), d.errors)
-	add(warningsID, look.Text(look.Warning, english.Counted(len(d.warnings), "warning")), d.warnings)
+	add(errorsID, look.Text(look.Error, "Blocked: "+present.Counted(len(d.errors), "cause")), d.errors)
+	add(warningsID, look.Text(look.Warning, present.Counted(len(d.warnings), "warning")), d.warnings)
 	return rows
 }
 
@@ -133,10 +133,10 @@ func (b *Book) causeRows(d inspect.Drill, causes []*check.Cause) []*Row {
 				side = b.position(f.Range.Filename, f.Range.Start.Line)
 			}
 			if scope, _ := about.finding.failure(); scope.Iteration != nil {
-				side = cmp.Or(d.IterationLabel(scope), side)
+				side = cmp.Or(b.words.Text(d.IterationLabel(scope)), side)
 			}
 			members = append(members, &Row{
-				ID: f.Address + " " + side + " " + f.Message, About: about, KeepEnd: f.Address != "",
+				ID: f.Address + " " + string(side) + " " + f.Message, About: about, KeepEnd: f.Address != "",
 				Sign: severitySign(f), Text: look.Text(look.Plain, about.Name), Side: look.Text(look.Faint, side),
 			})
 		}

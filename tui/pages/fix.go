@@ -51,14 +51,14 @@ func (b *Book) fix(d inspect.Drill, s Subject) []*Row {
 func (b *Book) fixRows(s Subject, fix *rewrite.Fix, index, of int) []*Row {
 	title := look.Text(look.Strong, b.words.Text(english.Capitalised(fix.Title)))
 	if of > 1 {
-		title = look.Text(look.Faint, strconv.Itoa(index+1)+"/"+strconv.Itoa(of)+" ").Then("", title)
+		title = look.Text(look.Faint, present.Sprintf("%d/%d ", index+1, of)).Then("", title)
 	}
 	switch fix.Safety {
 	case "":
 	case rewrite.Exact:
 		title = title.Add(look.Added, "  (exact)")
 	default:
-		title = title.Add(look.Warning, "  ("+string(fix.Safety)+")")
+		title = title.Add(look.Warning, present.Own("  ("+string(fix.Safety)+")"))
 	}
 	rows := append([]*Row{paragraph(title)}, b.patchRows(s, fix.Patch)...)
 	rows = append(rows, blank())
@@ -110,8 +110,8 @@ func (b *Book) patchRows(s Subject, patch edit.Patch) (rows []*Row) {
 func commonIndent(lines []present.Safe) int {
 	common := math.MaxInt
 	for _, line := range lines {
-		if text := strings.TrimLeft(string(line), " "); text != "" {
-			common = min(common, len(line)-len(text))
+		if line.Indent() < len(line) {
+			common = min(common, line.Indent())
 		}
 	}
 	return common
@@ -123,7 +123,7 @@ func diffLineRow(sign byte, text present.Safe) *Row {
 	if !changes {
 		role = look.Faint
 	}
-	return &Row{Sign: look.Text(role, string(sign)), Text: look.Text(role, text), Wrap: changes, Hang: 4}
+	return &Row{Sign: look.Text(role, present.Own(string(sign))), Text: look.Text(role, text), Wrap: changes, Hang: 4}
 }
 
 // otherWays lists what gets past a cause with no edit.
@@ -136,7 +136,7 @@ func (b *Book) otherWays(s Subject, cause *check.Cause) []*Row {
 		rows = append(rows, b.prose(look.Faint, "With no edit: run this first, then plan again."))
 		command := paragraph(look.Text(look.Function, b.words.Address(cause.TwoStep[0])))
 		command.About, command.Hang = s, 2
-		command.About.text, command.About.Leads = b.words.Address(cause.TwoStep[0]), NoTab
+		command.About.text, command.About.Leads = string(b.words.Address(cause.TwoStep[0])), NoTab
 		rows = append(rows, command)
 	}
 	return rows

@@ -3,10 +3,9 @@ package pages
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"maps"
 
-	"planx/internal/english"
+	"planx/explain/present"
 	"planx/planread/config"
 	"planx/tui/look"
 )
@@ -18,7 +17,7 @@ func (b *Book) Banner() []look.Line { return b.banner() }
 func (b *Book) writeBanner() []look.Line {
 	var lines []look.Line
 	if ev := b.project.Evaluator; ev != nil && len(ev.Assumptions()) > 0 {
-		line := look.Text(look.Warning, fmt.Sprintf("assuming (%d)", len(ev.Assumptions())))
+		line := look.Text(look.Warning, present.Sprintf("assuming (%d)", len(ev.Assumptions())))
 		for _, a := range ev.Assumptions() {
 			line = line.Then("  ", look.Text(look.Plain, b.words.Address(a.Target.String())+" = ").Then("", b.brief(b.drill(context.Background()).Assumed(a)).Cut(crumbWidth)))
 		}
@@ -65,9 +64,9 @@ func (b *Book) blockedStatus() look.Line {
 	switch d, _ := b.diagnosis.peek(); {
 	case d == nil:
 	case d.blocked > 0 && d.others == 0:
-		return look.Text(look.Error, fmt.Sprintf("%d blocked", d.blocked))
+		return look.Text(look.Error, present.Sprintf("%d blocked", d.blocked))
 	case d.others > 0:
-		return look.Text(look.Error, english.Counted(d.blocked+d.others, "error"))
+		return look.Text(look.Error, present.Counted(d.blocked+d.others, "error"))
 	case len(d.errors) == 0 && b.project.Failed():
 		return look.Text(look.Added, "✓ nothing blocked now")
 	}

@@ -4,25 +4,26 @@ import (
 	"strings"
 
 	"planx/explain/change"
+	"planx/explain/present"
 	"planx/tui/look"
 )
 
 func (b *Book) help() []*Row {
 	const keysWidth = 16
-	entry := func(keys look.Line, does string) *Row {
+	entry := func(keys look.Line, does present.Safe) *Row {
 		return &Row{Text: keys.Fit(max(keysWidth, keys.Width()+1)).Add(look.Plain, does), Wrap: true, Hang: keysWidth}
 	}
 	var rows []*Row
 	for _, section := range b.options.Keys {
-		rows = append(rows, paragraph(look.Text(look.Strong, section.Title)))
+		rows = append(rows, paragraph(look.Text(look.Strong, present.Own(section.Title))))
 		for _, binding := range section.Bindings {
-			rows = append(rows, entry(look.Text(look.Accent, strings.Join(binding.Keys, " ")), binding.Help))
+			rows = append(rows, entry(look.Text(look.Accent, present.Own(strings.Join(binding.Keys, " "))), present.Own(binding.Help)))
 		}
 		rows = append(rows, blank())
 	}
 	rows = append(rows, paragraph(look.Text(look.Strong, "Signs")))
 	for c := range change.Categories {
-		rows = append(rows, entry(sign(c), c.String()))
+		rows = append(rows, entry(sign(c), present.Own(c.String())))
 	}
 	return append(rows,
 		entry(look.Text(look.Changed, "*"), "changes of several kinds"),

@@ -4,6 +4,7 @@ import (
 	"planx/explain/change"
 	"planx/explain/change/rename"
 	"planx/explain/inspect"
+	"planx/explain/present"
 	"planx/internal/english"
 	"planx/keymap"
 	"planx/planread/plan"
@@ -32,7 +33,7 @@ func (b *Book) moveHint(d inspect.Drill, c *plan.Change) []*Row {
 	if move == nil {
 		return nil
 	}
-	text, next := "It looks only renamed: ", b.hint(keymap.Apply, "moves it")
+	text, next := present.Safe("It looks only renamed: "), b.hint(keymap.Apply, "moves it")
 	if !move.Sure() {
 		text, next = "It may only be renamed: ", b.hint(keymap.Fix, "says more")
 	}

@@ -8,6 +8,7 @@ import (
 	"planx/explain/change"
 	"planx/explain/change/rename"
 	"planx/explain/inspect"
+	"planx/explain/present"
 	"planx/explain/review"
 	"planx/internal/english"
 	"planx/keymap"
@@ -86,7 +87,7 @@ type reviewWriter struct {
 func (w reviewWriter) remarks(d inspect.Drill) (rows []*Row) {
 	if w.mayHaveMoves(d) {
 		if moves := rename.Find(d.Query).Moves; len(moves) > 0 {
-			text := look.Text(look.Warning, "Only renamed, it seems: "+english.Counted(len(moves), "destroyed object")+".")
+			text := look.Text(look.Warning, "Only renamed, it seems: "+present.Counted(len(moves), "destroyed object")+".")
 			rows = append(rows, paragraph(text.Then("  ", w.hint(keymap.Apply, "moves instead"))))
 		}
 	}

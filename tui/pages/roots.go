@@ -50,11 +50,11 @@ func CheckedRoot(ctx context.Context, index int, root project.Root, p *project.P
 	row := UncheckedRoot(index, root)
 	switch errors, warnings := bySeverity[check.Error], bySeverity[check.Warning]; {
 	case errors > 0:
-		row.Sign, row.Side = look.Text(look.Error, "✗"), look.Text(look.Error, english.Counted(errors, "error"))
+		row.Sign, row.Side = look.Text(look.Error, "✗"), look.Text(look.Error, present.Counted(errors, "error"))
 	case warnings > 0:
-		row.Sign, row.Side = look.Text(look.Warning, "!"), look.Text(look.Warning, english.Counted(warnings, "warning"))
+		row.Sign, row.Side = look.Text(look.Warning, "!"), look.Text(look.Warning, present.Counted(warnings, "warning"))
 	case len(report.Undecided) > 0:
-		row.Sign, row.Side = look.Text(look.Unknown, "?"), look.Text(look.Unknown, english.Counted(len(report.Undecided), "block")+" not checked")
+		row.Sign, row.Side = look.Text(look.Unknown, "?"), look.Text(look.Unknown, present.Counted(len(report.Undecided), "block")+" not checked")
 	default:
 		row.Sign, row.Side = look.Text(look.Added, "✓"), look.Text(look.Faint, "nothing is blocked")
 	}

@@ -3,7 +3,6 @@ package pages
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"planx/eval"
 	"planx/explain/change"
 	"planx/explain/inspect"
+	"planx/explain/present"
 	"planx/planread/addr"
 	"planx/tui/look"
 )
@@ -20,22 +20,24 @@ import (
 const mostMatches = 200
 
 // MatchCount words the total of a search.
-func MatchCount(total int) string {
+func MatchCount(total int) present.Safe {
 	if total > mostMatches {
-		return fmt.Sprintf("over %d found", mostMatches)
+		return present.Sprintf("over %d found", mostMatches)
 	}
-	return fmt.Sprintf("%d found", total)
+	return present.Sprintf("%d found", total)
 }
 
 // FilterWords lists the words that a filter could have.
 func (b *Book) FilterWords() []string {
-	return slices.DeleteFunc(change.FilterWords(b.plan), func(word string) bool { return b.words.Text(word) != word })
+	return slices.DeleteFunc(change.FilterWords(b.plan), func(word string) bool { return string(b.words.Address(word)) != word })
 }
 
 // entry is something that a search can find. It is matched as it is shown, so a search cannot probe for a secret.
 type entry struct {
-	address, shown, lower string
-	node                  *change.Node
+	address string
+	shown   present.Safe
+	lower   string
+	node    *change.Node
 }
 
 // PrepareSearch builds the list of addresses, so that the first search need not.
@@ -49,7 +51,7 @@ func (b *Book) entries(ctx context.Context) []entry {
 		add := func(address string, n *change.Node) {
 			if !seen[address] {
 				shown := b.words.Address(address)
-				seen[address], all = true, append(all, entry{address, shown, strings.ToLower(shown), n})
+				seen[address], all = true, append(all, entry{address, shown, strings.ToLower(string(shown)), n})
 			}
 		}
 		for n := range b.whole().Walk {
@@ -139,7 +141,7 @@ func (b *Book) searchLoosely(all []entry, letters string) (rows []*Row, total in
 	}
 	matches := fuzzy.FindFrom(letters, shownText(candidates))
 	for _, m := range matches[:min(len(matches), mostMatches)] {
-		text := look.Text(look.Plain, m.Str)
+		text := look.Text(look.Plain, candidates[m.Index].shown)
 		for _, at := range m.MatchedIndexes {
 			if m.Str[at] < 0x80 {
 				text = text.Mark(at, at+1)
@@ -155,7 +157,7 @@ const mostScored = 1000
 
 type shownText []entry
 
-func (s shownText) String(i int) string { return s[i].shown }
+func (s shownText) String(i int) string { return string(s[i].shown) }
 func (s shownText) Len() int            { return len(s) }
 
 func hasInOrder(text, letters string) bool {
@@ -169,10 +171,10 @@ func hasInOrder(text, letters string) bool {
 	return true
 }
 
-func markWords(text string, words []string) look.Line {
-	line, lower := look.Text(look.Plain, text), strings.ToLower(text)
+func markWords(text present.Safe, words []string) look.Line {
+	line, lower := look.Text(look.Plain, text), strings.ToLower(string(text))
 	for _, word := range words {
-		if at := strings.LastIndex(lower, word); at >= 0 && len(lower) == len(text) && strings.EqualFold(text[at:at+len(word)], word) {
+		if at := strings.LastIndex(lower, word); at >= 0 && len(lower) == len(text) && strings.EqualFold(string(text[at:at+len(word)]), word) {
 			line = line.Mark(at, at+len(word))
 		}
 	}

@@ -93,9 +93,9 @@ func (b *Book) findIn(it *inspect.Item, query string, found func(*inspect.Item))
 	}
 	text, isText := b.textOf(it.Value)
 	if !isText && it.Value.IsKnown() && !it.Value.IsNull() && !b.words.Hides(it.Value) {
-		text = b.words.Value(it.Value)
+		text = string(b.words.Value(it.Value))
 	}
-	if strings.Contains(strings.ToLower(present.Join(b.words.StringLines(text), "\n")), query) {
+	if strings.Contains(strings.ToLower(string(present.Join(b.words.StringLines(text), "\n"))), query) {
 		found(it)
 	}
 }

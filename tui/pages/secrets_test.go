@@ -20,8 +20,8 @@ func crawl(t *testing.T, b *Book, see func(where, text string)) {
 	visit = func(where string, jumps int) func(*Row) {
 		return func(row *Row) {
 			s := row.About
-			see(where, strings.Join([]string{row.Text.String(), row.Side.String(), s.Name, s.Where()}, " "))
-			identity := s.Address + s.Name + s.at.String() + row.ID
+			see(where, strings.Join([]string{row.Text.String(), row.Side.String(), string(s.Name), string(s.Where())}, " "))
+			identity := s.Address + string(s.Name) + s.at.String() + row.ID
 			if s.IsZero() || s.line > 0 || asked[identity] {
 				return
 			}
@@ -29,14 +29,14 @@ func crawl(t *testing.T, b *Book, see func(where, text string)) {
 			for _, text := range []func(context.Context, Subject) (string, error){b.AddressText, b.ValueText, b.TargetText} {
 				copied, err := text(ctx, s)
 				if see(where+" › copy", copied); err != nil {
-					see(where+" › copy", b.Problem(err))
+					see(where+" › copy", string(b.Problem(err)))
 				}
 			}
 			if scope, err := b.ScopeOf(ctx, s); err == nil {
-				see(where+" › scope", scope.Name)
+				see(where+" › scope", string(scope.Name))
 			}
 			for tab := WhyTab; tab <= UsedByTab && jumps > 0; tab++ {
-				walk(t, b.Page(ctx, s, tab, true), 4, visit(where+" › "+s.Name+" › "+tab.String(), jumps-1))
+				walk(t, b.Page(ctx, s, tab, true), 4, visit(where+" › "+string(s.Name)+" › "+string(tab.Title()), jumps-1))
 			}
 		}
 	}

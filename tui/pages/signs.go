@@ -1,9 +1,8 @@
 package pages
 
 import (
-	"strconv"
-
 	"planx/explain/change"
+	"planx/explain/present"
 	"planx/tui/look"
 )
 
@@ -29,9 +28,9 @@ func blockSign(n change.Counts) look.Line {
 func sign(c change.Category) look.Line {
 	narrow := map[change.Category]string{change.Replace: "±", change.Read: "<", change.Move: "→", change.Import: "↓", change.Unchanged: "·"}
 	if symbol, ok := narrow[c]; ok {
-		return look.Text(roleOf(c), symbol)
+		return look.Text(roleOf(c), present.Own(symbol))
 	}
-	return look.Text(roleOf(c), c.Symbol())
+	return look.Text(roleOf(c), present.Own(c.Symbol()))
 }
 
 func roleOf(c change.Category) look.Role {
@@ -56,7 +55,7 @@ func rollUp(n change.Counts) look.Line {
 	var line look.Line
 	for c := range change.Categories {
 		if c != change.Unchanged && n.Of(c) > 0 {
-			line = line.Then(" ", sign(c).Add(roleOf(c), strconv.Itoa(n.Of(c))))
+			line = line.Then(" ", sign(c).Add(roleOf(c), present.Number(n.Of(c))))
 		}
 	}
 	return line

@@ -2,12 +2,11 @@ package pages
 
 import (
 	"context"
-	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
+	"planx/explain/present"
 	"planx/internal/english"
 	"planx/keymap"
 	"planx/tui/look"
@@ -25,11 +24,11 @@ func (b *Book) sourceOf(filename string) []byte {
 func (b *Book) highlighted(filename string) []look.Line {
 	return b.files.of(filename).get(context.Background(), func() []look.Line {
 		source := b.sourceOf(filename)
-		var texts []string
+		var texts []present.Safe
 		for _, line := range b.words.Excerpt(source, hcl.Range{End: hcl.Pos{Byte: len(source)}}) {
 			texts = append(texts, line.Text)
 		}
-		return look.Code(strings.Join(texts, "\n")).Split()
+		return look.Code(present.Join(texts, "\n")).Split()
 	})
 }
 
@@ -45,11 +44,11 @@ func (b *Book) source(s Subject) []*Row {
 	digits := len(strconv.Itoa(len(lines)))
 	rows := make([]*Row, len(lines))
 	for i, text := range lines {
-		number := look.Text(look.Faint, fmt.Sprintf("%*d  ", digits, i+1))
+		number := look.Text(look.Faint, present.Sprintf("%*d  ", digits, i+1))
 		rows[i] = &Row{ID: strconv.Itoa(i), Wrap: true, Hang: digits + 4, About: s}
 		rows[i].About.Leads, rows[i].About.Fix = NoTab, nil
 		if len(marked) > 0 && i+1 >= marked[0].Number && i+1 < marked[0].Number+len(marked) {
-			number = look.Text(look.Warning, fmt.Sprintf("%*d● ", digits, i+1))
+			number = look.Text(look.Warning, present.Sprintf("%*d● ", digits, i+1))
 			if part := marked[i+1-marked[0].Number]; len(marked) <= mostMarkedLines {
 				text = text.Mark(part.Start, part.End)
 			}
@@ -61,7 +60,7 @@ func (b *Book) source(s Subject) []*Row {
 }
 
 // Where names the file and line of a subject, if it knows them without evaluating.
-func (s Subject) Where() string {
+func (s Subject) Where() present.Safe {
 	if s.IsZero() || s.book.sourceOf(s.at.Filename) == nil {
 		return ""
 	}
@@ -75,6 +74,6 @@ func (s Subject) lineNumber() int {
 	return s.at.Start.Line
 }
 
-func (b *Book) position(filename string, line int) string {
-	return b.words.Address(b.project.FileName(filename)) + ":" + strconv.Itoa(line)
+func (b *Book) position(filename string, line int) present.Safe {
+	return b.words.Address(b.project.FileName(filename)) + ":" + present.Number(line)
 }

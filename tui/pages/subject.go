@@ -10,6 +10,7 @@ import (
 
 	"planx/explain/change"
 	"planx/explain/inspect"
+	"planx/explain/present"
 	"planx/planread/addr"
 	"planx/planread/plan"
 	"planx/rewrite"
@@ -21,7 +22,7 @@ type Subject struct {
 	// Address is as the plan has it, and not yet safe to show. For a part of an expression it is that of the whole.
 	Address string
 	// Name is safe, and short enough for a breadcrumb.
-	Name string
+	Name present.Safe
 	// Leads is the tab on which enter opens the subject. With NoTab, enter unfolds its row.
 	Leads Tab
 	// Fix is the rewrite that the row shows.
@@ -83,7 +84,7 @@ func (b *Book) ofItem(it *inspect.Item, owner string) Subject {
 	if s.Name = b.words.Address(it.Address); it.Address == "" {
 		s.Address, s.Name = owner, b.words.Text(it.Label)
 		if it.Expr != nil && (it.Label == "" || it.Clause) {
-			s.Name = b.code(it).Cut(crumbWidth).String()
+			s.Name = b.code(it).Cut(crumbWidth).Safe()
 		}
 	}
 	return s

@@ -3,14 +3,13 @@ package pages
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"planx/explain/change"
 	"planx/explain/inspect"
+	"planx/explain/present"
 	"planx/internal/english"
 	"planx/keymap"
 	"planx/planread/addr"
@@ -48,7 +47,7 @@ func (b *Book) summary(s Subject, withContext bool) []*Row {
 		opensFirst := showsFirstDiff
 		showsFirstDiff = false
 		rows = append(rows, &Row{
-			ID: category.String(), Text: sign(category).Add(roleOf(category), fmt.Sprintf(" %s %d", category, count)),
+			ID: category.String(), Text: sign(category).Add(roleOf(category), present.Sprintf(" %s %d", category, count)),
 			Open: true,
 			Load: func(context.Context) []*Row {
 				ofCategory := change.Filter{Categories: []change.Category{category}}
@@ -71,7 +70,7 @@ func (b *Book) sections(withContext bool) (rows []*Row) {
 	t := b.whole()
 	for _, section := range []*change.Node{t.Outputs, t.Drift, t.Checks} {
 		if section != nil && slices.ContainsFunc(section.Children(), (*change.Node).IsNews) {
-			rows = append(rows, &Row{ID: section.Label, Text: look.Text(look.Strong, section.Label), Open: true, Load: func(context.Context) []*Row {
+			rows = append(rows, &Row{ID: section.Label, Text: look.Text(look.Strong, present.Own(section.Label)), Open: true, Load: func(context.Context) []*Row {
 				return slices.DeleteFunc(b.sectionRows(section, withContext), func(row *Row) bool { return !row.About.node.IsNews() })
 			}})
 		}
@@ -118,7 +117,7 @@ func (b *Book) byType(top *change.Node, members []*plan.Change, withContext bool
 	rows := make([]*Row, len(types))
 	for i, name := range types {
 		rows[i] = &Row{
-			Text: look.Text(look.Plain, b.words.Text(name)), Side: look.Text(look.Faint, strconv.Itoa(len(groups[name]))),
+			Text: look.Text(look.Plain, b.words.Text(name)), Side: look.Text(look.Faint, present.Number(len(groups[name]))),
 			Load: func(context.Context) []*Row { return b.changeRows(top, groups[name], false, withContext) },
 		}
 	}

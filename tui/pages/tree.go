@@ -2,13 +2,12 @@ package pages
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"planx/explain/change"
 	"planx/explain/inspect"
+	"planx/explain/present"
 	"planx/planread/addr"
 	"planx/tui/look"
 	"planx/tui/outline"
@@ -124,7 +123,7 @@ func (w treeWriter) node(n *change.Node) *Row {
 	case change.KindUnchanged:
 		row.Text = row.Text.In(look.Faint)
 	case change.KindDataSources:
-		row.Text, row.Side = row.Text.In(look.Faint), look.Text(look.Faint, strconv.Itoa(n.Size))
+		row.Text, row.Side = row.Text.In(look.Faint), look.Text(look.Faint, present.Number(n.Size))
 	case change.KindSection:
 		row.Text, row.Side = row.Text.In(look.Faint), w.sectionSide(n)
 	case change.KindCheck:
@@ -133,7 +132,7 @@ func (w treeWriter) node(n *change.Node) *Row {
 		w.describeObject(row, n)
 	}
 	if n.Kind == change.KindBlock && n.Counts.Changes == 0 {
-		row.Side = look.Text(look.Faint, strconv.Itoa(n.Size))
+		row.Side = look.Text(look.Faint, present.Number(n.Size))
 	}
 	w.markBlocked(row)
 	return row
@@ -157,12 +156,12 @@ func (w treeWriter) describeObject(row *Row, n *change.Node) {
 		row.Sign, row.Side = sign(change.Unchanged), nil
 	case n.Kind == change.KindDrift: // it has happened, and is nothing that the plan does
 		verb, _, _ := strings.Cut(change.DriftVerb(c), " ")
-		row.Sign, row.Side = sign(change.CategoryOf(c)), look.Text(look.Faint, verb)
+		row.Sign, row.Side = sign(change.CategoryOf(c)), look.Text(look.Faint, present.Own(verb))
 	default:
 		category := change.CategoryOf(c)
 		row.Sign, row.Side = sign(category), nil
 		if category != change.Create && category != change.Update && category != change.Unchanged {
-			row.Side = look.Text(roleOf(category), category.String())
+			row.Side = look.Text(roleOf(category), present.Own(category.String()))
 		} else if changed := change.ChangedAttributes(c); n.Kind == change.KindInstance {
 			row.Side = look.Text(look.Faint, w.words.Text(strings.Join(changed, ", ")))
 		}
@@ -178,9 +177,9 @@ func (w treeWriter) sectionSide(n *change.Node) look.Line {
 	}
 	switch {
 	case failed > 0:
-		return look.Text(look.Error, fmt.Sprintf("%d failed", failed))
+		return look.Text(look.Error, present.Sprintf("%d failed", failed))
 	case n.Counts.Any():
 		return rollUp(n.Counts)
 	}
-	return look.Text(look.Faint, strconv.Itoa(n.Size))
+	return look.Text(look.Faint, present.Number(n.Size))
 }

@@ -3,11 +3,11 @@ package pages
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"planx/eval"
 	"planx/explain/change"
 	"planx/explain/inspect"
+	"planx/explain/present"
 	"planx/planread/addr"
 	"planx/tui/look"
 )
@@ -47,7 +47,7 @@ func (w treeWriter) module(d inspect.Drill, address addr.Module, n *change.Node)
 	rows := slices.Concat(unplanned, planned)
 	if len(unused) > 0 {
 		label := fmt.Sprintf("%d with no instances", len(unused))
-		heading := &Row{ID: "unused", Text: look.Text(look.Faint, label), About: w.ofItem(inspect.Expansions(label, m, unusedBlocks), "")}
+		heading := &Row{ID: "unused", Text: look.Text(look.Faint, present.Own(label)), About: w.ofItem(inspect.Expansions(label, m, unusedBlocks), "")}
 		rows = append(rows, heading.With(unused...))
 	}
 	for kind, heading := range inspect.Headings {
@@ -71,7 +71,7 @@ func noteAddresses(nodes []*change.Node, listed map[string]bool) {
 
 func (w treeWriter) namedGroup(m *eval.Module, kind addr.Kind, heading string, names []string) *Row {
 	return &Row{
-		Text: look.Text(look.Faint, heading), Side: look.Text(look.Faint, strconv.Itoa(len(names))),
+		Text: look.Text(look.Faint, present.Own(heading)), Side: look.Text(look.Faint, present.Number(len(names))),
 		About: w.ofItem(inspect.NamedGroup(m, kind, heading), ""),
 		Load:  w.lazy(func(d inspect.Drill) []*Row { return w.named(d, m, kind, names) }),
 	}
@@ -110,7 +110,7 @@ func (w treeWriter) unplannedBlock(d inspect.Drill, block *eval.Block) *Row {
 	row := &Row{ID: block.Name(), Sign: look.Text(look.Unknown, "?"), Text: look.Text(look.Plain, w.words.Text(block.Name())), About: w.At(block.String())}
 	row.Side = look.Text(look.Unknown, "instances not known")
 	if known {
-		row.Sign, row.Side = sign(change.Unchanged), look.Text(look.Unknown, fmt.Sprintf("%d predicted", len(instances)))
+		row.Sign, row.Side = sign(change.Unchanged), look.Text(look.Unknown, present.Sprintf("%d predicted", len(instances)))
 	}
 	row.Load = w.lazy(func(d inspect.Drill) []*Row { return w.instancesBut(d, block, nil) })
 	w.markBlocked(row)

@@ -1,9 +1,8 @@
 package pages
 
 import (
-	"fmt"
-
 	"planx/explain/inspect"
+	"planx/explain/present"
 	"planx/internal/english"
 	"planx/keymap"
 	"planx/planread/addr"
@@ -29,13 +28,13 @@ func (b *Book) usedBy(d inspect.Drill, s Subject) []*Row {
 	if len(uses) == 0 {
 		return b.empty("No local, output or argument refers to "+s.Address+".", keymap.Values, "shows its values")
 	}
-	heading := look.Text(look.Strong, name).Add(look.Plain, " is used in "+english.Counted(len(uses), "place"))
+	heading := look.Text(look.Strong, name).Add(look.Plain, " is used in "+present.Counted(len(uses), "place"))
 	rows := append([]*Row{paragraph(heading)}, b.useRows(s, uses, true)...)
 	if it == nil || it.Kind != inspect.KindInstance && it.HasValue() && it.Value.IsWhollyKnown() {
 		return rows
 	}
 	if reached := d.Reach(uses); len(reached) > 0 {
-		all := &Row{ID: "reach", Text: look.Text(look.Unknown, fmt.Sprintf("All that it reaches and is not known: %d", len(reached))), Open: true}
+		all := &Row{ID: "reach", Text: look.Text(look.Unknown, present.Sprintf("All that it reaches and is not known: %d", len(reached))), Open: true}
 		rows = append(rows, blank(), all.With(b.useRows(s, reached, false)...))
 	}
 	return rows
@@ -47,7 +46,7 @@ func (b *Book) useRows(s Subject, uses []*inspect.Use, unfold bool) []*Row {
 		row := &Row{Text: look.Text(look.Plain, b.within(s.Address, b.words.Address(u.Address))), Side: b.itemSide(u.Item), KeepEnd: true, About: b.At(u.Address)}
 		row.About.Leads, row.About.at = ValuesTab, u.Range
 		if u.Instances > 1 {
-			row.Side = look.Text(look.Faint, fmt.Sprintf("and %d more", u.Instances-1)).Then("  ", row.Side)
+			row.Side = look.Text(look.Faint, present.Sprintf("and %d more", u.Instances-1)).Then("  ", row.Side)
 		}
 		if unfold {
 			row.Load = b.lazy(func(d inspect.Drill) []*Row {

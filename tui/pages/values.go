@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/explain/inspect"
+	"planx/explain/present"
 	"planx/internal/english"
 	"planx/keymap"
 	"planx/tui/look"
@@ -106,7 +107,7 @@ func (b *Book) itemRow(d inspect.Drill, it *inspect.Item, owner string) *Row {
 			}
 			switch {
 			case len(parts) > 0 && b.isTall(it):
-				folded := &Row{ID: "text", Text: look.Text(look.Keyword, "text"), Side: look.Text(look.Faint, english.Counted(len(slices.Collect(strings.Lines(text))), "line"))}
+				folded := &Row{ID: "text", Text: look.Text(look.Keyword, "text"), Side: look.Text(look.Faint, present.Counted(len(slices.Collect(strings.Lines(text))), "line"))}
 				folded.Load = func(context.Context) []*Row { return b.textRows(text) }
 				rows = append(rows, folded)
 			case len(text) > shortText:
@@ -145,7 +146,7 @@ func (b *Book) textRows(text string) []*Row {
 	size := 0
 	for _, line := range b.words.StringLines(strings.TrimSuffix(text, "\n")) {
 		if size += len(line) + 1; size > maxShownText {
-			rows = append(rows, paragraph(look.Text(look.String, strings.ToValidUTF8(line[:max(len(line)-(size-maxShownText), 0)], ""))))
+			rows = append(rows, paragraph(look.Text(look.String, line.Truncate(max(len(line)-(size-maxShownText), 0), ""))))
 			return append(rows, paragraph(look.Text(look.Faint, "… ").Then("", b.hint(keymap.CopyValue, "copies all of it"))))
 		}
 		rows = append(rows, paragraph(look.Text(look.String, line)))
@@ -162,7 +163,7 @@ func (b *Book) itemText(it *inspect.Item, heading bool) look.Line {
 	case it.Clause:
 		label = label.In(look.Keyword)
 	case it.Kind == inspect.KindIteration:
-		label = look.Code(label.String())
+		label = look.Code(label.Safe())
 	case it.Kind == inspect.KindGroup:
 		label = label.In(look.Faint)
 	}

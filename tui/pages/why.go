@@ -2,7 +2,6 @@ package pages
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"planx/explain/change"
 	"planx/explain/check"
 	"planx/explain/inspect"
+	"planx/explain/present"
 	"planx/explain/trace"
 	"planx/internal/english"
 	"planx/keymap"
@@ -80,7 +80,7 @@ func (w whyWriter) finding(f *finding) []*Row {
 		after = append(after, w.prose(look.Faint, "The engine reports this only once it gets past "+strings.Join(f.Behind, ", ")+"."))
 	}
 	if others := len(f.cause.Findings) - 1; others > 0 {
-		row := &Row{ID: "others", Text: look.Text(look.Faint, fmt.Sprintf("the same cause, in %d more", others))}
+		row := &Row{ID: "others", Text: look.Text(look.Faint, present.Sprintf("the same cause, in %d more", others))}
 		after = append(after, row.With(w.otherFindings(f)...))
 	}
 	if f.Logged != nil && f.Logged.Detail != f.Detail {
@@ -111,7 +111,7 @@ func (w whyWriter) iteration(f *finding) []*Row {
 	if label == "" {
 		return nil
 	}
-	return []*Row{paragraph(look.Text(look.Faint, "in the iteration").Then(" ", look.Code(label)))}
+	return []*Row{paragraph(look.Text(look.Faint, "in the iteration").Then(" ", look.Code(w.words.Text(label))))}
 }
 
 func (w whyWriter) nextSteps(f *finding) (hints look.Line) {
@@ -241,7 +241,7 @@ func (w whyWriter) quoted(at hcl.Range, fallback string) look.Line {
 	if before := strings.TrimSpace(string(line.Text[:line.Start])); !strings.HasSuffix(before, "=") || line.End < len(line.Text) {
 		code = code.Mark(line.Start, line.End) // it is less than a whole argument
 	}
-	return withoutAlignment(code.Slice(len(line.Text)-len(strings.TrimLeft(string(line.Text), " ")), len(line.Text)))
+	return withoutAlignment(code.Slice(line.Text.Indent(), len(line.Text)))
 }
 
 // openToParts lets the row of an expression unfold into its operands.
@@ -305,7 +305,7 @@ func (w whyWriter) otherEnds(x *trace.Explanation, end *trace.Step) []*Row {
 		members []*Row
 	}{{english.Counted(len(origins), "more origin"), origins}, {english.Counted(len(gaps), "value") + " not available to planx", gaps}} {
 		if len(group.members) > 0 {
-			row := &Row{Text: look.Text(look.Faint, group.heading), Open: len(group.members) <= fewParts}
+			row := &Row{Text: look.Text(look.Faint, present.Own(group.heading)), Open: len(group.members) <= fewParts}
 			rows = append(rows, row.With(group.members...))
 		}
 	}
@@ -344,14 +344,14 @@ func (w whyWriter) quotation(f *check.Finding) *Row {
 // paragraphs keeps the line ends of an error's details, which may be a list.
 func (w whyWriter) paragraphs(text string) (rows []*Row) {
 	for _, line := range w.words.Lines(text) {
-		if strings.TrimSpace(line) != "" {
+		if line.TrimSpace() != "" {
 			rows = append(rows, paragraph(look.Text(look.Plain, line)))
 		}
 	}
 	return rows
 }
 
-func (w whyWriter) short(safe string) string { return w.within(w.owner, safe) }
+func (w whyWriter) short(safe present.Safe) present.Safe { return w.within(w.owner, safe) }
 
 // expression makes source or an address one safe line.
 func (w whyWriter) expression(text string) look.Line {

@@ -19,7 +19,7 @@ const maxLength = 4000
 
 // Model is one prompt.
 type Model struct {
-	label   string
+	label   present.Safe
 	input   textinput.Model
 	history []string // oldest first; the last entry is what was being typed
 	recall  int
@@ -31,7 +31,7 @@ type Model struct {
 }
 
 // New starts a prompt with a text, and earlier entries to recall.
-func New(label, text string, history []string) *Model {
+func New(label present.Safe, text string, history []string) *Model {
 	input := textinput.New()
 	input.CharLimit = maxLength
 	input.KeyMap.Paste.SetEnabled(false) // it would run a clipboard program; the terminal's own paste works
@@ -42,7 +42,7 @@ func New(label, text string, history []string) *Model {
 }
 
 // Relabel changes what stands before the text.
-func (m *Model) Relabel(label string) { m.label = label }
+func (m *Model) Relabel(label present.Safe) { m.label = label }
 
 // Text returns what has been typed.
 func (m *Model) Text() string { return m.input.Value() }

@@ -1,4 +1,4 @@
-package keymap
+package settings
 
 import (
 	"fmt"

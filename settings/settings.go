@@ -1,4 +1,7 @@
-package keymap
+// Package settings reads the user's own preferences: the keys, the look of the explorer, and whether to start providers.
+//
+// It never reads them from a working directory, so no repository can change them.
+package settings
 
 import (
 	"cmp"
@@ -17,6 +20,8 @@ import (
 	"github.com/zclconf/go-cty/cty/gocty"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"planx/keymap"
 )
 
 const (
@@ -36,42 +41,42 @@ const (
 	Dark  Theme = "dark"
 )
 
-// Settings are the user's own preferences. They are never read from a working directory.
+// Settings are the user's own preferences.
 type Settings struct {
-	Keys      Table
+	Keys      keymap.Table
 	Theme     Theme
 	ASCII     bool // draw with ASCII characters only
 	Mouse     bool
 	Providers bool // start installed providers without being asked each time
 }
 
-// DefaultSettings returns what holds with no settings file.
-func DefaultSettings() Settings { return Settings{Keys: Default(), Theme: Auto, Mouse: true} }
+// Default returns what holds with no settings file.
+func Default() Settings { return Settings{Keys: keymap.Default(), Theme: Auto, Mouse: true} }
 
-// LoadSettings reads the file that PLANX_SETTINGS names, or else planx/settings.hcl in the
+// Load reads the file that PLANX_SETTINGS names, or else planx/settings.hcl in the
 // user's configuration directory if there is one.
-func LoadSettings() (Settings, error) {
+func Load() (Settings, error) {
 	path := os.Getenv("PLANX_SETTINGS")
 	named := path != ""
 	if !named {
 		dir, err := os.UserConfigDir()
 		if err != nil {
-			return DefaultSettings(), nil //nolint:nilerr // A user with no home has no settings.
+			return Default(), nil //nolint:nilerr // A user with no home has no settings.
 		}
 		path = filepath.Join(dir, "planx", "settings.hcl")
 	}
 	text, err := os.ReadFile(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && !named:
-		return DefaultSettings(), nil
+		return Default(), nil
 	case err != nil:
 		return Settings{}, fmt.Errorf("cannot read the settings: %w", err)
 	}
-	return ParseSettings(path, text)
+	return Parse(path, text)
 }
 
-// ParseSettings reads a settings file. The error lists every mistake, each with its line.
-func ParseSettings(filename string, text []byte) (Settings, error) {
+// Parse reads a settings file. The error lists every mistake, each with its line.
+func Parse(filename string, text []byte) (Settings, error) {
 	if len(text) > maxSettingsBytes {
 		return Settings{}, fmt.Errorf("%s:1: a settings file is at most %d KiB", filename, maxSettingsBytes>>10)
 	}
@@ -79,7 +84,7 @@ func ParseSettings(filename string, text []byte) (Settings, error) {
 	if err != nil {
 		return Settings{}, fmt.Errorf("%s:1: %w", filename, err)
 	}
-	r := settingsReader{settings: DefaultSettings(), filename: filename, rebound: map[Action]hcl.Range{}}
+	r := reader{settings: Default(), filename: filename, rebound: map[keymap.Action]hcl.Range{}}
 	file, diags := hclsyntax.ParseConfig(text, filename, hcl.InitialPos)
 	if diags.HasErrors() {
 		r.failf(*diags[0].Subject, "%s: %s", diags[0].Summary, diags[0].Detail)
@@ -92,18 +97,18 @@ func ParseSettings(filename string, text []byte) (Settings, error) {
 	return r.settings, nil
 }
 
-type settingsReader struct {
+type reader struct {
 	settings Settings
 	filename string
-	rebound  map[Action]hcl.Range
+	rebound  map[keymap.Action]hcl.Range
 	mistakes []error
 }
 
-func (r *settingsReader) failf(at hcl.Range, format string, args ...any) {
+func (r *reader) failf(at hcl.Range, format string, args ...any) {
 	r.mistakes = append(r.mistakes, fmt.Errorf("%s:%d: %s", r.filename, max(at.Start.Line, 1), fmt.Sprintf(format, args...)))
 }
 
-func (r *settingsReader) readVersion(body *hclsyntax.Body) bool {
+func (r *reader) readVersion(body *hclsyntax.Body) bool {
 	attr := body.Attributes["format_version"]
 	if attr == nil {
 		r.failf(hcl.Range{}, "the settings need the line `format_version = %d`", FormatVersion)
@@ -116,7 +121,7 @@ func (r *settingsReader) readVersion(body *hclsyntax.Body) bool {
 	return len(r.mistakes) == 0
 }
 
-func (r *settingsReader) read(body *hclsyntax.Body) {
+func (r *reader) read(body *hclsyntax.Body) {
 	s := &r.settings
 	switches := map[string]*bool{"ascii": &s.ASCII, "mouse": &s.Mouse, "providers": &s.Providers}
 	for _, attr := range inOrder(body) {
@@ -148,11 +153,11 @@ func (r *settingsReader) read(body *hclsyntax.Body) {
 	r.findConflicts()
 }
 
-func (r *settingsReader) rebind(attr *hclsyntax.Attribute) {
-	binding := r.settings.Keys.find(Action(attr.Name))
+func (r *reader) rebind(attr *hclsyntax.Attribute) {
+	binding := r.settings.Keys.Find(keymap.Action(attr.Name))
 	if binding == nil {
 		var actions []string
-		for b := range r.settings.Keys.bindings {
+		for b := range r.settings.Keys.Bindings {
 			actions = append(actions, string(b.Action))
 		}
 		r.failf(attr.SrcRange, "there is no action %q%s", attr.Name, suggestion(attr.Name, actions))
@@ -172,7 +177,7 @@ func (r *settingsReader) rebind(attr *hclsyntax.Attribute) {
 		switch {
 		case err != nil:
 			r.failf(attr.SrcRange, "%v", err)
-		case binding.Mode&Typing != 0 && (isCharacter(key) || key == "space"):
+		case binding.Mode&keymap.Typing != 0 && (isCharacter(key) || key == "space"):
 			r.failf(attr.SrcRange, "%s works while you type, so it cannot take %q", attr.Name, key)
 		default:
 			binding.Keys = append(binding.Keys, key)
@@ -181,10 +186,10 @@ func (r *settingsReader) rebind(attr *hclsyntax.Attribute) {
 }
 
 // findConflicts reports each clash once, at the later of the lines that cause it.
-func (r *settingsReader) findConflicts() {
-	for b := range r.settings.Keys.bindings {
+func (r *reader) findConflicts() {
+	for b := range r.settings.Keys.Bindings {
 		at := r.rebound[b.Action]
-		for other := range r.settings.Keys.bindings {
+		for other := range r.settings.Keys.Bindings {
 			if b.Mode&other.Mode == 0 || r.rebound[other.Action].Start.Byte >= at.Start.Byte {
 				continue
 			}
@@ -197,7 +202,7 @@ func (r *settingsReader) findConflicts() {
 	}
 }
 
-func (r *settingsReader) decode(attr *hclsyntax.Attribute, ty cty.Type, into any, want string) bool {
+func (r *reader) decode(attr *hclsyntax.Attribute, ty cty.Type, into any, want string) bool {
 	if v, diags := attr.Expr.Value(nil); !diags.HasErrors() && !v.IsNull() {
 		if v, err := convert.Convert(v, ty); err == nil && gocty.FromCtyValue(v, into) == nil {
 			return true
