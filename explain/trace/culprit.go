@@ -333,7 +333,7 @@ func asMistake(a, b Culprit) int {
 // traced explains a value by the trace of a question from whereWritten.
 func (w *walker) traced(address string, value cty.Value, trace *Step, order func(a, b Culprit) int) *Explanation {
 	x := &Explanation{Address: address, Value: value, Trace: trace}
-	if trace != nil && trace.Question.written {
+	if trace != nil && (trace.Question.written || trace.Kind == Literal) {
 		w.addWritten(x, trace, order)
 	}
 	if x.Derived {

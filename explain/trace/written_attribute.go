@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -15,7 +16,7 @@ import (
 // writtenAttributes asks a resource instance where the part of an attribute is written.
 func (r resource) writtenAttributes(step *Step, q Question) {
 	object := r.query.InstanceValue(r.instance)
-	key, rest, deeper := q.on(object).inner()
+	key, rest, deeper := q.ofMapping().inner()
 	name, named := textOf(key)
 	switch {
 	case named:
@@ -44,6 +45,8 @@ func (r resource) writtenAttribute(name string, q Question) *Step {
 		part, _ := q.partOf(value)
 		step.veils = part.ContainsMarked() && r.holdsSecret(name, q)
 		switch echoed, isEcho := echoes[echoKey(r.instance, name)]; {
+		case r.assumes(name, q):
+			return supplied(r.instance.Scope(), at, address+q.spelledPathText(), part, "assumed")
 		case r.instance.Block.Sets(name):
 			r.walk.bodies(step).written(r.instance.Scope(), r.instance.Block.Body(), name, value, q)
 		case isEcho:
@@ -56,12 +59,24 @@ func (r resource) writtenAttribute(name string, q Question) *Step {
 		switch {
 		case r.instance.Block.Sets(name):
 			end.Note = "not what the sources set: it is kept by ignore_changes, or changed by the provider"
+		case !exists && r.query.Schema(r.instance.Block) != nil:
+			end.Note = "no attribute of this type of resource"
 		case r.instance.Block.Resource.Addr.Mode == addr.Data:
 			end.Note = "read by this data source"
 		case part.IsNull():
 			end.Note = "not set in this block"
 		}
 		return end
+	})
+}
+
+// assumes reports whether an assumption gives the part of an attribute that a question asks for.
+func (r resource) assumes(attribute string, q Question) bool {
+	path := q.under(cty.StringVal(attribute)).Path
+	return slices.ContainsFunc(r.query.Assumptions(), func(a eval.Assumption) bool {
+		whole := a.Target
+		whole.Path = nil
+		return whole.Contains(r.instance.Target()) && startsWithKeys(path, questionAt(a.Target.Path).Path)
 	})
 }
 

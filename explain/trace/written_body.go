@@ -32,7 +32,10 @@ func (b bodies) written(s eval.Scope, body *config.Body, name string, planned ct
 		b.writtenBlock(blocks[0], planned, q)
 		return
 	}
-	if !isContainer(planned) {
+	if !isContainer(planned) { // nothing tells in which order the provider has them, so take that of the source
+		if n, ok := indexOf(key); ok && n >= 0 && n < len(blocks) {
+			blocks = blocks[n : n+1]
+		}
 		for _, block := range blocks {
 			b.writtenBlock(block, cty.DynamicVal, rest)
 		}
