@@ -215,10 +215,7 @@ func union(args []cty.Value, ty cty.Type) (cty.Value, error) {
 // mergeObjects answers when the arguments are known mappings, at least one of
 // them an object, so that the result is an object.
 func (l *Library) mergeObjects(args []cty.Value) (cty.Value, error) {
-	if !l.profile.MergeTakesNullObjects && len(args) > 0 && !slices.ContainsFunc(args, func(arg cty.Value) bool {
-		ty := arg.Type()
-		return !arg.IsNull() || !ty.IsObjectType() || len(ty.AttributeTypes()) == 0 || !ty.Equals(args[0].Type())
-	}) {
+	if !l.profile.MergeTakesNullObjects && areNullsOfOneObjectType(args) {
 		return cty.NilVal, errors.New("every argument is a null object")
 	}
 	anObject := false
@@ -236,4 +233,15 @@ func (l *Library) mergeObjects(args []cty.Value) (cty.Value, error) {
 		maps.Copy(merged, unmarked(arg).AsValueMap())
 	}
 	return cty.ObjectVal(merged).WithSameMarks(args...), nil
+}
+
+func areNullsOfOneObjectType(args []cty.Value) bool {
+	if len(args) == 0 {
+		return false
+	}
+	ty := args[0].Type()
+	if !ty.IsObjectType() || len(ty.AttributeTypes()) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(args, func(arg cty.Value) bool { return !arg.IsNull() || !arg.Type().Equals(ty) })
 }

@@ -7,10 +7,12 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 )
 
+// from takes a function of cty as it is.
 func from(impl function.Function) *Function {
 	return &Function{impl: impl, params: impl.Params(), variadic: impl.VarParam()}
 }
 
+// with sets what runs ahead of the implementation; see Function.before.
 func (f *Function) with(before func(args []cty.Value) (cty.Value, error)) *Function {
 	f.before = before
 	return f
@@ -42,8 +44,8 @@ func reimplemented(original function.Function, impl function.ImplFunc) *Function
 	}))
 }
 
-// define makes a function. If all its parameters take marked values, settled
-// arguments go straight to the implementation.
+// define makes one of the engines' own functions. If all its parameters take marked values, known arguments
+// go straight to the implementation, which spares cty's search for marks.
 func define(spec function.Spec) *Function {
 	f := from(function.New(&spec))
 	f.own = true
@@ -53,8 +55,10 @@ func define(spec function.Spec) *Function {
 	}
 	return f.with(func(args []cty.Value) (cty.Value, error) {
 		for i, arg := range args {
-			if p := f.Parameter(i); !arg.IsKnown() || arg.IsNull() && (!p.AllowNull || !p.AllowDynamicType) {
-				return cty.NilVal, nil
+			p := f.Parameter(i)
+			takesAnyNull := p.AllowNull && p.AllowDynamicType
+			if !arg.IsKnown() || arg.IsNull() && !takesAnyNull {
+				return cty.NilVal, nil // cty has rules of its own for these
 			}
 		}
 		ty, err := spec.Type(args)

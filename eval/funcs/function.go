@@ -81,9 +81,10 @@ func (f *Function) Call(given []cty.Value) (cty.Value, error) {
 	case err != nil:
 		return cty.DynamicVal, err
 	case result.IsMarked() && !f.profile.SkippedCallsKeepMarks && f.skips(args):
+		// Early cty dropped the marks when it answered for a function.
 		result = unmarked(result)
 	case f.own && f.profile.OwnFunctionsMarkUnknowns && !result.IsKnown() && f.skips(args):
-		result = result.WithSameMarks(f.seen(args)...)
+		result = result.WithSameMarks(f.markSources(args)...)
 	case !f.profile.Refinements && untyped(result) && !result.IsKnown() && !f.skips(args):
 		// Early cty did not skip a call for an untyped argument, so the function passed its marks on.
 		for i, arg := range args {
@@ -117,19 +118,24 @@ var errCrash = errors.New("the function cannot handle these arguments")
 // skips reports whether cty answers with an unknown instead of calling impl.
 func (f *Function) skips(args []cty.Value) bool {
 	for i, arg := range args {
-		if p := f.Parameter(i); !arg.IsKnown() && !p.AllowUnknown || untyped(arg) && !p.AllowDynamicType && f.profile.Refinements {
+		p := f.Parameter(i)
+		refusesUnknown := !arg.IsKnown() && !p.AllowUnknown
+		refusesUntyped := untyped(arg) && !p.AllowDynamicType
+		if refusesUnknown || refusesUntyped && f.profile.Refinements {
 			return true
 		}
 	}
 	return false
 }
 
-// seen returns the arguments whose marks go to an unknown result, if the function
-// takes unknowns wherever it takes marks: none if cty would still skip it.
-func (f *Function) seen(args []cty.Value) (seen []cty.Value) {
+// markSources returns the arguments whose marks go to an unknown result, in releases where a function that handles marks
+// itself also runs on unknowns. It returns none if cty would skip the function even there.
+func (f *Function) markSources(args []cty.Value) (seen []cty.Value) {
 	for i, arg := range args {
 		p := f.Parameter(i)
-		if !arg.IsKnown() && !p.AllowUnknown && !p.AllowMarked || untyped(arg) && !p.AllowDynamicType {
+		refusesUnknown := !arg.IsKnown() && !p.AllowUnknown && !p.AllowMarked
+		refusesUntyped := untyped(arg) && !p.AllowDynamicType
+		if refusesUnknown || refusesUntyped {
 			return nil
 		}
 		if !p.AllowUnknown {

@@ -1,5 +1,8 @@
 // Package funcs is the engines' built-in functions, as one release has them.
 //
+// Each definition also states the function's [Facts], such as how the parts of its arguments reach its result.
+// To add a function, define it here and list its releases in package profile.
+//
 // It works on values. What needs an expression (try, can, the type argument of
 // convert, the rendering of templates) is in package dialect. Error messages
 // here may quote arguments, so callers must not show them for marked ones.

@@ -70,7 +70,9 @@ func (l *Library) containsString(args []cty.Value) (cty.Value, error) {
 	if wanted.IsNull() && !l.profile.ContainsNull && !untyped(list) {
 		return cty.NilVal, function.NewArgErrorf(1, "argument must not be null")
 	}
-	if !plain(list) || !ctyval.IsSequence(list.Type()) || !plain(wanted) || wanted.Type() != cty.String {
+	isPlainList := plain(list) && ctyval.IsSequence(list.Type())
+	isPlainText := plain(wanted) && wanted.Type() == cty.String
+	if !isPlainList || !isPlainText {
 		return cty.NilVal, nil
 	}
 	found := false
@@ -91,7 +93,8 @@ func (l *Library) element(args []cty.Value) (cty.Value, error) {
 	if ok && i < 0 && !negatives && !untyped(list) {
 		return cty.NilVal, errors.New("cannot use element function with a negative index")
 	}
-	if !ok || i < 0 || !settled(list) || !ctyval.IsOrdered(list.Type()) || lengthOf(list) == 0 {
+	hasElements := settled(list) && ctyval.IsOrdered(list.Type()) && lengthOf(list) > 0
+	if !ok || i < 0 || !hasElements {
 		return cty.NilVal, nil
 	}
 	return list.Index(cty.NumberIntVal(int64(i % int(lengthOf(list))))).WithSameMarks(args[1]), nil

@@ -4,12 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"planx/eval/funcs"
-
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/eval/funcs"
 	"planx/internal/english"
 )
 
@@ -49,7 +48,8 @@ func (w *walker) call(step *Step, e *hclsyntax.FunctionCallExpr) {
 		return
 	}
 	complete := c.gather()
-	if rule.follow != nil && len(c.args) >= rule.arguments && (complete || rule.variadic) {
+	hasItsArguments := len(c.args) >= rule.arguments && (complete || rule.variadic)
+	if rule.follow != nil && hasItsArguments {
 		rule.follow(c)
 	}
 	if written && e.ExpandFinal && len(e.Args) > 0 && !c.asksElements() {
@@ -65,13 +65,20 @@ func (w *walker) call(step *Step, e *hclsyntax.FunctionCallExpr) {
 			step.add(unavailable(step.Scope, gap.Range, e.Name+"()", gap.Reason))
 		}
 	}
-	untypedNull := func(a argument) bool { return a.value.IsNull() && a.value.Type() == cty.DynamicPseudoType }
-	if !written && !w.query.Profile.FormatTakesUntyped && step.Call("format", "formatlist") != nil && slices.ContainsFunc(c.args, untypedNull) {
+	if !written && c.formatsUntypedNull() {
 		c.recurring("is unknown for a null of no type on " + w.query.Profile.String() + ", even during apply; tostring(null) has a type")
 	}
 }
 
-// gather is false when the number of arguments is itself unknown.
+// formatsUntypedNull reports whether the call is one that early releases answer with an unknown, though its arguments are known.
+func (c *call) formatsUntypedNull() bool {
+	if c.w.query.Profile.FormatTakesUntyped || c.step.Call("format", "formatlist") == nil {
+		return false
+	}
+	return slices.ContainsFunc(c.args, func(a argument) bool { return a.value.IsNull() && a.value.Type() == cty.DynamicPseudoType })
+}
+
+// gather lists the arguments, with the last one expanded. It is false when their number is itself unknown.
 func (c *call) gather() bool {
 	s := c.step.Scope
 	for n, expr := range c.expr.Args {
@@ -158,21 +165,25 @@ func (c *call) opaque() {
 	}
 }
 
+// describeOpaque words what a function that needs all of its arguments has lost. Some have words of their own.
 func (c *call) describeOpaque() {
 	step, result := c.step, bare(c.step.Value)
 	partlyKnown := slices.ContainsFunc(c.args, func(a argument) bool { return a.value.IsKnown() && !a.value.IsWhollyKnown() })
-	encoder := func(names ...string) *Step { return step.Find(func(s *Step) bool { return s.Call(names...) != nil }) }
+	isJoin := func(s *Step) bool { return s.Call("join") != nil }
+	isEncoder := func(s *Step) bool { return s.hasFlow(funcs.Encodes) || s.hasFlow(funcs.Renders) }
+	mayBeEmpty := func(e entry) bool { return !e.value.IsKnown() && knownPrefix(bare(e.value)) == "" }
+	rearrangesOneList := len(c.args) == 1 && (c.facts.Flow == funcs.Selects || c.facts.Flow == funcs.Sorts)
 	_, provided := eval.ParseProviderFunction(c.name)
 	switch {
 	case provided:
 		step.lose(ProviderFunction, "A provider function gives nothing while any part of an argument is unknown, so its whole result is unknown.")
 	case result.IsKnown():
-	case c.name == "split" && encoder("join") != nil:
+	case c.name == "split" && step.Find(isJoin) != nil:
 		step.lose(RoundTrip, "join() turned a list into one unknown string, and split() cannot tell how many parts that has.")
 	case c.name == "split":
 		step.lose(Collapse, "split() cannot tell how many parts an unknown string has.")
 	case c.facts.Flow == funcs.Decodes && !result.Type().IsPrimitiveType():
-		if made := step.Find(func(s *Step) bool { return s.hasFlow(funcs.Encodes) || s.hasFlow(funcs.Renders) }); made != nil {
+		if made := step.Find(isEncoder); made != nil {
 			step.lose(RoundTrip, "One unknown made the whole text from %s() unknown, so %s() gives back nothing, not even the constant parts.", FunctionName(made.Expr.(*hclsyntax.FunctionCallExpr)), c.name)
 		} else {
 			step.lose(Collapse, "%s() can tell nothing of the structure of an unknown text.", c.name)
@@ -186,9 +197,9 @@ func (c *call) describeOpaque() {
 	case result.Type() == cty.Bool:
 		step.lose(SentinelTest, "%s() cannot answer for an unknown argument.", c.name)
 	case result.Type().IsPrimitiveType():
-	case !partlyKnown && len(c.args) == 1 && (c.facts.Flow == funcs.Selects || c.facts.Flow == funcs.Sorts):
+	case !partlyKnown && rearrangesOneList:
 		step.latentLoss = &Loss{Kind: Collapse, Sentence: c.name + "() gives nothing while an element is unknown, so the whole list is unknown."}
-	case c.name == "compact" && !slices.ContainsFunc(entries(c.args[0].value), func(e entry) bool { return !e.value.IsKnown() && knownPrefix(bare(e.value)) == "" }):
+	case c.name == "compact" && !slices.ContainsFunc(entries(c.args[0].value), mayBeEmpty):
 		step.lose(Collapse, "compact() gives nothing while an element is unknown, even one that cannot be empty, so the whole list is unknown.")
 	case c.name == "compact":
 		step.lose(Collapse, "compact() drops empty strings, and an unknown element might be one, so the whole list is unknown.")

@@ -40,8 +40,9 @@ func beforeConversion(step *Step, from, to cty.Value, q Question) []Question {
 	q = q.on(to)
 	key, rest, deeper := q.inner()
 	becomesSet := to.Type().IsSetType() && !from.Type().IsSetType()
+	asksKeys := len(q.Path) == 0 && (q.Aspect == Keys || q.Aspect == Length)
 	switch {
-	case becomesSet && len(q.Path) == 0 && (q.Aspect == Keys || q.Aspect == Length):
+	case becomesSet && asksKeys:
 		if len(entries(from)) == 1 {
 			step.lose(SetConversion, "This becomes a set, whose elements are its keys, and its only element is unknown.")
 		} else if from.IsKnown() {
@@ -117,7 +118,9 @@ func sourcesOf(element entry, from, to cty.Value) []entry {
 	if !ctyval.IsSequence(to.Type()) {
 		return same
 	}
-	if !to.Type().IsSetType() && len(same) == 1 && from.LengthInt() == to.LengthInt() && (to.Type().IsListType() || alike(same[0].value, element.value)) {
+	keptPositions := !to.Type().IsSetType() && len(same) == 1 && from.LengthInt() == to.LengthInt()
+	// A tuple may stand for a set whose schema is missing, so its order counts only where the elements agree.
+	if keptPositions && (to.Type().IsListType() || alike(same[0].value, element.value)) {
 		return same
 	}
 	return matching(from, element.value)

@@ -52,7 +52,7 @@ func soughtMember(element cty.Value) cty.Value {
 
 // memberOf gives the element that a member or a sought member names.
 func memberOf(key cty.Value) (element cty.Value, ok bool) {
-	if !key.IsKnown() || key.IsNull() || !key.Type().IsTupleType() || key.LengthInt() == 0 {
+	if !key.Type().IsTupleType() || !isContainer(key) || isEmpty(key) {
 		return cty.NilVal, false
 	}
 	return key.Index(cty.Zero), true
@@ -132,6 +132,12 @@ func indexOf(key cty.Value) (int, bool) {
 	}
 	n, _ := number.AsBigFloat().Int64()
 	return int(n), true
+}
+
+// indexIn is indexOf for a position that a sequence of some length has.
+func indexIn(key cty.Value, length int) (int, bool) {
+	n, ok := indexOf(key)
+	return n, ok && 0 <= n && n < length
 }
 
 func textOf(key cty.Value) (string, bool) {

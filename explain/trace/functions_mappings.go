@@ -8,11 +8,12 @@ import (
 	"planx/internal/ctyval"
 )
 
+// values finds the key of an element by its position, since both are in lexical order.
 func (c *call) values() {
 	c.need(0, Shape)
 	all := remembered(&c.w.elements, scoped{c.step.Scope, c.expr}, func() []entry { return entries(c.args[0].value) })
 	c.elements(func(key cty.Value, rest Question) {
-		if n, ok := indexOf(key); ok && n >= 0 && n < len(all) {
+		if n, ok := indexIn(key, len(all)); ok {
 			c.ask(0, rest.under(all[n].key))
 		} else {
 			c.ask(0, rest.under(anyKey))
@@ -32,6 +33,7 @@ func (c *call) lookup() {
 	}
 }
 
+// merge asks the last argument that has a key, and any unknown one after it, which might have it too.
 func (c *call) merge() {
 	for n := range c.args {
 		c.need(n, Shape)
@@ -72,6 +74,7 @@ func withUnknownAttributes(ty cty.Type) cty.Value {
 	return cty.ObjectVal(attributes)
 }
 
+// zipmap asks the value at the position of each key that is, or might be, the wanted one.
 func (c *call) zipmap() {
 	if c.need(0, Whole) && c.args[0].value.IsKnown() {
 		c.step.lose(UnknownKey, "One of the keys that zipmap() gets is unknown, and that hides all the keys of the result.")

@@ -8,6 +8,7 @@ import (
 	"planx/internal/ctyval"
 )
 
+// element asks for the element at the index, which wraps around in both directions.
 func (c *call) element() {
 	list, key := c.args[0].value, anyKey
 	if c.decide(1, c.step.Question.about(Whole)) {
@@ -29,6 +30,7 @@ func (c *call) one() {
 	c.ask(0, c.step.Question.under(anyKey))
 }
 
+// concat counts through the arguments to the element. Past one of unknown length, it could be any.
 func (c *call) concat() {
 	for n := range c.args {
 		c.need(n, Shape)
@@ -56,9 +58,11 @@ type leaf struct {
 	value cty.Value
 }
 
+// flattened lists the leaves of nested sequences in order, each with the keys that lead to it.
 func flattened(v cty.Value, keys []cty.Value, into []leaf) []leaf {
 	v = bare(v)
-	if !ctyval.IsSequence(v.Type()) || !v.IsKnown() || v.IsNull() || Length.open(v) {
+	canBeListed := ctyval.IsSequence(v.Type()) && isContainer(v) && !Length.open(v)
+	if !canBeListed {
 		return append(into, leaf{keys, v})
 	}
 	for _, e := range entries(v) {
@@ -76,16 +80,19 @@ func (c *call) flatten() {
 	atAnyDepth := func(q Question) Question { return q.at(append([]cty.Value{anyDepth}, q.ofMapping().Path...)) }
 	settled := bare(c.step.Value).IsKnown()
 	for _, l := range leaves {
-		if settled {
-			break
+		if settled || !mayBeSequence(l.value) {
+			continue
 		}
-		if mayBeSequence(l.value) && c.ask(0, atAnyDepth(Question{Aspect: Type}).under(l.keys...)) && len(l.keys) > 0 && l.value.Type() == cty.DynamicPseudoType {
+		// Whether it is a sequence decides how many elements it stands for.
+		hasUnknownType := c.ask(0, atAnyDepth(Question{Aspect: Type}).under(l.keys...))
+		isUntypedElement := len(l.keys) > 0 && l.value.Type() == cty.DynamicPseudoType
+		if hasUnknownType && isUntypedElement {
 			c.step.lose(UntypedElement, "flatten() meets an unknown of no known type, which might be a list, so the length of its result is unknown.")
 		}
 	}
 	c.elements(func(key cty.Value, rest Question) {
 		reached := leaves
-		if n, ok := indexOf(key); ok && settled && n >= 0 && n < len(leaves) {
+		if n, ok := indexIn(key, len(leaves)); ok && settled {
 			reached = leaves[n : n+1]
 		}
 		for _, l := range reached {
@@ -128,6 +135,7 @@ func (c *call) sort() {
 	}
 }
 
+// chunklist finds an element by the number of its chunk and its position in that.
 func (c *call) chunklist() {
 	c.need(0, Shape)
 	c.need(1, Whole)
@@ -149,11 +157,14 @@ func (c *call) chunklist() {
 	})
 }
 
+// setproduct finds the element that a cell repeats. In a list the row number tells which, as the last argument
+// changes fastest. A set has no order, so there it is found by its value.
 func (c *call) setproduct() {
 	result := bare(c.step.Value)
 	q := c.step.Question
-	if len(q.Path) == 0 && result.Type().IsSetType() && q.Aspect != Shape && !q.written {
-		return // the elements are the keys
+	asksKeysOfSet := len(q.Path) == 0 && result.Type().IsSetType() && q.Aspect != Shape
+	if asksKeysOfSet && !q.written {
+		return // its keys are its elements, so all of every argument is needed
 	}
 	for n := range c.args {
 		if c.need(n, Length) && c.args[n].value.IsKnown() {
@@ -190,6 +201,7 @@ func (c *call) setproduct() {
 	})
 }
 
+// formatlist asks each list for the element at the same position, and any other argument for all of it.
 func (c *call) formatlist() {
 	c.need(0, Whole)
 	for n := 1; n < len(c.args); n++ {

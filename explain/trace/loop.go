@@ -40,6 +40,7 @@ func (w *walker) loop(s eval.Scope, e *hclsyntax.ForExpr) *loop {
 	})
 }
 
+// forExpression asks the value of just those iterations that give the element, and what decides the keys if they are unknown.
 func (w *walker) forExpression(step *Step, e *hclsyntax.ForExpr) {
 	l, q := w.loop(step.Scope, e), step.Question
 	if q.written && l.answersWritten(step) {
@@ -74,7 +75,7 @@ func (w *walker) forExpression(step *Step, e *hclsyntax.ForExpr) {
 		if grouped {
 			key = positionOf(group, key)
 		}
-		if n, ok := indexOf(key); ok && settled && n >= 0 && n < len(iterations) && q.Path[0].IsKnown() {
+		if n, ok := indexIn(key, len(iterations)); ok && settled && q.Path[0].IsKnown() {
 			iterations = iterations[n : n+1]
 		}
 	}
@@ -135,13 +136,16 @@ func (l *loop) askShape(step *Step) {
 		if l.expr.CondExpr != nil && !l.walk.fails(inner, l.expr.CondExpr) {
 			filter := l.walk.ask(inner, l.expr.CondExpr, Question{})
 			if len(l.kept) == 1 {
-				step.guard(filter)
+				step.guard(filter) // it alone decides whether there is any element
 			}
 			if step.add(filter) != nil && listed {
 				step.lose(UnknownFilter, "The filter %scannot be decided for every element, so which ones are kept is unknown.", l.walk.files.quoted(l.expr.CondExpr, " ")).At = l.expr.CondExpr
 			}
 		}
-		if l.expr.KeyExpr != nil && !l.walk.fails(inner, l.expr.KeyExpr) && step.add(l.walk.ask(inner, l.expr.KeyExpr, Question{})) != nil && listed {
+		if l.expr.KeyExpr == nil || l.walk.fails(inner, l.expr.KeyExpr) {
+			continue
+		}
+		if step.add(l.walk.ask(inner, l.expr.KeyExpr, Question{})) != nil && listed {
 			step.lose(UnknownKey, "The key %sis unknown, and one unknown key hides all the keys of the result.", l.walk.files.quoted(l.expr.KeyExpr, " ")).At = l.expr.KeyExpr
 		}
 	}

@@ -105,7 +105,7 @@ func (w *walker) describeChoice(step *Step, e *hclsyntax.ConditionalExpr) {
 	first, second := w.result(step.Scope, e.TrueResult).Value, w.result(step.Scope, e.FalseResult).Value
 	secret := first.IsMarked() || second.IsMarked()
 	a, b := bare(first), bare(second)
-	containers := a.IsKnown() && b.IsKnown() && !a.IsNull() && !b.IsNull() && a.CanIterateElements() && b.CanIterateElements()
+	containers := isContainer(a) && isContainer(b)
 	switch {
 	case !containers || secret:
 		if !step.Value.Type().IsPrimitiveType() {

@@ -132,19 +132,25 @@ func startsWithKeys(path, start []cty.Value) bool {
 	return len(path) >= len(start) && slices.EqualFunc(path[:len(start)], start, cty.Value.RawEquals)
 }
 
+// inputOrigin blames a root variable that is taken to be unknown, and says which part of it has to be known.
 func (w *walker) inputOrigin(step *Step, value cty.Value) *Step {
 	q := step.Question
 	origin := &Origin{Kind: Input, Address: step.Name + q.PathText(), Range: step.Range, Reason: "is an input of the module", Part: q.Aspect}
-	if ty := typeAt(value.Type(), q.Path); q.Aspect != Null && (ty.IsPrimitiveType() || (ty.IsSetType() && q.Aspect != Shape)) {
+	ty := typeAt(value.Type(), q.Path)
+	hasNoKeysOfItsOwn := ty.IsPrimitiveType() || ty.IsSetType() && q.Aspect != Shape
+	asksStructure := q.Aspect == Shape || q.Aspect == Keys || q.Aspect == Length
+	switch {
+	case hasNoKeysOfItsOwn && q.Aspect != Null:
 		origin.Part = Whole
-	} else if q.Aspect == Shape || q.Aspect == Keys || q.Aspect == Length {
-		if origin.Part = Keys; ctyval.IsSequence(ty) {
-			origin.Part = Length
-		}
+	case asksStructure && ctyval.IsSequence(ty):
+		origin.Part = Length
+	case asksStructure:
+		origin.Part = Keys
 	}
 	return born(step.Scope, origin, value)
 }
 
+// typeAt gives the type of what lies at a path, or the dynamic type if that cannot be told.
 func typeAt(ty cty.Type, path []cty.Value) cty.Type {
 	for _, key := range path {
 		name, named := textOf(key)
@@ -173,10 +179,11 @@ func (w *walker) repetition(step *Step, i *eval.Instance, wantsValue bool, q Que
 	}
 	// The elements of a set are its keys, so they are known as soon as there are instances.
 	isKey := !wantsValue || x.Value.Type().IsSetType()
+	isSetReadAsTuple := x.Value.IsKnown() && x.Value.Type().IsTupleType() // as where a schema is missing
 	switch {
 	case q.written && x.Argument == "count":
 		step.add(supplied(step.Scope, step.Range, "count.index", step.Value, "the number of the instance"))
-	case q.written && (isKey || mayBeSequence(x.Value) && x.Value.IsKnown()):
+	case q.written && (isKey || isSetReadAsTuple):
 		step.add(w.writtenKey(b, key))
 	case !isKey:
 		step.add(w.ask(b.Module.Scope(), x.Expr, q.under(key)))

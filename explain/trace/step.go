@@ -3,13 +3,12 @@ package trace
 import (
 	"slices"
 
-	"planx/eval/funcs"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
+	"planx/eval/funcs"
 )
 
 // Step is one question that had to be asked, with those that it led to. Steps form a graph with no cycles.

@@ -153,7 +153,8 @@ func withoutRepeats(stops []Stop) []Stop {
 	for n := 1; n < len(stops); n++ {
 		a, b := stops[n-1], stops[n]
 		saysNothingElse := a.Label == "" && a.Source != "" && (a.Sentence == "" || b.Role == End)
-		if a.Quote && b.Quote && saysNothingElse && sameLine(a.Range, b.Range) && a.Range.Filename != eval.TypedFile {
+		quoteSameLine := a.Quote && b.Quote && sameLine(a.Range, b.Range)
+		if quoteSameLine && saysNothingElse && a.Range.Filename != eval.TypedFile {
 			stops[n].Lines, stops[n].Sentence = slices.Concat(a.Lines, b.Lines), cmp.Or(b.Sentence, a.Sentence)
 			stops = slices.Delete(stops, n-1, n)
 			n--

@@ -3,13 +3,12 @@ package trace
 import (
 	"slices"
 
-	"planx/eval/funcs"
-
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval"
 	"planx/eval/dialect"
+	"planx/eval/funcs"
 )
 
 // try is the rule for try and can, which give up on the first argument that is not wholly known.
@@ -23,8 +22,10 @@ func (c *call) try() {
 		case w.fails(s, arg):
 			continue
 		case waits:
-			if inner := w.ask(s, arg, c.step.Question); inner.Find(func(s *Step) bool { return s.Kind == Born && s.Range.Overlaps(arg.Range()) }) != nil {
-				c.step.add(inner) // no reference leads to a uuid() in the argument
+			// The references are blamed already, but none leads to an unknown that is born in the argument, as by uuid().
+			isBornInside := func(s *Step) bool { return s.Kind == Born && s.Range.Overlaps(arg.Range()) }
+			if inner := w.ask(s, arg, c.step.Question); inner.Find(isBornInside) != nil {
+				c.step.add(inner)
 			}
 		case w.query.Profile.TryNeedsKnownReferences:
 			c.step.add(w.ask(s, arg, c.step.Question))
@@ -82,7 +83,8 @@ func (w *walker) risks(s eval.Scope, e hclsyntax.Expression) bool {
 	case *hclsyntax.ConditionalExpr:
 		return mayBeNull(e.Condition)
 	case *hclsyntax.ForExpr:
-		return mayBeNull(e.CollExpr) || e.KeyExpr != nil && !e.Group && unknown(e) // two keys may be equal
+		keysMayCollide := e.KeyExpr != nil && !e.Group && unknown(e)
+		return mayBeNull(e.CollExpr) || keysMayCollide
 	case *hclsyntax.TemplateExpr, *hclsyntax.UnaryOpExpr:
 		return slices.ContainsFunc(Operands(e), mayBeNull)
 	}
@@ -105,6 +107,7 @@ func (c *call) describeTry(arg hclsyntax.Expression) {
 	}
 }
 
+// unknownReferences blames what an argument refers to, as early releases look at that and not at its result.
 func (c *call) unknownReferences(arg hclsyntax.Expression) bool {
 	found := false
 	for _, reference := range dialect.References(arg) {

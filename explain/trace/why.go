@@ -263,26 +263,11 @@ func (w *walker) deriveArgument(x *Explanation, i *eval.Instance, path cty.Path)
 	w.addWritten(x, w.attributeAsker(i, path)(Question{written: true}), orderFor(value))
 }
 
-// addWritten gives an explanation the culprits of a trace, and the way to the first.
-func (w *walker) addWritten(x *Explanation, trace *Step, order func(a, b Culprit) int) {
-	if w.addCulprits(x, trace, order); len(x.Culprits) > 0 {
-		x.Lines, x.Derived = x.Culprits[0].Lines(), true
-	}
-}
-
 // addMistakes gives the explanation of an error the culprits of its trace. Its lines still lead to the error itself.
 func (in inquiry) addMistakes(x *Explanation, trace *Step) {
 	var data Explanation
 	in.walk.addCulprits(&data, trace, asMistake)
 	x.Culprits = Combine(&data).Culprits
-}
-
-// orderFor ranks the culprits of a value. One that stands for nothing raises the question who made it so.
-func orderFor(v cty.Value) func(a, b Culprit) int {
-	if v != cty.NilVal && !v.IsMarked() && (v.IsNull() || isEmpty(v)) {
-		return asMistake
-	}
-	return asSource
 }
 
 // answer says why a value is unknown or, if it is known, where it is written. from is its expression, if it has one.

@@ -240,8 +240,9 @@ func (w *walker) pick(step *Step, collection, key cty.Value, askCollection, askK
 	// Either side may hold the mistake. A key is tried first, unless it is plainly the collection that has the slip.
 	missing := w.spelling.findingOfMissing(collection, key)
 	keyStep := askKey(q.about(Whole))
+	isFixedKey := keyStep == nil || keyStep.Kind == Literal
 	switch {
-	case keyStep == nil || keyStep.Kind == Literal || missing.kind == NearMiss && w.files.isRarer(missing.written, missing.key):
+	case isFixedKey, missing.kind == NearMiss && w.files.isRarer(missing.written, missing.key):
 		step.add(askCollection(q.under(key)))
 		step.guard(keyStep)
 	case missing.kind == NearMiss && !collection.IsMarked():

@@ -33,7 +33,7 @@ func (b bodies) written(s eval.Scope, body *config.Body, name string, planned ct
 		return
 	}
 	if !isContainer(planned) { // nothing tells in which order the provider has them, so take that of the source
-		if n, ok := indexOf(key); ok && n >= 0 && n < len(blocks) {
+		if n, ok := indexIn(key, len(blocks)); ok {
 			blocks = blocks[n : n+1]
 		}
 		for _, block := range blocks {
@@ -121,7 +121,7 @@ func (b bodies) blocksLike(blocks []eval.Nested, element entry) []eval.Nested {
 		}
 		return false
 	}
-	if n, ok := indexOf(element.key); ok && n >= 0 && n < len(blocks) && !differs(blocks[n]) {
+	if n, ok := indexIn(element.key, len(blocks)); ok && !differs(blocks[n]) {
 		return blocks[n : n+1]
 	}
 	return slices.DeleteFunc(slices.Clone(blocks), differs)

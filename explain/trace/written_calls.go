@@ -102,7 +102,10 @@ func (c *call) writtenAlternative() {
 		}
 		return !c.passesOver(a.value)
 	})
-	if taken < 0 || !c.args[taken].value.IsKnown() && taken < len(c.args)-1 && c.facts.Flow == funcs.Coalesces {
+	if taken < 0 {
+		return
+	}
+	if mayYetBeEmpty := !c.args[taken].value.IsKnown() && c.facts.Flow == funcs.Coalesces; mayYetBeEmpty && taken < len(c.args)-1 {
 		return
 	}
 	answer := c.step.add(c.question(taken, c.step.Question))
@@ -134,7 +137,9 @@ func (c *call) writtenLookup() {
 	container, key := c.marked(0), c.marked(1)
 	ask := func(n int) func(Question) *Step { return func(q Question) *Step { return c.question(n, q) } }
 	_, exists := elementAt(container, key)
-	if exists || len(c.args) < 3 || !isContainer(container) || !key.IsKnown() || key.IsMarked() {
+	isPlainKey := key.IsKnown() && !key.IsMarked()
+	takesDefault := !exists && len(c.args) > 2 && isContainer(container)
+	if !takesDefault || !isPlainKey {
 		c.w.pick(c.step, container, key, ask(0), ask(1))
 		return
 	}

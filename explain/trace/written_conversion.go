@@ -49,7 +49,8 @@ func (c conversion) keepsEveryPart(q Question) bool {
 	if mentionsObject(c.constraint) {
 		return false
 	}
-	return len(q.Path) == 0 || c.constraint == nil && c.from.Type().IsSetType() && c.from.Type().Equals(c.to.Type())
+	isSameSet := c.from.Type().IsSetType() && c.from.Type().Equals(c.to.Type())
+	return len(q.Path) == 0 || isSameSet
 }
 
 func (c conversion) followType(q Question) {
@@ -150,7 +151,7 @@ func (c conversion) followOptional(element entry, attribute attributeConstraint,
 	inner.source = asked{scoped: scoped{s, attribute.fallback}}
 	inner.ask = func(q Question) *Step {
 		step := c.w.ask(s, attribute.fallback, q)
-		if step != nil && step.Expr == attribute.fallback && step.finding.kind == WrittenValue && step.Kind == Literal {
+		if step != nil && step.Kind == Literal && step.finding.kind == WrittenValue {
 			step.finding = finding{kind: OptionalDefault, key: name}
 		}
 		return step
@@ -184,7 +185,7 @@ func constraintOf(constraint hclsyntax.Expression, key cty.Value) (element attri
 			}
 		}
 	case *hclsyntax.TupleConsExpr:
-		if n, ok := indexOf(key); ok && n >= 0 && n < len(inside.Exprs) {
+		if n, ok := indexIn(key, len(inside.Exprs)); ok {
 			element.constraint = inside.Exprs[n]
 		}
 	default:

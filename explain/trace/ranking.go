@@ -1,0 +1,180 @@
+package trace
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+)
+
+// isIncidental reports whether a culprit is a constant beside the data, as the dash in "${a}-${b}" or the 0 in n > 0.
+func (c Culprit) isIncidental() bool {
+	return c.way.from != nil && c.way.from.step.computes && c.Kind == WrittenValue && !isContainer(c.Value)
+}
+
+// isFallback reports whether a culprit is a constant that stands in, as the null in try(x, null) or the 0 in on ? 1 : 0.
+// When a value is wrong, that is seldom where the mistake is.
+func (c Culprit) isFallback() bool {
+	for at := c.way; at.from != nil && at.from.step.Kind == Expression; at = at.from {
+		if at.from.step.fallback == at.step {
+			return true
+		}
+	}
+	return false
+}
+
+// remoteness orders files by how likely the reader is to have written them.
+type remoteness int
+
+const (
+	inData remoteness = iota // a variable file, or a data file of the reader's own
+	inRootModule
+	inOwnModule
+	inDownloadedModule
+	nowhere
+)
+
+func (c Culprit) remoteness() remoteness {
+	m := c.Step.Scope.Module.Config
+	isSource := c.way.files.query.Config.Files[c.Range.Filename] != nil
+	switch {
+	case c.Kind == Supplied && c.Step.Scope.Instance != nil && isSource, c.Range.Filename == eval.TypedFile:
+		return nowhere
+	case m.Downloaded && (isSource || strings.HasPrefix(c.Range.Filename, m.Dir+"/")):
+		return inDownloadedModule
+	case !isSource:
+		return inData
+	case m.Parent == nil:
+		return inRootModule
+	}
+	return inOwnModule
+}
+
+func flag(set bool) int {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// asSource orders culprits for "where is this written?": the data itself comes first, wherever it is.
+func asSource(a, b Culprit) int {
+	return cmp.Or(
+		a.way.choices-b.way.choices,
+		flag(a.isIncidental())-flag(b.isIncidental()),
+		flag(b.Kind == NearMiss)-flag(a.Kind == NearMiss),
+		int(a.remoteness()-b.remoteness()),
+	)
+}
+
+// suspicion is how well a culprit would explain a wrong value. Less is likelier, field by field.
+type suspicion [4]int
+
+func (c Culprit) suspicion() suspicion {
+	distance := c.way.choices
+	if c.isFallback() || c.isIncidental() {
+		distance += 2
+	}
+	// Most arguments of a module are rightly left unset, so anything that is written says more.
+	plainness := flag(c.Kind != NearMiss) + flag(c.Step.finding.isArgument)
+	return suspicion{flag(c.remoteness() > inRootModule), distance, plainness, int(c.remoteness())}
+}
+
+// asMistake orders culprits for "who made it so?": what the root module and its files pass in comes before what modules do with it.
+func asMistake(a, b Culprit) int {
+	first, second := a.suspicion(), b.suspicion()
+	return slices.Compare(first[:], second[:])
+}
+
+// traced explains a value by the trace of a question from whereWritten.
+func (w *walker) traced(address string, value cty.Value, trace *Step, order func(a, b Culprit) int) *Explanation {
+	x := &Explanation{Address: address, Value: value, Trace: trace}
+	if trace != nil && (trace.Question.written || trace.Kind == Literal) {
+		w.addWritten(x, trace, order)
+	}
+	if x.Derived {
+		return x
+	}
+	return w.explain(address, value, trace, true) // it leads to marks, to errors, or to what is unavailable
+}
+
+func (w *walker) addCulprits(x *Explanation, trace *Step, order func(a, b Culprit) int) {
+	if trace == nil {
+		return
+	}
+	x.candidates = nil
+	for _, end := range waysThrough(trace, w.files) {
+		x.candidates = append(x.candidates, end.culprit())
+	}
+	slices.SortStableFunc(x.candidates, order)
+	x.Culprits = onePerLine(x.candidates)
+}
+
+// onePerLine takes the first culprits that are on different lines.
+func onePerLine(all []Culprit) (taken []Culprit) {
+	for _, c := range all {
+		isTaken := slices.ContainsFunc(taken, func(other Culprit) bool { return sameLine(other.Range, c.Range) })
+		if !isTaken && len(taken) < mostCulprits {
+			taken = append(taken, c)
+		}
+	}
+	return taken
+}
+
+func sameLine(a, b hcl.Range) bool { return a.Filename == b.Filename && a.Start.Line == b.Start.Line }
+
+// Combine makes one explanation of an error from the answers about its operands, any of which may be nil.
+// It keeps the culprits that are likeliest to hold the mistake: of each answer, the best and its equals.
+// An answer that leads only into modules gives way to one that leads to what they are given.
+func Combine(answers ...*Explanation) *Explanation {
+	combined := &Explanation{}
+	var firsts, seconds []Culprit
+	for _, x := range answers {
+		if x == nil {
+			continue
+		}
+		if combined.Trace == nil {
+			*combined = *x
+		}
+		ranked := slices.SortedStableFunc(slices.Values(x.candidates), asMistake)
+		for n, c := range ranked {
+			best, own := ranked[0].suspicion(), c.suspicion()
+			if n == 0 {
+				firsts = append(firsts, c)
+			} else if slices.Equal(best[:3], own[:3]) {
+				seconds = append(seconds, c)
+			}
+		}
+	}
+	if len(firsts) == 0 {
+		return combined
+	}
+	slices.SortStableFunc(firsts, asMistake)
+	if firsts[0].Kind == NearMiss { // a slip of the pen explains all
+		isOther := func(c Culprit) bool { return c.Kind != NearMiss }
+		firsts, seconds = slices.DeleteFunc(firsts, isOther), slices.DeleteFunc(seconds, isOther)
+	}
+	combined.candidates = append(firsts, seconds...)
+	combined.Culprits = onePerLine(combined.candidates)
+	combined.Lines, combined.Derived = combined.Culprits[0].Lines(), true
+	return combined
+}
+
+// addWritten gives an explanation the culprits of a trace, and the way to the first.
+func (w *walker) addWritten(x *Explanation, trace *Step, order func(a, b Culprit) int) {
+	if w.addCulprits(x, trace, order); len(x.Culprits) > 0 {
+		x.Lines, x.Derived = x.Culprits[0].Lines(), true
+	}
+}
+
+// orderFor ranks the culprits of a value. One that stands for nothing raises the question who made it so.
+func orderFor(v cty.Value) func(a, b Culprit) int {
+	if v != cty.NilVal && !v.IsMarked() && (v.IsNull() || isEmpty(v)) {
+		return asMistake
+	}
+	return asSource
+}
