@@ -32,9 +32,6 @@ type Unavailable struct{ Reason string }
 
 func (e *Unavailable) Error() string { return e.Reason }
 
-// Impure is short for [Facts.Impure].
-func Impure(name string) bool { return FactsOf(name).Impure }
-
 // Library is the functions of one release. It is safe for concurrent use.
 type Library struct {
 	profile *profile.Profile
