@@ -254,6 +254,3 @@ func stepName(step cty.PathStep) string {
 	}
 	return addr.Quote(attr.Name)
 }
-
-// PathText prints a path within an object: tags["a.b"], rule[0].port.
-func PathText(path cty.Path) string { return addr.PathText(path) }

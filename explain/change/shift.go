@@ -151,15 +151,3 @@ func newlyKnown(c *plan.Change, before, after cty.Value) []cty.Path {
 	}
 	return paths
 }
-
-// Shifts maps each instance of a block that is shifted within its own count to the key whose values it takes over.
-func Shifts(b *plan.Block, _ []string) map[addr.Key]addr.Key {
-	p := &plan.Plan{Changes: b.Changes}
-	shifts := map[addr.Key]addr.Key{}
-	for _, c := range b.Changes {
-		if shift, found := ShiftOf(p, c); found && shift.Call == "" {
-			shifts[c.Key] = shift.From
-		}
-	}
-	return shifts
-}

@@ -1,8 +1,12 @@
 package check
 
 import (
+	"github.com/hashicorp/hcl/v2"
+
+	"planx/eval"
 	"planx/explain/change/rename"
 	"planx/internal/english"
+	"planx/planread/addr"
 )
 
 // ProbableMove is the kind of a finding that a destroyed object only changed its address.
@@ -23,12 +27,29 @@ func probableMoves(p *pass) (found []*Finding) {
 			Message: "an object is destroyed and created again, and looks only renamed", Detail: rename.Advice(b.Moves),
 		}
 		if len(b.Moves) > 1 {
+			if b.Module == p.q.Config.Root {
+				f.Address = b.From.String()
+			}
 			f.Message = english.Counted(len(b.Moves), "object") + " are destroyed and created again, and look only renamed"
 		}
-		if s, err := p.q.FindScope(first.To.Target()); err == nil {
-			f.Range = s.Instance.Block.DeclRange()
-		}
+		f.Range = renamedBlock(p.q, b)
 		found = append(found, f)
 	}
 	return found
+}
+
+// renamedBlock gives the range of the resource or the module call that a moved block leads to.
+func renamedBlock(q *eval.Query, b *rename.Block) hcl.Range {
+	s, err := q.FindScope(b.Moves[0].To.Target())
+	if err != nil {
+		return hcl.Range{}
+	}
+	block := s.Instance.Block
+	if b.To.Kind == addr.KindModule {
+		depth := len(b.Module.Path) + len(b.To.Module)
+		for len(block.Module.Addr) >= depth {
+			block = block.Module.Caller.Block
+		}
+	}
+	return block.DeclRange()
 }

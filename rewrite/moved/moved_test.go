@@ -17,7 +17,7 @@ func TestPatchAppendsToTheFileOfEachModule(t *testing.T) {
 		"main.tf":          `module "inner" { source = "./inner" }`,
 		"moved.tf":         "\ufeff# Older moves.\r\n# None yet.",
 		"inner/moved.tofu": "# It hides a moved.tf.\n",
-	}), config.Options{Tofu: true})
+	}), config.Options{OpenTofuFiles: true})
 	if err != nil {
 		t.Fatal(err)
 	}

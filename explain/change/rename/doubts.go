@@ -8,34 +8,10 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"planx/explain/change"
-	"planx/explain/compare"
 	"planx/planread/addr"
 	"planx/planread/config"
 	"planx/planread/plan"
 )
-
-// hearing is what is known about all the pairs of one match, when each is judged.
-type hearing struct {
-	search    *search
-	renamings *renamings
-	// named holds the pairs whose name no other object of the state has.
-	named       map[*pair]bool
-	testimonies map[*arrival]testimony
-	// rivals holds, for a paired departure, an unpaired arrival that has turned out to have the same values.
-	rivals map[*stored]*arrival
-	// unpaired holds the arrivals with no pair, under each word of their block's name.
-	unpaired map[string][]*arrival
-	// unlisted holds the families of which the plan leaves out a creation or a destroy.
-	unlisted map[string]bool
-	// rekeyed counts, for each block in which no object stays, the pairs that get another key of for_each.
-	rekeyed map[string]int
-	// onDisk holds the id of each object in the state of a local backend, by address. It is empty if there is none to read.
-	onDisk map[string]string
-
-	// These keep answers that many pairs share.
-	wholeBlocks map[[2]*plan.Block]bool
-	otherOwners map[[2]string]*arrival
-}
 
 // objections are the things that can speak against a pair, the most telling first. Each gives "" if it does not.
 var objections = []func(*hearing, *pair) string{
@@ -67,78 +43,7 @@ func (s *search) doubts() map[*pair]string {
 	return doubts
 }
 
-func (s *search) hear() *hearing {
-	h := &hearing{
-		search: s, renamings: s.renamings(), unlisted: s.unlisted(),
-		named: map[*pair]bool{}, rivals: map[*stored]*arrival{}, rekeyed: map[string]int{}, onDisk: map[string]string{},
-		wholeBlocks: map[[2]*plan.Block]bool{}, otherOwners: map[[2]string]*arrival{}, unpaired: map[string][]*arrival{},
-	}
-	local, _ := s.query.Config.LocalState(s.query.Workspace) // a state that cannot be read says nothing against the plan
-	for _, object := range local {
-		h.onDisk[object.Instance.String()] = object.ID
-	}
-	h.renamings.findConflicts()
-	needUsers := map[*arrival]bool{}
-	for _, p := range s.pairs() {
-		h.named[p] = s.objects.namesake(p.to) == p.from
-		if !h.speaksForItself(p) {
-			needUsers[p.to] = true
-		}
-		if h.swappedKey(p) != nil {
-			h.rekeyed[blockOf(p.from.address)]++
-		}
-	}
-	h.testimonies = s.testimonies(needUsers)
-	for _, f := range s.objects.families {
-		for _, o := range f.stored {
-			if len(h.rekeyed) > 0 && o.destroyed == nil {
-				delete(h.rekeyed, blockOf(o.address))
-			}
-		}
-	}
-	for _, c := range s.classes() {
-		for _, a := range c.arrivals {
-			for word := range strings.SplitSeq(a.address.Resource.Name, "_") {
-				h.unpaired[word] = append(h.unpaired[word], a)
-			}
-		}
-		for _, o := range c.taken {
-			if c.isClosed() {
-				h.rivals[o] = c.arrivals[0]
-			}
-		}
-	}
-	return h
-}
-
-// speaksForItself reports whether a pair's name settles it, whatever uses it.
-func (h *hearing) speaksForItself(p *pair) bool {
-	return (h.named[p] || isLabelled(p.to)) && !p.to.makesUp() && h.swappedKey(p) == nil
-}
-
-// isLabelled reports whether an arrival is a terraform_data with one text for its input, that just one stored object has.
-func isLabelled(a *arrival) bool {
-	return a.family.standIn && slices.ContainsFunc(a.values.leaves.list, func(l leaf) bool {
-		return l.field == a.family.root.child("input") && l.isText() && len(a.family.holders[l]) == 1 && a.planned.leaves.has(l)
-	})
-}
-
-// swappedKey returns the renaming of a key of for_each that a pair follows, or nil.
-func (h *hearing) swappedKey(p *pair) *renaming {
-	if at := slices.IndexFunc(h.renamings.byPair[p], (*renaming).swapsNames); at >= 0 {
-		return h.renamings.byPair[p][at]
-	}
-	return nil
-}
-
-// movesWithModule reports whether other objects show that the pair's module is renamed, as a whole or in part.
-func (h *hearing) movesWithModule(p *pair, wholly bool) bool {
-	sameName := p.from.address.Resource.Name == p.to.address.Resource.Name && p.from.address.Key == p.to.address.Key
-	return sameName && slices.ContainsFunc(h.renamings.byPair[p], func(r *renaming) bool {
-		return !r.isOfKey() && r.anchor != nil && r.anchor != p && (r.isWhole || !wholly)
-	})
-}
-
+// isRefused doubts what the engine would not take.
 func (h *hearing) isRefused(p *pair) string {
 	engine := h.search.query.Profile
 	switch {
@@ -173,12 +78,14 @@ func (h *hearing) isOutdated(p *pair) string {
 	planned := change.TopLevelTexts(p.from.value, "id")
 	_, isTaken := h.onDisk[p.to.created.Address]
 	isSameObject := exists && (id == "" || len(planned) == 0 || planned[0] == id)
-	if len(h.onDisk) > 0 && (!isSameObject || isTaken && p.to.created.Address != p.from.destroyed.PreviousAddress) {
+	isInTheWay := isTaken && p.to.created.Address != p.from.destroyed.PreviousAddress
+	if len(h.onDisk) > 0 && (!isSameObject || isInTheWay) {
 		return "the state has changed since this plan was made, so plan again"
 	}
 	return ""
 }
 
+// isMeantToGo doubts a pair whose old object someone has marked for removal or replacement.
 func (h *hearing) isMeantToGo(p *pair) string {
 	m, address := h.search.query.Config.Root, p.from.address.WithoutKeys()
 	for depth := 0; m != nil; depth++ {
@@ -198,6 +105,7 @@ func (h *hearing) isMeantToGo(p *pair) string {
 	return ""
 }
 
+// isAnotherObject doubts a pair whose values differ by more than an edit.
 func (h *hearing) isAnotherObject(p *pair) string {
 	d := h.search.objects.differenceOf(p.to, p.from)
 	switch {
@@ -228,6 +136,7 @@ func isAnother(d difference) string {
 	return d.decisive + " differs in a way that makes it another object, or replaces it all the same"
 }
 
+// hasOtherNeighbours doubts a pair if other objects whose address changes in the same way are no moves.
 func (h *hearing) hasOtherNeighbours(p *pair) string {
 	for _, r := range h.renamings.byPair[p] {
 		switch {
@@ -276,12 +185,15 @@ func (h *hearing) otherOwner(p *pair) *arrival {
 // skipsCommands doubts a step whose work is its provisioner. The state does not say which command ran,
 // so only the same block, or the same module under a new name, shows that this one has.
 func (h *hearing) skipsCommands(p *pair) string {
-	isSameStep := blockOf(p.from.address) == blockOf(p.to.address) && h.swappedKey(p) == nil || h.movesWithModule(p, false)
-	isRealObject := !p.to.family.standIn && h.named[p]
-	if runsCommands(p.to) && !isSameStep && !isRealObject {
-		return "its provisioner would never run, and the state does not say that the old object ran the same command"
+	if !runsCommands(p.to) {
+		return ""
 	}
-	return ""
+	isSameBlock := blockOf(p.from.address) == blockOf(p.to.address) && h.swappedKey(p) == nil
+	isRealObject := !p.to.family.standIn && h.named[p]
+	if isSameBlock || isRealObject || h.movesWithModule(p, false) {
+		return ""
+	}
+	return "its provisioner would never run, and the state does not say that the old object ran the same command"
 }
 
 // runsCommands reports whether an arrival has a provisioner that runs when it is created.
@@ -306,6 +218,7 @@ func runsCommands(a *arrival) bool {
 	return onDestroy == 0 // an override file has it
 }
 
+// hasOtherUsers doubts a pair if the new object is used, and by nothing that is known to have used the old one.
 func (h *hearing) hasOtherUsers(p *pair) string {
 	t := h.testimonies[p.to]
 	switch {
@@ -336,7 +249,8 @@ func (h *hearing) swapsKeys(p *pair) string {
 		return h.search.objects.isNamedInPlan(u.arrival.pair)
 	})
 	allKeysChange := h.rekeyed[blockOf(p.from.address)] > 1
-	if namedOthers > 0 || isVouchedFor || !p.to.makesUp() && (isNamed || allKeysChange) {
+	showsItself := !p.to.makesUp() && (isNamed || allKeysChange)
+	if namedOthers > 0 || isVouchedFor || showsItself {
 		return ""
 	}
 	return "one key of for_each goes and another comes, and no name shows that they mean the same thing"
@@ -344,7 +258,8 @@ func (h *hearing) swapsKeys(p *pair) string {
 
 // isNextVersion doubts a move such as key_2024 to key_2025, which is how a value is rotated.
 func (h *hearing) isNextVersion(p *pair) string {
-	if h.named[p] && !p.to.makesUp() || h.movesWithModule(p, true) {
+	isNamedThing := h.named[p] && !p.to.makesUp()
+	if isNamedThing || h.movesWithModule(p, true) {
 		return ""
 	}
 	if isRenumbered(p.from.address, p.to.address) {
@@ -353,6 +268,7 @@ func (h *hearing) isNextVersion(p *pair) string {
 	return ""
 }
 
+// hasRivals doubts a pair that may not have been the only fit after all.
 func (h *hearing) hasRivals(p *pair) string {
 	if h.unlisted[familyName(p.to.address.Resource)] {
 		return "the plan failed or was targeted, and leaves out other objects of this type that may fit as well"
@@ -362,30 +278,6 @@ func (h *hearing) hasRivals(p *pair) string {
 		return rival.address.String() + " has the same values too"
 	}
 	return ""
-}
-
-// unlisted finds the families in which the sources make an object come or go, and the plan does not list that.
-func (s *search) unlisted() map[string]bool {
-	q, families := s.query, map[string]bool{}
-	for i := range compare.Instances(q) {
-		r := i.Block.Resource.Addr
-		if r.Mode != addr.Managed || s.objects.families[familyName(r)] == nil {
-			continue
-		}
-		block := q.Plan.Block(i.Block.Module.String(), r)
-		if i.StandsIn() && !q.PlanSucceeded() || !i.StandsIn() && block.Change(i.Key) == nil && block.Object(i.Key) == nil {
-			families[familyName(r)] = true
-		}
-	}
-	for _, object := range q.Plan.Prior {
-		if object.Resource.Mode != addr.Managed || q.Plan.Block(object.ModuleAddress, object.Resource).Change(object.Key) != nil {
-			continue
-		}
-		if _, presence := compare.Find(q, object.Instance()); presence == compare.Absent && object.Deposed == "" {
-			families[familyName(object.Resource)] = true
-		}
-	}
-	return families
 }
 
 // mayChangeProvider doubts a move to a block with an aliased provider, since a plan does not say which configuration

@@ -65,6 +65,9 @@ var quick = []string{
 	"edit-and-chain", "trap-joiner-with-the-same-role", "trap-tenant-with-a-constant",
 }
 
+// intricate are those whose blocks are not plain. With PLANX_FULL, every release must take them.
+var intricate = []string{"module-and-part-renamed", "renamed-inside-a-module", "older-block-has-the-target", "still-declared", "beside-an-implied-move"}
+
 // Each archive has the sources before and after. Its comment lists the moves that the engine must then make,
 // and may give the number of blocks.
 func TestRefactorings(t *testing.T) {
@@ -72,41 +75,50 @@ func TestRefactorings(t *testing.T) {
 	names, _ := filepath.Glob("testdata/*.txtar")
 	for _, file := range names {
 		name := strings.TrimSuffix(filepath.Base(file), ".txtar")
-		if !live.Full() && !slices.Contains(quick, name) {
-			continue
+		for _, release := range live.Releases() {
+			runs := release.Name == "tofu" && slices.Contains(quick, name)
+			if live.Full() {
+				runs = release.Name == "tofu" || slices.Contains(intricate, name)
+			}
+			if runs {
+				t.Run(name+"/"+release.Name, func(t *testing.T) {
+					t.Parallel()
+					checkRefactoring(t, live.Engine(t, release.Name), file)
+				})
+			}
 		}
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			archive, err := txtar.ParseFile(file)
-			if err != nil {
-				t.Fatal(err)
-			}
-			before, after := map[string]string{}, map[string]string{}
-			for _, file := range archive.Files {
-				if name, ok := strings.CutPrefix(file.Name, "before/"); ok {
-					before[name] = string(file.Data)
-				} else {
-					after[name] = string(file.Data)
-				}
-			}
-			found, replanned := refactored(t, live.Engine(t, "tofu"), before, after)
+	}
+}
 
-			var want []string
-			for line := range strings.Lines(string(archive.Comment)) {
-				line = strings.TrimSpace(line)
-				if strings.Contains(line, " -> ") {
-					want = append(want, line)
-				} else if got := fmt.Sprint("blocks ", len(found.Blocks)); strings.HasPrefix(line, "blocks ") && line != got {
-					t.Errorf("got %s, want %s", got, line)
-				}
-			}
-			slices.Sort(want)
-			if diff := cmp.Diff(want, movesIn(replanned)); diff != "" {
-				t.Error(diff)
-			}
-			for _, m := range found.Possible {
-				t.Logf("possible: %s -> %s: %s", m.From, m.To, m.Doubt)
-			}
-		})
+func checkRefactoring(t *testing.T, engine *live.Runner, file string) {
+	archive, err := txtar.ParseFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	before, after := map[string]string{}, map[string]string{}
+	for _, file := range archive.Files {
+		if name, ok := strings.CutPrefix(file.Name, "before/"); ok {
+			before[name] = string(file.Data)
+		} else {
+			after[name] = string(file.Data)
+		}
+	}
+	found, replanned := refactored(t, engine, before, after)
+
+	var want []string
+	for line := range strings.Lines(string(archive.Comment)) {
+		line = strings.TrimSpace(line)
+		if strings.Contains(line, " -> ") {
+			want = append(want, line)
+		} else if got := fmt.Sprint("blocks ", len(found.Blocks)); strings.HasPrefix(line, "blocks ") && line != got {
+			t.Errorf("got %s, want %s", got, line)
+		}
+	}
+	slices.Sort(want)
+	if diff := cmp.Diff(want, movesIn(replanned)); diff != "" {
+		t.Error(diff)
+	}
+	for _, m := range found.Possible {
+		t.Logf("possible: %s -> %s: %s", m.From, m.To, m.Doubt)
 	}
 }
