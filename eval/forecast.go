@@ -96,7 +96,7 @@ func (f *forecast) stored() map[string]cty.Value {
 }
 
 func (f *forecast) attributes(raw plan.Value) map[string]cty.Value {
-	value, _ := f.q.decode(f.instance, raw) // what cannot be read has no attributes, so every argument differs
+	value, _ := f.q.Decode(f.instance, raw) // what cannot be read has no attributes, so every argument differs
 	return ctyval.Attributes(value)
 }
 

@@ -55,7 +55,8 @@ func (q *Query) fromState(i *Instance, prior *plan.Object) *Object {
 	return q.fromPlan(i, &Object{Action: plan.NoOp}, prior.Value)
 }
 
-func (q *Query) decode(i *Instance, raw plan.Value) (cty.Value, error) {
+// Decode reads a value of a plan or a state as an object of an instance's type.
+func (q *Query) Decode(i *Instance, raw plan.Value) (cty.Value, error) {
 	shape := q.Schema(i.Block)
 	if shape != nil {
 		// A schema of another provider version may not fit; the plan's own shapes still do.
@@ -67,7 +68,7 @@ func (q *Query) decode(i *Instance, raw plan.Value) (cty.Value, error) {
 }
 
 func (q *Query) fromPlan(i *Instance, object *Object, raw plan.Value) *Object {
-	value, err := q.decode(i, raw)
+	value, err := q.Decode(i, raw)
 	if err != nil || !value.IsKnown() || value.IsNull() || !ctyval.IsMapping(value.Type()) {
 		object.Value, object.Gap = cty.DynamicVal, "its value in the plan cannot be read"
 		return object

@@ -76,7 +76,7 @@ func (q *Query) predictRead(i *Instance, prior *plan.Object) *Object {
 	}
 	object.Action = plan.NoOp
 	if prior != nil {
-		if value, err := q.decode(i, prior.Value); err == nil && ctyval.Fulfils(value, q.Configuration(i).Value) {
+		if value, err := q.Decode(i, prior.Value); err == nil && ctyval.Fulfils(value, q.Configuration(i).Value) {
 			object.Value = value
 			return object
 		}
@@ -100,7 +100,7 @@ func (q *Query) predictUpdate(i *Instance, prior *plan.Object) *Object {
 		return object
 	}
 	all, changed := ctyval.Attributes(object.Value), map[string]bool{}
-	stored, _ := q.decode(i, prior.Value)
+	stored, _ := q.Decode(i, prior.Value)
 	existing := ctyval.Attributes(stored)
 	for name, value := range ctyval.Attributes(q.Configuration(i).Value) {
 		old, exists := existing[name]

@@ -56,7 +56,7 @@ func (q *Query) changesAt(i *Instance, path cty.Path) bool {
 	if len(path) == 0 || prior == nil {
 		return len(path) == 0 || object.Action == plan.Create
 	}
-	before, err := q.decode(i, prior.Value)
+	before, err := q.Decode(i, prior.Value)
 	if err != nil {
 		return false
 	}

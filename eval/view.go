@@ -95,7 +95,7 @@ func (q *Query) before(i *Instance, planned *Object) (cty.Value, bool) {
 	if planned.Change == nil || planned.Action != plan.Update && !planned.Action.Replaces() {
 		return cty.NilVal, false
 	}
-	value, err := q.decode(i, planned.Change.Before)
+	value, err := q.Decode(i, planned.Change.Before)
 	return value, err == nil
 }
 

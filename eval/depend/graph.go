@@ -207,22 +207,22 @@ func resourceNeeds(n Node) []Node {
 	if !slices.Contains(Referenced(m, append(BodyExpressions(r.Body), r.Count, r.ForEach, r.Enabled)...), n) {
 		needs = slices.DeleteFunc(needs, func(other Node) bool { return other == n })
 	}
-	if p, ok := providerOf(m, r.Provider); ok {
+	if p, ok := ProviderOf(m, r.Provider); ok {
 		needs = append(needs, p)
 	}
 	return needs
 }
 
-// providerOf finds the block of the provider configuration that a module knows by that name: its own, a passed one or an inherited one.
-func providerOf(m *config.Module, name config.ProviderRef) (Node, bool) {
+// ProviderOf finds the block of the provider configuration that a module knows by that name: its own, a passed one or an inherited one.
+func ProviderOf(m *config.Module, name config.ProviderRef) (Node, bool) {
 	if m.Call != nil {
 		if passed, ok := m.Call.Providers[name.String()]; ok {
-			return providerOf(m.Parent, passed)
+			return ProviderOf(m.Parent, passed)
 		}
 	}
 	own := Node{Module: m, Kind: Provider, Name: name.String()}
 	if own.Declared() || m.Call == nil || m.Call.Providers != nil || name.Alias != "" {
 		return own, own.Declared()
 	}
-	return providerOf(m.Parent, name)
+	return ProviderOf(m.Parent, name)
 }
