@@ -127,15 +127,24 @@ func isAt(s *site) func(*trace.Step) bool {
 
 // wayTo lists the steps from the finding down to the site, each followed by its cause on that way.
 func wayTo(s *site) (way []*trace.Step) {
-	leadsThere := func(step *trace.Step) bool { return step.Find(isAt(s)) != nil }
-	for step := s.finding.Explanation.Trace; ; {
-		way = append(way, step)
-		next := slices.IndexFunc(step.Causes, leadsThere)
-		if next < 0 || isAt(s)(step) {
-			return way
+	seen := map[*trace.Step]bool{}
+	var leadsThere func(*trace.Step) bool
+	leadsThere = func(step *trace.Step) bool {
+		if seen[step] {
+			return false
 		}
-		step = step.Causes[next]
+		seen[step] = true
+		if !isAt(s)(step) && !slices.ContainsFunc(step.Causes, leadsThere) {
+			return false
+		}
+		way = append(way, step)
+		return true
 	}
+	if !leadsThere(s.finding.Explanation.Trace) {
+		return []*trace.Step{s.step}
+	}
+	slices.Reverse(way)
+	return way
 }
 
 // otherArms turns into maps what the conditionals around a set could give instead, since the set becomes a map.

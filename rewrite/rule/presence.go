@@ -38,6 +38,9 @@ func presenceTestAt(s *site) presenceTest {
 		if e.Op == hclsyntax.OpLogicalAnd || e.Op == hclsyntax.OpLogicalOr {
 			return bothBlanks(s, e)
 		}
+		if isHalfOfPair(s, e) {
+			return presenceTest{} // one switch answers both
+		}
 		return comparison(s, e)
 	}
 	if call := s.calls("can"); call != nil && len(call.Args) == 1 {
@@ -82,6 +85,19 @@ func bothBlanks(s *site, e *hclsyntax.BinaryOpExpr) presenceTest {
 		return presenceTest{}
 	}
 	return presenceTest{operand: a, whenGiven: whenGiven, never: "null or empty", before: before}
+}
+
+// isHalfOfPair reports whether a comparison is one of the two that [bothBlanks] takes together.
+func isHalfOfPair(s *site, e expression) bool {
+	around := s.nesting(e).Outer().Around
+	return slices.ContainsFunc(around[max(0, len(around)-2):], func(outer expression) bool {
+		chain, ok := outer.(*hclsyntax.BinaryOpExpr)
+		if !ok || (chain.Op != hclsyntax.OpLogicalAnd && chain.Op != hclsyntax.OpLogicalOr) {
+			return false
+		}
+		pair := bothBlanks(s, chain)
+		return pair.operand != nil && pair.before != e
+	})
 }
 
 func comparison(s *site, e *hclsyntax.BinaryOpExpr) presenceTest {
