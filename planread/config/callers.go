@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // mostNeighbours is how many files and directories are looked at in search of other callers.
@@ -23,11 +24,14 @@ type Callers struct {
 	Directories map[string][]string
 	// Terragrunt lists the .hcl files with a source that ends in the module's name. Only Terragrunt can tell if it is that module.
 	Terragrunt map[string][]string
+
+	// loaded holds a func() (*Config, error) for each directory that has been asked for.
+	loaded *sync.Map
 }
 
 // OtherCallers searches the repository that c is in or, outside one, the nearest directory that holds all of c's own modules.
 func (c *Config) OtherCallers() Callers {
-	found := Callers{Directories: map[string][]string{}, Terragrunt: map[string][]string{}}
+	found := Callers{Directories: map[string][]string{}, Terragrunt: map[string][]string{}, loaded: &sync.Map{}}
 	root, err := realDirectory(c.Dir)
 	if err != nil {
 		return found
@@ -131,14 +135,17 @@ func realDirectory(dir string) (string, error) {
 	return filepath.EvalSymlinks(absolute)
 }
 
-// LoadBeside loads another directory, named from c.Dir, as a root. It gives it twice: with the content that the files
-// which the two share have in c, and with the content that they have in edited.
-func (c *Config) LoadBeside(dir string, edited *Config) (before, after *Config, err error) {
+// Load loads one of the directories as a root. It gives it twice: with the content that the files which it shares with
+// c have there, and with the content that they have in edited. It reads each directory once, and is safe for concurrent use.
+func (callers Callers) Load(dir string, c, edited *Config) (before, after *Config, err error) {
 	root, err := realDirectory(c.Dir)
 	if err != nil {
 		return nil, nil, err
 	}
-	other, err := Load(filepath.Join(root, filepath.FromSlash(dir)), Options{OpenTofuFiles: c.options.OpenTofuFiles})
+	load, _ := callers.loaded.LoadOrStore(dir, sync.OnceValues(func() (*Config, error) {
+		return Load(filepath.Join(root, filepath.FromSlash(dir)), Options{OpenTofuFiles: c.options.OpenTofuFiles})
+	}))
+	other, err := load.(func() (*Config, error))()
 	if err != nil {
 		return nil, nil, err
 	}

@@ -57,7 +57,7 @@ func (t *trial) otherUnit(m *config.Module) string {
 }
 
 func (t *trial) tryOtherRoot(dir string) error {
-	before, after, err := t.Before.Config.LoadBeside(dir, t.After.Config)
+	before, after, err := t.OtherCallers().Load(dir, t.Before.Config, t.After.Config)
 	if err != nil {
 		return err
 	}

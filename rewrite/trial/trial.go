@@ -118,7 +118,7 @@ func newTrial(r Rewrite) *trial {
 func Run(r Rewrite) (*Outcome, error) {
 	t := newTrial(r)
 	t.outcome.trial = t
-	steps := []func() error{t.keepsSecrets, t.needsNoMiss, t.trySamples, t.findMoves, t.keepsStoredArguments, t.compareOrder, t.tryUnseenCallers, t.tryOtherRoots}
+	steps := []func() error{t.keepsSecrets, t.needsNoMiss, t.trySamples, t.findMoves, t.keepsStoredArguments, t.compareOrder, t.tryOtherRoots, t.tryUnseenCallers}
 	for _, step := range steps {
 		if err := step(); err != nil {
 			return nil, err
@@ -154,7 +154,7 @@ func (t *trial) trySamples() error {
 	}
 	// A for_each that is refused for its mark has no instances under any sample.
 	if t.rekeys() && !t.outcome.Compared && !t.excludes(rule.SecretKeys) {
-		return errors.New("no sample gives the old instances, so the new ones cannot be compared with them")
+		return errors.New("planx cannot work out the old instances, and so cannot compare the new ones with them")
 	}
 	return nil
 }
