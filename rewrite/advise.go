@@ -108,10 +108,8 @@ func (a adviser) advise(q *eval.Query, cause *check.Cause) Advice {
 
 // freeFirst verifies candidates that free the first finding, the best first, until it has enough that can be written.
 func (a adviser) freeFirst(q *eval.Query, findings []*check.Finding, spending *budget) Advice {
-	switch findings[0].Kind {
-	case check.EngineError, check.InvalidConfiguration, check.UnexplainedFailure, check.FailedAssertion, check.PreventedDestroy:
+	if !hasRules(findings[0].Kind) {
 		return Advice{}
-	default:
 	}
 	list := &shortlist{adviser: a, search: newSearch(a, q, findings, spending)}
 	for range mostSearches {
@@ -130,6 +128,13 @@ func (a adviser) freeFirst(q *eval.Query, findings []*check.Finding, spending *b
 		advice.NoFix = noFix(q, findings[0], list.objection)
 	}
 	return advice
+}
+
+// hasRules reports whether a kind of finding is one that rewrites are for. Any other has a repair, or nothing.
+func hasRules(kind check.Kind) bool {
+	return slices.Contains([]check.Kind{
+		check.UnknownInstances, check.SensitiveInstances, check.ProviderFunctionScope, check.UnknownImport, check.ReplacedByUnknown,
+	}, kind)
 }
 
 // shortlist collects the verified fixes for one finding.

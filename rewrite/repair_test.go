@@ -2,6 +2,8 @@ package rewrite_test
 
 import (
 	"maps"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,6 +12,7 @@ import (
 	"planx/explain/check"
 	"planx/internal/testkit/live"
 	"planx/internal/testkit/opened"
+	"planx/rewrite/repair"
 )
 
 // repairCase is a directory of testdata/repairs.txtar. Its file "want" has the rules and the lines that they add, or is
@@ -75,7 +78,7 @@ func TestRepairs(t *testing.T) {
 
 func TestARepairOfADataFileKeepsItsOtherBytes(t *testing.T) {
 	for _, name := range []string{"slip-in-yaml", "slip-in-tfvars", "yaml-key-with-no-value"} {
-		saved := func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") }
+		saved := func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
 		files := repairCases(t)[name].files
 		plain, _ := repaired(t, files)
 		for file, text := range files {
@@ -106,5 +109,21 @@ func TestEngineRefusesEachMistakeAndPlansItsRepair(t *testing.T) {
 			live.Write(t, dir, after)
 			engine.Must(t, dir, "plan")
 		})
+	}
+}
+
+func TestEachRepairIsInTheManualAndHasAnExample(t *testing.T) {
+	manual, err := os.ReadFile("../docs/fixes.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	examples := slices.Collect(maps.Values(repairCases(t)))
+	for _, r := range repair.All() {
+		if !strings.Contains(string(manual), "| `"+r.Name+"` |") {
+			t.Errorf("the manual lacks %s, which %s", r.Name, r.Doc)
+		}
+		if !slices.ContainsFunc(examples, func(c *repairCase) bool { return strings.HasPrefix(c.want, r.Name+"\n") }) {
+			t.Errorf("%s has no example", r.Name)
+		}
 	}
 }

@@ -67,7 +67,8 @@ func (c *candidate) includes(other *candidate) bool {
 // search tries proposals, one at a time and then on top of one another.
 type search struct {
 	start *eval.Query
-	// unedited is start, judged as an edit is: by evaluating, where the plan would vouch.
+	// unedited is start as a variation with no edit. A check of that evaluates the sources, as it does those of a
+	// candidate, where a check of start would take the plan's word.
 	unedited *eval.Query
 	findings []*check.Finding
 	adviser  adviser
@@ -83,10 +84,10 @@ func newSearch(a adviser, q *eval.Query, findings []*check.Finding, spending *bu
 	return &search{start: q, findings: findings, adviser: a, budget: spending, refuted: map[[sha256.Size]byte]bool{}}
 }
 
-// run gives the candidates that free the first finding, the best first.
-func (s *search) run() []*candidate {
+// run gives the candidates that free the first finding, the best first. It tries all single proposals, then each on top
+// of those that did not free it, and so on.
+func (s *search) run() (found []*candidate) {
 	s.seen, s.own, s.upstream = maps.Clone(s.refuted), mostTries, mostUpstreamTries
-	var found []*candidate
 	level := []*candidate{{result: s.start, standing: s.findings}}
 	for range mostEdits {
 		var next []*candidate
@@ -94,25 +95,46 @@ func (s *search) run() []*candidate {
 			if !s.mayTry(base) {
 				continue
 			}
-			proposals := append(rule.Propose(base.result, base.standing, s.adviser.lengths), atcall.Propose(base.result, base.standing[0])...)
-			slices.SortStableFunc(proposals, func(a, b *rule.Proposal) int { return cmp.Or(a.Safety.Rank()-b.Safety.Rank(), a.Size()-b.Size()) })
-			for _, p := range proposals {
-				c := &candidate{proposals: append(slices.Clip(base.proposals), p), upstream: base.upstream || p.Upstream(base.result.Config)}
-				switch {
-				case slices.ContainsFunc(found, c.includes) || !s.try(base, c):
-				case c.freesFirst:
+			for _, p := range s.proposalsOn(base) {
+				c := base.extended(p)
+				// More edits on top of a series that is enough would only make a worse fix.
+				if slices.ContainsFunc(found, c.includes) || !s.try(base, c) {
+					continue
+				}
+				if c.freesFirst {
 					found = append(found, c)
-				default:
+				} else {
 					next = append(next, c)
 				}
 			}
 		}
 		level = next
 	}
-	slices.SortStableFunc(found, func(a, b *candidate) int {
-		return cmp.Or(a.safety().Rank()-b.safety().Rank(), len(b.freed)-len(a.freed), a.intrusion()-b.intrusion(), a.size()-b.size())
-	})
+	slices.SortStableFunc(found, compareCandidates)
 	return found
+}
+
+// proposalsOn lists the safest and the smallest first, since the tries may run out.
+func (s *search) proposalsOn(base *candidate) []*rule.Proposal {
+	proposals := slices.Concat(rule.Propose(base.result, base.standing, s.adviser.lengths), atcall.Propose(base.result, base.standing[0]))
+	slices.SortStableFunc(proposals, func(a, b *rule.Proposal) int {
+		return cmp.Or(a.Safety.Rank()-b.Safety.Rank(), a.Size()-b.Size())
+	})
+	return proposals
+}
+
+// extended gives a candidate with one more proposal, not yet evaluated.
+func (c *candidate) extended(p *rule.Proposal) *candidate {
+	return &candidate{proposals: append(slices.Clip(c.proposals), p), upstream: c.upstream || p.Upstream(c.result.Config)}
+}
+
+func compareCandidates(a, b *candidate) int {
+	return cmp.Or(
+		a.safety().Rank()-b.safety().Rank(),
+		len(b.freed)-len(a.freed),
+		a.intrusion()-b.intrusion(),
+		a.size()-b.size(),
+	)
 }
 
 func (s *search) triesLeft(c *candidate) *int {
@@ -122,10 +144,12 @@ func (s *search) triesLeft(c *candidate) *int {
 	return &s.own
 }
 
-// mayTry reports whether there is room for a candidate, or for one on top of it, and notes if there is not.
+// mayTry reports whether the budget allows one more candidate like c. If not, it records that the search was cut short.
 func (s *search) mayTry(c *candidate) bool {
 	may := s.start.Err() == nil && *s.triesLeft(c) > 0 && !s.budget.spent()
-	s.budget.cutShort = s.budget.cutShort || !may && !c.upstream
+	if !may && !c.upstream {
+		s.budget.cutShort = true
+	}
 	return may
 }
 

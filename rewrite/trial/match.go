@@ -19,8 +19,8 @@ type likeness struct {
 	holds  func(old, i *eval.Instance) bool
 }
 
-// match gives each instance that has no partner yet the original that the rule names, or else the first free one that is
-// like it, the closest likeness first. It reports whether another would have done as well.
+// match finds the originals of the instances that have no partner yet. It goes first by the rule's table of old keys,
+// then by element and arguments together, then by either alone. guessed says that some instance had two equal choices.
 func (w *worlds) match(originals, instances []*eval.Instance, partners map[*eval.Instance]*eval.Instance) (guessed bool) {
 	taken := map[*eval.Instance]bool{}
 	for _, old := range partners {
