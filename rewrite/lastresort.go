@@ -15,7 +15,7 @@ func (s *search) lastResort() (found []*candidate) {
 	s.seen, s.own, s.upstream = maps.Clone(s.refuted), mostTries, mostUpstreamTries
 	base := &candidate{result: s.start, standing: s.findings}
 	for _, p := range rule.LastResort(s.start, s.findings) {
-		c := base.extended(p)
+		c := &candidate{proposals: []*rule.Proposal{p}, upstream: p.Upstream(s.start.Config)}
 		if s.try(base, c) && c.freesFirst {
 			found = append(found, c)
 		}

@@ -63,7 +63,7 @@ func forEachSet(m mistake) []Repair {
 // alignArms works because a for expression, unlike a conditional, lets its elements have different types.
 func alignArms(m mistake) []Repair {
 	choice, ok := m.diagnosis.Expr.(*hclsyntax.ConditionalExpr)
-	if !ok || m.diagnosis.Kind != diagnose.WrongType || !m.isSource(choice.Range()) {
+	if !ok || m.diagnosis.Misspelling != nil || !m.isSource(choice.Range()) {
 		return nil
 	}
 	condition, full, empty := m.text(choice.Condition.Range()), choice.TrueResult, choice.FalseResult
@@ -79,8 +79,9 @@ func alignArms(m mistake) []Repair {
 		names = append(names, name)
 	}
 	collection := m.q.Eval(m.diagnosis.Scope, full).Value.Type()
-	// Where data has objects beside other things, it is the data that is wrong, and a filter would only hide that.
-	if _, isRecord := ref.Unwrap(full).(*hclsyntax.ObjectConsExpr); !isRecord && !holdsOnlyMappings(collection) {
+	// Where data has objects beside other things, or one that lacks an attribute, a filter would only hide the mistake.
+	dataIsSound := m.diagnosis.Kind == diagnose.WrongType && holdsOnlyMappings(collection)
+	if _, isWrittenOut := writtenLength(full); !isWrittenOut && !dataIsSound {
 		return nil
 	}
 	var loop string
@@ -110,14 +111,20 @@ func holdsOnlyMappings(ty cty.Type) bool {
 	return true
 }
 
-func isEmptyConstructor(e hclsyntax.Expression) bool {
+// writtenLength is false for anything but a [...] or a {...}.
+func writtenLength(e hclsyntax.Expression) (int, bool) {
 	switch e := ref.Unwrap(e).(type) {
 	case *hclsyntax.ObjectConsExpr:
-		return len(e.Items) == 0
+		return len(e.Items), true
 	case *hclsyntax.TupleConsExpr:
-		return len(e.Exprs) == 0
+		return len(e.Exprs), true
 	}
-	return false
+	return 0, false
+}
+
+func isEmptyConstructor(e hclsyntax.Expression) bool {
+	length, isWrittenOut := writtenLength(e)
+	return isWrittenOut && length == 0
 }
 
 func sensitiveOutput(m mistake) []Repair {
