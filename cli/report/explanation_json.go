@@ -60,16 +60,10 @@ type linkJSON struct {
 
 // positionJSON names a file as the user has it.
 func (p *Page) positionJSON(r hcl.Range) placeJSON {
-	at := placeOf(r)
-	at.File = p.project.FileName(at.File)
-	return at
-}
-
-func placeOf(r hcl.Range) placeJSON {
 	if r.Filename == eval.TypedFile {
 		return placeJSON{}
 	}
-	return placeJSON{r.Filename, r.Start.Line}
+	return placeJSON{p.project.FileName(r.Filename), r.Start.Line}
 }
 
 func (p *Page) gapJSON(s *trace.Step) stepJSON {

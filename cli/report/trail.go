@@ -171,6 +171,12 @@ func (p *Page) otherCulprits(x *trace.Explanation, most int) {
 	if len(others) > 0 && (x.Derived || x.Verdict == trace.Secret) {
 		others = others[1:]
 	}
+	isQuoted := func(c trace.Culprit) bool {
+		return c.Kind == trace.WrittenValue && slices.ContainsFunc(x.Lines, func(line trace.Line) bool {
+			return x.Derived && line.Role != trace.Pass && line.Range.Overlaps(c.Range)
+		})
+	}
+	others = slices.DeleteFunc(slices.Clone(others), isQuoted)
 	for _, c := range others[:min(most, len(others))] {
 		label := present.Safe("also from:")
 		switch {

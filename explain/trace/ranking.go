@@ -16,6 +16,12 @@ func (c Culprit) isIncidental() bool {
 	return c.way.from != nil && c.way.from.step.computes && c.Kind == WrittenValue && !isContainer(c.Value)
 }
 
+// isPadding reports whether a culprit is only white space beside the data, as a line end in a template is.
+func (c Culprit) isPadding() bool {
+	text, isText := textOf(c.Value)
+	return isText && c.isIncidental() && !c.Value.IsMarked() && strings.TrimSpace(text) == ""
+}
+
 // isFallback reports whether a culprit is a constant that stands in, as the null in try(x, null) or the 0 in on ? 1 : 0.
 // When a value is wrong, that is seldom where the mistake is.
 func (c Culprit) isFallback() bool {
@@ -117,6 +123,9 @@ func (w *walker) addCulprits(x *Explanation, trace *Step, order func(a, b Culpri
 // onePerLine takes the first culprits that are on different lines.
 func onePerLine(all []Culprit) (taken []Culprit) {
 	for _, c := range all {
+		if len(taken) > 0 && c.isPadding() {
+			continue
+		}
 		isTaken := slices.ContainsFunc(taken, func(other Culprit) bool { return sameLine(other.Range, c.Range) })
 		if !isTaken && len(taken) < mostCulprits {
 			taken = append(taken, c)

@@ -104,7 +104,7 @@ func foldedStop(run, rest []Line) Stop {
 	named := slices.DeleteFunc(slices.Clone(run), func(line Line) bool { return line.Role != Pass })
 	for last := len(named) - 1; last >= 0 && len(rest) > 0; last-- {
 		next := rest[0]
-		isQuotedNext := last == 0 && next.Role == Turn && sameLine(named[0].Range, next.Range)
+		isQuotedNext := last == 0 && (next.Role == Turn || next.Role == Spread) && sameLine(named[0].Range, next.Range)
 		if named[last].Expression != next.Expression && !isQuotedNext {
 			break
 		}

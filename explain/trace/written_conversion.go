@@ -83,19 +83,17 @@ func kindOf(ty cty.Type) string {
 	return ty.FriendlyName()
 }
 
+// followMissing asks who left a key out. If the constraint lists the attributes, it is the constraint.
 func (c conversion) followMissing(key cty.Value, q Question) {
-	name, _ := textOf(key)
-	if _, given := elementAt(c.from, key); given && c.to.Type().IsObjectType() && c.constraint != nil {
-		c.step.add(literal(c.step.Scope, c.constraint.Range(), c.to, finding{kind: DroppedByType, key: name}))
-		c.step.Causes[len(c.step.Causes)-1].Variable = c.step.Variable
+	if constructor, ok := c.constraint.(*hclsyntax.FunctionCallExpr); !ok || constructor.Name != "object" {
+		c.step.add(c.ask(q))
 		return
 	}
-	if c.to.Type().IsObjectType() && c.constraint != nil { // nobody could have given it
-		missing := c.w.spelling.findingOfMissing(c.to, key)
-		c.step.add(literal(c.step.Scope, c.constraint.Range(), c.to, missing))
-		return
+	end := literal(c.step.Scope, c.constraint.Range(), c.to, c.w.spelling.findingOfMissing(c.to, key))
+	if _, isGiven := elementAt(c.from, key); isGiven {
+		end.finding, end.Variable = finding{kind: DroppedByType, key: end.finding.key}, c.step.Variable
 	}
-	c.step.add(c.ask(q))
+	c.step.add(end)
 }
 
 func (c conversion) followElement(element entry, rest Question) {

@@ -75,7 +75,7 @@ func (v variable) findGiven() input {
 	outside := func(note string) input {
 		return input{value: r.Value, ask: func(q Question) *Step {
 			part, _ := q.partOf(r.Value)
-			return supplied(v.module.Scope(), v.decl.DeclRange, v.step.Name, part, note)
+			return supplied(v.module.Scope(), v.decl.DeclRange, "", part, note) // it is named by the variable and the path
 		}}
 	}
 	switch {
