@@ -2,6 +2,7 @@ package secret
 
 import (
 	"iter"
+	"maps"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -53,7 +54,7 @@ func (s *Secrets) Values() (values []cty.Value) {
 	if !s.hasSources() || s.derived().planned == nil {
 		return nil
 	}
-	w, q := s.written(), query(s.derived().planned)
+	w, q, marking := s.written(), query(s.evaluator), query(s.derived().planned)
 	nodes := map[depend.Node]bool{}
 	for n := range w.declarations {
 		nodes[n] = true
@@ -65,14 +66,15 @@ func (s *Secrets) Values() (values []cty.Value) {
 		// A plan has these itself, but for the write-only ones. Leaving them out spares a large plan their evaluation.
 		nodes[n] = !s.evaluator.PlanSucceeded() || !s.evaluator.PlanIsCurrent() || setsWriteOnly(w.arguments[n])
 	}
-	for n := range s.derived().echoed {
-		nodes[n] = true
-	}
+	maps.Copy(nodes, s.derived().echoed)
 	for _, n := range w.marking {
 		nodes[n] = true
 	}
 	for n, isWanted := range nodes {
-		if isWanted {
+		switch {
+		case s.derived().echoed[n]:
+			values = append(values, w.valuesOf(marking, n)...)
+		case isWanted: // the work is then shared with all other questions
 			values = append(values, w.valuesOf(q, n)...)
 		}
 	}
@@ -94,7 +96,7 @@ func (w *written) valuesOf(q *eval.Query, n depend.Node) (values []cty.Value) {
 	for _, m := range q.Modules(n.Module) {
 		switch n.Kind {
 		case depend.Variable, depend.Local, depend.Output:
-			values = append(values, q.Declared(m, n).Value)
+			values = append(values, withPartsMarked(q.Declared(m, n).Value, w.declarations[n], mark.Sensitive))
 		case depend.Resource:
 			for _, i := range q.InstancesOrStandIn(m.Block(n)) {
 				values = append(values, withPartsMarked(q.Configuration(i).Value, sensitive, mark.Sensitive))

@@ -47,9 +47,15 @@ func (s *Secrets) readersOfUnmarked() map[depend.Node]bool {
 			}
 		}
 	}
-	w := s.written()
-	for n := range w.declarations {
-		visit(n)
+	w, q := s.written(), query(s.evaluator)
+	for n, u := range w.declarations {
+		holdsOne := func(m *eval.Module) bool {
+			v := q.Declared(m, n).Value
+			return !withPartsMarked(v, u, withheld).RawEquals(v)
+		}
+		if isDeclaredSecret(n) || slices.ContainsFunc(q.Modules(n.Module), holdsOne) {
+			visit(n)
+		}
 	}
 	for n := range w.arguments {
 		readers[n] = true

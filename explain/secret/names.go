@@ -45,6 +45,9 @@ var secretEndings = []string{
 	"access_key", "api_key", "client_key", "customer_key", "encrypted_key", "host_key", "preshared_key", "private_key", "raw_key", "secret_key", "shared_key",
 }
 
+// switchWords start the names of the flags that are about a secret, such as generate_secret.
+var switchWords = []string{"allow", "create", "enable", "generate", "has", "is", "manage", "require", "use"}
+
 // payloads are the arguments that hold the secret of a resource type or a nested block that is made to keep one.
 var payloads = []string{"value", "values", "content", "data", "binary_data", "data_json"}
 
@@ -65,11 +68,13 @@ func namesSecret(holder, argument string) bool {
 }
 
 func hasSecretEnding(name string) bool {
-	if name == "creation_token" { // it only names a request
+	firstWord, _, _ := strings.Cut(name, "_")
+	if name == "creation_token" || slices.Contains(switchWords, firstWord) { // the former only names a request
 		return false
 	}
 	return slices.ContainsFunc(secretEndings, func(ending string) bool {
-		return name == ending || strings.HasSuffix(name, "_"+ending)
+		start, ends := strings.CutSuffix(name, ending)
+		return ends && (start == "" || strings.HasSuffix(start, "_"))
 	})
 }
 

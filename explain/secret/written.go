@@ -3,6 +3,7 @@ package secret
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -56,19 +57,22 @@ func (s *Secrets) findWritten() *written {
 			}
 		}
 	}
-	if secret.mayAlsoBeClear() {
+	if secret.reachesWhatIsWritten() {
 		for m := range q.Config.Root.All() {
 			w.followClear(q, m, clear, s.other)
 		}
+	} else {
+		maps.DeleteFunc(secret.declarations, func(n depend.Node, _ []part) bool { return !isDeclaredSecret(n) })
 	}
 	w.keep(q, secret, clear)
 	return w
 }
 
-// mayAlsoBeClear spares most configurations the walk from all their other arguments.
-func (f *flow) mayAlsoBeClear() bool {
+// reachesWhatIsWritten reports whether the walk came to a literal, a file, or an input that is not declared secret.
+// In many configurations it finds only nulls and resources, and the walk from all the other arguments is then spared.
+func (f *flow) reachesWhatIsWritten() bool {
 	for n := range f.declarations {
-		if !isDeclaredSecret(n) {
+		if n.Kind == depend.Variable && n.Module.Call == nil && !isDeclaredSecret(n) {
 			return true
 		}
 	}
