@@ -24,7 +24,7 @@ import (
 // viewings need no sources.
 var viewings = [][]string{
 	{"show"}, {"show", "--diff", "--unchanged"}, {"show", "terraform_data.echo"}, {"show", "output.token"}, {"show", "random_id.nameb"},
-	{"check"}, {"check", "--full"}, {"__complete", "show", ""},
+	{"check"}, {"check", "--full"}, {"__complete", "show", ""}, {"review", "--full"}, {"moves"},
 }
 
 var questions = [][]string{
@@ -37,6 +37,7 @@ var questions = [][]string{
 	{"why", "local.document", "--full"}, {"why", "local.session"}, {"why", "var.token"}, {"why", "var.plain"}, {"why", "local.beside"},
 	{"why", "var.certificate"}, {"why", "module.vault.var.secret"}, {"why", "output.token"}, {"why", "local.hostile"},
 	{"why", "local_sensitive_file.written.content"}, {"why", "var.accounts.missing"},
+	{"why", "terraform.tfvars:1"}, {"why", "terraform.tfvars:2"}, {"why", "terraform.tfvars:3"}, {"why", "terraform_data.echo.input.accounts"},
 	{"eval", "[var.token, var.accounts, var.pin, var.session, var.plain, var.certificate, module.vault, local.hostile]"},
 	{"eval", "[local.shouted, local.encoded, local.reversed, local.session, local.document, var.pin + 1]"},
 	{"eval", "[terraform_data.echo, local_sensitive_file.fed, random_password.admin, random_id.named]"},
@@ -55,7 +56,7 @@ func formatsOf(command string) []string {
 	switch command {
 	case "check":
 		return []string{"text", "json", "markdown", "sarif"}
-	case "show":
+	case "show", "review":
 		return []string{"text", "json", "markdown"}
 	case "__complete":
 		return []string{"text"}
@@ -69,15 +70,16 @@ func TestNothingPlantedGetsThrough(t *testing.T) {
 	for name, way := range map[string]struct {
 		flags   []string
 		sources bool
+		turn    int
 	}{
-		"plan":        {[]string{"--plan", "plan.json"}, true},
-		"log":         {[]string{"--plan", "log.jsonl"}, true},
-		"state":       {[]string{"--plan", "state.json"}, true},
-		"no plan":     {[]string{"--no-plan", "--engine", "tofu@1.11.5"}, true},
-		"schemas":     {[]string{"--no-plan", "--engine", "tofu@1.11.5", "--schema", opened.SchemaFile(t)}, true},
-		"plan alone":  {[]string{"--plan", "plan.json"}, false},
-		"state alone": {[]string{"--plan", "state.json"}, false},
-		"log alone":   {[]string{"--plan", "log.jsonl"}, false},
+		"plan":        {[]string{"--plan", "plan.json"}, true, 0},
+		"log":         {[]string{"--plan", "log.jsonl"}, true, 1},
+		"state":       {[]string{"--plan", "state.json"}, true, 2},
+		"no plan":     {[]string{"--no-plan", "--engine", "tofu@1.11.5"}, true, 3},
+		"schemas":     {[]string{"--no-plan", "--engine", "tofu@1.11.5", "--schema", opened.SchemaFile(t)}, true, 4},
+		"plan alone":  {[]string{"--plan", "plan.json"}, false, 5},
+		"state alone": {[]string{"--plan", "state.json"}, false, 6},
+		"log alone":   {[]string{"--plan", "log.jsonl"}, false, 7},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -85,8 +87,12 @@ func TestNothingPlantedGetsThrough(t *testing.T) {
 			if way.sources {
 				commands = slices.Concat(viewings, questions)
 			}
-			for _, command := range commands {
-				for _, format := range formatsOf(command[0]) {
+			for i, command := range commands {
+				formats := formatsOf(command[0])
+				if !live.Full() { // each way takes one format of each command, and all the ways together take every one
+					formats = formats[(i+way.turn)%len(formats):][:1]
+				}
+				for _, format := range formats {
 					cmd := planx(t, dir, slices.Concat(command[:1], way.flags, []string{"--format", format}, command[1:])...)
 					if command[0] == "__complete" {
 						cmd = planx(t, dir, slices.Concat(command[:2], way.flags, command[2:])...)

@@ -31,6 +31,10 @@ func TestRandomKeysAndSizesKeepTheScreenSafe(t *testing.T) {
 			steps = append(steps, binding.Keys[:1])
 		}
 	}
+	presses := 12
+	if live.Full() {
+		presses = 80
+	}
 	styling := regexp.MustCompile("\x1b\\[[0-9;]*m")
 	rapid.Check(t, func(r *rapid.T) {
 		o := project.Options{Dir: t.TempDir(), Engine: "tofu@1.11.5"}
@@ -44,7 +48,7 @@ func TestRandomKeysAndSizesKeepTheScreenSafe(t *testing.T) {
 		d := drive(t, o)
 		d.settings.ASCII = rapid.Bool().Draw(r, "ascii")
 		d.restyle()
-		for range 80 {
+		for range presses {
 			switch at := (tea.Mouse{X: rapid.IntRange(0, d.width).Draw(r, "x"), Y: rapid.IntRange(0, d.height).Draw(r, "y")}); rapid.IntRange(0, 15).Draw(r, "kind") {
 			case 13:
 				d.Update(tea.WindowSizeMsg{Width: rapid.IntRange(1, 200).Draw(r, "width"), Height: rapid.IntRange(1, 60).Draw(r, "height")})

@@ -1,0 +1,77 @@
+package outline_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"planx/explain/present"
+	"planx/keymap"
+	"planx/tui/look"
+	"planx/tui/outline"
+)
+
+type node = outline.Node[int]
+
+func row(text present.Safe, children ...*node) *node {
+	return (&node{Text: look.Text(look.Plain, text)}).With(children...)
+}
+
+func tree() []*node { return []*node{row("a", row("a1"), row("a2", row("deep"))), row(""), row("b")} }
+
+func shown(t *testing.T, roots []*node, place outline.Place, width, height int) *outline.Model[int] {
+	m := outline.New(t.Context(), roots, place)
+	m.Resize(width, height)
+	return m
+}
+
+func press(m *outline.Model[int], actions ...keymap.Action) {
+	for _, action := range actions {
+		if folded := m.Update(action); folded != nil {
+			m.Unfold(folded)
+		}
+	}
+}
+
+func want(t *testing.T, m *outline.Model[int], screen string) {
+	t.Helper()
+	theme := look.NewTheme(look.AnyBackground, false)
+	var lines []string
+	for _, line := range m.View(&theme, false, true) {
+		lines = append(lines, strings.TrimRight(ansi.Strip(line), " "))
+	}
+	if got := strings.TrimRight(strings.Join(lines, "|"), "|"); got != screen {
+		t.Errorf("got  %s\nwant %s", got, screen)
+	}
+}
+
+func TestUnfoldingAndMoving(t *testing.T) {
+	m := shown(t, tree(), outline.Place{}, 20, 8)
+	press(m, keymap.Down)
+	want(t, m, " ▸ a||▌  b") // a blank row is passed over
+	press(m, keymap.Top, keymap.Expand, keymap.Expand, keymap.Down)
+	want(t, m, " ▾ a|     a1|▌  ▸ a2||   b")
+	press(m, keymap.Collapse, keymap.Collapse)
+	want(t, m, "▌▸ a||   b")
+}
+
+func TestAPlaceHoldsForRowsThatAreBuiltAnew(t *testing.T) {
+	m := shown(t, tree(), outline.Place{}, 20, 8)
+	press(m, keymap.Expand, keymap.Down, keymap.Down)
+	want(t, shown(t, append([]*node{row("new")}, tree()...), m.Place(), 20, 8), "   new| ▾ a|     a1|▌  ▸ a2||   b")
+}
+
+func TestRevealingWhatIsFound(t *testing.T) {
+	m := shown(t, tree(), outline.Place{}, 20, 2)
+	isDeep := func(n *node) bool { return n.Text.String() == "deep" }
+	m.Reveal(outline.Find(t.Context(), m.Roots(), isDeep, func(*node) bool { return true }))
+	want(t, m, "   ▾ a2|▌      deep")
+}
+
+func TestASideThatIsKeptIsNeverLost(t *testing.T) {
+	cut, wrapped := row("a rather long text"), row("a rather long text")
+	cut.Side, cut.KeepSide = look.Text(look.Faint, "3 updated"), true
+	wrapped.Side, wrapped.KeepSide, wrapped.Wrap = look.Text(look.Faint, "main.tf:3"), true, true
+	want(t, shown(t, []*node{cut, wrapped}, outline.Place{}, 22, 4), "▌a rather…  3 updated| a rather long text|            main.tf:3")
+}
