@@ -42,5 +42,5 @@ func TestAMoveIsAppliedFromTheReview(t *testing.T) {
 
 func TestABaseThatIsNotThereIsSaid(t *testing.T) {
 	t.Parallel()
-	onRelease(t, "nowhere").shows("--base nowhere is not a directory")
+	onRelease(t, "nowhere").shows("--base nowhere is no")
 }

@@ -174,11 +174,7 @@ func (l Line) Wrap(width, hang int) []Line {
 	for start, indent := 0, 0; start < len(text); indent = hang {
 		length := fitting(text[start:], width-indent)
 		if start+length < len(text) {
-			space := strings.LastIndexByte(text[start:start+length+1], ' ')
-			word, _, _ := strings.Cut(text[start+space+1:min(start+space+1+width, len(text))], " ")
-			if space > length/2 || space > 0 && len(word) <= width-hang {
-				length = space
-			}
+			length = breakWithin(text[start:], length, width-hang)
 		}
 		if length == 0 {
 			return append(rows, l.Slice(start, len(text)).Cut(width))
@@ -189,4 +185,21 @@ func (l Line) Wrap(width, hang int) []Line {
 		}
 	}
 	return rows
+}
+
+// breakWithin picks where a row ends that has room for so many bytes of a longer text. That is at a space, unless the word
+// after it is too long for the next row too. Such a word is broken after its punctuation, if it has any.
+func breakWithin(text string, room, nextRoom int) int {
+	space := strings.LastIndexByte(text[:room+1], ' ')
+	word, _, _ := strings.Cut(text[space+1:min(space+2+nextRoom, len(text))], " ")
+	if space > 0 && len(word) <= nextRoom {
+		return space
+	}
+	if mark := strings.LastIndexAny(text[:room], "./,:]-"); mark > space {
+		return mark + 1
+	}
+	if space > room/2 {
+		return space
+	}
+	return room
 }

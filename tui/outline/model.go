@@ -27,7 +27,7 @@ type Model[T any] struct {
 // row is one line of the screen.
 type row[T any] struct {
 	node   *Node[T]
-	part   look.Line // of a wrapped node
+	part   look.Line // of the text of a wrapped node, or of a side that takes several lines
 	parent int32     // the index of the parent's first row, or -1
 	depth  int16
 	last   bool
@@ -53,7 +53,7 @@ func (m *Model[T]) Overflows() bool { return len(m.rows) > m.height }
 
 // Resize fits the model to a box.
 func (m *Model[T]) Resize(width, height int) {
-	first, rewrap := m.height == 0, width != m.width
+	first, rewrap := m.height == 0, width != m.width || m.Columns && height != m.height
 	m.width, m.height = width, height
 	if rewrap {
 		m.layOut(m.Current())
@@ -108,7 +108,7 @@ func (m *Model[T]) Update(action keymap.Action) (unloaded *Node[T]) {
 func (m *Model[T]) step(direction int) {
 	for i, moved := m.cursor+direction, 1; i >= 0 && i < len(m.rows); i, moved = i+direction, moved+1 {
 		r := m.rows[i]
-		if r.later && moved <= 2*scrollMargin && i < len(m.rows)-1 {
+		if r.later && (!r.node.Wrap || moved <= 2*scrollMargin && i < len(m.rows)-1) {
 			continue
 		}
 		if !r.node.Text.IsEmpty() || !r.node.Side.IsEmpty() {
@@ -199,6 +199,14 @@ func (m *Model[T]) moveTo(index int) {
 
 // layOut lists the visible rows anew, and puts the cursor on a node if it is among them.
 func (m *Model[T]) layOut(current *Node[T]) {
+	m.listRows(current, nil)
+	if spilled := m.spilledSides(); len(spilled) > 0 {
+		m.listRows(current, spilled)
+	}
+}
+
+// listRows takes the lines of the sides that have more than one.
+func (m *Model[T]) listRows(current *Node[T], spilled map[*Node[T]][]look.Line) {
 	m.rows = m.rows[:0]
 	m.flat = !slices.ContainsFunc(m.roots, func(n *Node[T]) bool { return n.Load != nil })
 	var add func(nodes []*Node[T], parent int32, depth int16)
@@ -210,7 +218,9 @@ func (m *Model[T]) layOut(current *Node[T]) {
 			}
 			parts := []look.Line{nil}
 			if n.Wrap {
-				parts = n.wrapped(m.width - m.indent(depth) - n.signWidth() - 1)
+				parts = n.wrapped(m.room(row[T]{node: n, depth: depth}))
+			} else if spilled[n] != nil {
+				parts = spilled[n]
 			}
 			for i, part := range parts {
 				m.rows = append(m.rows, row[T]{node: n, part: part, parent: parent, depth: depth, later: i > 0, last: i == len(parts)-1})

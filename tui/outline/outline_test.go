@@ -75,3 +75,14 @@ func TestASideThatIsKeptIsNeverLost(t *testing.T) {
 	wrapped.Side, wrapped.KeepSide, wrapped.Wrap = look.Text(look.Faint, "main.tf:3"), true, true
 	want(t, shown(t, []*node{cut, wrapped}, outline.Place{}, 22, 4), "▌a rather…  3 updated| a rather long text|            main.tf:3")
 }
+
+func TestALongSideTakesTheRowsThatAreFree(t *testing.T) {
+	long := row("a")
+	long.Side = look.Text(look.Plain, "one two three four five six")
+	for height, screen := range map[int]string{4: "▌a  one two three|    four five six| b", 2: "▌a  one two three …| b"} {
+		m := outline.New(t.Context(), []*node{long, row("b")}, outline.Place{})
+		m.Columns = true
+		m.Resize(20, height)
+		want(t, m, screen)
+	}
+}

@@ -99,21 +99,23 @@ func (m *Model[T]) line(r row[T], column int) look.Line {
 	case n.Wrap:
 		return lead.Then("", r.part)
 	}
-	cut := look.Line.Cut
-	if n.KeepEnd {
-		cut = look.Line.CutLeft
-	}
 	switch {
 	case n.Side.IsEmpty():
-		return lead.Then("", cut(n.Text, room))
+		return lead.Then("", n.cut(room))
 	case n.KeepSide:
 		side := n.Side.Cut(room / 2)
-		return lead.Then("", cut(n.Text, room-side.Width()-sideGap).Fit(room-side.Width())).Then("", side)
+		return lead.Then("", n.cut(room-side.Width()-sideGap).Fit(room-side.Width())).Then("", side)
 	case !m.Columns && n.Side.Width() <= shortSide:
-		return lead.Then("", look.Spread(cut(n.Text, room-n.Side.Width()-sideGap), n.Side, room))
+		return lead.Then("", look.Spread(n.cut(room-n.Side.Width()-sideGap), n.Side, room))
 	case !m.Columns:
-		return lead.Then("", look.Spread(cut(n.Text, room), n.Side, room))
+		return lead.Then("", look.Spread(n.cut(room), n.Side, room))
 	}
-	text := cut(n.Text, room-min(n.Side.Width()+sideGap, room*2/5))
-	return lead.Then("", text.Fit(max(column-indent, text.Width()+sideGap)).Then("", n.Side).Cut(room))
+	text, side := m.textBeforeSide(r, column), n.Side
+	if r.part != nil { // the side takes several lines
+		side = r.part
+	}
+	if r.later {
+		text = look.Line{}.Fit(text.Width())
+	}
+	return lead.Then("", text.Then("", side).Cut(room))
 }
