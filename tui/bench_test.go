@@ -37,7 +37,7 @@ func BenchmarkKeys(b *testing.B) {
 	typed := func(text string) string {
 		return strings.Join(strings.Split(text, ""), " ") + " enter "
 	}
-	keys := strings.Fields("j j l " + strings.Repeat("j ", 30) + "l j l j l " + strings.Repeat("j ", 20) + "ctrl+d ctrl+d ctrl+u v j j j w j j s j j u j d G g " +
+	keys := strings.Fields("tab l j j j l j esc j j j l " + strings.Repeat("j ", 30) + "l j l j l " + strings.Repeat("j ", 20) + "ctrl+d ctrl+d ctrl+u v j j j w j j s j j u j d G g " +
 		"/ " + typed(`0123"].terraform_data.rule`) + "n n n N v tab j j l j j enter esc esc " + "/ " + typed("s77alrm3") + "d " +
 		": " + typed("upper(var.name)") + "esc esc ctrl+f " + typed("svc0150-c") + "F " + typed("module:svc01") + "j j j esc ? j j esc g")
 	dir := largeDir(b)
@@ -45,7 +45,7 @@ func BenchmarkKeys(b *testing.B) {
 	var sizes []int
 	for b.Loop() {
 		term := terminal.Start(b, shell(b, dir, "exec ./planx plan.json"), terminal.Options{Width: 160, Height: 48})
-		term.Shows("10001 to create")
+		term.Shows("created")
 		term.Rest(time.Second)
 		for _, key := range keys {
 			before, began := len(term.Output()), time.Now()

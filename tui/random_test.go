@@ -2,6 +2,7 @@ package tui
 
 import (
 	"bytes"
+	"flag"
 	"io/fs"
 	"regexp"
 	"strings"
@@ -31,7 +32,7 @@ func TestRandomKeysAndSizesKeepTheScreenSafe(t *testing.T) {
 			steps = append(steps, binding.Keys[:1])
 		}
 	}
-	presses := 12
+	presses := 40
 	if live.Full() {
 		presses = 80
 	}
@@ -75,4 +76,11 @@ func TestRandomKeysAndSizesKeepTheScreenSafe(t *testing.T) {
 			}
 		}
 	})
+}
+
+// Each check opens a project, so the default run has fewer than rapid's hundred. -rapid.checks still wins.
+func init() {
+	if !live.Full() {
+		_ = flag.Set("rapid.checks", "20")
+	}
 }

@@ -55,6 +55,9 @@ func (s *Secrets) In(e *eval.Evaluator) *Secrets {
 	if s == nil || e == s.evaluator {
 		return s
 	}
+	if s.other != nil && e == s.other.evaluator { // as when an assumption is taken back
+		return s.other
+	}
 	next := Of(s.plan, e)
 	next.other = s
 	return next

@@ -38,8 +38,8 @@ func TestCutting(t *testing.T) {
 
 func TestWrappingKeepsWordsWhole(t *testing.T) {
 	for text, want := range map[string]string{
-		"it is replaced because of its name":     "it is replaced|  because of its|  name",
-		"see module.network.aws_subnet.private":  "see module.|  network.|  aws_subnet.|  private",
+		"it is replaced because of its name":    "it is replaced|  because of its|  name",
+		"see module.network.aws_subnet.private": "see module.|  network.|  aws_subnet.|  private",
 		"0123456789012345678901234567890123456": "0123456789012345|  67890123456789|  0123456",
 	} {
 		if got := texts(line(text).Wrap(16, 2)); got != want {

@@ -8,6 +8,7 @@ import (
 
 	"planx/cli/demo"
 	"planx/explain/change"
+	"planx/internal/testkit/live"
 	"planx/keymap"
 	"planx/project"
 )
@@ -50,7 +51,11 @@ func TestAJobCancelledAnywhereLeavesNoTrace(t *testing.T) {
 		return text
 	}
 	want := answer(open())
-	for length := 0; length < 4000; length += 1 + length/4 {
+	growth := 4.0
+	if live.Full() {
+		growth = 1.25
+	}
+	for length := 0; length < 4000; length = 1 + int(float64(length)*growth) {
 		b := open()
 		b.Diagnose(newFuse(t, length))
 		b.Diagnose(t.Context())

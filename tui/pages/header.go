@@ -36,7 +36,7 @@ func sameBytes(a, b *config.File) bool { return bytes.Equal(a.Bytes, b.Bytes) }
 
 // Status says in a few words what the input is and what it does. It is quick once Tree has returned.
 func (b *Book) Status() look.Line {
-	line := look.Text(look.Faint, b.words.Text(b.project.Profile.String()))
+	line := look.Text(look.Faint, present.Own(b.project.Profile.String()))
 	switch {
 	case b.project.Failed():
 		line = line.Then("  ", look.Text(look.Error, "✗ plan failed"))

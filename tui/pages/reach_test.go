@@ -3,6 +3,7 @@ package pages
 import (
 	"bytes"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"regexp"
@@ -17,6 +18,7 @@ import (
 	"planx/explain/change"
 	"planx/internal/testkit/cases"
 	"planx/internal/testkit/large"
+	"planx/internal/testkit/live"
 	"planx/internal/testkit/opened"
 	"planx/keymap"
 	"planx/planread/plan"
@@ -146,4 +148,11 @@ func TestAnyPartOfAPlanIsReachableUnderAnyFilter(t *testing.T) {
 			r.Fatalf("%d of %d entries were read: %q", len(b.plan.Changes), len(entries), faults)
 		}
 	})
+}
+
+// Each check opens a project, so the default run has fewer than rapid's hundred. -rapid.checks still wins.
+func init() {
+	if !live.Full() {
+		_ = flag.Set("rapid.checks", "20")
+	}
 }

@@ -19,7 +19,7 @@ const summaryID = "summary"
 const fewChanges = 12
 
 // Tree returns the outermost rows of the tree. It has the causes first, if Diagnose has finished.
-// Under a filter it has only what the plan itself holds.
+// Names are never masked, so it does not wait for the search for secrets. Under a filter it has only what the plan itself holds.
 func (b *Book) Tree(ctx context.Context, filter change.Filter) []*Row {
 	b.banner()
 	t, d := b.whole(), b.drill(ctx)
@@ -127,7 +127,7 @@ func (w treeWriter) node(n *change.Node) *Row {
 	case change.KindSection:
 		row.Text, row.Side = row.Text.In(look.Faint), w.sectionSide(n)
 	case change.KindCheck:
-		row.Sign, row.Side, row.KeepEnd = checkSign(n.Check.Status), look.Text(look.Faint, w.words.Text(n.Check.Status)), true
+		row.Sign, row.Side, row.KeepEnd = checkSign(n.Check.Status), look.Text(look.Faint, w.words.Address(n.Check.Status)), true
 	default:
 		w.describeObject(row, n)
 	}
@@ -163,7 +163,7 @@ func (w treeWriter) describeObject(row *Row, n *change.Node) {
 		if category != change.Create && category != change.Update && category != change.Unchanged {
 			row.Side = look.Text(roleOf(category), present.Own(category.String()))
 		} else if changed := change.ChangedAttributes(c); n.Kind == change.KindInstance {
-			row.Side = look.Text(look.Faint, w.words.Text(strings.Join(changed, ", ")))
+			row.Side = look.Text(look.Faint, w.words.Address(strings.Join(changed, ", ")))
 		}
 	}
 }

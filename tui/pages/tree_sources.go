@@ -39,7 +39,7 @@ func (w treeWriter) module(d inspect.Drill, address addr.Module, n *change.Node)
 		}
 		if instances, known := d.Query.Instances(block); known && len(instances) == 0 {
 			unusedBlocks = append(unusedBlocks, block)
-			unused = append(unused, &Row{Text: look.Text(look.Faint, "· "+w.words.Text(block.Name())), About: w.At(block.String())})
+			unused = append(unused, &Row{Text: look.Text(look.Faint, "· "+w.words.Address(block.Name())), About: w.At(block.String())})
 		} else {
 			unplanned = append(unplanned, w.unplannedBlock(d, block))
 		}
@@ -81,7 +81,7 @@ func (w treeWriter) namedGroup(m *eval.Module, kind addr.Kind, heading string, n
 func (w treeWriter) named(d inspect.Drill, m *eval.Module, kind addr.Kind, names []string) []*Row {
 	rows := make([]*Row, len(names))
 	for i, name := range names {
-		rows[i] = &Row{ID: name, Text: look.Text(look.Plain, w.words.Text(name)), About: w.At(addr.Target{Module: m.Addr, Kind: kind, Name: name}.String())}
+		rows[i] = &Row{ID: name, Text: look.Text(look.Plain, w.words.Address(name)), About: w.At(addr.Target{Module: m.Addr, Kind: kind, Name: name}.String())}
 		if it := d.Named(m, kind, name); it != nil && it.HasValue() {
 			rows[i].Side = w.brief(it.Value).In(look.Faint)
 		}
@@ -107,7 +107,7 @@ func (w treeWriter) unplannedBlock(d inspect.Drill, block *eval.Block) *Row {
 	if known && !block.Keyed() {
 		return w.unplannedInstance(d, instances[0], block.Name())
 	}
-	row := &Row{ID: block.Name(), Sign: look.Text(look.Unknown, "?"), Text: look.Text(look.Plain, w.words.Text(block.Name())), About: w.At(block.String())}
+	row := &Row{ID: block.Name(), Sign: look.Text(look.Unknown, "?"), Text: look.Text(look.Plain, w.words.Address(block.Name())), About: w.At(block.String())}
 	row.Side = look.Text(look.Unknown, "instances not known")
 	if known {
 		row.Sign, row.Side = sign(change.Unchanged), look.Text(look.Unknown, present.Sprintf("%d predicted", len(instances)))
