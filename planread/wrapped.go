@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"planx/planread/planlog"
 	"planx/planread/rawjson"
 )
@@ -129,13 +131,11 @@ func isWhole(value []byte) bool {
 	return r.Err() == nil && len(r.Rest()) == 0
 }
 
-var controlSequence = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
-
 // plainLines splits text into lines with no colours. JSON cannot hold an escape character, so it loses nothing.
 func plainLines(text []byte) (lines [][]byte) {
 	for line := range bytes.Lines(text) {
 		if bytes.IndexByte(line, '\x1b') >= 0 {
-			line = controlSequence.ReplaceAll(line, nil)
+			line = []byte(ansi.Strip(string(line)))
 		}
 		lines = append(lines, bytes.TrimRight(line, "\r\n"))
 	}

@@ -17,7 +17,7 @@ func showSaved(ctx context.Context, o Options, saved *planread.Saved) (*plan.Pla
 	e, err := o.program(product, saved.Version)
 	var planJSON []byte
 	if err == nil {
-		planJSON, err = e.Show(ctx, o.place(), saved.Bytes)
+		planJSON, err = e.Show(ctx, o.engineEnvironment(), saved.Bytes)
 	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -37,12 +37,12 @@ func (o Options) program(product, version string) (*engine.Engine, error) {
 	return engine.Find(product, version)
 }
 
-func (o Options) place() engine.Place {
+func (o Options) engineEnvironment() engine.Environment {
 	env := o.Environ
 	if o.Workspace != "" {
 		env = append(env[:len(env):len(env)], "TF_WORKSPACE="+o.Workspace)
 	}
-	return engine.Place{Dir: o.workDir(), Env: env}
+	return engine.Environment{Dir: o.workDir(), Env: env}
 }
 
 // planner finds the engine that `planx plan` runs.

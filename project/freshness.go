@@ -29,7 +29,7 @@ func (p *Project) compareWithPlan(ctx context.Context, in eval.Inputs) (isStale 
 		p.warnStale(p.editedSincePlanned(in.Config), nil)
 		return true, nil
 	}
-	evidence := slices.DeleteFunc(p.evidenceOfEdits(ctx, in), func(e stale.Evidence) bool { return terragrunt.IsGenerated(in.Config.Source(e.File)) })
+	evidence := p.evidenceOfEdits(ctx, in)
 	if len(evidence) == 0 {
 		p.planned = in.Config
 		return false, nil
@@ -68,35 +68,49 @@ func (p *Project) evidenceOfEdits(ctx context.Context, in eval.Inputs) []stale.E
 	if p.justPlanned {
 		return nil
 	}
-	var evidence []stale.Evidence
-	plan, log := p.Input.Plan, p.Input.Log
-	if plan != nil && p.planned == nil {
-		evidence = stale.Outline(plan.Configuration, in.Config.Root)
-	}
-	if log != nil && p.planned == nil {
-		evidence = append(evidence, stale.Log(log, in.Config)...)
-	}
-	if passedValidation := plan != nil || log.Summary != ""; passedValidation && p.planned == nil {
-		evidence = append(evidence, stale.Invalid(in.Config, &depend.Graph{})...)
+	// Where the plan's own sources are at hand, they have been found the same. Only a data file can have changed.
+	sameSources := p.planned != nil
+	if !sameSources {
+		if evidence := p.evidenceInText(in.Config); len(evidence) > 0 {
+			return evidence
+		}
 	}
 	// Another release than the plan's may well evaluate the same sources to other values.
-	otherEngine := p.Plan.EngineVersion != "" && p.Plan.EngineVersion != p.Profile.Version
-	if len(evidence) > 0 || otherEngine {
-		return evidence
+	if version := p.Plan.EngineVersion; version != "" && version != p.Profile.Version {
+		return nil
 	}
 	since := p.planTime()
-	newer := !since.IsZero() && in.Config.ModifiedSince(since)
-	switch {
-	case plan != nil && (newer || len(plan.Changes) <= smallPlan):
+	newerSource := !since.IsZero() && !sameSources && in.Config.ModifiedSince(since)
+	var evidence []stale.Evidence
+	switch plan := p.Input.Plan; {
+	case plan != nil && (newerSource || len(plan.Changes) <= smallPlan):
 		evidence = stale.Values(p.asPlanned(in).Query(ctx))
-	case plan == nil && newer:
-		evidence = stale.Outcomes(p.asPlanned(in).Query(ctx), log)
+	case plan == nil && newerSource:
+		evidence = stale.Outcomes(p.asPlanned(in).Query(ctx), p.Input.Log)
 	}
-	// Where the plan's own sources are at hand and the same, only a data file can have changed.
-	if len(evidence) == 0 || newer && p.planned == nil || !since.IsZero() && in.Config.DataModifiedSince(since) {
+	if len(evidence) == 0 || newerSource {
+		return evidence
+	}
+	if newerData := !since.IsZero() && in.Config.DataModifiedSince(since); newerData {
 		return evidence
 	}
 	return slices.DeleteFunc(evidence, func(e stale.Evidence) bool { return e.Weak })
+}
+
+// evidenceInText compares what the engine recorded of its sources with these, evaluating nothing.
+func (p *Project) evidenceInText(c *config.Config) (evidence []stale.Evidence) {
+	plan, log := p.Input.Plan, p.Input.Log
+	if plan != nil {
+		evidence = stale.Outline(plan.Configuration, c.Root)
+	}
+	if log != nil {
+		evidence = append(evidence, stale.Log(log, c)...)
+	}
+	if passedValidation := plan != nil || log.Summary != ""; passedValidation {
+		evidence = append(evidence, stale.Invalid(c, &depend.Graph{})...)
+	}
+	// Terragrunt writes its files anew for each run.
+	return slices.DeleteFunc(evidence, func(e stale.Evidence) bool { return terragrunt.IsGenerated(c.Source(e.File)) })
 }
 
 // asPlanned evaluates over the input alone, whatever variables and modes the user asked for.

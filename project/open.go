@@ -8,9 +8,7 @@ import (
 
 	"planx/eval"
 	"planx/eval/profile"
-	"planx/eval/provider"
 	"planx/explain/present"
-	"planx/planread"
 	"planx/planread/config"
 	"planx/planread/engine"
 )
@@ -55,7 +53,7 @@ func Plan(ctx context.Context, o Options, args []string, progress func(engine.Pr
 	if err != nil {
 		return nil, err
 	}
-	in, err := e.Plan(ctx, o.place(), arguments, progress)
+	in, err := e.Plan(ctx, o.engineEnvironment(), arguments, progress)
 	if err != nil {
 		return nil, err
 	}
@@ -128,106 +126,4 @@ func (p *Project) assemble(ctx context.Context, sources loader, shared *provider
 		return nil, err
 	}
 	return p, nil
-}
-
-// inputs gathers what the evaluator needs. With a plan alone, the result has no Config.
-func (p *Project) inputs(ctx context.Context, sources loader) (eval.Inputs, error) {
-	in := eval.Inputs{Profile: p.Profile, Workspace: p.workspace()}
-	var err error
-	if in.Config, err = p.chooseSources(sources); err == nil {
-		err = p.Options.checkGenerated(in.Config)
-	}
-	if err != nil {
-		return eval.Inputs{}, p.goOnWithPlanAlone(err)
-	}
-	values, err := p.variables(sources, in.Config)
-	if err != nil {
-		// With a log, the engine has met the same fault, and its error is the answer.
-		if len(p.Options.Variables) > 0 && p.Input.Log == nil {
-			return eval.Inputs{}, err
-		}
-		p.unreadableVariables = err
-		return eval.Inputs{}, p.goOnWithPlanAlone(err)
-	}
-	in.Variables, in.UnusedValues = values.Assignments, values.Unused
-	p.withheld = p.addUnitInputs(in.Config.Root, in.Variables)
-	in.Basis = p.inputBasis()
-	if in.Config != p.planned { // a saved plan holds just the modules that it was made from
-		if in.Config, err = p.followModuleSources(ctx, in); err != nil {
-			return eval.Inputs{}, err
-		}
-	}
-	if log := p.Input.Log; log != nil && log.FromText {
-		p.Input = &planread.Input{Log: log.Located(in.Config)}
-	}
-	if err := p.addProviders(&in); err != nil {
-		return eval.Inputs{}, err
-	}
-	isStale, err := p.compareWithPlan(ctx, in)
-	if err != nil {
-		return eval.Inputs{}, p.goOnWithPlanAlone(err)
-	}
-	in.Basis = p.basis(isStale)
-	return in, ctx.Err()
-}
-
-func (p *Project) workspace() string {
-	switch o := p.Options; {
-	case o.Workspace != "" || o.Files != nil:
-		return o.Workspace
-	case p.Input.Saved != nil && p.Input.Saved.Workspace != "":
-		return p.Input.Saved.Workspace
-	default:
-		return config.Workspace(o.workDir(), o.dataDir(), o.Environ)
-	}
-}
-
-// inputBasis is what the engine printed, as it is.
-func (p *Project) inputBasis() eval.Basis {
-	basis := eval.OnPlan(p.Input.Plan)
-	if p.Input.Plan == nil && p.Input.Log != nil {
-		basis = eval.OnLog(p.Plan, p.Input.Log.Actions())
-	}
-	if len(p.withheld) > 0 {
-		basis = eval.Withheld(basis, p.withheld)
-	}
-	return basis
-}
-
-// basis is the input, with the changes that staleness and the options make to it.
-func (p *Project) basis(stale bool) eval.Basis {
-	basis := p.inputBasis()
-	if stale {
-		basis = eval.Stale(basis)
-	}
-	if p.Options.Fresh {
-		basis = eval.Fresh(basis)
-	}
-	if p.Options.UnknownInputs {
-		basis = eval.UnknownInputs(basis)
-	}
-	return basis
-}
-
-func (p *Project) addProviders(in *eval.Inputs) error {
-	if o := p.Options; p.providers == nil && o.Files == nil {
-		lock, err := config.ReadLock(o.workDir())
-		if err != nil && o.Providers {
-			return err
-		}
-		schemas, pool, err := provider.Open(provider.Options{
-			Dir: o.workDir(), DataDir: o.dataDir(), Lock: lock, SchemaFile: o.path(o.SchemaFile), Start: o.Providers, Cache: o.SchemaCache,
-			Overrides: provider.DevOverrides(o.Environ, p.Profile.Product == profile.OpenTofu), DataStore: p.Profile.DataStore,
-		})
-		if err != nil {
-			return err
-		}
-		p.use(&providers{schemas: schemas, pool: pool})
-	}
-	var pool *provider.Pool // a nil pool still has the built-in provider's functions
-	if p.providers != nil {
-		in.Schemas, pool = p.providers.schemas, p.providers.pool
-	}
-	in.Providers = pool
-	return nil
 }

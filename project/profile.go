@@ -89,19 +89,28 @@ func productOfPlan(p *plan.Plan) string {
 	var major, minor int
 	_, _ = fmt.Sscanf(p.EngineVersion, "%d.%d", &major, &minor) // an unreadable version is refused with its profile
 	host := providerHost(p)
+	beforeTofu := major < 1 || major == 1 && minor < firstTofu
+	terraformWouldSayApplyable := !p.StateOnly && (major > 1 || minor >= firstApplyable)
 	switch {
-	case host == "registry.opentofu.org" || p.Configuration != nil && slices.ContainsFunc(
-		slices.Collect(maps.Values(p.Configuration.Variables)), func(v plan.Variable) bool { return v.Typed }):
+	case host == "registry.opentofu.org" || hasTypedVariables(p):
 		return tofu
-	case p.Applyable != nil || major < 1 || major == 1 && minor < firstTofu:
+	case p.Applyable != nil || beforeTofu:
 		return terraform
-	case !p.StateOnly && (major > 1 || minor >= firstApplyable):
+	case terraformWouldSayApplyable:
 		return tofu
 	case host == "registry.terraform.io":
 		return terraform
 	default:
 		return ""
 	}
+}
+
+// hasTypedVariables reports whether the plan's outline has the types of variables, which only OpenTofu writes.
+func hasTypedVariables(p *plan.Plan) bool {
+	if p.Configuration == nil {
+		return false
+	}
+	return slices.ContainsFunc(slices.Collect(maps.Values(p.Configuration.Variables)), func(v plan.Variable) bool { return v.Typed })
 }
 
 // providerHost returns the public registry that the plan's providers come from.
@@ -153,7 +162,10 @@ func (p *Project) engineAtHand(ctx context.Context, wanted string) (product, ver
 		wanted = o.productOfDirectory()
 	}
 	if e, err := o.program(wanted, ""); err == nil {
-		if product, version, err = o.release(ctx, e); err == nil && (wanted == "" || wanted == product || o.EnginePath != "") {
+		product, version, err = o.release(ctx, e)
+		// A program on PATH may be the other product under this one's name.
+		isWanted := wanted == "" || wanted == product || o.EnginePath != ""
+		if err == nil && isWanted {
 			return product, version
 		}
 	}

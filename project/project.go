@@ -8,12 +8,9 @@ import (
 	"context"
 	"io"
 	"io/fs"
-	"sync"
-	"sync/atomic"
 
 	"planx/eval"
 	"planx/eval/profile"
-	"planx/eval/provider"
 	"planx/explain/present"
 	"planx/planread"
 	"planx/planread/config"
@@ -83,33 +80,6 @@ type Project struct {
 	engineNotices       []Notice
 	providers           *providers
 	release             func()
-}
-
-// providers are shared by the projects that derive from one another, and end with the last of them.
-type providers struct {
-	schemas *schema.Set
-	pool    *provider.Pool
-	users   atomic.Int32
-}
-
-func (p *Project) use(shared *providers) {
-	p.providers, p.release = shared, func() {}
-	if shared == nil || shared.pool == nil {
-		return
-	}
-	shared.users.Add(1)
-	p.release = sync.OnceFunc(func() {
-		if shared.users.Add(-1) == 0 {
-			shared.pool.Close()
-		}
-	})
-}
-
-// Close ends the providers that no other project uses. It may be called more than once, and on nil.
-func (p *Project) Close() {
-	if p != nil {
-		p.release()
-	}
 }
 
 func (p *Project) clone() *Project {

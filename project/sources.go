@@ -70,7 +70,7 @@ func (o Options) dataDir() string { return config.Getenv(o.Environ, "TF_DATA_DIR
 func (p *Project) chooseSources(sources loader) (*config.Config, error) {
 	o := p.Options
 	disk, diskErr := sources.config(p.Profile.TofuFiles)
-	p.ReadOnly = o.Files != nil || terragrunt.InCache(o.Dir) || o.unit != nil && o.unit.Source == ""
+	p.ReadOnly = o.Files != nil || o.isWorkingCopy()
 	if p.Input.Saved == nil {
 		return disk, diskErr
 	}

@@ -72,6 +72,14 @@ func (o Options) workDir() string {
 	return o.Dir
 }
 
+// isWorkingCopy reports whether Dir is a copy that Terragrunt overwrites on its next run.
+func (o Options) isWorkingCopy() bool {
+	if o.unit != nil {
+		return o.unit.Source == ""
+	}
+	return terragrunt.InCache(o.Dir)
+}
+
 // files is what stands in for the directory, or nil.
 func (o Options) files() fs.FS {
 	if o.unit != nil && o.unit.Source != "" {

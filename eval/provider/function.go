@@ -76,7 +76,8 @@ func asEngineCalls(s plugin.Signature, engine *profile.Profile, skipUnknowns boo
 			return cty.DynamicVal.WithMarks(marks), nil
 		}
 		for i, arg := range args {
-			if !s.Param(i).AllowUnknown && (!arg.IsKnown() || skipUnknowns && !arg.IsWhollyKnown()) {
+			countsAsUnknown := !arg.IsKnown() || skipUnknowns && !arg.IsWhollyKnown()
+			if countsAsUnknown && !s.Param(i).AllowUnknown {
 				return cty.UnknownVal(s.Returns).WithMarks(marks), nil
 			}
 		}

@@ -85,7 +85,8 @@ func (p pkg) in(dir string) pkg {
 	files, _ := os.ReadDir(dir) // none, if it is missing
 	for _, file := range files {
 		rest, ok := strings.CutPrefix(file.Name(), "terraform-provider-"+path.Base(p.address))
-		if !ok || rest != "" && rest[0] != '_' && rest[0] != '.' {
+		// A version or .exe may follow the name. Anything else makes it another provider's.
+		if nameEnds := rest == "" || rest[0] == '_' || rest[0] == '.'; !ok || !nameEnds {
 			continue
 		}
 		program := filepath.Join(dir, file.Name())

@@ -104,7 +104,8 @@ func (c *outlineComparison) resources(outline *plan.Module, m *config.Module) {
 }
 
 func (c *outlineComparison) call(m *config.Module, name string, planned plan.Call, call *config.ModuleCall) {
-	if !call.HasComputedSource() && !call.SourceEvaluated && planned.Source != "" && planned.Source != call.Source {
+	isConstant := !call.HasComputedSource() && !call.SourceEvaluated
+	if isConstant && planned.Source != "" && planned.Source != call.Source {
 		c.differs(m, name+".source", call.DeclRange)
 	}
 	c.meta(m, name, planned.Meta, call.Repetition, call.DependsOn, call.DeclRange)
@@ -130,7 +131,11 @@ func (c *outlineComparison) meta(m *config.Module, name string, planned plan.Met
 func (c *outlineComparison) body(m *config.Module, name string, outline plan.Raw, body *config.Body, at hcl.Range) {
 	planned := maps.Collect(plan.Arguments(outline))
 	for argument, attribute := range body.Attributes {
-		if raw, ok := planned[argument]; !ok && !mayBeBlocks(attribute) || ok && !sameExpression(raw, attribute.Expr) {
+		same := mayBeBlocks(attribute)
+		if raw, listed := planned[argument]; listed {
+			same = sameExpression(raw, attribute.Expr)
+		}
+		if !same {
 			c.differs(m, name+"."+argument, attribute.Range)
 		}
 		delete(planned, argument)

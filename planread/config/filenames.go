@@ -30,10 +30,12 @@ func configurationFiles(names []string, openTofu bool) []string {
 		if suffix == "" || strings.HasPrefix(name, ".") {
 			continue
 		}
-		form, isShared := strings.CutPrefix(suffix, ".tf")
-		_, shadowed := slices.BinarySearch(names, stem+".tofu"+form)
+		form, bothEngines := strings.CutPrefix(suffix, ".tf")
+		// For OpenTofu, a.tofu takes the place of a.tf, and a.tofu.json that of a.tf.json.
+		_, hasTofuTwin := slices.BinarySearch(names, stem+".tofu"+form)
 		switch {
-		case !isShared && !openTofu, isShared && openTofu && shadowed:
+		case !bothEngines && !openTofu:
+		case bothEngines && openTofu && hasTofuTwin:
 		case IsOverride(name):
 			overrides = append(overrides, name)
 		default:

@@ -46,7 +46,7 @@ func jsonBlock(kind, name string) (labels int, ok bool) {
 		}
 	}
 	return 0, slices.Contains([]string{
-		"check.assert", "dynamic.content", "lifecycle.precondition", "lifecycle.postcondition", "module.lifecycle", "module._",
+		"action.config", "check.assert", "dynamic.content", "lifecycle.precondition", "lifecycle.postcondition", "module.lifecycle", "module._",
 		"output.precondition", "terraform.required_providers", "variable.validation",
 	}, kind+"."+name)
 }
@@ -55,7 +55,7 @@ func jsonBlock(kind, name string) (labels int, ok bool) {
 func jsonReading(kind, name string) reading {
 	switch kind + "." + name {
 	case "resource.depends_on", "data.depends_on", "ephemeral.depends_on", "module.depends_on", "output.depends_on",
-		"resource.provider", "data.provider", "ephemeral.provider", "module.providers", "variable.type", "output.type",
+		"action.provider", "resource.provider", "data.provider", "ephemeral.provider", "module.providers", "variable.type", "output.type",
 		"lifecycle.ignore_changes", "lifecycle.replace_triggered_by", "dynamic.iterator",
 		"moved.from", "moved.to", "removed.from", "import.to", "import.provider":
 		return asExpression

@@ -110,7 +110,8 @@ func (f *jsonFile) expression(value hcl.Expression, how reading) Expr {
 		return literal
 	}
 	text := constant.AsString()
-	if how == asLiteral || how == asTemplate && !strings.Contains(text, "${") && !strings.Contains(text, "%{") {
+	isPlain := !strings.Contains(text, "${") && !strings.Contains(text, "%{")
+	if how == asLiteral || how == asTemplate && isPlain {
 		return &hclsyntax.TemplateExpr{Parts: []Expr{literal}, SrcRange: at}
 	}
 	return f.embedded(at, how)

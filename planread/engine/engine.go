@@ -82,14 +82,14 @@ func (e *Engine) Release(ctx context.Context, dir string) (product, version stri
 	return "", "", fmt.Errorf("`%s version` printed no version", e.name())
 }
 
-// Place is where and how an engine runs.
-type Place struct {
+// Environment is the directory and the variables that an engine runs with.
+type Environment struct {
 	Dir string
 	Env []string // all of the environment
 }
 
 // Show returns the JSON of a saved plan file.
-func (e *Engine) Show(ctx context.Context, at Place, saved []byte) (planJSON []byte, err error) {
+func (e *Engine) Show(ctx context.Context, at Environment, saved []byte) (planJSON []byte, err error) {
 	err = withPrivateFile(func(path string) error {
 		if err := os.WriteFile(path, saved, 0o600); err != nil {
 			return err
@@ -100,7 +100,7 @@ func (e *Engine) Show(ctx context.Context, at Place, saved []byte) (planJSON []b
 	return planJSON, err
 }
 
-func (e *Engine) show(ctx context.Context, at Place, args ...string) ([]byte, error) {
+func (e *Engine) show(ctx context.Context, at Environment, args ...string) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
 	cmd := e.command(ctx, at, append([]string{"show", "-json", "-no-color"}, args...))
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
@@ -113,9 +113,9 @@ func (e *Engine) show(ctx context.Context, at Place, args ...string) ([]byte, er
 }
 
 // command returns a command that gets one interrupt when ctx ends, and then time to release its state lock.
-func (e *Engine) command(ctx context.Context, at Place, args []string) *exec.Cmd {
+func (e *Engine) command(ctx context.Context, at Environment, args []string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, e.Path, args...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = at.Dir, append(withoutAmbientArguments(at.Env), e.environment()...), time.Minute
+	cmd.Dir, cmd.Env, cmd.WaitDelay = at.Dir, append(withoutAmbientArguments(at.Env), e.wrapperVariables()...), time.Minute
 	interruptOnce(cmd)
 	return cmd
 }
@@ -137,7 +137,7 @@ func withPrivateFile(use func(path string) error) error {
 		dir, err = filepath.Abs(dir)
 	}
 	if err != nil {
-		return fmt.Errorf("no place for a private plan file: %w", err)
+		return fmt.Errorf("no directory for a private plan file: %w", err)
 	}
 	return errors.Join(use(filepath.Join(dir, "plan.tfplan")), os.RemoveAll(dir))
 }

@@ -41,7 +41,7 @@ func (p Progress) String() string {
 // A plan that fails is a result, not an error.
 //
 // The plan file is private and is gone when Plan returns, unless the arguments hold -out.
-func (e *Engine) Plan(ctx context.Context, at Place, args Arguments, report func(Progress)) (*planread.Input, error) {
+func (e *Engine) Plan(ctx context.Context, at Environment, args Arguments, report func(Progress)) (*planread.Input, error) {
 	in := &planread.Input{}
 	err := withPrivateFile(func(path string) (err error) {
 		command := slices.Concat([]string{"plan", "-json", "-input=false", "-out=" + path}, args.variableFlags(), args.others)
@@ -61,13 +61,7 @@ func (e *Engine) Plan(ctx context.Context, at Place, args Arguments, report func
 		if in.Saved, err = planread.OpenSaved(saved); err != nil && in.Log.Product == "tofu" {
 			showArgs = append(args.variableFlags(), path) // it is encrypted, and the key may come from a variable
 		}
-		var planJSON []byte
-		if engine, workingCopy, ok := e.direct(at, in.Log.Product, in.Log.Version); ok {
-			planJSON, _ = engine.show(ctx, workingCopy, showArgs...) // if that fails, Terragrunt may have what it lacks
-		}
-		if err = nil; planJSON == nil {
-			planJSON, err = e.show(ctx, at, showArgs...)
-		}
+		planJSON, err := e.showPlanned(ctx, at, in.Log, showArgs)
 		if err == nil {
 			in.Plan, err = plan.Parse(planJSON)
 		}
@@ -82,7 +76,18 @@ func (e *Engine) Plan(ctx context.Context, at Place, args Arguments, report func
 	return in, nil
 }
 
-func (e *Engine) runPlan(ctx context.Context, at Place, args []string, report func(Progress)) (*planlog.Log, error) {
+// showPlanned shows the plan file of a run that has just ended.
+func (e *Engine) showPlanned(ctx context.Context, at Environment, log *planlog.Log, args []string) ([]byte, error) {
+	if engine, workingCopy, ok := e.direct(at, log.Product, log.Version); ok {
+		// If this fails, Terragrunt may have what the engine lacks, such as the key of an encrypted plan.
+		if planJSON, err := engine.show(ctx, workingCopy, args...); err == nil {
+			return planJSON, nil
+		}
+	}
+	return e.show(ctx, at, args...)
+}
+
+func (e *Engine) runPlan(ctx context.Context, at Environment, args []string, report func(Progress)) (*planlog.Log, error) {
 	var stderr bytes.Buffer
 	output, sink := io.Pipe()
 	cmd := e.command(ctx, at, args)

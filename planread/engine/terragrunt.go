@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"planx/planread/terragrunt"
@@ -22,8 +21,8 @@ func Terragrunt(inner *Engine) (*Engine, error) {
 	return &Engine{Path: path, isTerragrunt: true, inner: inner}, nil
 }
 
-// environment is what a command needs besides the user's own variables.
-func (e *Engine) environment() []string {
+// wrapperVariables are what a command needs besides the user's own variables.
+func (e *Engine) wrapperVariables() []string {
 	if !e.isTerragrunt {
 		return nil
 	}
@@ -37,7 +36,7 @@ func (e *Engine) environment() []string {
 
 // direct returns the engine that Terragrunt ran, and the working copy. It shows a plan without Terragrunt, which would
 // ask every dependency for its outputs again, and may allow mock outputs only for `plan`.
-func (e *Engine) direct(at Place, product, version string) (*Engine, Place, bool) {
+func (e *Engine) direct(at Environment, product, version string) (*Engine, Environment, bool) {
 	if !e.isTerragrunt {
 		return nil, at, false
 	}
@@ -49,5 +48,5 @@ func (e *Engine) direct(at Place, product, version string) (*Engine, Place, bool
 	if inner == nil {
 		inner, err = Find(product, version)
 	}
-	return inner, Place{Dir: unit.WorkingCopy, Env: slices.Clone(at.Env)}, err == nil
+	return inner, Environment{Dir: unit.WorkingCopy, Env: at.Env}, err == nil
 }

@@ -34,19 +34,17 @@ func Parse(data []byte) (*Plan, error) {
 	if major, _, _ := strings.Cut(p.plan.FormatVersion, "."); major != "" && major != "0" && major != "1" {
 		return nil, fmt.Errorf("the plan has format version %.20q, and this planx reads version 1: upgrade planx", p.plan.FormatVersion)
 	}
-	if fault, ok := errors.AsType[*rawjson.Error](p.Err()); ok && fault.Problem == rawjson.WrongKind && len(keys) > 0 && p.plan.FormatVersion == "" {
+	// Other JSON may well use one of a plan's keys for a value of another kind.
+	fault, isFault := errors.AsType[*rawjson.Error](p.Err())
+	isUnversionedObject := len(keys) > 0 && p.plan.FormatVersion == ""
+	if isFault && fault.Problem == rawjson.WrongKind && isUnversionedObject {
 		return nil, &ForeignError{keys}
 	}
 	if err := cmp.Or(p.Err(), p.err); err != nil {
 		return nil, err
 	}
-	isPlan := slices.ContainsFunc(keys, func(key string) bool {
-		return key == "planned_values" || key == "resource_changes" || key == "configuration"
-	})
-	isState := slices.Contains(keys, "values") || !slices.ContainsFunc(keys, func(key string) bool {
-		return key != "format_version" && key != "terraform_version" && key != "checks"
-	})
-	if p.plan.FormatVersion == "" || !isPlan && !isState {
+	isPlan := hasKeysOfPlan(keys)
+	if p.plan.FormatVersion == "" || !isPlan && !hasKeysOfState(keys) {
 		return nil, &ForeignError{keys}
 	}
 	if len(p.Rest()) > 0 {
@@ -56,6 +54,18 @@ func Parse(data []byte) (*Plan, error) {
 	p.plan.Changes = append(p.plan.Changes, p.invoked...)
 	p.plan.finish()
 	return p.plan, nil
+}
+
+func hasKeysOfPlan(keys []string) bool {
+	return slices.Contains(keys, "planned_values") || slices.Contains(keys, "resource_changes") || slices.Contains(keys, "configuration")
+}
+
+// hasKeysOfState allows for an empty state, which has no values and little else.
+func hasKeysOfState(keys []string) bool {
+	isOther := func(key string) bool {
+		return !slices.Contains([]string{"format_version", "terraform_version", "checks"}, key)
+	}
+	return slices.Contains(keys, "values") || !slices.ContainsFunc(keys, isOther)
 }
 
 // finish fills in what one part of the JSON says about another.

@@ -11,6 +11,7 @@ import (
 const tooDeep = -1
 
 func skipSpace(data []byte, i int) int {
+	// The first comparison settles nearly every byte, as the engines print no space.
 	for i < len(data) && data[i] <= ' ' && (data[i] == ' ' || data[i] == '\n' || data[i] == '\r' || data[i] == '\t') {
 		i++
 	}

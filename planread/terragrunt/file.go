@@ -41,7 +41,7 @@ type include struct {
 
 func (r *reader) open(path, workDir string) (*file, error) {
 	info, err := os.Stat(path)
-	if r.opened++; err == nil && (r.opened > mostFiles || !info.Mode().IsRegular() || info.Size() > config.MaxFileSize) {
+	if r.opened++; err == nil && (r.opened > mostFiles || !fitsInMemory(info)) {
 		err = errors.New("it is past the limits for a configuration file")
 	}
 	var source []byte
@@ -70,6 +70,11 @@ func (r *reader) open(path, workDir string) (*file, error) {
 		f.scope.Variables["include"] = exposed[""]
 	}
 	return f, nil
+}
+
+// fitsInMemory is false for a huge file, and for a pipe or a device, which may never end.
+func fitsInMemory(info os.FileInfo) bool {
+	return info.Mode().IsRegular() && info.Size() <= config.MaxFileSize
 }
 
 func (f *file) include(block *hclsyntax.Block) (included include) {

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"planx/planread/config"
 	"planx/planread/filetree"
 )
 
@@ -51,7 +50,7 @@ func generatedIn(workingCopy fs.FS) map[string][]byte {
 	entries, _ := fs.ReadDir(workingCopy, ".") // a copy that is gone has none
 	for _, entry := range entries {
 		info, err := entry.Info()
-		if err != nil || !info.Mode().IsRegular() || info.Size() > config.MaxFileSize || !isRead(entry.Name()) {
+		if err != nil || !fitsInMemory(info) || !isRead(entry.Name()) {
 			continue
 		}
 		content, _ := fs.ReadFile(workingCopy, entry.Name()) // one that cannot be read has no signature

@@ -91,7 +91,8 @@ func (s *settings) addArguments(f *file, body *hclsyntax.Body) bool {
 		}
 	}
 	setsVariable := slices.ContainsFunc(arguments, func(word string) bool { return strings.HasPrefix(word, "-var") })
-	return known && requiredKnown && optionalKnown && argumentsKnown && !setsVariable && !mayExportVariables(f, body)
+	allKnown := known && requiredKnown && optionalKnown && argumentsKnown
+	return allKnown && !setsVariable && !mayExportVariables(f, body)
 }
 
 func mayExportVariables(f *file, body *hclsyntax.Body) bool {

@@ -1,0 +1,64 @@
+package project
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"planx/eval"
+	"planx/eval/profile"
+	"planx/eval/provider"
+	"planx/planread/config"
+	"planx/planread/schema"
+)
+
+// providers are shared by the projects that derive from one another, and end with the last of them.
+type providers struct {
+	schemas *schema.Set
+	pool    *provider.Pool
+	users   atomic.Int32
+}
+
+// use counts the project among the users of some providers, which may be nil.
+func (p *Project) use(shared *providers) {
+	p.providers, p.release = shared, func() {}
+	if shared == nil || shared.pool == nil {
+		return
+	}
+	shared.users.Add(1)
+	p.release = sync.OnceFunc(func() {
+		if shared.users.Add(-1) == 0 {
+			shared.pool.Close()
+		}
+	})
+}
+
+// Close ends the providers that no other project uses. It may be called more than once, and on nil.
+func (p *Project) Close() {
+	if p != nil {
+		p.release()
+	}
+}
+
+// addProviders gives an evaluation its schemas and provider functions. It opens them unless the project shares another's.
+func (p *Project) addProviders(in *eval.Inputs) error {
+	if o := p.Options; p.providers == nil && o.Files == nil {
+		lock, err := config.ReadLock(o.workDir())
+		if err != nil && o.Providers {
+			return err
+		}
+		schemas, pool, err := provider.Open(provider.Options{
+			Dir: o.workDir(), DataDir: o.dataDir(), Lock: lock, SchemaFile: o.path(o.SchemaFile), Start: o.Providers, Cache: o.SchemaCache,
+			Overrides: provider.DevOverrides(o.Environ, p.Profile.Product == profile.OpenTofu), DataStore: p.Profile.DataStore,
+		})
+		if err != nil {
+			return err
+		}
+		p.use(&providers{schemas: schemas, pool: pool})
+	}
+	var pool *provider.Pool // a nil pool still has the built-in provider's functions
+	if p.providers != nil {
+		in.Schemas, pool = p.providers.schemas, p.providers.pool
+	}
+	in.Providers = pool
+	return nil
+}
