@@ -54,24 +54,14 @@ func (e edited) forecast(q *Query, i *Instance, change *plan.Change, prior *plan
 		}
 	}
 	for name, now := range f.arguments {
-		if f.prior != nil && !now.IsWhollyKnown() && f.isPresumed(name) {
-			f.arguments[name] = filledFrom(f.stored()[name], now)
+		if f.prior != nil && e.presumed != nil && !now.IsWhollyKnown() {
+			f.arguments[name] = f.presumed(name, now)
 		}
 		if !f.asPlanned(name, f.arguments[name]) {
 			f.edits = append(f.edits, name)
 		}
 	}
 	return f
-}
-
-// isPresumed reports whether the unknown parts of an argument are taken to be as the state has them.
-func (f *forecast) isPresumed(name string) bool {
-	if !f.basis.presumed.coversArgument(f.q, f.instance, name) {
-		return false
-	}
-	// Where planx lacked the same before the edit, the plan knows better.
-	before := f.q.queryOf(f.basis.before)
-	return f.original == nil || !f.asPlanned(name, f.arguments[name]) || !f.basis.unavailable.coversArgument(before, f.original, name)
 }
 
 // asPlanned reports whether a value is the one that an argument had when the plan was made.

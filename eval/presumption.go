@@ -3,10 +3,12 @@ package eval
 import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"planx/eval/depend"
 	"planx/eval/funcs"
 	"planx/eval/ref"
+	"planx/internal/ctyval"
 	"planx/planread/config"
 )
 
@@ -161,4 +163,44 @@ func (p *presumption) inInstance(q *Query, i *Instance, output string) (from unk
 		}
 	}
 	return from
+}
+
+// presumed gives an argument with the state's values in the parts that are only unavailable.
+func (f *forecast) presumed(name string, value cty.Value) cty.Value {
+	// Where planx lacked the same before the edit, the plan knows better.
+	before := f.q.queryOf(f.basis.before)
+	if f.original != nil && f.asPlanned(name, value) && f.basis.unavailable.coversArgument(before, f.original, name) {
+		return value
+	}
+	if f.basis.presumed.coversArgument(f.q, f.instance, name) {
+		return filledFrom(f.stored()[name], value)
+	}
+	if argument := f.instance.Block.Body().Attributes[name]; argument != nil {
+		return f.presumedEntries(argument.Expr, value, f.stored()[name])
+	}
+	return value
+}
+
+// presumedEntries is for an object that is written out, in which one entry may be unavailable and another wait for apply.
+func (f *forecast) presumedEntries(expr hclsyntax.Expression, value, stored cty.Value) cty.Value {
+	object, isObject := expr.(*hclsyntax.ObjectConsExpr)
+	if !isObject {
+		return value
+	}
+	scope := f.instance.Scope()
+	for _, item := range object.Items {
+		key := f.q.Eval(scope, item.KeyExpr).Value
+		switch entry := partOf(value, key); {
+		case entry == cty.NilVal || entry.IsWhollyKnown() || key.IsMarked():
+		case f.basis.presumed.covers(f.q, scope, item.ValueExpr) && !f.lackedBefore(item.ValueExpr):
+			value = ctyval.WithElement(value, key, filledFrom(partOf(stored, key), entry))
+		default:
+			value = ctyval.WithElement(value, key, f.presumedEntries(item.ValueExpr, entry, partOf(stored, key)))
+		}
+	}
+	return value
+}
+
+func (f *forecast) lackedBefore(expr hclsyntax.Expression) bool {
+	return f.original != nil && f.basis.unavailable.covers(f.q.queryOf(f.basis.before), f.original.Scope(), expr)
 }

@@ -4,9 +4,13 @@ import (
 	"context"
 	"slices"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"planx/explain/change"
 	"planx/explain/compare"
+	"planx/explain/stale"
 	"planx/internal/english"
+	"planx/planread/config"
 	"planx/planread/plan"
 )
 
@@ -29,6 +33,9 @@ func (p *Project) WhatIf(ctx context.Context) *Project {
 	next.Notices = slices.Clone(p.Notices)
 	isAsked := len(p.Options.Variables)+len(p.Options.Assume) > 0
 	e := p.Evaluator
+	if names := p.keptVariables(); len(names) > 0 {
+		next.warn(Predicted, "No file or flag here sets %s, so planx keeps the plan's value and not the default.", english.Listed(names))
+	}
 	switch {
 	case e != nil && (e.PlanIsCurrent() || e.Fresh() || e.UnknownInputs()):
 	case e == nil && isAsked:
@@ -48,6 +55,25 @@ func (p *Project) WhatIf(ctx context.Context) *Project {
 		}
 	}
 	return &next
+}
+
+// keptVariables names, where a variable file is given, those that the plan was given a value for by something else.
+// A new plan with just that file would have their defaults.
+func (p *Project) keptVariables() (names []string) {
+	isFile := func(flag config.VarFlag) bool { return flag.File }
+	if p.Evaluator == nil || p.Input.Plan == nil || p.justPlanned || p.Options.unit != nil || !slices.ContainsFunc(p.Options.Variables, isFile) {
+		return nil
+	}
+	q := p.Evaluator.Query(context.Background()) // a root variable takes no time
+	for name, decl := range p.Config.Root.Variables {
+		_, isAssigned := p.Evaluator.Variables[name]
+		takesDefault := q.Given(q.Root(), name).Value == cty.NilVal
+		if !isAssigned && !takesDefault && decl.Default != cty.NilVal && !stale.SameVariable(p.Input.Plan, decl, config.Assignment{Value: decl.Default}) {
+			names = append(names, "var."+name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // destroysAll reports whether a plan is one of -destroy. In any other, the engine gives a reason for each object that goes.

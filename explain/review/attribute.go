@@ -146,7 +146,7 @@ func (a *attribution) try(e *Edit) {
 		if found, alters := t.effectOn(target, a.reachedBy[target.node] == 1); alters {
 			e.Changes, e.effects[target.Entry] = append(e.Changes, target.Entry), found
 		} else if a.reconfigures(e, providers, target) && a.isProvidersDoing(t.none, target) {
-			e.Changes = append(e.Changes, target.Entry)
+			e.Changes, e.effects[target.Entry] = append(e.Changes, target.Entry), effect{paths: a.unsetAttributes(target), isProviders: true}
 			e.Inferred = "the provider's configuration changes, and only the provider knows what that does"
 		}
 	}

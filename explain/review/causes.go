@@ -25,6 +25,8 @@ type effect struct {
 	// paths are where the planned object differs by the edit. There is none if the object comes or goes by it.
 	paths      []cty.Path
 	incidental bool
+	// isProviders says that the paths are those that no argument sets, and so outweigh those of other edits.
+	isProviders bool
 }
 
 // Changes lists the entries of the cause's groups.
@@ -106,7 +108,10 @@ func causeOf(e *Edit) *Cause {
 func (e *Edit) ownDetails(entry *Entry) []Detail {
 	isOthers := func(d Detail) bool {
 		if effect, isEvaluated := e.effects[entry]; isEvaluated {
-			return !d.Forces && !effect.covers(d)
+			isProviders := func(other *Edit) bool {
+				return other != e && other.effects[entry].isProviders && other.effects[entry].covers(d)
+			}
+			return !d.Forces && (!effect.covers(d) || slices.ContainsFunc(entry.Edits, isProviders))
 		}
 		return slices.ContainsFunc(entry.Edits, func(other *Edit) bool { return other.effects[entry].covers(d) })
 	}

@@ -44,10 +44,28 @@ func (a *attribution) infer() {
 			record()
 		}
 	}
+	a.inferFollowers()
 	for _, e := range a.edits {
 		slices.SortFunc(e.Changes, func(x, y *Entry) int { return order[x] - order[y] })
 		if len(e.Changes) > 0 {
 			e.Idle = ""
+		}
+	}
+}
+
+// inferFollowers gives a change with no edit the inferred edits of the change that it follows. Those were never left out,
+// so what follows from them has not shown.
+func (a *attribution) inferFollowers() {
+	for _, t := range a.targets {
+		if len(t.Edits) > 0 || ownReason(t.Entry) != "" {
+			continue
+		}
+		for earlier := t.Follows; earlier != nil && len(t.Edits) == 0; earlier = earlier.Follows {
+			for _, e := range earlier.Edits {
+				if e.Inferred != "" {
+					e.Changes, t.Edits = append(e.Changes, t.Entry), append(t.Edits, e)
+				}
+			}
 		}
 	}
 }
@@ -179,14 +197,23 @@ func (a *attribution) isProvidersDoing(none *eval.Query, t target) bool {
 	if ownReason(t.Entry) != "" && t.Change.Action != plan.Create {
 		return false
 	}
-	now := declaredBody(a.q.Config, t.address.Module, t.address.Resource)
-	earlier := declaredBody(a.earlier, t.address.Module, t.address.Resource)
-	isUnset := func(d Detail) bool { return !d.isUnknown() && !now.Sets(d.Path[0]) && !earlier.Sets(d.Path[0]) }
-	if t.Change.Action == plan.Update && slices.ContainsFunc(t.Details, isUnset) {
+	if t.Change.Action == plan.Update && len(a.unsetAttributes(t)) > 0 {
 		return true
 	}
 	// In another region or account, the provider finds none of its objects.
 	return t.UndoesDrift && persists(none, t)
+}
+
+// unsetAttributes lists the attributes that get another known value, though neither version of their block sets them.
+func (a *attribution) unsetAttributes(t target) (paths []cty.Path) {
+	now := declaredBody(a.q.Config, t.address.Module, t.address.Resource)
+	earlier := declaredBody(a.earlier, t.address.Module, t.address.Resource)
+	for _, d := range t.Details {
+		if name := d.Path[0]; !d.isUnknown() && !now.Sets(name) && !earlier.Sets(name) {
+			paths = append(paths, cty.GetAttrPath(name))
+		}
+	}
+	return paths
 }
 
 // ownReason gives the reason for a change that needs no edit, or "".
