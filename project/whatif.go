@@ -95,6 +95,6 @@ func (p *Project) adopt(prediction *compare.Prediction) {
 		p.warn(Predicted, "Only the engine can read %s now. What is made from that counts as changed.", english.Listed(names))
 	}
 	if names := prediction.Doubtful; len(names) > 0 {
-		p.warn(Predicted, "Only the provider knows whether a change to %s forces a replacement. It counts as an update.", english.Listed(names))
+		p.warn(Predicted, "Only the provider knows whether a change to %s forces a replacement. It counts as an update.", english.FirstOf(names, 10))
 	}
 }

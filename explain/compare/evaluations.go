@@ -88,11 +88,6 @@ func OutcomeAt(q *eval.Query, address addr.Instance) Outcome {
 	return Outcome{Presence: Present, Action: object.Action, Value: object.Value}
 }
 
-// SameOutcome reports whether both sides have the instance or both lack it, and treat it alike.
-func (r Rules) SameOutcome(before, after Outcome) bool {
-	return before.Presence == after.Presence && before.Action == after.Action && r.Same(before.Value, after.Value)
-}
-
 // Change is an instance that comes, goes or changes between two evaluations or two plans.
 type Change struct {
 	Address addr.Instance

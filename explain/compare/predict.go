@@ -23,7 +23,7 @@ type Prediction struct {
 	Undecided []string
 	// Unread names the data sources whose result the plan does not hold. What is made from one counts as unknown, and so as changed.
 	Unread []string
-	// Doubtful names the arguments, as TYPE.NAME, that count as updated in place although the provider may replace the object.
+	// Doubtful names the arguments that count as updated in place although the provider may replace the object.
 	Doubtful []string
 }
 
@@ -112,7 +112,7 @@ func (p *predictor) addInstance(i *eval.Instance) {
 		c.After = c.Before
 	case c.Action == plan.Update:
 		for _, name := range p.q.Revision(i).Doubtful {
-			p.doubtful[address.Resource.Type+"."+name] = true
+			p.doubtful[name] = true
 		}
 	case c.Action.Replaces():
 		c = p.withReason(c, i, object.Change)

@@ -183,7 +183,7 @@ func (r *Review) groupRow(g *Group) *Row {
 		return row
 	}
 	// A group of replacements with one first change is told by that change, with the others below it.
-	hasLeader := g.Kind != Updated && model.Follows == nil && g.Entries[1].Follows != nil
+	hasLeader := (g.Kind == Replaced || g.Kind == Recurring) && model.Follows == nil && g.Entries[1].Follows != nil
 	row.Kind, row.Aside = GroupRow, tally(g.Entries)
 	details, members := row.children, g.Entries
 	if hasLeader {
