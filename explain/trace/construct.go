@@ -168,7 +168,12 @@ func (w *walker) comparedWith(step *Step, side, otherSide hclsyntax.Expression) 
 func (w *walker) tuple(step *Step, e *hclsyntax.TupleConsExpr) {
 	key, rest, _ := step.Question.inner()
 	for _, element := range selected(step.Value, positionOf(step.Value, key)) {
-		if n, ok := indexOf(element.key); ok && n < len(e.Exprs) {
+		n, ok := indexIn(element.key, len(e.Exprs))
+		switch {
+		case !ok:
+		case rest.asksName(): // a position is written nowhere but in where the element stands
+			step.add(literal(step.Scope, w.files.inRoot(e.Exprs[n].Range()), element.value, finding{kind: WrittenValue}))
+		default:
 			step.add(w.ask(step.Scope, e.Exprs[n], rest))
 		}
 	}

@@ -94,15 +94,20 @@ func slips(a, b string) int {
 	if a != b && plain(a) == plain(b) {
 		return 1
 	}
-	for n := 0; len(a) == len(b) && n+1 < len(a); n++ {
-		if a[n] != b[n] {
-			if a[n] == b[n+1] && a[n+1] == b[n] && a[n+2:] == b[n+2:] {
-				return 1
-			}
-			break
-		}
+	if differInOneSwap(a, b) {
+		return 1
 	}
 	return levenshtein.Distance(a, b, nil)
+}
+
+// differInOneSwap reports whether two names are the same but for two neighbouring letters that have changed places.
+func differInOneSwap(a, b string) bool {
+	for n := 0; len(a) == len(b) && n+1 < len(a); n++ {
+		if a[n] != b[n] {
+			return a[n] == b[n+1] && a[n+1] == b[n] && a[n+2:] == b[n+2:]
+		}
+	}
+	return false
 }
 
 // spelling judges whether a name that is missing and one that is there were meant to be the same.

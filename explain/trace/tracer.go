@@ -95,5 +95,9 @@ func (t Tracer) WrittenInstance(i *eval.Instance) *Explanation {
 
 // WrittenElement says where the element is written that an iteration runs over.
 func (t Tracer) WrittenElement(it *eval.Iteration) *Explanation {
-	return t.written("", it.Value, Question{Aspect: Shape}, func(q Question) *Step { return t.w.elementOf(it, q) })
+	aspect := Shape
+	if it.Key.Type() == cty.Number && it.Value.Type().IsPrimitiveType() {
+		aspect = Name // two elements of a list may refer to one literal, and are still two entries
+	}
+	return t.written("", it.Value, Question{Aspect: aspect}, func(q Question) *Step { return t.w.elementOf(it, q) })
 }

@@ -280,11 +280,30 @@ func (w *walker) writtenOperation(step *Step, e *hclsyntax.BinaryOpExpr) {
 		if w.value(s, e.LHS).IsNull() || w.value(s, e.RHS).IsNull() {
 			aspect = Shape // nothing inside a value makes it null
 		}
+		step.slip = w.slipInComparison(step, e)
 	}
 	step.computes = true
 	for _, operand := range operands {
 		step.add(w.ask(s, operand, step.Question.about(aspect)))
 	}
+}
+
+// slipInComparison finds a text that is compared with a constant, and has two of its letters swapped.
+// Any wider test would take http for a slip where https is tested for.
+func (w *walker) slipInComparison(step *Step, e *hclsyntax.BinaryOpExpr) finding {
+	data, constant := e.LHS, e.RHS
+	if isConstant(data) {
+		data, constant = constant, data
+	}
+	written, isText := textOf(w.value(step.Scope, data))
+	meant, _ := textOf(w.value(step.Scope, constant))
+	if !isText || step.Value.IsMarked() || !isConstant(constant) {
+		return finding{}
+	}
+	if !differInOneSwap(written, meant) || differsInNumber(written, meant) {
+		return finding{}
+	}
+	return finding{kind: NearMiss, key: meant, written: written, isValue: true}
 }
 
 // writtenChoice asks the arm that is taken, and the condition as what picked it.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"planx/explain/trace"
@@ -70,6 +71,28 @@ func TestWhereValuesAreWritten(t *testing.T) {
 				t.Errorf("%s, %s\n got %s\nwant %s", style, address, got, want)
 			}
 		}
+	}
+}
+
+func TestElementsFromOneLiteralAreTwoEntries(t *testing.T) {
+	dir := live.Dir(t, map[string]string{"main.tf": `
+locals {
+  name  = "a"
+  other = local.name
+  names = [
+    local.name,
+    local.other,
+  ]
+  keyed = { for n in local.names : n => n }
+}`})
+	q := opened.With(t, project.Options{Dir: dir, Engine: "tofu@1.11"}).Evaluator.Query(t.Context())
+	loop, tracer := q.Root().Config.Locals["keyed"].Expr.(*hclsyntax.ForExpr), trace.NewTracer(q)
+	var lines []int
+	for _, it := range q.Iterations(q.Root().Scope(), loop) {
+		lines = append(lines, tracer.WrittenElement(it).Culprits[0].Range.Start.Line)
+	}
+	if !slices.Equal(lines, []int{6, 7}) {
+		t.Errorf("the culprits are on the lines %v", lines)
 	}
 }
 
