@@ -121,7 +121,12 @@ func looksAtValue(test *trace.Step) bool {
 // so none may show what happens where both do.
 func (s *samples) joinsOpenTests(tests []*trace.Step) bool {
 	var open []expression
+	isInLoop := func(step *trace.Step) bool { return step.Scope.Iteration != nil && looksAtValue(step) }
 	for _, test := range tests {
+		// The samples make a test in a loop hold for no element, for one or for all. Another test may ask for a number between.
+		if len(s.born) > 2 && !looksAtValue(test) && test.Find(isInLoop) != nil {
+			return true
+		}
 		if looksAtValue(test) && (test.Scope.Iteration != nil || !s.agree(valueAt(test))) {
 			open = union(open, []expression{test.Expr})
 		}
