@@ -89,7 +89,7 @@ func (p *Page) lacks(f Findings) {
 	var gaps []present.Safe
 	blocks := map[present.Safe][]present.Safe{}
 	for _, u := range undecided {
-		gap := p.gap(u.Gap)
+		gap := p.gap(u.Unavailable)
 		if blocks[gap] == nil {
 			gaps = append(gaps, gap)
 		}

@@ -77,7 +77,7 @@ func (p *Page) FindingsJSON(f Findings) error {
 		Freed     []freedJSON     `json:"freed,omitempty"`
 		Accepted  []acceptedJSON  `json:"accepted,omitempty"`
 	}{p.header(), p.findingsJSON(f), each(f.Missing, p.safe.Address), each(f.undecided(), func(u check.Undecided) undecidedJSON {
-		return undecidedJSON{p.safe.Address(u.Address), p.safe.Text(u.Argument), p.gapJSON(u.Gap)}
+		return undecidedJSON{p.safe.Address(u.Address), p.safe.Text(u.Argument), p.gapJSON(u.Unavailable)}
 	}), inputs, each(f.Freed, func(block project.Freed) freedJSON {
 		return freedJSON{p.safe.Address(block.Address), each(block.Instances, p.safe.Address)}
 	}), each(f.Accepted, func(a check.Accepted) acceptedJSON {

@@ -35,11 +35,14 @@ func (c *Compiler) opened(v cty.Value) cty.Value {
 
 func (c *Compiler) index(collection, key cty.Value, where hcl.Range) (cty.Value, hcl.Diagnostics) {
 	collection = c.asCollection(collection)
-	if collection.Type().IsObjectType() && !collection.IsKnown() && !c.profile.UnknownObjectsHaveIndexes && key.Type().IsPrimitiveType() {
+	isUnknownObject := collection.Type().IsObjectType() && !collection.IsKnown()
+	if isUnknownObject && key.Type().IsPrimitiveType() && !c.profile.UnknownObjectsHaveIndexes {
+		// Early releases do not look the key up in the object's type, so the result has no type and cannot be missing.
 		collection = cty.DynamicVal.WithSameMarks(collection)
 	}
 	element, diags := hcl.Index(collection, key, &where)
-	if !c.profile.UnknownsKeepMarks && (!key.IsKnown() || !collection.IsKnown() && !collection.Type().IsTupleType()) {
+	isUndecided := !key.IsKnown() || !collection.IsKnown() && !collection.Type().IsTupleType()
+	if isUndecided && !c.profile.UnknownsKeepMarks {
 		element = unmarked(element)
 	}
 	return element, diags

@@ -32,7 +32,7 @@ func (s scope) call(e *hclsyntax.FunctionCallExpr) hclsyntax.Expression {
 	case !s.profile.Has(e.Name):
 		return failure{e, "Call to unknown function", s.lacks(e.Name)}
 	case name == "try" || name == "can":
-		return s.attempt(e)
+		return s.tryCall(e)
 	case name == "convert":
 		return s.conversion(e)
 	}
@@ -95,7 +95,7 @@ func (e *call) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 // picks reports whether a function hands back a part of an argument in
 // constant time, so that measuring the result would be its only cost.
 func picks(name string) bool {
-	return name == "lookup" || name == "element" || name == "sensitive" || name == "nonsensitive"
+	return funcs.FactsOf(name).PicksElement() || name == "sensitive" || name == "nonsensitive"
 }
 
 // arguments evaluates the arguments and expands the last if the call says so.

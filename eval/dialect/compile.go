@@ -9,7 +9,7 @@ import (
 	"planx/internal/ctyval"
 )
 
-// scope is a place in a tree that is being copied.
+// scope is what surrounds a node of a tree that is being copied.
 type scope struct {
 	*Compiler
 	bound      []*binding // by enclosing for expressions, the innermost last
@@ -79,10 +79,12 @@ func (s scope) wrap(expr hclsyntax.Expression) hclsyntax.Expression {
 	case *hclsyntax.ObjectConsExpr:
 		return s.object(e)
 	case *hclsyntax.ObjectConsKeyExpr:
-		if _, name := e.Wrapped.(*hclsyntax.ScopeTraversalExpr); e.ForceNonLiteral || !name && hcl.ExprAsKeyword(e.Wrapped) == "" {
-			return s.wrap(e.Wrapped)
+		_, isReference := e.Wrapped.(*hclsyntax.ScopeTraversalExpr)
+		isBareName := !e.ForceNonLiteral && (isReference || hcl.ExprAsKeyword(e.Wrapped) != "")
+		if isBareName { // which is the key itself, and refers to nothing
+			return folded(e)
 		}
-		return folded(e)
+		return s.wrap(e.Wrapped)
 	case *hclsyntax.TemplateExpr:
 		copied := *e
 		copied.Parts = s.compileAll(e.Parts)

@@ -27,6 +27,7 @@ func (e conditional) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	if decision.False() {
 		chosen, other = other, chosen
 	}
+	// asIs is the result if the arm that is taken keeps its type.
 	asIs := func() (cty.Value, hcl.Diagnostics) {
 		return chosen.value.WithSameMarks(condition.value, other.value), join(condition.diags, chosen.diags)
 	}
@@ -37,6 +38,7 @@ func (e conditional) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 			other.value = cty.DynamicVal // HCL does not take a marked null for a null
 		}
 	}
+	// Most conditionals need no conversion, and HCL's search for one is slow.
 	if yes.value.Type().Equals(no.value.Type()) || e.guessing && unifiesByGuess(yes.value, no.value) {
 		return asIs()
 	}

@@ -191,7 +191,8 @@ func membersOf(v cty.Value) []cty.Value {
 func callGuessing(name string, call func([]cty.Value) (cty.Value, error), args []cty.Value) (cty.Value, error) {
 	result, err := call(args)
 	compares := name == "contains" || name == "index"
-	if err == nil && (!compares || !result.IsKnown()) && !stringifiesByGuess(name, args) {
+	mayRestOnGuess := err != nil || compares && result.IsKnown() || stringifiesByGuess(name, args)
+	if !mayRestOnGuess {
 		return result, nil
 	}
 	loose, changed := loosenAll(args)

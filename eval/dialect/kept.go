@@ -40,7 +40,7 @@ func (s scope) readsSoFar() (reads int) {
 }
 
 // keepable offers a node to the Keeper, unless it reads what a loop binds, or may read what a splat or a template does.
-// So what is the same in each turn of a loop is worked out once.
+// So what is the same in each iteration of a loop is worked out once.
 func (s scope) keepable(node hclsyntax.Expression, compile func() hclsyntax.Expression) hclsyntax.Expression {
 	before := s.readsSoFar()
 	compiled := compile()

@@ -22,6 +22,7 @@ func (s scope) loop(e *hclsyntax.ForExpr) hclsyntax.Expression {
 	copied := *e
 	copied.CollExpr = s.compile(e.CollExpr)
 	copied.KeyExpr, copied.ValExpr, copied.CondExpr = inner.compile(e.KeyExpr), inner.compile(e.ValExpr), inner.compile(e.CondExpr)
+	// HCL has no hook for the start of an iteration, so the part that it evaluates first is wrapped to count them.
 	first := &copied.ValExpr
 	if copied.CondExpr != nil {
 		first = &copied.CondExpr
@@ -46,7 +47,8 @@ func (e loop) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		defer func() { r.inMarked-- }()
 	}
 	size := 0
-	if stock.ValExpr = (tallied{e.ValExpr, &size}); e.KeyExpr != nil {
+	stock.ValExpr = tallied{e.ValExpr, &size}
+	if e.KeyExpr != nil {
 		stock.KeyExpr = tallied{e.KeyExpr, &size}
 	}
 	value, diags := stock.Value(ctx)
@@ -62,14 +64,15 @@ func (e loop) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 }
 
 func (e loop) quotesMarkedKey(diag *hcl.Diagnostic) bool {
-	if diag.Summary != "Duplicate object key" || diag.EvalContext == nil || e.KeyExpr == nil || *diag.Subject != e.KeyExpr.Range() {
+	isOwnDuplicate := diag.Summary == "Duplicate object key" && e.KeyExpr != nil && *diag.Subject == e.KeyExpr.Range()
+	if !isOwnDuplicate || diag.EvalContext == nil {
 		return false
 	}
 	key, _ := e.KeyExpr.Value(diag.EvalContext)
 	return key.IsMarked()
 }
 
-// iteration is the part of a for expression that each turn evaluates first.
+// iteration is the part of a for expression that each iteration evaluates first.
 type iteration struct{ hclsyntax.Expression }
 
 func (e iteration) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
@@ -77,7 +80,7 @@ func (e iteration) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	return e.Expression.Value(ctx)
 }
 
-// tallied adds up what the turns of a loop yield, to stop it as soon as its result is past the limit.
+// tallied adds up what the iterations of a loop yield, to stop it as soon as its result is past the limit.
 type tallied struct {
 	hclsyntax.Expression
 	size *int

@@ -96,10 +96,12 @@ func (c *Compiler) equals(a, b cty.Value) cty.Value {
 		a, b = withoutRefinements(a), withoutRefinements(b)
 	}
 	equal := a.Equals(b)
+	// Before refinements, cty does not tell an unknown of partly open type from a value of another type.
+	typesDecideNothing := !c.profile.Refinements && !b.IsKnown() && b.Type().HasDynamicTypes()
 	switch {
 	case !equal.IsKnown():
 		return equal.RefineNotNull()
-	case !b.IsKnown() && !c.profile.Refinements && b.Type().HasDynamicTypes(), c.guessing && differByGuess(equal, a, b):
+	case typesDecideNothing, c.guessing && differByGuess(equal, a, b):
 		return cty.UnknownVal(cty.Bool).WithSameMarks(equal)
 	}
 	return equal

@@ -46,7 +46,7 @@ func providerCalls(expr hclsyntax.Expression, value func(hclsyntax.Expression) c
 				guarded = append(guarded, body)
 			}
 			// The filter is tried once even on no elements.
-			if v, _ := value(node.CollExpr).Unmark(); v.IsKnown() && !v.IsNull() && v.CanIterateElements() && v.LengthInt() == 0 {
+			if isEmptyCollection(value(node.CollExpr)) {
 				body.End = node.ValExpr.Range().End
 				untaken = append(untaken, body)
 			}
@@ -60,4 +60,9 @@ func providerCalls(expr hclsyntax.Expression, value func(hclsyntax.Expression) c
 		return nil
 	})
 	return calls
+}
+
+func isEmptyCollection(v cty.Value) bool {
+	v, _ = v.Unmark()
+	return v.IsKnown() && !v.IsNull() && v.CanIterateElements() && v.LengthInt() == 0
 }

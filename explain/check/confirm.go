@@ -71,7 +71,11 @@ func (p *pass) pointsAt(d *planlog.Diagnostic, f *Finding) bool {
 		return f.Kind != UnknownInstances || isAboutApply(d)
 	case headline(d.Summary) == f.Message && strings.HasPrefix(f.Message, "missing "):
 		// The engine points at the brace of the block that lacks something, and planx at its header.
-		return d.Range.Filename == f.Range.Filename && d.Range.Start.Line == f.Range.End.Line
+		header := f.Range
+		if f.node.Kind == depend.Variable && f.node.Module != nil && f.node.Module.Call != nil {
+			header = f.node.Module.Call.DeclRange
+		}
+		return d.Range.Filename == header.Filename && d.Range.Start.Line == header.End.Line
 	case f.node.Kind == depend.Variable && f.evaluated != nil && f.evaluated.Diagnostic.Summary == d.Summary:
 		return p.pointsAtVariable(d, f.node)
 	}

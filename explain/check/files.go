@@ -28,7 +28,7 @@ func absentFiles(p *pass) (found []*Finding) {
 			for _, d := range p.diagnoser.AbsentFiles(s, n) {
 				f := &Finding{
 					Severity: Error, Kind: InvalidConfiguration, Address: addressIn(s, n), Range: d.Expr.Range(), Block: s.Module.Block(n), node: n,
-					Message: "a file that is read is not there",
+					Message: "absent file",
 				}
 				if d.NearFile == "" {
 					f.guess = "The plan fails, unless the file is made before it."

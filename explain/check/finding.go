@@ -112,8 +112,8 @@ type Accepted struct {
 // Undecided is a block whose count, for_each or enabled hangs on a value that is not available to planx.
 type Undecided struct {
 	Address, Argument string
-	// Gap is the first value that is unavailable. Its Name and Note say which and why.
-	Gap *trace.Step
+	// Unavailable is the first such value. Its Name and Note say which and why.
+	Unavailable *trace.Step
 	// EngineKnows says that the engine is sure to have all such values while planning, so the block is not blocked.
 	EngineKnows bool
 }

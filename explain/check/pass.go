@@ -26,6 +26,8 @@ type pass struct {
 	edits *depend.Changes
 	// only, if set, picks the declarations to evaluate.
 	only func(depend.Node) bool
+	// trustsReachedBlocks says not to look, beside a known error, for instances missing from a block that was planned.
+	trustsReachedBlocks bool
 
 	// undecided and needs are the parts of a report that are not findings.
 	undecided []Undecided

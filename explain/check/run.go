@@ -18,18 +18,24 @@ func Run(q *eval.Query, log *planlog.Log) *Report {
 	return report
 }
 
-// Summary is Run for an overview: it leaves out the checks that only give advice.
+// largePlan is the number of changes above which an overview would spend most of its time on the blocks that were planned.
+const largePlan = 2000
+
+// Summary is Run for an overview: it leaves out the checks that only give advice. In a large plan whose failure is
+// already explained, it does not look for single instances that failed too, unless the log has them.
 func Summary(q *eval.Query, log *planlog.Log) *Report {
-	report := survey(q, log, slices.DeleteFunc(slices.Clone(Checks), func(c Check) bool { return c.finds == advice }))
+	p := newPass(q, log)
+	p.trustsReachedBlocks = q.Plan != nil && len(q.Plan.Changes) > largePlan
+	report := survey(p, slices.DeleteFunc(slices.Clone(Checks), func(c Check) bool { return c.finds == advice }))
 	report.AddWaysAround(q)
 	return report
 }
 
 // Survey is Run without each cause's Upgrade and TwoStep, which may cost more than all the rest.
-func Survey(q *eval.Query, log *planlog.Log) *Report { return survey(q, log, Checks) }
+func Survey(q *eval.Query, log *planlog.Log) *Report { return survey(newPass(q, log), Checks) }
 
-func survey(q *eval.Query, log *planlog.Log, checks []Check) *Report {
-	p := newPass(q, log)
+func survey(p *pass, checks []Check) *Report {
+	q := p.q
 	for _, check := range checks {
 		p.run(check)
 	}

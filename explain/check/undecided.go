@@ -19,7 +19,7 @@ func (p *pass) undecidedExpansion(f *Finding) *Finding {
 	dataSource, wait := p.possibleWait(f.Explanation, map[*eval.Instance]bool{})
 	if dataSource == nil {
 		doubtful := p.mayWaitForApply(f.Explanation, map[*eval.Instance]bool{})
-		p.undecided = append(p.undecided, Undecided{Address: f.Address, Argument: f.Argument, Gap: cmp.Or(doubtful, unavailable), EngineKnows: doubtful == nil})
+		p.undecided = append(p.undecided, Undecided{Address: f.Address, Argument: f.Argument, Unavailable: cmp.Or(doubtful, unavailable), EngineKnows: doubtful == nil})
 		return nil
 	}
 	f.Severity, f.cause = Warning, wait.Range.String()

@@ -78,16 +78,18 @@ func (x *Diagnosis) completed() *Diagnosis {
 	return x
 }
 
-// withoutBystanders drops the other arguments of a merge where the first culprit lacks a key too: they all do,
-// but the likeliest is the one that was meant to have it.
+// withoutBystanders drops the further culprits that nobody would edit: what is written in no file, such as path.module,
+// and the other arguments of a merge. All of those lack a key, but the likeliest is the one that was meant to have it.
 func withoutBystanders(culprits []trace.Culprit) []trace.Culprit {
-	if len(culprits) == 0 || culprits[0].Kind != trace.LeftOut {
-		return culprits
+	if len(culprits) == 0 {
+		return nil
 	}
 	first := culprits[0]
-	return slices.DeleteFunc(slices.Clone(culprits), func(c trace.Culprit) bool {
-		return c.Kind == trace.LeftOut && c.Key == first.Key && c.Range.Filename != first.Range.Filename
+	others := slices.DeleteFunc(slices.Clone(culprits[1:]), func(c trace.Culprit) bool {
+		lacksItToo := first.Kind == trace.LeftOut && c.Kind == trace.LeftOut && c.Key == first.Key
+		return c.Kind == trace.Supplied || lacksItToo && c.Range.Filename != first.Range.Filename
 	})
+	return append(culprits[:1:1], others...)
 }
 
 // ledBy is a trail that leads to some of its culprits, in their order.

@@ -28,7 +28,7 @@ type source struct {
 // keyPath leads into a value.
 type keyPath []cty.Value
 
-// phrase takes a format with one %s for each part: a string, a source, a keyPath, a cty.Value, a []cty.Value or a Phrase.
+// phrase takes a format with one %s for each part: a string, a present.Safe, a source, a keyPath, a cty.Value, a []cty.Value or a Phrase.
 func phrase(format present.Safe, parts ...any) Phrase { return Phrase{format: format, parts: parts} }
 
 // IsEmpty reports whether the phrase says nothing.
@@ -52,6 +52,8 @@ func (p Phrase) text(words *present.Presenter, veil func(cty.Value) cty.Value) p
 		switch part := part.(type) {
 		case string:
 			texts[n] = words.Text(part)
+		case present.Safe:
+			texts[n] = part
 		case source:
 			texts[n] = words.Expression(part.text, part.at)
 		case keyPath:

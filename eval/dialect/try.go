@@ -8,17 +8,17 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// attempt is a call of try or can. HCL's own evaluate each argument twice,
+// tryCall is a call of try or can. HCL's own evaluate each argument twice,
 // which doubles at every level of nesting.
-type attempt struct {
+type tryCall struct {
 	*call
 	can bool
 	// references holds those of each argument, where the release looks at them.
 	references [][]hclsyntax.Expression
 }
 
-func (s scope) attempt(e *hclsyntax.FunctionCallExpr) hclsyntax.Expression {
-	a := &attempt{call: &call{FunctionCallExpr: e, Compiler: s.Compiler, args: s.compileAll(e.Args)}, can: coreName(e.Name) == "can"}
+func (s scope) tryCall(e *hclsyntax.FunctionCallExpr) hclsyntax.Expression {
+	a := &tryCall{call: &call{FunctionCallExpr: e, Compiler: s.Compiler, args: s.compileAll(e.Args)}, can: coreName(e.Name) == "can"}
 	if s.profile.TryNeedsKnownReferences {
 		a.references = make([][]hclsyntax.Expression, len(e.Args))
 		for i, arg := range e.Args {
@@ -30,7 +30,7 @@ func (s scope) attempt(e *hclsyntax.FunctionCallExpr) hclsyntax.Expression {
 	return a
 }
 
-func (e *attempt) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+func (e *tryCall) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	r := runOf(ctx)
 	r.spend(1)
 	args, references := e.args, e.references
@@ -58,11 +58,14 @@ func (e *attempt) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		}
 		unavailableBefore := r.unavailable
 		value, diags := arg.Value(ctx)
+		// Early releases judge by the references alone, and take an unknown that a function makes for a success.
+		// One that only planx makes is no such thing.
+		mayYetFail := !e.profile.TryNeedsKnownReferences || r.unavailable > unavailableBefore
 		switch {
 		case diags.HasErrors():
 			failures = append(failures, diags...)
 			continue
-		case (!e.profile.TryNeedsKnownReferences || r.unavailable > unavailableBefore) && !value.IsWhollyKnown():
+		case mayYetFail && !value.IsWhollyKnown():
 			return e.undecided(), nil
 		case e.can:
 			return cty.True, nil
@@ -80,7 +83,7 @@ func (e *attempt) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	return fail(e.Range(), "Error in function call", detail.String())
 }
 
-func (e *attempt) undecided() cty.Value {
+func (e *tryCall) undecided() cty.Value {
 	if e.can {
 		return cty.UnknownVal(cty.Bool)
 	}

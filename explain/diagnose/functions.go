@@ -1,0 +1,138 @@
+package diagnose
+
+import (
+	"encoding/json"
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/eval"
+	"planx/explain/trace"
+	"planx/internal/ctyval"
+	"planx/internal/english"
+	"planx/planread/addr"
+)
+
+// wellKnownRefusal explains the functions whose errors are about a part of an argument. It is nil for the others.
+func (d Diagnoser) wellKnownRefusal(at site, e *hclsyntax.FunctionCallExpr) *Diagnosis {
+	s, name := at.scope, trace.FunctionName(e)
+	switch {
+	case name == "try":
+		return d.failedTry(at, e)
+	case e.ExpandFinal:
+	case name == "one" && len(e.Args) == 1:
+		if elements := (part{value: d.value(s, e.Args[0])}).members(); len(elements) > 1 {
+			x := d.surplus(s, e.Args[0], elements)
+			x.Kind, x.Headline = BadArgument, phrase("one() is given %s", english.Counted(len(elements), "element"))
+			return x
+		}
+	case name == "index" && len(e.Args) == 2:
+		return d.absentElement(s, e.Args[0], e.Args[1])
+	case (name == "yamldecode" || name == "jsondecode") && len(e.Args) == 1:
+		return d.malformedDocument(at, e.Args[0])
+	}
+	return nil
+}
+
+// absentElement explains a value that is looked for in a list, and is not there.
+func (d Diagnoser) absentElement(s eval.Scope, list, wanted hclsyntax.Expression) *Diagnosis {
+	elements, value := d.value(s, list), d.value(s, wanted)
+	if !ctyval.IsOrdered(elements.Type()) || elements.IsNull() {
+		return nil
+	}
+	x := &Diagnosis{Kind: BadArgument, Headline: phrase("%s is not in %s", value, d.named(list)), Trail: d.written(s, wanted, trace.Whole)}
+	var texts []string
+	for _, element := range (part{value: elements}).members() {
+		if isText(element.value) {
+			texts = append(texts, element.value.AsString())
+		}
+	}
+	if isText(value) && len(x.Trail.Culprits) > 0 && x.Trail.Culprits[0].Value.RawEquals(value) {
+		if meant, ok := trace.NearName(value.AsString(), texts); ok {
+			x.Trail = withEnd(x.Trail, func(c *trace.Culprit) {
+				c.Kind, c.Written, c.Key, c.Note = trace.NearMiss, value.AsString(), meant, "did you mean "+addr.Quote(meant)+"?"
+			})
+			return x
+		}
+	}
+	x.Trail = together(x.Trail, d.written(s, list, trace.Length))
+	return x
+}
+
+// isText reports whether a value is a string that may be read and shown.
+func isText(v cty.Value) bool {
+	return v.Type() == cty.String && v.IsKnown() && !v.IsNull() && !v.IsMarked()
+}
+
+var lineInDetail = regexp.MustCompile(`on line (\d+)`)
+
+// malformedDocument points into a YAML or JSON file that does not parse. It is nil where the text is not that of a file.
+func (d Diagnoser) malformedDocument(at site, argument hclsyntax.Expression) *Diagnosis {
+	value, trail := d.value(at.scope, argument), d.written(at.scope, argument, trace.Whole)
+	if !isText(value) || len(trail.Culprits) == 0 {
+		return nil
+	}
+	text, file := value.AsString(), trail.Culprits[0]
+	if file.Range.Start.Byte != 0 || !file.Value.RawEquals(value) {
+		return nil
+	}
+	line := 0
+	if match := lineInDetail.FindStringSubmatch(at.diagnostic.Detail); match != nil {
+		line, _ = strconv.Atoi(match[1]) // they are digits
+	} else if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(any))); ok {
+		line = 1 + strings.Count(text[:max(bad.Offset-1, 0)], "\n")
+	}
+	lines := strings.SplitAfter(text, "\n")
+	if line < 1 || line > len(lines) {
+		return nil
+	}
+	start := hcl.Pos{Line: line, Column: 1, Byte: len(strings.Join(lines[:line-1], ""))}
+	content := strings.TrimRight(lines[line-1], "\r\n")
+	end := hcl.Pos{Line: line, Column: 1 + utf8.RuneCountInString(content), Byte: start.Byte + len(content)}
+	return &Diagnosis{Kind: BadArgument, Trail: withEnd(trail, func(c *trace.Culprit) {
+		c.Range.Start, c.Range.End, c.Note = start, end, "parsing stops here"
+	})}
+}
+
+// lookup explains lookup() and element() as the index that they stand for.
+func (d Diagnoser) lookup(at site, e *hclsyntax.FunctionCallExpr) *Diagnosis {
+	name := trace.FunctionName(e)
+	if name != "lookup" && name != "element" || len(e.Args) != 2 || e.ExpandFinal {
+		return nil
+	}
+	container, key := d.value(at.scope, e.Args[0]), d.value(at.scope, e.Args[1])
+	if name == "element" && ctyval.IsOrdered(container.Type()) && !container.IsNull() {
+		if !isBlank(container) {
+			return nil // an index wraps around, so it is the index that is refused
+		}
+		x := lacking(d.named(e.Args[0]), container, key, false)
+		x.Trail = d.written(at.scope, e.Args[0], trace.Length)
+		return x
+	}
+	return d.selection(at, selection{container: e.Args[0], key: key, keyExpr: e.Args[1]})
+}
+
+// failedTry explains a try by the errors of its arguments.
+func (d Diagnoser) failedTry(at site, e *hclsyntax.FunctionCallExpr) *Diagnosis {
+	x := &Diagnosis{Kind: BadArgument, Headline: phrase("every argument of try() fails")}
+	var trails []*trace.Explanation
+	for _, argument := range e.Args {
+		inner, ok := d.firstSite(at.scope, argument)
+		if !ok {
+			continue
+		}
+		reason := d.expression(inner)
+		if reason.Headline.IsEmpty() {
+			reason.Headline = phrase("%s", strings.TrimSuffix(inner.diagnostic.Detail, "."))
+		}
+		x.Facts, trails = append(x.Facts, phrase("%s.", reason.Headline)), append(trails, reason.Trail)
+	}
+	x.Trail = trace.Combine(trails...)
+	return x
+}

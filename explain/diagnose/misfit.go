@@ -1,0 +1,72 @@
+package diagnose
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/explain/trace"
+	"planx/internal/ctyval"
+	"planx/planread/addr"
+)
+
+// misfit explains the first part of a value that does not fit a type constraint. It is nil if it fits.
+// name is how the value is called, and ask traces it.
+func (d Diagnoser) misfit(given part, want cty.Type, name Phrase, ask func(trace.Question) *trace.Explanation) *Diagnosis {
+	if _, err := ctyval.Convert(given.value, want); err == nil {
+		return nil
+	}
+	ty, here := given.value.Type(), phrase("%s%s", name, keyPath(given.path))
+	switch members := given.members(); {
+	case given.value.IsMarked():
+		return &Diagnosis{Kind: WrongType, Trail: trace.Combine(ask(trace.Question{Path: given.path, Aspect: trace.Shape}))}
+	case want.IsObjectType() && ctyval.IsMapping(ty) && given.value.IsKnown() && !given.value.IsNull():
+		for _, attribute := range slices.Sorted(maps.Keys(want.AttributeTypes())) {
+			key := cty.StringVal(attribute)
+			member, isGiven := given.member(key)
+			if !isGiven && !want.AttributeOptional(attribute) {
+				return &Diagnosis{
+					Kind: MissingKey, Headline: phrase("%s lacks the required attribute %s", here, addr.Quote(attribute)), Facts: contents(given.value),
+					Missing: &Missing{Key: key, Collection: given.value}, Trail: trace.Combine(ask(trace.Question{Path: member.path})),
+				}
+			}
+			if !isGiven {
+				continue
+			}
+			if x := d.misfit(member, want.AttributeType(attribute), name, ask); x != nil {
+				return x
+			}
+		}
+	case want.IsTupleType() && ctyval.IsOrdered(ty) && len(members) == want.Length():
+		for n, member := range members {
+			if x := d.misfit(member, want.TupleElementType(n), name, ask); x != nil {
+				return x
+			}
+		}
+	case want.IsMapType() && ctyval.IsMapping(ty), (want.IsListType() || want.IsSetType()) && ctyval.IsSequence(ty):
+		siblings := make([]sibling, len(members))
+		for n, member := range members {
+			if x := d.misfit(member, want.ElementType(), name, ask); x != nil {
+				return x
+			}
+			siblings[n].path = member.path
+			siblings[n].value, _ = ctyval.Convert(member.value, want.ElementType()) // it fits
+		}
+		// Each element fits, so it is an `any` that finds no one type for all.
+		if odd, ok := oddOneOut(siblings); ok {
+			return d.oddity(odd, func(sibling) Phrase { return name }, func(_ sibling, q trace.Question) *trace.Explanation { return ask(q) })
+		}
+	default:
+		got := phrase("%s", kindOf(given.value))
+		if ctyval.IsKnownScalar(given.value) {
+			got = phrase("%s", given.value)
+		}
+		return &Diagnosis{
+			Kind: WrongType, Headline: phrase("%s is %s where %s is needed", here, got, kindOfType(want)),
+			Mismatch: &Mismatch{Path: given.path, Got: given.value, Want: want},
+			Trail:    trace.Combine(ask(trace.Question{Path: given.path, Aspect: aspectOfMisfit(given.value, want)})),
+		}
+	}
+	return &Diagnosis{Kind: WrongType, Trail: trace.Combine(ask(trace.Question{Path: given.path, Aspect: trace.Shape}))}
+}
