@@ -43,7 +43,11 @@ resource "terraform_data" "long" {
 
 // TestTextSaysWhatTheLogSays has the engine print one failure in both forms.
 func TestTextSaysWhatTheLogSays(t *testing.T) {
-	for _, name := range []string{"tofu", "terraform", "terraform-1.5.7"} {
+	engines := []string{"tofu"}
+	if live.Full() {
+		engines = append(engines, "terraform", "terraform-1.5.7")
+	}
+	for _, name := range engines {
 		engine, dir := live.Engine(t, name), live.Dir(t, failing)
 		engine.Init(t, dir)
 		sources, err := config.Load(dir, config.Options{})

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"planx/internal/crash"
 	"planx/planread"
 )
 
@@ -22,31 +23,34 @@ func readInput(ctx context.Context, o Options) (*planread.Input, error) {
 		in  *planread.Input
 		err error
 	}
-	done, heard := make(chan result, 1), make(chan struct{})
+	var reading *crash.Task[result]
+	heard := make(chan struct{})
 	var silence <-chan time.Time
 	switch {
 	case o.PlanFile != "":
-		go func() {
-			in, err := readFile(o.path(o.PlanFile), o.PlanFile)
-			done <- result{in, err}
-		}()
+		reading = crash.Start(func() (r result) {
+			r.in, r.err = readFile(o.path(o.PlanFile), o.PlanFile)
+			return r
+		})
 	case o.Stdin != nil:
 		silence = time.After(patience)
-		go func() {
-			in, err := readStdin(o.Stdin, heard)
-			done <- result{in, err}
-		}()
+		reading = crash.Start(func() (r result) {
+			r.in, r.err = readStdin(o.Stdin, heard)
+			return r
+		})
 	default:
 		return &planread.Input{}, nil
 	}
+	firstByte := heard
 	for {
 		select {
-		case r := <-done:
+		case <-reading.Done():
+			r := reading.Wait()
 			return r.in, r.err
 		case <-ctx.Done():
 			return nil, ctx.Err()
-		case <-heard:
-			heard, silence = nil, nil
+		case <-firstByte:
+			firstByte, silence = nil, nil // a nil channel is never ready
 		case <-silence:
 			if o.Waiting != nil {
 				o.Waiting()

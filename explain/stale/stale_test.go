@@ -27,7 +27,10 @@ func notice(t *testing.T, dir string, input []byte) (text string, stale bool) {
 }
 
 func TestNewerFilesAloneAreNoEvidence(t *testing.T) {
-	for _, c := range cases.All(t) {
+	for n, c := range cases.All(t) {
+		if n%4 != 0 && !live.Full() {
+			continue
+		}
 		dir := t.TempDir()
 		live.Install(t, dir, c.Config) // as a fresh checkout has them
 		for _, input := range [][]byte{c.Input(), c.Log} {

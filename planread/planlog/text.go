@@ -56,7 +56,7 @@ func ParseText(text string) (*Log, error) {
 }
 
 var (
-	heading        = regexp.MustCompile(`^(.*?)\b(Error|Warning): (\S.*)$`)
+	heading        = regexp.MustCompile(`^(.{0,300}?)\b(Error|Warning): (\S.*)$`)
 	terragruntUnit = regexp.MustCompile(`\[([^\]]+)\] (?:tofu|terraform): `)
 	wrapperError   = regexp.MustCompile(`(?i)exit(ed with)? (code|status)|^Process completed`)
 	engineSpeaks   = regexp.MustCompile(`Planning failed\.|but then encountered a problem|: Refreshing state\.\.\.|Error: Cycle: `)
@@ -96,7 +96,7 @@ func textLines(text string) []string {
 			plain.WriteString(line[done:span[0]])
 			done = span[1]
 			// Each line of a range that goes on starts with resets of its own, before its number.
-			inCode := quotedCode.MatchString(plain.String())
+			inCode := quotedCode.MatchString(plain.String()[:min(plain.Len(), longestPrefix)])
 			switch sequence := line[span[0]:span[1]]; {
 			case inCode && sequence == "\x1b[4m":
 				plain.WriteString(underlineStart)
@@ -110,6 +110,9 @@ func textLines(text string) []string {
 	}
 	return lines
 }
+
+// longestPrefix is how far into a line the number of a quoted line is looked for.
+const longestPrefix = 400
 
 var quotedCode = regexp.MustCompile(` \d+: `)
 
@@ -145,7 +148,7 @@ func (p linePrefix) body(following []string) (body []string) {
 			break
 		}
 		line = line[prefix[1]:]
-		if !p.boxed && afterDiagnostic.MatchString(line) {
+		if !p.boxed && (afterDiagnostic.MatchString(line) || strings.Contains(line, "│ Error: ")) {
 			break
 		}
 		body = append(body, line)
