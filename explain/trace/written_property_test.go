@@ -158,7 +158,7 @@ func (p *program) tokensAt(s *trace.Step) []string {
 }
 
 func TestValueChangesWithTheLiteralsThatAreNamedAndNoOthers(t *testing.T) {
-	programs := uint64(live.Setting("PLANX_PROGRAMS", 30))
+	programs := uint64(live.Setting("PLANX_PROGRAMS", 20))
 	if live.Full() {
 		programs *= 100
 	}

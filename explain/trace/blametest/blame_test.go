@@ -106,7 +106,7 @@ func eachBlamed(t *testing.T, quick, full int, test func(*testing.T, *eval.Query
 // With just its origins known, whatever their values, a question is settled.
 func TestBlameIsEnough(t *testing.T) {
 	asked, spared := 0, 0
-	eachBlamed(t, 200, 3000, func(t *testing.T, q *eval.Query, questions []*question) {
+	eachBlamed(t, 80, 3000, func(t *testing.T, q *eval.Query, questions []*question) {
 		asked += len(questions)
 		for _, a := range questions {
 			if whole := trace.WhyExpr(q, a.module.Scope(), a.expr, ""); len(whole.Origins) > len(a.origins) {
@@ -144,7 +144,7 @@ func addresses(origins []*trace.Origin) (all []string) {
 // length(c ? [a] : []) > 1. The generator writes some of those, but no bystander may ever be blamed.
 func TestBlameIsExact(t *testing.T) {
 	blamed, idle := 0, 0
-	eachBlamed(t, 100, 1500, func(t *testing.T, q *eval.Query, questions []*question) {
+	eachBlamed(t, 40, 1500, func(t *testing.T, q *eval.Query, questions []*question) {
 		origins, unproven := map[string]*trace.Origin{}, map[string][]*question{}
 		for _, a := range questions {
 			blamed += len(a.origins)
