@@ -151,10 +151,12 @@ func reading(q *eval.Query, files map[string][]byte) (*eval.Query, error) {
 			others[name] = content
 		}
 	}
-	in, err := q.Inputs, error(nil)
-	if in.Config, err = q.Config.WithSources(sources); err != nil {
+	edited, err := q.Config.WithSources(sources)
+	if err != nil {
 		return nil, err
 	}
+	in := q.Inputs
+	in.Config = edited
 	if len(others) > 0 {
 		in.Config = in.Config.Reading(&filetree.Overlay{Under: in.Config.Directory(), Files: others})
 	}
