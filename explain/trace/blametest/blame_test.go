@@ -144,7 +144,7 @@ func addresses(origins []*trace.Origin) (all []string) {
 // length(c ? [a] : []) > 1. The generator writes some of those, but no bystander may ever be blamed.
 func TestBlameIsExact(t *testing.T) {
 	blamed, idle := 0, 0
-	eachBlamed(t, 40, 1500, func(t *testing.T, q *eval.Query, questions []*question) {
+	eachBlamed(t, 100, 1500, func(t *testing.T, q *eval.Query, questions []*question) {
 		origins, unproven := map[string]*trace.Origin{}, map[string][]*question{}
 		for _, a := range questions {
 			blamed += len(a.origins)
