@@ -3,7 +3,7 @@
 // Speed times each command of planx, and the explorer's first useful frame, beside fx, jq and OpenTofu,
 // and prints Markdown tables. .ci/speed installs those and runs it; docs/speed.md has the method.
 //
-//	go run ./internal/cmd/speed [-shapes REGEXP] [-runs N] [-no-engine] [-keep DIR] [ROOT...]
+//	go run ./internal/cmd/speed [-shapes REGEXP] [-runs N] [-no-engine] [-cpu] [-planx PROGRAM] [-keep DIR] [ROOT...]
 //
 // Each ROOT is an initialised root module that has a plan.json, and that plans with no network.
 package main
@@ -25,6 +25,8 @@ var (
 	only     = flag.String("shapes", "", "make only the shapes whose name and size match this `REGEXP`")
 	runs     = flag.Int("runs", 5, "take the median of this many runs")
 	noEngine = flag.Bool("no-engine", false, "do not time the engine, which takes most of the run")
+	cpu      = flag.Bool("cpu", false, "give processor time, not elapsed time, as on a busy machine")
+	program  = flag.String("planx", "", "time this `PROGRAM`, such as an earlier release, and build none")
 	keep     = flag.String("keep", "", "make the roots in `DIR`, and use those that are there")
 )
 
@@ -67,11 +69,14 @@ func main() {
 
 // build compiles planx as a release is.
 func build(dir string) string {
-	program := filepath.Join(dir, "planx")
-	cmd := exec.Command("go", "build", "-o", program, "planx")
-	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	if *program != "" {
+		return must(filepath.Abs(*program))
+	}
+	built := filepath.Join(dir, "planx")
+	cmd := exec.Command("go", "build", "-o", built, "planx")
+	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOFLAGS=-trimpath -buildvcs=false"), os.Stderr
 	check(cmd.Run())
-	return program
+	return built
 }
 
 func check(err error) {

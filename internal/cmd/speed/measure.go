@@ -42,6 +42,8 @@ type row struct {
 const (
 	frame, show, piped, checking, why, fix, verify, evaluate = "First frame", "`show`", "`show`, piped", "`check`", "`why`", "`fix`", "`verify`", "`eval`"
 
+	moves, reviewing = "`moves`", "`review --base`"
+
 	fx, jq, planning, console = "fx", "jq", "`tofu plan`", "`tofu console`"
 )
 
@@ -67,6 +69,10 @@ func (b bench) measure(name, dir string, withEngine bool) *row {
 		verify: planx("verify"), evaluate: planx("eval", s.expression),
 		fx: func() cost { return toFrame(command(b.fx, planFile), "format_version") },
 		jq: func() cost { return toEnd(command(b.jq, "empty", planFile), 0) },
+	}
+	shapeName, _, _ := strings.Cut(name, ", ")
+	if own, has := ownCommands[shapeName]; has {
+		programs[own.name] = planx(own.args...)
 	}
 	if withEngine {
 		status := map[bool]int{false: 0, true: 1}[s.blocked]
@@ -127,7 +133,7 @@ func toEnd(cmd *exec.Cmd, statuses ...int) cost {
 	if !slices.Contains(statuses, cmd.ProcessState.ExitCode()) {
 		log.Fatalf("%s in %s: %v\n%s", cmd, cmd.Dir, err, &stderr)
 	}
-	return cost{took, peakOf(cmd)}
+	return costOf(cmd, took)
 }
 
 func toFrame(cmd *exec.Cmd, text string) cost {
@@ -137,9 +143,13 @@ func toFrame(cmd *exec.Cmd, text string) cost {
 	took := time.Since(began)
 	term.Close()
 	term.Status()
-	return cost{took, peakOf(cmd)}
+	return costOf(cmd, took)
 }
 
-func peakOf(cmd *exec.Cmd) int {
-	return int(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10)
+func costOf(cmd *exec.Cmd, elapsed time.Duration) cost {
+	c := cost{elapsed, int(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10)}
+	if *cpu {
+		c.time = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	}
+	return c
 }

@@ -29,6 +29,8 @@ type shape struct {
 var shapes = []shape{
 	{"services", []int{100, 1000, 10_000, 100_000}, services(false), 10_000},
 	{"one service blocked", []int{100, 1000, 10_000, 100_000}, services(true), 10_000},
+	{"half renamed", []int{1000, 10_000}, halfRenamed, 10_000},
+	{"twenty edits", []int{1000, 10_000}, twentyEdits, 10_000},
 	{"all services blocked", []int{1000, 10_000}, allBlocked, 1000},
 	{"one for_each", []int{1000, 10_000}, hosts(nil, []string{"for-each.tf"}), 1000},
 	{"one for_each, keyed by id", []int{1000, 10_000}, hosts(nil, []string{"for-each.tf", "keyed-by-id.tf"}), 1000},
@@ -40,6 +42,15 @@ var shapes = []shape{
 	{"nested modules", []int{5, 50}, generated(nested), 50},
 	{"megabyte strings", []int{2, 20}, generated(megabytes), 20},
 	{"chain of locals", []int{100, 1000}, generated(chain), 1000},
+}
+
+// ownCommands are timed only on the shape that is made for them.
+var ownCommands = map[string]struct {
+	name string
+	args []string
+}{
+	"half renamed": {moves, []string{"moves"}},
+	"twenty edits": {reviewing, []string{"review", "--base", baseDir}},
 }
 
 func services(blocked bool) func(*live.Runner, string, int) {

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 
 	"planx/explain/change"
 	"planx/planread"
@@ -32,7 +31,12 @@ func describe(planx, dir string) subject {
 	defer file.Close()
 	planned := must(planread.Read(file)).Plan
 	var s subject
-	s.useful, _, _ = strings.Cut(change.New(planned, change.Filter{}).Root.Counts.String(), ",")
+	counts := change.New(planned, change.Filter{}).Root.Counts
+	for _, category := range []change.Category{change.Delete, change.Update, change.Create} {
+		if counts.Of(category) > 0 {
+			s.useful = fmt.Sprint(category.Symbol(), counts.Of(category)) // as the explorer's header has it
+		}
+	}
 	for _, change := range planned.Changes {
 		if change.Action == plan.NoOp {
 			continue

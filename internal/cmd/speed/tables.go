@@ -19,6 +19,7 @@ type comparison struct {
 var comparisons = []comparison{
 	{frame, fx, 2}, {show, jq, 4}, {piped, jq, 4},
 	{checking, planning, 100}, {why, planning, 100}, {fix, planning, 20}, {verify, planning, 20}, {evaluate, console, 0},
+	{moves, planning, 20}, {reviewing, planning, 20},
 }
 
 const (
@@ -28,6 +29,18 @@ const (
 	mostGrowth    = 12
 	longestStart  = 20 * time.Millisecond
 )
+
+// hasGoalOn reports whether the goal holds for a root.
+func (c comparison) hasGoalOn(root string) bool {
+	switch c.command {
+	case moves, reviewing:
+		return strings.HasSuffix(root, ", 10000")
+	case checking, why, fix:
+		return root == blockedRoot
+	default:
+		return root == blockedRoot || root == cleanRoot
+	}
+}
 
 func printTables(rows []*row, startUp time.Duration) {
 	printGoals(rows, startUp)
@@ -59,13 +72,20 @@ func printTables(rows []*row, startUp time.Duration) {
 	})
 }
 
+// lead is 0 where the command or its peer was not run.
 func (r *row) lead(c comparison) float64 {
+	if r.costs[c.command].time == 0 {
+		return 0
+	}
 	return float64(r.costs[c.peer].time) / float64(r.costs[c.command].time)
 }
 
 // growth is that of time, and that of memory.
 func (r *row) growth(command string) []float64 {
 	now, before := r.costs[command], r.smaller.costs[command]
+	if before.time == 0 { // it is not run on this shape
+		return []float64{0, 0}
+	}
 	return []float64{float64(now.time) / float64(before.time), float64(now.megabytes) / float64(before.megabytes)}
 }
 
@@ -76,8 +96,7 @@ func printGoals(rows []*row, startUp time.Duration) {
 	}
 	for _, c := range comparisons {
 		for _, r := range rows {
-			ofFindings := c.command == checking || c.command == why || c.command == fix
-			if c.goal == 0 || r.lead(c) == 0 || r.name != blockedRoot && (r.name != cleanRoot || ofFindings) {
+			if c.goal == 0 || r.lead(c) == 0 || !c.hasGoalOn(r.name) {
 				continue
 			}
 			goal(c.command, r.name, fmt.Sprint(c.goal, " times as fast as ", c.peer), figure(r.lead(c)), r.lead(c) >= c.goal)
