@@ -38,7 +38,7 @@ func describe(planx, dir string) subject {
 		}
 	}
 	for _, change := range planned.Changes {
-		if change.Action == plan.NoOp {
+		if change.Action == plan.NoOp || change.Action.Removes() {
 			continue
 		}
 		block := change.Resource.String()
