@@ -74,7 +74,7 @@ func movesSummary(m Moves, files []string) string {
 	case m.Written:
 		return "Wrote " + blocks + " to " + english.Listed(files) + ", to keep " + objects + ". Plan again."
 	case len(m.Blocks) > 0:
-		return blocks + " would keep " + objects + " that the plan destroys. `planx moves --write` adds them to " + english.Listed(files) + "."
+		return blocks + " would keep " + objects + " that the plan destroys. `planx moves --write` writes to " + english.Listed(files) + "."
 	case len(m.Possible) > 0:
 		return "No move is sure. If you know that one is right, write its moved block yourself."
 	default:

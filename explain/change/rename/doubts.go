@@ -172,8 +172,9 @@ func (h *hearing) otherOwner(p *pair) *arrival {
 	h.otherOwners[id] = nil
 	firstWord, _, _ := strings.Cut(come, "_")
 	for _, a := range h.unpaired[firstWord] {
-		former, has := a.address, false
-		former.Resource.Name, has = withWords(a.address.Resource.Name, come, gone)
+		name, has := withWords(a.address.Resource.Name, come, gone)
+		former := a.address
+		former.Resource.Name = name
 		if o := objects.departures[former.String()]; has && o != nil && o.pair == nil && objects.differenceOf(a, o).spellsAddress {
 			h.otherOwners[id] = a
 			break

@@ -61,8 +61,8 @@ func movesIn(p *plan.Plan) (moves []string) {
 
 // quick are the refactorings that run without PLANX_FULL.
 var quick = []string{
-	"module-and-part-renamed", "many-twins-get-keys", "twins-behind-a-hash", "still-declared", "beside-an-implied-move",
-	"edit-and-chain", "trap-joiner-with-the-same-role", "trap-tenant-with-a-constant",
+	"module-and-part-renamed", "many-twins-get-keys", "still-declared", "beside-an-implied-move",
+	"trap-joiner-with-the-same-role", "trap-tenant-with-a-constant",
 }
 
 // intricate are those whose blocks are not plain. With PLANX_FULL, every release must take them.

@@ -230,7 +230,10 @@ func asStored(q *eval.Query, i *eval.Instance, planned cty.Value, object plan.Va
 	for name, old := range ctyval.Attributes(value) {
 		// The planned value may have a type that the state's JSON lost.
 		current, has := attributes[name]
-		if has && !(current.IsWhollyKnown() && ctyval.SameData(current, old)) {
+		if !has {
+			continue
+		}
+		if isSame := current.IsWhollyKnown() && ctyval.SameData(current, old); !isSame {
 			attributes[name] = old
 		}
 	}
