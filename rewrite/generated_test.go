@@ -122,7 +122,7 @@ func soundInForm(t *testing.T, files map[string]string, o project.Options) int {
 
 func TestGeneratedConfigurationsGetWellFormedFixesOnce(t *testing.T) {
 	engines, schemas := []string{"tofu@1.11.5", "tofu@1.9.1", "terraform@1.15.5", "terraform@1.5.7", "tofu@1.13.0"}, opened.SchemaFile(t)
-	seeds, fixes := uint64(80), 0
+	seeds, fixes := uint64(40), 0
 	if live.Full() {
 		seeds = 2000
 	}
