@@ -1,6 +1,8 @@
 package change
 
 import (
+	"bytes"
+	"maps"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -8,6 +10,7 @@ import (
 	"planx/explain/compare"
 	"planx/internal/ctyval"
 	"planx/planread/plan"
+	"planx/planread/rawjson"
 )
 
 // ChangedPaths names what an update or a replacement changes, down to the keys: tags.Team, and not tags.
@@ -16,8 +19,66 @@ func ChangedPaths(c *plan.Change) []cty.Path {
 	if c.Action != plan.Update && !c.Action.Replaces() {
 		return nil
 	}
-	before, after := Sides(c)
-	return ChangedKeys(before, after, nil)
+	return appendChanged(nil, nil, c.Before, c.After)
+}
+
+// appendChanged is [ChangedKeys] on the plan's text. It decodes only the values that are spelled differently,
+// since a listing asks this of every update.
+func appendChanged(paths []cty.Path, path cty.Path, before, after plan.Value) []cty.Path {
+	if bytes.Equal(before.Data, after.Data) && !after.MayBeUnknown() {
+		return paths
+	}
+	if !isOpenObject(before) || !isOpenObject(after) {
+		if len(before.Data) == 0 || len(after.Data) == 0 { // it comes, goes, or becomes unknown
+			return appendUnlessRoot(paths, path)
+		}
+		old, current := Decoded(before), Decoded(after)
+		for difference := range (compare.Rules{}).Values(old, current) {
+			key := slices.Concat(path, upToSequence(current, difference.Path))
+			if len(paths) == 0 || !ctyval.PathWithin(key, paths[len(paths)-1]) {
+				paths = appendUnlessRoot(paths, key)
+			}
+		}
+		return paths
+	}
+	was, is := entriesOf(before), entriesOf(after)
+	names := slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(is))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		paths = appendChanged(paths, path.GetAttr(name), was[name], is[name])
+	}
+	return paths
+}
+
+func appendUnlessRoot(paths []cty.Path, path cty.Path) []cty.Path {
+	if len(path) == 0 {
+		return paths
+	}
+	return append(paths, path)
+}
+
+// isOpenObject reports whether a value is a map or an object, and neither unknown nor sensitive as a whole.
+func isOpenObject(v plan.Value) bool {
+	return rawjson.NewReader(v.Data).Peek() == rawjson.Object && string(v.Unknown) != "true" && string(v.Sensitive) != "true"
+}
+
+// entriesOf splits an object with its masks. An unknown entry is only in the mask.
+func entriesOf(object plan.Value) map[string]plan.Value {
+	data := members(object.Data)
+	var unknown, sensitive map[string]plan.Raw
+	if object.MayBeUnknown() {
+		unknown = members(object.Unknown)
+	}
+	if object.MayBeSensitive() {
+		sensitive = members(object.Sensitive)
+	}
+	entries := make(map[string]plan.Value, len(data))
+	for _, names := range []map[string]plan.Raw{data, unknown} {
+		for name := range names {
+			entries[name] = plan.Value{Data: data[name], Unknown: unknown[name], Sensitive: sensitive[name]}
+		}
+	}
+	return entries
 }
 
 // Sides decodes the object before and after a change. A side that cannot be read is unknown.

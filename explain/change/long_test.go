@@ -65,3 +65,14 @@ func TestChangedPathsNameKeysButNoneOfASecret(t *testing.T) {
 		t.Error(paths)
 	}
 }
+
+func TestChangedPathsAreThoseOfTheDecodedValues(t *testing.T) {
+	for _, c := range everyChange(t).Changes {
+		if got := change.ChangedPaths(c); got != nil {
+			before, after := change.Sides(c)
+			if want := change.ChangedKeys(before, after, nil); fmt.Sprintf("%#v", got) != fmt.Sprintf("%#v", want) {
+				t.Errorf("%s: got %#v, want %#v", c.Address, got, want)
+			}
+		}
+	}
+}
