@@ -43,8 +43,8 @@ func (t *display) askBackground() tea.Cmd {
 	return tea.RequestBackgroundColor
 }
 
-// update takes in what the terminal says of itself.
-func (t *display) update(msg tea.Msg) {
+// noteTerminal takes in what the terminal says of itself.
+func (t *display) noteTerminal(msg tea.Msg) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		t.width, t.height = msg.Width, msg.Height

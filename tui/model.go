@@ -46,7 +46,7 @@ func (m *model) Init() tea.Cmd {
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	m.work.begin()
-	m.display.update(msg)
+	m.noteTerminal(msg)
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
 		if action, _ := m.settings.Keys.Lookup(m.mode(), msg.String()); action == keymap.Interrupt {

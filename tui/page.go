@@ -51,10 +51,12 @@ func (b *browser) load(v visit) {
 	b.page.visit, b.page.stale = v, true
 	book, withContext, entries, reviewLines := b.book, b.withContext, b.entries, b.reviewLines
 	label := present.Safe("evaluating")
-	if v.tab == pages.FixTab {
+	switch v.tab {
+	case pages.FixTab:
 		label = "verifying rewrites"
-	} else if v.tab == pages.ReviewTab {
+	case pages.ReviewTab:
 		label = "reviewing the plan"
+	default:
 	}
 	b.work.start(paging, label, func(ctx context.Context) func() {
 		var roots []*pages.Row

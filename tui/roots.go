@@ -102,7 +102,7 @@ func (l *rootList) refresh() tea.Cmd {
 
 func (l *rootList) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var command tea.Cmd
-	l.display.update(msg)
+	l.noteTerminal(msg)
 	switch msg := msg.(type) {
 	case tick:
 		command = l.refresh()

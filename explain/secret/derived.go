@@ -124,6 +124,9 @@ func (m marker) Object(q *eval.Query, i *eval.Instance, unmarked *eval.Object) c
 	return withEchoesMarked(r.Type, object, i.Block.Sets)
 }
 
+// mostCompared is the most objects of one block that the result of a data source is compared with.
+const mostCompared = 100
+
 // withReadBackMarked marks what a data source reads of the secrets of the resources that it refers to.
 func withReadBackMarked(q *eval.Query, i *eval.Instance, object cty.Value) cty.Value {
 	var secrets []string
@@ -131,7 +134,12 @@ func withReadBackMarked(q *eval.Query, i *eval.Instance, object cty.Value) cty.V
 		if n.Kind != depend.Resource || n.Module != i.Block.Module.Config || q.Plan == nil {
 			continue
 		}
-		for _, value := range plannedValues(q.Plan.Block(i.Block.Module.String(), n.Resource)) {
+		block := q.Plan.Block(i.Block.Module.String(), n.Resource)
+		// Where both are repeated alike, each instance reads its own, and comparing all with all would take too long.
+		if same := block.Object(i.Key); same != nil && len(block.Prior) > mostCompared {
+			block = &plan.Block{Prior: []*plan.Object{same}}
+		}
+		for _, value := range plannedValues(block) {
 			for raw := range value.SensitiveParts() {
 				secrets = slices.AppendSeq(secrets, textsInJSON(raw))
 			}

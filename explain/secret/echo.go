@@ -29,19 +29,19 @@ func withEchoesMarked(resourceType string, object cty.Value, isArgument func(nam
 		}
 		return cty.ObjectVal(attributes)
 	}
-	var secrets, clear []string
+	var secrets, printed []string
 	for name, attribute := range attributes {
 		for text, isMarked := range textsIn(attribute) {
 			if isMarked {
 				secrets = append(secrets, text)
 			} else if isArgument(name) {
-				clear = append(clear, text)
+				printed = append(printed, text)
 			}
 		}
 	}
 	// Where a clear argument has the same text, it is that which a provider repeats: the name in an ARN, say.
 	secrets = slices.DeleteFunc(secrets, func(secret string) bool {
-		return slices.ContainsFunc(clear, func(text string) bool { return repeats(text, secret) })
+		return slices.ContainsFunc(printed, func(text string) bool { return repeats(text, secret) })
 	})
 	for name, attribute := range attributes {
 		if isArgument(name) {

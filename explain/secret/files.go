@@ -2,6 +2,7 @@ package secret
 
 import (
 	"bytes"
+	"fmt"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -113,7 +114,7 @@ func (s *Secrets) inVariableFile(name string, content []byte) (spans []Span) {
 		} else if namesSecret("", entry.Key) || w.hasSecretInput(root) {
 			u.secret = []part{nil} // nothing takes it, so it may be a secret under a misspelled name
 		}
-		spans = append(spans, inNode(content, entry.Value, u, ty, map[*datafile.Node]bool{})...)
+		spans = append(spans, inNode(content, entry.Value, u, ty, map[nodeUse]bool{})...)
 	}
 	if len(spans) > 0 && path.Ext(name) != ".json" { // an old secret is often left in a comment
 		spans = append(spans, comments(name, content)...)
@@ -167,13 +168,22 @@ func nodeOf(e hclsyntax.Expression) *datafile.Node {
 // blank are the values that tell nothing.
 var blank = []string{"", "null", `""`, "{}", "[]"}
 
+type nodeUse struct {
+	node *datafile.Node
+	uses string
+}
+
 // inNode finds the secrets in a part of a document. The type, where one is declared, tells attribute names from keys.
-// A YAML alias shares its anchor's node, so done holds the nodes that are wholly masked already.
-func inNode(content []byte, n *datafile.Node, u uses, ty cty.Type, done map[*datafile.Node]bool) (spans []Span) {
-	if len(u.secret) == 0 || done[n] {
+// A YAML alias shares its anchor's node, so done keeps each from being searched twice for the same uses.
+func inNode(content []byte, n *datafile.Node, u uses, ty cty.Type, done map[nodeUse]bool) (spans []Span) {
+	if len(u.secret) == 0 {
 		return nil
 	}
-	done[n] = u.hidesAll()
+	here := nodeUse{n, fmt.Sprintf("%q", u)}
+	if done[here] {
+		return nil
+	}
+	done[here] = true
 	if len(n.Entries)+len(n.Elements) == 0 && u.hidesScalar() && !slices.Contains(blank, string(content[n.Start:n.End])) {
 		return []Span{unquoted(content, n.Span)}
 	}
@@ -215,11 +225,11 @@ func dataFiles(q *eval.Query, f *flow) (files []dataFile) {
 		}
 		slices.Sort(names)
 		pattern := strings.Join(slices.Compact(names), "|")
-		if f.clear {
-			file.uses = uses{clear: []part{use.part}}
+		if f.printed {
+			file.uses = uses{printed: []part{use.part}}
 		}
 		// A file that only may be printed is not cleared by that.
-		if !f.clear || pattern != anyText {
+		if !f.printed || pattern != anyText {
 			file.names = regexp.MustCompile("^(?:" + pattern + ")$")
 			files = append(files, file)
 		}
@@ -252,7 +262,7 @@ func (s *Secrets) inDataFile(name string, content []byte) (spans []Span) {
 	var u uses
 	for _, file := range s.written().files {
 		if file.names.MatchString(path.Clean(name)) || file.names.MatchString(filepath.ToSlash(absolute)) {
-			u = uses{append(u.secret, file.secret...), append(u.clear, file.clear...)}
+			u = uses{append(u.secret, file.secret...), append(u.printed, file.printed...)}
 		}
 	}
 	if !u.hidesScalar() {
@@ -268,5 +278,41 @@ func (s *Secrets) inDataFile(name string, content []byte) (spans []Span) {
 		return whole
 	}
 	inside := u.narrowed(func(p part) (part, bool) { return p[min(len(p), 1):], p.format() == format })
-	return inNode(content, document, inside, cty.DynamicPseudoType, map[*datafile.Node]bool{})
+	spans = inNode(content, document, inside, cty.DynamicPseudoType, map[nodeUse]bool{})
+	if format == datafile.YAML {
+		for i, s := range spans {
+			spans[i] = withContinuation(content, s)
+		}
+	}
+	return spans
+}
+
+// withContinuation extends the span of a YAML scalar, which ends with its first line, over the lines that continue it.
+// Those are indented further than its key or, if it has none on its line, as far as itself.
+func withContinuation(content []byte, s Span) Span {
+	lineStart := bytes.LastIndexByte(content[:s.Start], '\n') + 1
+	head := content[lineStart:s.Start]
+	leastIndent := len(head)
+	if key := bytes.TrimLeft(head, "- \"'"); len(key) > 0 {
+		leastIndent = len(head) - len(bytes.TrimLeft(head, "- ")) + 1
+	} else if bytes.HasSuffix(head, []byte(`"`)) {
+		leastIndent--
+	}
+	rest, following, _ := bytes.Cut(content[s.End:], []byte("\n"))
+	if bytes.ContainsAny(bytes.SplitN(rest, []byte("#"), 2)[0], ",]}") { // it is in brackets, and has ended
+		return s
+	}
+	end := s.End + len(rest) + len("\n")
+	for line := range bytes.Lines(following) {
+		end += len(line)
+		text := bytes.TrimSpace(line)
+		if len(text) == 0 {
+			continue
+		}
+		if len(line)-len(bytes.TrimLeft(line, " ")) < leastIndent {
+			break
+		}
+		s.End = end
+	}
+	return s
 }

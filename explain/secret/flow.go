@@ -18,8 +18,8 @@ import (
 // flow follows arguments back to all that may be written into them, for any input: both arms of a conditional count,
 // and so does a default that is overridden. That is why it reads syntax, where package trace follows the values at hand.
 type flow struct {
-	// clear says that the walk starts from what the engine prints. It then ends at whatever adds a mark.
-	clear bool
+	// printed says that the walk starts from what the engine prints. It then ends at whatever adds a mark.
+	printed bool
 	// isSecretElsewhere, if set, reports whether another version of the sources declares a variable or an output secret.
 	isSecretElsewhere func(depend.Node) bool
 
@@ -48,8 +48,8 @@ type visit struct {
 	part   string
 }
 
-func newFlow(clear bool) *flow {
-	return &flow{clear: clear, declarations: map[depend.Node][]part{}, literals: map[literal]cty.Value{}, seen: map[visit]bool{}}
+func newFlow(printed bool) *flow {
+	return &flow{printed: printed, declarations: map[depend.Node][]part{}, literals: map[literal]cty.Value{}, seen: map[visit]bool{}}
 }
 
 // site is where an expression is written.
@@ -122,7 +122,7 @@ func (f *flow) follow(c site, e hclsyntax.Expression, p part) {
 // decides follows a condition or a key. Those are not part of a secret that they choose, but what they decide in the clear
 // gives them away.
 func (f *flow) decides(c site, e hclsyntax.Expression) {
-	if f.clear {
+	if f.printed {
 		f.follow(c, e, part{scalarOnly})
 	}
 }
@@ -189,7 +189,7 @@ func stepsOf(t hcl.Traversal) []string {
 
 // takesText reports whether a walk that asks for this part takes in a text. Where it asks for only some of the text,
 // the text is secret if that piece is, and is not shown for the sake of a clear piece.
-func (f *flow) takesText(p part) bool { return p.takesScalar() || !f.clear && p.reachesIntoText() }
+func (f *flow) takesText(p part) bool { return p.takesScalar() || !f.printed && p.reachesIntoText() }
 
 func (f *flow) constant(c site, e *hclsyntax.LiteralValueExpr, p part) {
 	if f.takesText(p) && e.Val.IsKnown() && !isBlank(e) {
@@ -323,7 +323,7 @@ func (f *flow) outputs(call *config.ModuleCall, p part) {
 func (f *flow) declaration(n depend.Node, p part) {
 	isKnown := slices.ContainsFunc(f.declarations[n], func(other part) bool { return slices.Equal(other, p) })
 	isSecret := isDeclaredSecret(n) || f.isSecretElsewhere != nil && f.isSecretElsewhere(n)
-	if isKnown || f.clear && isSecret {
+	if isKnown || f.printed && isSecret {
 		return
 	}
 	f.declarations[n] = append(f.declarations[n], p)

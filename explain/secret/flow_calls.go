@@ -15,7 +15,7 @@ var digests = regexp.MustCompile(`sha\d+$|md5$|bcrypt$|uuidv5$|rsadecrypt$`)
 func (f *flow) call(c site, e *hclsyntax.FunctionCallExpr, p part) {
 	facts := funcs.FactsOf(e.Name)
 	hidesArguments := facts.Marks == funcs.AddsMark || digests.MatchString(e.Name)
-	if len(e.Args) == 0 || f.clear && hidesArguments {
+	if len(e.Args) == 0 || f.printed && hidesArguments {
 		return
 	}
 	each := func(p part) {
@@ -113,7 +113,7 @@ func (f *flow) render(c site, e *hclsyntax.FunctionCallExpr, p part) {
 	}
 	for _, variables := range e.Args[1:] {
 		switch {
-		case !f.clear:
+		case !f.printed:
 			f.follow(c, variables, part{anyElement})
 		case p.takesScalar():
 			f.follow(c, variables, part{anyElement, scalarOnly})

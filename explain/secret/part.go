@@ -82,7 +82,7 @@ func (p part) takesKeys() bool { return len(p) == 0 || p[0] == keysOnly }
 func (p part) reachesIntoText() bool { return p.takesScalar() || p.format() != 0 }
 
 // uses says where the parts of one value go: to sensitive arguments, and to what the engine prints in the clear.
-type uses struct{ secret, clear []part }
+type uses struct{ secret, printed []part }
 
 func (u uses) narrowed(narrow func(part) (part, bool)) uses {
 	each := func(parts []part) (inner []part) {
@@ -93,7 +93,7 @@ func (u uses) narrowed(narrow func(part) (part, bool)) uses {
 		}
 		return inner
 	}
-	return uses{each(u.secret), each(u.clear)}
+	return uses{each(u.secret), each(u.printed)}
 }
 
 func (u uses) inEntry(key string) uses {
@@ -107,12 +107,12 @@ func (u uses) inElement(position int) uses {
 func isWhole(p part) bool { return len(p) == 0 }
 
 // hidesAll reports whether all of the value is secret, with its keys and its length.
-func (u uses) hidesAll() bool { return len(u.clear) == 0 && slices.ContainsFunc(u.secret, isWhole) }
+func (u uses) hidesAll() bool { return len(u.printed) == 0 && slices.ContainsFunc(u.secret, isWhole) }
 
 func (u uses) hidesScalar() bool {
-	return slices.ContainsFunc(u.secret, part.reachesIntoText) && !slices.ContainsFunc(u.clear, part.takesScalar)
+	return slices.ContainsFunc(u.secret, part.reachesIntoText) && !slices.ContainsFunc(u.printed, part.takesScalar)
 }
 
 func (u uses) hidesKeys() bool {
-	return slices.ContainsFunc(u.secret, isWhole) && !slices.ContainsFunc(u.clear, part.takesKeys)
+	return slices.ContainsFunc(u.secret, isWhole) && !slices.ContainsFunc(u.printed, part.takesKeys)
 }

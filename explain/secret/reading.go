@@ -62,7 +62,8 @@ func (c censor) readingAt(at hcl.Range) *reading {
 		r.hasSecret = r.hasSecret || v.ContainsMarked()
 	}
 	// What a failing expression made of a secret is not to be had.
-	r.isComplete = !(failed && r.hasSecret) && !slices.ContainsFunc(values, c.escapesMask)
+	mayHaveTransformed := failed && r.hasSecret
+	r.isComplete = !mayHaveTransformed && !slices.ContainsFunc(values, c.escapesMask)
 	return r
 }
 

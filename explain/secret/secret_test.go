@@ -1,6 +1,7 @@
 package secret_test
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -183,6 +184,8 @@ locals {
 resource "x_thing" "a" {
   name        = local.settings.db.name
   password    = local.settings.db.password
+  db_token    = local.settings.db.token
+  secret_data = [local.settings.list[*].password, local.settings.keys]
   names       = local.users[*].name
   passwords   = local.users[*].password
   private_key = local.keys.a
@@ -191,7 +194,24 @@ resource "x_thing" "a" {
   motd        = templatefile("motd.tftpl", { x = "ok1" })
 }
 -- settings.yaml --
-db: { name: ok2, password: no2 }
+shared: &shared |
+  no7
+  no8
+db: { name: ok2, password: no2, token: *shared }
+list:
+  - password: no9
+      no10
+    name: ok7
+  - password: "no11
+
+      no12"
+    name: ok8
+  - password:
+      no13
+      no14
+keys:
+  - >
+    no15
 other: ok3
 -- users.csv --
 name,password
@@ -232,6 +252,18 @@ func TestWrittenSecretsAreMaskedInEveryFile(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAliasesThatMultiplyAreSearchedOnce(t *testing.T) {
+	t.Parallel()
+	data := "l0: &l0 [{ password: no1 }]\n"
+	for level := range 40 {
+		data += fmt.Sprintf("l%d: &l%[1]d [*l%d, *l%[2]d]\n", level+1, level)
+	}
+	p := open(t, map[string]string{"main.tf": `locals { a = sensitive(yamldecode(file("d.yaml")).l40[*].password) }`, "d.yaml": data})
+	if spans := p.Presenter.Secrets().InFile("d.yaml", []byte(data)); len(spans) != 1 || data[spans[0].Start:spans[0].End] != "no1" {
+		t.Errorf("got %v", spans)
 	}
 }
 

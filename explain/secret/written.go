@@ -46,7 +46,7 @@ func (s *Secrets) findWritten() *written {
 		return w
 	}
 	q := query(s.evaluator)
-	secret, clear := newFlow(false), newFlow(true)
+	secret, printed := newFlow(false), newFlow(true)
 	for m := range q.Config.Root.All() {
 		w.followSecrets(q, m, secret)
 	}
@@ -59,12 +59,12 @@ func (s *Secrets) findWritten() *written {
 	}
 	if secret.reachesWhatIsWritten() {
 		for m := range q.Config.Root.All() {
-			w.followClear(q, m, clear, s.other)
+			w.followClear(q, m, printed, s.other)
 		}
 	} else {
 		maps.DeleteFunc(secret.declarations, func(n depend.Node, _ []part) bool { return !isDeclaredSecret(n) })
 	}
-	w.keep(q, secret, clear)
+	w.keep(q, secret, printed)
 	return w
 }
 
@@ -240,12 +240,12 @@ func (w *written) addPassword(c *config.Config, call *config.ModuleCall) {
 }
 
 // keep notes what the walk from the secrets has reached, and the other has not.
-func (w *written) keep(q *eval.Query, secret, clear *flow) {
+func (w *written) keep(q *eval.Query, secret, printed *flow) {
 	for n, parts := range secret.declarations {
-		w.declarations[n] = uses{parts, clear.declarations[n]}
+		w.declarations[n] = uses{parts, printed.declarations[n]}
 	}
 	for l, value := range secret.literals {
-		if _, isClear := clear.literals[l]; isClear {
+		if _, isClear := printed.literals[l]; isClear {
 			continue
 		}
 		name := l.at.Filename
@@ -256,7 +256,7 @@ func (w *written) keep(q *eval.Query, secret, clear *flow) {
 		w.literals[name] = merge(spans)
 	}
 	if len(secret.files) > 0 {
-		w.files = slices.Concat(dataFiles(q, secret), dataFiles(q, clear))
+		w.files = slices.Concat(dataFiles(q, secret), dataFiles(q, printed))
 	}
 }
 

@@ -282,6 +282,7 @@ func (w whyWriter) otherCulprits(x *trace.Explanation) (rows []*Row) {
 		if culprit.Value.IsMarked() {
 			row.Text = w.brief(culprit.Value)
 		}
+		row.Text = row.Text.Then("  ", look.Text(look.Faint, w.words.Text(culprit.Note)))
 		rows = append(rows, row)
 	}
 	return rows
