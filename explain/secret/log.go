@@ -72,7 +72,11 @@ func (c censor) diagnostic(d planlog.Diagnostic) planlog.Diagnostic {
 		return c.readings[at]
 	}
 	d.Snippet = c.snippet(d.Snippet, at, source)
-	if d.Snippet != nil && len(d.Snippet.Values) > 0 && !c.secrets.written().isEmpty() {
+	switch {
+	case d.Snippet == nil || len(d.Snippet.Values) == 0:
+	case source == nil:
+		d.Snippet.Values = withoutScalars(d.Snippet.Values)
+	case !c.secrets.written().isEmpty():
 		d.Snippet.Values = read().statements(d.Snippet.Values)
 	}
 	if slices.ContainsFunc(valueless, func(start string) bool { return strings.HasPrefix(d.Summary, start) }) {
@@ -106,6 +110,16 @@ var (
 	// callOpening is how the detail of a failed call starts, before it comes to the arguments.
 	callOpening = regexp.MustCompile(`^(Invalid value for "\w+" parameter|Call to function "[\w:]+" failed)`)
 )
+
+// statesScalar matches what the engine says of a string or a number.
+var statesScalar = regexp.MustCompile(`"|^is -?\d`)
+
+// withoutScalars drops the statements that give a value which may feed a secret. An instance's key is in its address anyway.
+func withoutScalars(values []planlog.Value) []planlog.Value {
+	return slices.DeleteFunc(slices.Clone(values), func(v planlog.Value) bool {
+		return v.Traversal != "each.key" && v.Traversal != "count.index" && statesScalar.MatchString(v.Statement)
+	})
+}
 
 // withoutValues cuts a summary before any value. Providers write: expected password to be longer, got hunter2.
 func withoutValues(summary string) string {
