@@ -17,7 +17,7 @@ var (
 	fencedBlock = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
 	namedFile   = regexp.MustCompile(`\A# (\S+\.\w+)\n`)
 	exchange    = regexp.MustCompile(`(?m)^\$ (.*)\n((?:[^$\n].*\n|\n)*)`)
-	invocation  = regexp.MustCompile(`(?m)(?:^|[|;] |exec |  )(planx(?: (?:'[^'\n]*'|"[^"\n]*"|[^\s|>;'"#]+))*)`)
+	invocation  = regexp.MustCompile(`(?m)(?:^|[|;] |exec |  )(planx(?: (?:'[^'\n]*'|"[^"\n]*"|[^\s|>;&'"#]+))*)`)
 	longFlag    = regexp.MustCompile(`(?m)^ +(--[a-z-]+)`)
 )
 
