@@ -57,7 +57,7 @@ func (e edited) forecast(q *Query, i *Instance, change *plan.Change, prior *plan
 		if f.prior != nil && e.presumed != nil && !now.IsWhollyKnown() {
 			f.arguments[name] = f.presumed(name, now)
 		}
-		if !f.asPlanned(name, f.arguments[name]) {
+		if !f.asPlanned(name, f.arguments[name]) || f.isIgnoredOtherwise(name) {
 			f.edits = append(f.edits, name)
 		}
 	}
@@ -158,6 +158,28 @@ func (f *forecast) heeded(name string, value cty.Value) cty.Value {
 	return value
 }
 
+// heededInPlan is heeded by the ignore_changes that the plan was made with.
+func (f *forecast) heededInPlan(name string, value cty.Value) cty.Value {
+	existing, exists := f.stored()[name]
+	if !exists || f.original == nil {
+		return f.heeded(name, value)
+	}
+	return keepIgnored(f.original.Block.Resource, name, existing, value)
+}
+
+// isIgnoredOtherwise reports whether an edit of ignore_changes alters what the provider gets for an argument.
+func (f *forecast) isIgnoredOtherwise(name string) bool {
+	if f.prior == nil || f.original == nil || f.original.Block.Resource == f.instance.Block.Resource {
+		return false
+	}
+	ignores := func(i *Instance) bool { return i.Block.Resource.IgnoreAll || len(i.Block.Resource.IgnoreChanges) > 0 }
+	if !ignores(f.original) && !ignores(f.instance) {
+		return false
+	}
+	value := f.arguments[name]
+	return !value.IsNull() && !f.heeded(name, value).RawEquals(f.heededInPlan(name, value))
+}
+
 // altersPlan reports whether the provider would get anything else for an edited argument than it got for the plan.
 func (f *forecast) altersPlan(name string) bool {
 	was, wasSet := f.planned[name]
@@ -165,7 +187,7 @@ func (f *forecast) altersPlan(name string) bool {
 	if !wasSet {
 		return !f.holds(f.stored(), name, now)
 	}
-	was = f.heeded(name, was)
+	was = f.heededInPlan(name, was)
 	if isBuiltinData(f.instance) {
 		return !now.RawEquals(was)
 	}
