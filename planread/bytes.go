@@ -10,6 +10,8 @@ import (
 	"io/fs"
 	"slices"
 	"unicode/utf8"
+
+	"planx/internal/memory"
 )
 
 const gzipMagic = "\x1f\x8b"
@@ -26,6 +28,9 @@ func readAll(r io.Reader) ([]byte, error) {
 	buffered := bufio.NewReader(r)
 	head, _ := buffered.Peek(len(zipMagic)) // an error comes back when the rest is read
 	if !startsAsPlainText(head) {
+		if size == 0 && len(head) > 0 {
+			return readPipe(buffered)
+		}
 		return readLimited(buffered, size)
 	}
 	preamble, err := readLimited(io.LimitReader(buffered, preambleLimit), min(size, preambleLimit))
@@ -58,6 +63,23 @@ func gunzip(compressed []byte) ([]byte, error) {
 		return nil, errors.New("the compressed file is cut off or damaged; copy it again, as binary data")
 	}
 	return data, nil
+}
+
+// readPipe reads in place, which spares the time and memory of joining chunks. That memory is never freed,
+// which suits a pipe: it can be read only once.
+func readPipe(r io.Reader) ([]byte, error) {
+	buffer := memory.Reserve(MaxBytes + 1)
+	if buffer == nil {
+		return readLimited(r, 0)
+	}
+	switch n, err := fill(r, buffer); {
+	case n > MaxBytes:
+		return nil, errTooLarge
+	case errors.Is(err, io.EOF):
+		return slices.Clip(buffer[:n]), nil
+	default:
+		return nil, err
+	}
 }
 
 // readLimited reads in chunks and joins them at the end. A buffer that doubles would hold

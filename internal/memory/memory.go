@@ -1,6 +1,6 @@
-// Package memory keeps the garbage collector from running while the heap is small.
+// Package memory gets memory cheaply for a program that reads much and ends soon.
 //
-// planx reads much and ends soon, so nearly all of its early heap is in use, and collecting that is wasted time.
+// Such a program spends a third of its time on faulting in small pages, and on collecting a heap that is nearly all in use.
 package memory
 
 import (
@@ -15,9 +15,14 @@ const floor = 64 << 20
 
 // Prepare sets up the heap of the process, unless GOGC does. It is called once, before all else.
 func Prepare() {
-	if os.Getenv("GOGC") == "" {
-		pace(0)
+	if os.Getenv("GOGC") != "" {
+		return
 	}
+	// The heap's first pages can be named only by allocating them. Collecting frees them for all that follows, and the advice stays.
+	debug.SetGCPercent(-1)
+	preferHugePages(make([]byte, floor))
+	runtime.GC()
+	pace(0)
 }
 
 // pace sets the next collection at twice the live heap, as usual, but not below the floor.
