@@ -59,6 +59,7 @@ const (
 	EngineError           Kind = "engine-error"
 	UnexplainedFailure    Kind = "unexplained-failure"
 	IncompletePlan        Kind = "incomplete-plan"
+	ProbableMove          Kind = "probable-move"
 	ForbiddenDestroy      Kind = "forbidden-destroy"
 	DroppedAttribute      Kind = "dropped-attribute"
 	UnusedValue           Kind = "unused-value"

@@ -9,9 +9,6 @@ import (
 	"planx/planread/addr"
 )
 
-// ProbableMove is the kind of a finding that a destroyed object only changed its address.
-const ProbableMove Kind = "probable-move"
-
 // probableMoves warns of the renames that planx is sure of, with one finding for each moved block that they need.
 func probableMoves(p *pass) (found []*Finding) {
 	if !p.q.PlanIsCurrent() {

@@ -130,7 +130,7 @@ func pairAdjacent(details []Detail) []Detail {
 	return paired
 }
 
-// opens reports whether an entry is told by its parts. A new element or text is told whole, but a new map by its keys,
+// opens reports whether an entry is shown part by part. A new element or text is shown whole, but a new map key by key,
 // so that the first tag of one object is like a further tag of another.
 func opens(e *change.Entry, at Detail) bool {
 	if e.Op == change.Changed {

@@ -180,7 +180,7 @@ func (w *walker) addWritten(x *Explanation, trace *Step, order func(a, b Culprit
 	}
 }
 
-// orderFor ranks the culprits of a value. One that stands for nothing raises the question who made it so.
+// orderFor picks the order of v's culprits. If v is null or empty, the question is who made it so.
 func orderFor(v cty.Value) func(a, b Culprit) int {
 	if v != cty.NilVal && !v.IsMarked() && (v.IsNull() || isEmpty(v)) {
 		return asMistake

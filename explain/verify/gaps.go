@@ -9,7 +9,7 @@ import (
 )
 
 // gap says what planx lacked for an expression in m that refers to the nodes, or gives "". It goes by blocks
-// and not by instances, so it may excuse an unknown that it need not; it is never asked about a known value.
+// and not by instances, so it may take an unknown for unavailable because of an unrelated instance; it is never asked about a known value.
 func (w *worker) gap(own []eval.Gap, m *eval.Module, nodes []depend.Node) string {
 	if len(own) > 0 {
 		return own[0].Reason

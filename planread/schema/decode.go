@@ -128,7 +128,7 @@ func (n *NestedBlock) empty() cty.Value {
 	}
 }
 
-// fromValue reads blocks that are given as one value, collected or not.
+// fromValue converts a value that holds nested blocks to n's implied type, unless it has that type already.
 func (n *NestedBlock) fromValue(marked cty.Value) (cty.Value, error) {
 	v, marks := marked.Unmark()
 	switch {

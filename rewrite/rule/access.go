@@ -106,7 +106,7 @@ func literalSelection(step hcl.Traverser) selection {
 	return selection{key: code.Name(string(hclwrite.TokensForValue(key).Bytes()))}
 }
 
-// upTo is the subject with its first n steps.
+// upTo returns a.start followed by its first n attribute or index selections.
 func (a access) upTo(n int) code.Expr {
 	selected := a.start
 	for _, step := range a.steps[:n] {

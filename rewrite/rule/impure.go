@@ -5,12 +5,14 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/explain/check"
 	"planx/rewrite/code"
 )
 
 // pureFunction swaps a function that is unknown while planning for one that is not.
 func pureFunction(s *site) []*Proposal {
-	if call := s.calls("timestamp"); call != nil && s.q.Profile.Has("plantimestamp") {
+	// The time of the plan is known, but new in every plan, so it would go on forcing a replacement.
+	if call := s.calls("timestamp"); call != nil && s.q.Profile.Has("plantimestamp") && s.finding.Kind != check.ReplacedByUnknown {
 		p := exact("use the time of the plan", overwrite(call.NameRange, "plantimestamp"))
 		return only(p.assuming(FreshValues, "the time of the plan will do for the time of the apply"))
 	}

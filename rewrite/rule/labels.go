@@ -170,7 +170,7 @@ func (l *labeller) loop(s *site, loop *hclsyntax.ForExpr) labelled {
 }
 
 // sharedSelector is a label made of all that the value of a for expression takes from its element, where that is known
-// and some iterations have it in common. Those give one value, which a set holds once. It is zero otherwise.
+// and repeats. Iterations with equal labels give equal values, which toset merges. Otherwise it returns the zero Expr.
 func sharedSelector(s *site, loop *hclsyntax.ForExpr) code.Expr {
 	var parts []code.Expr
 	for _, reference := range dialect.References(loop.ValExpr) {

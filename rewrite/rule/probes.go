@@ -19,7 +19,7 @@ import (
 type constants struct {
 	// sought are those that it compares an unknown with, or looks for in one.
 	sought []string
-	// separators are those at which it splits a text, that it counts in one, or that it takes out of a text or a set.
+	// separators are the texts that the slice splits at, counts, or removes from a text or a set.
 	separators []string
 	// data are those that it puts beside an unknown.
 	data    []string

@@ -235,3 +235,18 @@ func TestAdmittedEnginesSpanTheRequiredVersion(t *testing.T) {
 		t.Errorf("no constraint admits %s", got)
 	}
 }
+
+// Within the second of the last apply, the time of the plan even equals the stored one, so no trial could refute it.
+func TestTheTimeOfThePlanIsNotOfferedForAReplacement(t *testing.T) {
+	q := open(t, "tofu@1.11.5", block(`count = timestamp() == "" ? 0 : 1`))
+	offered := func(kind check.Kind) bool {
+		f := *findingsOf(t, q)[0]
+		f.Kind = kind
+		return slices.ContainsFunc(rule.Propose(q, []*check.Finding{&f}, nil), func(p *rule.Proposal) bool {
+			return strings.Contains(after(t, q, p), "plantimestamp")
+		})
+	}
+	if !offered(check.UnknownInstances) || offered(check.ReplacedByUnknown) {
+		t.Error("plantimestamp frees a count, and ends no replacement")
+	}
+}

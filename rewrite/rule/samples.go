@@ -135,7 +135,7 @@ func (s *samples) joinsOpenTests(tests []*trace.Step) bool {
 }
 
 // testsADigest reports whether a test looks at a digest of an unknown: no constant tells which text has a given hash,
-// or a given third character. What is the same in all samples, as a substring of the known start is, has nothing of the unknown in it.
+// or a given third character. A value that is equal in all samples, such as part of a known prefix, does not count.
 func (s *samples) testsADigest(test *trace.Step) (found bool) {
 	if test.Find(isDigest) == nil {
 		return false

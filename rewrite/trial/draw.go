@@ -12,7 +12,7 @@ import (
 	"planx/planread/addr"
 )
 
-// fewValues is the number of values up to which two draws are too likely to be equal for a rewrite to assume that they differ.
+// fewValues is the largest range of a random_integer whose results a rewrite must not assume to be distinct.
 const fewValues = 100
 
 // drawn gives a result that a resource of the random provider could have, where its arguments leave only a few.

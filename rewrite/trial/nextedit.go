@@ -191,7 +191,7 @@ func withoutFirstEntry(v cty.Value) cty.Value {
 	return ctyval.WithElement(v, key, cty.NilVal)
 }
 
-// edited makes an edit in one evaluation. Each has its own value to start from, with unknowns or with samples.
+// edited returns f.given plus the assumptions that apply e to the value of the variable or local in q, which may hold unknowns or samples.
 func (f *future) edited(q *eval.Query, e nextEdit) []eval.Assumption {
 	m := firstInstance(q, e.node)
 	v, marks := valueOf(q, e.node).Unmark()

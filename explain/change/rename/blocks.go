@@ -274,7 +274,7 @@ func (s *speller) accepted(b *Block) []*Block {
 	if b.From.Kind != addr.KindResource || !b.takesAll() || !s.declares(b.From) {
 		return []*Block{b}
 	}
-	// With no key on either side it would name the whole resource, which is still declared. A key on the way
+	// A moved block without keys would move the whole resource, which is still declared. Going through a temporary key
 	// makes each step name one instance.
 	via := b.From
 	via.Key = addr.StringKey("moved")
