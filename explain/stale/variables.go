@@ -1,8 +1,6 @@
 package stale
 
 import (
-	"github.com/zclconf/go-cty/cty"
-
 	"planx/internal/ctyval"
 	"planx/planread/config"
 	"planx/planread/plan"
@@ -11,11 +9,11 @@ import (
 // SameVariable reports whether a plan was made with the value that a root variable is given now.
 // It is true where the plan does not tell.
 func SameVariable(p *plan.Plan, decl *config.Variable, given config.Assignment) bool {
-	raw, recorded := p.Variables[decl.Name]
+	_, recorded := p.Variables[decl.Name]
 	if !recorded || decl.Ephemeral {
 		return true
 	}
-	planned, err := raw.Decode(cty.DynamicPseudoType)
+	planned, err := p.DecodedVariable(decl.Name)
 	if err != nil || ctyval.SameData(planned, given.Value) {
 		return true
 	}

@@ -141,7 +141,7 @@ func (s *assigner) readFile(name string, explicit bool) error {
 	if problem := checkEncoding(name, src); problem != nil {
 		return errors.New(problem.Detail)
 	}
-	attributes, diagnostics := parseVariableFile(name, src)
+	attributes, diagnostics := s.config.variableFiles.parse(name, src)
 	for _, attribute := range attributes {
 		if diagnostics.HasErrors() {
 			break

@@ -49,6 +49,7 @@ type Config struct {
 	sources       tree // where the sources came from: workdir or a snapshot
 	manifest      manifest
 	moduleSources map[string]ModuleSource
+	variableFiles *parsedVariableFiles
 	directories   map[string]*directory
 }
 
@@ -76,6 +77,7 @@ type File struct {
 // no configuration; any other fault is in the result's Diagnostics.
 func Load(dir string, o Options) (*Config, error) {
 	c := &Config{Dir: dir, options: o, workdir: diskTree(dir)}
+	c.variableFiles = &parsedVariableFiles{byName: map[string]parsedVariableFile{}}
 	if o.FS != nil {
 		c.workdir = fsTree{o.FS}
 	}
@@ -96,7 +98,10 @@ func (c *Config) WithSources(sources map[string][]byte) (*Config, error) {
 
 // unloaded returns a configuration that reads from where c does, and has no modules yet.
 func (c *Config) unloaded() *Config {
-	return &Config{Dir: c.Dir, options: c.options, workdir: c.workdir, sources: c.sources, manifest: c.manifest, moduleSources: c.moduleSources}
+	return &Config{
+		Dir: c.Dir, options: c.options, workdir: c.workdir, sources: c.sources,
+		manifest: c.manifest, moduleSources: c.moduleSources, variableFiles: c.variableFiles,
+	}
 }
 
 // Source returns the bytes of a configuration file, or nil if there is none of that name.

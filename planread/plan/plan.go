@@ -42,6 +42,7 @@ type Plan struct {
 	indexOnce, modulesOnce sync.Once
 	blocks                 map[blockAddress]*Block
 	moduleKeys             map[callAddress][]addr.Key
+	decodedVariables       sync.Map
 }
 
 // Change is what the plan does to one object, or how one drifted.
