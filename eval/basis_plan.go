@@ -3,8 +3,6 @@ package eval
 import (
 	"slices"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"planx/eval/depend"
 	"planx/planread/addr"
 	"planx/planread/config"
@@ -19,13 +17,14 @@ func OnPlan(p *plan.Plan) Basis {
 	case p.StateOnly:
 		return onState{state: p}
 	}
-	return onPlan{plan: p}
+	return onPlan{plan: p, accepted: &acceptedInputs{}}
 }
 
 // onPlan leaves to the sources only what a failed or targeted plan lacks.
 type onPlan struct {
 	nothing
-	plan *plan.Plan
+	plan     *plan.Plan
+	accepted *acceptedInputs
 }
 
 func (onPlan) keys(q *Query, b *Block) ([]addr.Key, bool) {
@@ -99,11 +98,11 @@ func (p onPlan) input(q *Query, decl *config.Variable) Result {
 	if decl.Ephemeral && !isAssigned && q.HasPlan() {
 		return unavailableInput(decl, "it is ephemeral, so the plan does not hold it (--var gives it)")
 	}
-	planned, isPlanned := p.plan.Variables[decl.Name]
+	_, isPlanned := p.plan.Variables[decl.Name]
 	if !isPlanned || decl.Ephemeral || assigned.Explicit {
 		return p.nothing.input(q, decl)
 	}
-	value, err := planned.Decode(cty.DynamicPseudoType)
+	value, err := p.plan.DecodedVariable(decl.Name)
 	switch {
 	case err != nil:
 		return unavailableInput(decl, "its value in the plan cannot be read")

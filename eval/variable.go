@@ -17,6 +17,9 @@ import (
 func (q *Query) Variable(m *Module, name string) Result {
 	decl := m.Config.Variables[name]
 	return q.named(m, addr.KindVariable, name, decl.DeclRange, func() Result {
+		if m.Caller == nil {
+			return q.acceptInput(decl, q.Given(m, name))
+		}
 		if arg := m.Argument(name); arg != nil {
 			return q.perInstance(m.Caller.Block, arg, func() Result { return q.accept(decl, q.Given(m, name), arg.Expr.Range()) })
 		}

@@ -1,0 +1,51 @@
+package eval
+
+import (
+	"reflect"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/zclconf/go-cty/cty"
+
+	"planx/planread/config"
+)
+
+// acceptedInputs holds the last [acceptedInput] of each root variable, by name. All snapshots on one plan share it,
+// since a search for fixes makes many, and nearly all would convert the same large values again.
+type acceptedInputs struct{ byName sync.Map }
+
+type acceptedInput struct {
+	from  acceptance
+	value cty.Value
+}
+
+// acceptance is all that the value from [Query.accept] depends on.
+type acceptance struct {
+	given, fallback                cty.Value
+	constraint                     cty.Type
+	defaults                       *typeexpr.Defaults
+	nullable, sensitive, ephemeral bool
+	guessing, engineHasEphemeral   bool
+}
+
+// acceptInput is [Query.accept] for a variable of the root.
+func (q *Query) acceptInput(decl *config.Variable, given Result) Result {
+	basis, hasPlan := layer[onPlan](q.Basis)
+	if !hasPlan || len(given.Diagnostics) > 0 {
+		return q.accept(decl, given, decl.DeclRange)
+	}
+	from := acceptance{
+		given: given.Value, fallback: decl.Default, constraint: decl.Type, defaults: decl.Defaults,
+		nullable: decl.Nullable, sensitive: decl.Sensitive, ephemeral: decl.Ephemeral,
+		guessing: q.guessing, engineHasEphemeral: q.Profile.Ephemeral,
+	}
+	// Unlike RawEquals, DeepEqual does not walk what is the same in memory, as the plan's value is.
+	if last, ok := basis.accepted.byName.Load(decl.Name); ok && reflect.DeepEqual(last.(acceptedInput).from, from) {
+		return Result{Value: last.(acceptedInput).value, Gaps: given.Gaps}
+	}
+	r := q.accept(decl, given, decl.DeclRange)
+	if len(r.Diagnostics) == 0 {
+		basis.accepted.byName.Store(decl.Name, acceptedInput{from, r.Value})
+	}
+	return r
+}
