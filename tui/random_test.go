@@ -2,7 +2,6 @@ package tui
 
 import (
 	"bytes"
-	"flag"
 	"io/fs"
 	"regexp"
 	"strings"
@@ -76,11 +75,4 @@ func TestRandomKeysAndSizesKeepTheScreenSafe(t *testing.T) {
 			}
 		}
 	})
-}
-
-// Each check opens a project, so the default run has fewer than rapid's hundred. -rapid.checks still wins.
-func init() {
-	if !live.Full() {
-		_ = flag.Set("rapid.checks", "20")
-	}
 }

@@ -4,6 +4,7 @@ package tui_test
 
 import (
 	"bytes"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,6 +23,10 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	// Each check opens a project, so the default run has fewer than rapid's hundred. -rapid.checks still wins.
+	if !live.Full() {
+		_ = flag.Set("rapid.checks", "20")
+	}
 	testscript.Main(m, map[string]func(){"planx": func() { os.Exit(cli.Main(os.Args[1:])) }})
 }
 

@@ -151,8 +151,9 @@ func TestAnyPartOfAPlanIsReachableUnderAnyFilter(t *testing.T) {
 }
 
 // Each check opens a project, so the default run has fewer than rapid's hundred. -rapid.checks still wins.
-func init() {
+func TestMain(m *testing.M) {
 	if !live.Full() {
 		_ = flag.Set("rapid.checks", "20")
 	}
+	m.Run()
 }
