@@ -46,7 +46,7 @@ func Main(args []string) int {
 	err := a.run(ctx, args)
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")
-	} else if failure := a.out.Flush(); failure != nil && !errors.Is(failure, syscall.EPIPE) { // a reader may have enough
+	} else if failure := a.out.Flush(); failure != nil && !errors.Is(failure, syscall.EPIPE) { // a reader such as head may close the pipe early
 		err = errors.Join(err, fmt.Errorf("cannot write the output: %w", failure))
 	}
 	if err == nil {

@@ -31,7 +31,7 @@ func (a *app) completeAddress(cmd *cobra.Command, args []string, typed string) (
 func (a *app) completeFlagAddress(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	o := project.Options{Dir: a.options.Dir, PlanFile: a.options.PlanFile, Environ: os.Environ()}
 	if o.PlanFile == "" {
-		o.Engine = "tofu@1.11" // spares asking the engine; names do not depend on it
+		o.Engine = "tofu@1.11" // avoids running the engine for its version, on which names do not depend
 	}
 	if a.demo {
 		o = demoOptions(o)
@@ -52,7 +52,7 @@ func (a *app) completeFlagAddress(cmd *cobra.Command, _ []string, typed string) 
 	return slices.Compact(addresses), cobra.ShellCompDirectiveNoFileComp
 }
 
-// declaredAddresses lists the root module's names, and those of each module that typed has entered.
+// declaredAddresses lists the names in the root module, and in each module on the path that typed starts with.
 func declaredAddresses(root *config.Module, typed string) []string {
 	addresses, module := namesIn(root, ""), root
 	entered, _ := addr.ParseModule(typed[:max(modulePathEnd(typed), 0)]) // what does not parse has entered none

@@ -66,7 +66,7 @@ func (a *app) eval(ctx context.Context, p *project.Project, page *report.Page, t
 		return withNearNames(err, q, scope, expr, text)
 	}
 	answer := &trace.Explanation{Value: result.Value}
-	if !result.Value.IsWhollyKnown() { // it may wait for apply, or be lacking, or have failed further back
+	if !result.Value.IsWhollyKnown() { // it may be unknown until apply, unavailable to planx, or the result of an earlier error
 		answer = trace.WhyExpr(q, scope, expr, text)
 		answer.Value = result.Value
 	}
@@ -84,7 +84,7 @@ func (a *app) eval(ctx context.Context, p *project.Project, page *report.Page, t
 	return remarks.Flush()
 }
 
-// withNearNames adds what the first name in an expression that nothing declares may have meant.
+// withNearNames adds "Did you mean ...?" to err, for the first undeclared name in expr that is close to a declared one.
 func withNearNames(err error, q *eval.Query, scope eval.Scope, expr hcl.Expression, text string) error {
 	prefix := scope.Module.Addr.Prefix()
 	for _, reference := range expr.Variables() {

@@ -48,7 +48,7 @@ func (a *app) explore(cmd *cobra.Command) error {
 	return err
 }
 
-// rootsInstead lists the roots under a directory that could not be opened because it is none itself.
+// rootsInstead lists the roots under the directory, if opening it failed because it has no configuration of its own.
 func rootsInstead(o project.Options, opening error) []project.Root {
 	if !errors.Is(opening, config.ErrNoConfiguration) {
 		return nil

@@ -62,7 +62,7 @@ func (a *app) ask(cmd *cobra.Command, q question) error {
 	return a.answer(cmd.Context(), p, q)
 }
 
-// askSources is ask for a question that a plan alone cannot answer.
+// askSources is like ask, but fails if there are no usable sources.
 func (a *app) askSources(cmd *cobra.Command, q question) error {
 	return a.ask(cmd, func(ctx context.Context, p *project.Project, page *report.Page) error {
 		if p.Evaluator == nil {
@@ -74,7 +74,7 @@ func (a *app) askSources(cmd *cobra.Command, q question) error {
 
 func (a *app) answer(ctx context.Context, p *project.Project, q question) error {
 	defer p.Close()
-	// Nothing is left to clean up, so a second interrupt may end at once what cannot be cancelled.
+	// After the first interrupt, restore the default handler, so that a second one kills work that cannot be cancelled.
 	defer context.AfterFunc(ctx, func() { signal.Reset(os.Interrupt) })()
 	err := q(ctx, p, report.NewPage(a.out, a.look(), p))
 	if p.Evaluator != nil && ctx.Err() == nil {

@@ -64,7 +64,8 @@ git is only read: the checkout, the index and the refs stay as they are.`,
 	return cmd
 }
 
-// destroys heeds the engine's plan beside a prediction, as that is still the one that an apply would carry out.
+// destroys reports whether the plan destroys an object. With a prediction, the engine's plan counts too,
+// as that is still the one that an apply would carry out.
 func destroys(p *project.Project) bool {
 	return len(change.Destroyed(p.Plan)) > 0 || p.IsPredicted() && len(change.Destroyed(p.Input.Plan)) > 0
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// version is set by the release build. In a clone, Go stamps any other with its tag or its commit.
+// version is set by the release build. Other builds in a git clone use the tag or commit that Go stamps into them.
 var version string
 
 const noVersion = "unknown"
@@ -72,7 +72,7 @@ the job.`,
 	return root
 }
 
-// takePath takes the root command's argument for the directory or for the plan.
+// takePath interprets the root command's argument as the directory to open or as the plan file.
 func (a *app) takePath(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
@@ -116,7 +116,7 @@ func arguments(fewest, most int) cobra.PositionalArgs {
 	}
 }
 
-// isPlanFile reports whether an argument names a file as plans are named. The engine's own show takes its plan that way.
+// isPlanFile reports whether an argument is an existing file named like a plan. Users of `tofu show FILE` may pass one.
 func isPlanFile(argument string) bool {
 	info, err := os.Stat(argument)
 	return err == nil && info.Mode().IsRegular() && slices.ContainsFunc([]string{".json", ".jsonl", "plan", ".out"}, func(ending string) bool {

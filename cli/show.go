@@ -69,7 +69,7 @@ changes that a new plan would have.`,
 
 const asPlannedUsage = "print the plan as it is, though the sources have changed since"
 
-// allowAsPlanned keeps counts that ignore a variable from being shown as if they followed it.
+// allowAsPlanned refuses --as-planned with variables or assumptions, since the counts would seem to reflect them.
 func (a *app) allowAsPlanned(asPlanned bool) error {
 	if asPlanned && len(a.options.Variables)+len(a.options.Assume) > 0 {
 		return errors.New("--as-planned ignores --var, --var-file and --assume, so it does not go with them")
@@ -107,7 +107,7 @@ func overview(ctx context.Context, p *project.Project, detail report.Detail) rep
 	case p.IsPredicted():
 		view.Failed = view.Blocked != nil
 	case !view.Failed && view.Blocked != nil:
-		// Terraform 1.5 does not say that a plan failed. Only the errors in the sources that it was made from tell.
+		// Terraform 1.5 does not mark a plan as failed, so infer it from errors in the sources that the plan was made from.
 		view.Failed = p.Evaluator.PlanIsCurrent()
 	}
 	return view
@@ -147,7 +147,7 @@ func notInPlan(p *project.Project, target addr.Target) error {
 	return errors.New(message)
 }
 
-// nearest returns the few candidates that the fewest edits turn text into, if those are few enough to be a slip.
+// nearest returns up to three candidates with the least edit distance from text, if that is small enough for a typo.
 func nearest(text string, candidates []string) (near []string) {
 	const most = 3
 	best := max(2, len(text)/8)
@@ -162,7 +162,7 @@ func nearest(text string, candidates []string) (near []string) {
 	return near
 }
 
-// blocked returns the errors of a plan that failed, or may have. It spares a plan that succeeded the check.
+// blocked returns the errors of a plan that failed, or may have. It skips the check for a plan that is known to have succeeded.
 func blocked(ctx context.Context, p *project.Project) *check.Report {
 	if !mayHaveFailed(p) {
 		return nil
@@ -177,7 +177,7 @@ func blocked(ctx context.Context, p *project.Project) *check.Report {
 	return found
 }
 
-// mayHaveFailed is false where the engine has said that just these sources and variables plan, and where there are none to check.
+// mayHaveFailed is false if the engine planned exactly these sources and variables, or if there are no sources to check.
 func mayHaveFailed(p *project.Project) bool {
 	switch e := p.Evaluator; {
 	case p.Failed():

@@ -119,7 +119,7 @@ func (q *Query) assumable(t addr.Target) (addr.Target, error) {
 	return t, nil
 }
 
-// suppose puts assumed and supplied values into an object.
+// suppose replaces attributes of object with the values that q's assumptions and its Supplier give for i.
 func (q *Query) suppose(i *Instance, object *Object) {
 	for _, a := range q.assumptions {
 		if t := a.Target; i.Target().Contains(t) {
@@ -144,7 +144,7 @@ func (q *Query) suppose(i *Instance, object *Object) {
 	object.Value, object.Predicted = cty.ObjectVal(all), true
 }
 
-// fill asks for each unknown in the value at a path.
+// fill returns v, the value at path in i, with each unknown part replaced by what supply gives for it. Sets are left alone.
 func (supply Supplier) fill(i *Instance, path cty.Path, v cty.Value) cty.Value {
 	bare, _ := v.Unmark()
 	if !bare.IsKnown() {

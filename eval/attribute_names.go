@@ -16,10 +16,10 @@ import (
 )
 
 // attributeNames stands in for a schema where there is neither one nor a plan: a resource is taken to have
-// every attribute that the configuration might read from it, so that no try falls back for want of one.
+// every attribute that the configuration might read from it, so that try never falls back because an attribute is missing.
 type attributeNames struct {
-	direct   map[depend.Node]map[string]bool // read in the reference that names the resource
-	passed   map[depend.Node]bool            // the resource is used whole, so any read may reach it
+	direct   map[depend.Node]map[string]bool // attributes selected right after the resource's name, as in aws_vpc.a.id
+	passed   map[depend.Node]bool            // resources that are passed on whole, so that any name in indirect may be read from them
 	indirect map[string]bool
 }
 
@@ -46,7 +46,7 @@ func findAttributeNames(graph *depend.Graph, root *config.Module) *attributeName
 	return a
 }
 
-// noteSelection takes the names that are selected from a value that no reference gives directly.
+// noteSelection records the attribute names that node selects from a computed value, as in f(x).id or lookup(x, "id").
 func (a *attributeNames) noteSelection(node hclsyntax.Node) hcl.Diagnostics {
 	switch node := node.(type) {
 	case *hclsyntax.RelativeTraversalExpr:
@@ -78,7 +78,7 @@ func (a *attributeNames) noteReference(r *depend.Reference) {
 	a.direct[r.Target][name] = true
 }
 
-// attributeOfInstances gives the id of x.y[i].id and of x.y[*].id, for the reference x.y. It is empty for any other use.
+// attributeOfInstances returns "id" if the reference x.y is used as x.y[i].id or x.y[*].id, and "" for any other use.
 func attributeOfInstances(reference depend.Nesting) string {
 	var selection hclsyntax.Expression
 	switch parent := reference.Parent().(type) {

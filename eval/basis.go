@@ -21,7 +21,7 @@ type Basis interface {
 	recorded(q *Query, i *Instance) (*plan.Change, *plan.Object)
 	// input gives the value supplied for a root variable. It is cty.NilVal where the default applies.
 	input(q *Query, decl *config.Variable) Result
-	// declared has the last word on the value of a variable, a local or an output.
+	// declared returns the final value of a variable, a local or an output: computed, unless this basis alters it.
 	declared(q *Query, m *Module, kind addr.Kind, name string, computed Result) Result
 	// under is the basis that this one changes, or nil.
 	under() Basis
@@ -54,10 +54,10 @@ func document(b Basis) *plan.Plan {
 	return nil
 }
 
-// HasPlan reports whether planned changes stand behind the values.
+// HasPlan reports whether the values are based on a plan, and not on a state, a log or an emptied state.
 func (e *Evaluator) HasPlan() bool { return restsOn[onPlan](e.Basis) && !e.Fresh() }
 
-// PlanIsCurrent reports whether the plan was made from just what this snapshot evaluates.
+// PlanIsCurrent reports whether the plan was made from exactly these sources and inputs, with no edit or assumption since.
 func (e *Evaluator) PlanIsCurrent() bool {
 	_, unchanged := e.Basis.(onPlan)
 	return unchanged
@@ -77,7 +77,7 @@ func (e *Evaluator) Fresh() bool { return restsOn[fresh](e.Basis) }
 // UnknownInputs reports whether every root variable is taken to be unknown.
 func (e *Evaluator) UnknownInputs() bool { return restsOn[unknownInputs](e.Basis) }
 
-// Listing returns the changes that a log lists, where a log is all that stands behind the values. Otherwise it is nil.
+// Listing returns the changes that the log lists, if the evaluation is based on a log alone. Otherwise it is nil.
 func (e *Evaluator) Listing() *plan.Plan {
 	if log, ok := layer[onLog](e.Basis); ok && !e.Fresh() {
 		return log.listing

@@ -7,16 +7,16 @@ import (
 	"planx/planread/plan"
 )
 
-// edited is a basis under other sources, variables or assumptions than it was made from. Unlike [Stale], it has the
+// edited wraps a basis whose sources, variables or assumptions have since been edited. Unlike [Stale], it has the
 // evaluation from before, so it keeps what the plan says wherever the edit makes no difference.
 type edited struct {
 	Basis
 	before *Evaluator
-	// againstPlan says that before has newer sources than the plan, so only the plan's values tell what was edited.
+	// againstPlan says that even before has newer sources than the plan, so edits are found by comparing with the plan's values.
 	againstPlan bool
-	// unavailable finds the arguments of which planx cannot tell whether they are edited.
+	// unavailable finds the arguments whose values planx lacks, so that it cannot tell whether they were edited.
 	unavailable *presumption
-	// presumed, if set, takes what planx cannot work out to be as the state has it.
+	// presumed, if set, finds the unavailable values, which are then presumed to equal those in the state.
 	presumed *presumption
 }
 
@@ -27,7 +27,7 @@ func (e edited) keys(q *Query, b *Block) ([]addr.Key, bool) {
 	if x.Status == Expanded {
 		return x.Keys, true
 	}
-	// planx cannot work the keys out. The plan's still hold if it could not do so before the edit either.
+	// planx cannot evaluate the keys. The plan's keys still apply if it could not evaluate them before the edit either.
 	before := q.queryOf(e.before)
 	if old := before.SameBlock(b); old != nil && before.Expansion(old).Status == x.Status {
 		if e.againstPlan && !e.before.Plan.Errored && x.Status == Undecided && e.unavailable.covers(q, b.Module.Scope(), x.Expr) {
@@ -41,7 +41,7 @@ func (e edited) keys(q *Query, b *Block) ([]addr.Key, bool) {
 	return nil, false
 }
 
-// existingKeys lists the keys that the state has for a resource. For a module call, those of the plan have to do.
+// existingKeys lists the state's keys for a managed resource. For any other block it falls back on the plan's keys.
 func (q *Query) existingKeys(b *Block) []addr.Key {
 	if b.Call != nil || b.Resource.Addr.Mode != addr.Managed {
 		return q.PlannedKeys(b)
@@ -63,7 +63,7 @@ func (e edited) recorded(q *Query, i *Instance) (*plan.Change, *plan.Object) {
 	if prior != nil {
 		return change, prior
 	}
-	// The plan's state has each object where the plan moves it to.
+	// The plan's prior state lists a moved object under its new address, so look for it there.
 	if moved := e.before.precedents().movedFrom(i); moved != nil && i.isManaged() && !q.Fresh() {
 		prior := q.Plan.Block(moved.ModuleAddress, moved.Resource).Object(moved.Key)
 		if !remains(moved) {
@@ -78,7 +78,7 @@ func (e edited) recorded(q *Query, i *Instance) (*plan.Change, *plan.Object) {
 	return change, nil
 }
 
-// lacksMove reports whether the plan moves an object to an instance, and these sources have no moved block that would.
+// lacksMove reports whether change moves an object to i although the current sources have no moved block that does so.
 func (q *Query) lacksMove(change *plan.Change, i *Instance) bool {
 	if change.PreviousAddress == "" {
 		return false
@@ -105,7 +105,7 @@ func (e edited) object(q *Query, i *Instance) *Object {
 	return e.Basis.object(q, i)
 }
 
-// removesIn reports whether the plan destroys or forgets an object of its state.
+// removesIn reports whether the plan destroys or forgets prior, an object of its prior state.
 func (q *Query) removesIn(prior *plan.Object) bool {
 	change := q.Plan.Block(prior.ModuleAddress, prior.Resource).Change(prior.Key)
 	return change != nil && !remains(change)
@@ -129,7 +129,7 @@ func (e edited) waitsOnlyForPlanx(q *Query, i *Instance) bool {
 	if deferral := q.Deferral(i); deferral != nil && len(deferral.Waits) > 0 {
 		return false
 	}
-	// Where planx lacked the same before the edit, the plan knows better.
+	// If the plan defers the read and the arguments were unavailable before the edit too, trust the plan.
 	before := q.queryOf(e.before)
 	old := before.SameInstance(i)
 	return old == nil || before.Object(old).Action != plan.Read || !e.unavailable.coversArguments(before, old)
@@ -172,7 +172,7 @@ func (e edited) newlyDeferred(q *Query, i *Instance) bool {
 	return old == nil || before.Deferral(old) == nil
 }
 
-// actionOn says what this snapshot does to the object of an entry that the plan has for a block.
+// actionOn returns the action that this snapshot, with its edits, takes on the object of change, a plan entry of b.
 func (q *Query) actionOn(b *Block, change *plan.Change) plan.Action {
 	if !restsOn[edited](q.Basis) || change.Deposed != "" {
 		return change.Action
@@ -184,9 +184,9 @@ func (q *Query) actionOn(b *Block, change *plan.Change) plan.Action {
 	case !known || !remains(change):
 		return change.Action
 	case change.Action == plan.Create:
-		return plan.NoOp // it never comes
+		return plan.NoOp // after the edit, the instance is never created
 	case change.PreviousAddress != "" || !q.Moved(change.Instance()).Equal(change.Instance()):
-		return plan.NoOp // it is counted where it ends up
+		return plan.NoOp // the object moves, and its action is counted at its new address
 	}
 	return plan.Delete
 }

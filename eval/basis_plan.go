@@ -20,7 +20,7 @@ func OnPlan(p *plan.Plan) Basis {
 	return onPlan{plan: p, accepted: &acceptedInputs{}}
 }
 
-// onPlan leaves to the sources only what a failed or targeted plan lacks.
+// onPlan takes keys, objects and variables from the plan, and from the sources only where a failed or targeted plan lacks them.
 type onPlan struct {
 	nothing
 	plan     *plan.Plan
@@ -39,7 +39,7 @@ func (onPlan) keys(q *Query, b *Block) ([]addr.Key, bool) {
 	if x.Status != Expanded {
 		return planned, len(planned) > 0 || q.plannedEmpty(b, x)
 	}
-	// A failed or targeted plan may lack some instances, but has none too many.
+	// A failed or targeted plan may lack instances, but never has extra ones. So an extra key means that planx's keys are wrong.
 	for _, key := range planned {
 		if _, found := slices.BinarySearchFunc(x.Keys, key, addr.Key.Compare); !found {
 			return planned, true
@@ -112,7 +112,7 @@ func (p onPlan) input(q *Query, decl *config.Variable) Result {
 	return Result{Value: retyped(decl, value, assigned.Value)}
 }
 
-// onState evaluates the sources over the objects that exist, and predicts no change to those.
+// onState evaluates the sources over the objects of a state, and predicts no changes to those objects.
 type onState struct {
 	nothing
 	state *plan.Plan

@@ -46,7 +46,7 @@ func (nothing) declared(_ *Query, _ *Module, _ addr.Kind, _ string, computed Res
 
 func (nothing) under() Basis { return nil }
 
-// OnLog is the basis of a run of which only the log is at hand. That says what happens to each instance, and has no
+// OnLog is the basis of a run of which planx has only the log. A log says what happens to each instance, and has no
 // values. listing holds its changes with their reasons, and actions has every instance that the engine reached.
 func OnLog(listing *plan.Plan, actions map[string]plan.Action) Basis {
 	return onLog{listing: listing, actions: actions}
@@ -70,7 +70,7 @@ func (log onLog) object(q *Query, i *Instance) *Object {
 		object.Action = action
 	case action == plan.Update:
 		object.Action, object.Gap = action, gap
-	case action == plan.NoOp, action.Removes(): // what goes is a deposed object, unless all is destroyed
+	case action == plan.NoOp, action.Removes(): // a logged removal is that of a deposed object, unless this is a destroy plan
 		object.Action, object.Gap = plan.NoOp, gap
 	}
 	return object

@@ -116,7 +116,7 @@ func (b *Block) Keyed() bool {
 	return r.Count != nil || r.ForEach != nil
 }
 
-// perInstance computes what follows from one of the block's arguments: only once, if that cannot tell the instances apart.
+// perInstance returns compute's result for an argument of b. All instances share it unless it uses count, each or self.
 func (q *Query) perInstance(b *Block, argument *config.Attribute, compute func() Result) Result {
 	if !b.Keyed() {
 		return compute()

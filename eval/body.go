@@ -29,7 +29,7 @@ func (n Nested) StandsIn() bool { return n.Block.Dynamic != nil && n.Scope.Itera
 // bodyReader evaluates arguments and nested blocks, and keeps what goes wrong on the way.
 type bodyReader struct {
 	q *Query
-	// met has the errors and the unavailable values so far, and no value.
+	// met collects the errors and gaps found so far. Its Value is unused.
 	met Result
 }
 
@@ -66,7 +66,7 @@ func (q *Query) Passes(s Scope, d *config.Dynamic) ([]*Iteration, hcl.Diagnostic
 func (r *bodyReader) iterations(s Scope, d *config.Dynamic) []*Iteration {
 	forEach := r.q.Eval(s, d.ForEach)
 	collection, marks := forEach.Value.Unmark()
-	// An unknown that is taken for a string may yet be a collection.
+	// Without a schema, the string type of an unknown is only a guess: it may turn out to be a collection.
 	isSurelyPrimitive := collection.Type().IsPrimitiveType() && !r.q.guessing
 	problem := ""
 	switch {
@@ -115,7 +115,7 @@ func storedEphemerals(b *Block, shape *schema.Block, configuration cty.Value) hc
 		return nil
 	}
 	var diags hcl.Diagnostics
-	for name, value := range ctyval.Attributes(shape.Created(configuration)) { // which has no write-only values
+	for name, value := range ctyval.Attributes(shape.Created(configuration)) { // Created leaves out write-only values
 		if mark.Within(value, mark.Ephemeral) {
 			at := b.DeclRange()
 			if argument := b.Body().Attributes[name]; argument != nil {
@@ -159,7 +159,7 @@ func (r *bodyReader) body(s Scope, body *config.Body, shape *schema.Block, at hc
 	return object
 }
 
-// misfit words the error of schema.Block.Object, at the argument that has it.
+// misfit turns err, from schema.Block.Object, into a diagnostic located at the offending argument.
 func misfit(body *config.Body, given map[string]cty.Value, at hcl.Range, err error) hcl.Diagnostics {
 	const summary = "Arguments do not fit the schema"
 	var located cty.PathError
@@ -183,7 +183,7 @@ func subject(d *hcl.Diagnostic) hcl.Range {
 	return *d.Subject
 }
 
-// blocks gives all of a body's blocks of one type together.
+// blocks evaluates all of body's nested blocks that have the type of first, and returns them as one value.
 func (r *bodyReader) blocks(s Scope, body *config.Body, first *config.Block, parent *schema.Block) cty.Value {
 	var nesting *schema.NestedBlock
 	var shape *schema.Block

@@ -61,7 +61,7 @@ func (c cautious) object(q *Query, i *Instance) *Object {
 	return &object
 }
 
-// certainOfPrediction keeps the arguments of a predicted object, which a provider has to plan as they are given.
+// certainOfPrediction returns predicted with all but the configured arguments made unknown: a provider must plan those as given.
 func (q *Query) certainOfPrediction(i *Instance, predicted cty.Value) cty.Value {
 	hasSchema := q.Schema(i.Block) != nil
 	attributes, arguments := ctyval.Attributes(predicted), ctyval.Attributes(q.Configuration(i).Value)
@@ -81,7 +81,7 @@ func (q *Query) certainOfPrediction(i *Instance, predicted cty.Value) cty.Value 
 	return cty.ObjectVal(attributes)
 }
 
-// certainOfJSON keeps the attributes of a planned object whose types JSON does not lose.
+// certainOfJSON returns planned with all but its scalar and null attributes made unknown, since JSON loses their types.
 func certainOfJSON(planned cty.Value) cty.Value {
 	attributes := ctyval.Attributes(planned)
 	for name, value := range attributes {

@@ -12,7 +12,7 @@ import (
 	"planx/planread/config"
 )
 
-// Judge gives an error if a validation, precondition or postcondition of a node stops the plan in a scope: it is known
+// Judge returns an error if rule, a validation, precondition or postcondition of n, stops the plan in scope s: it is known
 // to be false, or cannot be evaluated. A condition that is unknown passes, as it does while planning.
 func (q *Query) Judge(s Scope, n depend.Node, rule *config.Condition) hcl.Diagnostics {
 	if s.Module.StandsIn() { // there may turn out to be no such module instance
@@ -53,7 +53,7 @@ func (q *Query) JudgeAssertion(m *Module, rule *config.Condition) hcl.Diagnostic
 	return diags
 }
 
-// judgesAGuess reports whether a postcondition is about an object that its provider has not seen, and may fill in.
+// judgesAGuess reports whether rule is a postcondition that reads self, where i's object is only planx's prediction.
 func (q *Query) judgesAGuess(i *Instance, rule *config.Condition) bool {
 	if rule.Kind != "postcondition" || rule.Condition == nil || isBuiltinData(i) || !q.Object(i).Predicted {
 		return false

@@ -74,7 +74,7 @@ func (q *Query) waitsOf(b *Block, pendingIn func(*Block) (Pending, bool)) (waits
 	links, _ := q.waits.slot(b.Node(), nil).get(q, func() []dependence { return q.dependences(b.Node()) })
 	for _, link := range links {
 		if link.Link == ByCondition && len(waits) > 0 {
-			break // a condition takes in all the other links, and would only repeat them
+			break // the link through a condition covers all the other links, so it would only repeat them
 		}
 		if pending, ok := q.firstPending(b.Module, link.resources, pendingIn); ok {
 			holder := b
@@ -90,7 +90,7 @@ func (q *Query) waitsOf(b *Block, pendingIn func(*Block) (Pending, bool)) (waits
 // dependence is a way in which all instances of a data source would wait for changes to some managed resources.
 type dependence struct {
 	Link
-	callsUp   int // from the data source to the block that has the link
+	callsUp   int // how many module calls up from the data source the block with the link is
 	at        hcl.Range
 	resources []depend.Node
 }
@@ -134,7 +134,8 @@ func isManaged(n depend.Node) bool {
 	return n.Kind == depend.Resource && n.Resource.Mode == addr.Managed
 }
 
-// managedUpstream is kept, since every data source under a call with depends_on asks for the same.
+// managedUpstream lists the managed resources upstream of n.
+// It is cached, since every data source under a module call with depends_on asks for the same list.
 func (q *Query) managedUpstream(n depend.Node) []depend.Node {
 	managed, _ := q.managed.slot(n, nil).get(q, func() []depend.Node {
 		return slices.DeleteFunc(q.Graph.Upstream(n), func(n depend.Node) bool { return !isManaged(n) })
@@ -142,7 +143,8 @@ func (q *Query) managedUpstream(n depend.Node) []depend.Node {
 	return managed
 }
 
-// firstPending prefers a change that is certain to one in a block whose instances are not known.
+// firstPending returns the first change that pendingIn finds in the resources of nodes.
+// It prefers a change that is certain to one in a block whose instances are not known.
 func (q *Query) firstPending(from *Module, nodes []depend.Node, pendingIn func(*Block) (Pending, bool)) (found Pending, ok bool) {
 	for _, n := range nodes {
 		modules := []*Module{from} // changes in other instances of the same module do not count

@@ -32,7 +32,7 @@ type Inputs struct {
 	Profile *profile.Profile
 	// Basis is [Nothing] if it is nil.
 	Basis Basis
-	// Variables are the root's, from files, flags and the environment. The plan's win over all but explicit ones.
+	// Variables are the root's values from files, flags and the environment. The plan's values override all but Explicit ones.
 	Variables map[string]config.Assignment
 	// UnusedValues are the entries of variable files that name no variable.
 	UnusedValues []config.UnusedValue

@@ -29,15 +29,15 @@ func (q *Query) Eval(s Scope, e hclsyntax.Expression) Result {
 	return Result{Value: value, Gaps: host.gaps}
 }
 
-// evaluation is what one expression asks of its scope while it runs.
+// evaluation is the dialect.Host for one evaluation of one expression: it resolves references in scope and counts the work.
 type evaluation struct {
 	q     *Query
 	scope Scope
 	gaps  []Gap
 	work  int
-	// refused is the first error that the engine finds before it evaluates, and so whatever try or a conditional does.
+	// refused is the first error that the engine finds before evaluating, so that neither try nor a conditional can hide it.
 	refused hcl.Diagnostics
-	// particular counts the answers that hold for this scope alone, or that leave more behind than a value.
+	// particular counts the lookups that rule out caching: those that depend on this scope, or may record a gap or an error.
 	particular int
 }
 
@@ -47,7 +47,7 @@ type part struct {
 	node   hclsyntax.Expression
 }
 
-// Kept spares each instance of a block the work that is the same in all, such as the splat in element(a[*].id, count.index).
+// Kept caches node's value if it is the same for all instances of a block, like the splat in element(a[*].id, count.index).
 func (e *evaluation) Kept(node hclsyntax.Expression, compute func() (cty.Value, hcl.Diagnostics)) (cty.Value, hcl.Diagnostics) {
 	const worthKeeping = 8 // work
 	key := part{e.scope.Module, node}
@@ -107,7 +107,7 @@ func (e *evaluation) ProviderFunction(call *hclsyntax.FunctionCallExpr) (functio
 // ProviderFunctionName is a name such as provider::aws::arn_parse.
 type ProviderFunctionName struct{ Provider, Alias, Function string }
 
-// ParseProviderFunction is false for any other name.
+// ParseProviderFunction splits provider::NAME::FUNCTION or provider::NAME::ALIAS::FUNCTION. It is false for any other name.
 func ParseProviderFunction(name string) (ProviderFunctionName, bool) {
 	rest, ok := strings.CutPrefix(name, "provider::")
 	if !ok {

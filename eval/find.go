@@ -49,7 +49,7 @@ func (q *Query) FindInstance(b *Block, key addr.Key) (*Instance, error) {
 	return nil, NoInstanceError(fmt.Sprintf("%s%s is not one instance; there are %s", b, key, english.FirstOf(names, 5)))
 }
 
-// NoInstanceError says that a block's instances are known, and that none has a key.
+// NoInstanceError says that a block's instances are known, and that none has the requested key.
 type NoInstanceError string
 
 func (e NoInstanceError) Error() string { return string(e) }

@@ -13,7 +13,7 @@ import (
 
 // forecast works out what the engine would plan for one instance after an edit.
 //
-// No provider is asked. The plan speaks for each argument that the edit leaves alone. An edited argument is compared
+// No provider is asked. Arguments that the edit leaves alone keep the plan's result. An edited argument is compared
 // with the state, and whether it forces a replacement is taken from the plan's other changes: see [precedents].
 type forecast struct {
 	q        *Query
@@ -24,7 +24,7 @@ type forecast struct {
 	// original is the instance for which the plan has the change, in the snapshot from before the edit. It may be nil.
 	original *Instance
 
-	// arguments are the instance's now, and planned are those that the plan was made from.
+	// arguments are the instance's current arguments, and planned are those that the plan was made from.
 	arguments, planned map[string]cty.Value
 	// edits names the arguments that differ between the two.
 	edits []string
@@ -116,7 +116,7 @@ func (f *forecast) object() *Object {
 	return f.updated(changed)
 }
 
-// unedited is the plan's object. All edits of one snapshot share the work of reading it.
+// unedited returns the object as the plan has it. Where it can, it reuses the one decoded by the snapshot before the edit.
 func (f *forecast) unedited() *Object {
 	before := f.q.queryOf(f.basis.before)
 	if f.original != nil && before.Profile == f.q.Profile {
@@ -125,7 +125,7 @@ func (f *forecast) unedited() *Object {
 	return f.q.fromChange(f.instance, f.change)
 }
 
-// triggered reports whether replace_triggered_by replaces the object, and whether that is otherwise than in the plan.
+// triggered reports whether replace_triggered_by replaces the object, and whether that differs from the plan.
 func (f *forecast) triggered() (fires, differs bool) {
 	if f.prior == nil {
 		return false, false
@@ -158,7 +158,7 @@ func (f *forecast) heeded(name string, value cty.Value) cty.Value {
 	return value
 }
 
-// heededInPlan is heeded by the ignore_changes that the plan was made with.
+// heededInPlan is like heeded, but applies the ignore_changes from before the edit.
 func (f *forecast) heededInPlan(name string, value cty.Value) cty.Value {
 	existing, exists := f.stored()[name]
 	if !exists || f.original == nil {
@@ -180,7 +180,7 @@ func (f *forecast) isIgnoredOtherwise(name string) bool {
 	return !value.IsNull() && !f.heeded(name, value).RawEquals(f.heededInPlan(name, value))
 }
 
-// altersPlan reports whether the provider would get anything else for an edited argument than it got for the plan.
+// altersPlan reports whether the provider would get a different value for an edited argument than it got for the plan.
 func (f *forecast) altersPlan(name string) bool {
 	was, wasSet := f.planned[name]
 	now := f.heeded(name, f.arguments[name])
@@ -212,8 +212,8 @@ func (f *forecast) changedAttributes() map[string]cty.Value {
 	return changed
 }
 
-// changesUnseen reports whether an argument with the state's data is updated all the same: it becomes sensitive or,
-// where the provider keeps any type, gets another type than the one that the plan found no fault with.
+// changesUnseen reports whether an argument causes an update although its data equals the state's: it becomes sensitive or,
+// in terraform_data, which stores any type as given, its type differs from the one that the plan left unchanged.
 func (f *forecast) changesUnseen(name string, value cty.Value) bool {
 	existing, exists := f.stored()[name]
 	if exists && value.ContainsMarked() && !existing.ContainsMarked() && name != "triggers_replace" {
@@ -239,7 +239,8 @@ func (f *forecast) plannedChanges() map[string]cty.Value {
 		switch {
 		case existed && ctyval.SameData(before, after) && before.ContainsMarked() == after.ContainsMarked():
 		case set && !argument.IsNull():
-			// Once anything changes, a provider may plan anew what it fills in. A replacement does so for what is ignored too.
+			// Once anything changes, a provider may recompute the parts that it fills in, and in a replacement ignored ones too.
+			// So compare the argument with the state, not the planned value.
 			heeded := f.heeded(name, argument)
 			differs := !f.holds(f.stored(), name, heeded) || f.planForces(name) || before.ContainsMarked() != after.ContainsMarked()
 			switch {
@@ -257,7 +258,7 @@ func (f *forecast) plannedChanges() map[string]cty.Value {
 			following[name] = after
 		}
 	}
-	// Beside a changed argument, the others only follow it, as tags_all does.
+	// If an argument changes, the other attributes are taken to change only as a result, as tags_all does with tags.
 	if len(changed) == 0 {
 		return following
 	}
@@ -277,7 +278,7 @@ func (f *forecast) forcesReplacement(changed map[string]cty.Value) bool {
 	return len(f.forcing(changed)) > 0 || f.replacedForNoArgument()
 }
 
-// replacedForNoArgument reports whether the provider replaces the object for something that no edit can take back,
+// replacedForNoArgument reports whether the provider replaces the object for a reason that no edit of an argument can remove,
 // as when a certificate expires.
 func (f *forecast) replacedForNoArgument() bool {
 	if f.change == nil || f.change.Reason != plan.BecauseCannotUpdate {
@@ -320,7 +321,7 @@ func (f *forecast) created(action plan.Action) *Object {
 	all := ctyval.Attributes(object.Value)
 	for name, value := range all {
 		if argument, set := f.arguments[name]; set && !value.IsWhollyKnown() && !argument.IsNull() && argument.IsWhollyKnown() && i.Block.Body().Attributes[name] != nil {
-			all[name] = argument.WithSameMarks(value) // it is presumed
+			all[name] = argument.WithSameMarks(value) // the unavailable parts were filled in from the state
 		}
 	}
 	if plansNewObject && !isBuiltinData(i) {
@@ -390,7 +391,7 @@ type Revision struct {
 	// Forcing names the arguments that force a replacement. Triggered says that replace_triggered_by does.
 	Forcing   []string
 	Triggered bool
-	// Doubtful names the changed arguments of which planx cannot tell whether the provider updates them in place.
+	// Doubtful names the changed arguments for which planx cannot tell whether they force a replacement.
 	Doubtful []string
 }
 

@@ -11,7 +11,7 @@ import (
 	"planx/planread/plan"
 )
 
-// holds reports whether an object's attribute is what the provider makes of an argument, so that nothing has to change.
+// holds reports whether object[name] already matches argument, allowing for what a provider normalizes or fills in.
 func (f *forecast) holds(object map[string]cty.Value, name string, argument cty.Value) bool {
 	attribute, exists := object[name]
 	if !exists {
@@ -30,15 +30,15 @@ func (f *forecast) holds(object map[string]cty.Value, name string, argument cty.
 	return t.holds(attribute, argument, f.planned[name])
 }
 
-// tolerance is how far an attribute may be from the argument that gave it its value.
+// tolerance lists the ways in which a stored attribute may differ from its argument and still count as unchanged.
 type tolerance struct {
 	anyOrder       bool // a tuple may be a set, as no schema says otherwise
-	objectsAreMaps bool // an object is no nested block, so the provider adds nothing to it
+	objectsAreMaps bool // objects come from an argument, not a nested block, so the provider adds no attributes
 	anyJSON        bool // the provider may spell a JSON document in its own way
 }
 
-// holds compares an attribute with an argument. other is another version of the argument, or cty.NilVal. It tells
-// a part that the argument leaves to the provider from one that it takes out.
+// holds reports whether attribute matches argument. other is an earlier version of the argument, or cty.NilVal. It distinguishes
+// a part that was never set, which the provider may fill in, from one that the edit removed.
 func (t tolerance) holds(attribute, argument, other cty.Value) bool {
 	attribute, _ = attribute.Unmark()
 	argument, _ = argument.Unmark()
@@ -98,7 +98,7 @@ func (t tolerance) holdsElements(attribute, argument, other cty.Value) bool {
 	return true
 }
 
-// partOf gives an element of a value. It is cty.NilVal if there is none, and for cty.NilVal.
+// partOf returns the element of v at key. It returns cty.NilVal if there is none, or if v is cty.NilVal.
 func partOf(v, key cty.Value) cty.Value {
 	if v == cty.NilVal {
 		return v
@@ -122,7 +122,7 @@ func sameJSON(a, b cty.Value) bool {
 	return ctyval.SameData(documents[0], documents[1])
 }
 
-// typedLike converts a scalar argument as the provider's schema would. With no schema, only the attribute tells how.
+// typedLike converts a scalar argument to the type of attribute, as the provider's schema would: "80" becomes 80.
 func typedLike(argument, attribute cty.Value) cty.Value {
 	if attribute != cty.NilVal && ctyval.IsKnownScalar(attribute) && ctyval.IsKnownScalar(argument) {
 		return ctyval.TypedLike(argument, attribute)
@@ -130,7 +130,7 @@ func typedLike(argument, attribute cty.Value) cty.Value {
 	return argument
 }
 
-// filledFrom puts the parts of an attribute in place of those that are unknown in an argument.
+// filledFrom returns argument with each unknown part replaced by the corresponding part of attribute.
 func filledFrom(attribute, argument cty.Value) cty.Value {
 	bare, marks := argument.Unmark()
 	switch {
@@ -147,7 +147,7 @@ func filledFrom(attribute, argument cty.Value) cty.Value {
 	return argument
 }
 
-// argumentsInPlan stands in for the arguments that a plan was made from, when those sources are no longer at hand.
+// argumentsInPlan reconstructs the arguments that the plan was made from, when planx no longer has those sources.
 // An argument that agrees with the plan's values counts as unedited.
 func (f *forecast) argumentsInPlan() map[string]cty.Value {
 	q, i := f.q, f.instance
@@ -185,7 +185,7 @@ func (f *forecast) argumentsInPlan() map[string]cty.Value {
 	return planned
 }
 
-// lacksToo reports whether an argument of another snapshot's instance is not wholly known in this one either.
+// lacksToo reports whether the argument name of i, an instance of q's snapshot, is not wholly known in e either.
 func (e *Evaluator) lacksToo(q *Query, i *Instance, name string) bool {
 	own := q.queryOf(e)
 	same := own.SameInstance(i)
@@ -216,7 +216,7 @@ func plannedExpressions(p *plan.Plan, b *Block) map[string]plan.Raw {
 	return written
 }
 
-// isConstant reports whether the outline of an expression is that constant, whatever the provider has made of it.
+// isConstant reports whether expression, from the plan's configuration, is a constant equal to argument.
 func isConstant(expression plan.Raw, argument cty.Value) bool {
 	outline, _ := plan.ParseExpression(expression)
 	constant, err := plan.Value{Data: outline.Constant}.Decode(cty.DynamicPseudoType)

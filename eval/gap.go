@@ -14,7 +14,7 @@ type Gap struct {
 	Reason string
 }
 
-// GapAt says what planx lacks for a node itself, in any of its instances, or gives "".
+// GapAt returns why a value of n itself (not of its dependencies) is unavailable in any of its instances, or "".
 func (q *Query) GapAt(n depend.Node) string {
 	gap, _ := q.gaps.slot(n, nil).get(q, func() string {
 		for _, m := range q.Modules(n.Module) {
@@ -52,7 +52,7 @@ func (q *Query) blockGap(b *Block) string {
 	return ""
 }
 
-// mayLack reports whether a result that refers to the nodes may be unknown only to planx.
+// mayLack reports whether r, which refers to nodes, may be unknown only because a value is unavailable to planx.
 // It goes by blocks and not by instances, so it errs towards yes.
 func (q *Query) mayLack(r Result, nodes []depend.Node) bool {
 	return len(r.Gaps) > 0 || slices.ContainsFunc(q.Graph.Upstream(nodes...), func(n depend.Node) bool { return q.GapAt(n) != "" })

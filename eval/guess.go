@@ -13,7 +13,7 @@ import (
 	"planx/planread/config"
 )
 
-// mayBeASet reports whether an expression's tuple may be a set attribute, which the plan's JSON does not tell from one.
+// mayBeASet reports whether the tuple that expr gives may really be a set attribute: in the plan's JSON both are arrays.
 func (q *Query) mayBeASet(m *config.Module, expr hclsyntax.Expression) bool {
 	if !q.guessing || q.Plan == nil {
 		return false
@@ -60,7 +60,7 @@ func selections(m *config.Module, e hclsyntax.Expression, seen map[depend.Node]b
 	return found
 }
 
-// withoutGuesses forgets that unknowns were taken for strings.
+// withoutGuesses returns v with each unknown string made an unknown of any type, since the string type may be only a guess.
 func withoutGuesses(v cty.Value) cty.Value {
 	bare, marks := v.Unmark()
 	switch ty := bare.Type(); {

@@ -22,7 +22,8 @@ func keepIgnored(r *config.Resource, name string, existing, configured cty.Value
 	return configured
 }
 
-// keepAt changes nothing where either value lacks the path, except that the last step may add or drop an element of a map.
+// keepAt returns configured with the part at path taken from existing.
+// It changes nothing where either value lacks the path, except that the last step may add or drop an element of a map.
 func keepAt(path cty.Path, existing, configured cty.Value) cty.Value {
 	if len(path) == 0 {
 		return existing

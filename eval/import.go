@@ -16,7 +16,7 @@ type importBlock struct {
 	block  *config.Import
 }
 
-// importsInto lists the import blocks, of the modules around a block, that name it or something in it. Instance keys are left aside.
+// importsInto lists the import blocks, in b's module or its ancestors, that target b or something in it, ignoring instance keys.
 func importsInto(b *Block) []importBlock {
 	var found []importBlock
 	for m := b.Module; ; m = m.Caller.Block.Module {
@@ -43,7 +43,7 @@ func (q *Query) imported(i *Instance) bool {
 	})
 }
 
-// targets is nil if they are not all known.
+// targets returns the set of addresses that the block imports to, or nil if they are not all known.
 func (in importBlock) targets(q *Query) map[string]bool {
 	targets := map[string]bool{}
 	for _, s := range q.Repeated(in.module.Scope(), in.block.ForEach) {

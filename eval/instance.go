@@ -22,7 +22,7 @@ type Instance struct {
 	outputs       cell[cty.Value]
 }
 
-// InstanceAt is the block's instance of a key, whether or not the block has that key.
+// InstanceAt returns the block's instance with that key, whether or not count or for_each produces the key.
 func (b *Block) InstanceAt(key addr.Key) *Instance {
 	return b.instances.slot(key, func(i *Instance) {
 		i.Block, i.Key = b, key
@@ -115,7 +115,7 @@ func (q *Query) Instance(b *Block, key addr.Key) *Instance {
 	return nil
 }
 
-// PlannedKeys lists the instances that the plan will leave of a block, in order. For a module call it lacks those that hold no resource.
+// PlannedKeys lists, in order, the keys that b has once the plan is applied. It misses module instances with no resources.
 func (q *Query) PlannedKeys(b *Block) []addr.Key {
 	if !q.HasPlan() {
 		return nil
@@ -142,7 +142,7 @@ func (q *Query) PlannedKeys(b *Block) []addr.Key {
 
 func remains(c *plan.Change) bool { return !c.Action.Removes() }
 
-// Admits reports whether a key is of the kind that the block's repetition gives.
+// Admits reports whether key is of the right kind for b: a number under count, a string under for_each, and otherwise none.
 func (b *Block) Admits(key addr.Key) bool {
 	position, numbered := key.Int()
 	_, named := key.Text()

@@ -82,7 +82,7 @@ func (q *Query) undeclaredMarks(m *Module, decl *config.Output, r Result) hcl.Di
 	case !decl.Sensitive && m.Caller == nil && mark.Within(r.Value, mark.Sensitive):
 		diags = failure(decl.DeclRange, "Output refers to sensitive values", "An output of the root module that holds a sensitive value needs sensitive = true.")
 	}
-	// An unknown has the marks of all that it may become.
+	// An unknown carries the marks of every value it might become, so the engine, which knows more, may see no mark here.
 	if diags != nil && !restsOn[validating](q.Basis) && !r.Value.IsWhollyKnown() && (q.UnknownInputs() || q.mayLack(r, depend.Referenced(m.Config, decl.Expr))) {
 		return nil
 	}

@@ -14,7 +14,7 @@ const moveLimit = 1000
 // move is a moved block, with addresses relative to its module.
 type move struct{ from, to addr.Target }
 
-// moveIndex holds a module's moved blocks by each of their ends, so that many blocks cost no more than one.
+// moveIndex indexes a module's moved blocks by their from and to addresses, so that a lookup does not scan them all.
 type moveIndex struct{ forwards, backwards map[string][]move }
 
 func (q *Query) movesOf(m *config.Module) moveIndex {
@@ -33,7 +33,7 @@ func (q *Query) movesOf(m *config.Module) moveIndex {
 	return index
 }
 
-// oneMove lists the addresses that a single moved block, of any module around it, takes an instance to or from.
+// oneMove lists the addresses that a single moved block, in any enclosing module, moves instance to or from, by direction.
 func (q *Query) oneMove(instance addr.Target, direction func(moveIndex) map[string][]move) []addr.Target {
 	var found []addr.Target
 	declaring := q.Config.Root
@@ -57,7 +57,7 @@ func (q *Query) oneMove(instance addr.Target, direction func(moveIndex) map[stri
 	return found
 }
 
-// endsNaming lists what a moved block can say to include an instance, the narrowest first.
+// endsNaming lists the addresses that would cover instance as the from or to of a moved block, the narrowest first.
 func endsNaming(instance addr.Target) []addr.Target {
 	ends := []addr.Target{instance}
 	if instance.Key != addr.NoKey {
@@ -93,7 +93,7 @@ func (q *Query) Moved(object addr.Instance) addr.Instance {
 var impliedMoves = map[addr.Key]addr.Key{addr.NoKey: addr.IntKey(0), addr.IntKey(0): addr.NoKey}
 
 // movedObject finds the existing object that a move would bring to the instance, or gives nil.
-// Only a state, or a plan of other sources, has it at its old address.
+// Only a state, or a plan made from other sources, still lists the object at its old address.
 func (q *Query) movedObject(i *Instance) *plan.Object {
 	if q.Plan == nil || len(q.Plan.Prior) == 0 || !i.isManaged() || i.StandsIn() || q.Fresh() {
 		return nil

@@ -17,7 +17,7 @@ type Object struct {
 	Change *plan.Change
 	// Predicted says that the value is planx's own, in whole or in part, and not the plan's.
 	Predicted bool
-	// Gap, if set, says why the attributes that are unknown and not configured are only not available.
+	// Gap, if set, says why planx lacks attributes that the engine has. The unknown, unconfigured ones are then unavailable.
 	Gap string
 }
 
@@ -59,7 +59,7 @@ func (q *Query) fromState(i *Instance, prior *plan.Object) *Object {
 func (q *Query) Decode(i *Instance, raw plan.Value) (cty.Value, error) {
 	shape := q.Schema(i.Block)
 	if shape != nil {
-		// A schema of another provider version may not fit; the plan's own shapes still do.
+		// A schema of another provider version may not fit. The types are then inferred from the JSON.
 		if value, err := raw.Decode(shape.ImpliedType()); err == nil {
 			return shape.MarkSensitive(value), nil
 		}
@@ -102,7 +102,7 @@ func (q *Query) restoreTypes(i *Instance, shape *schema.Block, all map[string]ct
 	}
 }
 
-// restored replaces the parts of a planned value that a predicted one has alike.
+// restored returns planned with each part replaced by predicted's part where their data is equal, to recover its exact type.
 func restored(planned, predicted cty.Value) cty.Value {
 	bare, marks := planned.Unmark()
 	if ctyval.SameData(predicted, bare) && (!bare.ContainsMarked() || predicted.ContainsMarked()) {

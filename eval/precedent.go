@@ -12,7 +12,7 @@ import (
 	"planx/planread/plan"
 )
 
-// precedents is what a plan's changes show of its providers. No schema says which arguments force a replacement,
+// precedents is what a plan's changes reveal about how its providers behave. No schema says which arguments force a replacement,
 // but a provider treats all objects of one type alike.
 type precedents struct {
 	types map[string]*precedent
@@ -21,7 +21,7 @@ type precedents struct {
 
 // precedent is what the plan does to objects of one type.
 type precedent struct {
-	forcing [][]string // the paths that force a replacement, without their positions
+	forcing [][]string // the attribute paths that force a replacement, without indexes
 	updates []*plan.Change
 	inPlace func() map[string]bool // the attributes that an update changes
 	unknown func() []string        // those that an update leaves unknown
@@ -108,7 +108,7 @@ func (p *precedent) add(c *plan.Change) {
 }
 
 func decodedAttributes(v plan.Value) map[string]cty.Value {
-	value, _ := v.Decode(cty.DynamicPseudoType) // what cannot be read sets no precedent
+	value, _ := v.Decode(cty.DynamicPseudoType) // an unreadable value has no attributes, so nothing is learned from it
 	return ctyval.Attributes(value)
 }
 
@@ -140,7 +140,7 @@ func (all *precedents) forces(r *config.Resource, name string, before, after cty
 	})
 }
 
-// differsAlong reports whether two values differ at some attributes, one inside the other, in any element on the way.
+// differsAlong reports whether before and after differ at the attribute path names. Lists on the way are compared by element.
 func differsAlong(names []string, before, after cty.Value) bool {
 	before, _ = before.Unmark()
 	after, _ = after.Unmark()

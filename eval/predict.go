@@ -13,7 +13,7 @@ import (
 func (q *Query) newObject(i *Instance) cty.Value {
 	configuration := q.Configuration(i).Value
 	if i.Block.Resource.Addr.Mode == addr.Managed && !isBuiltinData(i) {
-		configuration = unrefined(configuration) // the providers' libraries do not hand refinements back
+		configuration = unrefined(configuration) // provider SDKs drop the refinements of unknowns
 	}
 	if shape := q.Schema(i.Block); shape != nil {
 		return shape.MarkSensitive(q.withProviderFacts(i, shape.Created(configuration)))

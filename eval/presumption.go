@@ -13,9 +13,9 @@ import (
 )
 
 // presumption finds the unknowns that the engine would know, as they come only from what is unavailable to planx:
-// mostly the result of a data source under other arguments than the plan's. A nil presumption finds none.
+// mostly the result of a data source whose arguments differ from the plan's. A nil presumption finds none.
 type presumption struct {
-	// coversErrors takes the unknown that an error leaves for one of them.
+	// coversErrors also counts an unknown that results from an evaluation error as unavailable.
 	coversErrors bool
 	found        table[scoped, cell[unknownFrom]]
 }
@@ -129,7 +129,7 @@ func (p *presumption) inSelection(q *Query, s Selection) (from unknownFrom) {
 	if s.Instance != nil {
 		return p.inInstance(q, s.Instance, s.Output)
 	}
-	// Every instance of another block may ask this, so the answer is kept under a scope that no expression has.
+	// Every instance of another block may ask this, so cache it. The key has no expression, so it collides with no other.
 	from, _ = p.found.slot(scoped{scope: s.Block.StandIn().Scope()}, nil).get(q, func() (from unknownFrom) {
 		instances, known := q.Instances(s.Block)
 		if !known {
@@ -167,7 +167,7 @@ func (p *presumption) inInstance(q *Query, i *Instance, output string) (from unk
 
 // presumed gives an argument with the state's values in the parts that are only unavailable.
 func (f *forecast) presumed(name string, value cty.Value) cty.Value {
-	// Where planx lacked the same before the edit, the plan knows better.
+	// If the argument was unavailable before the edit too, trust the plan and not the state.
 	before := f.q.queryOf(f.basis.before)
 	if f.original != nil && f.asPlanned(name, value) && f.basis.unavailable.coversArgument(before, f.original, name) {
 		return value
@@ -181,7 +181,7 @@ func (f *forecast) presumed(name string, value cty.Value) cty.Value {
 	return value
 }
 
-// presumedEntries is for an object that is written out, in which one entry may be unavailable and another wait for apply.
+// presumedEntries is presumed for each entry of an object literal, where one may be unavailable and another unknown until apply.
 func (f *forecast) presumedEntries(expr hclsyntax.Expression, value, stored cty.Value) cty.Value {
 	object, isObject := expr.(*hclsyntax.ObjectConsExpr)
 	if !isObject {

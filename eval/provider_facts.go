@@ -26,8 +26,8 @@ const (
 	ProbablyAtApply
 )
 
-// Timing says when the provider knows the part of an object that is unknown here, and that no argument sets.
-// For WhilePlanning it also lists the arguments that would make the part unknown after all, if they are.
+// Timing says when the provider knows the attribute at path in i, which is unknown to planx and which no argument sets.
+// For WhilePlanning, needs lists the arguments that must be known for the provider to know the attribute.
 func (q *Query) Timing(i *Instance, path cty.Path) (_ Timing, needs []string) {
 	if q.Object(i).Change != nil || !i.isManaged() || isBuiltinData(i) {
 		return AtApply, nil
@@ -65,7 +65,7 @@ func factsOf(i *Instance) *plantime.Type {
 	return plantime.Of(i.Block.Resource.ProviderSource, i.Block.Resource.Addr.Type)
 }
 
-// dottedName spells a path as package plantime does, with no positions.
+// dottedName spells a path as package plantime does: its names joined by dots, without indexes.
 func dottedName(path cty.Path) string {
 	var names []string
 	for _, step := range path {
@@ -96,7 +96,7 @@ func (q *Query) withProviderFacts(i *Instance, object cty.Value) cty.Value {
 	return object
 }
 
-// completed fills in the unset attributes of a resource's object or, with the block's type and a dot as prefix, of a nested block's.
+// completed fills in object's unset attributes from facts. prefix is "" for a resource, and "TYPE." for a nested block.
 func completed(object, configuration cty.Value, body *config.Body, facts *plantime.Type, prefix string) cty.Value {
 	all, given := ctyval.Attributes(object), ctyval.Attributes(configuration)
 	for name, value := range all {
@@ -115,13 +115,14 @@ func completed(object, configuration cty.Value, body *config.Body, facts *planti
 	return cty.ObjectVal(all).WithSameMarks(object)
 }
 
-// hasNoBlocks reports whether a value is what a type of block has where none is written.
+// hasNoBlocks reports whether v is null or empty, as the value of a nested block type is when no such block is written.
 func hasNoBlocks(v cty.Value) bool {
 	v, _ = v.Unmark()
 	return v.IsNull() || v.IsKnown() && v.CanIterateElements() && v.LengthInt() == 0
 }
 
-// completedBlocks leaves sets alone, in which a new unknown would hide the number of blocks.
+// completedBlocks applies completed to each block of a list.
+// It leaves sets alone, in which a new unknown would hide the number of blocks.
 func completedBlocks(blocks cty.Value, first *config.Block, facts *plantime.Type) cty.Value {
 	bare, marks := blocks.Unmark()
 	if !bare.IsKnown() || bare.IsNull() || !bare.Type().IsListType() {
@@ -136,12 +137,12 @@ func completedBlocks(blocks cty.Value, first *config.Block, facts *plantime.Type
 	return ctyval.Reshaped(cty.TupleVal(elements), bare.Type()).WithMarks(marks)
 }
 
-// unsetValue is what a provider plans for an attribute that a schema, or the lack of one, predicts as given.
+// unsetValue returns what facts say the provider plans for the unset attribute name: a default, an unknown, or else predicted.
 func unsetValue(predicted cty.Value, facts *plantime.Type, name string) cty.Value {
 	if raw, has := facts.Defaults[name]; has {
 		ty := predicted.Type()
 		if ty.HasDynamicTypes() {
-			ty, _ = ctyjson.ImpliedType(raw) // Unmarshal fails in turn
+			ty, _ = ctyjson.ImpliedType(raw) // if this fails, so does Unmarshal below
 		}
 		// A default fits unless the schema is of another release.
 		if value, err := ctyjson.Unmarshal(raw, ty); err == nil {
@@ -154,7 +155,7 @@ func unsetValue(predicted cty.Value, facts *plantime.Type, name string) cty.Valu
 	return predicted
 }
 
-// excluded reports whether an argument is known to have a value with which the provider does not plan the set.
+// excluded reports whether a known argument differs from set.When, so that the provider does not compute the set while planning.
 func excluded(set plantime.Set, arguments map[string]cty.Value) bool {
 	for name, want := range set.When {
 		if given, _ := arguments[name].Unmark(); given.IsKnown() && !given.RawEquals(cty.StringVal(want)) {
@@ -164,7 +165,7 @@ func excluded(set plantime.Set, arguments map[string]cty.Value) bool {
 	return false
 }
 
-// setFrom is false unless the texts of the set are known, and not secret.
+// setFrom builds the set that the provider plans from arguments. It is false unless its strings are known and not secret.
 func setFrom(set plantime.Set, arguments map[string]cty.Value) (cty.Value, bool) {
 	for name, want := range set.When {
 		if given, _ := arguments[name].Unmark(); !given.RawEquals(cty.StringVal(want)) {

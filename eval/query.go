@@ -19,7 +19,7 @@ const (
 	DepthLimit = 50_000
 )
 
-// Query asks an evaluator questions from one goroutine. What it computes is kept by the evaluator, for all.
+// Query asks an evaluator questions from one goroutine. The evaluator caches the results for all its queries.
 // Once its context is done, every answer is unknown and nothing more is kept: check Err before using one.
 type Query struct {
 	*Evaluator
@@ -54,9 +54,9 @@ func (q *Query) Err() error { return q.ctx.Err() }
 // Result is the value of one expression or named object.
 type Result struct {
 	Value cty.Value
-	// Diagnostics are its own errors. An error in what it refers to stays there, and arrives as an unknown.
+	// Diagnostics are this expression's own errors. A referenced value that failed is just unknown here.
 	Diagnostics hcl.Diagnostics
-	// Gaps are what planx lacked right here, though the engine would have it.
+	// Gaps are the values in this expression itself that are unavailable to planx, though the engine would have them.
 	Gaps []Gap
 }
 
@@ -79,7 +79,8 @@ func failed(diags hcl.Diagnostics) Result { return Result{Value: cty.DynamicVal,
 // which wastes a little work and can never deadlock; both then use the first value.
 type cell[T any] struct{ value atomic.Pointer[T] }
 
-// get is false when the value depends on itself or lies too deep, and once the query is cancelled.
+// get returns the cached value, computing it on first use.
+// It is false when the value depends on itself or lies too deep, and once the query is cancelled.
 func (c *cell[T]) get(q *Query, compute func() T) (v T, ok bool) {
 	if known := c.value.Load(); known != nil {
 		return *known, true
@@ -102,7 +103,8 @@ func (c *cell[T]) get(q *Query, compute func() T) (v T, ok bool) {
 	return *c.value.Load(), true
 }
 
-// referencesPerStack keeps a long chain of deeply nested expressions under Go's limit for one stack, which is fatal to pass.
+// referencesPerStack is how many nested computations run on one goroutine before a new one takes over.
+// That keeps a long chain of references under Go's stack limit, which is fatal to exceed.
 const referencesPerStack = 64
 
 func (q *Query) result(c *cell[Result], at hcl.Range, compute func() Result) Result {
@@ -129,7 +131,7 @@ func (q *Query) cycle(at hcl.Range) hcl.Diagnostics {
 	return failure(at, cycleSummary, "This value depends on itself.")
 }
 
-// endless reports whether an error is one of all that refer to its value, too.
+// endless reports whether d is a cycle or too long a chain. Unlike other errors, these spread to all that refer to the value.
 func endless(d *hcl.Diagnostic) bool { return d.Summary == cycleSummary || d.Summary == tooLongSummary }
 
 // table hands out one slot for each key.
@@ -138,7 +140,7 @@ type table[K comparable, V any] struct {
 	slots map[K]*V
 }
 
-// slot calls fill, if it is given, on a slot that is new.
+// slot returns the slot for key. If the slot is new, it first calls fill on it, unless fill is nil.
 func (t *table[K, V]) slot(key K, fill func(*V)) *V {
 	t.lock.Lock()
 	defer t.lock.Unlock()

@@ -54,7 +54,7 @@ func (q *Query) selectedValue(s Selection) (cty.Value, hcl.Traversal) {
 	return q.BlockValue(s.Block), s.Rest
 }
 
-// misreads finds what is wrong with a reference to a resource whatever its instances are.
+// misreads returns the errors in r, a reference to resource b, that do not depend on b's instances: a bad key or attribute.
 func (q *Query) misreads(b *Block, r ref.Ref) hcl.Diagnostics {
 	rest := r.Rest
 	if len(rest) > 0 {
@@ -68,7 +68,7 @@ func (q *Query) misreads(b *Block, r ref.Ref) hcl.Diagnostics {
 			rest = rest[1:]
 		}
 	}
-	if len(rest) == 0 || q.PlanIsCurrent() { // a plan shows that validation passed, so it is the schema that is of another release
+	if len(rest) == 0 || q.PlanIsCurrent() { // a plan proves that validation passed, so any mismatch is the schema's
 		return nil
 	}
 	step, named := rest[0].(hcl.TraverseAttr)
@@ -112,7 +112,7 @@ func Undeclared(r ref.Ref) (summary, detail string) {
 	}
 }
 
-// context gives the values that come from where an expression stands.
+// context returns the value of a reference to count, each, self, path, terraform or tofu.
 func (q *Query) context(r Referent) (cty.Value, bool) {
 	switch r.Kind {
 	case ref.Count:

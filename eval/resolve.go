@@ -69,7 +69,7 @@ func undeclared(r ref.Ref) hcl.Diagnostics {
 	return failure(r.Range, summary, "%s", detail)
 }
 
-// Selection is the smallest part of a block that some steps into it are sure to stay within.
+// Selection is the narrowest part of a block that a reference is sure to stay within: the block, an instance or an output.
 type Selection struct {
 	Block *Block
 	// Instance is nil if the steps pick none of the block's instances.

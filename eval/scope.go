@@ -127,7 +127,7 @@ func (q *Query) Scopes(m *Module, n depend.Node) []Scope {
 	return scopes
 }
 
-// Repeated lists the scopes of a provider or import block, which bind each if it has a for_each. That may be nil.
+// Repeated lists the scopes of a provider or import block: one per element of forEach, binding each, or just s if it is nil.
 func (q *Query) Repeated(s Scope, forEach hclsyntax.Expression) []Scope {
 	if forEach == nil {
 		return []Scope{s}

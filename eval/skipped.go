@@ -24,7 +24,7 @@ func (q *Query) Skipped(n depend.Node) bool {
 	return skipped
 }
 
-// Passed reports whether the plan holds something that waits for a node, which shows that the engine got past it.
+// Passed reports whether the plan has a resource that depends on n, which shows that the engine got past n.
 func (q *Query) Passed(n depend.Node) bool {
 	if !q.PlanIsCurrent() {
 		return false
@@ -75,7 +75,7 @@ func (q *Query) stopsThePlan(n depend.Node) bool {
 	if q.PlanIsCurrent() && inPlan(q.Plan, n) {
 		return false
 	}
-	// The engine skips a block in all instances of its module or in none, so one planned instance clears it.
+	// The engine skips a block in all instances of its module or in none, so one planned instance shows that it did not fail.
 	reached, missing := false, false
 	for _, m := range q.Modules(n.Module) {
 		b := m.Block(n)

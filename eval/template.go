@@ -12,7 +12,7 @@ import (
 // any node inside it can be evaluated. It is false for any other call, and for a template that cannot be read or is a secret.
 //
 // The scope binds each variable as `for NAME in [VARS.NAME]` would, so whatever follows an iteration back to its
-// collection also follows a template's variable back to the call. A variable that the call does not give stays unbound.
+// collection also follows a template's variable back to the call. A variable that the call does not pass stays unbound.
 func (q *Query) TemplateScope(s Scope, call *hclsyntax.FunctionCallExpr) (Scope, hclsyntax.Expression, bool) {
 	switch call.Name {
 	case "templatefile", "templatestring", "core::templatefile", "core::templatestring":

@@ -19,7 +19,7 @@ type Trigger struct {
 	Path cty.Path
 }
 
-// Trigger gives the first entry that replaces an instance. It is false if planx can show of none that it does.
+// Trigger returns the first replace_triggered_by entry that replaces i. It is false if planx cannot show that any does.
 func (q *Query) Trigger(i *Instance) (Trigger, bool) {
 	for _, entry := range i.Block.Resource.ReplaceTriggeredBy {
 		t, whole := q.Traversal(i.Scope(), entry)
@@ -45,7 +45,7 @@ func (q *Query) Trigger(i *Instance) (Trigger, bool) {
 	return Trigger{}, false
 }
 
-// changesAt reports whether an object changes in a way that triggers, and then differs at the path, if there is one.
+// changesAt reports whether i has an action that fires replace_triggered_by and, if path is not empty, changes at path.
 func (q *Query) changesAt(i *Instance, path cty.Path) bool {
 	object := q.Object(i)
 	fires := object.Action == plan.Update || object.Action.Replaces() || object.Action == plan.Create && q.Profile.CreationTriggers

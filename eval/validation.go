@@ -15,7 +15,7 @@ import (
 	"planx/planread/schema"
 )
 
-// ValidationErrors repeats, for one declaration, the pass that the engine makes before it plans. That has no value for any
+// ValidationErrors repeats, for one declaration, the engine's validation pass before planning. That pass has no value for any
 // variable, resource or module call, and so visits blocks and modules that turn out to have no instances.
 func (q *Query) ValidationErrors(n depend.Node) hcl.Diagnostics {
 	e, _ := q.validation.get(q, func() *Evaluator {
@@ -27,12 +27,12 @@ func (q *Query) ValidationErrors(n depend.Node) hcl.Diagnostics {
 		return nil
 	}
 	return slices.DeleteFunc(validate(q.queryOf(e), n), func(d *hcl.Diagnostic) bool {
-		// Arms may differ only in the types that planx lacks.
+		// Without schemas, the results of a conditional may seem inconsistent only because planx guessed their types.
 		return d.Severity != hcl.DiagError || e.guessing && d.Summary == "Inconsistent conditional result types"
 	})
 }
 
-// validate takes a query whose basis is validating.
+// validate returns the diagnostics of n. The basis of q must be of type validating.
 func validate(q *Query, n depend.Node) (diags hcl.Diagnostics) {
 	m := anyInstanceOf(n.Module, q.root)
 	s := m.Scope()
@@ -88,7 +88,7 @@ func (b *Block) anyInstance() *Instance {
 // validating is the basis of the engine's validation, which knows less than a first apply does.
 type validating struct{ nothing }
 
-// withheld gives the unknown that stands for a referent during validation. It is false for one that has its usual value.
+// withheld returns the unknown that r evaluates to during validation. It is false if r has its usual value there.
 func (validating) withheld(q *Query, r Referent) (cty.Value, bool) {
 	switch {
 	case r.Kind == ref.Variable:
@@ -102,7 +102,7 @@ func (validating) withheld(q *Query, r Referent) (cty.Value, bool) {
 	return cty.NilVal, false
 }
 
-// unplanned is a block during validation.
+// unplanned returns the unknown that a reference to b gives during validation, typed as far as the release types it.
 func unplanned(b *Block, shape *schema.Block, release *profile.Profile) cty.Value {
 	r := b.Repetition()
 	if b.Resource != nil {

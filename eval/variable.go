@@ -71,7 +71,7 @@ func (q *Query) editedDefault(decl *config.Variable, planned cty.Value) bool {
 	return len(raw) > 0 && err == nil && ctyval.SameData(old, planned) && !ctyval.SameData(old, decl.Default)
 }
 
-// retyped gives back the types that JSON lost, where a file or the default holds the same data.
+// retyped returns assigned or the default in place of planned if it holds the same data, to recover the types that JSON lost.
 func retyped(decl *config.Variable, planned, assigned cty.Value) cty.Value {
 	if decl.Type.HasDynamicTypes() {
 		for _, candidate := range []cty.Value{assigned, decl.Default} {
@@ -90,7 +90,7 @@ func finalValue(decl *config.Variable, given cty.Value, at hcl.Range) (cty.Value
 			return unusable, failure(at, "Missing required argument", "The module call does not set %q, which has no default.", decl.Name)
 		}
 		if given = decl.Default; decl.Defaults == nil {
-			return given, nil // loading has converted it
+			return given, nil // the default was converted when the configuration was loaded
 		}
 	}
 	value, err := ctyval.Conform(given, decl.Type, decl.Defaults)

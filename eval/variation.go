@@ -10,7 +10,8 @@ import (
 	"planx/planread/config"
 )
 
-// asPlanned takes back what the inputs say in spite of their plan. It is false if there is nothing of the kind.
+// asPlanned returns in as the plan saw it: without UnknownInputs, and without explicit variables that contradict the plan.
+// It is false if there was nothing to remove.
 func asPlanned(in Inputs) (Inputs, bool) {
 	p := document(in.Basis)
 	if p == nil {
@@ -34,11 +35,11 @@ func asPlanned(in Inputs) (Inputs, bool) {
 	return in, hadUnknown || len(in.Variables) < len(given)
 }
 
-// vary makes a snapshot that differs from e, and so from what the plan was made from.
+// vary returns a snapshot of in whose basis is e's wrapped in edited, since it no longer matches what the plan was made from.
 func (e *Evaluator) vary(in Inputs) *Evaluator {
 	// An edit of an edit is still compared with the snapshot that the plan was made from.
 	if earlier, ok := layer[edited](e.Basis); ok {
-		earlier.presumed, earlier.unavailable = nil, new(presumption) // what they have found holds for one snapshot
+		earlier.presumed, earlier.unavailable = nil, new(presumption) // their caches are valid for only one snapshot
 		in.Basis = earlier
 	} else {
 		in.Basis = edited{Basis: e.Basis, before: e}
@@ -52,7 +53,7 @@ func (e *Evaluator) vary(in Inputs) *Evaluator {
 	case in.Profile != e.Profile || next.guessing != e.guessing:
 	case in.Config == e.Config:
 		next.compiler = e.compiler
-	case in.Config.FS() != nil: // its functions have to read those files
+	case in.Config.FS() != nil: // a new compiler is needed, so that file functions read the new Config's files
 	default:
 		next.compiler = e.compiler.ForEditedSources()
 	}
@@ -96,7 +97,7 @@ func (e *Evaluator) Forecast() *Evaluator {
 
 // Counterfactual evaluates other sources and root variables over the plan's state, to learn what a difference between them causes.
 //
-// The plan cannot hold what a data source would have read for them. Whatever is unknown only for such a reason, or for an error, is
+// The plan cannot hold what a data source would have read for those inputs. Whatever is unknown only for that, or an error, is
 // presumed to be as the state has it, since the state is what the earlier sources led to.
 func (e *Evaluator) Counterfactual(c *config.Config, variables map[string]config.Assignment) *Evaluator {
 	in := e.Inputs

@@ -8,7 +8,7 @@ import (
 	"planx/planread/plan"
 )
 
-// View gives a resource instance other attributes than its planned ones. The query and the instance are those of the
+// View returns the attributes to use for a resource instance in place of its planned ones. q and i belong to the
 // viewing snapshot, so the instance's arguments have the values that the view gives to the other objects.
 type View func(q *Query, i *Instance, planned *Object) cty.Value
 
@@ -37,7 +37,7 @@ func (e *Evaluator) Undoing(changed *Instance, path cty.Path) *Evaluator {
 }
 
 // HidingChanges makes a snapshot of a current plan in which all that may be new since the last apply is unknown:
-// what differs in an object that is updated or replaced, and what a data source has read. Blame then shows where those reach.
+// what differs in an updated or replaced object, and what a data source has read. Tracing the unknowns shows where those reach.
 func (e *Evaluator) HidingChanges() *Evaluator {
 	return e.Viewing(func(q *Query, i *Instance, planned *Object) cty.Value {
 		if before, changes := q.before(i, planned); changes {
@@ -57,7 +57,7 @@ func (e *Evaluator) HidingChanges() *Evaluator {
 }
 
 // Viewing makes a snapshot in which objects are as a view gives them. It keeps the plan's instances, whatever count and
-// for_each make of the other attributes.
+// for_each would give with the view's values.
 func (e *Evaluator) Viewing(view View) *Evaluator {
 	next := e.vary(e.Inputs)
 	next.Basis = viewed{edited: next.Basis.(edited), view: view}

@@ -21,7 +21,7 @@ func (q *Query) WalkBody(s Scope, body *config.Body, visit func(s Scope, name st
 			continue
 		}
 		visit(s, block.Type, block.Dynamic.ForEach)
-		iterations, _ := q.Passes(s, block.Dynamic) // the errors of for_each are the visitor's to find
+		iterations, _ := q.Passes(s, block.Dynamic) // visit has been given for_each, and can find its errors
 		for _, it := range iterations {
 			q.WalkBody(it.Scope(), block.Body, within)
 		}

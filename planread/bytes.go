@@ -19,7 +19,7 @@ const gzipMagic = "\x1f\x8b"
 // preambleLimit is how much of a job's log may come before anything that an engine printed.
 const preambleLimit = 32 << 20
 
-// readAll reads to the end, unless the start shows that it is no plan: such input may never end.
+// readAll reads all of r, but gives up on text whose first preambleLimit bytes hold no engine output: it may never end.
 func readAll(r io.Reader) ([]byte, error) {
 	size := sizeOf(r)
 	if size > MaxBytes {
@@ -65,7 +65,7 @@ func gunzip(compressed []byte) ([]byte, error) {
 	return data, nil
 }
 
-// readPipe reads in place, which spares the time and memory of joining chunks. That memory is never freed,
+// readPipe reads into one reserved buffer, which saves the time and memory of joining chunks. The buffer is never freed,
 // which suits a pipe: it can be read only once.
 func readPipe(r io.Reader) ([]byte, error) {
 	buffer := memory.Reserve(MaxBytes + 1)

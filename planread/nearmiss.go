@@ -23,7 +23,7 @@ var (
 	errLogCutOff = errors.New("the log is cut off before the plan's result; let `tofu plan -json` run to its end")
 )
 
-// nearMiss words the failure to parse by what the input seems to be.
+// nearMiss turns err, a failure to parse data, into advice that fits what data seems to be, such as a state or a .tf file.
 func nearMiss(data []byte, err error) error {
 	if foreign, ok := errors.AsType[*plan.ForeignError](err); ok {
 		return foreignJSON(foreign.Keys)

@@ -59,7 +59,7 @@ func Read(r io.Reader) (*Input, error) {
 		}
 		return &Input{Saved: saved}, nil
 	}
-	if len(data) > 0 && data[0] >= utf8.RuneSelf { // a byte order mark starts so; most input is spared a copy
+	if len(data) > 0 && data[0] >= utf8.RuneSelf { // may be a byte order mark; other input is not copied
 		if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
 			return nil, fmt.Errorf("it is not text: %w", err)
 		}
@@ -82,7 +82,7 @@ func mayBeWrapped(err error) bool {
 	return isSyntax && !isFault(err, rawjson.TooDeep) || isForeign || errors.Is(err, plan.ErrTrailing)
 }
 
-// parseWrapped reads text that is not just the engine's JSON. cause is what is wrong with it as such.
+// parseWrapped reads input in which other text surrounds the engine's output. cause is the error from parsing it as pure JSON.
 func parseWrapped(data []byte, cause error) (*Input, error) {
 	if isWhole(data) {
 		return nil, nearMiss(data, cause)
@@ -148,7 +148,7 @@ func parse(data []byte) (*Input, error) {
 	return in, nil
 }
 
-// startsWithMessage reports whether the next value has the key of a log's message, and not that of a plan before it.
+// startsWithMessage reports whether data starts with a log message: an object with "@level" before any "format_version".
 func startsWithMessage(data []byte) bool {
 	r := rawjson.NewReader(data)
 	for key := range r.Fields() {

@@ -19,7 +19,7 @@ var errSeveralPrefixes = errors.New("the lines of the log have several prefixes,
 // unwrapped is the engine's JSON, taken out of a job's log.
 type unwrapped struct {
 	json []byte
-	// foreign says that something else stood around it or before its lines.
+	// foreign says that the input also held other lines, or prefixes such as timestamps.
 	foreign bool
 }
 
@@ -27,7 +27,7 @@ type unwrapped struct {
 // It fails rather than pass over a message that is damaged, since that may be the one with the error.
 func unwrap(lines [][]byte) (unwrapped, error) {
 	var u unwrapped
-	var runPrefix []byte // of the messages since the last "version"; nil before the first
+	var runPrefix []byte // the prefix of this run's messages, with numbers as 0; nil before the first message
 	for n := 0; n < len(lines); n++ {
 		line := lines[n]
 		start := jsonStart(line)
@@ -105,7 +105,7 @@ const (
 	planOrState
 )
 
-// documentKind tells the engine's messages and plans from other JSON, such as that of `validate`, and from what is not whole.
+// documentKind tells the engine's log messages and plans from other JSON, such as that of `validate`, and from incomplete JSON.
 func documentKind(value []byte) document {
 	var keys []string
 	r := rawjson.NewReader(value)

@@ -13,13 +13,13 @@ import (
 // Check finds all that blocks the plan, with the sources or, failing those, without.
 func (p *Project) Check(ctx context.Context) *check.Report { return p.check(ctx, check.Run) }
 
-// Summary is Check by way of check.Summary.
+// Summary is like Check, but runs the quicker check.Summary.
 func (p *Project) Summary(ctx context.Context) *check.Report { return p.check(ctx, check.Summary) }
 
 func (p *Project) check(ctx context.Context, run func(*eval.Query, *planlog.Log) *check.Report) *check.Report {
 	if p.Evaluator == nil {
 		report := check.WithoutSources(p.Input.Plan, p.Presenter.Secrets().Log(p.Input.Log))
-		// The engine refuses such a file too, and leaves an older plan in place.
+		// The engine also refuses an unreadable variable file, so the plan at hand is left from an earlier run.
 		if p.unreadableVariables != nil && report.Count(check.Error) == 0 {
 			report.Causes = append(report.Causes, &check.Cause{Findings: []*check.Finding{{
 				Severity: check.Error, Kind: check.InvalidConfiguration, Message: "the variables cannot be read",
@@ -32,13 +32,13 @@ func (p *Project) check(ctx context.Context, run func(*eval.Query, *planlog.Log)
 	return p.withoutAccepted(run(q, p.Presenter.Secrets().Log(p.Input.Log)))
 }
 
-// Freed is a block that is blocked without the assumptions, with the instances that they give it.
+// Freed is a block whose instances are unknown without the assumptions (--assume), and its instances with them.
 type Freed struct {
 	Address   string
 	Instances []string
 }
 
-// Freed lists the blocks that the assumptions free.
+// Freed lists the blocks whose instances the assumptions make known.
 func (p *Project) Freed(ctx context.Context) (freed []Freed) {
 	if len(p.Options.Assume) == 0 {
 		return nil

@@ -45,7 +45,7 @@ func (p *Project) inputs(ctx context.Context, sources loader) (eval.Inputs, erro
 	return in, ctx.Err()
 }
 
-// goOnWithoutVariables is for values that cannot be read. A mistake in the user's own flags ends the run,
+// goOnWithoutVariables handles variable values that cannot be read. If the user passed variable flags, it ends the run,
 // unless there is a log: then the engine has met the same mistake, and its error is the answer.
 func (p *Project) goOnWithoutVariables(cause error) error {
 	if len(p.Options.Variables) > 0 && p.Input.Log == nil {
@@ -66,7 +66,7 @@ func (p *Project) workspace() string {
 	}
 }
 
-// inputBasis is what the engine printed, as it is.
+// inputBasis returns the basis for the plan or log that was read, before staleness and the options change it.
 func (p *Project) inputBasis() eval.Basis {
 	basis := eval.OnPlan(p.Input.Plan)
 	if p.Input.Plan == nil && p.Input.Log != nil {

@@ -19,7 +19,7 @@ import (
 // smallPlan is the number of changes up to which comparing every value with the sources takes no time worth saving.
 const smallPlan = 500
 
-// compareWithPlan reports whether the sources have changed since the plan, and fails if it is not theirs at all.
+// compareWithPlan reports whether the sources have changed since the plan. It fails if the plan is from another directory.
 func (p *Project) compareWithPlan(ctx context.Context, in eval.Inputs) (isStale bool, err error) {
 	if p.Plan == nil || p.Plan.StateOnly || p.Options.Files != nil {
 		return false, nil
@@ -40,7 +40,7 @@ func (p *Project) compareWithPlan(ctx context.Context, in eval.Inputs) (isStale 
 			files = append(files, e.File)
 		}
 	}
-	// Sources that no engine would take are an edit in progress, whatever they share with the plan.
+	// Invalid sources are taken for an edit in progress, however little they share with the plan.
 	if stale.Unrelated(p.Plan.Configuration, in.Config.Root) && len(stale.Invalid(in.Config, &depend.Graph{})) == 0 {
 		return false, fmt.Errorf("the plan seems to be from another directory: it and the sources here do not both have %s; "+
 			"pass --chdir with the plan's directory, or plan again", english.Listed(subjects))
@@ -63,12 +63,13 @@ func (p *Project) warnStale(files, subjects []string) {
 		changed, where, p.Profile.Command())
 }
 
-// evidenceOfEdits looks first where that is cheap. A newer file is a reason to look further, and never evidence itself.
+// evidenceOfEdits looks for signs that the sources changed after the plan, trying the cheap comparisons first.
+// A newer modification time is a reason to look further, and never evidence itself.
 func (p *Project) evidenceOfEdits(ctx context.Context, in eval.Inputs) []stale.Evidence {
 	if p.justPlanned {
 		return nil
 	}
-	// Where the plan's own sources are at hand, they have been found the same. Only a data file can have changed.
+	// If the plan's own sources are available, the caller has found them equal to these. Only a data file can have changed.
 	sameSources := p.planned != nil
 	if !sameSources {
 		if evidence := p.evidenceInText(in.Config); len(evidence) > 0 {
@@ -113,7 +114,7 @@ func (p *Project) evidenceInText(c *config.Config) (evidence []stale.Evidence) {
 	return slices.DeleteFunc(evidence, func(e stale.Evidence) bool { return terragrunt.IsGenerated(c.Source(e.File)) })
 }
 
-// asPlanned evaluates over the input alone, whatever variables and modes the user asked for.
+// asPlanned returns an evaluator over the plan or log as it was made, ignoring the user's variable flags and modes.
 func (p *Project) asPlanned(in eval.Inputs) *eval.Evaluator {
 	in.Basis, in.Variables = p.inputBasis(), maps.Clone(in.Variables)
 	for name, assignment := range in.Variables {

@@ -14,10 +14,10 @@ import (
 	"planx/planread"
 )
 
-// patience is how long standard input may stay silent before the user hears of it.
+// patience is how long planx waits for the first byte of standard input before it tells the user that it is waiting.
 const patience = 2 * time.Second
 
-// readInput reads the plan that the options name. A read that blocks is left behind when ctx ends.
+// readInput reads the plan that the options name. When ctx ends it returns at once, abandoning a read that is blocked.
 func readInput(ctx context.Context, o Options) (*planread.Input, error) {
 	type result struct {
 		in  *planread.Input

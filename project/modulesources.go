@@ -35,7 +35,8 @@ func (p *Project) followModuleSources(ctx context.Context, in eval.Inputs) (*con
 	return in.Config, nil
 }
 
-// computeModuleSources evaluates the outermost calls whose sources are still open, and names those that it cannot.
+// computeModuleSources evaluates the source of each outermost call that has a computed one, not yet evaluated.
+// undecided names the calls for which it cannot.
 func computeModuleSources(ctx context.Context, in eval.Inputs) (computed map[string]config.ModuleSource, undecided []string) {
 	computed = map[string]config.ModuleSource{}
 	var q *eval.Query // most configurations have no such call, and need none
@@ -49,7 +50,7 @@ func computeModuleSources(ctx context.Context, in eval.Inputs) (computed map[str
 				}
 				if source, decided := computeModuleSource(q, m, call); decided {
 					computed[config.CallKey(path)] = source
-					continue // what lies inside may be another module now
+					continue // the call may now load a different module, so its nested calls wait for the next round
 				}
 				undecided = append(undecided, addr.ModuleOf(path).String())
 			}
@@ -63,7 +64,7 @@ func computeModuleSources(ctx context.Context, in eval.Inputs) (computed map[str
 }
 
 func computeModuleSource(q *eval.Query, m *config.Module, call *config.ModuleCall) (source config.ModuleSource, decided bool) {
-	// The engines settle sources before any module has instances.
+	// The engines evaluate module sources before any module has instances, so this uses stand-in instances.
 	scope := q.Root()
 	for _, name := range m.Path {
 		scope = scope.Call(name).StandIn().Child()

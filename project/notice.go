@@ -38,7 +38,7 @@ const (
 type Notice struct {
 	Kind   NoticeKind
 	Text   string
-	Urgent bool // an answer may mislead whoever has not read it
+	Urgent bool // the results may mislead a user who has not read it
 }
 
 func (p *Project) note(kind NoticeKind, format string, args ...any) {

@@ -68,7 +68,7 @@ func Plan(ctx context.Context, o Options, args []string, progress func(engine.Pr
 	return (&Project{Options: o, Input: in, justPlanned: true}).open(ctx, loadAhead(o))
 }
 
-// check finds the faults in the options that need no input, so that nobody waits for a plan to hear of them.
+// check validates the options that do not depend on the plan, so that a mistake is reported before waiting for one.
 func (o *Options) check() error {
 	if o.Dir == "" {
 		o.Dir = "."

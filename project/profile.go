@@ -50,7 +50,7 @@ func (p *Project) chooseProfile(ctx context.Context) (err error) {
 	return ctx.Err()
 }
 
-// namedEngine returns as much as --engine says.
+// namedEngine returns the product and version that --engine names. Either is "" if it is not given.
 func (o Options) namedEngine() (product, version string, err error) {
 	if o.Engine == "" {
 		return "", "", nil
@@ -82,7 +82,7 @@ func (p *Project) engineOfInput(ctx context.Context) (product, version string) {
 	}
 }
 
-// productOfPlan tells the product by what only one of them writes. No field names it.
+// productOfPlan infers tofu or terraform from details that only one of them writes, as no field names it. It may return "".
 func productOfPlan(p *plan.Plan) string {
 	// Terraform has written "applyable" since 1.8, and OpenTofu began at 1.6.
 	const firstApplyable, firstTofu = 8, 6
@@ -114,7 +114,7 @@ func hasTypedVariables(p *plan.Plan) bool {
 }
 
 // providerHost returns the public registry that the plan's providers come from.
-// OpenTofu can use Terraform's too, so its own counts for more.
+// OpenTofu can use either registry, so one provider from registry.opentofu.org decides it.
 func providerHost(p *plan.Plan) (found string) {
 	see := func(provider string) {
 		if host, _, _ := strings.Cut(provider, "/"); host == "registry.opentofu.org" || found == "" && host == "registry.terraform.io" {
@@ -142,7 +142,7 @@ func (o Options) productOfDirectory() string {
 	return ""
 }
 
-// productWithVersion prefers the engine on PATH that has the plan's version.
+// productWithVersion returns the product on PATH that has this version, or else the first one found, or else tofu.
 func (o Options) productWithVersion(ctx context.Context, version string) (first string) {
 	for _, name := range []string{tofu, terraform} {
 		if e, err := o.program(name, version); err == nil {
@@ -155,7 +155,7 @@ func (o Options) productWithVersion(ctx context.Context, version string) (first 
 	return cmp.Or(first, tofu)
 }
 
-// engineAtHand asks the engine on PATH. The version is empty if there is none that answers.
+// engineAtHand asks the engine on PATH for its product and version. The version is empty if none answers.
 func (p *Project) engineAtHand(ctx context.Context, wanted string) (product, version string) {
 	o := p.Options
 	if wanted == "" {

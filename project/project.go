@@ -47,13 +47,13 @@ type Options struct {
 	// Files, if set, stands in for the directory.
 	Files fs.FS
 
-	unit             *terragrunt.Unit // the one that was entered to come to Dir
+	unit             *terragrunt.Unit // the Terragrunt unit whose module Dir is, or nil
 	repository       *repository.Settings
 	settledVariables []config.VarFlag // those that the repository's settings give
 	shared           *sharedWork      // nil for a single root
 }
 
-// Project is an immutable snapshot. Each one, however it was made, is closed on its own.
+// Project is an immutable snapshot. Each one must be closed, including those derived from another.
 type Project struct {
 	Options Options
 	// Input is never nil. It holds neither plan nor log when none was given.
@@ -74,8 +74,8 @@ type Project struct {
 
 	unassumed           *eval.Evaluator
 	planned             *config.Config    // the sources that the plan was made from, once those are known
-	withheld            map[string]string // why planx lacks the value that a root variable is given
-	unreadableVariables error             // set where that is why the sources are of no use
+	withheld            map[string]string // by root variable, why its value is unavailable to planx
+	unreadableVariables error             // set if the sources are unusable because the variables cannot be read
 	justPlanned         bool              // planx has itself run the engine on the sources that it now reads
 	engineNotices       []Notice
 	providers           *providers
@@ -154,7 +154,7 @@ func (p *Project) assume(ctx context.Context) error {
 			return p.SafeError(err)
 		}
 		assumptions = append(assumptions, assumption)
-		p.Evaluator = p.unassumed.Assuming(assumptions...) // the next one may name an instance that this one brings about
+		p.Evaluator = p.unassumed.Assuming(assumptions...) // the next assumption may name an instance that only exists with this one
 	}
 	p.Presenter = p.Presenter.For(p.Evaluator) // an assumed value may flow into a sensitive variable
 	return nil

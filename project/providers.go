@@ -11,7 +11,7 @@ import (
 	"planx/planread/schema"
 )
 
-// providers are shared by the projects that derive from one another, and end with the last of them.
+// providers are shared by a project and those derived from it. Their processes stop when the last of these is closed.
 type providers struct {
 	schemas *schema.Set
 	pool    *provider.Pool

@@ -43,7 +43,8 @@ func (p *Project) Review(ctx context.Context, base string) (*review.Review, erro
 	return p.reviewRevision(ctx, in)
 }
 
-// variableFlags lists all the flags that give variables to a plan in this environment, as far as they fit these sources.
+// variableFlags lists the -var and -var-file flags that a plan would get from the environment, Terragrunt and the user.
+// If those do not apply to these sources, it lists only the user's.
 func (p *Project) variableFlags() []config.VarFlag {
 	o := p.Options
 	ambient, _ := engine.AmbientArguments(o.Environ) // opening the project has reported a fault
@@ -60,7 +61,7 @@ func (p *Project) reviewSince(ctx context.Context, in review.Inputs, files fs.FS
 	if unit == nil {
 		return review.New(ctx, in)
 	}
-	// What Terragrunt lays over the module is in no version of the module's own directory.
+	// The files that Terragrunt adds to the module are not in the base version either, so copy today's over it.
 	added := map[string][]byte{}
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(p.Config.Files)), config.VariableFiles(p.Config.Directory())) {
 		if content, err := fs.ReadFile(p.Config.Directory(), name); err == nil && !unit.IsOwn(name) {
@@ -75,8 +76,8 @@ func (p *Project) reviewSince(ctx context.Context, in review.Inputs, files fs.FS
 	return r, err
 }
 
-// rootAt gives the files of a directory that the user has named. It is false unless that holds sources,
-// so that a branch may have the name of another directory.
+// rootAt returns the files of the directory that the user named. It returns false if that holds no sources,
+// so that a git branch can share its name with an unrelated directory.
 func (o Options) rootAt(name string) (fs.FS, bool) {
 	var files fs.FS = filetree.Dir(o.path(name))
 	switch {

@@ -72,7 +72,7 @@ func (o Options) In(root Root) Options {
 	return o
 }
 
-// OpenRoots opens each root with no plan, on all processors. It calls visit from there, with the root's index and with
+// OpenRoots opens each root with no plan, in parallel. It calls visit concurrently, with the root's index and with
 // either the project, which visit then owns, or the reason that there is none.
 func OpenRoots(ctx context.Context, o Options, roots []Root, visit func(int, *Project, error)) {
 	o = o.ForManyRoots()

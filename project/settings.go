@@ -32,7 +32,7 @@ func (o Options) userDir() string {
 	return o.Dir
 }
 
-// withSettings reads .planx.hcl and, where no engine has chosen the variables already, takes the root's variable files from it.
+// withSettings reads .planx.hcl. With no plan or log (hasInput is false), it also takes the root's variable files from it.
 func (o Options) withSettings(hasInput bool) (_ Options, err error) {
 	if o.repository, err = o.settings(); err != nil || hasInput {
 		return o, err

@@ -27,7 +27,8 @@ type loaded struct {
 	variablesErr error
 }
 
-// loadAhead starts before the engine is known. That matters only where there are .tofu files.
+// loadAhead starts loading in the background, before the engine is known. It includes .tofu files, and
+// loader.config loads again without them if the engine does not read those.
 func loadAhead(o Options) loader {
 	return loader{o, crash.Start(func() (l loaded) {
 		if l.config, l.configErr = o.load(true); l.configErr == nil {
@@ -101,7 +102,7 @@ func (p *Project) editedSincePlanned(now *config.Config) []string {
 	})
 }
 
-// differing names the files that two configurations do not have alike.
+// differing names the files that differ between a and b, or that only one of them has.
 func differing(a, b *config.Config) []string {
 	names := map[string]bool{}
 	for _, c := range []*config.Config{a, b} {
@@ -114,7 +115,7 @@ func differing(a, b *config.Config) []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
-// goOnWithPlanAlone records why the sources are of no use. With no plan either, that is an error.
+// goOnWithPlanAlone records why the sources cannot be used, and returns nil. With no plan either, it returns an error.
 func (p *Project) goOnWithPlanAlone(cause error) error {
 	missing := errors.Is(cause, config.ErrNoConfiguration)
 	switch {

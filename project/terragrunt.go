@@ -33,7 +33,7 @@ func (o Options) enterUnit() (Options, error) {
 	}
 	o.unit = unit
 	dir := cmp.Or(unit.Source, unit.WorkingCopy, unit.Dir)
-	// The user named these from the unit.
+	// The user gave these paths relative to the unit's directory, so make them relative to dir.
 	fromDir := func(name string) string {
 		if name == "" || filepath.IsAbs(name) {
 			return name
@@ -80,7 +80,7 @@ func (o Options) isWorkingCopy() bool {
 	return terragrunt.InCache(o.Dir)
 }
 
-// files is what stands in for the directory, or nil.
+// files returns the file system to read the sources from in place of Dir, or nil.
 func (o Options) files() fs.FS {
 	if o.unit != nil && o.unit.Source != "" {
 		return o.unit.Files()
@@ -124,7 +124,7 @@ func (o Options) unitVariableFiles() (flags []config.VarFlag) {
 }
 
 // addUnitInputs gives the unit's inputs to the variables that nothing else sets, as Terragrunt passes them with the lowest
-// precedence. It returns why planx lacks the values of others.
+// precedence. It returns, by variable, why an input is unavailable to planx.
 func (p *Project) addUnitInputs(root *config.Module, assignments map[string]config.Assignment) (withheld map[string]string) {
 	unit := p.Options.unit
 	if unit == nil || p.Input.Plan != nil && !p.Input.Plan.StateOnly { // a plan has them all
@@ -152,7 +152,8 @@ func (p *Project) addUnitInputs(root *config.Module, assignments map[string]conf
 	return withheld
 }
 
-// asPassed is an input as it arrives. Terragrunt exports it as JSON, which the engine parses only for a variable with a type.
+// asPassed returns an input as the engine receives it. Terragrunt exports it as JSON, which stays a string unless
+// the variable declares a type.
 func asPassed(value cty.Value, decl *config.Variable) cty.Value {
 	if decl.TypeExpr != nil || value.Type() == cty.String {
 		return value

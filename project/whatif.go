@@ -23,8 +23,8 @@ const (
 // IsPredicted reports whether Plan is planx's prediction, and not the engine's plan in Input.
 func (p *Project) IsPredicted() bool { return p.Input.Plan != nil && p.Plan != p.Input.Plan }
 
-// WhatIf gives the project with, as its Plan, what the engine would plan for the variables, the assumptions and the sources
-// that it has now. Where those are the plan's own, it is the same project. It shares p's providers, so only p is to be closed.
+// WhatIf returns a project whose Plan predicts what the engine would plan for the current variables, assumptions and sources.
+// If those are the plan's own, Plan is unchanged. The result shares p's providers, so close only p.
 func (p *Project) WhatIf(ctx context.Context) *Project {
 	if p.Plan == nil || p.Plan.StateOnly || p.IsPredicted() {
 		return p
@@ -57,8 +57,8 @@ func (p *Project) WhatIf(ctx context.Context) *Project {
 	return &next
 }
 
-// keptVariables names, where a variable file is given, those that the plan was given a value for by something else.
-// A new plan with just that file would have their defaults.
+// keptVariables names, if the user gave a variable file, the variables that nothing sets now but that have a non-default
+// value in the plan. planx keeps those values, though a new plan with just that file would use the defaults.
 func (p *Project) keptVariables() (names []string) {
 	isFile := func(flag config.VarFlag) bool { return flag.File }
 	if p.Evaluator == nil || p.Input.Plan == nil || p.justPlanned || p.Options.unit != nil || !slices.ContainsFunc(p.Options.Variables, isFile) {
@@ -76,7 +76,7 @@ func (p *Project) keptVariables() (names []string) {
 	return names
 }
 
-// destroysAll reports whether a plan is one of -destroy. In any other, the engine gives a reason for each object that goes.
+// destroysAll reports whether a plan was made with -destroy. In any other plan, each deletion comes with a reason.
 func destroysAll(p *plan.Plan) bool {
 	return slices.ContainsFunc(p.Changes, func(c *plan.Change) bool { return c.Action == plan.Delete && c.Reason == "" && c.Deposed == "" })
 }

@@ -20,7 +20,7 @@ const (
 	mostAlternatives = 3
 	// mostVerified is how many fixes are verified in search of one with no weakness.
 	mostVerified = 6
-	// mostTurningPoints is how many of one cause are looked at.
+	// mostTurningPoints is how many turning points of one cause are searched for a fix.
 	mostTurningPoints = 20
 	// mostSearches is how often a search is made while all that it finds is refuted.
 	mostSearches = 3
@@ -48,7 +48,7 @@ func AdviseAll(q *eval.Query, causes []*check.Cause) map[*check.Cause]Advice {
 	return all
 }
 
-// detached lets go of the evaluations behind the fixes.
+// detached drops each fix's evaluation, so that its memory can be freed.
 func (a Advice) detached() Advice {
 	for _, fix := range a.Fixes {
 		fix.result = nil
@@ -56,7 +56,7 @@ func (a Advice) detached() Advice {
 	return a
 }
 
-// adviser says what to look for.
+// adviser holds the options for finding fixes: which ones to accept, and whether to look for several.
 type adviser struct {
 	accepts func(*Fix) bool
 	// alternatives says to go on after the first fix that is accepted.
@@ -70,8 +70,8 @@ func newAdviser(q *eval.Query, accepts func(*Fix) bool) adviser {
 	return adviser{accepts: accepts, otherCallers: sync.OnceValue(q.Config.OtherCallers)}
 }
 
-// advise goes on to the other findings of a cause while none has a fix that is accepted: the same unknowns may block
-// them in another way. With no such fix, it gives the first that has any, or else why the first finding has none.
+// advise tries the findings of cause in turn until one has an accepted fix: the same unknown may block each differently.
+// Failing that, it returns the first advice that has any fix, or else the reason why the first finding has none.
 func (a adviser) advise(q *eval.Query, cause *check.Cause) Advice {
 	if first := cause.Findings[0]; first.Diagnosis != nil {
 		if fixes := repairsFor(q, first); len(fixes) > 0 {
@@ -86,7 +86,7 @@ func (a adviser) advise(q *eval.Query, cause *check.Cause) Advice {
 		if f.Explanation.Turning != nil {
 			at = f.Explanation.Turning.Range
 		}
-		// The other replacements only follow from the first, unless an ordering passes it on through a data source.
+		// Later replacements are only consequences of the first, unless they come from a data source whose read is deferred.
 		follows := n > 0 && f.Kind == check.ReplacedByUnknown && !slices.ContainsFunc(f.Explanation.Origins, isHeldBack)
 		if tried[at] || len(tried) == mostTurningPoints || follows {
 			continue
@@ -106,7 +106,7 @@ func (a adviser) advise(q *eval.Query, cause *check.Cause) Advice {
 	return best
 }
 
-// freeFirst verifies candidates that free the first finding, the best first, until it has enough that can be written.
+// freeFirst searches for fixes that resolve findings[0], and verifies them, best first, until it has enough.
 func (a adviser) freeFirst(q *eval.Query, findings []*check.Finding, spending *budget) Advice {
 	if !hasRules(findings[0].Kind) {
 		return Advice{}
@@ -142,13 +142,13 @@ type shortlist struct {
 	adviser       adviser
 	search        *search
 	own, upstream []*Fix
-	// objection is what refuted the first candidate that was.
+	// objection is the error that refuted the first refuted candidate.
 	objection error
 }
 
 // consider verifies those of the candidates, which come best first, that may still make a difference.
 func (l *shortlist) consider(candidates []*candidate) {
-	// Whether one for a downloaded module is wanted hangs on the others, so those come last.
+	// Candidates that edit a downloaded module come last, since whether they are wanted depends on the others.
 	isUpstream := func(c *candidate) bool { return c.upstream }
 	isOwn := func(c *candidate) bool { return !c.upstream }
 	for _, c := range append(slices.DeleteFunc(slices.Clone(candidates), isUpstream), slices.DeleteFunc(slices.Clone(candidates), isOwn)...) {

@@ -23,7 +23,7 @@ type budget struct {
 
 func (b *budget) spent() bool { return b.tries >= fewestTries && b.work >= mostWork }
 
-// charge pays for a candidate that has been evaluated.
+// charge adds the cost of evaluating c to the budget.
 func (b *budget) charge(c *candidate) {
 	b.tries++
 	for m := range c.result.Config.Root.All() {

@@ -43,7 +43,7 @@ type Fix struct {
 	// Frees lists the addresses of the findings that it cures.
 	Frees []string
 
-	// result is the snapshot after the patch. Only Solve goes on from it, and no caller gets it: it holds a whole evaluation.
+	// result is the evaluation after the patch. Only Solve uses it. It is large, so it is cleared before a fix is returned.
 	result    *eval.Query
 	firstRule string
 	isRepair  bool
@@ -51,7 +51,7 @@ type Fix struct {
 	weaknesses int
 }
 
-// compareFixes orders fixes, the best first: those that need no assumption, then those that last, then by safety.
+// compareFixes orders fixes, the best first: exact ones, then those with the fewest weaknesses, then by safety.
 func compareFixes(a, b *Fix) int {
 	if a.Safety == Exact || b.Safety == Exact {
 		return a.Safety.Rank() - b.Safety.Rank()
@@ -61,9 +61,9 @@ func compareFixes(a, b *Fix) int {
 
 // Advice is what can be done about one cause.
 type Advice struct {
-	// Fixes are alternatives: exact ones first, then those that last best, the safest and the smallest. Upstream ones come last.
+	// Fixes are alternatives: exact ones first, then by fewest weaknesses, safety and size. Upstream ones come last.
 	Fixes []*Fix
-	// NoFix is a sentence that says why there is none, where Fixes is empty. It is empty too where no rule applies to such a cause.
+	// NoFix is a sentence that says why Fixes is empty. It is "" if no rewrite rule handles this kind of cause.
 	NoFix string
 }
 
@@ -71,9 +71,9 @@ type Advice struct {
 type Options struct {
 	// Accept lists the levels to apply beside Exact.
 	Accept []Safety
-	// Address keeps to the cause of one finding, or names an instance that is replaced needlessly.
+	// Address limits Solve to the causes with a finding there: an address, such as a needlessly replaced instance, or FILE:LINE.
 	Address string
-	// Upstream asks for the solution's Upstream.
+	// Upstream asks Solve to also fill in Solution.Upstream, the fixes that edit downloaded modules.
 	Upstream bool
 }
 
@@ -84,7 +84,7 @@ type Solution struct {
 	Patch edit.Patch
 	// Skipped has, for each cause that is left, the best fix that was not accepted and any upstream one.
 	Skipped []*Fix
-	// Remaining is what a check finds after Patch, and Advice is by its causes.
+	// Remaining is what a check finds after Patch. Advice holds the advice for the causes in Remaining.
 	Remaining *check.Report
 	Advice    map[*check.Cause]Advice
 	// Upstream, if asked for, goes on from Patch with the fixes that edit downloaded modules.

@@ -10,7 +10,7 @@ import (
 	"planx/rewrite/trial"
 )
 
-// addMoves puts the moved blocks in the root module, since they hold for this state alone.
+// addMoves adds to fix the moved blocks for outcome.Moves. They go in the root module, since they apply only to this state.
 func (s *search) addMoves(fix *Fix, c *candidate, outcome *trial.Outcome) error {
 	for _, action := range s.start.Logged() {
 		if action != plan.Create && action != plan.Read {

@@ -30,10 +30,10 @@ func noFix(q *eval.Query, f *check.Finding, objection error) string {
 	return noRewriteKnown
 }
 
-// waitsForOrder reports whether only an ordering defers the read that an unknown comes from.
+// waitsForOrder reports whether the unknown from o is due to waiting for a dependency, as with depends_on.
 func waitsForOrder(o *trace.Origin) bool {
 	return slices.ContainsFunc(o.Because, func(link trace.Link) bool { return link.Wait != nil })
 }
 
-// isHeldBack reports whether an unknown comes from a data source that only an ordering defers.
+// isHeldBack reports whether o is a data source whose read is deferred only because it waits for a dependency.
 func isHeldBack(o *trace.Origin) bool { return o.Kind == trace.Deferred && waitsForOrder(o) }

@@ -27,9 +27,9 @@ const (
 // mending is the search for the repair of one finding.
 type mending struct {
 	start *eval.Query
-	// before is start as it is evaluated after a repair: from the files, where a plan would vouch for them.
+	// before is start evaluated as a repaired version will be: from the files, without trusting the plan's values.
 	before *eval.Query
-	// found is what a check of before finds. allowed counts what may be left of it.
+	// found lists the mistakes in before. allowed counts, by identity, how many findings may remain after a repair.
 	found   []*check.Finding
 	allowed map[identity]int
 	tries   int
@@ -44,7 +44,7 @@ type mended struct {
 	left []*check.Finding
 }
 
-// repairsFor gives the first repair that ends a finding and brings no other, and before it any for a downloaded module.
+// repairsFor returns the first repair that removes f and adds no finding, followed by at most one for a downloaded module.
 func repairsFor(q *eval.Query, f *check.Finding) (fixes []*Fix) {
 	proposed := repair.Propose(q, f.Diagnosis)
 	if len(proposed) == 0 {
@@ -58,7 +58,7 @@ func repairsFor(q *eval.Query, f *check.Finding) (fixes []*Fix) {
 	for _, other := range m.found {
 		m.allowed[identityOf(other)]++
 	}
-	// A finding that planx has only from the engine's log cannot be seen to go.
+	// If f comes only from the engine's log, planx cannot check that a repair removes it.
 	if m.allowed[identityOf(f)]--; m.allowed[identityOf(f)] < 0 {
 		return nil
 	}
@@ -78,7 +78,7 @@ func repairsFor(q *eval.Query, f *check.Finding) (fixes []*Fix) {
 	return fixes
 }
 
-// mistakes lists the errors of a snapshot and its likely slips. Blocks that are only blocked are for the rules.
+// mistakes lists the errors and likely typos in q. It omits an unknown count or for_each, which the rewrite rules handle.
 func mistakes(q *eval.Query) []*check.Finding {
 	return slices.DeleteFunc(check.Survey(q, nil).Findings(), func(f *check.Finding) bool {
 		isMistake := f.Diagnosis != nil || f.Severity == check.Error
@@ -86,7 +86,7 @@ func mistakes(q *eval.Query) []*check.Finding {
 	})
 }
 
-// complete adds a repair to others, and then any that the errors which it uncovers need. It is nil if one of those has none.
+// complete applies r on top of base, then repairs each error that this uncovers. It returns nil if one cannot be repaired.
 func (m *mending) complete(base mended, r repair.Repair) *mended {
 	if m.tries++; m.tries > mostRepairTries || len(base.repairs) == mostRepairs || m.start.Err() != nil {
 		return nil
@@ -121,7 +121,8 @@ func (m *mending) complete(base mended, r repair.Repair) *mended {
 	return nil
 }
 
-// overlapsAny goes by positions in different versions of a file, which is exact for an edit of the very text that the last one wrote.
+// overlapsAny reports whether r edits the text that the last of earlier wrote with its first edit.
+// It compares offsets from two versions of the file, which is exact for that text.
 func overlapsAny(r repair.Repair, earlier []repair.Repair) bool {
 	last := earlier[len(earlier)-1].Edits[0]
 	return slices.ContainsFunc(r.Edits, func(e edit.Edit) bool {
@@ -141,7 +142,7 @@ func (m *mending) firstSurplus(findings []*check.Finding) *check.Finding {
 }
 
 // reading evaluates a snapshot with other contents for some files, which may be sources, variable files or data.
-// The plan still gives the state, but vouches for nothing: it cannot tell what a change of data reaches.
+// The plan still supplies the state, but its values are treated as stale: planx cannot tell what a change of data affects.
 func reading(q *eval.Query, files map[string][]byte) (*eval.Query, error) {
 	sources, others := map[string][]byte{}, map[string][]byte{}
 	for name, content := range files {
@@ -196,7 +197,8 @@ func reassigned(c *config.Config, variables map[string]config.Assignment, edited
 	return updated, nil
 }
 
-// fix words a series of repairs. It is nil if they take an object's instance away, or change instances that they must keep.
+// fix builds the Fix for the repairs in done. It returns nil if they remove an instance that is in the state,
+// or add or remove any instance although a repair has KeepsInstances.
 func (m *mending) fix(done *mended) *Fix {
 	fix := &Fix{Safety: Assumes, Patch: edit.NewPatch(m.start.Config.ReadFile, done.files), result: done.result, isRepair: true}
 	var rules, titles []string

@@ -21,7 +21,7 @@ const (
 	broken
 )
 
-// retrace sorts the findings by what the candidate does to them. It is false if it turns the first into another error.
+// retrace sorts findings into c.freed and c.standing. It returns false if c turns findings[0] into a different error.
 func (c *candidate) retrace(findings []*check.Finding) bool {
 	tracer := trace.NewTracer(c.result)
 	survey := sync.OnceValue(func() []*check.Finding { return check.Survey(c.result, nil).Findings() })
@@ -57,12 +57,12 @@ func isAboutInstances(f *check.Finding) bool {
 	return f.Kind == check.UnknownInstances || f.Kind == check.SensitiveInstances
 }
 
-// like picks the findings with the identity of one.
+// like returns the findings that have the same identity as f.
 func like(f *check.Finding, findings []*check.Finding) []*check.Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(other *check.Finding) bool { return identityOf(other) != identityOf(f) })
 }
 
-// expansionFate updates f to what it is in the candidate's result.
+// expansionFate reports what c does to f, a finding about count or for_each, and updates f to match c.result.
 func (c *candidate) expansionFate(tracer trace.Tracer, f *check.Finding) fate {
 	if f.Block = c.result.SameBlock(f.Block); f.Block == nil {
 		return freed // it was in a module instance that has another key now
@@ -107,7 +107,8 @@ func (c *candidate) fateOf(x *trace.Explanation) fate {
 	}
 }
 
-// replacementFate is freed if what forces the replacement becomes known and is what the state has, or could be.
+// replacementFate returns freed if each argument that forces f's replacement now equals the state's value,
+// or is known to the engine and only unavailable to planx.
 func (c *candidate) replacementFate(tracer trace.Tracer, f *check.Finding) fate {
 	if slices.ContainsFunc(f.Explanation.Chain[1:], func(link trace.Link) bool {
 		return slices.ContainsFunc(c.freed, func(other *check.Finding) bool { return other.Address == link.Address })

@@ -16,7 +16,7 @@ import (
 const (
 	// mostEdits is how many proposals one fix may be made of.
 	mostEdits = 4
-	// fragility is how many more bytes of edit it is worth to avoid a fragile proposal.
+	// fragility is the penalty, in bytes, that a fragile proposal adds to a candidate's size.
 	fragility = 300
 )
 
@@ -49,7 +49,7 @@ func (c *candidate) size() (size int) {
 	return size
 }
 
-// intrusion is 0 for a candidate that only uses a module as its authors meant it to be used, and else 1.
+// intrusion ranks candidates: 0 if c only sets an input that a module already has, and 1 otherwise.
 func (c *candidate) intrusion() int {
 	if len(c.proposals) == 1 && c.proposals[0].Rule == atcall.Name {
 		return 0
@@ -67,8 +67,8 @@ func (c *candidate) includes(other *candidate) bool {
 // search tries proposals, one at a time and then on top of one another.
 type search struct {
 	start *eval.Query
-	// unedited is start as a variation with no edit. A check of that evaluates the sources, as it does those of a
-	// candidate, where a check of start would take the plan's word.
+	// unedited is start with its own sources applied as an empty edit. Checking it evaluates the sources, as for a
+	// candidate, whereas checking start would trust the plan.
 	unedited *eval.Query
 	findings []*check.Finding
 	adviser  adviser

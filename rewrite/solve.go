@@ -41,7 +41,7 @@ type solver struct {
 	wanted  func(*check.Cause) bool
 }
 
-// solve also gives the snapshot with the solution's patch.
+// solve applies accepted fixes until none is left. It returns the solution and the evaluation with its patch applied.
 func (s solver) solve(q *eval.Query, report *check.Report) (*Solution, *eval.Query) {
 	solution := &Solution{Remaining: report}
 	originals, sources := map[string][]byte{}, map[string][]byte{}
@@ -115,8 +115,8 @@ func (o Options) chooser(report *check.Report) (func(*check.Cause) bool, error) 
 	return wanted, nil
 }
 
-// isUncovered reports whether a block has only come to light through a fix. Where that lets a data source be read,
-// planx is unsure of what is blocked behind it, so the finding is only a warning.
+// isUncovered reports whether f is a blocked block that the report before the fixes lacked, or had hidden behind another.
+// If a fix lets a data source be read, planx is unsure of what depends on it, so such a finding is only a warning.
 func isUncovered(f *check.Finding, first *check.Report) bool {
 	wasInSight := func(earlier *check.Finding) bool {
 		return identityOf(earlier) == identityOf(f) && len(earlier.Behind) == 0
@@ -124,7 +124,7 @@ func isUncovered(f *check.Finding, first *check.Report) bool {
 	return f.Kind == check.UnknownInstances && len(f.Behind) == 0 && !slices.ContainsFunc(first.Findings(), wasInSight)
 }
 
-// names reports whether the address is a finding's FILE:LINE, its own address or that of something around it.
+// names reports whether o.Address is f's FILE:LINE, f's address, or an address that contains f's, such as its module.
 func (o Options) names(f *check.Finding) bool {
 	if o.Address == fmt.Sprintf("%s:%d", f.Range.Filename, f.Range.Start.Line) || o.Address == f.Address+"."+f.Argument {
 		return true
@@ -134,7 +134,8 @@ func (o Options) names(f *check.Finding) bool {
 	return askedErr == nil && foundErr == nil && asked.Contains(found)
 }
 
-// carriedOver is the report after a fix. It keeps the errors that no fix is for, since a check of an edit looks only at what that can reach.
+// carriedOver returns after, the report that follows fix, plus the errors of before that it may have missed:
+// a check of edited sources looks only at what the edit can affect.
 func carriedOver(before, after *check.Report, fix *Fix) *check.Report {
 	// The plan still has the replacements that this fix, or an earlier one, does away with.
 	after.Causes = slices.DeleteFunc(after.Causes, func(cause *check.Cause) bool {
@@ -152,8 +153,8 @@ func carriedOver(before, after *check.Report, fix *Fix) *check.Report {
 	return after
 }
 
-// withoutExamples drops the assumptions about what only an apply can supply, since the engine will not have them.
-// Of a list, it keeps the length as the user's word.
+// withoutExamples drops the user's assumptions about values that are unknown until apply, since the engine will not have them.
+// If such a value is a list, its length is kept in lengths as a fact that the user has stated.
 func withoutExamples(q *eval.Query) (_ *eval.Query, lengths rule.Lengths, restated bool) {
 	if len(q.Assumptions()) == 0 {
 		return q, nil, false

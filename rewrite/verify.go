@@ -40,7 +40,7 @@ func (s *search) verify(c *candidate) (_ *Fix, err error) {
 		return nil, fmt.Errorf("%s: %s", f.Address, f.Message)
 	}
 	fix.addOutcome(outcome)
-	// An exact fix does what the original does after any edit.
+	// An exact fix behaves like the original under any later edit too, so it needs no such test.
 	if fix.Safety != Exact {
 		for _, weakness := range outcome.NextEdits() {
 			fix.Notes, fix.weaknesses = append(fix.Notes, weakness), fix.weaknesses+1
@@ -90,7 +90,7 @@ func (c *candidate) draft() *Fix {
 	return fix
 }
 
-// addOutcome weakens a draft by what its trial found.
+// addOutcome adds to fix the assumptions, notes and weaknesses that its trial found.
 func (fix *Fix) addOutcome(outcome *trial.Outcome) {
 	for _, clause := range outcome.Assumptions {
 		fix.assume(clause)
@@ -106,7 +106,7 @@ func (fix *Fix) addOutcome(outcome *trial.Outcome) {
 	if fix.LosesOrder = outcome.LosesOrder; fix.LosesOrder {
 		fix.weaknesses++
 	}
-	// What is switched off could show a change that the rule does not argue away.
+	// A block with no instances under these inputs was not compared, and could change under other inputs.
 	switchedOff := english.Listed(outcome.SwitchedOff)
 	if len(outcome.SwitchedOff) > 2 {
 		switchedOff = outcome.SwitchedOff[0] + " and " + english.Counted(len(outcome.SwitchedOff)-1, "more block")
@@ -127,7 +127,8 @@ func (fix *Fix) assume(clause string) {
 	}
 }
 
-// newlyBroken finds an error that the edit brings about. A blocked block whose instances were not known before either was only uncovered.
+// newlyBroken returns an error finding that the edit causes, or nil.
+// An unknown count or for_each does not count if the block's instances were not known before the edit either.
 func (s *search) newlyBroken(after *eval.Query) *check.Finding {
 	changes, reached := depend.Compare(s.start.Config, after.Config, after.Graph), map[depend.Node]bool{}
 	found := check.Refusals(after, func(n depend.Node) bool {

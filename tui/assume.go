@@ -9,8 +9,8 @@ import (
 	"planx/tui/pages"
 )
 
-// assume takes ADDRESS = EXPR, in place of any earlier assumption about that address.
-// The address is the scope's if that has it, else the root's.
+// assume adds the typed assumption ADDRESS = EXPR, replacing any earlier one about that address.
+// The address is looked up in the scope's module first, and then in the root.
 func (s *session) assume(scope pages.Scope, typed string) {
 	p := s.project
 	s.replace(replacement{slot: loading, label: "assuming", make: func(ctx context.Context) (*project.Project, error) {
@@ -29,7 +29,7 @@ func (s *session) assume(scope pages.Scope, typed string) {
 	}})
 }
 
-// unassume takes back the assumption about any of some addresses, or all with an empty one.
+// unassume removes the assumptions about the given addresses, or all assumptions if the first address is "".
 func (s *session) unassume(addresses ...string) {
 	p := s.project
 	s.replace(replacement{slot: loading, label: "assuming", make: func(ctx context.Context) (*project.Project, error) {

@@ -18,7 +18,7 @@ type (
 	rowsPath = outline.Path[pages.Subject]
 )
 
-// browser is the user's place: the tree, the page beside it, and the way there.
+// browser is the navigation state: the tree, the details page beside it, and the history that led there.
 type browser struct {
 	work   *work
 	status *status
@@ -126,7 +126,7 @@ func (b *browser) follow() {
 	}
 }
 
-// ask shows a tab: of the tree's row, or of the row in the details, which is a jump.
+// ask shows a tab for the row under the cursor. For a row in the details it is a jump, from which esc leads back.
 func (b *browser) ask(tab pages.Tab) {
 	s := b.subject()
 	switch {
@@ -164,7 +164,7 @@ func (b *browser) open() {
 	}
 }
 
-// unless ends a job with then, or else with the message of its error.
+// unless returns what to run when a job ends: then, or a function that shows err in the status line if err is not nil.
 func (b *browser) unless(book *pages.Book, err error, then func()) func() {
 	if err != nil {
 		problem := book.Problem(err)

@@ -9,7 +9,7 @@ import (
 	"planx/tui/prompt"
 )
 
-// dialog takes the keys from the browser, and stands in the footer.
+// dialog is a prompt or question in the footer. While it is open, it gets the keys in place of the browser.
 type dialog interface {
 	mode() keymap.Mode
 	// handle gets a message with the action that it asks for, if any, and reports whether the dialog is over.

@@ -12,7 +12,7 @@ import (
 )
 
 func newProgram(ctx context.Context, m tea.Model, o Options) *tea.Program {
-	const framesPerSecond = 120 // a key waits for the next frame, so this is half of its time
+	const framesPerSecond = 120 // a key's effect waits for the next frame, which at 60 would take twice as long
 	options := []tea.ProgramOption{tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(framesPerSecond)}
 	if o.NoColour || os.Getenv("NO_COLOR") != "" {
 		options = append(options, tea.WithColorProfile(colorprofile.ASCII))
@@ -35,7 +35,7 @@ func newDisplay(o Options) display {
 	return t
 }
 
-// askBackground is nil where the user has chosen a theme.
+// askBackground returns the command that asks the terminal for its background colour, or nil if the user chose a theme.
 func (t *display) askBackground() tea.Cmd {
 	if t.settings.Theme != settings.Auto {
 		return nil
@@ -60,7 +60,7 @@ func (t *display) noteTerminal(msg tea.Msg) {
 	}
 }
 
-// restyle uses shades only where the terminal has them, and has said what they stand on.
+// restyle rebuilds the theme. It uses 256-colour shades only if the terminal has them and the background is known.
 func (t *display) restyle() {
 	background := t.background
 	switch {

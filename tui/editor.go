@@ -41,14 +41,15 @@ func (s *session) edit() {
 	}
 }
 
-// editorClosed leaves what was saved to the next poll.
+// editorClosed reports an editor that failed. Files that it saved are picked up by the next poll of the disk.
 func (s *session) editorClosed(err error) {
 	if err != nil {
 		s.status.warn(s.browser.book.Problem(fmt.Errorf("the editor failed: %w", err)))
 	}
 }
 
-// editorCommand runs no shell, and gives an absolute path, so that no file name can pass for a command or a flag.
+// editorCommand builds the command that opens file at line. It uses no shell and an absolute path,
+// so that a file name cannot be taken for a command or a flag.
 func editorCommand(editor, file string, line int) (*exec.Cmd, error) {
 	words, err := shellwords.Parse(editor)
 	if err != nil || len(words) == 0 {

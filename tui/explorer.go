@@ -1,7 +1,7 @@
 // Package tui is the explorer: a tree of the plan beside pages about the row under the cursor.
 //
-// It owns the terminal, the keys and the user's place. What the rows say is for package pages,
-// and all that evaluates or touches the disk runs off the key path, as a job.
+// It owns the terminal, the keys and the navigation state. Package pages writes the rows.
+// Anything that evaluates or touches the disk runs as a background job, so that keys are never blocked.
 package tui
 
 import (

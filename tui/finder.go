@@ -39,7 +39,7 @@ func (f *finder) open(action keymap.Action) dialog {
 	return s
 }
 
-// searchValuesAfterEcho lets the frame with the typed key go out first. On a large plan, the search and the
+// searchValuesAfterEcho waits for the typed key to be drawn before it searches. On a large plan, the search and the
 // garbage collection that it brings about take every core of a small machine.
 func searchValuesAfterEcho(book *pages.Book, ctx context.Context, query string) ([]*pages.Row, int) { //nolint:revive // it stands in for a method
 	const frameAndAHalf = 12 * time.Millisecond

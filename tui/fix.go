@@ -12,7 +12,7 @@ import (
 	"planx/tui/pages"
 )
 
-// askToApply offers only a fix that is on the screen.
+// askToApply asks whether to apply the fix on the screen. On any other tab, it only switches to the Fix tab.
 func (s *session) askToApply() dialog {
 	b, fix := s.browser, s.browser.page.fix()
 	switch {

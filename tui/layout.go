@@ -18,7 +18,7 @@ const (
 	widestTree  = 72
 	// stackedHeight is the least height at which one pane stands above the other. On less, only the focused one shows.
 	stackedHeight = 14
-	// glimpse is the height of the tree, with its borders, above details that have the focus.
+	// glimpse is the least height of the tree, with its borders, when it is above a details pane that has the focus.
 	glimpse = 3
 )
 
@@ -52,7 +52,7 @@ func (m *model) layout() layout {
 	return l
 }
 
-// banner gives way on a screen that is too low for it.
+// banner returns the banner's lines, or as many of them as the screen's height has room for.
 func (m *model) banner() []look.Line {
 	if m.browser.tree == nil {
 		return nil

@@ -18,7 +18,7 @@ type visit struct {
 	inDetails bool
 }
 
-// page is what the details pane shows. While the next one loads, it has that one's subject and the last one's rows.
+// page is what the details pane shows. While a new page loads, stale is set: visit is the new page's, and rows the old one's.
 type page struct {
 	visit
 	rows  *rows
@@ -74,7 +74,8 @@ func (b *browser) load(v visit) {
 	})
 }
 
-// abandonPage follows an interrupt. An expression that ran away is dropped, so that it costs one answer.
+// abandonPage cleans up after the user interrupts a page's loading. In the console it drops the last expression,
+// which would otherwise be evaluated again with each later one.
 func (b *browser) abandonPage() {
 	if last := len(b.entries) - 1; b.page.tab == pages.ConsoleTab && last >= 0 {
 		b.entries = slices.Clip(b.entries[:last])

@@ -26,7 +26,7 @@ func (b *browser) here() place {
 	return p
 }
 
-// remember is called before going somewhere that a single step does not lead back from.
+// remember adds the current place to the history. It is called before a jump, but not for a plain cursor move.
 func (b *browser) remember() {
 	back := append(b.history.back, b.here())
 	b.history = history{back: back[max(len(back)-mostPlaces, 0):]}
@@ -49,7 +49,7 @@ func (b *browser) travel(from, to *[]place) {
 	})
 }
 
-// destination picks the row to put the cursor on. With no path, the cursor stays.
+// destination picks the row to put the cursor on. If it returns no path, the cursor stays.
 type destination func(book *pages.Book, ctx context.Context, tree []*pages.Row) rowsPath
 
 func rowAt(address string) destination {
@@ -110,7 +110,7 @@ func (b *browser) narrow(text string, filter change.Filter) {
 	}
 }
 
-// goTo puts the tree's cursor on the row that holds a subject. What lies inside that row opens in the details.
+// goTo puts the tree's cursor on the row of s. If s has no row, it takes the one that contains s, and opens s in the details.
 func (b *browser) goTo(s pages.Subject) {
 	book, roots, filtered := b.book, b.tree.Roots(), !b.filter.IsZero()
 	b.work.start(moving, "going there", func(ctx context.Context) func() {

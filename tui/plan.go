@@ -12,7 +12,7 @@ import (
 	"planx/tui/pages"
 )
 
-// engineRun keeps track of the engine, which outlives an interrupted job while it releases its lock.
+// engineRun tracks the running engine. After an interrupt it runs on to release the state lock, so the next plan waits its turn.
 type engineRun struct {
 	turn     sync.Mutex
 	progress atomic.Pointer[engine.Progress]
@@ -80,7 +80,7 @@ func (s *session) plan() {
 			return p, err
 		}
 		assuming, err := p.Assuming(ctx, assumed...)
-		if unfit = err; err != nil { // a plan takes too long to lose over that
+		if unfit = err; err != nil { // keep the plan, which was slow to make, and drop the assumptions
 			return p, nil
 		}
 		p.Close()

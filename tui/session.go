@@ -15,7 +15,7 @@ import (
 	"planx/tui/pages"
 )
 
-// firstDiagnosisPatience is how long the first frame of a failed plan waits, so as to open on the cause.
+// firstDiagnosisPatience is how long the first frame of a failed plan waits for the check, so as to open on the first error.
 const firstDiagnosisPatience = 150 * time.Millisecond
 
 // session owns the project, and replaces it when the sources, the assumptions or the plan change.
@@ -27,7 +27,7 @@ type session struct {
 
 	project *project.Project
 	watched watched
-	// unfinished counts what must not be cut off when the explorer ends: an engine, a write.
+	// unfinished counts the engine runs and file writes in progress, which the explorer waits for before it exits.
 	unfinished sync.WaitGroup
 	edited     bool // the sources have been read again since the plan
 	applied    []edit.Patch
@@ -35,7 +35,7 @@ type session struct {
 	failure    error // why there was never anything to show
 }
 
-// replacement describes the making of a new project.
+// replacement describes how to make a new project to replace the current one, and what to do once it is shown.
 type replacement struct {
 	slot  slot
 	label present.Safe
@@ -54,7 +54,7 @@ func (s *session) start() {
 	}
 	s.project = p
 	if p.Evaluator != nil && p.Evaluator.HasPlan() && !p.Evaluator.PlanIsCurrent() {
-		// The tree is then of predicted changes, so it cannot be shown ahead of the evaluation.
+		// The tree will show predicted changes, so it has to wait for the evaluation.
 		same := func(ctx context.Context) (*project.Project, error) { return p.Assuming(ctx, p.Options.Assume...) }
 		s.replace(replacement{slot: loading, label: "predicting the changes", make: same, to: (*pages.Book).Answer})
 		return
@@ -110,7 +110,8 @@ func (s *session) index(book *pages.Book) {
 	})
 }
 
-// replace shows the old project until the new one has been checked, so that the user's place among the findings holds.
+// replace makes a new project in the background. It shows the old one until the new one has been checked,
+// so that the cursor keeps its place among the findings.
 func (s *session) replace(r replacement) {
 	edited := r.slot != planning && (s.edited || r.edits)
 	book, options := s.browser.book, s.bookOptions(edited)

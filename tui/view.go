@@ -73,7 +73,7 @@ func (m *model) treePane(box image.Rectangle) []string {
 func (m *model) detailsPane(box image.Rectangle) []string {
 	b := m.browser
 	frame, pane := look.Frame{Title: slices.Concat(m.tabs(box.Dx())...), Caption: m.breadcrumb(), Focused: b.inDetails}, b.page.rows
-	if b.page.stale && !m.work.younger(paging, progressDelay) { // they are about something else
+	if b.page.stale && !m.work.younger(paging, progressDelay) { // the rows are still those of the previous page
 		pane = nil
 	} else if pane != nil && pane.Current() != nil && (b.inDetails || b.page.tab == pages.SourceTab) {
 		frame.Status = look.Text(look.Faint, pane.Current().About.Where())

@@ -10,13 +10,14 @@ import (
 
 const pollInterval = 400 * time.Millisecond
 
-// pollDisk asks for a look at the sources on disk. Unlike notifications, that also works on network and container mounts.
+// pollDisk is the message to check the sources on disk. Unlike file notifications,
+// polling works on network and container mounts.
 type pollDisk struct{}
 
-// watched are the sources to look at. They outlast a project that has lost its own, so that it can get them back.
+// watched holds the sources to poll. It keeps them if a reload yields a project without sources, so that a repair is noticed.
 type watched struct {
 	config *config.Config
-	// fingerprint is from before they were last read. With none, their contents are compared.
+	// fingerprint was taken before the sources were last read. If it is empty, their contents are compared instead.
 	fingerprint string
 }
 

@@ -29,14 +29,14 @@ const (
 )
 
 const (
-	// framePatience is how long one key waits for its jobs, so that quick ones make the same frame.
+	// framePatience is how long an update waits for the jobs that it starts, so that quick results appear in the same frame.
 	framePatience = 3 * time.Millisecond
 	// progressDelay is how long a job runs before it is mentioned.
 	progressDelay = 150 * time.Millisecond
 	tickInterval  = 100 * time.Millisecond
 )
 
-// task runs off the key path, and must touch no state of the explorer. It returns what to do back on that path, or nil.
+// task runs in its own goroutine, and must not touch the explorer's state. It returns a function for Update to run, or nil.
 type task func(ctx context.Context) func()
 
 type job struct {
@@ -46,7 +46,7 @@ type job struct {
 	cancel  context.CancelFunc
 }
 
-// finished is the message of a job that outlasted its key.
+// finished is the message that delivers the result of a job which did not end within the update that started it.
 type finished struct {
 	job  *job
 	then func()
@@ -58,7 +58,7 @@ type tick struct{}
 type work struct {
 	ctx  context.Context
 	stop context.CancelFunc
-	// How long an update waits for the jobs that it starts. A first frame does not wait for those from diagnosing on.
+	// How long an update waits for the jobs that it starts. backgroundPatience applies to diagnosing and later slots.
 	patience, backgroundPatience time.Duration
 
 	began    time.Time
@@ -113,7 +113,7 @@ func (w *work) start(s slot, label present.Safe, run task) {
 	}
 }
 
-// guarded makes a panic cost one answer. Its report waits until the terminal is restored.
+// guarded runs a task and recovers from a panic, so that only this job is lost. The bug report is printed on exit.
 func (w *work) guarded(ctx context.Context, run task) (then func()) {
 	defer func() {
 		cause := recover()
@@ -144,7 +144,7 @@ func (w *work) finish(result finished) {
 	}
 }
 
-// cancel reports whether the slot had a job. Its result is dropped.
+// cancel stops the job in a slot, drops its result, and reports whether there was one.
 func (w *work) cancel(s slot) bool {
 	j := w.jobs[s]
 	if j != nil {

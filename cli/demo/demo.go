@@ -1,8 +1,8 @@
 // Package demo holds the two examples that --demo opens, each a configuration with the plan that OpenTofu gave for it:
 // the shop, whose plan fails, and the release, whose plan is there to be reviewed.
 //
-// It holds no answers; planx evaluates an example like any other input. Each plan is made on the state that a directory
-// named before leaves, by "go run ./internal/cmd/record demo release".
+// It holds no answers; planx evaluates an example like any other input. "go run ./internal/cmd/record demo release" records
+// the plans, each over the state left by applying the example's "before" directory.
 package demo
 
 import (

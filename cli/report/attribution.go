@@ -8,7 +8,7 @@ import (
 	"planx/explain/review"
 )
 
-// Attribution is the edits behind some changes: what `why` adds with a base.
+// Attribution is the source edits that cause some changes. `why --base` prints it after the explanation.
 type Attribution struct {
 	Review  *review.Review
 	Entries []*review.Entry
@@ -20,7 +20,7 @@ func (a *Attribution) edits() []*review.Edit {
 	})
 }
 
-// Attribution writes the edits at which the reasons for a change end. It writes nothing for nil.
+// Attribution writes the edits that cause the changes, each with its diff. It writes nothing if a is nil.
 func (p *Page) Attribution(a *Attribution) {
 	if a == nil {
 		return

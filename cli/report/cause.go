@@ -12,7 +12,7 @@ import (
 	"planx/rewrite"
 )
 
-// room is how much of each part of a cause is shown.
+// room holds the limits on how much of each part of a cause is shown.
 type room struct {
 	quoted  int  // lines of one quotation
 	listed  int  // entries of one list
@@ -27,10 +27,10 @@ var (
 	usualRoom = room{quoted: 8, listed: 10, patched: 14, folded: true}
 )
 
-// causeLines is the height in which a cause should be seen whole.
+// causeLines is the number of lines that one cause should fit in.
 const causeLines = 25
 
-// fitted writes what draw does with the most room that keeps it within causeLines.
+// fitted writes the output of draw, with the most generous limits that keep it within causeLines. If full, there are none.
 func (p *Page) fitted(full bool, draw func(*Page, room)) {
 	if full {
 		draw(p, allRoom)
@@ -69,7 +69,7 @@ func (p *Page) cause(c *check.Cause, r room) {
 	if r.folded || f.Diagnosis == nil {
 		return
 	}
-	// With all the room, the errors at other ranges are shown too, since each has its own values.
+	// With --full, the errors at other ranges are shown too, since each has its own values.
 	shown := map[hcl.Range]bool{f.Range: true}
 	for _, other := range c.Findings[1:] {
 		if !shown[other.Range] {
@@ -112,7 +112,7 @@ func (p *Page) finding(f *check.Finding, r room) {
 			p.wrapped("  ", "  ", paragraph)
 		}
 	}
-	if f.Kind != check.InvalidConfiguration { // whose only culprit is the range that is quoted
+	if f.Kind != check.InvalidConfiguration { // for that kind, the only culprit is the range already quoted
 		p.afterTrail(x, r)
 	}
 }
@@ -146,7 +146,7 @@ func (p *Page) remedies(c *check.Cause, advice rewrite.Advice, r room) {
 	if r.folded {
 		shown = shown[:min(len(shown), 1)]
 	}
-	// A fix that loses an ordering is no better than two steps, so those then come first.
+	// A fix that drops a dependency is no better than an apply in two steps, so the two steps then come first.
 	stepsFirst := len(shown) > 0 && shown[0].LosesOrder
 	if stepsFirst {
 		p.twoSteps(c, c.Upgrade != "", r)
@@ -157,10 +157,10 @@ func (p *Page) remedies(c *check.Cause, advice rewrite.Advice, r room) {
 	if rest := advice.Fixes[len(shown):]; !r.terse {
 		p.names("other fixes, in --full:", each(rest, func(f *rewrite.Fix) present.Safe { return present.Own(f.Rule) + " (" + fixLevel(f) + ")" }), r.listed)
 	}
-	if advice.NoFix != "" && len(c.Findings[0].Behind) == 0 { // behind another cause, too much is unknown to tell
+	if advice.NoFix != "" && len(c.Findings[0].Behind) == 0 { // if an earlier error hides this cause, too much is unknown to say that there is no fix
 		p.wrapped("", "  ", p.safe.Text(advice.NoFix))
 	}
-	// Two steps are the last resort. Beside a fix that is as good, or when room is short, they are left out.
+	// An apply in two steps is the last resort. It is left out if there is an exact fix, or any fix when room is short.
 	isAsGood := func(f *rewrite.Fix) bool { return !f.Upstream && (f.Safety == rewrite.Exact || r.terse) }
 	if spared := r.folded && slices.ContainsFunc(advice.Fixes, isAsGood); !stepsFirst && !spared {
 		p.twoSteps(c, len(advice.Fixes) > 0 || c.Upgrade != "", r)

@@ -13,7 +13,7 @@ import (
 )
 
 // diagnosed writes an error as one trail, from where it arises to the line to edit. All else that there is to say
-// stands under the first stop, so that the line to edit comes last.
+// is written under the first stop, so that the line to edit comes last.
 func (p *Page) diagnosed(c *check.Cause, r room) {
 	f := c.Findings[0]
 	sentences := slices.Concat(p.facts(f, r), p.relatives(c, r))
@@ -63,7 +63,7 @@ func (p *Page) firstStop(f *check.Finding) stop {
 	return s
 }
 
-// facts gives the sentences that settle an error: the values, what the diagnosis has found, and what the engine says beyond that.
+// facts returns the sentences that explain an error: the diagnosis's facts, the engine's detail, and the values involved.
 func (p *Page) facts(f *check.Finding, r room) (sentences []present.Safe) {
 	d := f.Diagnosis
 	for _, fact := range d.Facts {
@@ -86,7 +86,7 @@ func (p *Page) facts(f *check.Finding, r room) (sentences []present.Safe) {
 	return sentences
 }
 
-// statements says what each reference in the failing expression is. For an error of the engine's, its own words come first.
+// statements describes each reference in the failing expression, as in `var.size is "huge"`. Those from the log come first.
 func (p *Page) statements(f *check.Finding) (statements []present.Safe) {
 	said := map[string]bool{}
 	if f.Kind == check.EngineError && f.Logged.Snippet != nil {
@@ -105,7 +105,7 @@ func (p *Page) statements(f *check.Finding) (statements []present.Safe) {
 	return statements
 }
 
-// relatives gives the sentences that name the other findings of a cause, and those that hide it.
+// relatives returns sentences that name the other findings of a cause, and the errors that hide it from the engine.
 func (p *Page) relatives(c *check.Cause, r room) (sentences []present.Safe) {
 	first := c.Findings[0]
 	var others []present.Safe
@@ -139,7 +139,7 @@ func (p *Page) furtherCulprits(x *trace.Explanation, r room) (stops []stop) {
 	for _, c := range x.Culprits[min(len(x.Culprits), 1):] {
 		lines := c.Lines()
 		own := p.stopsOf("", &trace.Explanation{Lines: lines[max(len(lines)-1, 0):], Derived: true}, r)
-		if len(lines) == 0 { // it took no walk to find
+		if len(lines) == 0 { // a culprit with no trail of its own, such as a misspelt name
 			own = []stop{{at: c.Range, quote: true, label: p.safe.Text(c.Note)}}
 		}
 		for _, s := range own {
@@ -153,7 +153,7 @@ func (p *Page) furtherCulprits(x *trace.Explanation, r room) (stops []stop) {
 	return stops
 }
 
-// loop writes a cycle, one link to a line. Of a very long one it leaves out the links that cannot be removed.
+// loop writes a cycle, one link to a line. When room is short, it leaves out the implicit links into and out of modules.
 func (p *Page) loop(f *check.Finding, sentences []present.Safe, r room) {
 	p.wrapped("  ", "  ", present.Join(sentences, " "))
 	var stops []stop

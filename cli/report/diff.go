@@ -63,7 +63,7 @@ func (p *Page) textLine(v cty.Value) present.Safe {
 	return "| " + present.Join(p.safe.Lines(strings.TrimSuffix(v.AsString(), "\n")), `\n`)
 }
 
-// planned words a value of the plan, where an unknown can only be one that waits for apply.
+// planned formats a value from the plan. An unknown there always means "known after apply".
 func (p *Page) planned(v cty.Value) present.Safe {
 	if v.Type() != cty.NilType && !v.IsKnown() && !p.safe.Hides(v) {
 		return "(known after apply)"

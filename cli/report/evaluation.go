@@ -12,7 +12,7 @@ func (p *Page) Evaluation(x *trace.Explanation) {
 	}
 }
 
-// EvaluationRemarks writes what could mislead whoever reads the value alone.
+// EvaluationRemarks writes the urgent notices and the unavailable values, without which the value could mislead.
 func (p *Page) EvaluationRemarks(x *trace.Explanation) {
 	p.notices(true)
 	p.otherEnds(&trace.Explanation{Gaps: x.Gaps}, usualRoom.listed)

@@ -25,7 +25,7 @@ func (p *Page) position(r hcl.Range) present.Safe {
 // It is empty for a range in no file that can be read.
 func (p *Page) source(r hcl.Range) []present.SourceLine {
 	lines := dedented(p.safe.Quote(r))
-	if len(lines) == 1 { // alone, an argument need not line up with its neighbours
+	if len(lines) == 1 { // a line quoted alone loses the padding that aligns its "="
 		if name := alignedName.FindStringSubmatch(string(lines[0].Text)); name != nil && lines[0].Start >= len(name[0]) {
 			lines[0] = partOf(lines[0], len(name[0]), len(lines[0].Text), lines[0].Text[:len(name[1])]+" =")
 		}
@@ -48,14 +48,14 @@ func dedented(lines []present.SourceLine) []present.SourceLine {
 	return lines
 }
 
-// partOf returns the bytes of a line from start up to end, after a margin.
+// partOf returns line cut to the bytes from start to end and prefixed with margin, with its marked range adjusted.
 func partOf(line present.SourceLine, start, end int, margin present.Safe) present.SourceLine {
 	moved := func(offset int) int { return min(max(offset, start), end) - start + len(margin) }
 	line.Text, line.Start, line.End = margin+line.Text[start:end], moved(line.Start), moved(line.End)
 	return line
 }
 
-// broken lays a line out in rows of at most a width. A marked part that can have a row of its own is not split.
+// broken wraps a line into rows of at most width columns. It does not split the marked part if that fits on a row.
 func broken(line present.SourceLine, width int) (rows []present.SourceLine) {
 	if line.Text.Width() <= width {
 		return []present.SourceLine{line}
@@ -82,8 +82,8 @@ func broken(line present.SourceLine, width int) (rows []present.SourceLine) {
 
 func isMarked(line present.SourceLine) bool { return line.Start < line.End }
 
-// excerpt lays out at most so many rows of source within a width, from the marked part on if not all fit.
-// A label gets carets below each marked row.
+// excerpt wraps source lines to width and keeps at most `most` rows, starting at the marked part if not all fit.
+// If there is a label, each marked row gets carets below it, and the last of them gets the label.
 func (p *Page) excerpt(lines []present.SourceLine, label present.Safe, width, most int) (drawn []present.Safe) {
 	var rows []present.SourceLine
 	for _, line := range lines {

@@ -26,7 +26,7 @@ func (p *Page) Explanation(x *trace.Explanation, edits *Attribution, full bool) 
 	p.line(p.paint(faint, "Evaluated as "+p.engine()+"."))
 }
 
-// feeds lists what a line goes into.
+// feeds lists the declarations that use the value on a line of a variable or data file.
 func (p *Page) feeds(all []trace.Fed, most int) {
 	for n, fed := range all {
 		if n == most && len(all) > most+1 {
@@ -48,7 +48,7 @@ func (p *Page) afterTrail(x *trace.Explanation, r room) {
 	p.notes(x.Notes)
 }
 
-// linksAfterTrail returns the changes behind what an explanation's lines end at, without saying that again.
+// linksAfterTrail returns the changes that cause the origin at the end of x's trail, leaving out what the trail has said.
 func linksAfterTrail(x *trace.Explanation) []trace.Link {
 	var end *trace.Origin
 	if n := len(x.Lines); n > 0 && x.Lines[n-1].Step != nil {

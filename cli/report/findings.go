@@ -28,7 +28,7 @@ func (f Findings) room() room {
 	return usualRoom
 }
 
-// undecided leaves out the blocks that the engine is sure to decide, unless all is wanted.
+// undecided returns the undecided blocks to list. Unless f.Full, it omits those whose instances the engine is sure to know.
 func (f Findings) undecided() []check.Undecided {
 	if f.Full {
 		return f.Undecided
@@ -105,7 +105,7 @@ func (p *Page) lacks(f Findings) {
 	p.line()
 }
 
-// inputs writes what a module's caller must have known.
+// inputs writes which of the module's variables must be known while planning, for --inputs.
 func (p *Page) inputs(f Findings) {
 	if !p.project.Options.UnknownInputs {
 		return

@@ -10,7 +10,7 @@ import (
 	"planx/rewrite/edit"
 )
 
-// patchText is a safe unified diff, with the way from the root module to where git applies it.
+// patchText is a masked unified diff. base is the path from the root module to the directory where git applies it.
 type patchText struct {
 	text present.Safe
 	base string

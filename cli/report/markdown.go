@@ -9,11 +9,11 @@ import (
 // MaxMarkdown is the most characters that a Markdown report has: the limit of a pull request comment.
 const MaxMarkdown = 65_536
 
-// document is a Markdown report in the making. Outside text goes only into code, where it cannot become markup.
-// Whatever does not fit is left out from there on, and counted.
+// document is a Markdown report being written. Outside text goes only into code spans and blocks, where it is not markup.
+// Once a block does not fit, it and all later ones are left out, and their lines counted.
 type document struct {
 	page    *Page
-	room    int // in bytes, of which a character has at least one
+	room    int // bytes left, which is a safe bound on characters
 	leftOut int // lines
 }
 

@@ -1,6 +1,6 @@
 // Package report lays out results as text, JSON, Markdown and SARIF.
 //
-// It words no explanation and decides nothing. All outside text passes through the project's presenter here,
+// It composes no explanations and decides nothing. All outside text passes through the project's presenter here,
 // and is then escaped for the format at hand.
 package report
 

@@ -13,7 +13,7 @@ import (
 // mostValues is how many differing values of one object the text shows.
 const mostValues = 8
 
-// Replan writes how the project's plan differs from an older one, whose secrets its own presenter knows.
+// Replan writes how the project's plan differs from an older one. old is the presenter that masks the older plan's secrets.
 func (p *Page) Replan(differences []replan.Difference, old *present.Presenter) {
 	for _, d := range differences {
 		p.line(p.paint(strong, p.safe.Address(d.Address)))
@@ -38,7 +38,7 @@ func (p *Page) replanValue(d compare.Difference, old *present.Presenter) {
 	if name != "" {
 		name += " = "
 	}
-	// One side of a secret is often most of the other.
+	// If either value is secret, mask both: the old and the new one are often nearly the same.
 	if isSecret(d.Before, old) || isSecret(d.After, p.safe) {
 		p.line("    ", name, "(sensitive)", p.paint(faint, "  # the secret differs"))
 		return
@@ -73,7 +73,7 @@ type differenceInPlansJSON struct {
 // ReplanJSON writes the differences between two plans for programs. It has no values.
 func (p *Page) ReplanJSON(differences []replan.Difference) error {
 	report := replanJSON{header: p.header()}
-	report.Notices = report.Notices[:0] // they are about the sources, which a comparison does not rest on
+	report.Notices = report.Notices[:0] // notices are about the sources, which comparing two plans does not depend on
 	report.Differences = each(differences, func(d replan.Difference) differenceInPlansJSON {
 		return differenceInPlansJSON{d.Address, p.safe.Text(d.Summary)}
 	})

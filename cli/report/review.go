@@ -13,7 +13,7 @@ type Review struct {
 	Full bool
 }
 
-// screen is the lines that a review tries to keep to, so that it is read without scrolling, with the prompt below it.
+// screen is the number of lines that a review tries to fit in: a 24-line terminal, less one for the prompt.
 const screen = 23
 
 // Review writes a plan by cause, as text.
@@ -73,7 +73,7 @@ func (w reviewWriter) height(row *review.Row, depth int) int {
 	return w.drawn(Look{Width: w.Width}, func(p *Page) { reviewWriter{p, w.full, w.column}.row(row, depth) }).Count("\n")
 }
 
-// row writes one line, with the aside at its right end. What does not fit goes below, but an edit loses the start of its name first.
+// row writes one row, with its aside right-aligned. Text that does not fit wraps below, but an edit's is first cut on the left.
 func (w reviewWriter) row(row *review.Row, depth int) {
 	const spacing, fewestToRead = "  ", 28
 	head, below := w.rowHead(row, depth), present.Spaces(2*depth)+noSymbol+spacing
@@ -107,7 +107,8 @@ func (w reviewWriter) row(row *review.Row, depth int) {
 	}
 }
 
-// showsAll is for the odd one out, which no edit's line tells of.
+// showsAll reports whether a row's text must not be shortened: with --full, or for a vital row at the top level
+// or a vital detail, such as the one change that differs from its group. No edit's row describes those.
 func (w reviewWriter) showsAll(row *review.Row, depth int) bool {
 	return w.full || row.Vital && row.Kind != review.EditRow && (depth == 0 || row.Kind == review.DetailRow)
 }

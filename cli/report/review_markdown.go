@@ -11,8 +11,8 @@ import (
 
 // ReviewMarkdown writes a plan by cause, as a comment for a pull request.
 //
-// Where that has to be cut, the alike go first, then the other harmless changes. What is destroyed, and the odd ones out,
-// go only if they alone are too many for a comment.
+// If it is too long, the members of groups are cut first, then the other harmless changes. Destroyed objects and outliers
+// are cut only if they alone do not fit.
 func (p *Page) ReviewMarkdown(r Review) {
 	doc := p.markdownOpening(r.View)
 	for _, caveat := range r.Caveats {
@@ -33,7 +33,7 @@ func (p *Page) ReviewMarkdown(r Review) {
 	doc.finish("planx review --full")
 }
 
-// bulletList holds the rows of a review in order, each with how late it is cut.
+// bulletList holds the rows of a review in order, each with a rank that decides which are cut first.
 type bulletList struct {
 	full    bool
 	bullets []*bullet
@@ -78,14 +78,14 @@ func (l *bulletList) add(row *review.Row, parent *bullet) {
 	b.text = present.Spaces(2*b.depth) + "- " + bulletText(row)
 	l.bullets = append(l.bullets, b)
 	for _, child := range row.Children() {
-		// The members of a harmless group are told by its own line.
+		// The members of a harmless group are not listed, as the group's own line sums them up.
 		if l.full || row.Kind != review.GroupRow || row.Vital || child.Kind == review.DetailRow {
 			l.add(child, b)
 		}
 	}
 }
 
-// isHeading reports whether a row below this bullet stands for changes of its own, and is no member or detail.
+// isHeading reports whether b acts as a heading for its child row: b is no group, and row is no detail.
 func (b *bullet) isHeading(row *review.Row) bool { return !b.isGroup && row.Kind != review.DetailRow }
 
 // bulletText has all outside text in code, where it cannot become markup.

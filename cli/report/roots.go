@@ -52,7 +52,7 @@ func (all Roots) opened() Roots {
 
 func (r Root) name() present.Safe { return present.Neutralise(r.String()) }
 
-// sharedCause is a cause as the first root has it, with all the roots that have the same one.
+// sharedCause is a cause that one or more roots have. It is shown as it appears in the first of them.
 type sharedCause struct {
 	first Root
 	cause *check.Cause
@@ -97,7 +97,8 @@ func (r Root) identity(cause *check.Cause) string {
 	return fmt.Sprintln(f.Severity, f.Kind, f.Message, r.samePosition(f.Range), r.samePosition(end))
 }
 
-// samePosition names a range alike from every root. Each root has its own copy of a downloaded file, so that goes by content.
+// samePosition returns a key for a range that is equal in all roots. A downloaded file is identified by its content,
+// since each root has its own copy.
 func (r Root) samePosition(at hcl.Range) string {
 	name, _ := filepath.Abs(filepath.Join(r.Project.Options.Dir, at.Filename)) // it fails for all roots alike
 	if file := r.Project.Config.Files[at.Filename]; file != nil && file.Downloaded {
@@ -185,7 +186,7 @@ func (all Roots) tally() present.Safe {
 	return text + "."
 }
 
-// where says which roots have a cause, and whose paths it is shown with.
+// where names the roots that have a cause, starting with the one that its file paths are relative to.
 func (all Roots) where(s *sharedCause) present.Safe {
 	if len(s.roots) == 1 {
 		return s.roots[0]

@@ -51,7 +51,7 @@ func (all Roots) SARIF(out *bufio.Writer, version string) error {
 
 // sarifRun is what differs between the runs of a log.
 type sarifRun struct {
-	// category keeps the alerts of one root from closing those of another.
+	// category keeps code scanning from treating one root's run as a newer run of another, and closing that one's alerts.
 	category         string
 	engine           present.Safe
 	results, notices []object

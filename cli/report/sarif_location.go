@@ -28,14 +28,14 @@ type locator struct {
 	dir     string // the root's, or its Terragrunt unit's; absolute
 }
 
-// newLocator takes the directory where planx was started for the top, outside a git repository.
+// newLocator returns a locator whose top is that of the git repository, or outside one the working directory.
 func newLocator(p *project.Project) locator {
 	dir, _ := filepath.Abs(cmp.Or(p.UnitDir(), p.Options.Dir)) // without a working directory, paths stay as they are
 	here, _ := os.Getwd()
 	return locator{project: p, dir: dir, top: cmp.Or(repository.Top(dir), here)}
 }
 
-// fromTop names a path that starts at the root's directory.
+// fromTop turns a path relative to the root's directory into one relative to the top of the repository.
 func (l locator) fromTop(name string) string {
 	path := filepath.FromSlash(name)
 	if !filepath.IsAbs(path) {
@@ -84,7 +84,7 @@ func (l locator) primary(f *check.Finding, missing []string) object {
 	if i := slices.IndexFunc(candidates, l.isInRepository); i >= 0 {
 		return l.location(candidates[i])
 	}
-	// All that is left is the file by which the user came here.
+	// No source file will do, so fall back on the plan file, the unit's terragrunt.hcl or the directory.
 	name := cmp.Or(l.project.Options.PlanFile, ".")
 	if l.project.UnitDir() != "" {
 		name = terragrunt.ConfigFile
@@ -93,7 +93,7 @@ func (l locator) primary(f *check.Finding, missing []string) object {
 }
 
 // feedingCall returns, for a finding in a downloaded module, the user's own call that leads there:
-// the argument that the trail passes through, or else its head.
+// the argument that the trail passes through, or else the call's header.
 func (l locator) feedingCall(f *check.Finding) hcl.Range {
 	m := l.downloadedModule(f.Range)
 	if m == nil {
@@ -110,7 +110,7 @@ func (l locator) feedingCall(f *check.Finding) hcl.Range {
 	return m.Call.DeclRange
 }
 
-// declaration returns the head of the block at an address, or of the last call on the way that is the user's own.
+// declaration returns the header of the block at address or, if that is in a downloaded module, of the user's call to it.
 func (l locator) declaration(address string) (head hcl.Range) {
 	target, err := addr.Parse(address)
 	if err != nil || l.project.Config == nil {

@@ -24,7 +24,7 @@ func (s Solution) wasAskedAbout(c *check.Cause) bool {
 	return searched && c.Findings[0].Kind == check.ReplacedByUnknown
 }
 
-// Solution writes a unified diff. All words come first, as comments, which git apply passes over.
+// Solution writes a unified diff. All explanations come before it, as comments, which git apply ignores.
 func (p *Page) Solution(s Solution) {
 	patch := p.patch(s.Patch)
 	p.commented(func(p *Page) {
@@ -72,7 +72,7 @@ func (p *Page) Upstream(s *rewrite.Solution) {
 	}
 }
 
-// commented writes what draw does behind a comment sign.
+// commented writes the output of draw with "# " before each line.
 func (p *Page) commented(draw func(*Page)) {
 	for _, line := range p.drawn(Look{Width: p.Width - 2, Colour: p.Colour}, draw).Lines() {
 		p.line(("# " + line).TrimRight(" \n"))

@@ -17,13 +17,13 @@ type stop struct {
 	head present.Safe // stands beside the position, and is wrapped
 
 	quote    bool         // show the source there
-	fallback present.Safe // stands in for source that is in no file
-	logged   string       // is the source as the engine quoted it, which wins
+	fallback present.Safe // is quoted instead if the source is in no file
+	logged   string       // is the source as the engine's log quotes it; if set, it is used instead of the file
 	label    present.Safe // points at the quoted range
 	sentence present.Safe
 }
 
-// stopsOf makes the stops of an explanation safe to show. subject stands beside the first, if nothing else does.
+// stopsOf returns the stops of x, masked for display. subject, if set, heads the first stop if that one quotes source.
 func (p *Page) stopsOf(subject present.Safe, x *trace.Explanation, r room) (stops []stop) {
 	for _, from := range trace.Stops(x, r.folded) {
 		if from.Role == trace.Pass && r.folded && r.bare {
@@ -47,7 +47,7 @@ func (p *Page) stopsOf(subject present.Safe, x *trace.Explanation, r room) (stop
 	return stops
 }
 
-// foldedNames joins the names of a run within two lines, keeping its ends.
+// foldedNames joins the names of folded steps with arrows. If that is too long, it keeps only the first and the last.
 func (p *Page) foldedNames(run []string) present.Safe {
 	const arrow = " ← "
 	names := each(run, p.expression)
@@ -66,7 +66,7 @@ func (p *Page) expression(text string) present.Safe {
 	return present.Join(each(p.safe.Lines(text), present.Safe.TrimSpace), " ")
 }
 
-// trail writes stops as one joined line down the margin. A quotation has at most so many lines.
+// trail writes stops joined by a vertical line in the margin. Each quotation has at most quoted lines.
 func (p *Page) trail(stops []stop, quoted int) {
 	columns := map[string]int{} // the stops in one file line up
 	for _, s := range stops {
@@ -197,7 +197,8 @@ func (p *Page) otherCulprits(x *trace.Explanation, most int) {
 	}
 }
 
-// culpritValue shows a culprit as its file has it, where masks fall by position, or else as a value.
+// culpritValue returns a culprit's source text, masked by its position in the file. It formats the value instead
+// if there is no source, or if the value is marked.
 func (p *Page) culpritValue(c trace.Culprit) present.Safe {
 	width := p.Width / 3
 	lines := p.safe.Quote(c.Range)

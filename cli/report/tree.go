@@ -106,7 +106,7 @@ func (w treeWriter) counts(n *change.Node) present.Safe {
 	return present.Own(n.Counts.String())
 }
 
-// instances gives a block or a fold one line if all of it is simply created, updated or read.
+// instances writes a block or a group of like changes. It lists the members only if the group's own line does not say enough.
 func (w treeWriter) instances(indent, label present.Safe, n *change.Node) {
 	if only := n.Children(); len(only) == 1 && n.Kind == change.KindBlock && only[0].Kind == change.KindInstance {
 		w.object(indent, label+w.safe.Address(only[0].Label), only[0])
@@ -115,7 +115,7 @@ func (w treeWriter) instances(indent, label present.Safe, n *change.Node) {
 	category, alone := n.Counts.Sole()
 	alone = alone && (category == change.Unchanged || n.Counts.Of(change.Unchanged) == 0)
 	symbol := ""
-	if alone && category != change.Replace { // each instance has its own order
+	if alone && category != change.Replace { // each instance may be replaced in a different order, -/+ or +/-
 		symbol = category.Symbol()
 	}
 	remarks := w.counts(n)
@@ -195,7 +195,7 @@ func (p *Page) sharedKeys(alike []*change.Node) []string {
 	return names
 }
 
-// remarks says what the symbol of a change does not. names are what it updates.
+// remarks returns notes on a change beyond what its symbol says. names are the attributes or keys that an update changes.
 func (p *Page) remarks(c *plan.Change, names []string) []present.Safe {
 	var remarks []string
 	c = p.safe.Change(c) // so that no key of a secret is named

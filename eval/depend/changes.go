@@ -8,14 +8,14 @@ import (
 	"planx/planread/config"
 )
 
-// Changes tells which nodes of an edited configuration may evaluate otherwise than before. It is for one goroutine.
+// Changes tells which nodes of an edited configuration may evaluate differently than before. It is not safe for concurrent use.
 type Changes struct {
 	before, after *config.Config
 	graph         *Graph
 	affected      map[Node]bool
 }
 
-// Compare starts a comparison. graph is that of after.
+// Compare starts a comparison of two configurations. graph must be the graph of after.
 func Compare(before, after *config.Config, graph *Graph) *Changes {
 	return &Changes{before, after, graph, map[Node]bool{}}
 }
@@ -34,13 +34,13 @@ func (c *Changes) Affects(n Node) bool {
 	return affected
 }
 
-// isPartOfValue is false for what the end of a module call merely waits for: all inside the module but its outputs.
+// isPartOfValue reports whether need contributes to n's value. A CallEnd waits for its whole module, but only outputs count.
 func isPartOfValue(n, need Node) bool {
 	isInside := need.Module != n.Module && need.Module != n.Module.Parent
 	return n.Kind != CallEnd || !isInside || need.Kind == Output
 }
 
-// Edited reports whether a node is new, or is written otherwise than before.
+// Edited reports whether a node is new, or its source text has changed.
 func (c *Changes) Edited(n Node) bool {
 	old, ok := c.Before(n)
 	return !ok || written(c.before, old) != written(c.after, n)
@@ -49,7 +49,7 @@ func (c *Changes) Edited(n Node) bool {
 // Before gives the node with the same address in the earlier configuration.
 func (c *Changes) Before(n Node) (Node, bool) { return n.In(c.before) }
 
-// written is the source that decides a node. The arguments of a call count as its variables'.
+// written returns the source text that determines n's value. A module call's argument counts as part of the variable it sets.
 func written(c *config.Config, n Node) string {
 	var list []hclsyntax.Expression
 	var dependsOn *config.Attribute

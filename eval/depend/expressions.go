@@ -25,10 +25,10 @@ func Attributes(attributes map[string]*config.Attribute) []*config.Attribute {
 	return slices.SortedFunc(maps.Values(attributes), func(a, b *config.Attribute) int { return CompareRanges(a.Range, b.Range) })
 }
 
-// root is an expression that no other holds.
+// root is a top-level expression: one that is not part of another.
 type root struct {
 	expr hclsyntax.Expression
-	// argument is as in Nesting.
+	// argument has the same meaning as Nesting.Argument.
 	argument string
 	// dynamics lists the dynamic blocks whose iterators it can use, outermost first.
 	dynamics []*config.Dynamic
@@ -87,7 +87,7 @@ func (all *roots) addRepetition(r config.Repetition) {
 	all.add("enabled", nil, r.Enabled)
 }
 
-// addBody takes, for a nested body, the type of the outermost block around it.
+// addBody adds the expressions of b and its nested blocks. outermost is the type of the top-level block that b is in, or "".
 func (all *roots) addBody(b *config.Body, outermost string, dynamics []*config.Dynamic) {
 	if b == nil {
 		return

@@ -72,7 +72,7 @@ func reach(from []Node, next func(Node) []Node) []Node {
 	return found
 }
 
-// Cycles lists the reference cycles under root, each in the order of its references. Of cycles that share a node it gives the first.
+// Cycles lists the reference cycles under root, each in reference order. Where cycles share a node, only the first is listed.
 func (g *Graph) Cycles(root *config.Module) [][]Node {
 	var cycles [][]Node
 	var path []Node

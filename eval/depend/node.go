@@ -18,7 +18,7 @@ import (
 // Kind is the sort of a node.
 type Kind int
 
-// The kinds of node. A module call is two: what is inside waits for its Call, and its CallEnd waits for what is inside.
+// The kinds of node. A module call has two: the module's contents wait for its Call, and its CallEnd waits for the contents.
 const (
 	Variable Kind = iota
 	Local

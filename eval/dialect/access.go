@@ -9,7 +9,7 @@ import (
 )
 
 // Traverse applies attribute and index steps to a value as the release does,
-// minding guessed types. A Host uses it for the rest of a reference.
+// allowing for guessed types. A Host uses it for the steps of a reference after the name.
 func (c *Compiler) Traverse(v cty.Value, steps hcl.Traversal) (cty.Value, hcl.Diagnostics) {
 	for _, step := range steps {
 		var diags hcl.Diagnostics
@@ -25,7 +25,7 @@ func (c *Compiler) Traverse(v cty.Value, steps hcl.Traversal) (cty.Value, hcl.Di
 	return v, nil
 }
 
-// opened is a value as the release sees it when it looks inside.
+// opened prepares v for an attribute access: it drops a guessed type and, in releases that lose them, the marks of an unknown.
 func (c *Compiler) opened(v cty.Value) cty.Value {
 	if v = c.asCollection(v); !v.IsKnown() && !c.profile.UnknownsKeepMarks {
 		return unmarked(v)

@@ -51,7 +51,7 @@ func (c *Compiler) lacks(name string) string {
 	return detail
 }
 
-// failure is an expression that is an error whatever its values.
+// failure is an expression that always evaluates to an error, such as a call of an unknown function.
 type failure struct {
 	hclsyntax.Expression
 	summary, detail string

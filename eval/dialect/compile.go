@@ -12,9 +12,9 @@ import (
 // scope is what surrounds a node of a tree that is being copied.
 type scope struct {
 	*Compiler
-	bound      []*binding // by enclosing for expressions, the innermost last
-	inSplat    bool       // after its star
-	inTemplate bool       // where every name is bound
+	bound      []*binding // the names that enclosing for expressions bind, the innermost last
+	inSplat    bool       // in the part of a splat after [*]
+	inTemplate bool       // in a template, where every name is a template variable and none goes to the Host
 	onValues   bool       // in Call, where arguments have no syntax
 }
 
@@ -111,9 +111,9 @@ func (s scope) object(e *hclsyntax.ObjectConsExpr) hclsyntax.Expression {
 	return built(&copied, parts)
 }
 
-// built wraps a node that puts its parts together. If they are all literals it
-// is one too. With a single other part it cannot multiply the size of a value,
-// so it is not worth measuring.
+// built optimizes expr, a tuple, object or template made of parts. If all parts are literals it is folded
+// into one. With only one non-literal part it cannot multiply the size of a value,
+// so only one with several is wrapped in measured.
 func built(expr hclsyntax.Expression, parts []hclsyntax.Expression) hclsyntax.Expression {
 	varying := 0
 	for _, part := range parts {
@@ -139,7 +139,7 @@ func folded(expr hclsyntax.Expression) hclsyntax.Expression {
 	return &hclsyntax.LiteralValueExpr{Val: value, SrcRange: expr.Range()}
 }
 
-// measured charges for the value that its node builds.
+// measured counts the size of its expression's value against the work and size limits.
 type measured struct{ hclsyntax.Expression }
 
 func (e measured) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
@@ -148,7 +148,7 @@ func (e measured) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	return value, diags
 }
 
-// interpolated is a part of a template, which spares HCL the slow way to write a number.
+// interpolated is a non-literal part of a template. It turns a number into text itself, since HCL's conversion is slow.
 type interpolated struct{ hclsyntax.Expression }
 
 func (e interpolated) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {

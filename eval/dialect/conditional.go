@@ -18,7 +18,7 @@ func (e conditional) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	yes, no, condition := operand(e.yes, ctx), operand(e.no, ctx), operand(e.condition, ctx)
 	decision, err := ctyval.Convert(unmarked(condition.value), cty.Bool)
 	switch {
-	case !condition.value.IsKnown(): // of any type: HCL does not look
+	case !condition.value.IsKnown(): // HCL does not check the type of an unknown condition
 		return e.undecided(condition, yes, no, ctx)
 	case err != nil || decision.IsNull():
 		return e.stock(condition, yes, no, ctx)
@@ -117,7 +117,7 @@ func asOneCollection(a, b *cty.Value) {
 	}
 }
 
-// width is the number of elements that a type has by itself.
+// width is the number of elements of a tuple type or attributes of an object type, and 0 for any other type.
 func width(ty cty.Type) int {
 	switch {
 	case ty.IsTupleType():
@@ -128,7 +128,7 @@ func width(ty cty.Type) int {
 	return 0
 }
 
-// collectionOf is the collection type that holds the elements of all the types, or cty.NilType if that is not plain.
+// collectionOf is the collection type that holds the elements of all the types, or cty.NilType if they share no concrete type.
 func collectionOf(collection func(cty.Type) cty.Type, types ...cty.Type) cty.Type {
 	element := ctyval.Unify(ctyval.ElementTypes(types...))
 	if element == cty.NilType || element.HasDynamicTypes() {

@@ -6,7 +6,7 @@ import (
 )
 
 // conversion compiles a call of convert, whose second argument is a type, into
-// a call of a function of the first.
+// a one-argument call of a function that converts to that type.
 func (s scope) conversion(e *hclsyntax.FunctionCallExpr) hclsyntax.Expression {
 	if len(e.Args) != 2 || e.ExpandFinal {
 		return failure{e, "Error in function call", `Function "convert" takes a value and a type.`}

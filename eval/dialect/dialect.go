@@ -22,7 +22,7 @@ import (
 	"planx/eval/profile"
 )
 
-// Host is the world around one evaluation.
+// Host supplies what one evaluation needs from outside: the values of references, provider functions and a work budget.
 type Host interface {
 	// Resolve gives the value of a whole reference whose name no for expression
 	// binds. It gets the node of the original tree. Compiler.Traverse applies
@@ -59,7 +59,7 @@ type Compiler struct {
 
 	compiled  sync.Map // hclsyntax.Expression to its wrapped copy
 	templates sync.Map // templateKey to *template
-	// unedited is the compiler of the sources that these are an edit of, or nil.
+	// unedited, in a compiler for edited sources, is the compiler of the original sources. Otherwise it is nil.
 	unedited *Compiler
 }
 
@@ -69,7 +69,7 @@ func New(o Options) *Compiler {
 }
 
 // ForEditedSources returns a Compiler that uses what c has compiled, and adds nothing to it.
-// The trees of an edit are then freed with the snapshot that has them.
+// The syntax trees of an edit are thus freed together with the edit's snapshot.
 func (c *Compiler) ForEditedSources() *Compiler {
 	return &Compiler{profile: c.profile, library: c.library, guessing: c.guessing, unedited: cmp.Or(c.unedited, c)}
 }
@@ -112,7 +112,7 @@ func (c *Compiler) Call(name string, args []cty.Value) (cty.Value, error) {
 	return result, host.unavailable
 }
 
-// noScope is the Host of a call on values.
+// noScope is the Host for Compiler.Call, whose arguments are values and so have no references to resolve.
 type noScope struct {
 	left        int
 	unavailable error

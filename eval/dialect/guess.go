@@ -9,7 +9,7 @@ import (
 )
 
 // guessed reports whether v may be an unknown from a plan with no schema, which
-// is called a string for want of its type. An unknown string that cannot be
+// is typed as a string only as a guess. An unknown string that cannot be
 // null was made by a template or a function, so it really is one.
 func guessed(v cty.Value) bool {
 	return !v.IsKnown() && v.Type() == cty.String && unmarked(v).Range().CouldBeNull()
@@ -86,8 +86,8 @@ func structural(v cty.Value) cty.Value {
 	return withElements(v, elements)
 }
 
-// unifiesByGuess reports whether a guess is all that would turn a number or a
-// bool into a string, when the values are given one type.
+// unifiesByGuess reports whether unifying the types of values would turn a number or a
+// bool into a string only because of an unknown that is guessed to be a string.
 func unifiesByGuess(values ...cty.Value) bool {
 	guesses, others := false, false
 	for _, v := range values {
@@ -121,7 +121,7 @@ func mayUnify(a, b cty.Value) bool {
 	}
 	members := slices.Concat(left, right)
 	typed := slices.DeleteFunc(slices.Clone(members), func(v cty.Value) bool { return untyped(v) || guessed(v) })
-	// An unknown may be a string, which would take in both numbers and bools.
+	// An unknown may be a string, to which both numbers and bools would convert.
 	mayHaveString := slices.ContainsFunc(members, func(v cty.Value) bool { return !v.IsKnown() && (untyped(v) || guessed(v)) })
 	if mayHaveString && !slices.ContainsFunc(typed, func(v cty.Value) bool { return !v.Type().IsPrimitiveType() }) {
 		return true
@@ -205,7 +205,7 @@ func callGuessing(name string, call func([]cty.Value) (cty.Value, error), args [
 	return result, err
 }
 
-// stringifiesByGuess reports whether a function that gives its values one type
+// stringifiesByGuess reports whether a function that unifies the types of its values, such as coalesce,
 // would make strings of them only because of a guess.
 func stringifiesByGuess(name string, args []cty.Value) bool {
 	switch name {

@@ -8,17 +8,17 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// Keeper is a Host that remembers what costly parts of expressions gave.
+// Keeper is a Host that caches the values of costly subexpressions.
 type Keeper interface {
 	// Kept gives the value of a call, a splat or a for expression of the original
-	// tree, which depends on nothing but what compute asks of the Host.
+	// tree: a cached one, or else compute's. The value depends only on what compute asks of the Host.
 	Kept(node hclsyntax.Expression, compute func() (cty.Value, hcl.Diagnostics)) (cty.Value, hcl.Diagnostics)
 }
 
 // binding is a name that a for expression binds.
 type binding struct {
 	name  string
-	reads int // among the nodes that are compiled so far
+	reads int // how many references to the name have been compiled so far
 }
 
 // reads reports whether an enclosing for expression binds a name, and notes that it is read.
@@ -39,8 +39,8 @@ func (s scope) readsSoFar() (reads int) {
 	return reads
 }
 
-// keepable offers a node to the Keeper, unless it reads what a loop binds, or may read what a splat or a template does.
-// So what is the same in each iteration of a loop is worked out once.
+// keepable compiles node so that a Keeper may cache it, unless it reads an outer for variable or is in a splat or a template.
+// So a subexpression that is the same in each iteration is evaluated once.
 func (s scope) keepable(node hclsyntax.Expression, compile func() hclsyntax.Expression) hclsyntax.Expression {
 	before := s.readsSoFar()
 	compiled := compile()

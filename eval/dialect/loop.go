@@ -38,7 +38,7 @@ func (e loop) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	collection.value = e.asCollection(collection.value)
 	stock := *e.ForExpr
 	if !collection.value.IsKnown() && !e.profile.UnknownsKeepMarks {
-		stock.CondExpr = nil // later releases look at it for its marks, and so find its errors
+		stock.CondExpr = nil // only later releases evaluate the if clause here, for its marks, and so report its errors
 	}
 	stock.CollExpr = collection
 	if collection.value.IsMarked() {
@@ -80,7 +80,7 @@ func (e iteration) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	return e.Expression.Value(ctx)
 }
 
-// tallied adds up what the iterations of a loop yield, to stop it as soon as its result is past the limit.
+// tallied adds up the sizes of what a for expression's iterations yield, to stop it as soon as they pass the size limit.
 type tallied struct {
 	hclsyntax.Expression
 	size *int

@@ -46,7 +46,7 @@ func (e binary) apply(left, right evaluated, ctx *hcl.EvalContext) (cty.Value, h
 	stock := hclsyntax.BinaryOpExpr{LHS: left, Op: e.op, RHS: right, SrcRange: e.SrcRange}
 	value, diags := stock.Value(ctx)
 	if diags.HasErrors() && !e.profile.OperatorsKeepMarks {
-		value = unmarked(value) // it still counts in an arm whose errors are dropped
+		value = unmarked(value) // the marks matter even so, in a conditional's branch whose errors are dropped
 	}
 	for _, diag := range diags {
 		if diag.Summary == "Operation failed" && diag.EvalContext == ctx {
@@ -96,7 +96,7 @@ func (c *Compiler) equals(a, b cty.Value) cty.Value {
 		a, b = withoutRefinements(a), withoutRefinements(b)
 	}
 	equal := a.Equals(b)
-	// Before refinements, cty does not tell an unknown of partly open type from a value of another type.
+	// Before refinements, cty cannot conclude from types alone that a value differs from an unknown of a type like list(any).
 	typesDecideNothing := !c.profile.Refinements && !b.IsKnown() && b.Type().HasDynamicTypes()
 	switch {
 	case !equal.IsKnown():
@@ -116,7 +116,7 @@ func withoutRefinements(v cty.Value) cty.Value {
 	return v
 }
 
-// comparedWithNull is == of a null and a value that is not plainly null.
+// comparedWithNull returns a == b where exactly one of them is a known null. The other may be unknown.
 func (c *Compiler) comparedWithNull(a, b cty.Value) cty.Value {
 	if b.IsNull() {
 		a, b = b, a

@@ -13,13 +13,13 @@ import (
 )
 
 // run is the state of one evaluation. HCL passes nothing down a tree but its
-// context, so the run travels as a variable of the outermost one.
+// hcl.EvalContext, so the run is stored as a variable of the outermost context.
 type run struct {
 	root *hcl.EvalContext
 	host Host
 
 	unavailable int             // calls made unknown so far
-	inMarked    int             // loops and templates under way whose values have lost their marks
+	inMarked    int             // depth of loops and templates over marked values, inside which the marks are not visible
 	uncatchable hcl.Diagnostics // errors that the engine finds before it evaluates
 	rendering   []*hclsyntax.FunctionCallExpr
 }
@@ -80,7 +80,7 @@ func (r *run) spend(work int) {
 	}
 }
 
-// refuse stops the run with an error that try and can do not catch.
+// refuse stops the run with an error that neither try() nor can() catches.
 func refuse(where hcl.Range, err error) {
 	_, diags := fail(where, "Evaluation limit reached", "planx stops here: "+err.Error()+".")
 	panic(stop{diags})
@@ -89,7 +89,7 @@ func refuse(where hcl.Range, err error) {
 // valuesPerWork is how many values of a result cost as much as one iteration.
 const valuesPerWork = 16
 
-// charge pays for a value that has been built, and refuses one past the limit.
+// charge counts a built value of the given size as work, and stops the run if it is larger than funcs.MaxSize.
 func charge(size int, source hclsyntax.Expression, ctx *hcl.EvalContext) {
 	switch {
 	case size > funcs.MaxSize:
@@ -114,7 +114,7 @@ func hideDetails(diags hcl.Diagnostics) hcl.Diagnostics {
 	return hidden
 }
 
-// join adds more to diags without writing to either: a Host may share its own.
+// join returns diags followed by more, without modifying either: a Host may share the slices that it returns.
 func join(diags, more hcl.Diagnostics) hcl.Diagnostics {
 	if len(diags) == 0 {
 		return slices.Clip(more)
@@ -122,8 +122,8 @@ func join(diags, more hcl.Diagnostics) hcl.Diagnostics {
 	return append(slices.Clip(diags), more...)
 }
 
-// evaluated stands for an operand whose value is at hand, so that a stock node
-// can be run on it.
+// evaluated is an expression whose value is already computed, so that one of HCL's own nodes
+// can take it as an operand without evaluating it again.
 type evaluated struct {
 	hclsyntax.Expression
 	value cty.Value

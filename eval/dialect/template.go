@@ -62,7 +62,7 @@ func (c *Compiler) Template(name string, argument cty.Value) (*Template, error) 
 type rendering struct {
 	*call
 	file   bool
-	inline bool // the template is written in a way that the release refuses
+	inline bool // the template is not given as a reference, and the release requires one
 }
 
 func (s scope) rendering(c *call) hclsyntax.Expression {

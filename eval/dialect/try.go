@@ -8,12 +8,12 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// tryCall is a call of try or can. HCL's own evaluate each argument twice,
+// tryCall is a call of try or can. HCL's own versions evaluate each argument twice,
 // which doubles at every level of nesting.
 type tryCall struct {
 	*call
 	can bool
-	// references holds those of each argument, where the release looks at them.
+	// references lists the references in each argument, for releases with TryNeedsKnownReferences.
 	references [][]hclsyntax.Expression
 }
 
@@ -58,8 +58,8 @@ func (e *tryCall) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		}
 		unavailableBefore := r.unavailable
 		value, diags := arg.Value(ctx)
-		// Early releases judge by the references alone, and take an unknown that a function makes for a success.
-		// One that only planx makes is no such thing.
+		// Early releases check only the references, so an unknown that a function returns counts as a success.
+		// That does not apply to a result that is unknown only because it is unavailable to planx.
 		mayYetFail := !e.profile.TryNeedsKnownReferences || r.unavailable > unavailableBefore
 		switch {
 		case diags.HasErrors():

@@ -5,5 +5,5 @@
 // and unknown inputs. Each engine evaluates them as the outputs of a plan, and
 // both sides must agree on value, type, what is unknown, what is sensitive,
 // what is known of the unknowns, and whether there is an error.
-// The same expressions test that blame is enough for every function.
+// The same expressions test, for every function, that the unknowns that a trace blames suffice to explain the result.
 package differential

@@ -37,7 +37,7 @@ func (l *Library) addAssumptions(t table) {
 	}
 }
 
-// bound reads a length that assumption has checked.
+// bound returns v, a length that the function assumption has already checked to be whole, as an int.
 func bound(v cty.Value) int {
 	n, _ := wholeNumber(v)
 	return n

@@ -212,7 +212,7 @@ func union(args []cty.Value, ty cty.Type) (cty.Value, error) {
 	return ctyval.Set(all), nil
 }
 
-// mergeObjects answers when the arguments are known mappings, at least one of
+// mergeObjects is a fast path for merge. It applies when the arguments are known maps or objects, at least one of
 // them an object, so that the result is an object.
 func (l *Library) mergeObjects(args []cty.Value) (cty.Value, error) {
 	if !l.profile.MergeTakesNullObjects && areNullsOfOneObjectType(args) {

@@ -18,8 +18,8 @@ func (f *Function) with(before func(args []cty.Value) (cty.Value, error)) *Funct
 	return f
 }
 
-// refining wraps a cty function that takes unknowns only to refine its result.
-// Before refinements, cty skipped it.
+// refining wraps a cty function that accepts unknown arguments only in order to refine its unknown result.
+// In releases without refinements, an unknown argument skips the call instead.
 func (l *Library) refining(impl function.Function) *Function {
 	if l.profile.Refinements {
 		return from(impl)
@@ -37,7 +37,7 @@ func (l *Library) refining(impl function.Function) *Function {
 	return from(function.New(&spec))
 }
 
-// reimplemented gives a cty function whose result is never null a faster body.
+// reimplemented returns original's signature with impl as a faster body. The function's result must never be null.
 func reimplemented(original function.Function, impl function.ImplFunc) *Function {
 	return from(function.New(&function.Spec{
 		Params: original.Params(), VarParam: original.VarParam(), Type: original.ReturnTypeForValues, RefineResult: notNull, Impl: impl,
@@ -73,7 +73,7 @@ func define(spec function.Spec) *Function {
 	})
 }
 
-// allowance is a kind of argument that a parameter takes as it is. cty deals
+// allowance is a set of the kinds of argument (null, unknown, ...) that a parameter passes to the implementation. cty deals
 // with every other kind before the implementation runs.
 type allowance uint8
 
@@ -132,7 +132,7 @@ func infallible(impl func(string) string) func(string) (string, error) {
 	return func(s string) (string, error) { return impl(s), nil }
 }
 
-// impure makes a function whose result is a string that no plan knows.
+// impure makes a function, such as uuid, whose result is always an unknown string while planning.
 func impure(list []function.Parameter, variadic *function.Parameter) *Function {
 	spec := returning(cty.String, list, func([]cty.Value) (cty.Value, error) { return cty.UnknownVal(cty.String), nil })
 	spec.VarParam = variadic

@@ -17,7 +17,7 @@ type Facts struct {
 	Format datafile.Format
 	// Impure functions give a new result on each call, and so are unknown in every plan.
 	Impure bool
-	// MayRefuse says that some arguments of the right type are an error, as a text that is no number is for tonumber.
+	// MayRefuse says that the function can fail on arguments of the right type, as tonumber("x") does.
 	MayRefuse bool
 	// TakesNull says that a null argument is no error.
 	TakesNull bool
@@ -81,10 +81,10 @@ func (f Facts) PicksElement() bool {
 	return f.Flow == LooksUp || f.Flow == Indexes || f.Flow == Unwraps
 }
 
-// HandsOn reports whether the result is an argument or an element of one, at most converted.
+// HandsOn reports whether the result is an argument or an element of one, unchanged except perhaps for its type or marks.
 func (f Facts) HandsOn() bool { return f.Flow == Converts || f.PicksArgument() || f.PicksElement() }
 
-// KeepsKeys reports whether each key of a map that comes out is a key of a map that went in.
+// KeepsKeys reports whether every key of a resulting map is a key of a map among the arguments.
 func (f Facts) KeepsKeys() bool { return f.Flow == Converts || f.Flow == Merges || f.PicksArgument() }
 
 // Rearranges reports whether the result is a new collection that holds only elements of the arguments, unchanged.

@@ -92,8 +92,8 @@ func (l *Library) stat(path string) (string, fs.FileInfo, error) {
 	return path, info, err
 }
 
-// read passes a file to use. A file that is missing or locked here may have
-// been at hand where the plan was made, so it is unavailable, not an error.
+// read opens the file at path and returns what use makes of it. A file that is missing or forbidden here may have
+// been readable where the plan was made, so it is unavailable, not an error.
 func (l *Library) read(path string, use func(io.Reader) (string, error)) (string, error) {
 	resolved, info, err := l.stat(path)
 	switch {

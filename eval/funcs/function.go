@@ -21,7 +21,7 @@ type Function struct {
 	// onExpressions is set for try, can and convert, which have no impl.
 	onExpressions bool
 
-	// before sees the converted arguments first, to refuse them or to answer in
+	// before, if set, runs first on the converted arguments, and may return an error or the result in
 	// impl's place; cty.NilVal and no error leave the call to impl. cty walks
 	// each argument twice in search of marks, which this can avoid.
 	before func(args []cty.Value) (cty.Value, error)
@@ -81,7 +81,7 @@ func (f *Function) Call(given []cty.Value) (cty.Value, error) {
 	case err != nil:
 		return cty.DynamicVal, err
 	case result.IsMarked() && !f.profile.SkippedCallsKeepMarks && f.skips(args):
-		// Early cty dropped the marks when it answered for a function.
+		// Early cty dropped the marks when it skipped the call and returned an unknown itself.
 		result = unmarked(result)
 	case f.own && f.profile.OwnFunctionsMarkUnknowns && !result.IsKnown() && f.skips(args):
 		result = result.WithSameMarks(f.markSources(args)...)

@@ -51,7 +51,7 @@ func addSize(v cty.Value, size *int) {
 			*size += MaxSize
 		}
 	case ty.IsSetType():
-		// To iterate over a set is to sort it.
+		// Iterating over a set sorts it, which is slow, so estimate the size from the element type.
 		each := 1
 		addTypeSize(ty.ElementType(), &each)
 		*size += v.LengthInt() * each
@@ -100,7 +100,7 @@ func limited(limit float64, estimate func(args []cty.Value) float64) func([]cty.
 	}
 }
 
-// shallow refuses a document on which its decoder would overflow the stack.
+// shallow refuses a JSON or YAML document that is nested so deeply that its decoder would overflow the stack.
 func shallow(args []cty.Value) (cty.Value, error) {
 	if text := textOf(args[0]); config.FarTooDeep(text) || strings.Contains(text, strings.Repeat("- ", 2*config.MaxNesting)) {
 		return cty.NilVal, ErrTooLarge

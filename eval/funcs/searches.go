@@ -64,7 +64,7 @@ func coalesce(args []cty.Value, ty cty.Type) (cty.Value, error) {
 	return cty.NilVal, errors.New("no non-null, non-empty-string arguments")
 }
 
-// containsString answers for a plain string among plain strings.
+// containsString is a fast path for contains, where the value and all elements are known, unmarked strings.
 func (l *Library) containsString(args []cty.Value) (cty.Value, error) {
 	list, wanted := args[0], args[1]
 	if wanted.IsNull() && !l.profile.ContainsNull && !untyped(list) {
@@ -85,7 +85,7 @@ func (l *Library) containsString(args []cty.Value) (cty.Value, error) {
 	return cty.BoolVal(found), nil
 }
 
-// element answers for a known sequence and index without walking the sequence.
+// element is a fast path for a known list or tuple and a known index, which avoids cty's walk over all elements.
 func (l *Library) element(args []cty.Value) (cty.Value, error) {
 	list := args[0]
 	i, ok := wholeNumber(args[1])
@@ -138,7 +138,7 @@ func lookupType(args []cty.Value) (cty.Type, error) {
 	return cty.NilType, function.NewArgErrorf(0, "the given object has no attribute %q", textOf(args[1]))
 }
 
-// lookup needs only the element that is asked for, unlike cty's.
+// lookup needs only the requested element to be known, while cty's version needs the whole map.
 func lookup(args []cty.Value, ty cty.Type) (cty.Value, error) {
 	mapping, key := unmarked(args[0]), unmarked(args[1])
 	var found cty.Value

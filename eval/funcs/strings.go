@@ -38,8 +38,8 @@ func (l *Library) addStrings(t table) {
 	t["startswith"] = define(returning(cty.Bool, params(subject, text("prefix")), startsWith))
 }
 
-// formatting guards format and formatlist, and gives the untyped unknown that
-// early releases make of an untyped argument.
+// formatting adds the size limit to format or formatlist, and gives the untyped unknown that
+// early releases return for an untyped argument.
 func (l *Library) formatting(f *Function, length func([]cty.Value) float64) *Function {
 	limit := limited(MaxText, length)
 	return f.with(func(args []cty.Value) (cty.Value, error) {

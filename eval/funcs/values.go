@@ -20,7 +20,7 @@ func unmarked(v cty.Value) cty.Value {
 // plain reports whether v is known, not null and has no mark of its own.
 func plain(v cty.Value) bool { return settled(v) && !v.IsMarked() }
 
-// wholeNumber returns the number that v holds, if it is a settled one that fits an int.
+// wholeNumber returns the number that v holds, if it is known, not null, and a whole number that fits an int.
 func wholeNumber(v cty.Value) (int, bool) {
 	if !settled(v) {
 		return 0, false

@@ -14,7 +14,7 @@ import (
 	"planx/planread/datafile"
 )
 
-// decodeYAML does what a release does otherwise than the decoder that planx is built with, which is the newest.
+// decodeYAML applies the size limits, and emulates releases whose yamldecode differs from the newest, which planx is built with.
 func (l *Library) decodeYAML(args []cty.Value) (cty.Value, error) {
 	source := textOf(args[0])
 	if _, err := shallow(args); err != nil {

@@ -20,14 +20,14 @@ var recorded embed.FS
 type Type struct {
 	// Unknown lists the attributes that waited for apply whatever the arguments were.
 	Unknown []string `json:"unknown,omitempty"`
-	// Defaults holds those that always had the same value, as JSON.
+	// Defaults holds the attributes that always had the same value, with that value as JSON.
 	Defaults map[string]json.RawMessage `json:"defaults,omitempty"`
-	// Known holds those that the provider can work out, from its own configuration or from arguments.
-	// Each has the arguments that make it unknown if they are.
+	// Known holds the attributes that the provider can compute while planning, from its own configuration or from arguments.
+	// Each maps to the arguments that must be known for that.
 	Known map[string][]string `json:"known,omitempty"`
-	// Sets holds those that have one object for each text in some arguments.
+	// Sets holds the attributes that are sets with one object for each string in certain arguments.
 	Sets map[string]Set `json:"sets,omitempty"`
-	// Untried lists the arguments for which the provider refused every sample. With one of them it may know more.
+	// Untried lists the arguments for which the provider refused every sample. If one is set, it may know more than is recorded.
 	Untried []string `json:"untried,omitempty"`
 }
 
@@ -37,7 +37,7 @@ type Set struct {
 	From []string `json:"from"`
 	// When holds the values that other arguments must have. With any other, the whole set waits for apply.
 	When map[string]string `json:"when,omitempty"`
-	// Repeats is the attribute of an object that has its text. The others, all strings, are Unknown.
+	// Repeats names the attribute of each object that holds its string. Unknown names the others, all unknown strings.
 	Repeats string   `json:"repeats"`
 	Unknown []string `json:"unknown"`
 }

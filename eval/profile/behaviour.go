@@ -24,10 +24,10 @@ type Behaviour struct {
 	ConditionalsMergeMarks bool
 	// OperatorsKeepMarks: an operator on a marked unknown gives a marked unknown.
 	OperatorsKeepMarks bool
-	// SkippedCallsKeepMarks: a call that is unknown because an argument is
-	// has the marks of its arguments.
+	// SkippedCallsKeepMarks: a call that is skipped because an argument is unknown
+	// gives an unknown with the marks of its arguments.
 	SkippedCallsKeepMarks bool
-	// OwnFunctionsMarkUnknowns: so do lookup, base64decode, the conversions and the
+	// OwnFunctionsMarkUnknowns: SkippedCallsKeepMarks also holds for lookup, base64decode, the conversions and the
 	// file functions, which handle marks themselves.
 	OwnFunctionsMarkUnknowns bool
 	// NullComparisonsAreShallow: comparing with null ignores the marks inside a value.
@@ -84,13 +84,13 @@ type Behaviour struct {
 	ProviderFunctions bool
 	// ProviderFunctionAliases: provider::name::alias::function calls exist.
 	ProviderFunctionAliases bool
-	// ProviderFunctionsInDynamic: they work in a dynamic block's for_each.
+	// ProviderFunctionsInDynamic: provider functions work in a dynamic block's for_each.
 	ProviderFunctionsInDynamic bool
-	// ProviderFunctionsInParentheses: they work inside parentheses.
+	// ProviderFunctionsInParentheses: provider functions work inside parentheses.
 	ProviderFunctionsInParentheses bool
-	// ProviderFunctionsInImportID: they work in the id of an import.
+	// ProviderFunctionsInImportID: provider functions work in the id of an import.
 	ProviderFunctionsInImportID bool
-	// ProviderFunctionsInTemplates: they work inside templatefile and templatestring.
+	// ProviderFunctionsInTemplates: provider functions work inside templatefile and templatestring.
 	ProviderFunctionsInTemplates bool
 	// ProviderFunctionsSkipUnknowns: a partly unknown argument skips the call,
 	// unless the parameter accepts unknowns.
@@ -103,7 +103,7 @@ type Behaviour struct {
 	TryCatchesUndeclaredProviders bool
 	// BuiltinProviderFunctions: the built-in provider has functions.
 	BuiltinProviderFunctions bool
-	// BuiltinProviderSkipsUnknowns: they are unknown, not errors, on partly
+	// BuiltinProviderSkipsUnknowns: the built-in provider's functions give unknowns, not errors, on partly
 	// unknown arguments.
 	BuiltinProviderSkipsUnknowns bool
 	// BuiltinProviderEncodesMaps: encode_tfvars takes a map as well as an object.
@@ -128,7 +128,7 @@ type Behaviour struct {
 	GlobAlternativesSpanDirectories bool
 	// IsSensitiveWaits: issensitive of an unknown that is not sensitive is unknown.
 	IsSensitiveWaits bool
-	// IsSensitiveWaitsWhenMarked: so is issensitive of a sensitive unknown.
+	// IsSensitiveWaitsWhenMarked: issensitive of a sensitive unknown is unknown too.
 	IsSensitiveWaitsWhenMarked bool
 	// LenientNonsensitive: nonsensitive takes a value that is not sensitive.
 	LenientNonsensitive bool
@@ -139,7 +139,7 @@ type Behaviour struct {
 	MergeTakesNullObjects bool
 	// NegativeElement: element counts a negative index from the end.
 	NegativeElement bool
-	// NegativeElementOfTuple: it does so in a tuple as well as in a list.
+	// NegativeElementOfTuple: element takes a negative index in a tuple as well as in a list.
 	NegativeElementOfTuple bool
 	// NetworkNumbersAreChecked: cidrhost refuses every number that is too large,
 	// rather than looking at its low 64 bits, and cidrsubnet a negative one.

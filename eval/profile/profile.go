@@ -122,7 +122,7 @@ func (p *Profile) String() string { return p.Product.String() + " " + p.Version 
 // Command is the program that the user runs: the engine's own, or the one named by [Profile.RunBy].
 func (p *Profile) Command() string { return cmp.Or(p.wrapper, p.Product.Command()) }
 
-// RunBy returns the same release as a wrapper such as Terragrunt runs it. Only the commands that planx advises differ.
+// RunBy returns a copy of p for an engine that is run through a wrapper such as Terragrunt. Only Command differs.
 func (p *Profile) RunBy(wrapper string) *Profile {
 	wrapped := *p
 	wrapped.wrapper = wrapper

@@ -65,7 +65,7 @@ type span struct {
 	end release
 }
 
-// since takes minor and patch numbers of major version 1, in pairs.
+// since makes a span from pairs of minor and patch numbers: since(10, 7, 11, 0) starts at 1.10.7 and at 1.11.0.
 func since(numbers ...int) span {
 	var s span
 	for pair := range slices.Chunk(numbers, 2) {

@@ -19,7 +19,7 @@ const (
 )
 
 // A worker is one provider. It makes one request at a time, so that a crash
-// is laid to the right one, and starts the process again after a failure.
+// is blamed on the right request, and starts the process again after a failure.
 type worker struct {
 	pool   *Pool
 	source string
@@ -81,7 +81,7 @@ func within(ctx context.Context, timeout time.Duration, job func(context.Context
 	return err
 }
 
-// interrupted looks at the clock too, because the provider shares the deadline and may notice it first.
+// interrupted reports whether ctx is done or past its deadline. The provider shares the deadline and may notice it first.
 func interrupted(ctx context.Context) bool {
 	deadline, ok := ctx.Deadline()
 	return ctx.Err() != nil || ok && !time.Now().Before(deadline)
@@ -157,7 +157,7 @@ func (w *worker) signature(ctx context.Context, name string) (s plugin.Signature
 	return s, found, err
 }
 
-// call remembers every outcome but an interrupted one: provider functions must be pure.
+// call calls a function. Provider functions must be pure, so it caches every outcome except an interrupted one.
 func (w *worker) call(ctx context.Context, s plugin.Signature, request plugin.Request) (plugin.Answer, error) {
 	var o outcome
 	err := w.inTurn(ctx, func(ctx context.Context) error {

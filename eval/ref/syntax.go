@@ -25,7 +25,7 @@ func Unwrap(e hclsyntax.Expression) hclsyntax.Expression {
 // Traversal spells out an expression that selects from a reference, such as a.b[each.key].c, with the keys that
 // keyOf gives for its index expressions. It is nil for any other expression.
 //
-// It stops at a splat, and at a key that is unknown, null or marked. It is then not whole.
+// It stops at a splat, and at a key that is unknown, null or marked. whole is then false.
 func Traversal(e hclsyntax.Expression, keyOf func(hclsyntax.Expression) cty.Value) (t hcl.Traversal, whole bool) {
 	switch e := Unwrap(e).(type) {
 	case *hclsyntax.ScopeTraversalExpr:

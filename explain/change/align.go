@@ -10,7 +10,7 @@ import (
 	"planx/internal/ctyval"
 )
 
-// mostComparisons bounds the search for the old element that each new one grew from.
+// mostComparisons limits removed elements times added elements. Above it, joinAlike is skipped.
 const mostComparisons = 40_000
 
 // elements compares two sequences.
@@ -81,7 +81,7 @@ func (a *alignment) joinAlike(removals, additions []int) {
 	}
 }
 
-// joinInPlace joins what is removed and added at one index, unless that is one plain value swapped for another.
+// joinInPlace pairs a removal with an addition at the same index, unless one plain value is just swapped for another.
 func (a *alignment) joinInPlace(removals, additions []int) {
 	removalAt := map[int]int{}
 	for _, removal := range removals {
@@ -96,7 +96,7 @@ func (a *alignment) joinInPlace(removals, additions []int) {
 	}
 }
 
-// hasParts reports whether two values are worth comparing inside. An unknown may yet be.
+// hasParts reports whether two values are worth comparing part by part. An unknown after counts, since it may have parts.
 func hasParts(before, after cty.Value) bool {
 	switch sharedShape(before, after) {
 	case Object, List:

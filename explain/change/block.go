@@ -14,10 +14,10 @@ import (
 	"planx/planread/rawjson"
 )
 
-// fewestAlike is the smallest number of instances that is worth a fold.
+// fewestAlike is the smallest number of instances with the same kind of change that are folded into one row.
 const fewestAlike = 3
 
-// blocks returns a node for each resource block. A block with one object and no key is that object.
+// blocks returns a node for each resource block. A block with one object and no key is shown as that object's node.
 func (m *module) blocks() []*Node {
 	type identity struct{ address, deposed string }
 	in := m.node.Module
@@ -84,7 +84,8 @@ func likenessOf(c *plan.Change) likeness {
 	}
 }
 
-// foldAlike gives each large group of like instances one row. When all are alike, their block is that row.
+// foldAlike folds each large group of instances that change alike into one row.
+// If all change alike it folds nothing, since the block's own row already stands for them.
 func foldAlike(instances []*Node) []*Node {
 	groups := map[likeness][]*Node{}
 	kinds := make([]likeness, len(instances))

@@ -8,8 +8,8 @@ import (
 // contextLines is how many unchanged lines stay on each side of a changed one.
 const contextLines = 2
 
-// Shown returns the children to print. Without context, the unchanged ones give way to Elided entries,
-// whose own Children are what they hide; an object's id and name, and the lines around a change, stay.
+// Shown returns the children to print. Unless context is set, unchanged children are replaced by Elided entries that hold
+// them as Children. An object's id and name, and the lines around a changed line, are always shown.
 func (e *Entry) Shown(context bool) []*Entry {
 	if context || e.Op == Same {
 		return e.Children

@@ -66,7 +66,7 @@ func (e *Entry) Value() cty.Value {
 type DiffOptions struct {
 	// HoldsSecret keeps a string whole: the lines or fields of a secret would no longer be recognised.
 	HoldsSecret func(string) bool
-	// Known returns all that is known of the unknown at a path, such as its type and prefix.
+	// Known returns the unknown value at a path with its refinements, such as its type and string prefix.
 	// A result that is not an unknown is ignored.
 	Known func(cty.Path) cty.Value
 }
@@ -109,7 +109,7 @@ func (e *Entry) force(path cty.Path) {
 
 type differ struct {
 	DiffOptions
-	inDocument bool // the values are parts of what a string encodes, which no path reaches
+	inDocument bool // the values come from a JSON or YAML string, so paths stop at that string
 }
 
 // absent reports whether one side lacks the attribute, key or element altogether.
@@ -175,7 +175,7 @@ func (d differ) refined(path cty.Path, unknown cty.Value) cty.Value {
 	return unknown
 }
 
-// adopt gives an entry its parts. If none of them changes, only a type did, which a plan does not show.
+// adopt sets e's shape and children. If no child changes, only the type did, which a plan does not show, so e becomes Same.
 func (e *Entry) adopt(shape Shape, children []*Entry) {
 	if len(children) == 0 {
 		return
@@ -219,7 +219,7 @@ func (d differ) members(path cty.Path, before, after cty.Value) []*Entry {
 	bothSet := !unset(before) && !unset(after)
 	var entries []*Entry
 	for _, name := range slices.Compact(names) {
-		// The engines write every unset attribute as null. A null counts only where a key comes or goes.
+		// The engines write every unset attribute as null, so a null is shown only if its key is added or removed.
 		onlyNull := unset(was[name]) && unset(is[name])
 		keyComesOrGoes := bothSet && absent(was[name]) != absent(is[name])
 		if onlyNull && !keyComesOrGoes && !d.inDocument {

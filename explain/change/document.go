@@ -30,7 +30,7 @@ func (d differ) lookInside(e *Entry) {
 		return
 	}
 	e.Shape, e.Children = Text, compareLines(e, before, after)
-	// YAML that is new or goes reads best as it was written.
+	// YAML that is wholly added or removed reads best as lines, as it was written.
 	if e.Op != Changed || max(len(before), len(after)) > maxYAMLBytes {
 		return
 	}
@@ -42,7 +42,7 @@ func (d differ) lookInside(e *Entry) {
 func isOneLine(text string) bool { return !strings.Contains(strings.TrimSuffix(text, "\n"), "\n") }
 
 // isLostInDecoding reports whether a line changes and has a comment, or a value such as 1.10, 0644 or yes,
-// which YAML decodes to something that reads otherwise.
+// which would look different after YAML decoding.
 func isLostInDecoding(line *Entry) bool {
 	if line.Op == Same {
 		return false
@@ -63,7 +63,7 @@ func isRespelled(word string) bool {
 	return spelled.AsString() != word
 }
 
-// decode makes the entry a comparison of what two strings encode. It is false unless each is a document of that format.
+// decode turns e into a diff of the documents that its strings encode. It returns false unless each is an object or a list.
 func (d differ) decode(e *Entry, format string, decode func(string) cty.Value) bool {
 	var sides [2]cty.Value
 	for i, v := range []cty.Value{e.Before, e.After} {

@@ -42,7 +42,7 @@ func ParseFilter(text string) (Filter, error) {
 	return f, nil
 }
 
-// FilterWords returns the words that would keep something of a plan, for completion.
+// FilterWords returns the filter words that apply to p, for completion.
 func FilterWords(p *plan.Plan) []string {
 	var counts Counts
 	types := map[string]bool{}

@@ -22,8 +22,8 @@ func ChangedPaths(c *plan.Change) []cty.Path {
 	return appendChanged(nil, nil, c.Before, c.After)
 }
 
-// appendChanged is [ChangedKeys] on the plan's text. It decodes only the values that are spelled differently,
-// since a listing asks this of every update.
+// appendChanged is [ChangedKeys] on raw JSON. It decodes only the values whose bytes differ,
+// since a listing calls it for every update.
 func appendChanged(paths []cty.Path, path cty.Path, before, after plan.Value) []cty.Path {
 	if bytes.Equal(before.Data, after.Data) && !after.MayBeUnknown() {
 		return paths
@@ -62,7 +62,7 @@ func isOpenObject(v plan.Value) bool {
 	return rawjson.NewReader(v.Data).Peek() == rawjson.Object && string(v.Unknown) != "true" && string(v.Sensitive) != "true"
 }
 
-// entriesOf splits an object with its masks. An unknown entry is only in the mask.
+// entriesOf splits a JSON object into entries, each with its unknown and sensitive masks. Unknown entries are only in the mask.
 func entriesOf(object plan.Value) map[string]plan.Value {
 	data := members(object.Data)
 	var unknown, sensitive map[string]plan.Raw
@@ -109,7 +109,7 @@ func ChangedKeys(before, after cty.Value, within cty.Path) []cty.Path {
 	return paths
 }
 
-// upToSequence ends a path at the first sequence on it that has several elements.
+// upToSequence cuts path before its first index that is either into a sequence of several elements or the last step.
 func upToSequence(v cty.Value, path cty.Path) cty.Path {
 	for n, step := range path {
 		_, isPosition := step.(cty.IndexStep)

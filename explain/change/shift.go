@@ -12,13 +12,13 @@ import (
 	"planx/planread/plan"
 )
 
-// farthestShift is the most elements that can come or go before an instance, for its shift to be noticed.
+// farthestShift is the largest shift of count indexes that is detected.
 const farthestShift = 16
 
 // Shift says that an instance takes over the values of a neighbour, because an earlier element
 // left or joined the list behind a count.
 type Shift struct {
-	// From is the neighbour's index: in the instance's own count or, if Call is set, in that of this module call around it.
+	// From is the neighbour's index: in the resource's own count or, if Call is set, in the count of that enclosing module call.
 	From addr.Key
 	Call string
 	// Inserted is false where the earlier element was removed.
@@ -63,15 +63,15 @@ func followsFromArguments(c *plan.Change) bool {
 	return c.Action == plan.Update || c.Action.Replaces() && c.Reason == plan.BecauseCannotUpdate
 }
 
-// count is the count of a block or of a module call, seen from one instance that it makes.
+// count is the count argument of a resource or of a module call, as it applies to one instance.
 type count struct {
 	call   string // empty for the instance's own block
 	index  int
 	length int                    // after the apply
-	at     func(int) *plan.Change // the change to the like instance under another index, or nil
+	at     func(int) *plan.Change // the change to the same resource under another index, or nil
 }
 
-// countsAround lists the counts that make an instance, its own first.
+// countsAround lists the counts in c's address: the resource's own first, then those of the module calls around it.
 func countsAround(p *plan.Plan, c *plan.Change) []count {
 	var counts []count
 	if index, counted := c.Key.Int(); counted {
@@ -137,7 +137,7 @@ func (n count) shift(c *plan.Change) (Shift, bool) {
 	return Shift{}, false
 }
 
-// newlyKnown lists where a change gives an object other known values. Of a replacement, only what forces it counts:
+// newlyKnown lists the paths that c changes to a known value. For a replacement, only the paths that force it count:
 // its other attributes are planned anew, whether or not the sources set them.
 func newlyKnown(c *plan.Change, before, after cty.Value) []cty.Path {
 	forcing := c.ReplacePaths()

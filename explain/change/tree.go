@@ -161,8 +161,8 @@ func (t *Tree) Find(target addr.Target) *Node {
 	return nil
 }
 
-// FindOther is for an address that [Tree.Find] does not know. It returns the object that has moved from there,
-// or the entry of the drift or of the checks that has it, or nil.
+// FindOther is for an address that [Tree.Find] does not know. It returns the object that has moved from that address,
+// or the drift entry or check with that address, or nil.
 func (t *Tree) FindOther(address string) *Node {
 	for n := range t.Walk {
 		if n.Address == address || n.Change != nil && n.Change.PreviousAddress == address {

@@ -132,7 +132,7 @@ func Reason(c *plan.Change) string {
 	return ListedPaths(Narrowed(before, after, forcing)) + " cannot be updated in place"
 }
 
-// Narrowed is [ChangedKeys] for several paths. One at which the objects do not differ stays as it is.
+// Narrowed is [ChangedKeys] for several paths. A path at which the objects do not differ is kept as it is.
 func Narrowed(before, after cty.Value, paths []cty.Path) []cty.Path {
 	var narrowed []cty.Path
 	for _, path := range paths {
@@ -145,7 +145,7 @@ func Narrowed(before, after cty.Value, paths []cty.Path) []cty.Path {
 	return narrowed
 }
 
-// ListedPaths names some paths in a sentence. It leaves out a block that is listed only for an argument in it.
+// ListedPaths lists paths in a sentence. It omits duplicates, and any path that is a prefix of another.
 func ListedPaths(paths []cty.Path) string {
 	leftOut := map[string]bool{}
 	for _, path := range paths {

@@ -17,11 +17,12 @@ type providerCall struct {
 	eval.ProviderFunctionName
 	// caught says that a try or a can around it would swallow its error.
 	caught bool
-	// guarded says that it stands in an arm or in the body of a for expression, which validation may not reach.
+	// guarded says that it is in a branch of a conditional or the body of a for expression, which validation may not reach.
 	guarded bool
 }
 
-// providerCalls lists the calls in an expression. Given a way to evaluate, it leaves out those that are known not to be reached.
+// providerCalls lists the calls of provider functions in expr. If value is not nil, it evaluates conditions and
+// collections with it, to leave out the calls that are known not to be reached.
 func providerCalls(expr hclsyntax.Expression, value func(hclsyntax.Expression) cty.Value) (calls []providerCall) {
 	var caught, guarded, untaken []hcl.Range
 	within := func(ranges []hcl.Range, node hclsyntax.Node) bool {
@@ -45,7 +46,7 @@ func providerCalls(expr hclsyntax.Expression, value func(hclsyntax.Expression) c
 			if len(node.CollExpr.Variables()) > 0 {
 				guarded = append(guarded, body)
 			}
-			// The filter is tried once even on no elements.
+			// HCL evaluates the if clause once even for an empty collection, so only the key and value are skipped.
 			if isEmptyCollection(value(node.CollExpr)) {
 				body.End = node.ValExpr.Range().End
 				untaken = append(untaken, body)

@@ -14,7 +14,7 @@ type Check struct {
 type category int
 
 const (
-	// advice is about what fails nothing.
+	// advice checks find likely mistakes that do not make a plan fail.
 	advice category = iota
 	// planFailures are what stopped a plan, or may have. An overview of a plan shows them too.
 	planFailures

@@ -47,7 +47,7 @@ func (f *Finding) confirmedBy(d *planlog.Diagnostic) {
 	f.Logged, f.Severity, f.tentative, f.guess = d, Error, false, ""
 }
 
-// isAbout reports whether a logged error that points at a finding may be about its instance.
+// isAbout reports whether d, a logged error already known to point at f, may be about the same instance as f.
 func (p *pass) isAbout(d *planlog.Diagnostic, f *Finding) bool {
 	return f.evaluated == nil || f.early || f.inAllInstances || p.agrees(d, f.Scope)
 }
@@ -120,7 +120,7 @@ func namedVariable(d *planlog.Diagnostic) string {
 
 func isAboutApply(d *planlog.Diagnostic) bool { return strings.Contains(d.Detail, "apply") }
 
-// agrees reports whether the address and the values in a logged error are those of a scope, as far as planx can tell.
+// agrees reports whether the address and the values that d logs match those in scope s, as far as planx can tell.
 func (p *pass) agrees(d *planlog.Diagnostic, s eval.Scope) bool {
 	if s.Module == nil {
 		return true

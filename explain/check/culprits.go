@@ -16,7 +16,7 @@ const (
 	mostCauses = 3
 )
 
-// diagnoseErrors gives the errors that planx met in expressions their diagnoses.
+// diagnoseErrors attaches a diagnosis to the findings that come from evaluating an expression.
 func diagnoseErrors(p *pass, findings []*Finding) {
 	atRange := map[hcl.Range][]*diagnose.Diagnosis{}
 	diagnoses := map[*Finding]*diagnose.Diagnosis{}
@@ -58,7 +58,7 @@ func (f *Finding) explainedBy(d *diagnose.Diagnosis) *Finding {
 	return f
 }
 
-// blameOwnRanges makes an error in the sources its own culprit, where it leads nowhere else.
+// blameOwnRanges makes the range of an invalid-configuration finding its culprit, if it has no diagnosis or trail.
 func blameOwnRanges(findings []*Finding) {
 	for _, f := range findings {
 		leadsNowhere := len(f.Explanation.Culprits)+len(f.Explanation.Lines) == 0
@@ -68,7 +68,7 @@ func blameOwnRanges(findings []*Finding) {
 	}
 }
 
-// foldCauses makes one cause of the errors at one range, where they have too many or were not all diagnosed.
+// foldCauses merges the errors at one range into one cause, if they have too many causes or were not all diagnosed.
 func foldCauses(findings []*Finding) {
 	atRange := map[hcl.Range][]*Finding{}
 	for _, f := range findings {

@@ -11,8 +11,8 @@ import (
 	"planx/planread/addr"
 )
 
-// doubts tells an error that is certain from one that rests on a guess about a provider. It evaluates the failing
-// declaration again with every guess made unknown: an error that is still there is there whatever the provider does.
+// doubts distinguishes certain errors from those that rest on a guess about a provider. It evaluates the failing
+// declaration again with every guessed value unknown: an error that remains does not depend on the provider.
 type doubts struct {
 	p *pass
 	// cautious is made at first need, as most runs find no error.
@@ -45,7 +45,7 @@ func newDoubts(p *pass) *doubts {
 	return &doubts{p: p, certain: map[declaration]map[failingRange]bool{}}
 }
 
-// weigh notes on a new finding the guess that it rests on, if there is one.
+// weigh sets f.guess and f.tentative if the error of f depends on a guess about what a provider plans.
 func (d *doubts) weigh(f *Finding) {
 	e := *f.evaluated
 	if d.borneOutByPlan(e) || d.holdsWithoutGuesses(e) {
@@ -62,7 +62,7 @@ func (d *doubts) weigh(f *Finding) {
 	})
 }
 
-// borneOutByPlan reports whether a failed plan lacks just this instance of a resource that it reached.
+// borneOutByPlan reports whether the plan confirms e: it failed, and has other instances of this managed resource.
 func (d *doubts) borneOutByPlan(e diagnose.Error) bool {
 	return d.p.planFailed() && d.p.reached(e.Node) && e.Node.Resource.Mode == addr.Managed
 }

@@ -13,14 +13,15 @@ import (
 	"planx/planread/config"
 )
 
-// blameSensitiveForEach completes the new finding for the for_each of a dynamic block, if the engine refuses that for its mark.
+// blameSensitiveForEach turns f, an error in the for_each of a dynamic block, into a SensitiveInstances finding
+// if the for_each is sensitive and this release forbids that.
 func (p *pass) blameSensitiveForEach(f *Finding) {
 	profile := p.q.Profile
 	if profile.DynamicOverSensitive {
 		return
 	}
 	forEach := dynamicBlockAt(f.node, f.Range).Dynamic.ForEach
-	// Only validation, to which a variable is unknown, gives the result the mark of the condition.
+	// During validation variables are unknown, and then a sensitive condition makes the whole conditional sensitive.
 	suspects := []hclsyntax.Expression{forEach}
 	if choice, ok := forEach.(*hclsyntax.ConditionalExpr); ok {
 		suspects = append(suspects, choice.Condition)
@@ -43,7 +44,7 @@ func (p *pass) blameSensitiveForEach(f *Finding) {
 	}
 }
 
-// dynamicBlocks lists those of a resource or a provider, at any depth.
+// dynamicBlocks lists the dynamic blocks of a resource or a provider, at any depth.
 func dynamicBlocks(n depend.Node) (found []*config.Block) {
 	var visit func(*config.Body)
 	visit = func(body *config.Body) {
@@ -64,7 +65,7 @@ func dynamicBlocks(n depend.Node) (found []*config.Block) {
 	return found
 }
 
-// dynamicBlockAt gives the dynamic block whose for_each is just the range, or nil.
+// dynamicBlockAt returns the dynamic block of n whose for_each has exactly the range at, or nil.
 func dynamicBlockAt(n depend.Node, at hcl.Range) *config.Block {
 	for _, block := range dynamicBlocks(n) {
 		if block.Dynamic.ForEach.Range() == at {
@@ -74,7 +75,7 @@ func dynamicBlockAt(n depend.Node, at hcl.Range) *config.Block {
 	return nil
 }
 
-// dynamicArgumentAt names the for_each of that block, or gives "".
+// dynamicArgumentAt returns "dynamic.NAME.for_each" if at is the range of such an argument of n, or else "".
 func dynamicArgumentAt(n depend.Node, at hcl.Range) string {
 	if block := dynamicBlockAt(n, at); block != nil {
 		return dynamicArgument(block)

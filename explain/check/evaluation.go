@@ -13,7 +13,7 @@ import (
 	"planx/planread/config"
 )
 
-// evaluationErrors evaluates all that the plan does not vouch for. It gives a finding for each instance and iteration that fails.
+// evaluationErrors evaluates whatever the plan does not prove to work, and reports each instance and iteration that fails.
 func evaluationErrors(p *pass) (found []*Finding) {
 	// The engine evaluates nothing in sources that do not load, or have a cycle or an undeclared name.
 	malformed := p.q.Config.IsBroken() || p.found(func(f *Finding) bool { return f.Kind == InvalidConfiguration && f.node.Module != nil })
@@ -178,7 +178,7 @@ func addressIn(s eval.Scope, n depend.Node) string {
 	return s.Module.Qualify(n.LocalName())
 }
 
-// failedAssertions warns of the check blocks that fail, as the engine does.
+// failedAssertions warns of the check blocks that fail. The engine also treats those as warnings.
 func failedAssertions(p *pass) (found []*Finding) {
 	if p.edits != nil {
 		return nil

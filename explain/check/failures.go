@@ -2,11 +2,11 @@ package check
 
 import "planx/eval/depend"
 
-// failures tells which declarations have an error, and which wait for those.
+// failures records which declarations have an error, and which depend on those.
 type failures struct {
 	// of holds the errors of each declaration.
 	of map[depend.Node][]*Finding
-	// above lists the declarations with an error that a node waits for, in the order of their findings.
+	// above holds, for each node, the failed declarations that it depends on, in the order of their findings.
 	above map[depend.Node][]depend.Node
 }
 
@@ -26,5 +26,5 @@ func failuresAmong(graph *depend.Graph, findings []*Finding) failures {
 	return all
 }
 
-// failsOrWaits reports whether a node has an error, or waits for one.
+// failsOrWaits reports whether n has an error, or depends on a declaration that has one.
 func (all failures) failsOrWaits(n depend.Node) bool { return len(all.of[n])+len(all.above[n]) > 0 }

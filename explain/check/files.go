@@ -7,8 +7,8 @@ import (
 	"planx/explain/diagnose"
 )
 
-// absentFiles finds the files that an expression reads and that are not there. One may be built just before the plan,
-// so it is certain to be an error only where a file beside it has almost its name.
+// absentFiles finds the files that an expression reads but that do not exist. A file may be generated just before the plan,
+// so the error is certain only if a file in the same directory has almost the same name.
 func absentFiles(p *pass) (found []*Finding) {
 	if p.provenToPlan() || p.q.Config.IsBroken() {
 		return nil

@@ -40,7 +40,7 @@ type Cause struct {
 	Findings []*Finding
 	// Upgrade is a sentence, set where a later release of the engine alone would do.
 	Upgrade string
-	// TwoStep lists shell commands, the shortest first. After any one of them, a plain plan gets past this cause.
+	// TwoStep lists shell commands, the shortest first. After running any one of them, a plain plan no longer fails here.
 	TwoStep []string
 }
 
@@ -56,11 +56,11 @@ type Finding struct {
 	Message string
 	// Detail is whole sentences, or empty.
 	Detail string
-	// Caveat is the end of Detail that says why this is only a warning, where it is that of an error.
+	// Caveat is set if an error was downgraded to a warning. It is the last part of Detail, which says why.
 	Caveat string
 	// Range has no file name where no source is known.
 	Range hcl.Range
-	// Behind lists the addresses of the findings that hide this one from the engine.
+	// Behind lists the addresses of the errors that stop the engine before it reaches this finding.
 	Behind []string
 	// Explanation is never nil. It has no lines where there is no unknown or mark to follow.
 	Explanation *trace.Explanation
@@ -80,9 +80,9 @@ type Finding struct {
 	cause string
 	// early says that the engine meets it while validating, and so never starts to plan.
 	early bool
-	// inAllInstances says that it stands for all instances of its block, which fail alike. Scope is that of the first.
+	// inAllInstances says that all instances of the block fail alike, and share this finding. Scope is that of the first.
 	inAllInstances bool
-	// tentative says that it rests on so wild a guess that it is reported only if the engine's log or plan bears it out.
+	// tentative says that it rests on a weak guess, so it is reported only if the engine's log or plan confirms it.
 	tentative bool
 	// guess is a sentence that names the guess on which it rests, if there is one.
 	guess string
@@ -99,7 +99,7 @@ type Severity string
 const (
 	// Error means that the engine refuses this.
 	Error Severity = "error"
-	// Warning means that it may, or will on a rebuild, or that the plan does needless harm.
+	// Warning means that the engine may refuse this, or will with an empty state, or that the plan does needless harm.
 	Warning Severity = "warning"
 )
 
@@ -109,7 +109,7 @@ type Accepted struct {
 	Reason string
 }
 
-// Undecided is a block whose count, for_each or enabled hangs on a value that is not available to planx.
+// Undecided is a block whose count, for_each or enabled depends on a value that is unavailable to planx.
 type Undecided struct {
 	Address, Argument string
 	// Unavailable is the first such value. Its Name and Note say which and why.
@@ -124,7 +124,7 @@ type Input struct {
 	Needs []Need
 }
 
-// Need is one part of an input that decides instances.
+// Need is a part of a root variable that some count, for_each or enabled depends on.
 type Need struct {
 	// Address is the variable with a path, such as var.rules[*].port.
 	Address string
@@ -143,7 +143,7 @@ func (r *Report) Findings() []*Finding {
 	return all
 }
 
-// Unchecked lists the undecided blocks that an unknown may yet block.
+// Unchecked lists the undecided blocks whose count, for_each or enabled may turn out to be unknown to the engine too.
 func (r *Report) Unchecked() []Undecided {
 	return slices.DeleteFunc(slices.Clone(r.Undecided), func(u Undecided) bool { return u.EngineKnows })
 }
@@ -180,7 +180,7 @@ func (f *Finding) Declaration() string {
 
 func (f *Finding) isError() bool { return f.Severity == Error }
 
-// doubt makes a warning of an error.
+// doubt downgrades f from an error to a warning, and adds the reason to its Detail.
 func (f *Finding) doubt(reason string) {
 	f.Severity, f.Caveat, f.Detail = Warning, reason, strings.TrimSpace(f.Detail+" "+reason)
 }

@@ -13,7 +13,7 @@ import (
 	"planx/explain/trace"
 )
 
-// providerFunctions finds the calls that stand where the engine does not offer them.
+// providerFunctions finds calls of provider functions in places where the engine does not offer them.
 func providerFunctions(p *pass) (found []*Finding) {
 	profile := p.q.Profile
 	if !profile.ProviderFunctions || p.provenToPlan() {
@@ -77,7 +77,7 @@ func standingAlone(n depend.Node) map[string]hclsyntax.Expression {
 	return alone
 }
 
-// anyScope gives a scope for a node even where it has no instances. It has no module where its module has none.
+// anyScope returns a scope for n even if n has no instances. It returns the zero Scope if n's module has none.
 func (p *pass) anyScope(n depend.Node) eval.Scope {
 	if scopes := p.scopesOf(n); len(scopes) > 0 {
 		return scopes[0]
@@ -108,7 +108,8 @@ func (p *pass) scopeFinding(n depend.Node, s eval.Scope, argument string, expr h
 	return f
 }
 
-// outOfScope reports the calls in an expression that the engine reaches, once for each block that has them.
+// outOfScope reports the provider functions that expr calls, once for each module instance in which a call is reached.
+// behaviour points at the field of the profile that would allow them in this position.
 func (p *pass) outOfScope(n depend.Node, argument string, expr hclsyntax.Expression, position string, behaviour *bool) (found []*Finding) {
 	written := providerCalls(expr, nil)
 	if len(written) == 0 {

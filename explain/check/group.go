@@ -10,7 +10,7 @@ import (
 	"planx/planread/addr"
 )
 
-// causeOf identifies what an explanation ends at, whichever instance that is in.
+// causeOf returns the key for grouping by cause: it identifies where the trail of x ends, ignoring instance keys.
 func causeOf(x *trace.Explanation) string {
 	if len(x.Lines) == 0 {
 		return ""
@@ -28,7 +28,7 @@ func causeOf(x *trace.Explanation) string {
 	return o.Instance.Block.Node().String() + addr.FormatPath(o.Path[:1])
 }
 
-// markHidden notes which errors the engine meets first, and so hide a finding from it.
+// markHidden sets each finding's Behind to the errors that stop the engine before it reaches that finding.
 func markHidden(graph *depend.Graph, findings []*Finding) {
 	const mostNamed = 10
 	var early []string
@@ -58,7 +58,7 @@ func markHidden(graph *depend.Graph, findings []*Finding) {
 	}
 }
 
-// nearest picks, among the findings of one declaration, the one in a module instance around f, or else the first.
+// nearest returns the first candidate whose module instance is or contains that of f, or else the first of all.
 func nearest(candidates []*Finding, f *Finding) *Finding {
 	for _, other := range candidates {
 		if f.Scope.Module != nil && other.Scope.Module != nil && other.Scope.Module.Addr.Contains(f.Scope.Module.Addr) {

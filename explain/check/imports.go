@@ -8,7 +8,7 @@ import (
 	"planx/planread/config"
 )
 
-// unknownImports finds the import blocks whose for_each or id waits for apply.
+// unknownImports finds the import blocks whose for_each or id is unknown until apply.
 func unknownImports(p *pass) (found []*Finding) {
 	if p.provenToPlan() || p.q.UnknownInputs() {
 		return nil

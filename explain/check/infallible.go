@@ -15,10 +15,10 @@ import (
 	"planx/planread/schema"
 )
 
-// infallible reports whether a module's output, once validated, has no error whatever the values are.
-// Most outputs only hand on attributes of resources, and to evaluate one is to read all their instances.
+// infallible reports whether n is an output of a child module that, once validated, cannot fail whatever the values are.
+// Skipping those saves time: most outputs only pass on a resource's attribute, and evaluating one reads all its instances.
 func infallible(schemas *schema.Set, n depend.Node) bool {
-	if n.Kind != depend.Output || n.Module.Parent == nil { // the root's may hold an undeclared secret
+	if n.Kind != depend.Output || n.Module.Parent == nil { // a root output fails if it holds a secret without sensitive = true
 		return false
 	}
 	output := n.Module.Outputs[n.Name]
@@ -49,7 +49,7 @@ func infallible(schemas *schema.Set, n depend.Node) bool {
 }
 
 // storedResource gives the resource that a reference names, and the steps after its name.
-// It is nil for an ephemeral one, which an output may refuse.
+// The resource is nil for an ephemeral resource, since using that in an output may be an error.
 func storedResource(m *config.Module, t hcl.Traversal) (*config.Resource, hcl.Traversal) {
 	if len(t) == 0 {
 		return nil, nil

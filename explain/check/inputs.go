@@ -32,7 +32,7 @@ func (needs inputNeeds) note(b *eval.Block, inputs []*trace.Origin) {
 	}
 }
 
-// splitOrigins tells the origins that knowing an input would end from the others. A data source that is deferred by an
+// splitOrigins divides the origins of x into unknown root variables and all others. A data source that is deferred by an
 // unknown argument counts as the origins of that argument.
 func (p *pass) splitOrigins(x *trace.Explanation) (inputs, others []*trace.Origin) {
 	if !p.q.UnknownInputs() {

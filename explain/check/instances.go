@@ -21,7 +21,7 @@ func refusedInstances(p *pass) (found []*Finding) {
 	return found
 }
 
-// plannedAsWritten reports whether the plan shows that the engine took the block's count or for_each as it is now.
+// plannedAsWritten reports whether the plan shows that the engine accepted the block's current count or for_each.
 func plannedAsWritten(q *eval.Query, b *eval.Block) bool {
 	if !q.HasPlan() || q.Stale() || b.Module.StandsIn() || len(q.PlannedKeys(b)) == 0 {
 		return false
@@ -64,7 +64,7 @@ func (p *pass) refusedExpansion(b *eval.Block) *Finding {
 	return p.weighedAgainstPlan(f)
 }
 
-// weighedAgainstPlan adds what a plan that does not have the finding says about it. It is nil if the plan refutes it.
+// weighedAgainstPlan adjusts f for what the plan shows of its block. It returns nil if the plan refutes f.
 func (p *pass) weighedAgainstPlan(f *Finding) *Finding {
 	q, b := p.q, f.Block
 	if p.plannedWithout(b) {

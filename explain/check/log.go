@@ -14,7 +14,7 @@ import (
 	"planx/planread/planlog"
 )
 
-// withLog lets the engine's own errors confirm findings, and adds a finding for each error that confirms none.
+// withLog matches the errors in the engine's log to findings, and adds a finding for each error that matches none.
 func withLog(p *pass, findings []*Finding) []*Finding {
 	own := slices.Clone(findings)
 	for _, alike := range groupedByRange(distinctErrors(p.log)) {
@@ -88,7 +88,8 @@ func engineError(d *planlog.Diagnostic) *Finding {
 // judgedByPlanx are the summaries of errors that planx always finds itself.
 var judgedByPlanx = []string{"Invalid count argument", "Invalid for_each argument", "Invalid enabled argument", "Invalid import id argument", "Call to unknown function"}
 
-// outlivesEdit reports whether a logged error may still stand in edited sources, and moves it to where its source now is.
+// outlivesEdit reports whether the logged error of f may still apply to the edited sources.
+// It updates f.Range if the code has moved.
 func (p *pass) outlivesEdit(f *Finding) bool {
 	d, source := f.Logged, p.q.Config.Source(f.Range.Filename)
 	if slices.Contains(judgedByPlanx, d.Summary) {
@@ -109,7 +110,7 @@ func (p *pass) outlivesEdit(f *Finding) bool {
 	return at >= 0
 }
 
-// findDeclaration gives an error of the engine its declaration, and its scope where the log leaves no doubt of that.
+// findDeclaration sets the declaration of f, an error from the log, and also its scope if only one matches the log.
 func (p *pass) findDeclaration(f *Finding) {
 	if f.Range.Filename == "" {
 		return
@@ -160,7 +161,7 @@ func doubtUnlogged(p *pass, findings []*Finding) {
 		}
 	}
 	if logged[depend.Node{}] {
-		return // there is no telling what that error kept the engine from
+		return // a logged error belongs to no known declaration, so planx cannot tell what the engine skipped
 	}
 	for _, f := range findings {
 		// The engine may stop at the first error of a declaration.

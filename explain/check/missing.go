@@ -84,7 +84,7 @@ func (p *pass) mayHaveInstances(n depend.Node) bool {
 	return slices.ContainsFunc(p.q.Modules(n.Module), func(m *eval.Module) bool { return len(p.q.InstancesOrStandIn(m.Block(n))) > 0 })
 }
 
-// plannedBlocks gives the addresses, without keys, of the blocks that a plan holds something of.
+// plannedBlocks returns the addresses, without keys, of the blocks that have a change or a data source's result in p.
 func plannedBlocks(p *plan.Plan) map[string]bool {
 	blocks := map[string]bool{}
 	for _, change := range p.Changes {
@@ -98,7 +98,7 @@ func plannedBlocks(p *plan.Plan) map[string]bool {
 	return blocks
 }
 
-// absentFromPlan lists the blocks of a plan's own configuration that it has no instance of. Some may just have none.
+// absentFromPlan lists the resources in the plan's own configuration that have no planned instance. Some may have count = 0.
 func absentFromPlan(m *plan.Module, path addr.Module, planned map[string]bool) (absent []string) {
 	if m == nil {
 		return nil

@@ -16,7 +16,7 @@ type pass struct {
 	q         *eval.Query
 	tracer    trace.Tracer
 	diagnoser diagnose.Diagnoser
-	// log is nil unless it speaks of the very run that q evaluates.
+	// log is nil unless it comes from the same run that q evaluates.
 	log *planlog.Log
 	// earlier holds the findings of the checks that have run.
 	earlier []*Finding
@@ -26,7 +26,7 @@ type pass struct {
 	edits *depend.Changes
 	// only, if set, picks the declarations to evaluate.
 	only func(depend.Node) bool
-	// trustsReachedBlocks says not to look, beside a known error, for instances missing from a block that was planned.
+	// trustsReachedBlocks says that, once an error is known, resources with a planned instance are not searched for more.
 	trustsReachedBlocks bool
 
 	// undecided and needs are the parts of a report that are not findings.
@@ -100,7 +100,7 @@ func (p *pass) planFailed() bool { return p.q.PlanIsCurrent() && p.q.Plan.Errore
 // mayHaveFailed reports whether there is a plan of these sources that failed, or does not say.
 func (p *pass) mayHaveFailed() bool { return p.q.PlanIsCurrent() && !p.q.PlanSucceeded() }
 
-// reached reports whether the engine planned some instances of a resource. One that the plan lacks has then failed by itself.
+// reached reports whether the engine planned some instances of resource n. A missing instance then has an error of its own.
 func (p *pass) reached(n depend.Node) bool {
 	return p.q.PlanIsCurrent() && n.Kind == depend.Resource && !p.q.Skipped(n)
 }
@@ -108,7 +108,7 @@ func (p *pass) reached(n depend.Node) bool {
 // unedited reports whether the sources are an edit that does not affect a node.
 func (p *pass) unedited(n depend.Node) bool { return p.edits != nil && !p.edits.Affects(n) }
 
-// asPlanned reports whether an edit leaves a node as it was when the engine got past it.
+// asPlanned reports whether the sources are edited, the edit does not affect n, and the original plan did not skip n.
 func (p *pass) asPlanned(n depend.Node) bool {
 	if !p.unedited(n) {
 		return false

@@ -29,7 +29,7 @@ func preventedDestroys(p *pass) (found []*Finding) {
 	return found
 }
 
-// protected gives the block of an instance if it has prevent_destroy, or else nil.
+// protected returns the resource block of an instance if its prevent_destroy is true, or else nil.
 func (p *pass) protected(instance addr.Instance) *eval.Block {
 	m, err := p.q.FindModule(instance.Module)
 	if err != nil {
@@ -45,7 +45,8 @@ func (p *pass) protected(instance addr.Instance) *eval.Block {
 	return b
 }
 
-// absentProtected is for an engine that leaves a refused instance out of its plan, and does not say that it failed.
+// absentProtected warns of instances with prevent_destroy that would change but are missing from the plan.
+// Some releases just leave such an instance out, and do not mark the plan as failed.
 func (p *pass) absentProtected() (found []*Finding) {
 	q := p.q
 	for _, object := range q.Plan.Prior {
@@ -86,7 +87,7 @@ func (p *pass) preventedDestroy(change *plan.Change) *Finding {
 	if change.Action.Replaces() {
 		f.Message = "the plan replaces an instance that has prevent_destroy"
 	}
-	if x.Chain[0].Trace == nil { // else the lines say it
+	if x.Chain[0].Trace == nil { // with a trace, the lines of the explanation already give the reason
 		f.Detail = x.Summary + "."
 	}
 	return f

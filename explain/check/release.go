@@ -55,7 +55,7 @@ func unsupportedBlocks(p *pass) (found []*Finding) {
 // mayBeNew are the starts of the messages that a feature would give, if it came after the last release that planx knows.
 var mayBeNew = []string{"unsupported block type", "unsupported argument", "unsupported attribute", "call to unknown function", "invalid reference", "invalid import configuration"}
 
-// doubtNewFeatures notes the guess in each finding that a release newer than planx may not share.
+// doubtNewFeatures marks as guesses the findings that may be about a feature of a release newer than planx knows.
 func doubtNewFeatures(p *pass, findings []*Finding) {
 	if !p.q.Profile.Ahead {
 		return

@@ -44,7 +44,7 @@ func (p *pass) needlessReplacement(change *plan.Change) *Finding {
 	return f
 }
 
-// firstChange identifies the end of a chain, whichever instance it is in.
+// firstChange returns a key for the change that sets off a chain (its last link): its range, or else its address.
 func firstChange(chain []trace.Link) string {
 	last := chain[len(chain)-1]
 	if last.Range.Filename != "" {

@@ -18,7 +18,7 @@ func Run(q *eval.Query, log *planlog.Log) *Report {
 	return report
 }
 
-// largePlan is the number of changes above which an overview would spend most of its time on the blocks that were planned.
+// largePlan is the number of changes above which Summary would spend most of its time re-evaluating planned blocks.
 const largePlan = 2000
 
 // Summary is Run for an overview: it leaves out the checks that only give advice. In a large plan whose failure is
@@ -94,7 +94,7 @@ func unexplained(detail string) *Finding {
 	return completed(&Finding{Severity: Error, Kind: UnexplainedFailure, Message: "the plan failed, and planx cannot tell why", Detail: detail})
 }
 
-// completed fills in what every finding has, where its check has left that out.
+// completed gives f a default Explanation and cause, if its check set none.
 func completed(f *Finding) *Finding {
 	if f.Explanation == nil {
 		f.Explanation = &trace.Explanation{Address: f.Address, Verdict: trace.Error}
@@ -103,8 +103,8 @@ func completed(f *Finding) *Finding {
 	return f
 }
 
-// withoutRepeats keeps one finding for an error that both evaluation and validation meet. That is evaluation's, which
-// has the values. Validation adds that the error is certain, that the engine meets it early, and that it does so only once.
+// withoutRepeats merges the findings for an error that both evaluation and validation found. It keeps evaluation's,
+// which has the values, marks that as early and certain, and drops its repeats in other instances.
 func withoutRepeats(findings []*Finding) (kept []*Finding) {
 	repeated := map[*Finding]bool{}
 	for n, f := range findings {
@@ -130,7 +130,7 @@ func withoutRepeats(findings []*Finding) (kept []*Finding) {
 }
 
 // settleGuesses makes a warning of each error that rests on a guess, and drops those that are tentative.
-// Where a plan failed for no other known reason, they are the best clue there is, and stand as errors.
+// But if the plan failed with no log and no certain error, the guesses are the best clue, and all remain errors.
 func settleGuesses(p *pass, findings []*Finding) []*Finding {
 	isCertainError := func(f *Finding) bool { return f.isError() && f.guess == "" }
 	if p.planFailed() && p.log == nil && !slices.ContainsFunc(findings, isCertainError) {

@@ -15,8 +15,8 @@ import (
 	"planx/explain/trace"
 )
 
-// This file has the checks for mistakes that fail nothing. Correct code often passes more than is taken, so each
-// warns only of what looks like a slip of the pen.
+// This file has the checks for mistakes that the engine accepts silently. Correct code often passes extra attributes
+// or values, so each check warns only of what looks like a typo.
 
 func droppedAttributes(p *pass) (found []*Finding) {
 	if p.q.UnknownInputs() || p.q.Config.IsBroken() {
@@ -46,7 +46,7 @@ func droppedAttributes(p *pass) (found []*Finding) {
 	return found
 }
 
-// attributeNamesInUse holds each name that the sources select, look up, or list in a type.
+// attributeNamesInUse returns every name that the sources use as x.name, x["name"] or lookup(x, "name"), or in a type.
 func (p *pass) attributeNamesInUse() map[string]bool {
 	names := map[string]bool{}
 	note := func(keys ...cty.Value) {
@@ -100,7 +100,7 @@ func noteAttributes(ty cty.Type, names map[string]bool) {
 func unusedValues(p *pass) (found []*Finding) {
 	variables := slices.Sorted(maps.Keys(p.q.Config.Root.Variables))
 	for _, unused := range p.q.UnusedValues {
-		// A file that sets the variable too has some other use for the name.
+		// If the same file also sets a variable, this name is not a typo for that variable.
 		unset := slices.DeleteFunc(slices.Clone(variables), func(name string) bool { return slices.Contains(unused.SetBeside, name) })
 		if d := diagnose.Unused(unused.Name, unused.NameRange, unset); d != nil {
 			f := &Finding{

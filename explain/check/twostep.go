@@ -11,14 +11,14 @@ import (
 	"planx/explain/trace"
 )
 
-// ways finds what gets past a cause with no edit: an upgrade of the engine, or an apply in two steps.
+// ways finds workarounds for a cause that need no edit: an upgrade of the engine, or an apply in two steps.
 type ways struct {
 	q        *eval.Query
 	findings []*Finding
 	failed   failures
 }
 
-// AddWaysAround completes the report of a Survey of q.
+// AddWaysAround sets Upgrade and TwoStep on the causes of r, which is the result of Survey for q.
 func (r *Report) AddWaysAround(q *eval.Query) {
 	findings := r.Findings()
 	w := ways{q: q, findings: findings, failed: failuresAmong(q.Graph, findings)}
@@ -29,7 +29,7 @@ func (r *Report) AddWaysAround(q *eval.Query) {
 	}
 }
 
-// upgrade says which later release would free every block of a cause.
+// upgrade returns a sentence naming the later release that would accept every block of a cause, or "".
 func (w ways) upgrade(cause *Cause) string {
 	var blocks []*eval.Block
 	seen := map[depend.Node]bool{}
@@ -73,7 +73,7 @@ func (w ways) command(flag string, addresses []string) string {
 	return strings.Join(words, " ")
 }
 
-// appliable lists the instances in which a cause's unknowns are born. It is false if applying them fails, or settles nothing.
+// appliable lists the instances that a cause's unknowns come from. ok is false if applying them would fail or not help.
 func (w ways) appliable(cause *Cause) (instances []*eval.Instance, ok bool) {
 	ok = true
 	seen := map[*eval.Instance]bool{}
@@ -92,7 +92,7 @@ func (w ways) appliable(cause *Cause) (instances []*eval.Instance, ok bool) {
 	return instances, ok && len(instances) > 0 && !failsValidation && !slices.ContainsFunc(instances, cannotBeApplied)
 }
 
-// targets names single instances, or their block where it has several of them.
+// targets returns the -target addresses for instances. Several instances of one block are replaced by the block's address.
 func targets(instances []*eval.Instance) []string {
 	var addresses []string
 	perBlock := map[*eval.Block]int{}
@@ -111,7 +111,7 @@ func targets(instances []*eval.Instance) []string {
 	return addresses
 }
 
-// pendingMoves lists both ends of each move, since the engine refuses a target that leaves one out.
+// pendingMoves lists the old and new address of each planned move, since the engine refuses a -target that omits one.
 func (w ways) pendingMoves() (addresses []string) {
 	if w.q.HasPlan() {
 		for _, change := range w.q.Plan.Changes {
@@ -123,12 +123,12 @@ func (w ways) pendingMoves() (addresses []string) {
 	return addresses
 }
 
-// excludable lists the blocks that fail first, if leaving those out lets the plan pass.
+// excludable lists the failing blocks to pass to -exclude, or nil if excluding cannot make the plan pass.
 func (w ways) excludable() (addresses []string) {
 	for _, f := range w.findings {
 		switch {
 		case !f.isError() || len(f.Behind) > 0:
-		case f.Block == nil || f.early || f.Block.String() != f.Declaration(): // the engine excludes no block of one module instance
+		case f.Block == nil || f.early || f.Block.String() != f.Declaration(): // -exclude cannot name a block in just one module instance
 			return nil
 		case !slices.Contains(addresses, f.Declaration()):
 			addresses = append(addresses, f.Declaration())

@@ -9,8 +9,8 @@ import (
 	"planx/planread/addr"
 )
 
-// undecidedExpansion handles a block that hangs on what is unavailable to planx. It gives a warning if the engine may
-// not have that value either. A block that only follows a blocked block or an error needs no word.
+// undecidedExpansion handles a block whose instances depend on an unavailable value. It returns a warning if an import may
+// defer the data source behind that value, or else nil. A block that only depends on a blocked block or an error is not noted.
 func (p *pass) undecidedExpansion(f *Finding) *Finding {
 	unavailable := f.Explanation.Trace.Find(func(s *trace.Step) bool { return s.Kind == trace.Lacking })
 	if _, known := p.q.Instances(f.Block); known || unavailable == nil || f.Block.Module.StandsIn() {
@@ -36,7 +36,7 @@ func (p *pass) mayWaitForApply(x *trace.Explanation, seen map[*eval.Instance]boo
 		isAttribute := i != nil && i.Block.Resource != nil && step.Range == i.Block.DeclRange()
 		switch {
 		case step.Kind != trace.Lacking:
-		case step.LacksType, step.Name == "", isModuleCall(step): // one with no name is where the walk gave up
+		case step.LacksType, step.Name == "", isModuleCall(step): // a step with no name is where the walk gave up
 			return step
 		case isAttribute && !isDataSource(i):
 			return step
@@ -87,7 +87,7 @@ func isDataSource(i *eval.Instance) bool {
 		return false
 	}
 	mode := i.Block.Resource.Addr.Mode
-	return mode == addr.Data || mode == addr.Ephemeral // which is deferred by the same rules
+	return mode == addr.Data || mode == addr.Ephemeral // an ephemeral resource is deferred by the same rules
 }
 
 func linkName(link eval.Link) string {

@@ -29,7 +29,8 @@ func loadErrors(p *pass) (found []*Finding) {
 	return found
 }
 
-// canValidate is false where a plan makes that needless, and where what failed to load would count as undeclared.
+// canValidate is false if a current plan already proves the sources valid, or if they did not load fully:
+// whatever failed to load would be reported as undeclared.
 func (p *pass) canValidate() bool {
 	return !p.q.PlanIsCurrent() && !p.q.Config.IsBroken()
 }
@@ -75,7 +76,8 @@ func undeclaredReferences(p *pass) (found []*Finding) {
 	return found
 }
 
-// undeclared leaves out the content of dynamic blocks, which the engine looks at only when there is an element.
+// undeclared lists n's references to undeclared names. It skips the content of dynamic blocks, which the engine
+// checks only if for_each has an element.
 func undeclared(n depend.Node) (refs []ref.Ref) {
 	content := map[hclsyntax.Expression]bool{}
 	for _, d := range dynamicBlocks(n) {
@@ -108,7 +110,7 @@ func validationErrors(p *pass) (found []*Finding) {
 	}
 	done := map[hcl.Range]bool{}
 	for n := range p.picked() {
-		// Only what a call passes differs between the modules of one directory.
+		// Modules from one directory validate alike, except for the arguments that their calls pass to variables.
 		repeated := done[n.Range()] && n.Kind != depend.Variable
 		if repeated || n.Kind == depend.CallEnd || p.unedited(n) {
 			continue

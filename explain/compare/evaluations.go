@@ -98,7 +98,7 @@ type Change struct {
 	Differences []Difference
 }
 
-// change is false if the outcomes are the same.
+// change compares two outcomes at an address. The bool is false if they are the same.
 func (r Rules) change(address addr.Instance, before, after Outcome) (Change, bool) {
 	c := Change{Address: address, Before: before, After: after}
 	if before.Presence == Present && after.Presence == Present {
@@ -107,8 +107,8 @@ func (r Rules) change(address addr.Instance, before, after Outcome) (Change, boo
 	return c, before.Presence != after.Presence || before.Action != after.Action || len(c.Differences) > 0
 }
 
-// Evaluations yields each resource instance with another outcome in one evaluation than in the other, in address order.
-// It evaluates all of both. To ask about a few instances, use [OutcomeAt].
+// Evaluations yields each resource instance whose outcome differs between the two evaluations, in address order.
+// It evaluates every instance of both. To ask about a few instances, use [OutcomeAt].
 func (r Rules) Evaluations(before, after *eval.Query) iter.Seq[Change] {
 	return func(yield func(Change) bool) {
 		var addresses []addr.Instance

@@ -37,7 +37,7 @@ func ByAddress(before, after []*plan.Change) []ChangePair {
 	return pairs
 }
 
-// Plans lists each object with another action or other planned values in one plan than in the other, in address order.
+// Plans lists each object whose action or planned values differ between the two plans, in address order.
 // An object that neither plan touches is left out, whatever its values. Moves and imports are for the caller: see [ByAddress].
 func (r Rules) Plans(before, after *plan.Plan) ([]Change, error) {
 	var changes []Change
@@ -61,7 +61,7 @@ func (r Rules) Plans(before, after *plan.Plan) ([]Change, error) {
 
 func isIdle(c *plan.Change) bool { return c == nil || c.Action == plan.NoOp }
 
-// sameText spares most entries their decoding.
+// sameText reports whether a and b have the same action and the same raw planned JSON. It avoids decoding most entries.
 func sameText(a, b *plan.Change) bool {
 	if a == nil || b == nil || a.Action != b.Action {
 		return false

@@ -17,7 +17,7 @@ import (
 type Prediction struct {
 	// Plan shares with the engine's plan each entry that stays as it is.
 	Plan *plan.Plan
-	// Differs says that some entry does not.
+	// Differs reports that Plan adds, drops or changes some entry or output of the engine's plan.
 	Differs bool
 	// Undecided names the blocks whose keys are not known. Their instances are as the engine's plan has them.
 	Undecided []string
@@ -142,7 +142,7 @@ func (p *predictor) withReason(c *plan.Change, i *eval.Instance, planned *plan.C
 	return c
 }
 
-// addLeftovers is for the entries and the objects that no instance has claimed.
+// addLeftovers adds the plan entries that planx cannot predict, and a removal for each state object that no instance has.
 func (p *predictor) addLeftovers() {
 	for _, c := range p.q.Plan.Changes {
 		if isCarriedOver(c) {

@@ -22,14 +22,14 @@ type Rules struct {
 	Types bool
 	// Marks makes a sensitive value differ from a plain one.
 	Marks bool
-	// Refines lets the later value settle what is unknown in the earlier one.
+	// Refines accepts any later value where the earlier value is unknown.
 	Refines bool
-	// OnlySet takes the later value for a configuration and the earlier for an object that a provider has completed.
+	// OnlySet treats the later value as a configuration, and the earlier as an object that a provider has completed.
 	// An attribute that the configuration leaves null is not compared, and 80 equals "80".
 	OnlySet bool
 }
 
-// Difference is one path at which two values differ. It lies as deep as both can be opened.
+// Difference is one path at which two values differ. The path goes as deep as both values can be compared part by part.
 type Difference struct {
 	// Path has a GetAttrStep for each attribute or map key, and an IndexStep for each position.
 	// It never leads into a marked value, whose keys are secret too.
@@ -49,7 +49,7 @@ func (r Rules) Values(before, after cty.Value) iter.Seq[Difference] {
 	return func(yield func(Difference) bool) { r.walk(nil, before, after, yield) }
 }
 
-// walk is false once yield has been.
+// walk yields each difference at or below path. It returns false once yield has returned false.
 func (r Rules) walk(path cty.Path, before, after cty.Value, yield func(Difference) bool) bool {
 	differ := func() bool { return yield(Difference{Path: path.Copy(), Before: before, After: after}) }
 	switch {

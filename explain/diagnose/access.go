@@ -20,9 +20,9 @@ import (
 type selection struct {
 	container hclsyntax.Expression
 	key       cty.Value
-	// keyExpr is nil where the key is written in the access itself.
+	// keyExpr is the k of x[k]. It is nil for a constant key, as in x.name or x["name"].
 	keyExpr hclsyntax.Expression
-	// at is the range of the step, where the key is written in the access itself.
+	// at is the range of the step, such as .name. It is set only if keyExpr is nil.
 	at hcl.Range
 	// isAttribute says that the key is written after a dot.
 	isAttribute bool
@@ -89,7 +89,7 @@ func (d Diagnoser) selection(at site, selected selection) *Diagnosis {
 	return x
 }
 
-// weighSlip decides who misspelt a name, where an access has one spelling and its container another.
+// weighSlip decides where the typo is, when the key in an access is almost the name of one that its container has.
 func (d Diagnoser) weighSlip(x *Diagnosis, s eval.Scope, selected selection) {
 	container := x.Missing.Collection
 	if selected.key.Type() != cty.String || container.IsMarked() || !container.IsKnown() {
@@ -102,12 +102,12 @@ func (d Diagnoser) weighSlip(x *Diagnosis, s eval.Scope, selected selection) {
 	}
 	inAccess := Misspelling{Range: selected.at, Written: written, Meant: meant}
 	switch x.completed(); {
-	case x.Dropped != nil: // someone gave the name as the access has it
+	case x.Dropped != nil: // a caller gave the name as the access spells it, and the variable's type dropped it
 	case d.tracer.IsRarer(written, meant), len(x.Trail.Culprits) == 0:
 		x.Trail = slipAt(inAccess)
 	case x.Misspelling == nil:
 	case !d.tracer.IsRarer(meant, written) && isFileOf(s.Module.Config, x.Misspelling.Range):
-		// The same author wrote each spelling once. A definition is written with more care than a use.
+		// Both spellings are in this module, and neither is rarer. A use is likelier to be wrong than a definition.
 		x.Trail = together(slipAt(inAccess), x.Trail)
 	default:
 		x.slipInAccess = &inAccess
@@ -118,7 +118,7 @@ func isFileOf(m *config.Module, at hcl.Range) bool {
 	return slices.ContainsFunc(m.Files, func(file *config.File) bool { return file.Name == at.Filename })
 }
 
-// lacking words why a container gives nothing for a key.
+// lacking returns the diagnosis for a container, called name, in which key cannot be selected.
 func lacking(name Phrase, container, key cty.Value, isAttribute bool) *Diagnosis {
 	_, isPosition := ctyval.WholeNumber(bare(key))
 	wanted := phrase("key %s", key)

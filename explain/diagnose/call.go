@@ -132,7 +132,7 @@ func (p part) nullElement() (part, bool) {
 	return part{}, false
 }
 
-// mentionsNull reports whether a function's own words put its error down to a null.
+// mentionsNull reports whether the function's error message blames a null.
 func mentionsNull(at site) bool { return strings.Contains(at.diagnostic.Detail, "null") }
 
 // isBlank reports whether a value is null, an empty string or an empty collection.

@@ -30,7 +30,7 @@ func (d Diagnoser) condition(s eval.Scope, e hclsyntax.Expression) *Diagnosis {
 		deciding, _ = d.decidingPart(local)
 		x.Values = withValues(d.valuesIn(deciding.scope, deciding.expr), x.Values...)
 	}
-	// Mending any one alternative would do, so each has its culprit.
+	// Making any one operand of || true would be enough, so each gets a culprit.
 	var trails []*trace.Explanation
 	for _, alternative := range alternatives(deciding.expr) {
 		if counted := d.lengthTest(deciding.scope, alternative); counted != nil {
@@ -55,7 +55,7 @@ func alternatives(e hclsyntax.Expression) []hclsyntax.Expression {
 }
 
 // decidingPart narrows a false condition to the first operand of && and the first element of alltrue that is false.
-// others counts the further elements that are false. It does not look into a secret, of which that would tell too much.
+// others counts the further false elements. It stops at a sensitive value, since naming a part would reveal too much.
 func (d Diagnoser) decidingPart(at site) (deciding site, others int) {
 	at.expr = ref.Unwrap(at.expr)
 	if d.value(at.scope, at.expr).IsMarked() {
@@ -95,7 +95,7 @@ func (d Diagnoser) conjuncts(at site) (parts []site) {
 		if holds, _ := trace.Truth(bare(d.value(at.scope, e.Condition))); holds {
 			arm = e.TrueResult
 		}
-		if len(arm.Variables()) > 0 { // else it is the choice that decides
+		if len(arm.Variables()) > 0 { // if the branch is a constant, the condition is what matters
 			return []site{{scope: at.scope, expr: arm}}
 		}
 	case *hclsyntax.FunctionCallExpr:

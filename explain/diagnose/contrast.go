@@ -10,8 +10,8 @@ import (
 	"planx/explain/trace"
 )
 
-// contrasted reorders the culprits of an expression that fails, or is false, in a scope. What also goes into it in
-// another instance or iteration, where it is fine, is less likely to be the mistake than what differs.
+// contrasted reorders the culprits of e, which fails or is false in s. A literal that e also uses in another instance or
+// iteration for which isFine holds is less likely to be the mistake, so it moves to the back.
 func (d Diagnoser) contrasted(s eval.Scope, e hclsyntax.Expression, trail *trace.Explanation, isFine func(eval.Scope) bool) *trace.Explanation {
 	if len(trail.Culprits) < 2 {
 		return trail
@@ -59,7 +59,7 @@ func (d Diagnoser) siblingScopes(s eval.Scope) (scopes []eval.Scope) {
 	return scopes
 }
 
-// manyEntries is from how many entries on it is unlikely that each has the same mistake.
+// manyEntries is the number of entries from which it is unlikely that they all have the same mistake.
 const manyEntries = 3
 
 // Reconsider compares the diagnoses of one expression in its several instances and iterations, and prefers one mistake to many.
@@ -68,8 +68,8 @@ func Reconsider(alike []*Diagnosis) {
 	blameWhatIsShared(alike)
 }
 
-// blameWhatIsShared is for entries that each lead to a line of their own, and all to one more: many name the same key
-// that a map lacks, say. That line is then the likeliest.
+// blameWhatIsShared handles missing-key errors that have different first culprits, but all share a later one, as when many
+// entries name the same key that one map lacks. The shared culprit is then the likeliest, and moves to the front.
 func blameWhatIsShared(alike []*Diagnosis) {
 	firsts, named := map[hcl.Range]bool{}, map[string]int{}
 	identity := func(c trace.Culprit) string { return c.Range.String() + c.Note }
@@ -96,7 +96,7 @@ func blameWhatIsShared(alike []*Diagnosis) {
 	}
 }
 
-// blameTheAccess is for the same slip in many entries: the entries are right, and the expression is wrong.
+// blameTheAccess handles the same apparent typo in many entries: the entries are right, and the access is misspelt.
 func blameTheAccess(alike []*Diagnosis) {
 	entries := map[string]map[hcl.Range]bool{}
 	for _, x := range alike {

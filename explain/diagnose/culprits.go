@@ -13,7 +13,7 @@ import (
 // mostCulprits is how many culprits a diagnosis names.
 const mostCulprits = 4
 
-// together is the first trail with the culprits of all, in the order given. Unlike trace.Combine, it ranks nothing.
+// together returns the first trail with the culprits of all trails, in the order given. Unlike trace.Combine, it does not rank.
 func together(trails ...*trace.Explanation) *trace.Explanation {
 	all := *trails[0]
 	all.Culprits = nil
@@ -30,19 +30,19 @@ func together(trails ...*trace.Explanation) *trace.Explanation {
 	return &all
 }
 
-// firstOnly is a trail with no culprit but the one that it leads to.
+// firstOnly returns a copy of trail with only its first culprit.
 func firstOnly(trail *trace.Explanation) *trace.Explanation {
 	first := *trail
 	first.Culprits = first.Culprits[:min(len(first.Culprits), 1)]
 	return &first
 }
 
-// endingAt is the trail of a mistake that needs no walk to find.
+// endingAt returns a trail with no lines and one culprit, for a mistake whose position is already known.
 func endingAt(at hcl.Range, note string) *trace.Explanation {
 	return &trace.Explanation{Verdict: trace.Error, Culprits: []trace.Culprit{{Range: at, Note: note, Value: cty.DynamicVal}}}
 }
 
-// slipAt is the trail of a misspelling that needs no walk to find.
+// slipAt returns a trail whose only culprit is the misspelling, with a "did you mean" note.
 func slipAt(slip Misspelling) *trace.Explanation {
 	trail := endingAt(slip.Range, "did you mean "+addr.Quote(slip.Meant)+"?")
 	c := &trail.Culprits[0]
@@ -50,7 +50,7 @@ func slipAt(slip Misspelling) *trace.Explanation {
 	return trail
 }
 
-// withEnd is a trail whose first culprit, and so its last line, is amended.
+// withEnd returns a copy of trail in which amend has changed the first culprit, and the last line matches it.
 func withEnd(trail *trace.Explanation, amend func(*trace.Culprit)) *trace.Explanation {
 	amended := *trail
 	amended.Culprits, amended.Lines = slices.Clone(trail.Culprits), slices.Clone(trail.Lines)
@@ -61,7 +61,7 @@ func withEnd(trail *trace.Explanation, amend func(*trace.Culprit)) *trace.Explan
 	return &amended
 }
 
-// completed adds the facts that the trail has found.
+// completed sets x.Misspelling and x.Dropped from the trail's culprits, after dropping those that nobody would edit.
 func (x *Diagnosis) completed() *Diagnosis {
 	if x.Trail == nil {
 		return x
@@ -78,8 +78,8 @@ func (x *Diagnosis) completed() *Diagnosis {
 	return x
 }
 
-// withoutBystanders drops the further culprits that nobody would edit: what is written in no file, such as path.module,
-// and the other arguments of a merge. All of those lack a key, but the likeliest is the one that was meant to have it.
+// withoutBystanders drops the culprits after the first that nobody would edit: values written in no file, such as path.module,
+// and objects in other files that lack the same key, as all arguments of a merge do when its result lacks one.
 func withoutBystanders(culprits []trace.Culprit) []trace.Culprit {
 	if len(culprits) == 0 {
 		return nil
@@ -92,7 +92,7 @@ func withoutBystanders(culprits []trace.Culprit) []trace.Culprit {
 	return append(culprits[:1:1], others...)
 }
 
-// ledBy is a trail that leads to some of its culprits, in their order.
+// ledBy returns a copy of trail with the given culprits, and with the lines that lead to the first of them.
 func ledBy(trail *trace.Explanation, culprits []trace.Culprit) *trace.Explanation {
 	reordered := *trail
 	reordered.Culprits, reordered.Lines = culprits, culprits[0].Lines()

@@ -14,7 +14,7 @@ import (
 	"planx/planread/config"
 )
 
-// Cycles explains each knot of declarations that wait for each other, by its shortest loop.
+// Cycles returns a diagnosis for each set of declarations that depend on each other, showing its shortest loop.
 func (d Diagnoser) Cycles() (found []*Diagnosis) {
 	graph := d.q.Graph
 	explained := map[depend.Node]bool{}
@@ -31,7 +31,7 @@ func (d Diagnoser) Cycles() (found []*Diagnosis) {
 	return found
 }
 
-// knot is a set of declarations each of which waits for all the others.
+// knot is a strongly connected component: a set of declarations each of which depends on all the others.
 type knot struct {
 	nodes []depend.Node
 	// edges holds, for each node, every way in which it waits for another of the knot.
@@ -91,7 +91,7 @@ func writtenIn(n depend.Node) (m *config.Module, references, dependsOn []hcl.Tra
 			m, exprs = m.Parent, []hclsyntax.Expression{m.Call.Arguments[n.Name].Expr}
 		}
 	case depend.Call:
-		exprs, dependsOn = nil, m.Calls[n.Name].DependsOn // its arguments are the module's variables'
+		exprs, dependsOn = nil, m.Calls[n.Name].DependsOn // the call's arguments belong to the module's variable nodes
 		if _, repetition := eval.RepeatedBy(n.Repetition()); repetition != nil {
 			exprs = append(exprs, repetition)
 		}
@@ -197,7 +197,7 @@ func (d Diagnoser) cycle(k knot) *Diagnosis {
 	return x
 }
 
-// subject names the node that waits as the file of the edge has it.
+// subject names e.From from the viewpoint of the file that holds the edge: module.m.var.x for an argument of a call.
 func (e Edge) subject() string {
 	if e.From.Kind == depend.Variable && e.isWritten() {
 		return "module." + e.From.Module.Call.Name + "." + e.From.LocalName()
@@ -205,7 +205,7 @@ func (e Edge) subject() string {
 	return e.From.LocalName()
 }
 
-// predicate continues the subject to a sentence.
+// predicate returns the words that follow subject, such as "reads local.x". A * marks an edge whose removal ends the cycle.
 func (e Edge) predicate() string {
 	var text string
 	switch e.Kind {

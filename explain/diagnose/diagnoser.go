@@ -16,7 +16,7 @@ import (
 type Diagnoser struct {
 	q      *eval.Query
 	tracer trace.Tracer
-	// The errors of one loop would each evaluate all of it again.
+	// results and loops are caches. Without them, each error in a for expression would evaluate all of it again.
 	results map[scoped]eval.Result
 	loops   map[scoped][]*eval.Iteration
 }
@@ -57,7 +57,7 @@ func (d Diagnoser) Error(e Error) *Diagnosis {
 	if at, ok := d.locate(e); ok {
 		return d.expression(at).sealed()
 	}
-	// No expression fails, so it is a value that is refused by what takes it.
+	// No expression fails, so a variable, output, argument or condition must have refused its value.
 	return d.refusedValue(e).sealed(d.givenTo(e.Scope.Module, e.Node)...)
 }
 
@@ -103,7 +103,7 @@ func (d Diagnoser) operand(at site) *Diagnosis {
 	return &Diagnosis{Trail: trace.Combine(d.tracer.Written(at.scope, at.expr, trace.Question{}))}
 }
 
-// roleIn says what an expression does with an operand, to continue "which cannot".
+// roleIn returns the words that complete "x is null, which cannot ..." for an operand of e, such as "be a key".
 func roleIn(e hclsyntax.Expression) string {
 	switch e.(type) {
 	case *hclsyntax.TemplateExpr, *hclsyntax.TemplateJoinExpr:
@@ -117,7 +117,7 @@ func roleIn(e hclsyntax.Expression) string {
 	}
 }
 
-// unusable explains an expression whose value is null, or of a type that cannot play a role.
+// unusable explains that e is null, or of the wrong type, for its role, which is a phrase such as "be a key".
 func (d Diagnoser) unusable(s eval.Scope, e hclsyntax.Expression, role string) *Diagnosis {
 	if key, ok := e.(*hclsyntax.ObjectConsKeyExpr); ok {
 		e = key.Wrapped
@@ -133,7 +133,7 @@ func (d Diagnoser) unusable(s eval.Scope, e hclsyntax.Expression, role string) *
 }
 
 // aspectOfMisfit is the question to ask of a value that does not convert to a type.
-// One scalar does not convert to another for what it says, and anything else for what it is.
+// Between primitive types the content is at fault, as "a" is for a number. Otherwise the type is.
 func aspectOfMisfit(v cty.Value, want cty.Type) trace.Aspect {
 	if ctyval.IsKnownScalar(v) && want.IsPrimitiveType() {
 		return trace.Whole
@@ -141,7 +141,7 @@ func aspectOfMisfit(v cty.Value, want cty.Type) trace.Aspect {
 	return trace.Type
 }
 
-// written is the trail to where one aspect of a part of an expression's value is written.
+// written returns the trail to where the part of e's value at path is written, following only the given aspect.
 func (d Diagnoser) written(s eval.Scope, e hclsyntax.Expression, aspect trace.Aspect, path ...cty.Value) *trace.Explanation {
 	return trace.Combine(d.tracer.Written(s, e, trace.Question{Path: path, Aspect: aspect}))
 }
@@ -152,7 +152,7 @@ func (d Diagnoser) fails(s eval.Scope, e hclsyntax.Expression) bool {
 	return d.result(s, e).Diagnostics.HasErrors()
 }
 
-// named is how a sentence names an expression: by its source, if that is short and says more than the value.
+// named returns what to call e in a message: its source if that is short and has references, or else a description.
 func (d Diagnoser) named(e hclsyntax.Expression) Phrase {
 	if call, ok := ref.Unwrap(e).(*hclsyntax.FunctionCallExpr); ok && (!isShort(e.Range()) || len(e.Variables()) == 0) {
 		return phrase("the result of %s()", call.Name)

@@ -1,8 +1,8 @@
 // Package diagnose explains an error: in which instance and iteration it arises, the values involved, the fact that
-// settles it, and which question to put to package trace so as to reach the line that holds the mistake.
+// explains it, and which question to put to package trace so as to reach the line that holds the mistake.
 //
-// It finds no errors itself, and draws nothing. Values stay apart from the words around them until a presenter
-// puts the two together.
+// It finds no errors itself, and draws nothing. Messages are Phrases, which keep values apart from the text so that
+// a presenter can mask the secrets among them.
 package diagnose
 
 import (
@@ -38,7 +38,7 @@ type Diagnosis struct {
 
 	// Missing is set where a key or an attribute is not there.
 	Missing *Missing
-	// Misspelling is set where a name is one slip away from the one that would work.
+	// Misspelling is set where a name looks like a typo for one that would work.
 	Misspelling *Misspelling
 	// Dropped is set where an object type drops an attribute that it was given.
 	Dropped *Dropped
@@ -51,7 +51,7 @@ type Diagnosis struct {
 	// Loop is set for a Cycle: the shortest loop, each edge leading to the next one's From.
 	Loop []Edge
 
-	// slipInAccess is the other reading of a Misspelling in the data: that it is the name in Expr which is wrong.
+	// slipInAccess is the alternative to a Misspelling in the data: the data is right, and the name in Expr is the typo.
 	slipInAccess *Misspelling
 }
 
@@ -125,7 +125,7 @@ type Mismatch struct {
 type Edge struct {
 	From, To depend.Node
 	Kind     EdgeKind
-	// Range is the reference or the entry of depends_on. For a link that is not written, it is the header of From.
+	// Range is the reference or the entry of depends_on. For an implicit dependency, it is the header of From.
 	Range hcl.Range
 	// Ends says that removing what is written at Range ends the cycle.
 	Ends bool

@@ -13,7 +13,7 @@ import (
 	"planx/planread/addr"
 )
 
-// DroppedAttributes finds the attributes of a variable's value that its type drops, and that look like a slip for an
+// DroppedAttributes finds the attributes of a variable's value that its type drops, and that look like a typo for an
 // optional attribute which is not set. isRead says whether anything in the sources has a use for a name.
 func (d Diagnoser) DroppedAttributes(m *eval.Module, name string, isRead func(attribute string) bool) (found []*Diagnosis) {
 	decl, given := m.Config.Variables[name], d.q.Given(m, name).Value
@@ -61,7 +61,7 @@ func unsetAttributes(given cty.Value, want cty.Type) []string {
 	})
 }
 
-// droppedAttribute is nil unless someone wrote the attribute: an object of a provider has many that no type lists.
+// droppedAttribute returns nil unless the attribute is written in a file: a resource's object has many that no type lists.
 func (d Diagnoser) droppedAttribute(m *eval.Module, name string, dropped part, meant string) *Diagnosis {
 	last := len(dropped.path) - 1
 	written, wanted := dropped.path[last], cty.StringVal(meant)
@@ -77,7 +77,7 @@ func (d Diagnoser) droppedAttribute(m *eval.Module, name string, dropped part, m
 	path := append(dropped.path[:last:last], wanted)
 	effective, ok := part{value: d.q.Variable(m, name).Value}, true
 	for _, key := range path {
-		if ok = ok && !effective.value.Type().IsSetType(); ok { // a set has another order than what it is given
+		if ok = ok && !effective.value.Type().IsSetType(); ok { // converting to a set reorders the elements, so the path no longer applies
 			effective, ok = effective.member(key)
 		}
 	}

@@ -16,7 +16,7 @@ type Error struct {
 	Scope eval.Scope
 	// Rule is set if the error is in a condition, or is that the condition is false.
 	Rule *config.Condition
-	// Repeat counts the errors before this one with the same scope, range and detail. A loop has one for each iteration that fails.
+	// Repeat counts the earlier errors with the same scope, range and detail, as when several iterations of a loop fail alike.
 	Repeat int
 }
 

@@ -30,7 +30,7 @@ func isFileCall(e hclsyntax.Expression) bool {
 }
 
 // AbsentFiles explains each call in a declaration that reads a file which is not there, and whose error nothing would catch.
-// The evaluator takes such a file for unavailable, since it may be there when the engine runs.
+// The evaluator treats such a file as unavailable, not as an error, since it may exist when the engine runs.
 func (d Diagnoser) AbsentFiles(s eval.Scope, n depend.Node) (found []*Diagnosis) {
 	var visit func(s eval.Scope, e hclsyntax.Expression)
 	visit = func(s eval.Scope, e hclsyntax.Expression) {
@@ -56,7 +56,7 @@ func (d Diagnoser) AbsentFiles(s eval.Scope, n depend.Node) (found []*Diagnosis)
 	return found
 }
 
-// isSureToCount reports whether an error in a part of an expression is an error of the whole.
+// isSureToCount reports whether an error in part is certain to make whole fail. Inside try(), for example, it is not.
 func (d Diagnoser) isSureToCount(s eval.Scope, whole, part hclsyntax.Expression) bool {
 	switch e := whole.(type) {
 	case *hclsyntax.FunctionCallExpr:
@@ -79,7 +79,7 @@ func (d Diagnoser) absentFile(s eval.Scope, call *hclsyntax.FunctionCallExpr) *D
 	if !isText(name) {
 		return nil
 	}
-	// A file outside the repository says nothing of the machine on which the engine runs.
+	// A file outside the repository may be missing here and still exist on the machine where the engine runs.
 	if path.IsAbs(name.AsString()) || strings.HasPrefix(name.AsString(), "~") {
 		return nil
 	}

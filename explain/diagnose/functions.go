@@ -19,7 +19,7 @@ import (
 	"planx/planread/addr"
 )
 
-// wellKnownRefusal explains the functions whose errors are about a part of an argument. It is nil for the others.
+// wellKnownRefusal explains a failed call of try, one, index, yamldecode or jsondecode. It is nil for other functions.
 func (d Diagnoser) wellKnownRefusal(at site, e *hclsyntax.FunctionCallExpr) *Diagnosis {
 	s, name := at.scope, trace.FunctionName(e)
 	switch {
@@ -100,7 +100,7 @@ func (d Diagnoser) malformedDocument(at site, argument hclsyntax.Expression) *Di
 	})}
 }
 
-// lookup explains lookup() and element() as the index that they stand for.
+// lookup explains a failed lookup(m, k) or element(l, i) as it would m[k] or l[i].
 func (d Diagnoser) lookup(at site, e *hclsyntax.FunctionCallExpr) *Diagnosis {
 	name := trace.FunctionName(e)
 	if name != "lookup" && name != "element" || len(e.Args) != 2 || e.ExpandFinal {
@@ -109,7 +109,7 @@ func (d Diagnoser) lookup(at site, e *hclsyntax.FunctionCallExpr) *Diagnosis {
 	container, key := d.value(at.scope, e.Args[0]), d.value(at.scope, e.Args[1])
 	if name == "element" && ctyval.IsOrdered(container.Type()) && !container.IsNull() {
 		if !isBlank(container) {
-			return nil // an index wraps around, so it is the index that is refused
+			return nil // element() wraps around, so the list's length is not the problem
 		}
 		x := lacking(d.named(e.Args[0]), container, key, false)
 		x.Trail = d.written(at.scope, e.Args[0], trace.Length)

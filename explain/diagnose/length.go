@@ -12,10 +12,10 @@ import (
 	"planx/internal/ctyval"
 )
 
-// This file explains the usual ways to demand something of all elements by counting them.
-// It is the elements that are counted, not the length, that someone got wrong.
+// This file explains conditions that test elements by counting them, such as length(local.bad) == 0.
+// The mistake is then in the elements that are counted, so those are blamed.
 
-// lengthTest explains a false comparison of a length that says "there is none" or "they all differ".
+// lengthTest explains a false condition like length(x) == 0, length(x) <= 1 or length(distinct(x)) == length(x).
 // It is nil for any other condition.
 func (d Diagnoser) lengthTest(s eval.Scope, e hclsyntax.Expression) *Diagnosis {
 	comparison, ok := ref.Unwrap(e).(*hclsyntax.BinaryOpExpr)
@@ -60,7 +60,7 @@ func (d Diagnoser) surplus(s eval.Scope, collection hclsyntax.Expression, elemen
 	return &Diagnosis{Facts: []Phrase{phrase("It counts %s.", valuesOf(elements))}, Trail: together(trails...)}
 }
 
-// aspectOfElement asks for a scalar itself, and for where a container is opened.
+// aspectOfElement returns what to trace for an element: the value of a primitive, or where a collection's literal starts.
 func aspectOfElement(v cty.Value) trace.Aspect {
 	if v.Type().IsPrimitiveType() {
 		return trace.Whole
@@ -75,7 +75,7 @@ func valuesOf(parts []part) (values []cty.Value) {
 	return values
 }
 
-// repeatedElement blames the first element of a list that equals an earlier one, and that one. It is nil if there is none.
+// repeatedElement blames the first duplicate in a list, and the earlier element that it equals. It is nil if there is none.
 func (d Diagnoser) repeatedElement(s eval.Scope, list hclsyntax.Expression) *Diagnosis {
 	firsts := map[string]part{}
 	for _, element := range (part{value: d.value(s, list)}).members() {

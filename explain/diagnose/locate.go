@@ -17,7 +17,7 @@ type site struct {
 	scope      eval.Scope
 	expr       hclsyntax.Expression
 	diagnostic *hcl.Diagnostic
-	// repeat counts the like errors that this very expression has before this one, as a loop has for each duplicate key.
+	// repeat counts the earlier errors of this expression with the same range and summary, such as one per duplicate key.
 	repeat int
 }
 
@@ -61,7 +61,7 @@ func (d Diagnoser) locate(e Error) (found site, ok bool) {
 	for _, root := range roots {
 		for at := range d.sites(root.scope, root.expr, e.Diagnostic) {
 			if !ok {
-				found, ok = at, true // will do where a loop over a secret has hidden the details
+				found, ok = at, true // a fallback, for when a loop over a secret has hidden the Detail
 			}
 			if at.diagnostic.Detail != e.Diagnostic.Detail {
 				continue

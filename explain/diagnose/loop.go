@@ -78,7 +78,7 @@ func (d Diagnoser) bothEntries(e *hclsyntax.ForExpr, key cty.Value, first, secon
 		trails = [2]*trace.Explanation{d.tracer.WrittenElement(second), d.tracer.WrittenElement(first)}
 	}
 	x.Trail = together(firstOnly(trails[0]), firstOnly(trails[1]))
-	if combined := trace.Combine(trails[:]...); !endTogether(combined, trails[0]) { // the first is the likelier, as in a caller's list before a module's
+	if combined := trace.Combine(trails[:]...); !endTogether(combined, trails[0]) { // the earlier entry ranks higher, as a caller's does over a module's
 		x.Trail = together(firstOnly(trails[1]), firstOnly(trails[0]))
 	}
 	return x

@@ -12,7 +12,7 @@ import (
 )
 
 // misfit explains the first part of a value that does not fit a type constraint. It is nil if it fits.
-// name is how the value is called, and ask traces it.
+// name is what the message calls the whole value, and ask traces a part of it.
 func (d Diagnoser) misfit(given part, want cty.Type, name Phrase, ask func(trace.Question) *trace.Explanation) *Diagnosis {
 	if _, err := ctyval.Convert(given.value, want); err == nil {
 		return nil
@@ -53,7 +53,7 @@ func (d Diagnoser) misfit(given part, want cty.Type, name Phrase, ask func(trace
 			siblings[n].path = member.path
 			siblings[n].value, _ = ctyval.Convert(member.value, want.ElementType()) // it fits
 		}
-		// Each element fits, so it is an `any` that finds no one type for all.
+		// Each element fits on its own, so the element type has an `any`, and the elements have no common type.
 		if odd, ok := oddOneOut(siblings); ok {
 			return d.oddity(odd, func(sibling) Phrase { return name }, func(_ sibling, q trace.Question) *trace.Explanation { return ask(q) })
 		}

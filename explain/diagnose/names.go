@@ -14,7 +14,7 @@ import (
 
 // This file explains names that nothing declares. It evaluates nothing.
 
-// Unused explains a name in a variable file that is a slip for one of some variables. It is nil if it is near none.
+// Unused explains a name in a variable file that looks like a typo for one of variables. It is nil if none is close.
 func Unused(name string, at hcl.Range, variables []string) *Diagnosis {
 	meant, ok := trace.NearName(name, variables)
 	if !ok {
@@ -25,7 +25,7 @@ func Unused(name string, at hcl.Range, variables []string) *Diagnosis {
 	return x
 }
 
-// Undeclared explains a reference to a name that is a slip for one that its module declares. It is nil if it is near none.
+// Undeclared explains a reference to a name that m does not declare, and suggests a declared name if one is close.
 func Undeclared(m *config.Module, r ref.Ref) *Diagnosis {
 	var names []string
 	written := r.Name
@@ -54,7 +54,7 @@ func Undeclared(m *config.Module, r ref.Ref) *Diagnosis {
 	return misspelt(at, written, meant)
 }
 
-// UnsupportedArgument explains an argument of a module call that is a slip for a variable which the call does not set.
+// UnsupportedArgument explains an argument of a module call that matches no variable, and suggests an unset one that is close.
 // It is nil if the range is not that of such an argument's name.
 func UnsupportedArgument(root *config.Module, at hcl.Range) *Diagnosis {
 	for m := range root.All() {

@@ -15,7 +15,7 @@ import (
 type Phrase struct {
 	format present.Safe
 	parts  []any
-	// about are the values that those in the phrase are taken or computed from.
+	// about holds the values from which those in parts are taken or computed. veilOf checks them for secrets.
 	about []Value
 }
 
@@ -85,9 +85,9 @@ func listText(words *present.Presenter, values []cty.Value, veil func(cty.Value)
 	return english.FirstOf(texts[:last], mostListed) + " and " + texts[last]
 }
 
-// veilOf gives the function that marks what a phrase may not show. A presenter knows of secrets that have no mark in
-// the engine. Where one is among the values that a phrase is about, the phrase shows only the keys and scalars that
-// those values have in the clear, since anything else may be computed from the secret.
+// veilOf returns a function that marks as sensitive the values that a phrase must not show. The presenter knows of secrets
+// that the engine does not mark. If about holds one, only null and the non-secret keys and parts of about are left
+// unmarked, since any other value may be computed from the secret.
 func veilOf(words *present.Presenter, about []Value) func(cty.Value) cty.Value {
 	var marked []cty.Value
 	hasUnmarkedSecret := false
@@ -104,7 +104,7 @@ func veilOf(words *present.Presenter, about []Value) func(cty.Value) cty.Value {
 	}
 }
 
-// hasInTheClear reports whether a value is a key or a part of another, with no mark on it or around it.
+// hasInTheClear reports whether wanted is whole, or a key or part of it, with no mark on it or around it.
 func hasInTheClear(whole, wanted cty.Value) bool {
 	if !whole.ContainsMarked() && whole.RawEquals(wanted) {
 		return true
@@ -114,7 +114,7 @@ func hasInTheClear(whole, wanted cty.Value) bool {
 	})
 }
 
-// sealed ties the phrases of a finished diagnosis, which may be nil, to the values that they are about.
+// sealed records x.Values and more in each phrase of x, so that secrets can be masked when it is shown. x may be nil.
 func (x *Diagnosis) sealed(more ...Value) *Diagnosis {
 	if x == nil {
 		return nil

@@ -12,7 +12,7 @@ import (
 	"planx/internal/mark"
 )
 
-// refusedValue explains a value that evaluates well, but that a variable, an output, an argument or a condition does not take.
+// refusedValue explains a value that evaluates without error, but that a variable, output, argument or condition refuses.
 func (d Diagnoser) refusedValue(e Error) *Diagnosis {
 	var x *Diagnosis
 	var given site
@@ -112,7 +112,7 @@ func (d Diagnoser) repetition(s eval.Scope, argument string, e hclsyntax.Express
 	switch {
 	case v.IsNull():
 		x.Headline, x.Trail = phrase("%s is null, but %s needs %s", name, argument, needs), d.written(s, e, trace.Shape)
-	case argument == "count" && isWhole && count >= 0: // it is past planx's own limit
+	case argument == "count" && isWhole && count >= 0: // the count is valid, but above planx's own limit
 		x.Trail = d.written(s, e, trace.Whole)
 	case ctyval.IsKnownScalar(v) && argument != "for_each":
 		x.Headline, x.Trail = phrase("%s is %s, but %s needs %s", name, v, argument, needs), d.written(s, e, trace.Whole)

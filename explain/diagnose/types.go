@@ -15,10 +15,10 @@ import (
 
 // This file finds the one path at which values that need a common type differ.
 
-// sibling is one of several parts that have to have the same type.
+// sibling is one of several values that must have a common type, such as a list's elements or a conditional's results.
 type sibling struct {
 	part
-	// expr is the expression whose value the path starts at, where there are several.
+	// expr is the expression whose value path starts at. It is set if the siblings come from different expressions.
 	expr hclsyntax.Expression
 	// isType says that it only stands for the element type of an empty or unknown collection.
 	isType bool
@@ -31,14 +31,14 @@ type oddity struct {
 	others int
 	// key is set where the odd one lacks an attribute that the usual one has, or has one that it lacks.
 	key cty.Value
-	// depth is how far below the first siblings these are.
+	// depth is how many levels odd and usual are nested inside the values that were first compared.
 	depth int
 }
 
 func isUntypedUnknown(v cty.Value) bool { return !v.IsKnown() && v.Type() == cty.DynamicPseudoType }
 
-// UntypedOperand names a reference on whose type a type error may hang: planx finds no part that differs, and the
-// reference holds an unknown of no type, which the engine may know the type of. It is empty if there is none.
+// UntypedOperand names a reference that may be why planx sees a type error where the engine does not: no part is found to
+// differ, and the reference holds an unknown whose type planx does not know. It returns "" if there is none.
 func (x *Diagnosis) UntypedOperand() string {
 	if x.Kind != WrongType || !x.Headline.IsEmpty() {
 		return ""
@@ -61,7 +61,8 @@ func canUnify(siblings []sibling) bool {
 	}) != cty.NilType
 }
 
-// oddOneOut is false if the siblings have a common type, or if no single one is to blame.
+// oddOneOut finds the sibling, or the part of one, whose type differs from the others'.
+// It returns false if they have a common type, or if no single one is to blame.
 func oddOneOut(siblings []sibling) (oddity, bool) {
 	mayHaveString := slices.ContainsFunc(siblings, func(s sibling) bool { return isUntypedUnknown(s.value) })
 	siblings = slices.DeleteFunc(slices.Clone(siblings), func(s sibling) bool { return s.value.Type() == cty.DynamicPseudoType })
@@ -71,7 +72,7 @@ func oddOneOut(siblings []sibling) (oddity, bool) {
 	if found, ok := minority(siblings, shapeOf); ok {
 		return found, true
 	}
-	if siblings[0].value.Type().IsPrimitiveType() { // a number and a bool, which only a string takes both of
+	if siblings[0].value.Type().IsPrimitiveType() { // numbers and bools have a common type only if a string is among them
 		if mayHaveString {
 			return oddity{}, false
 		}
@@ -99,8 +100,8 @@ func shapeOf(s sibling) string {
 	return sequenceShape
 }
 
-// minority sorts siblings into classes, and sets the first of the smallest against the first of the largest.
-// Of two that are as small, the one whose name sorts first is odd: a scalar in the place of a list is the usual slip.
+// minority groups siblings by classOf, and returns the first of the smallest group as odd and of the largest as usual.
+// In a tie, the group whose name sorts first is odd: a scalar in the place of a list is the usual mistake.
 func minority(siblings []sibling, classOf func(sibling) string) (oddity, bool) {
 	classes := map[string][]sibling{}
 	for _, s := range siblings {
@@ -120,11 +121,11 @@ func minority(siblings []sibling, classOf func(sibling) string) (oddity, bool) {
 	return oddity{odd: classes[names[0]][0], usual: usual[0], others: len(usual)}, true
 }
 
-// oddMember looks inside containers of one shape.
+// oddMember finds the odd one among the members of containers that are all sequences or all mappings.
 func oddMember(containers []sibling) (oddity, bool) {
 	var all []sibling
 	byKey := map[string][]sibling{}
-	// Objects are compared attribute by attribute, but beside a map or an empty one, all attributes need one type.
+	// Objects are compared attribute by attribute. If any container is a map or is empty, all members need one type.
 	areRecords := true
 	for _, container := range containers {
 		members := container.siblings()
@@ -193,7 +194,7 @@ func (s sibling) typeAt(key cty.Value, ty cty.Type) sibling {
 	return sibling{part{append(slices.Clip(s.path), key), cty.UnknownVal(ty)}, s.expr, true}
 }
 
-// oddity words what oddOneOut found. rootName names the value that a sibling's path starts at, and ask traces it.
+// oddity turns a result of oddOneOut into a diagnosis. rootName names the value at which a path starts, and ask traces it.
 func (d Diagnoser) oddity(o oddity, rootName func(sibling) Phrase, ask func(sibling, trace.Question) *trace.Explanation) *Diagnosis {
 	odd := phrase("%s%s", rootName(o.odd), keyPath(o.odd.path))
 	usual := phrase("%s%s", rootName(o.usual), keyPath(o.usual.path))
@@ -225,7 +226,7 @@ func (d Diagnoser) oddity(o oddity, rootName func(sibling) Phrase, ask func(sibl
 	return x
 }
 
-// conditional explains arms that have no common type.
+// conditional explains a conditional whose two results have no common type.
 func (d Diagnoser) conditional(at site, e *hclsyntax.ConditionalExpr) *Diagnosis {
 	if at.subject() == e.Condition.Range() {
 		return nil

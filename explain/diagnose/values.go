@@ -22,11 +22,11 @@ type Value struct {
 	Reference *hclsyntax.ScopeTraversalExpr
 	Value     cty.Value
 
-	// variable is set in place of Reference for what a variable is given.
+	// variable is set, and Reference is nil, if Value is the value passed to a variable.
 	variable depend.Node
 }
 
-// withAllMarks adds the marks that the engine lacks.
+// withAllMarks returns v.Value with marks also on the secrets that the presenter knows of but the engine does not mark.
 func (v Value) withAllMarks(words *present.Presenter) cty.Value {
 	if v.Reference == nil {
 		return words.Declared(v.Scope.Module, v.variable, v.Value)
@@ -34,7 +34,7 @@ func (v Value) withAllMarks(words *present.Presenter) cty.Value {
 	return words.ValueOf(v.Scope, v.Reference, v.Value)
 }
 
-// givenTo is what a variable is given, if a node is one.
+// givenTo returns the value passed to n in m, or nil if n is not a variable or is passed none.
 func (d Diagnoser) givenTo(m *eval.Module, n depend.Node) []Value {
 	if n.Module == nil || n.Kind != depend.Variable {
 		return nil
@@ -60,7 +60,7 @@ func (v Value) Statement(words *present.Presenter) present.Safe {
 }
 
 // valuesIn gives the values of an expression's references, and then the keys of the iterations around it.
-// Of a reference that fails, it gives the part that does not.
+// For a reference that fails, it gives the longest prefix that evaluates: var.a for var.a.missing.
 func (d Diagnoser) valuesIn(s eval.Scope, e hclsyntax.Expression) (values []Value) {
 	if e == nil {
 		return nil
@@ -91,7 +91,8 @@ func withValues(values []Value, more ...Value) []Value {
 	return values
 }
 
-// iterationName is a reference that tells an iteration from the others: its key, or a value that is a scalar. It may be nil.
+// iterationName returns a reference that identifies an iteration: its key variable, or else its value variable
+// if that is primitive. It returns nil if there is neither.
 func iterationName(it *eval.Iteration) *hclsyntax.ScopeTraversalExpr {
 	var t hcl.Traversal
 	switch {
@@ -171,7 +172,7 @@ type part struct {
 	value cty.Value
 }
 
-// members lists the elements of a known collection. Those of a set are numbered. A secret has none, as its keys are part of it.
+// members lists the elements of a known collection, numbering those of a set. A secret has none: its keys are secret too.
 func (p part) members() (members []part) {
 	v := p.value
 	if v.IsMarked() || !v.IsKnown() || v.IsNull() || !v.CanIterateElements() {

@@ -31,7 +31,8 @@ func (d Drill) atBlock(b *eval.Block, key addr.Key, path cty.Path) (*Item, error
 	return d.atInstance(i, path), nil
 }
 
-// atInstance prefers the argument that sets an attribute to the attribute, since it leads further.
+// atInstance returns the item at path in i. It prefers an argument to the attribute that it sets,
+// as only that has an expression.
 func (d Drill) atInstance(i *eval.Instance, path cty.Path) *Item {
 	if len(path) == 0 {
 		it := d.instance(i)
@@ -60,7 +61,7 @@ func (d Drill) expansion(b *eval.Block) *Item {
 	return it
 }
 
-// block opens into its count or for_each, and its instances.
+// block returns the item for a block with count, for_each or enabled. Its parts are that argument and the instances.
 func (d Drill) block(b *eval.Block) *Item {
 	it := &Item{Kind: KindBlock, Label: b.Name(), Address: b.String(), Scope: b.Module.Scope(), Range: b.DeclRange()}
 	it.Note = "instances not known"
@@ -89,7 +90,7 @@ func (d Drill) block(b *eval.Block) *Item {
 	return it
 }
 
-// instance has each.value for its value, where there is one.
+// instance returns the item for an instance. Its Value is each.value if the block has for_each.
 func (d Drill) instance(i *eval.Instance) *Item {
 	b := i.Block
 	it := &Item{Kind: KindInstance, Label: i.Key.String(), Address: i.String(), Scope: i.Scope(), Range: b.DeclRange()}
@@ -143,7 +144,7 @@ func (d Drill) attributes(i *eval.Instance) *Item {
 	return it
 }
 
-// argument is veiled where what it sets is secret, though the expression is not.
+// argument returns the item for an argument. It is masked if the attribute or variable that it sets is secret.
 func (d Drill) argument(i *eval.Instance, attribute *config.Attribute) *Item {
 	it := d.Expression(attribute.Name, i.Scope(), attribute.Expr)
 	it.Address = i.String() + "." + attribute.Name
@@ -180,7 +181,7 @@ func (d Drill) nested(s eval.Scope, body *config.Body) []*Item {
 	return items
 }
 
-// Expansions opens into the count, for_each or enabled of each of some blocks of a module.
+// Expansions returns a group item whose parts are the count, for_each or enabled of each of the blocks.
 func Expansions(label string, m *eval.Module, blocks []*eval.Block) *Item {
 	return &Item{Kind: KindGroup, Label: label, Scope: m.Scope(), parts: func(d Drill) []*Item {
 		items := make([]*Item, len(blocks))

@@ -24,7 +24,7 @@ func (d Drill) Complete(s eval.Scope, text string) (word string, candidates []st
 	if len(candidates) > 0 {
 		return reference, slices.Compact(slices.Sorted(slices.Values(candidates)))
 	}
-	// The word is either the start of a last step, or a whole reference that one more step may follow.
+	// The word is either an unfinished last step (.na), or empty after a whole reference that another step may follow.
 	for _, cut := range []int{strings.LastIndexByte(reference, '['), strings.LastIndexByte(reference, '.'), len(reference)} {
 		if cut <= 0 {
 			continue

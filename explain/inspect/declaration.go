@@ -70,7 +70,7 @@ func (d Drill) Named(m *eval.Module, kind addr.Kind, name string) *Item {
 	return it
 }
 
-// variable stands for the argument that sets it, if there is one, so that opening it leads out of the module.
+// variable returns the item for a variable. If the module call sets it, the item has that argument's expression and scope.
 func (d Drill) variable(m *eval.Module, name string) *Item {
 	decl, result := m.Config.Variables[name], d.Query.Variable(m, name)
 	if argument := m.Argument(name); argument != nil {
@@ -105,7 +105,7 @@ func Names(m *eval.Module, kind addr.Kind) []string {
 	}
 }
 
-// Headings names the kinds of named value in the order in which they are listed.
+// Headings yields each kind of named value with its heading, in the order in which they are listed.
 func Headings(yield func(addr.Kind, string) bool) {
 	_ = yield(addr.KindVariable, "variables") && yield(addr.KindLocal, "locals") && yield(addr.KindOutput, "outputs")
 }
@@ -124,7 +124,7 @@ func namedGroups(m *eval.Module) []*Item {
 	return groups
 }
 
-// NamedGroup opens into a module's variables, locals or outputs.
+// NamedGroup returns a group item whose parts are a module's variables, locals or outputs.
 func NamedGroup(m *eval.Module, kind addr.Kind, heading string) *Item {
 	return &Item{Kind: KindGroup, Label: heading, Scope: m.Scope(), parts: func(d Drill) []*Item {
 		var items []*Item

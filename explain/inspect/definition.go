@@ -37,7 +37,7 @@ func (d Drill) Definition(it *Item) *Item {
 	}
 }
 
-// selected is the smallest item that some steps into a block stay within: the block, an instance, an output or an argument.
+// selected returns the item that steps select in b: an output, an argument, an instance, or else the block itself.
 func (d Drill) selected(b *eval.Block, steps hcl.Traversal) *Item {
 	selection := d.Query.Select(b, steps)
 	switch {

@@ -39,12 +39,13 @@ func (d Drill) evaluated(label string, s eval.Scope, e hclsyntax.Expression, r e
 	return it
 }
 
-// HasOutcome reports whether the item is an expression whose parts are not simply the elements of its value.
+// HasOutcome reports whether the item is a compound expression other than an object or tuple constructor.
+// The parts of such an item are operands, so its result is shown separately.
 func (it *Item) HasOutcome() bool {
 	return it.Expr != nil && it.parts != nil && !IsConstructor(it.Expr)
 }
 
-// Outcome is the item's value, apart from its expression.
+// Outcome returns an item for just the value of it, without the expression.
 func (it *Item) Outcome() *Item {
 	label := "value"
 	if it.Expr != nil {
@@ -53,7 +54,7 @@ func (it *Item) Outcome() *Item {
 	return &Item{Label: label, Clause: true, Address: it.Address, Scope: it.Scope, Range: it.Range, Result: it.Result}
 }
 
-// operandsOf returns what lists the parts of an expression, or nil if it has none.
+// operandsOf returns a function that lists the parts of an expression, or nil if it has none.
 func operandsOf(s eval.Scope, e hclsyntax.Expression) func(Drill) []*Item {
 	if IsLiteral(e) {
 		return nil
@@ -123,7 +124,7 @@ func (d Drill) object(s eval.Scope, e *hclsyntax.ObjectConsExpr) []*Item {
 	return items
 }
 
-// outcome is what a condition says: Chosen for true, Rejected for false. A secret one says nothing.
+// outcome maps a condition to a Fate: Chosen if true, Rejected if false, Undecided if unknown, NoFate if secret.
 func (d Drill) outcome(condition cty.Value) Fate {
 	v, _ := condition.Unmark()
 	switch {
@@ -190,7 +191,8 @@ func (d Drill) template(s eval.Scope, call *hclsyntax.FunctionCallExpr) []*Item 
 	return []*Item{it}
 }
 
-// judgeTry asks can about each argument in turn, since the engines differ in when either gives up.
+// judgeTry sets the Fate of each argument of a try call. It evaluates can() on each, since releases differ in when
+// try and can give an unknown.
 func (d Drill) judgeTry(s eval.Scope, arguments []*Item) {
 	for i, argument := range arguments {
 		can := d.Query.Eval(s, &hclsyntax.FunctionCallExpr{Name: "can", Args: []hclsyntax.Expression{argument.Expr}})

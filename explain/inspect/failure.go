@@ -14,7 +14,8 @@ type failure struct {
 	expr  hclsyntax.Expression
 }
 
-// Failing returns a copy of an item in which the parts on the way to an error say so. See [Item.LeadsToFailure].
+// Failing returns a copy of it that knows that expr fails in scope, and flags the parts that lead there.
+// See [Item.LeadsToFailure].
 func Failing(it *Item, scope eval.Scope, expr hclsyntax.Expression) *Item {
 	failing := *it
 	failing.failure = &failure{scope, expr}
@@ -29,7 +30,7 @@ func (it *Item) IsFailure() bool {
 	return it.failure != nil && it.Expr != nil && it.Expr.Range() == it.failure.expr.Range()
 }
 
-// passOn hands a failure down to a part that holds it.
+// passOn sets part.failure to f if the part contains the failing expression, instance or iteration.
 func (f *failure) passOn(part *Item) {
 	switch {
 	case f == nil:

@@ -7,7 +7,7 @@ import (
 	"planx/planread/plan"
 )
 
-// history is what the state holds of a block.
+// history is the instance keys that a block has in the prior state.
 type history struct {
 	keys map[addr.Key]bool
 	// The plan and its entries for the block are set for a resource.
@@ -49,7 +49,7 @@ func priorModuleKeys(p *plan.Plan, b *eval.Block) []addr.Key {
 	return keys
 }
 
-// judge says nothing of a block that is wholly new, where every instance would be "added".
+// judge marks the item of the instance with key as shifted or added. In a wholly new block, none is marked as added.
 func (h history) judge(it *Item, key addr.Key) {
 	if shift, isShifted := change.ShiftOf(h.plan, h.block.Change(key)); isShifted {
 		it.judge(Shifted, "shifted from "+shift.Neighbour())

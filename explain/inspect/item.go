@@ -43,7 +43,7 @@ const (
 	Passed        // the arm that was not taken, an argument that was not reached
 	Rejected      // an iteration that the filter dropped, a try argument that failed
 	Undecided
-	Added // of instances, since the state
+	Added // an instance that the prior state does not have
 	Removed
 	Shifted
 )
@@ -52,15 +52,15 @@ const (
 type Item struct {
 	Kind  Kind
 	Label string
-	// Clause says that Label is the part that Expr plays, such as "if", and not a name that it is given.
+	// Clause says that Label is the role of Expr in its parent, such as "if", and not a name.
 	Clause bool
 	// Address names the item as a user would. It is empty for a part of an expression.
 	Address string
-	// Scope is where Expr is evaluated or, with none, the scope inside the item. Its Module is nil with a plan alone.
+	// Scope is where Expr is evaluated or, if Expr is nil, the scope inside the item. Its Module is nil without sources.
 	Scope eval.Scope
 	Expr  hclsyntax.Expression
 	Range hcl.Range
-	// Typed is the text that Range lies in, if that was typed and is no file.
+	// Typed is the text that Range points into, if the user typed the expression and it is in no file.
 	Typed []byte
 
 	eval.Result // Value is cty.NilVal for an item that has none
@@ -68,7 +68,7 @@ type Item struct {
 	Note        string
 	Predicted   bool // the value is planx's own, not the plan's
 
-	veiled bool // it makes up a secret, though it has no mark of its own
+	veiled bool // it is part of a secret, so it and its parts are masked even if unmarked
 	parts  func(Drill) []*Item
 	// checks lists the conditions of a variable or an output.
 	checks  func(Drill) []*Item
@@ -82,8 +82,8 @@ func (it *Item) HasConditions() bool { return it.checks != nil }
 // HasValue reports whether the item has a value.
 func (it *Item) HasValue() bool { return it.Value.Type() != cty.NilType }
 
-// Drill asks its questions through one query, and so belongs to one goroutine.
-// Query is nil with a plan alone: values still open.
+// Drill builds items and opens them into parts. It uses one Query, and so belongs to one goroutine.
+// Query is nil if there is a plan but no sources. Values can still be opened into their elements then.
 type Drill struct {
 	Query *eval.Query
 	Words *present.Presenter
@@ -101,7 +101,7 @@ func (d Drill) HasElements(it *Item) bool {
 	return v.IsKnown() && !v.IsNull() && v.CanIterateElements() && v.LengthInt() > 0
 }
 
-// Parts opens an item. One that is no more than its value opens into that value's elements.
+// Parts lists the parts of an item. For an item with no operands or arguments, those are the elements of its value.
 func (d Drill) Parts(it *Item) []*Item {
 	var parts []*Item
 	if it.parts == nil {
@@ -121,7 +121,7 @@ func (d Drill) Parts(it *Item) []*Item {
 	return parts
 }
 
-// Adopt makes a new item a part of this one, so that it is as secret, and returns it.
+// Adopt makes part inherit the item's masking and typed text, and returns part.
 func (it *Item) Adopt(part *Item) *Item {
 	if part.Typed == nil && part.Range.Filename == eval.TypedFile {
 		part.Typed = it.Typed

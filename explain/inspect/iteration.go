@@ -55,7 +55,7 @@ func (d Drill) clauses(s eval.Scope, e *hclsyntax.ForExpr) []*Item {
 	return append(items, d.clause("value", s, e.ValExpr))
 }
 
-// iteration is an item that opens into its variables, and then its body.
+// iteration returns the item for one iteration. Its parts are the iteration's variables, and then those that body lists.
 func (d Drill) iteration(one *eval.Iteration, body func(Drill) []*Item) *Item {
 	shown := d.Words.Iteration(one)
 	names, values := one.Names(), []cty.Value{shown.Key, shown.Value}
@@ -97,7 +97,7 @@ func (d Drill) dynamic(s eval.Scope, block *config.Block) *Item {
 		}
 	}
 	item.parts = func(d Drill) []*Item {
-		own := *collection // its parent may veil it
+		own := *collection // a copy, since Adopt may mask it
 		items := []*Item{&own}
 		for _, one := range all {
 			items = append(items, d.iteration(one, func(d Drill) []*Item { return d.body(one.Scope(), block.Body) }))

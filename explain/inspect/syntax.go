@@ -25,7 +25,7 @@ func IsConstructor(e hclsyntax.Expression) bool {
 	return false
 }
 
-// IsLiteral reports whether an expression is a constant that reads the same as its value.
+// IsLiteral reports whether an expression is a literal, or a template, tuple or object made only of literals.
 func IsLiteral(e hclsyntax.Expression) bool {
 	switch e := bare(e).(type) {
 	case *hclsyntax.LiteralValueExpr:

@@ -28,7 +28,7 @@ func (d Drill) Typed(s eval.Scope, text string) *Item {
 }
 
 // takesMarkOff reports whether an expression calls nonsensitive and reads a secret.
-// What is typed declassifies nothing: that is for --show-sensitive.
+// Typing nonsensitive() must not reveal a secret: only --show-sensitive does that.
 func (d Drill) takesMarkOff(s eval.Scope, e hclsyntax.Expression) bool {
 	unmarks := false
 	depend.Walk(e, func(around []hclsyntax.Expression) {
@@ -38,7 +38,7 @@ func (d Drill) takesMarkOff(s eval.Scope, e hclsyntax.Expression) bool {
 	return unmarks && d.reads(s, e, func(_, shown cty.Value) bool { return shown.ContainsMarked() })
 }
 
-// readsUnmarkedSecret reports whether an expression reads a secret that the evaluator does not know for one.
+// readsUnmarkedSecret reports whether e reads a secret that the presenter knows of, but that has no mark in the evaluator.
 func (d Drill) readsUnmarkedSecret(s eval.Scope, e hclsyntax.Expression) bool {
 	return d.reads(s, e, func(evaluated, shown cty.Value) bool { return !shown.RawEquals(evaluated) })
 }
@@ -51,7 +51,7 @@ func (d Drill) reads(s eval.Scope, e hclsyntax.Expression, matches func(evaluate
 	})
 }
 
-// withoutDetails is for errors that may quote what was made of a secret.
+// withoutDetails returns the diagnostics with their Detail replaced, since that may quote a value derived from a secret.
 func withoutDetails(problems hcl.Diagnostics) (bare hcl.Diagnostics) {
 	for _, problem := range problems {
 		bare = append(bare, &hcl.Diagnostic{

@@ -17,12 +17,12 @@ import (
 // Use is a local, an output or an argument that refers to something.
 type Use struct {
 	*Item
-	// Instances is how many instances of a block the item stands for. It shows the first that is not wholly known.
+	// Instances is how many instances of a block this use covers. Item is from the first that is not wholly known, if any.
 	Instances int
 	onward    []source
 }
 
-// source is what is looked for: a declaration in one module instance, narrowed to an instance and an attribute.
+// source is the thing whose uses are looked for: a declaration in one module instance, or one instance or attribute of it.
 type source struct {
 	module    *eval.Module
 	node      depend.Node
@@ -61,7 +61,7 @@ func (d Drill) UsesOf(t addr.Target) ([]*Use, error) {
 	return d.uses(from), nil
 }
 
-// Onward lists what refers to all that a use gives a value to.
+// Onward lists the uses of whatever u sets: a local, an output, a module's variable or a resource's attribute.
 func (d Drill) Onward(u *Use) []*Use {
 	var uses []*Use
 	for _, from := range u.onward {
@@ -71,7 +71,7 @@ func (d Drill) Onward(u *Use) []*Use {
 }
 
 // Reach follows uses onward for as long as they are not wholly known, nearest first.
-// It goes by references, so a use that is unknown for another reason as well is among them.
+// It follows references only, so it may include a use that is unknown for another reason.
 func (d Drill) Reach(uses []*Use) []*Use {
 	var reached []*Use
 	seen := map[string]bool{}
@@ -139,7 +139,7 @@ func (d Drill) usesIn(m *eval.Module, n depend.Node, argument string) []*Use {
 	})
 }
 
-// usesInArgument gives one use for a resource block, and one for each instance of a module, where each leads somewhere else.
+// usesInArgument gives one use for a whole resource block, but one per instance of a call, as each sets its own variable.
 func (d Drill) usesInArgument(b *eval.Block, attribute *config.Attribute) []*Use {
 	if b.Resource != nil {
 		return d.acrossInstances(b, attribute.Name, func(i *eval.Instance) *Item { return d.argument(i, attribute) })

@@ -10,7 +10,7 @@ import (
 )
 
 // Data is a value for a JSON encoder, in the three parts that a plan uses for after, after_unknown and after_sensitive.
-// A mask is plain false where nothing below it is true. A masked part of Value is the string [Masked].
+// Unknown and Sensitive are plain false where no part is true. A masked part of Value is the string [Masked].
 type Data struct {
 	Value, Unknown, Sensitive any
 }

@@ -7,7 +7,7 @@ import (
 	"planx/internal/crash"
 )
 
-// Bug words a panic for the deferred function that has recovered from it. Only the runtime's own text is quoted,
+// Bug turns a recovered panic into an error. Call it in the deferred function. Only a runtime error's text is quoted,
 // since any other could hold a secret.
 func Bug(recovered any) error {
 	panicked := crash.Of(recovered)

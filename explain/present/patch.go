@@ -12,11 +12,11 @@ type fileChange = struct {
 	Before, After []byte
 }
 
-// PatchMask returns what makes each line of a patch safe, given without its line end. A line stays byte for byte as it
+// PatchMask returns a function that makes one line of patch, without its line end, safe. A line stays byte for byte as it
 // is, so that the patch still applies, unless it has a secret or a control character.
 func PatchMask[F ~fileChange](p *Presenter, patch []F) func(line string) string {
 	old := map[string][]secret.Span{}
-	var moved []string // the secrets in the lines that go, which may come back in new ones
+	var moved []string // the secrets in removed lines, which may reappear in added ones
 	for _, f := range patch {
 		file := fileChange(f)
 		kept := map[string]bool{}
@@ -57,7 +57,7 @@ func withQuotes(line string, spans []secret.Span) (texts []string) {
 	return texts
 }
 
-// occurrences finds some texts in a line. It leaves their quotes out.
+// occurrences returns the span of each occurrence of texts in line. A quoted text's span excludes its quotes.
 func occurrences(line string, texts []string) (spans []secret.Span) {
 	for _, text := range texts {
 		quotes := 0

@@ -89,8 +89,8 @@ func (p *Presenter) HoldsSecret(text string) bool { return len(p.secrets.InValue
 // and an altered one would name something else.
 func (p *Presenter) Address(address string) Safe { return Neutralise(address) }
 
-// ValueOf adds to the value of an expression the marks that the engine lacks: on an echo of a secret, on what is derived from
-// one, and on what only feeds sensitive arguments. Pass a value through this or its like wherever its source is known.
+// ValueOf adds to v, the value of e, the marks that the engine lacks: on an echo of a secret, on what is derived from
+// one, and on what only feeds sensitive arguments. Use this or a method below on every value whose source is known.
 func (p *Presenter) ValueOf(s eval.Scope, e hclsyntax.Expression, v cty.Value) cty.Value {
 	return p.secrets.ValueOf(s, e, v)
 }
@@ -103,7 +103,7 @@ func (p *Presenter) Declared(m *eval.Module, n depend.Node, v cty.Value) cty.Val
 // Object is [Presenter.ValueOf] for the attributes of an instance.
 func (p *Presenter) Object(i *eval.Instance, v cty.Value) cty.Value { return p.secrets.Object(i, v) }
 
-// At is [Presenter.ValueOf] for the value at an address. It takes any other text too, and then adds nothing.
+// At is [Presenter.ValueOf] for the value at an address. If address does not parse, it returns v unchanged.
 func (p *Presenter) At(address string, v cty.Value) cty.Value {
 	target, err := addr.Parse(address)
 	if err != nil {

@@ -13,11 +13,11 @@ import (
 // Safe is text that may be shown: it has no secret, and no character that a terminal would act on, but for a report's own
 // colours. Whatever writes to the user takes nothing else.
 //
-// A [Presenter] makes it of outside text, [Own] of planx's words, and a constant is safe as it stands.
+// A [Presenter] makes a Safe from outside text, [Own] makes one from planx's words, and a constant is safe as it stands.
 // Do not convert a string to it.
 type Safe string
 
-// Own takes words that planx has put together of its own vocabulary, numbers and names, and of no value or source.
+// Own makes a Safe from text that planx composed itself. words must include nothing from a value or a source file.
 func Own(words string) Safe { return Neutralise(words) }
 
 // Number writes a count, a line or a position.

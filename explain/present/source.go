@@ -51,8 +51,8 @@ func (p *Presenter) Excerpt(content []byte, r hcl.Range) []SourceLine {
 	return lines
 }
 
-// Expression returns an expression as one safe line. If the text is not what a source has at the range, it is taken
-// for an address or for what the user typed.
+// Expression returns an expression as one safe line. If text is not the source code at r, it is treated as
+// an address or as something that the user typed.
 func (p *Presenter) Expression(text string, r hcl.Range) Safe {
 	var lines []Safe
 	if p.config != nil && text != "" && p.config.Text(r) == text {
@@ -68,8 +68,8 @@ func (p *Presenter) Expression(text string, r hcl.Range) Safe {
 	return Join(lines, " ")
 }
 
-// secretsInLine gives the spans to mask in the line that starts at an offset of a file, from those of the whole file.
-// The indentation of a secret's lines stays.
+// secretsInLine returns the spans to mask in text, the line that starts at offset in a file. written has the file's spans.
+// The indentation of a multi-line secret is not masked.
 func (p *Presenter) secretsInLine(text string, offset int, written []secret.Span) []secret.Span {
 	var spans []secret.Span
 	indent := len(text) - len(strings.TrimLeft(text, " \t"))
@@ -81,7 +81,7 @@ func (p *Presenter) secretsInLine(text string, offset int, written []secret.Span
 	return secret.Union(spans, p.secrets.InProse(text))
 }
 
-// sourceLine makes a line safe, and moves the two offsets along with its text.
+// sourceLine masks spans in text and makes it safe. It converts start and end to offsets in the resulting text.
 func sourceLine(text string, spans []secret.Span, start, end int) SourceLine {
 	upTo := func(offset int) Safe {
 		head := masked(text[:min(max(offset, 0), len(text))], spans)

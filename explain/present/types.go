@@ -74,8 +74,8 @@ func (p *Presenter) Type(v cty.Value) Safe {
 	}
 }
 
-// Known says what is known of an unknown value: `string, not null, starts with "arn:"`.
-// It is empty when nothing is, and for a value that is known or masked.
+// Known describes the type and refinements of an unknown value: `string, not null, starts with "arn:"`.
+// It is empty when not even the type is known, and for a value that is known or masked.
 func (p *Presenter) Known(v cty.Value) Safe {
 	if p.Hides(v) {
 		return ""
@@ -95,7 +95,7 @@ func (p *Presenter) Known(v cty.Value) Safe {
 		facts = append(facts, "starts with "+p.Value(cty.StringVal(known.StringPrefix())))
 	case ty == cty.Number:
 		facts = appendBound(facts, "at least", "above", known.NumberLowerBound)
-		if upper, _ := known.NumberUpperBound(); !upper.RawEquals(cty.NumberIntVal(math.MaxInt)) { // the bound of any length
+		if upper, _ := known.NumberUpperBound(); !upper.RawEquals(cty.NumberIntVal(math.MaxInt)) { // length() always has this bound
 			facts = appendBound(facts, "at most", "below", known.NumberUpperBound)
 		}
 	case ty.IsCollectionType():

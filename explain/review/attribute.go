@@ -11,20 +11,20 @@ import (
 	"planx/planread/plan"
 )
 
-// attribution asks, of each edit and each change that it may reach: does leaving this edit out alter the change, or
-// does making it alone? The first finds edits that are needed together, and the second those of which either is enough.
+// attribution finds which edits cause which changes. It asks two questions: does leaving the edit out alter the change, and
+// does making only that edit? The first finds edits that are needed together, the second edits that each suffice.
 type attribution struct {
 	*history
 	review *Review
 	reach  reach
-	// all and none are the worlds with every edit made, and with none that can be evaluated.
+	// all evaluates the sources with every edit made. none has only the edits whose earlier side cannot be evaluated.
 	all, none *eval.Evaluator
 	targets   []target
-	// edited holds the nodes that each edit is in, and reached those that wait for them.
+	// edited holds the declarations that each edit is in. reached holds those, and all that depend on them.
 	// reachedBy counts the evaluated edits that reach each node.
 	edited, reached map[*Edit]map[nodeKey]bool
 	reachedBy       map[nodeKey]int
-	// dataBehind says whether a resource waits for any data source.
+	// dataBehind caches whether a resource depends on any data source.
 	dataBehind map[nodeKey]bool
 }
 
@@ -79,7 +79,7 @@ func (r *Review) attribute(h *history) {
 	r.Edits, r.Causes, r.Caveats = h.edits, a.causes(), h.caveats
 }
 
-// worldOr falls back on another snapshot where the root would have no file at all.
+// worldOr is world, but returns a query of fallback if the sources do not load, as when the root would have no files.
 func (a *attribution) worldOr(fallback *eval.Evaluator, made func(*Edit) bool) *eval.Query {
 	q, err := a.world(made)
 	if err != nil {
@@ -88,7 +88,7 @@ func (a *attribution) worldOr(fallback *eval.Evaluator, made func(*Edit) bool) *
 	return q
 }
 
-// needed gives an edit with all that it cannot be made without.
+// needed returns e and all the edits that e needs, directly or indirectly.
 func (a *attribution) needed(e *Edit) map[*Edit]bool {
 	return closure(e, func(e *Edit) (needs []*Edit) {
 		for _, need := range e.Needs {
@@ -98,7 +98,7 @@ func (a *attribution) needed(e *Edit) map[*Edit]bool {
 	})
 }
 
-// needing gives an edit with all that cannot be made without it.
+// needing returns e and all the edits that need e, directly or indirectly.
 func (a *attribution) needing(e *Edit) map[*Edit]bool {
 	return closure(e, func(e *Edit) []*Edit {
 		return slices.DeleteFunc(slices.Clone(a.edits), func(other *Edit) bool { return !slices.Contains(other.Needs, e.Edit) })
@@ -115,7 +115,7 @@ func closure(start *Edit, next func(*Edit) []*Edit) map[*Edit]bool {
 	return found
 }
 
-// experiment holds the worlds in which one edit is tried, each made when it is first needed. It is for one goroutine.
+// experiment holds the versions of the sources in which one edit is tried, each built on first use. It is for one goroutine.
 type experiment struct {
 	all, none      *eval.Query
 	without, alone func() *eval.Query
@@ -155,7 +155,8 @@ func (a *attribution) try(e *Edit) {
 	}
 }
 
-// effectOn asks both questions of a change. Where no other edit reaches it, they are one.
+// effectOn reports whether leaving the edit out, or making only it, alters target.
+// isSole says that no other edit reaches target, so the first test is enough.
 func (t experiment) effectOn(target target, isSole bool) (found effect, alters bool) {
 	outcome := func(q *eval.Query) compare.Outcome { return compare.OutcomeAt(q, target.address) }
 	if found.paths, alters = t.leftOut().differences(target); !alters && !isSole {

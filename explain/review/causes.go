@@ -11,21 +11,22 @@ import (
 	"planx/planread/plan"
 )
 
-// Cause is an edit, together with those that only go with it: the declaration of what it uses, or the references to what it renames.
+// Cause is an edit plus the edits that merely accompany it: the declaration of what it uses, or references to what it renames.
 type Cause struct {
 	Edits []*Edit
 	// Groups holds what the edits do. Its entries are copies, without the details that only other edits cause.
 	Groups []*Group
-	// Incidental lists the objects that are created, replaced or destroyed for other edits, and in which these only alter a value.
+	// Incidental lists the objects that other edits create, replace or destroy, and in which these edits only alter a value.
 	Incidental []*Entry
 }
 
 // effect is what one edit does to a change.
 type effect struct {
-	// paths are where the planned object differs by the edit. There is none if the object comes or goes by it.
+	// paths are where the edit alters the planned object. It is empty if the edit adds or removes the whole object.
 	paths      []cty.Path
 	incidental bool
-	// isProviders says that the paths are those that no argument sets, and so outweigh those of other edits.
+	// isProviders says that the edit acts through the provider's configuration. Its paths are then the attributes that
+	// no argument sets, and other edits are not credited with them.
 	isProviders bool
 }
 
@@ -64,7 +65,7 @@ func (a *attribution) causes() []*Cause {
 	return causes
 }
 
-// isAmong reports whether an edit causes all of some changes.
+// isAmong reports whether e is among the causes of every one of changes.
 func isAmong(changes []*Entry, e *Edit) bool {
 	return !slices.ContainsFunc(changes, func(entry *Entry) bool { return !slices.Contains(entry.Edits, e) })
 }

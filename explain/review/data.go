@@ -60,7 +60,7 @@ func (h *history) compareData(assigned map[string]config.Assignment) error {
 	return nil
 }
 
-// filesRead evaluates every declaration that calls a file function, and lists the names that those ask for.
+// filesRead evaluates every declaration that calls a file function, and returns the names of the files that they ask for.
 func (h *history) filesRead(c *config.Config, variables map[string]config.Assignment) []string {
 	recorder := &filetree.Recorder{Files: c.Directory()}
 	q := h.q.Counterfactual(c.Reading(recorder), variables).Query(h.q.Context())
@@ -108,7 +108,7 @@ func readsFiles(expr hclsyntax.Expression) (reads bool) {
 // pathArguments are those by which data sources such as local_file and archive_file take a file or a directory.
 var pathArguments = []string{"filename", "source_file", "source_dir"}
 
-// filesReadByProviders gives the data sources that name each file, or a directory around it.
+// filesReadByProviders maps each file to the data sources that name it, or a directory that contains it.
 func (h *history) filesReadByProviders() map[string][]nodeKey {
 	readers := map[string][]nodeKey{}
 	for c := range h.q.Config.Root.All() {
@@ -142,7 +142,7 @@ func pathsGivenTo(q *eval.Query, n depend.Node) (paths []string) {
 	return slices.Compact(paths)
 }
 
-// filesAt lists the files that either version has at or under a name, as far as they are few enough to compare.
+// filesAt lists the files at or under name in either version, up to a limit.
 func (h *history) filesAt(name string) (names []string) {
 	const most = 5000
 	for _, files := range []fs.FS{h.q.Config.Directory(), h.base.Files} {

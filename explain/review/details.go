@@ -32,7 +32,7 @@ type Detail struct {
 // isUnknown reports whether the new value is known only after apply.
 func (d Detail) isUnknown() bool { return d.After != cty.NilVal && !d.After.IsKnown() }
 
-// shape is the path without its positions, which differ between objects that change alike.
+// shape returns the path with each index replaced by [], since indexes differ between objects that change alike.
 func (d Detail) shape() string {
 	var shape strings.Builder
 	for _, step := range d.Path {
@@ -86,12 +86,12 @@ func (r *Review) detailsOf(c *plan.Change, isSet func(attribute string) bool) []
 		return isBlank(d.Before) && isBlank(d.After) && (c.Action.Replaces() || isFilledIn(d))
 	})
 	if len(own) == 0 && c.Action == plan.Update {
-		return details // the provider wants to fill something in anew
+		return details // the update consists only of values that the provider fills in
 	}
 	return withoutEchoes(own)
 }
 
-// appendDetails adds the innermost differences under an entry of a diff. at has the entry's path, and what it inherits.
+// appendDetails appends the innermost differences under e. at holds e's path, and the flags inherited from e's parents.
 func appendDetails(details []Detail, e *change.Entry, at Detail) []Detail {
 	if e.Op == change.Same {
 		return details
@@ -115,7 +115,7 @@ func appendDetails(details []Detail, e *change.Entry, at Detail) []Detail {
 	return append(details, at)
 }
 
-// pairAdjacent makes one change of an element or a line that is removed and another that is added in its place.
+// pairAdjacent merges a removed element or line, and the one added in its place, into a single change.
 func pairAdjacent(details []Detail) []Detail {
 	var paired []Detail
 	for n := 0; n < len(details); n++ {
@@ -131,7 +131,7 @@ func pairAdjacent(details []Detail) []Detail {
 }
 
 // opens reports whether an entry is shown part by part. A new element or text is shown whole, but a new map key by key,
-// so that the first tag of one object is like a further tag of another.
+// so that adding an object's first tag looks the same as adding one more tag to another object.
 func opens(e *change.Entry, at Detail) bool {
 	if e.Op == change.Changed {
 		return true
@@ -158,7 +158,7 @@ func isFilledIn(d Detail) bool {
 // isBlank reports whether a value is one of those that providers store for an argument that is not set.
 func isBlank(v cty.Value) bool { return v == cty.NilVal || !v.IsMarked() && ctyval.IsEmpty(v) }
 
-// withoutEchoes drops a difference inside an attribute that repeats one inside an earlier attribute, as tags_all does for tags.
+// withoutEchoes drops the details that only repeat those of an earlier attribute, as tags_all.Team repeats tags.Team.
 func withoutEchoes(details []Detail) []Detail {
 	first := map[string]Detail{}
 	return slices.DeleteFunc(details, func(d Detail) bool {
@@ -182,13 +182,13 @@ func sameValue(a, b cty.Value) bool {
 	return ctyval.SameData(a, b)
 }
 
-// arguments tells which attributes a block sets: by the sources or, with a plan alone, by its outline of them.
+// arguments tells which attributes a block sets, from the sources or, without them, from the plan's outline.
 type arguments struct {
 	q       *eval.Query
 	outline *plan.Module
 }
 
-// of takes every attribute for an argument where it cannot tell.
+// of returns a test for whether c's block sets an attribute. If the block is not found, the test is always true.
 func (a arguments) of(c *plan.Change) func(attribute string) bool {
 	module := c.Instance().Module
 	if a.q != nil {

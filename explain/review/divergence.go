@@ -14,13 +14,13 @@ import (
 	"planx/planread/config"
 )
 
-// divergence rules out instances that two worlds must treat alike, without evaluating them.
+// divergence rules out the instances that are planned alike in two worlds (versions of the sources), without evaluating them.
 //
-// The graph alone cannot: by it, an edit to one entry of a for_each reaches every instance. But inside one module instance
+// The dependency graph alone cannot: in it, an edit to one entry of a for_each reaches every instance. But in a module instance
 // whose variables and locals come out the same, nothing can differ that is not itself edited.
 type divergence struct {
 	before, after *eval.Query
-	// edited and reached are the declarations in which the worlds' sources differ, and all that wait for them.
+	// edited holds the declarations whose source differs between the worlds. reached adds all that depend on them.
 	edited, reached map[nodeKey]bool
 
 	modules    map[string]*modulePair // by address
@@ -31,11 +31,11 @@ type divergence struct {
 type modulePair struct {
 	before, after *eval.Module
 	outer         *modulePair // nil for the root
-	// rewired says that a call around it is itself edited, and so may have another source or provider.
+	// rewired says that an enclosing module call is itself edited, and so may have another source or provider.
 	rewired bool
 	// eachDiffers says that its call has another each.value.
 	eachDiffers bool
-	// differs holds what is found for each declaration, and inBody for all of a resource but its count or for_each.
+	// differs caches nodeDiffers, and inBody caches bodyDiffers, which ignores a resource's count and for_each.
 	differs, inBody map[depend.Node]bool
 }
 
@@ -113,11 +113,11 @@ func (d *divergence) mayDiffer(t target) bool {
 	return d.eachDiffers(m, old, now)
 }
 
-// nodeDiffers is for a declaration of the later world.
+// nodeDiffers reports whether n, a declaration in d.after, may have different values in the two worlds.
 func (d *divergence) nodeDiffers(m *modulePair, n depend.Node) bool {
 	differs, known := m.differs[n]
 	if !known {
-		m.differs[n] = true // a cycle proves nothing
+		m.differs[n] = true // within a cycle, assume that it differs
 		differs = d.findDifference(m, n)
 		m.differs[n] = differs
 	}
@@ -150,7 +150,7 @@ func (d *divergence) findDifference(m *modulePair, n depend.Node) bool {
 	return !before.RawEquals(after) || !after.IsWhollyKnown() && d.hasDataBehind(n)
 }
 
-// inputsDiffer reports whether anything differs that a local, or the argument for a variable, is made from.
+// inputsDiffer reports whether anything may differ that n refers to: in a local's expression, or in a variable's argument.
 func (d *divergence) inputsDiffer(m *modulePair, n depend.Node) bool {
 	if n.Kind == depend.Local {
 		return d.anyDiffers(m, d.referencedBy(n, func() []depend.Node { return depend.Referenced(n.Module, n.Expressions()...) }))
@@ -186,7 +186,7 @@ func (d *divergence) bodyDiffers(m *modulePair, n depend.Node) bool {
 	differs, known := m.inBody[n]
 	if !known {
 		m.inBody[n] = true
-		// What defers a data source is a change to any object that it waits for, whatever the values on the way.
+		// A data source is deferred by a change to any object that it depends on, even if no value in between differs.
 		isData := n.Resource.Mode != addr.Managed
 		differs = m.rewired || isData || d.edited[keyOf(n)] || d.anyDiffers(m, d.referencedBy(n, func() []depend.Node { return bodyNeeds(n) }))
 		m.inBody[n] = differs
@@ -200,8 +200,8 @@ func bodyNeeds(n depend.Node) []depend.Node {
 	return depend.Referenced(n.Module, slices.Concat(depend.BodyExpressions(r.Body), r.ReplaceTriggeredBy)...)
 }
 
-// differences gives the paths at which an instance is planned otherwise in the two worlds. differs is true too where just
-// its action is another, or only one world has it.
+// differences returns the paths at which t's planned value differs between the two worlds. differs is also true if
+// only its action differs, or only one world has it.
 func (d *divergence) differences(t target) (paths []cty.Path, differs bool) {
 	if !d.mayDiffer(t) {
 		return nil, false
@@ -218,8 +218,8 @@ func (d *divergence) differences(t target) (paths []cty.Path, differs bool) {
 	return paths, len(paths) > 0 || !sameAction(before, after)
 }
 
-// byArguments spares most instances the forecast of their object. Where nothing but known arguments decides what is
-// planned, equal ones give an equal plan, and ones that no provider could take for equal give another.
+// byArguments compares only t's arguments, to avoid predicting its planned object. If known arguments alone decide the plan,
+// equal ones give the same plan and clearly different ones give another. Otherwise settled is false.
 func (d *divergence) byArguments(t target) (paths []cty.Path, settled bool) {
 	var arguments [2]cty.Value
 	for side, q := range []*eval.Query{d.before, d.after} {
@@ -242,7 +242,7 @@ func (d *divergence) byArguments(t target) (paths []cty.Path, settled bool) {
 	return paths, settled || arguments[0].RawEquals(arguments[1])
 }
 
-// isBeyondDoubt is false for what a provider may smooth over: an order, a type, the spelling of a document, or an empty value.
+// isBeyondDoubt reports whether no provider could normalise d away, as it might an order, a type, JSON layout or an empty value.
 func isBeyondDoubt(d compare.Difference) bool {
 	for _, step := range d.Path {
 		if _, isName := step.(cty.GetAttrStep); !isName {

@@ -6,11 +6,11 @@ import (
 	"planx/explain/change"
 )
 
-// Fit sets how many children each row shows, so that the rows fill a number of lines and no more, as far as they can.
+// Fit sets how many children each row shows, so that the rows fill at most the given number of lines, where possible.
 // height gives the lines that a row takes at a depth.
 //
-// Whatever the lines, an odd update that no edit tells of shows its details. What room is left goes to the groups of each
-// edit, the vital ones first, and then to the members of those, a row for each parent in turn.
+// A top-level outlier update always shows its details. The remaining lines go to the groups of each
+// edit, the vital ones first, and then to the groups' members, one row per parent in turn.
 func Fit(rows []*Row, lines int, height func(row *Row, depth int) int) {
 	f := fitting{left: lines, height: height}
 	for _, row := range rows {
@@ -46,10 +46,10 @@ type nestedRow struct {
 	depth int
 }
 
-// mostDetails is how much of one object is shown unasked.
+// mostDetails is the most detail rows of one object that are shown regardless of the room.
 const mostDetails = 40
 
-// take makes a row visible with the children that it must show, and gives their lines.
+// take makes row visible, with the children that it must show, and returns the number of lines that they all take.
 func (f *fitting) take(row *Row, depth int) int {
 	f.visible = append(f.visible, nestedRow{row, depth})
 	if row.Vital && depth == 0 && row.Category == change.Update {
@@ -68,7 +68,7 @@ func (row *Row) destroys() bool {
 	return row.Category == change.Delete || row.Category == change.Replace
 }
 
-// showOneMoreOfEach is false once no wanted row fits.
+// showOneMoreOfEach shows the next child of each visible row, if it is wanted and fits. It is false once no more can be shown.
 func (f *fitting) showOneMoreOfEach(isWanted func(parent, child *Row) bool) (shown bool) {
 	for _, parent := range slices.Clone(f.visible) {
 		if f.left <= 0 {

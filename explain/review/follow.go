@@ -48,7 +48,8 @@ func isImpure(link trace.Link) bool {
 	return (&trace.Origin{Because: []trace.Link{link}}).Recurs()
 }
 
-// isConsequence reports whether nothing that is known calls for the change.
+// isConsequence reports whether e may only follow from another change: a deferred read, a replace_triggered_by,
+// or a change caused only by unknown values.
 func (e *Entry) isConsequence() bool {
 	switch c := e.Change; {
 	case c.Deposed != "":
@@ -63,12 +64,13 @@ func (e *Entry) isConsequence() bool {
 	return e.Change.Reason == plan.BecauseTriggered
 }
 
-// isOnlyUnknown reports whether all that differs is not known until apply, and so may turn out as it is.
+// isOnlyUnknown reports whether every new value is unknown until apply, and so may turn out unchanged.
 func (e *Entry) isOnlyUnknown() bool {
 	return len(e.Details) > 0 && !slices.ContainsFunc(e.Details, func(d Detail) bool { return !d.isUnknown() })
 }
 
-// followValues is follow for a plan alone. An argument that becomes unknown follows the one replaced object whose id it held.
+// followValues is follow without the sources. An entry follows the one replaced object whose id, or other computed attribute,
+// it held.
 func (r *Review) followValues() {
 	holders := map[string][]*Entry{}
 	for _, e := range r.Entries {
@@ -96,7 +98,7 @@ func (r *Review) followValues() {
 	}
 }
 
-// soleHolder finds the one entry that has had a text, or the first text of a list.
+// soleHolder returns the only entry in holders for the string v. For a collection, it uses the first element that has one.
 func soleHolder(holders map[string][]*Entry, v cty.Value) *Entry {
 	if text, ok := textOf(v); ok && len(holders[text]) == 1 {
 		return holders[text][0]
@@ -111,7 +113,7 @@ func soleHolder(holders map[string][]*Entry, v cty.Value) *Entry {
 	return nil
 }
 
-// textOf is false for anything but a plain string.
+// textOf returns v's text. It is false unless v is a known, unmarked and non-empty string.
 func textOf(v cty.Value) (string, bool) {
 	if v == cty.NilVal || v.IsMarked() || !v.IsKnown() || v.IsNull() || v.Type() != cty.String {
 		return "", false

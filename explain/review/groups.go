@@ -51,7 +51,7 @@ type Likeness int
 const (
 	// Same means that they have the same details.
 	Same Likeness = iota
-	// Similar means that they put the same words in place of the same others, or differ only by each object's own name.
+	// Similar means that each replaces the same words with the same new words, or that they differ only by each object's name.
 	Similar
 	// Varied means that the same arguments change, each in its own way.
 	Varied
@@ -99,7 +99,7 @@ func kindOf(e *Entry) Kind {
 	}
 }
 
-// fold sorts entries into groups, and tells each entry its own.
+// fold sorts entries into groups, and sets each entry's group.
 func fold(entries []*Entry) []*Group {
 	type identity struct {
 		kind      Kind
@@ -131,7 +131,7 @@ func fold(entries []*Entry) []*Group {
 	return groups
 }
 
-// groupsOf narrows the groups to some of their entries.
+// groupsOf returns copies of the entries' groups that hold only those entries.
 func groupsOf(entries []*Entry) []*Group {
 	var groups []*Group
 	parts := map[*Group]*Group{}
@@ -149,7 +149,7 @@ func groupsOf(entries []*Entry) []*Group {
 	return groups
 }
 
-// byHarm puts the larger group first, but of updates the smaller: the rarer a change, the likelier it is overlooked.
+// byHarm orders groups by kind, then the larger first. For updates the smaller is first, as a rare change is easily overlooked.
 func byHarm(a, b *Group) int {
 	bySize := cmp.Compare(len(b.Entries), len(a.Entries))
 	if a.Kind == Updated {
@@ -191,7 +191,8 @@ func signature(kind Kind, e *Entry) string {
 	}
 }
 
-// goesWithItsModule allows for OpenTofu, which says of each block in a module that is gone that the block is.
+// goesWithItsModule reports whether c may be destroyed because its module is gone.
+// OpenTofu then gives the reason that the resource's block is gone.
 func goesWithItsModule(c *plan.Change) bool {
 	return c.Reason == plan.BecauseNoModule || c.Reason == plan.BecauseNoBlock && c.ModuleAddress != ""
 }
@@ -219,7 +220,7 @@ func detailsKey(e *Entry, values func(*Entry, Detail) string) string {
 	return strings.Join(keys, "\x00")
 }
 
-// spelled gives a value for a key. All secrets are spelled alike, so that no grouping tells whether two are equal.
+// spelled returns v as text for a grouping key. All secrets give the same text, so that no group reveals whether two are equal.
 func spelled(v cty.Value) string {
 	switch {
 	case v == cty.NilVal || !v.IsMarked() && v.IsNull():
@@ -242,8 +243,8 @@ func spelled(v cty.Value) string {
 
 func sameValues(_ *Entry, d Detail) string { return spelled(d.Before) + "\x01" + spelled(d.After) }
 
-// similarValues leaves out what two versions of a text have in common, and the object's own name.
-// Inside a document the rest counts too: one policy's "s3:*" is not like another's "iam:*".
+// similarValues returns d's values as a grouping key, minus the text that old and new share, or else the object's names.
+// Inside a document the shared text is kept: one policy's "s3:*" is not like another's "iam:*".
 func similarValues(e *Entry, d Detail) string {
 	before, wasText := textOf(d.Before)
 	after, isText := textOf(d.After)
@@ -261,7 +262,7 @@ func similarValues(e *Entry, d Detail) string {
 	return values
 }
 
-// ownNames lists the texts that tell an object from its like: its name and its keys.
+// ownNames lists the texts that tell c's object from similar ones: its id, its name and its for_each keys.
 func ownNames(c *plan.Change) (names []string) {
 	const shortest = 3
 	add := func(name string, isText bool) {
@@ -281,7 +282,7 @@ func ownNames(c *plan.Change) (names []string) {
 	return names
 }
 
-// commonEnds gives the bytes that two texts share at their start and at their end, in whole words.
+// commonEnds returns the lengths of the common prefix and suffix of a and b, in bytes, without splitting a word.
 func commonEnds(a, b string) (start, end int) {
 	shorter := min(len(a), len(b))
 	for start < shorter && a[start] == b[start] {
@@ -333,7 +334,7 @@ func foldVaried(groups []*Group) []*Group {
 	return slices.DeleteFunc(groups, func(g *Group) bool { return len(g.Entries) == 0 })
 }
 
-// joinForcedAlike joins the groups of replacements that the very same known values force, as one new zone does three kinds of subnet.
+// joinForcedAlike joins groups of replacements that the same known values force, as one new zone may in three subnet blocks.
 func joinForcedAlike(groups []*Group) []*Group {
 	byValues := map[string]*Group{}
 	return slices.DeleteFunc(groups, func(g *Group) bool {
@@ -354,7 +355,7 @@ func joinForcedAlike(groups []*Group) []*Group {
 	})
 }
 
-// settle orders a complete group, and finds how alike it is.
+// settle sorts a complete group's entries, and sets its Likeness.
 func (g *Group) settle() {
 	g.putFirstChangesFirst()
 	if g.Likeness == Varied || g.Kind != Updated && g.Kind != Replaced {
@@ -378,7 +379,7 @@ func (g *Group) putFirstChangesFirst() {
 	slices.SortStableFunc(g.Entries, func(a, b *Entry) int { return cmp.Compare(a.depth(), b.depth()) })
 }
 
-// depth is how many changes lie between an entry and the first one.
+// depth is the number of Follows links from e to the first change of its chain.
 func (e *Entry) depth() (depth int) {
 	for ; e.Follows != nil; e = e.Follows {
 		depth++

@@ -22,7 +22,7 @@ import (
 type Base struct {
 	// Name is how the user knows it.
 	Name string
-	// Files has the names of package filetree.
+	// Files holds the earlier files, under the names that package filetree gives them.
 	Files fs.FS
 	// Environ and Flags give root variables their values, in both versions.
 	Environ []string
@@ -32,11 +32,11 @@ type Base struct {
 // Edit is one changed argument, entry, element or line, with what it does.
 type Edit struct {
 	*edits.Edit
-	// Changes are the entries that making the edit alone, or leaving it alone out, would alter.
+	// Changes are the entries that are altered by making only this edit, or by leaving out only this edit.
 	Changes []*Entry
-	// Inferred says why planx could not evaluate some of the changes, and put them down to the edit for want of another cause.
+	// Inferred is set if some of Changes were not evaluated, but attributed to the edit for lack of another cause. It says why.
 	Inferred string
-	// Idle says, of an edit with no changes, what keeps it from having any.
+	// Idle says why the edit has no effect, if Changes is empty.
 	Idle string
 
 	// effects holds what the edit does to each change that other edits may cause too.
@@ -54,14 +54,14 @@ type role int
 
 const (
 	evaluated role = iota
-	// Only the present side of the others can be evaluated, so they count as made in every version.
+	// The earlier side of an edit with one of the roles below cannot be evaluated, so it counts as made in every version.
 	moduleVersion
 	providerVersion
 	refactoring // a moved, import or removed block
 	readByProvider
 )
 
-// mostEdits is how many edits are told apart. Each costs two evaluations.
+// mostEdits is the most edits that are tried separately. Each costs two evaluations.
 const mostEdits = 500
 
 // history is the difference between the base and the present files.
@@ -72,7 +72,7 @@ type history struct {
 	earlier   *config.Config
 	variables *variables
 	documents []*edits.Document
-	// unedited holds the earlier contents that no edit stands for: those of a module that only the base calls.
+	// unedited holds the base's files of the modules that only the base calls. No edit covers them.
 	unedited map[string][]byte
 	// before holds the earlier contents of each document.
 	before map[string][]byte
@@ -122,7 +122,7 @@ func (h *history) caveat(format string, args ...any) {
 	h.caveats = append(h.caveats, fmt.Sprintf(format, args...))
 }
 
-// add takes in a document whose edits have one role, unless they are in a declaration that gives them another.
+// add records d and its earlier contents. Its edits get the role usual, which listEdits may refine.
 func (h *history) add(d *edits.Document, before []byte, usual role) {
 	h.before[d.Name] = before
 	h.documents = append(h.documents, d)
@@ -146,7 +146,8 @@ func ownDirectories(c *config.Config) map[string]map[string][]byte {
 	return dirs
 }
 
-// compareSources leaves out a directory that only one version calls. All of that belongs to the edit of the call.
+// compareSources finds the edits in the modules' source files. It skips a module directory that only one version calls,
+// since the edit of the module call covers all of it.
 func (h *history) compareSources() error {
 	before, after := ownDirectories(h.earlier), ownDirectories(h.q.Config)
 	for _, dir := range slices.Sorted(maps.Keys(before)) {
@@ -225,7 +226,7 @@ func (h *history) compareVariableFiles() error {
 
 const lockFile = ".terraform.lock.hcl"
 
-// compareLock finds the providers whose version has changed. A lock file that cannot be compared tells of none.
+// compareLock adds an edit for each provider whose version changes in the lock file. If that cannot be compared, it adds none.
 func (h *history) compareLock() {
 	before, after, err := h.versions(lockFile)
 	if err != nil || before == nil || after == nil || !differ(before, after) {
@@ -274,7 +275,7 @@ func (h *history) roleOf(e *edits.Edit) role {
 	return evaluated
 }
 
-// hadLocalModule reports whether the call that an edit is in had a module whose files the base holds.
+// hadLocalModule reports whether the module call that e edits pointed, in the base, to a local module and not a downloaded one.
 func (h *history) hadLocalModule(e *edits.Edit) bool {
 	for _, m := range modulesIn(h.earlier, path.Dir(e.File())) {
 		if called := m.Called(e.Base.In.Labels[0]); called != nil && !called.Downloaded {

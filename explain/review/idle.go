@@ -43,7 +43,7 @@ func (a *attribution) whyIdle(e *Edit, t experiment) string {
 	return w.reason
 }
 
-// overridden names what wins over an edited default, or over an edited entry of a variable file.
+// overridden says what overrides the default or the variable file entry that e edits, or returns "".
 func (a *attribution) overridden(e *Edit, nodes []depend.Node) string {
 	inFile := a.variables.isFile(e.File())
 	isDefault := len(e.Path) > 0 && e.Path[0] == ".default"
@@ -87,7 +87,7 @@ type idleWalk struct {
 	weight        int
 }
 
-// The weights of the reasons. The one that names a culprit says the most.
+// The weights of the reasons. The highest wins: a reason that names what overrides the edit says the most.
 const (
 	sameValueWeight = iota + 1
 	unusedWeight
@@ -140,7 +140,7 @@ func (w *idleWalk) differs(n depend.Node) bool {
 	})
 }
 
-// follow goes on from a declaration whose value differs.
+// follow traces the edit's effect onward from n, a declaration whose value differs.
 func (w *idleWalk) follow(n depend.Node) {
 	if w.seen[n] {
 		return
@@ -176,7 +176,7 @@ func (w *idleWalk) follow(n depend.Node) {
 	}
 }
 
-// intoVariable follows an argument of a module call, which the variable's type or default may yet swallow.
+// intoVariable follows a module argument into its variable, whose type conversion or default may still erase the difference.
 func (w *idleWalk) intoVariable(called *config.Module, name string) {
 	n := depend.Node{Module: called, Kind: depend.Variable, Name: name}
 	if n.Declared() && w.differs(n) {
@@ -197,7 +197,8 @@ func (w *idleWalk) atResource(n depend.Node) {
 	}
 }
 
-// lostAround finds the innermost expression around a reference that has one value with and without the edit.
+// lostAround records why a reference to from has no effect. It looks for the innermost enclosing expression
+// whose value is the same with and without the edit.
 func (w *idleWalk) lostAround(use depend.Nesting, from depend.Node) {
 	scopes := w.scopes(use.In)
 	if len(scopes) == 0 {
@@ -219,7 +220,7 @@ func (w *idleWalk) lostAround(use depend.Nesting, from depend.Node) {
 	w.say(unreadWeight, "nothing reads that part of %s", from)
 }
 
-// shadows reports whether an expression passes over one of its operands, and says so.
+// shadows reports whether expr may ignore operand, as a conditional, try or merge can. If so, it records that as the reason.
 func (w *idleWalk) shadows(expr hclsyntax.Expression, operand hcl.Range) bool {
 	switch expr := expr.(type) {
 	case *hclsyntax.ConditionalExpr:
@@ -236,7 +237,7 @@ func (w *idleWalk) shadows(expr hclsyntax.Expression, operand hcl.Range) bool {
 	return false
 }
 
-// insideEdited is for the edited declaration itself, when its value stays the same.
+// insideEdited records why the edited declaration n has the same value with and without the edit.
 func (w *idleWalk) insideEdited(n depend.Node) {
 	scopes, at := w.scopes(n), w.edit.Now.Range
 	if len(scopes) == 0 {
@@ -260,7 +261,7 @@ func (w *idleWalk) insideEdited(n depend.Node) {
 					w.shadows(expr, at)
 				}
 			case *hclsyntax.FunctionCallExpr:
-				// Of the last argument of merge, and the first of try, nothing can be shadowed.
+				// Nothing can override the last argument of merge, or the first of try.
 				if len(expr.Args) > 1 && expr.Range().Overlaps(at) && !unbeatable(expr).Range().Overlaps(at) {
 					w.shadows(expr, at)
 				}

@@ -18,7 +18,7 @@ import (
 	"planx/planread/plan"
 )
 
-// infer puts changes down to the edits whose earlier side planx cannot evaluate. Such an edit gets the changes that it
+// infer attributes changes to the edits whose earlier side planx cannot evaluate. Such an edit gets the changes that it
 // reaches, that would remain with no other edit made, and that have no plainer reason.
 func (a *attribution) infer() {
 	none := a.none.Query(a.q.Context())
@@ -53,8 +53,8 @@ func (a *attribution) infer() {
 	}
 }
 
-// inferFollowers gives a change with no edit the inferred edits of the change that it follows. Those were never left out,
-// so what follows from them has not shown.
+// inferFollowers gives a change with no edit the inferred edits of the change that it follows. No experiment leaves such
+// edits out, so none has found their indirect effects.
 func (a *attribution) inferFollowers() {
 	for _, t := range a.targets {
 		if len(t.Edits) > 0 || ownReason(t.Entry) != "" {
@@ -70,7 +70,7 @@ func (a *attribution) inferFollowers() {
 	}
 }
 
-// inference gives the test for the changes of an edit, and what to say of its result. It is nil for an edit that is only evaluated.
+// inference returns a test for whether e causes a change, and the text for e.Inferred. It is nil if evaluating e is enough.
 func (a *attribution) inference(e *Edit, none *eval.Query) (causes func(target) bool, why string) {
 	remains := func(t target) bool { return ownReason(t.Entry) == "" && persists(none, t) }
 	switch {
@@ -100,7 +100,7 @@ func (a *attribution) callsOf(e *Edit) (calls []addr.Module) {
 	return calls
 }
 
-// isMovedInside finds an object that the new version of a module moves by a block of its own.
+// isMovedInside reports whether t only moves within the module whose version e changes, by that module's own moved block.
 func (a *attribution) isMovedInside(e *Edit, t target) bool {
 	previous, moves := t.Change.PreviousInstance()
 	if !moves || change.CategoryOf(t.Change) != change.Move || len(t.Edits) > 0 {
@@ -192,7 +192,7 @@ func providerValues(q *eval.Query, original depend.Node) cty.Value {
 	return cty.TupleVal(values)
 }
 
-// isProvidersDoing reports whether a change has a part that no argument of its block accounts for, as default_tags leave in tags_all.
+// isProvidersDoing reports whether part of a change comes from no argument of its block, as when default_tags changes tags_all.
 func (a *attribution) isProvidersDoing(none *eval.Query, t target) bool {
 	if ownReason(t.Entry) != "" && t.Change.Action != plan.Create {
 		return false
@@ -216,7 +216,7 @@ func (a *attribution) unsetAttributes(t target) (paths []cty.Path) {
 	return paths
 }
 
-// ownReason gives the reason for a change that needs no edit, or "".
+// ownReason returns why e happens regardless of any edit, such as a tainted object or drift, or "".
 func ownReason(e *Entry) string {
 	switch c := e.Change; {
 	case c.Deposed != "":
@@ -271,7 +271,7 @@ func (a *attribution) explainRest() {
 	}
 }
 
-// whatElse names what can make a change that the base has too.
+// whatElse suggests why the base would plan t too: it is not applied yet, or a data source has new data.
 func (a *attribution) whatElse(t target) string {
 	if m := declaredModule(a.q.Config, t.address.Module); m != nil && m.Resources[t.address.Resource] != nil {
 		isData := func(n depend.Node) bool { return n.Kind == depend.Resource && n.Resource.Mode == addr.Data }

@@ -18,7 +18,7 @@ func (r *Review) findMoves(q *eval.Query) {
 	}
 }
 
-// moveText says of one end of a move where the other is.
+// moveText says which address e's object is renamed to or from.
 func moveText(e *Entry) string {
 	switch move := e.Move; {
 	case move.Destroyed == e.Change && move.Sure():
@@ -32,7 +32,7 @@ func moveText(e *Entry) string {
 	}
 }
 
-// movesText is moveText for a group, all of whose entries have moves that are as sure.
+// movesText is moveText for a group. Its entries' moves are either all sure or all only possible.
 func movesText(g *Group) string {
 	if g.Entries[0].Move.Sure() {
 		return "only renamed: planx moves keeps them"

@@ -25,7 +25,7 @@ func keyOfInstance(i addr.Instance) nodeKey {
 	return nodeKey{module: strings.Join(i.Module.Calls(), "."), kind: depend.Resource, resource: i.Resource}
 }
 
-// reach is the dependency graphs of both versions laid over one another. It rules edits out, which spares evaluating them.
+// reach is the union of both versions' dependency graphs. An edit need not be evaluated for a block that it does not reach.
 // That an edit reaches a block does not make it a cause.
 type reach struct {
 	neededBy map[nodeKey][]nodeKey
@@ -50,7 +50,8 @@ func newReach(versions ...*config.Config) reach {
 	return r
 }
 
-// addUndeclared makes each block that neither version shows wait for the calls around it. It is in a module that is no longer installed.
+// addUndeclared makes each target that neither version declares depend on the module calls around it.
+// Such a block is in a module that is no longer installed.
 func (r reach) addUndeclared(targets []target) {
 	for _, t := range targets {
 		if r.declared[t.node] {
@@ -65,7 +66,7 @@ func (r reach) addUndeclared(targets []target) {
 	}
 }
 
-// from gives some nodes and all that wait for them.
+// from returns seeds and all the nodes that depend on them.
 func (r reach) from(seeds []nodeKey) map[nodeKey]bool {
 	reached := map[nodeKey]bool{}
 	for pending := append([]nodeKey{}, seeds...); len(pending) > 0; {

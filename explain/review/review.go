@@ -1,4 +1,4 @@
-// Package review arranges a plan by cause, for someone who has to approve it: like changes folded, the odd ones out kept,
+// Package review arranges a plan by cause, for someone who has to approve it: similar changes folded, outliers kept visible,
 // and noise set apart. Given an earlier version of the files, it ties each change to the edits that cause it.
 //
 // It runs no program and writes no file. What it infers, and does not evaluate, it marks as such.
@@ -69,9 +69,9 @@ type Entry struct {
 	Edits  []*Edit
 	Reason string
 
-	shown *plan.Change // with the marks that the engine lacks
+	shown *plan.Change // Change, plus the sensitive marks that the engine left off
 	group *Group
-	// onlyMoves is set in the copy for an edit that moves the object, while others update it.
+	// onlyMoves is set in a cause's copy of the entry if that cause only moves the object, and other edits update it.
 	onlyMoves bool
 }
 

@@ -31,12 +31,12 @@ type Row struct {
 	Category change.Category
 	// Label is an address or a position, and is never to be cut. Brief is Text with its values cut, for a narrow line.
 	Label, Text, Brief, Aside present.Safe
-	// Vital says that the row tells of a destroyed object or an odd one out. It is the last to be left out, and is not cut.
+	// Vital says that the row is about a destroyed object or an outlier. It is the last to be left out, and is not cut.
 	Vital bool
 	// Shown is how many of the children are to be seen at first. See [Fit].
 	Shown int
 
-	Change *plan.Change // of an ObjectRow, and of a GroupRow that is told by its first change
+	Change *plan.Change // of an ObjectRow, and of a GroupRow that shows its first change
 	Edit   *Edit        // of an EditRow
 
 	children func() []*Row
@@ -174,7 +174,7 @@ func likenessText(g *Group) present.Safe {
 	return [...]present.Safe{Same: ", all alike", Similar: ", much alike", Varied: ", each its own way"}[g.Likeness]
 }
 
-// groupRow is the row of its one object, for a group that has no more.
+// groupRow returns the row for g. For a group of one, that is the object's own row.
 func (r *Review) groupRow(g *Group) *Row {
 	model := g.Entries[0]
 	row := r.objectRow(model)
@@ -182,7 +182,7 @@ func (r *Review) groupRow(g *Group) *Row {
 	if len(g.Entries) == 1 {
 		return row
 	}
-	// A group of replacements with one first change is told by that change, with the others below it.
+	// A group in which all follow one first change is shown as that change, with the others below it.
 	hasLeader := (g.Kind == Replaced || g.Kind == Recurring) && model.Follows == nil && g.Entries[1].Follows != nil
 	row.Kind, row.Aside = GroupRow, tally(g.Entries)
 	details, members := row.children, g.Entries
@@ -212,7 +212,7 @@ func (r *Review) groupRow(g *Group) *Row {
 	return row
 }
 
-// sharedText is what holds for all the changes of a group, where that of the first would not.
+// sharedText returns a text for the whole of g, where the first entry's text would not fit the others. Otherwise it is "".
 func sharedText(g *Group) present.Safe {
 	if g.Entries[0].Move != nil {
 		return present.Own(movesText(g))
@@ -230,7 +230,7 @@ func (r *Review) labelOf(g *Group) present.Safe {
 	block.Module = slices.Clone(first.Module)
 	for _, e := range g.Entries[1:] {
 		if g.Kind == Replaced && e.Follows != nil && g.Entries[0].Follows == nil {
-			break // it goes by its first changes
+			break // the label covers only the changes that follow no other
 		}
 		other := e.Change.Instance()
 		shared := 0
@@ -265,7 +265,7 @@ func (r *Review) objectRow(e *Entry) *Row {
 	c, row := e.Change, r.plainRow(e.Change, "")
 	details, remarks := e.Details, r.remarks(e)
 	if e.Follows != nil || e.Recurs != nil {
-		details = slices.DeleteFunc(slices.Clone(details), Detail.isUnknown) // the remark tells of those
+		details = slices.DeleteFunc(slices.Clone(details), Detail.isUnknown) // the remark already explains the unknowns
 	}
 	switch {
 	case len(remarks) > 0:
@@ -287,7 +287,7 @@ func (r *Review) objectRow(e *Entry) *Row {
 				if d.Forces {
 					detail.Aside = "forces replacement"
 				}
-				// What a change does besides its reason is as easily overlooked as an odd update.
+				// Other differences in a replacement are as easily overlooked as an outlier update.
 				detail.Vital = !d.isUnknown() && (e.group.IsOutlier() || c.Action.Replaces())
 				rows = append(rows, detail)
 			}

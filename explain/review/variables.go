@@ -22,7 +22,7 @@ type variables struct {
 	environ []string
 	flags   []config.VarFlag
 	names   map[string]bool // of the variable files of both versions
-	// outside holds the plan's values that no file accounts for. They came from a flag or the environment, and so hold in every version.
+	// outside holds the plan's values that no file explains. They came from a flag or the environment, so hold in any version.
 	outside map[string]config.Assignment
 	present map[string]config.Assignment
 }
@@ -120,7 +120,7 @@ func variableFilesUnder(files fs.FS) (names []string) {
 	return names
 }
 
-// asWritten gives what the files, the flags and the defaults of a version make of the variables.
+// asWritten returns the root variables' values in version c, from its files, the flags, the environment and the defaults.
 func (v *variables) asWritten(c *config.Config) map[string]config.Assignment {
 	// A version may lack a file or a variable that a flag names.
 	flags := slices.DeleteFunc(slices.Clone(v.flags), func(flag config.VarFlag) bool {
@@ -148,12 +148,12 @@ func (v *variables) asWritten(c *config.Config) map[string]config.Assignment {
 	return assigned
 }
 
-// in gives the variables of a version.
+// in returns the root variables' values in version c: those as written, overridden by v.outside.
 func (v *variables) in(c *config.Config) map[string]config.Assignment {
 	return union(v.asWritten(c), v.outside)
 }
 
-// outsideCaveat is for when some changes have no edit.
+// outsideCaveat names the variables that no file sets to the plan's value, as they may explain changes that have no edit.
 func (v *variables) outsideCaveat() string {
 	var names []string
 	for _, name := range slices.Sorted(maps.Keys(v.outside)) {

@@ -119,7 +119,7 @@ func quote(safe *present.Presenter, side edits.Side) (q quoted) {
 	return q
 }
 
-// sides quotes an edit. hidden says that neither side may be shown: what is secret in one version is so in the other.
+// sides quotes both sides of e. hidden says that neither may be shown, since a secret in one version is a secret in both.
 func (r *Review) sides(e *Edit) (base, now quoted, hidden bool) {
 	base, now = quote(r.baseSafe, e.Base), quote(r.safe, e.Now)
 	base.value, now.value = r.safe.Text(string(base.value)), r.safe.Text(string(now.value))
@@ -127,7 +127,8 @@ func (r *Review) sides(e *Edit) (base, now quoted, hidden bool) {
 	return base, now, hidden && !r.safe.Reveals()
 }
 
-// changesOnlySecrets finds an edit that takes a password out of the sources: nothing marks the literal in the base.
+// changesOnlySecrets reports whether all the known values that e changes are secret. This catches an edit that takes
+// a password out of the sources, where nothing marks the literal in the base as sensitive.
 func (r *Review) changesOnlySecrets(e *Edit) bool {
 	if !e.Base.Exists() || e.isRename() {
 		return false
@@ -146,7 +147,7 @@ func (r *Review) changesOnlySecrets(e *Edit) bool {
 	return found
 }
 
-// editName names what an edit is of. The keys inside a secret are left out.
+// editName names the declaration and path that e edits. The keys inside a secret are left out.
 func (r *Review) editName(e *Edit, isSecret bool, width int) present.Safe {
 	in, steps := e.Latest().In, e.Path
 	if e.Kind == edits.Removed {
@@ -197,7 +198,7 @@ func (r *Review) editText(e *Edit, width int) present.Safe {
 	case base.value == now.value:
 		return (name + " white space changed").TrimSpace()
 	}
-	// Of a line of a document, the key is a part of the name.
+	// For a `key: value` line of a data file, the key becomes part of the name.
 	if key := now.value.Split(": ")[0]; key != now.value && e.Now.In.Type == "" && isName(key) && base.value.HasPrefix(key+": ") {
 		name = (name + "." + key.Trim(`"`)).TrimPrefix(".")
 		base.value, now.value = base.value[len(key+": "):], now.value[len(key+": "):]

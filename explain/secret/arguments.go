@@ -15,15 +15,15 @@ import (
 	"planx/planread/schema"
 )
 
-// sensitiveArguments lists the parts of a resource's configuration that its provider holds secret. The schema says which
-// those are. Without one the plan does and, failing that too, the recorded schemas and the arguments' names.
+// sensitiveArguments lists the parts of a resource's configuration that its provider treats as sensitive. It uses the schema.
+// Without one it uses the plan's marks and, failing that too, recorded.txt and the arguments' names.
 func sensitiveArguments(q *eval.Query, n depend.Node) []part {
 	r := n.Module.Resources[n.Resource]
 	if shape := q.Schemas.Resource(r.ProviderSource, r.Addr); shape != nil {
 		return inSchema(shape, r.Body)
 	}
 	likely := namedArguments(r.Addr.Type, r.Body)
-	var writeOnly []part // a plan holds none of these, so it cannot speak for them
+	var writeOnly []part // a plan omits write-only arguments, so its marks cannot identify them
 	for _, argument := range recorded(r.Addr) {
 		likely = append(likely, argument.path)
 		if argument.writeOnly {
@@ -79,8 +79,8 @@ func inSchema(shape *schema.Block, body *config.Body) (parts []part) {
 	return parts
 }
 
-// markedByProvider lists what the plan marks in a block's objects, though the arguments bring no mark, or which is likely
-// to be secret anyway. It is false if the plan has no object of the block.
+// markedByProvider lists the parts that the plan marks in n's objects although the configuration does not, and the parts
+// in likely that both mark. isPlanned is false if the plan has no object of n.
 func markedByProvider(q *eval.Query, n depend.Node, likely []part) (parts []part, isPlanned bool) {
 	seen := map[string]bool{} // most instances of a block are marked alike
 	for _, m := range q.Modules(n.Module) {
@@ -105,7 +105,7 @@ func markedByProvider(q *eval.Query, n depend.Node, likely []part) (parts []part
 	return parts, isPlanned
 }
 
-// overlapping lists the secret parts that lie in p, or around it.
+// overlapping lists the parts in u.secret that contain p or are contained in p.
 func (u uses) overlapping(p part) (parts []part) {
 	for _, other := range u.secret {
 		if n := min(len(p), len(other)); slices.Equal(p[:n], other[:n]) {
@@ -117,7 +117,7 @@ func (u uses) overlapping(p part) (parts []part) {
 
 func (u uses) overlaps(p part) bool { return len(u.overlapping(p)) > 0 }
 
-// markedParts lists the outermost marked parts of a value, by names alone.
+// markedParts lists the paths to the outermost marked parts of v. The paths omit list indexes.
 func markedParts(v cty.Value) (parts []part) {
 	if v.IsMarked() {
 		return []part{nil}
@@ -136,7 +136,7 @@ func markedParts(v cty.Value) (parts []part) {
 	return parts
 }
 
-// namedArguments lists the arguments that have the name of a secret: at any depth, and as keys of an object that is written out.
+// namedArguments lists the arguments whose names suggest a secret, also in nested blocks and as keys of object literals.
 func namedArguments(holder string, body *config.Body) (parts []part) {
 	for name, attribute := range body.Attributes {
 		parts = append(parts, namedIn(holder, name, attribute.Expr)...)
@@ -170,7 +170,7 @@ func namedIn(holder, name string, e hclsyntax.Expression) (parts []part) {
 	return parts
 }
 
-// writtenEntries lists the entries of an object that is written out, or of each such object in a list.
+// writtenEntries lists the entries of e if it is an object literal, or those of the object literals in [{...}, {...}].
 func writtenEntries(e hclsyntax.Expression) (entries []hclsyntax.ObjectConsItem, found bool) {
 	switch e := ref.Unwrap(e).(type) {
 	case *hclsyntax.ObjectConsExpr:

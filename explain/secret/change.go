@@ -30,7 +30,7 @@ func (s *Secrets) Change(c *plan.Change) *plan.Change {
 // sideMarker marks one side of a change.
 type sideMarker func(v cty.Value, isBefore bool) cty.Value
 
-// markerOf is nil where nothing can be missing, which spares most changes their decoding.
+// markerOf returns the function that adds c's missing marks. It is nil if none can be missing, so most changes are not decoded.
 func (s *Secrets) markerOf(c *plan.Change) sideMarker {
 	n, isDeclared := s.declarationOf(c)
 	if !isDeclared {
@@ -82,7 +82,8 @@ func (s *Secrets) declarationOf(c *plan.Change) (depend.Node, bool) {
 	return n, n.Module != nil && n.Declared()
 }
 
-// withMarksOfSources marks one side of a change by what the sources make it of. It is false for an instance that they no longer have.
+// withMarksOfSources adds to v, one side of c, the marks found by evaluating the sources.
+// It returns false if the sources no longer have that instance.
 func (d *derived) withMarksOfSources(n depend.Node, c *plan.Change, v cty.Value, isBefore bool) (cty.Value, bool) {
 	q := query(d.planned)
 	if isBefore {

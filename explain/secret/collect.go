@@ -15,7 +15,7 @@ import (
 	"planx/planread/rawjson"
 )
 
-// texts are the secrets as they are spelled.
+// texts holds the literal text of each secret, for finding repeats of it.
 type texts struct {
 	// all has every secret that is long enough to be told from other text.
 	all finder
@@ -37,7 +37,7 @@ func (s *Secrets) findTexts() *texts {
 		for _, constant := range version.written().constants {
 			for text := range textsIn(constant) {
 				if len(text) < mark.MinSecretLength {
-					t.all.add(addr.Quote(text)) // as a sentence has it that quotes the source
+					t.all.add(addr.Quote(text)) // a short secret is recognised only with its quotes
 				}
 			}
 		}
@@ -59,11 +59,11 @@ func (s *Secrets) Values() (values []cty.Value) {
 	for n := range w.declarations {
 		nodes[n] = true
 		if given := q.Variables[n.Name].Value; n.Kind == depend.Variable && n.Module.Call == nil {
-			values = append(values, withPartsMarked(given, w.declarations[n], mark.Sensitive)) // the plan may have another
+			values = append(values, withPartsMarked(given, w.declarations[n], mark.Sensitive)) // the plan may have been made with a different value
 		}
 	}
 	for n := range w.arguments {
-		// A plan has these itself, but for the write-only ones. Leaving them out spares a large plan their evaluation.
+		// A plan already holds these values, except write-only ones. Skipping them saves evaluating much of a large plan.
 		nodes[n] = !s.evaluator.PlanSucceeded() || !s.evaluator.PlanIsCurrent() || setsWriteOnly(w.arguments[n])
 	}
 	maps.Copy(nodes, s.derived().echoed)
@@ -74,7 +74,7 @@ func (s *Secrets) Values() (values []cty.Value) {
 		switch {
 		case s.derived().echoed[n]:
 			values = append(values, w.valuesOf(marking, n)...)
-		case isWanted: // the work is then shared with all other questions
+		case isWanted: // the unmarked evaluator shares its cached values with all other queries
 			values = append(values, w.valuesOf(q, n)...)
 		}
 	}
@@ -122,7 +122,7 @@ func argumentValues(q *eval.Query, m *eval.Module, n depend.Node, sensitive uses
 	return values
 }
 
-// addPlan takes all that a plan marks, and the constants that its configuration declares sensitive.
+// addPlan adds the texts of all values that p marks, and of the constants that its configuration declares sensitive.
 func (t *texts) addPlan(p *plan.Plan) {
 	for _, changes := range [][]*plan.Change{p.Changes, p.Drift} {
 		for _, c := range changes {

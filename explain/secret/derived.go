@@ -15,7 +15,7 @@ import (
 	"planx/planread/plan"
 )
 
-// withheld marks what only feeds secrets. Unlike a sensitive value, it does not make secret what the engine prints.
+// withheld marks a value that only feeds secrets. Unlike mark.Sensitive, it does not hide the arguments that the engine prints.
 const withheld mark.Mark = "withheld"
 
 // derived holds two evaluations that have the marks which the engine lacks. Both are nil where there is no secret.
@@ -61,7 +61,7 @@ func marksAnything(p *plan.Plan) bool {
 		slices.ContainsFunc(p.Prior, func(o *plan.Object) bool { return o.Value.MayBeSensitive() })
 }
 
-// echoingBlocks lists the resources of which the plan has an object that repeats a secret with no mark.
+// echoingBlocks lists the resources that have an object in the plan which repeats a secret without a mark.
 func (s *Secrets) echoingBlocks(marking *eval.Query) (nodes []depend.Node) {
 	if s.plan == nil {
 		return nil
@@ -127,7 +127,7 @@ func (m marker) Object(q *eval.Query, i *eval.Instance, unmarked *eval.Object) c
 // mostCompared is the most objects of one block that the result of a data source is compared with.
 const mostCompared = 100
 
-// withReadBackMarked marks what a data source reads of the secrets of the resources that it refers to.
+// withReadBackMarked marks the attributes of data source i that repeat a secret of a resource that i refers to.
 func withReadBackMarked(q *eval.Query, i *eval.Instance, object cty.Value) cty.Value {
 	var secrets []string
 	for _, n := range q.Graph.Needs(i.Block.Node()) {
@@ -135,7 +135,7 @@ func withReadBackMarked(q *eval.Query, i *eval.Instance, object cty.Value) cty.V
 			continue
 		}
 		block := q.Plan.Block(i.Block.Module.String(), n.Resource)
-		// Where both are repeated alike, each instance reads its own, and comparing all with all would take too long.
+		// With many instances, comparing all pairs is too slow, so assume that i reads the instance with the same key.
 		if same := block.Object(i.Key); same != nil && len(block.Prior) > mostCompared {
 			block = &plan.Block{Prior: []*plan.Object{same}}
 		}
@@ -244,7 +244,7 @@ func (s *Secrets) Iteration(it *eval.Iteration) *eval.Iteration {
 	return &marked
 }
 
-// withLiteralsMarked marks what an expression makes of the secret constants that are written in it.
+// withLiteralsMarked marks the parts of v, the value of e, that come from secret literals written in e.
 func (w *written) withLiteralsMarked(e hclsyntax.Expression, v cty.Value) cty.Value {
 	if v.Type() == cty.NilType || v.IsMarked() || !v.IsKnown() || v.IsNull() || !w.hasLiteralIn(e.Range()) {
 		return v
@@ -272,13 +272,13 @@ func (w *written) withLiteralsMarked(e hclsyntax.Expression, v cty.Value) cty.Va
 			})
 		}
 	}
-	if v.ContainsMarked() { // by a call of sensitive around the constant
+	if v.ContainsMarked() { // already marked by sensitive() around the literal
 		return v
 	}
 	return v.Mark(mark.Sensitive)
 }
 
-// sameScope finds a scope of another snapshot in a marking one, where the values of its iterations may have more marks.
+// sameScope returns the scope in q, a marking evaluation, that matches s. Its iteration values get the marks that q adds.
 func sameScope(q *eval.Query, s eval.Scope) (eval.Scope, bool) {
 	if s.Iteration != nil {
 		it := *s.Iteration

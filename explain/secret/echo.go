@@ -17,13 +17,13 @@ import (
 )
 
 // withEchoesMarked marks the attributes of an object that repeat one of its own secrets.
-// isArgument says which attributes the sources set: those are what the sources make them, and so are no echoes.
+// isArgument reports whether the sources set an attribute. Such an attribute comes from its expression, so it is no echo.
 func withEchoesMarked(resourceType string, object cty.Value, isArgument func(name string) bool) cty.Value {
 	if object.IsMarked() || !isFilled(object) || !ctyval.IsMapping(object.Type()) || !object.ContainsMarked() {
 		return object
 	}
 	attributes := object.AsValueMap()
-	if resourceType == "terraform_data" { // of which all is known
+	if resourceType == "terraform_data" { // its only echo is output, a copy of input
 		if input, output := attributes["input"], attributes["output"]; input != cty.NilVal && output != cty.NilVal && output.IsKnown() {
 			attributes["output"] = withMarksOf(output, input)
 		}
@@ -39,7 +39,7 @@ func withEchoesMarked(resourceType string, object cty.Value, isArgument func(nam
 			}
 		}
 	}
-	// Where a clear argument has the same text, it is that which a provider repeats: the name in an ARN, say.
+	// If a non-sensitive argument has the same text, assume that the provider repeats that argument: the name in an ARN, say.
 	secrets = slices.DeleteFunc(secrets, func(secret string) bool {
 		return slices.ContainsFunc(printed, func(text string) bool { return repeats(text, secret) })
 	})
@@ -57,8 +57,8 @@ func withEchoesMarked(resourceType string, object cty.Value, isArgument func(nam
 	return cty.ObjectVal(attributes)
 }
 
-// withSameEntriesMarked marks each entry that another map has under the same key, with the same value and a mark, as
-// tags_all has the tags. That is no coincidence, however short the value.
+// withSameEntriesMarked marks each entry of v that other has, marked, with the same key and value, as when
+// tags_all repeats tags. That is no coincidence, however short the value.
 func withSameEntriesMarked(v, other cty.Value, isAttribute bool) cty.Value {
 	if v.IsMarked() || !other.ContainsMarked() {
 		return v
@@ -81,7 +81,7 @@ func withSameEntriesMarked(v, other cty.Value, isAttribute bool) cty.Value {
 // minTokenLength is the length from which a short secret is looked for between the separators of a longer text.
 const minTokenLength = 3
 
-// repeats reports whether a text holds a secret. A short secret must be the whole text, or stand apart in it.
+// repeats reports whether text contains secret. A short secret must be the whole text, or a separate word in it.
 func repeats(text, secret string) bool {
 	switch {
 	case len(secret) >= mark.MinSecretLength:
@@ -101,7 +101,7 @@ func repeats(text, secret string) bool {
 
 func isWordCharacter(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-// mayEcho spares most objects their decoding: each of their secrets is a text that stands there once.
+// mayEcho is a cheap test that avoids decoding most objects. It is false if each secret is a scalar that occurs only once.
 func mayEcho(object plan.Value) bool {
 	for part := range object.SensitiveParts() {
 		isCollection := bytes.IndexAny(part, "[{") == 0

@@ -38,7 +38,7 @@ func (s *Secrets) InFile(name string, content []byte) []Span {
 	switch source := s.evaluator.Config.Source(name); {
 	case source != nil && bytes.Equal(source, content):
 		spans = s.written().literals[name]
-	case source != nil: // another version of it, of which nothing is known
+	case source != nil: // another version of a source file, whose secrets were not located
 		if !s.written().isEmpty() {
 			spans = everyValue(name, content)
 		}
@@ -112,7 +112,7 @@ func (s *Secrets) inVariableFile(name string, content []byte) (spans []Span) {
 		if variable := root.Variables[entry.Key]; variable != nil {
 			u, ty = w.declarations[depend.Node{Module: root, Kind: depend.Variable, Name: entry.Key}], variable.Type
 		} else if namesSecret("", entry.Key) || w.hasSecretInput(root) {
-			u.secret = []part{nil} // nothing takes it, so it may be a secret under a misspelled name
+			u.secret = []part{nil} // no variable declares it, so it may be a secret under a misspelled name
 		}
 		spans = append(spans, inNode(content, entry.Value, u, ty, map[nodeUse]bool{})...)
 	}
@@ -165,7 +165,7 @@ func nodeOf(e hclsyntax.Expression) *datafile.Node {
 	return node
 }
 
-// blank are the values that tell nothing.
+// blank lists the empty values, which need no masking.
 var blank = []string{"", "null", `""`, "{}", "[]"}
 
 type nodeUse struct {
@@ -209,7 +209,7 @@ func inNode(content []byte, n *datafile.Node, u uses, ty cty.Type, done map[node
 	return spans
 }
 
-// dataFile is a use of the files that one call may read.
+// dataFile says which parts are secret or printed in the files whose paths match names, which the call at readAt reads.
 type dataFile struct {
 	names  *regexp.Regexp
 	readAt hcl.Range
@@ -228,7 +228,7 @@ func dataFiles(q *eval.Query, f *flow) (files []dataFile) {
 		if f.printed {
 			file.uses = uses{printed: []part{use.part}}
 		}
-		// A file that only may be printed is not cleared by that.
+		// A printed file whose path is wholly unknown would match every file, and must not unmask them all.
 		if !f.printed || pattern != anyText {
 			file.names = regexp.MustCompile("^(?:" + pattern + ")$")
 			files = append(files, file)
@@ -287,8 +287,8 @@ func (s *Secrets) inDataFile(name string, content []byte) (spans []Span) {
 	return spans
 }
 
-// withContinuation extends the span of a YAML scalar, which ends with its first line, over the lines that continue it.
-// Those are indented further than its key or, if it has none on its line, as far as itself.
+// withContinuation extends s, which covers only the first line of a YAML scalar, over the scalar's further lines.
+// Those are indented further than the scalar's key or, with no key on the first line, at least as far as the scalar.
 func withContinuation(content []byte, s Span) Span {
 	lineStart := bytes.LastIndexByte(content[:s.Start], '\n') + 1
 	head := content[lineStart:s.Start]

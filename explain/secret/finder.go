@@ -23,14 +23,14 @@ const Lookahead = pieceLength
 // finder finds any number of secrets in a text in one pass.
 type finder struct {
 	pieces  map[string]struct{}
-	lengths map[string][]int // of the pieces that start with these mark.MinSecretLength bytes
-	// starts has a bit for the hash of each key of lengths, and spares most offsets the map.
+	lengths map[string][]int // from a prefix of mark.MinSecretLength bytes to the lengths of the pieces with it
+	// starts has a bit set for the hash of each key of lengths, which avoids a map lookup at most offsets.
 	starts [1 << 10]uint64
 }
 
 func (f *finder) isEmpty() bool { return len(f.pieces) == 0 }
 
-// addMarked takes the marked parts of a value.
+// addMarked adds each text in the marked parts of v as a secret.
 func (f *finder) addMarked(v cty.Value) {
 	for text, isMarked := range textsIn(v) {
 		if isMarked {
@@ -39,7 +39,7 @@ func (f *finder) addMarked(v cty.Value) {
 	}
 }
 
-// add takes text for a secret in the forms in which it turns up: as it is, line by line, and inside HCL and JSON strings.
+// add registers text as a secret in each form that it may appear in: as is, line by line, and escaped for HCL and JSON.
 func (f *finder) add(text string) {
 	if len(text) < mark.MinSecretLength {
 		return
@@ -131,7 +131,7 @@ func merge(spans []Span) []Span {
 	return merged
 }
 
-// Overlapping gives those of some spans, which are in order, that share a byte with another.
+// Overlapping returns the elements of spans that overlap other. spans must be sorted.
 func Overlapping(spans []Span, other Span) []Span {
 	first := sort.Search(len(spans), func(i int) bool { return spans[i].End > other.Start })
 	spans = spans[first:]

@@ -15,10 +15,10 @@ import (
 	"planx/planread/config"
 )
 
-// flow follows arguments back to all that may be written into them, for any input: both arms of a conditional count,
+// flow follows arguments back to everything that may supply them, for any input: both results of a conditional count,
 // and so does a default that is overridden. That is why it reads syntax, where package trace follows the values at hand.
 type flow struct {
-	// printed says that the walk starts from what the engine prints. It then ends at whatever adds a mark.
+	// printed says that the walk starts from what the engine prints, not from secrets. It then stops at anything sensitive.
 	printed bool
 	// isSecretElsewhere, if set, reports whether another version of the sources declares a variable or an output secret.
 	isSecretElsewhere func(depend.Node) bool
@@ -119,8 +119,8 @@ func (f *flow) follow(c site, e hclsyntax.Expression, p part) {
 	}
 }
 
-// decides follows a condition or a key. Those are not part of a secret that they choose, but what they decide in the clear
-// gives them away.
+// decides follows e, a condition or an index key, in the printed walk only. e is not part of a secret that it selects,
+// but a printed result reveals e.
 func (f *flow) decides(c site, e hclsyntax.Expression) {
 	if f.printed {
 		f.follow(c, e, part{scalarOnly})
@@ -132,7 +132,7 @@ func (f *flow) operation(c site, e *hclsyntax.BinaryOpExpr) {
 	case e.Op.Type == cty.Number:
 		f.follow(c, e.LHS, nil)
 		f.follow(c, e.RHS, nil)
-	case isBlank(e.LHS) || isBlank(e.RHS): // whether a password is given says nothing of it
+	case isBlank(e.LHS) || isBlank(e.RHS): // comparing a password with null or "" does not reveal it
 	default:
 		f.decides(c, e.LHS)
 		f.decides(c, e.RHS)
@@ -187,8 +187,8 @@ func stepsOf(t hcl.Traversal) []string {
 	return steps
 }
 
-// takesText reports whether a walk that asks for this part takes in a text. Where it asks for only some of the text,
-// the text is secret if that piece is, and is not shown for the sake of a clear piece.
+// takesText reports whether following p includes a whole string. If p selects only part of it, as through jsondecode,
+// the secret walk includes the string and the printed walk does not: one printed field must not unmask the rest.
 func (f *flow) takesText(p part) bool { return p.takesScalar() || !f.printed && p.reachesIntoText() }
 
 func (f *flow) constant(c site, e *hclsyntax.LiteralValueExpr, p part) {
@@ -231,7 +231,7 @@ func (f *flow) splat(c site, e *hclsyntax.SplatExpr, p part) {
 		case *hclsyntax.IndexExpr:
 			each, rest = step.Collection, rest.after(keyOf(step.Key))
 		case *hclsyntax.AnonSymbolExpr:
-			f.follow(c, e.Source, rest) // a name passes through a list
+			f.follow(c, e.Source, rest) // an attribute name in a part applies to each element of a list
 			return
 		default:
 			f.follow(c, e.Source, nil)
@@ -291,7 +291,7 @@ func (f *flow) reference(c site, t hcl.Traversal, p part) {
 	}
 }
 
-// keyOrValue follows a part of each, or of a dynamic block's iterator.
+// keyOrValue follows p, a part of the each object or of a dynamic block's iterator, to the for_each collection.
 func (f *flow) keyOrValue(c site, collection hclsyntax.Expression, p part) {
 	if rest, ok := p.inEntry("value"); ok {
 		f.follow(c, collection, rest.after(anyElement))

@@ -32,7 +32,7 @@ func (f *flow) call(c site, e *hclsyntax.FunctionCallExpr, p part) {
 		f.follow(c, first, p)
 	case funcs.Tries, funcs.Coalesces, funcs.Merges:
 		each(p)
-	case funcs.Measures, funcs.TestsFailure, funcs.TestsMark, funcs.ListsFiles: // these tell nothing of what a value holds
+	case funcs.Measures, funcs.TestsFailure, funcs.TestsMark, funcs.ListsFiles: // these do not reveal the argument's contents
 	case funcs.Searches, funcs.Quantifies:
 		for _, argument := range e.Args {
 			f.decides(c, argument)
@@ -47,7 +47,7 @@ func (f *flow) call(c site, e *hclsyntax.FunctionCallExpr, p part) {
 		f.zip(c, e.Args, p)
 	case funcs.Flattens:
 		element, _ := p.inElement(anyElement)
-		f.follow(c, first, element) // a name passes through lists, however deep
+		f.follow(c, first, element) // an attribute name in a part applies to the elements of nested lists too
 	case funcs.ListsValues, funcs.Slices, funcs.Reverses, funcs.Sorts, funcs.Selects:
 		element, _ := p.inElement(anyElement)
 		f.follow(c, first, element.after(anyElement))
@@ -103,8 +103,8 @@ func (f *flow) decode(c site, text hclsyntax.Expression, facts funcs.Facts, p pa
 	f.follow(c, text, p.after(decoded(facts.Format)))
 }
 
-// render does not read the template. So all that it is given may be in a secret, but only the plain values among that
-// are taken to be in a clear text: of an object, a template often reads just a few attributes.
+// render follows a template call without reading the template. The secret walk follows all the template's variables.
+// The printed walk follows only the scalar ones, since a template often reads just a few attributes of an object.
 func (f *flow) render(c site, e *hclsyntax.FunctionCallExpr, p part) {
 	if isCallOf(e, "templatefile") {
 		f.files = append(f.files, fileUse{c.module, e, p})

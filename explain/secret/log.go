@@ -18,7 +18,7 @@ import (
 
 const leftOut = "The engine's details are left out, since they could quote a secret. --show-sensitive shows them."
 
-// valueless are the starts of the summaries whose details name only types, and what the sources declare.
+// valueless lists the prefixes of error summaries whose details name only types and declarations, never values.
 var valueless = []string{
 	"Invalid count argument", "Invalid for_each argument", "Invalid enabled argument", "Invalid import id argument", "Invalid dynamic for_each value",
 	"Unsupported ", "Missing ", "Reference to undeclared", "Invalid reference", "Call to unknown function", "Unknown provider function",
@@ -28,7 +28,7 @@ var valueless = []string{
 	"Invalid expression", "Invalid character", "Invalid multi-line string", "Unterminated ", "Unclosed ", "Argument or block definition required",
 }
 
-// Log returns a log, which may be nil, whose errors quote no secret. Where planx knows all the secrets that an error's
+// Log returns log, which may be nil, with no secret in its errors. Where planx knows all the secrets that an error's
 // declaration reads, they are masked. Where it cannot know them, as with no sources, the details are left out.
 func (s *Secrets) Log(log *planlog.Log) *planlog.Log {
 	if s == nil || log == nil || !log.Failed() {
@@ -90,7 +90,8 @@ func (c censor) diagnostic(d planlog.Diagnostic) planlog.Diagnostic {
 	return d
 }
 
-// snippet returns a copy of the code that the engine quotes. Code that the sources at hand lack may have any secret.
+// snippet returns a copy of the code that the engine quotes. Code that is not in the current sources may hold any secret,
+// so its literals are removed.
 func (c censor) snippet(snippet *planlog.Snippet, at hcl.Range, source []byte) *planlog.Snippet {
 	if snippet == nil {
 		return nil
@@ -114,7 +115,8 @@ var (
 // statesScalar matches what the engine says of a string or a number.
 var statesScalar = regexp.MustCompile(`"|^is -?\d`)
 
-// withoutScalars drops the statements that give a value which may feed a secret. An instance's key is in its address anyway.
+// withoutScalars drops the statements that show a string or a number, which may feed a secret.
+// It keeps each.key and count.index, which are in the instance's address anyway.
 func withoutScalars(values []planlog.Value) []planlog.Value {
 	return slices.DeleteFunc(slices.Clone(values), func(v planlog.Value) bool {
 		return v.Traversal != "each.key" && v.Traversal != "count.index" && statesScalar.MatchString(v.Statement)
@@ -132,7 +134,8 @@ func withoutValues(summary string) string {
 	return summary
 }
 
-// harmlessPart keeps the start of a failed call, and a condition's message if the sources have it word for word.
+// harmlessPart returns the part of an error's detail that holds no value: the opening words of a failed call,
+// or a condition's error_message if the sources have it word for word.
 func (c censor) harmlessPart(detail string) string {
 	first, _, _ := strings.Cut(detail, "\n\n")
 	switch opening := callOpening.FindString(detail); {
@@ -156,7 +159,7 @@ func (c censor) isWritten(text string) bool {
 	return false
 }
 
-// withoutLiterals returns an argument or the start of a block with no string, number or comment, but with its labels.
+// withoutLiterals replaces the strings, numbers and comments in code, an argument or a block's start, with "...". Labels stay.
 // Other code gives "": it may be the middle of a heredoc, whose text would pass for names.
 func withoutLiterals(code string) string {
 	parses := func(text string) bool {

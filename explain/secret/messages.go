@@ -11,7 +11,7 @@ import (
 	"planx/eval/depend"
 )
 
-// findMessages collects what the evaluator's own errors say about secrets that have no mark, and so are not left out of them.
+// findMessages collects the error texts of planx's evaluator that may quote a secret because the secret has no mark.
 // Such a text is masked whole, wherever it is repeated: the secret in it may be short, an ordinary word, or transformed.
 func (s *Secrets) findMessages() *finder {
 	found := &finder{}
@@ -37,7 +37,7 @@ func (s *Secrets) readersOfUnmarked() map[depend.Node]bool {
 			return
 		}
 		readers[n] = true
-		if n.Kind == depend.Resource || n.Kind == depend.Provider || isDeclaredSecret(n) { // which hand on only what has a mark
+		if n.Kind == depend.Resource || n.Kind == depend.Provider || isDeclaredSecret(n) { // these pass on only marked values
 			return
 		}
 		for _, use := range s.evaluator.Graph.Uses(n) {
@@ -81,7 +81,7 @@ func (m messages) addErrors(module *eval.Module, n depend.Node) {
 	if len(problems) == 0 || same == nil {
 		return
 	}
-	// With the marks, the evaluator leaves out what would tell of the secret. So an error that is the same there tells nothing.
+	// The marking evaluator omits secrets from its errors. So an error that reads the same there reveals nothing.
 	harmless := map[string]bool{}
 	for _, problem := range errorsOf(m.marking, same, n) {
 		harmless[problem.Detail] = true

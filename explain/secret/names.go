@@ -38,7 +38,7 @@ func recorded(r addr.Resource) []recordedArgument {
 	return recordedByType()[r.Mode.String()+"."+r.Type]
 }
 
-// secretEndings are the last words of the arguments that providers hold sensitive.
+// secretEndings are the usual suffixes of the names of sensitive arguments.
 var secretEndings = []string{
 	"password", "passwords", "passwd", "passphrase", "secret", "token", "credential", "credentials", "plaintext", "connection_string",
 	"secret_string", "secret_binary", "secret_data", "sensitive_content", "key_material", "key_raw",
@@ -51,11 +51,11 @@ var switchWords = []string{"allow", "create", "enable", "generate", "has", "is",
 // payloads are the arguments that hold the secret of a resource type or a nested block that is made to keep one.
 var payloads = []string{"value", "values", "content", "data", "binary_data", "data_json"}
 
-// keeperWords are in the names of those types and blocks.
+// keeperWords occur in the names of resource types and blocks that are made to store a secret.
 var keeperWords = []string{"secret", "sensitive", "secure", "ssm_parameter", "api_key"}
 
-// namesSecret reports whether an argument has the name of a secret. Its holder is the type of the resource or of the
-// nested block that it stands in, or "".
+// namesSecret reports whether an argument's name suggests a secret. holder is the type of the resource or of the
+// nested block that contains the argument, or "".
 func namesSecret(holder, argument string) bool {
 	for _, encoding := range []string{"_base64", "_pem", "_openssh", "_value"} {
 		argument = strings.TrimSuffix(argument, encoding)
@@ -69,7 +69,7 @@ func namesSecret(holder, argument string) bool {
 
 func hasSecretEnding(name string) bool {
 	firstWord, _, _ := strings.Cut(name, "_")
-	if name == "creation_token" || slices.Contains(switchWords, firstWord) { // the former only names a request
+	if name == "creation_token" || slices.Contains(switchWords, firstWord) { // creation_token only identifies a request
 		return false
 	}
 	return slices.ContainsFunc(secretEndings, func(ending string) bool {
@@ -81,7 +81,7 @@ func hasSecretEnding(name string) bool {
 func namesWriteOnly(argument string) bool { return strings.HasSuffix(argument, "_wo") }
 
 // isAttributeName reports whether the key of a secret map is a plain name, such as password or db_user.
-// Those stay in sight in the sources, which would be unreadable without them.
+// Such keys are not masked in the sources, which would be unreadable without them.
 func isAttributeName(key string) bool {
 	return !strings.ContainsFunc(key, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) })
 }

@@ -10,7 +10,7 @@ import (
 
 // part selects within a value, by keys and positions. The empty part is the whole value.
 //
-// A name passes through a list to each of its elements, so "login", "password" selects alike in one block and in many.
+// A name applies to each element of a list, so part{"login", "password"} works for one login block and for many.
 type part []string
 
 // The steps that are not keys. No real key starts with a zero byte.
@@ -33,7 +33,7 @@ func (p part) startsWith(step string) bool { return len(p) > 0 && p[0] == step }
 
 func decoded(format datafile.Format) string { return decodedFrom + strconv.Itoa(int(format)) }
 
-// format is that of the text which the part looks into, or 0.
+// format returns the format that p's first step decodes, such as JSON, or 0 if that step is not a decodedFrom.
 func (p part) format() datafile.Format {
 	if len(p) == 0 || !strings.HasPrefix(p[0], decodedFrom) {
 		return 0
@@ -78,7 +78,7 @@ func (p part) takesScalar() bool { return len(p) == 0 || p[0] == scalarOnly }
 // takesKeys reports whether the part selects the keys of a map.
 func (p part) takesKeys() bool { return len(p) == 0 || p[0] == keysOnly }
 
-// reachesIntoText reports whether the part selects all or some of a scalar.
+// reachesIntoText reports whether p selects a whole scalar, or something inside a string that is decoded.
 func (p part) reachesIntoText() bool { return p.takesScalar() || p.format() != 0 }
 
 // uses says where the parts of one value go: to sensitive arguments, and to what the engine prints in the clear.

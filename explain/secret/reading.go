@@ -18,13 +18,13 @@ type reading struct {
 	secrets finder
 	// names are the references, such as var.db, whose value has a secret in it.
 	names []hcl.Traversal
-	// hasSecret says that it reads any, and isComplete that each could be found in a message.
+	// hasSecret says that the declaration reads a secret. isComplete says that mask can find every such secret in a message.
 	hasSecret, isComplete bool
 }
 
 func (r *reading) mask(text string) string { return Replace(text, r.secrets.findAll(text), Masked) }
 
-// statements masks what the engine says of the values in a failing expression. It leaves out only those that it marks.
+// statements masks the engine's descriptions of the values in a failing expression. The engine omits only marked values.
 func (r *reading) statements(values []planlog.Value) []planlog.Value {
 	if r == nil || !r.hasSecret {
 		return values
@@ -44,7 +44,7 @@ func (r *reading) statements(values []planlog.Value) []planlog.Value {
 	return values
 }
 
-// readingAt finds what the declarations at a range read.
+// readingAt collects the secrets that the declarations overlapping at read.
 func (c censor) readingAt(at hcl.Range) *reading {
 	r := &reading{}
 	var values []cty.Value
@@ -61,7 +61,7 @@ func (c censor) readingAt(at hcl.Range) *reading {
 		r.secrets.addMarked(v)
 		r.hasSecret = r.hasSecret || v.ContainsMarked()
 	}
-	// What a failing expression made of a secret is not to be had.
+	// A failing expression may have transformed a secret, and planx cannot compute that result to mask it.
 	mayHaveTransformed := failed && r.hasSecret
 	r.isComplete = !mayHaveTransformed && !slices.ContainsFunc(values, c.escapesMask)
 	return r
@@ -108,7 +108,7 @@ func (c censor) read(n depend.Node, r *reading) (values []cty.Value, failed bool
 }
 
 // escapesMask reports whether a value has a secret that could not be found in a text: one that is too short, or that
-// only the engine knew. Where it planned and planx has no plan, that goes for any unknown.
+// only the engine knew. If the engine got as far as planning and planx has no plan, any unknown may be such a secret.
 func (c censor) escapesMask(v cty.Value) bool {
 	for text, isMarked := range textsIn(v) {
 		if isMarked && text != "" && len(text) < mark.MinSecretLength {

@@ -12,10 +12,10 @@ import (
 	"planx/planread/plan"
 )
 
-// InValue finds the secrets that a string repeats with no mark. It is the last net under values whose source is not known.
+// InValue finds the secrets that a string repeats with no mark. It is the fallback for values whose source is not known.
 //
 // With sources, it leaves out a secret whose text is also public, as when a parameter holds "production": the copies that
-// come from the secret have marks then, and masking the others would only give it away.
+// come from the secret are marked anyway, and masking the public copies would reveal what the secret is.
 func (s *Secrets) InValue(text string) []Span {
 	if s == nil || len(text) < mark.MinSecretLength {
 		return nil
@@ -24,7 +24,7 @@ func (s *Secrets) InValue(text string) []Span {
 }
 
 // InProse is InValue for a sentence, a message or a line of a file. It leaves out a secret that is an ordinary word,
-// unless it stands in quotes: anywhere else, that word is more likely the sentence's own.
+// unless it is in quotes: anywhere else, the word is more likely just part of the sentence.
 func (s *Secrets) InProse(text string) []Span {
 	if s == nil || len(text) < mark.MinSecretLength {
 		return nil
@@ -35,7 +35,7 @@ func (s *Secrets) InProse(text string) []Span {
 	})
 	for i, at := range repeats {
 		if at.End-at.Start < mark.MinSecretLength+len(`""`) && text[at.Start] == '"' && text[at.End-1] == '"' {
-			repeats[i] = Span{Start: at.Start + 1, End: at.End - 1} // a short constant, which is known only with its quotes
+			repeats[i] = Span{Start: at.Start + 1, End: at.End - 1} // a short secret, matched with its quotes: mask only the inside
 		}
 	}
 	return Union(repeats, s.messages().findAll(text))
@@ -105,7 +105,7 @@ func (s *Secrets) seePlan(see func(string)) {
 		c = s.Change(c)
 		after, _ := c.After.Decode(cty.DynamicPseudoType)
 		seeUnmarked(after, see)
-		// Earlier sources made the old value, and may have read an echo.
+		// The old value came from earlier sources, which may have read an echo, so an echo in it does not count as public.
 		before, _ := c.Before.Decode(cty.DynamicPseudoType)
 		seeUnmarked(withMarksOf(before, after), func(text string) {
 			if ordinaryWords.MatchString(text) || !s.texts().holdsEcho(text) {

@@ -62,7 +62,7 @@ func withMarksOf(v, other cty.Value) cty.Value {
 			return withMarksOf(element, same)
 		})
 	case ctyval.IsSequence(v.Type()) && ctyval.IsSequence(other.Type()):
-		// A plan has the blocks of a set in an order of its own, so any element may stand for any other.
+		// A plan orders the blocks of a set differently, so apply the marks of every element of other to every element of v.
 		marked := slices.DeleteFunc(other.AsValueSlice(), func(same cty.Value) bool { return !same.ContainsMarked() })
 		return mapElements(v, func(_, element cty.Value) cty.Value {
 			for _, same := range marked {

@@ -17,7 +17,7 @@ import (
 	"planx/planread/config"
 )
 
-// written is what the sources hold that makes up secrets.
+// written records where the sources write or feed secrets.
 type written struct {
 	// arguments has the sensitive arguments of each resource that sets any.
 	arguments map[depend.Node][]part
@@ -31,7 +31,7 @@ type written struct {
 
 	// marking and unmarking are the declarations that call sensitive and nonsensitive.
 	marking, unmarking []depend.Node
-	// passwords are those in the sources of modules.
+	// passwords are those in the source URLs of module calls.
 	passwords []string
 }
 
@@ -69,7 +69,7 @@ func (s *Secrets) findWritten() *written {
 }
 
 // reachesWhatIsWritten reports whether the walk came to a literal, a file, or an input that is not declared secret.
-// In many configurations it finds only nulls and resources, and the walk from all the other arguments is then spared.
+// Many configurations reach only nulls and resources, and findWritten then skips the walk from the printed arguments.
 func (f *flow) reachesWhatIsWritten() bool {
 	for n := range f.declarations {
 		if n.Kind == depend.Variable && n.Module.Call == nil && !isDeclaredSecret(n) {
@@ -152,7 +152,7 @@ func (f *flow) followUnlessSecret(c site, e hclsyntax.Expression, u uses) {
 	}
 }
 
-// bodyOf gives the arguments of a declaration that planx cannot follow any further, or nil.
+// bodyOf returns the body and site of a resource, a provider, or a call whose module is not loaded. Otherwise the body is nil.
 func bodyOf(n depend.Node) (*config.Body, site) {
 	here := site{module: n.Module, forEach: n.Repetition().ForEach}
 	switch {
@@ -203,7 +203,7 @@ func (w *written) followMarkingCalls(n depend.Node, f *flow) {
 	}
 }
 
-// within is the site of the last of some nested expressions, of which the first is at c.
+// within returns the site of the last expression in around, which runs from the outermost, at c, to the innermost.
 func (c site) within(around []hclsyntax.Expression) site {
 	for depth, outer := range around[:len(around)-1] {
 		if e, ok := outer.(*hclsyntax.ForExpr); ok && around[depth+1] != e.CollExpr {
@@ -213,7 +213,7 @@ func (c site) within(around []hclsyntax.Expression) site {
 	return c
 }
 
-// mentionsSensitive is false for most modules, and far cheaper than a walk of their expressions.
+// mentionsSensitive reports whether m may call sensitive or nonsensitive. This text search is far cheaper than a walk.
 func mentionsSensitive(m *config.Module) bool {
 	return slices.ContainsFunc(m.Files, func(f *config.File) bool {
 		for rest, found := f.Bytes, true; found; {
@@ -239,7 +239,7 @@ func (w *written) addPassword(c *config.Config, call *config.ModuleCall) {
 	}
 }
 
-// keep notes what the walk from the secrets has reached, and the other has not.
+// keep stores the results of both walks in w. A literal is secret only if the secret walk reached it and the printed did not.
 func (w *written) keep(q *eval.Query, secret, printed *flow) {
 	for n, parts := range secret.declarations {
 		w.declarations[n] = uses{parts, printed.declarations[n]}

@@ -31,7 +31,7 @@ func Log(log *planlog.Log, c *config.Config) []Evidence {
 	return slices.Compact(found)
 }
 
-// mayDeclare is true for all that lies in a module that is not installed.
+// mayDeclare reports whether m or a module below it declares block. It assumes so inside a module that is not installed.
 func mayDeclare(m *config.Module, block addr.Instance) bool {
 	for _, step := range block.Module {
 		call := m.Calls[step.Name]
@@ -46,7 +46,8 @@ func mayDeclare(m *config.Module, block addr.Instance) bool {
 // Outcomes lists the blocks whose instances the log and the sources disagree on: the engine refused a count that is now
 // known, or planned past one that is not, or never mentioned a resource. q evaluates over the log.
 //
-// All of it is weak, since a log does not give the variables. A block that a root variable can reach is left out.
+// All this evidence is weak, since a log does not give the variables. A block whose instances may depend on a root variable
+// is left out.
 func Outcomes(q *eval.Query, log *planlog.Log) []Evidence {
 	mentioned := map[string]bool{}
 	for address := range log.Actions() {
@@ -88,7 +89,7 @@ func refuses(log *planlog.Log, n depend.Node) bool {
 
 // outcome is what the sources make of a block's instances, in all instances of its module.
 type outcome struct {
-	certain   bool // it rests on nothing that the engine may have had otherwise
+	certain   bool // it depends on no root variable, unknown module key or unavailable value
 	expands   bool
 	instances int
 }
@@ -111,7 +112,8 @@ func outcomeOf(q *eval.Query, n depend.Node) outcome {
 
 func (o outcome) certainlyExpands() bool { return o.certain && o.expands }
 
-// contradictsSuccess reports whether a whole plan that succeeded would have failed at the block, or have mentioned it.
+// contradictsSuccess reports whether o conflicts with a successful, untargeted run: the block does not expand, or has
+// managed instances that the log does not mention.
 func (o outcome) contradictsSuccess(n depend.Node, mentioned bool) bool {
 	hasObjects := n.Kind == depend.Resource && n.Resource.Mode == addr.Managed && o.instances > 0
 	return o.certain && (!o.expands || hasObjects && !mentioned)

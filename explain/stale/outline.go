@@ -42,12 +42,12 @@ func Unrelated(outline *plan.Module, root *config.Module) bool {
 
 type outlineComparison struct{ found []Evidence }
 
-// differs notes a difference in a module. The range is zero for what the sources lack.
+// differs records that name, in module m, differs from the plan. at is zero if the sources lack it.
 func (c *outlineComparison) differs(m *config.Module, name string, at hcl.Range) {
 	c.found = append(c.found, Evidence{Subject: addr.ModuleOf(m.Path).Prefix() + name, File: at.Filename})
 }
 
-// pair calls compare for each name that both sides have, and notes the others.
+// pair calls compare for each name in both planned and written, and records every other name as a difference.
 func pair[Planned, Written any](c *outlineComparison, m *config.Module, prefix string, planned map[string]Planned, written map[string]Written,
 	declared func(Written) hcl.Range, compare func(name string, planned Planned, written Written),
 ) {
@@ -169,12 +169,13 @@ func blocksOfType(body *config.Body, blockType string) (static []*config.Block, 
 	return static, written
 }
 
-// sameExpression is true where the outline does not tell. Either side may be missing.
+// sameExpression reports whether written matches the plan's outline of it, and is true if the outline has too little to tell.
+// Either side may be missing.
 func sameExpression(outline plan.Raw, written config.Expr) bool {
 	planned, isExpression := plan.ParseExpression(outline)
 	switch {
 	case len(outline) == 0:
-		// The engines leave out a count or for_each of which they would keep nothing, as with toset(["a"]).
+		// The engines omit a count or for_each that has neither references nor a constant value, as with toset(["a"]).
 		return written == nil || len(written.Variables()) == 0 && !isConstant(written)
 	case written == nil:
 		return false

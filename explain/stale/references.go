@@ -8,7 +8,8 @@ import (
 )
 
 // sameReferences compares the references that an outline lists with those that are written. It goes by the names up
-// to the first index, since the engines spell keys in several ways. Of depends_on, an outline has only the objects.
+// to the first index, since the engines spell keys in several ways. objectsOnly is for depends_on, where an outline
+// lists only the object, without any attribute after it.
 func sameReferences(listed []string, written []hcl.Traversal, objectsOnly bool) bool {
 	var planned, present [][]string
 	for _, text := range listed {

@@ -13,8 +13,8 @@ import (
 	"planx/planread/config"
 )
 
-// Values evaluates the sources over the plan, and lists the instance keys, arguments and outputs that come out otherwise
-// than the plan has them. It finds the edits that an outline lacks: to locals, operators, function calls and data files.
+// Values evaluates the sources over the plan, and lists the instance keys, arguments and outputs whose values differ
+// from the plan's. It finds the edits that an outline does not show: to locals, operators, function calls and data files.
 //
 // The evaluator must have the plan's own variables and engine.
 func Values(q *eval.Query) []Evidence {
@@ -77,7 +77,7 @@ func namesMachine(e hclsyntax.Expression) (found bool) {
 		case *hclsyntax.FunctionCallExpr:
 			found = found || e.Name == "abspath" || e.Name == "pathexpand"
 		case *hclsyntax.ScopeTraversalExpr:
-			r, _ := ref.Parse(e.Traversal) // what is no reference has no kind
+			r, _ := ref.Parse(e.Traversal) // a traversal that is not a reference gets no Kind
 			isWorkspace := r.Kind == ref.Terraform || r.Kind == ref.Tofu
 			// The directory of a downloaded module follows TF_DATA_DIR, but that is too rare to give up path.module for.
 			found = found || isWorkspace || r.Kind == ref.Path && r.Name == "cwd"

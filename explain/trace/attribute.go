@@ -21,7 +21,7 @@ type resource struct {
 
 func (w *walker) resource(i *eval.Instance) resource { return resource{w, w.query, i} }
 
-// attributes asks the instance. An unknown there comes from an argument, or is born in the resource.
+// attributes asks q of each attribute that it selects. An unknown there comes from an argument, or originates in the resource.
 func (r resource) attributes(step *Step, q Question) {
 	object := r.query.Object(r.instance)
 	if q.Aspect.aboutMarks() && object.Value.IsMarked() {
@@ -97,7 +97,7 @@ type unknownPart struct {
 	left  Question
 }
 
-// question asks the whole attribute for just this part.
+// question returns a question about the whole attribute whose path selects just this part.
 func (s unknownPart) question() Question {
 	keys := make([]cty.Value, len(s.path)-1)
 	for n, step := range s.path[1:] {
@@ -118,7 +118,7 @@ func (s unknownPart) inherited(w *walker, i *eval.Instance) bool {
 	if !q.Open(w.result(i.Scope(), argument.Expr).Value) {
 		return false
 	}
-	// The plan drops what was known of an unknown, so a question that the argument settles needs it whole.
+	// The plan drops what was known about an unknown, so only a question that goes on inside the unknown counts as inherited.
 	return len(s.left.Path) > 0
 }
 
@@ -145,7 +145,7 @@ func unknownParts(v cty.Value, q Question, path cty.Path) []unknownPart {
 	return parts
 }
 
-// argument asks what the configuration sets an attribute to.
+// argument adds to step what makes the argument or nested blocks called name unknown at the given part.
 func (r resource) argument(step *Step, name string, at unknownPart) {
 	body, q := r.instance.Block.Body(), at.question()
 	argument := body.Attributes[name]
@@ -165,7 +165,7 @@ func (r resource) argument(step *Step, name string, at unknownPart) {
 	if len(step.Causes) > before || len(at.path) > 1 || bare(given).IsWhollyKnown() {
 		return
 	}
-	// The argument settles the question, but its unknowns made the provider plan less than it was given.
+	// The argument's known parts answer the question, but the provider planned the whole attribute as unknown.
 	if step.add(r.walk.ask(r.instance.Scope(), argument.Expr, Question{})) != nil && q.structural() {
 		step.lose(ProviderBlur, "The provider plans %s as a plain unknown, though more is known of its argument; references see the planned value.", name)
 	}
@@ -208,7 +208,7 @@ func (r resource) bornIn(at unknownPart) *Step {
 	return step
 }
 
-// workedOut gives the step for an attribute that the provider works out while it plans, from arguments that may be unknown.
+// workedOut returns the step for an attribute that the provider computes while planning, from the arguments named in needs.
 func (r resource) workedOut(address string, at unknownPart, needs []string) *Step {
 	step := &Step{Kind: Definition, Scope: r.instance.Scope(), Name: address, Range: r.instance.Block.DeclRange(), Question: at.left, Value: at.value}
 	for _, name := range needs {

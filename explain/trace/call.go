@@ -55,7 +55,7 @@ func (w *walker) call(step *Step, e *hclsyntax.FunctionCallExpr) {
 	if written && e.ExpandFinal && len(e.Args) > 0 && !c.asksElements() {
 		c.askArgumentCount()
 	}
-	// Inside the iteration that stands in for all, a rule may rightly find nothing.
+	// In a stand-in iteration, a rule may rightly find no cause, so that does not fall back to opaque.
 	foundNothing := len(step.Causes) == 0 && (written || !standsIn(step.Scope))
 	if rule.follow == nil || foundNothing {
 		c.opaque()
@@ -104,14 +104,14 @@ func (c *call) question(n int, q Question) *Step {
 	return c.w.ask(c.step.Scope, arg.expr, q.under(arg.keys...))
 }
 
-// ask reports whether argument n leaves the question open.
+// ask asks q of argument n, and reports whether that added a cause to the step.
 func (c *call) ask(n int, q Question) bool { return c.step.add(c.question(n, q)) != nil }
 
-// decide is ask for an argument that may make the others irrelevant.
+// decide is like ask, but adds the cause as a guard: argument n may make the other arguments irrelevant.
 func (c *call) decide(n int, q Question) bool { return c.step.guard(c.question(n, q)) != nil }
 
 // need asks for an aspect of argument n that the whole result depends on.
-// For where one element is written, that only helps to pick the element, and no collection's length matters.
+// When tracing where an element is written, the argument only helps to pick the element, and its length does not matter.
 func (c *call) need(n int, aspect Aspect) bool {
 	q := c.step.Question
 	switch {
@@ -123,7 +123,7 @@ func (c *call) need(n int, aspect Aspect) bool {
 	return !c.asksElements() && c.ask(n, q.about(Keys))
 }
 
-// asksElements reports whether the question goes on into elements that the result has.
+// asksElements reports whether the question's path continues into an element that the call's result has.
 func (c *call) asksElements() bool {
 	key, _, deeper := c.step.Question.inner()
 	if !deeper || !isContainer(c.step.Value) {
@@ -154,7 +154,7 @@ func (c *call) elements(route func(key cty.Value, rest Question)) {
 	}
 }
 
-// opaque is the rule for a function that gives nothing until it has all of its arguments.
+// opaque is the rule for a function whose result is unknown until all its arguments are wholly known.
 func (c *call) opaque() {
 	c.step.computes = true
 	for n := range c.args {
@@ -165,7 +165,7 @@ func (c *call) opaque() {
 	}
 }
 
-// describeOpaque words what a function that needs all of its arguments has lost. Some have words of their own.
+// describeOpaque records on the step a sentence on why the call's result is unknown. Some functions have their own sentence.
 func (c *call) describeOpaque() {
 	step, result := c.step, bare(c.step.Value)
 	partlyKnown := slices.ContainsFunc(c.args, func(a argument) bool { return a.value.IsKnown() && !a.value.IsWhollyKnown() })
@@ -217,7 +217,7 @@ func (c *call) describeOpaque() {
 // template asks only for the variables that the template uses.
 func (c *call) template() {
 	if source := c.step.add(c.question(0, Question{})); source != nil {
-		if weigh(source, map[*Step]evidence{}) == noEvidence { // the engine has the template, which may use none of them
+		if weigh(source, map[*Step]evidence{}) == noEvidence { // the engine can read the template, which may use none of the variables
 			c.need(1, Shape)
 		} else {
 			c.need(1, Whole)

@@ -20,7 +20,7 @@ type Link struct {
 	Address string
 	// Instance is nil for a function, and for an object that is no longer configured.
 	Instance *eval.Instance
-	// Sentence continues the address.
+	// Sentence is the text that follows Address, such as "is new".
 	Sentence string
 	Range    hcl.Range
 	// Trace is set where an unknown argument is the cause.
@@ -67,7 +67,7 @@ func linkOf(i *eval.Instance) Link {
 	return Link{Address: i.String(), Instance: i, Range: i.Block.DeclRange()}
 }
 
-// chainAt is chain for one attribute, since the instance may have other changes that do not matter here.
+// chainAt is like chain, but only for the attribute at path, since the instance's other changes do not matter here.
 func (h *history) chainAt(i *eval.Instance, path cty.Path) []Link {
 	object := h.query.Object(i)
 	isArgument := len(path) > 0 && setsArgument(i, path)
@@ -87,9 +87,9 @@ func (h *history) chainAt(i *eval.Instance, path cty.Path) []Link {
 	return append([]Link{link}, next...)
 }
 
-// Each why... below words a link, and returns the rest of the chain behind it.
+// Each why... method below sets link.Sentence, and returns the links that follow it in the chain.
 
-// whyUnknown is false, and leaves the link alone, where the trace has no origin.
+// whyUnknown blames the first origin in trace. It returns false, and leaves link unchanged, if trace has no origin.
 func (h *history) whyUnknown(link *Link, trace *Step, opening string) ([]Link, bool) {
 	origins := originsOf(trace, true)
 	if len(origins) == 0 {
@@ -189,7 +189,7 @@ func (h *history) replacement(i *eval.Instance) (reason string, paths []cty.Path
 	if _, triggered := h.query.Trigger(i); triggered {
 		return plan.BecauseTriggered, nil
 	}
-	// Of no other argument does planx know that it forces one.
+	// triggers_replace is the only argument that planx knows to force a replacement.
 	return plan.BecauseCannotUpdate, []cty.Path{cty.GetAttrPath("triggers_replace")}
 }
 
@@ -226,14 +226,14 @@ func (h *history) whyUpdated(i *eval.Instance, link *Link) []Link {
 	}
 	link.Sentence += ", though planx sees no argument that differs" + typeHint
 	opening := updatedBecause
-	if predicted && i.Block.Resource.Addr.Type != "terraform_data" { // only its provider knows which
+	if predicted && i.Block.Resource.Addr.Type != "terraform_data" { // only the provider knows whether it updates or replaces
 		link.Sentence, opening = "is updated or replaced", "is updated or replaced, because "
 	}
 	return h.whyDiffering(t, link, opening, t.changedPaths())
 }
 
 // whyDiffering blames the paths that are sure to change before those that are only unknown.
-// It leaves the link's sentence alone if ignore_changes names them all.
+// It leaves link.Sentence unchanged if ignore_changes covers all the paths.
 func (h *history) whyDiffering(t transition, link *Link, opening string, paths []cty.Path) []Link {
 	var changed, unknown []cty.Path
 	for _, whole := range paths {
@@ -263,7 +263,7 @@ func (h *history) whyDiffering(t transition, link *Link, opening string, paths [
 	return nil
 }
 
-// changedKeys narrows a path that is sure to change to the keys in it that are.
+// changedKeys returns the keys under path that are sure to change, or path itself if there are none.
 func (h *history) changedKeys(t transition, path cty.Path) []cty.Path {
 	keys := slices.DeleteFunc(change.ChangedKeys(t.before, t.after, path), func(key cty.Path) bool { return h.mayStay(t, key) })
 	if len(keys) == 0 {
@@ -303,7 +303,7 @@ func (h *history) whyKnownDiffer(t transition, link *Link, opening string, paths
 		}
 		first = cmp.Or(first, origin)
 	}
-	// An edit is cause enough, whatever else changes with another resource.
+	// An edited argument explains the change by itself, even if other arguments change because of another resource.
 	if link.edited != nil {
 		link.Range = writtenAt(t.instance.Block, addr.PathText(link.edited[0][:1]))
 		return nil

@@ -19,7 +19,7 @@ type transition struct {
 	before, after cty.Value
 }
 
-// transitionOf is false where planx has no earlier values. They are then unknown.
+// transitionOf returns i's values before and after the plan. Without earlier values, before is unknown and the bool is false.
 func (h *history) transitionOf(i *eval.Instance) (transition, bool) {
 	object := h.query.Object(i)
 	t := transition{instance: i, before: cty.DynamicVal, after: object.Value}
@@ -103,7 +103,8 @@ func (h *history) cannotStay(t transition, path cty.Path) bool {
 	return mustDiffer(stored, configured, h.query.Schema(t.instance.Block) != nil)
 }
 
-// mustDiffer compares a stored value with an argument. Unless that is typed by a schema, 80 may be "80" and a list a set.
+// mustDiffer reports whether configured differs from stored, whatever its unknowns become.
+// Unless a schema gave configured its type (typed), 80 may equal "80" and a list may equal a set.
 func mustDiffer(stored, configured cty.Value, typed bool) bool {
 	stored, configured = bare(stored), bare(configured)
 	switch ty := configured.Type(); {

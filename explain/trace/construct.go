@@ -33,7 +33,7 @@ func (w *walker) splat(step *Step, e *hclsyntax.SplatExpr) {
 // throughSplat turns a question about a splat's result into one about its source.
 func (w *walker) throughSplat(step *Step, e *hclsyntax.SplatExpr, source cty.Value, q Question) Question {
 	key, rest, deeper := q.inner()
-	if _, isMember := memberOf(key); isMember { // it names what the splat makes of an item, not the item
+	if _, isMember := memberOf(key); isMember { // the key names an element of the splat's result, not of its source
 		if key = positionOf(step.Value, key); key.Type() != cty.Number {
 			deeper = false
 		}
@@ -49,7 +49,7 @@ func (w *walker) throughSplat(step *Step, e *hclsyntax.SplatExpr, source cty.Val
 	return q.about(Shape)
 }
 
-// anyElement stands for the elements of a sequence.
+// anyElement returns an unknown of the element type of the sequence v, to stand for any of its elements.
 func anyElement(v cty.Value) cty.Value {
 	switch ty := v.Type(); {
 	case ty.IsCollectionType():
@@ -60,7 +60,7 @@ func anyElement(v cty.Value) cty.Value {
 	return cty.DynamicVal
 }
 
-// throughEach turns a question about what a splat makes of an item into one about the item.
+// throughEach turns a question about the result of each (the .id of list[*].id) into one about the source's item.
 func (w *walker) throughEach(step *Step, each hclsyntax.Expression, item cty.Value, q Question) Question {
 	switch e := each.(type) {
 	case *hclsyntax.RelativeTraversalExpr:
@@ -79,7 +79,7 @@ func (w *walker) throughEach(step *Step, each hclsyntax.Expression, item cty.Val
 	return q
 }
 
-// armTaken is nil unless the condition is known.
+// armTaken returns the branch that e's condition selects, or nil if the condition is not known.
 func (w *walker) armTaken(s eval.Scope, e *hclsyntax.ConditionalExpr) hclsyntax.Expression {
 	switch holds, known := Truth(w.value(s, e.Condition)); {
 	case !known:
@@ -150,7 +150,7 @@ func (w *walker) unknownSide(s eval.Scope, e *hclsyntax.BinaryOpExpr) hclsyntax.
 	return e.LHS
 }
 
-// comparedWith asks one side of == or != for as much as the other side makes necessary.
+// comparedWith asks side, an operand of == or !=, only what otherSide requires: x == null needs only whether x is null.
 func (w *walker) comparedWith(step *Step, side, otherSide hclsyntax.Expression) {
 	s := step.Scope
 	other, q := w.value(s, otherSide), Question{}
@@ -171,7 +171,7 @@ func (w *walker) tuple(step *Step, e *hclsyntax.TupleConsExpr) {
 		n, ok := indexIn(element.key, len(e.Exprs))
 		switch {
 		case !ok:
-		case rest.asksName(): // a position is written nowhere but in where the element stands
+		case rest.asksName(): // an index has no source text, so point at the element itself
 			step.add(literal(step.Scope, w.files.inRoot(e.Exprs[n].Range()), element.value, finding{kind: WrittenValue}))
 		default:
 			step.add(w.ask(step.Scope, e.Exprs[n], rest))

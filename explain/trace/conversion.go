@@ -12,7 +12,7 @@ import (
 	"planx/internal/ctyval"
 )
 
-// converted asks an expression whose value became result by a type conversion.
+// converted asks the step's question of e, whose value a type conversion turned into result.
 func (w *walker) converted(step *Step, s eval.Scope, e hclsyntax.Expression, result cty.Value) {
 	if step.Question.written {
 		given := w.inputAt(s, e)
@@ -92,8 +92,8 @@ type convertedEntry struct {
 	converted cty.Value
 }
 
-// oneByOne converts each entry that went into a set. To find the sources of each element instead is to compare every pair.
-// It is false where that does not give the set's elements, as when defaults lie deeper.
+// oneByOne converts each entry of from to the element type of the set to, which avoids comparing every pair of elements.
+// ok is false if to is not a set or an entry does not convert, as when a nested attribute needs its default.
 func oneByOne(from, to cty.Value) (members []convertedEntry, ok bool) {
 	if !to.Type().IsSetType() {
 		return nil, false

@@ -17,15 +17,15 @@ type Culprit struct {
 	Kind CulpritKind
 	// Range may be in a source, a variable file, a data file or a template.
 	Range hcl.Range
-	// Name is the address of the last named value on the way, such as var.hosts["db"].networks[1]. It may be empty.
+	// Name is the address of the nearest named value that holds the culprit, such as var.hosts["db"].networks[1]. It may be empty.
 	Name string
 	// Note says in a few words what is at Range, and can stand beside a caret.
 	Note string
 	// Value is the part that is written there, or the container that lacks it. It is marked if it goes into a secret.
 	Value cty.Value
-	// Key is the name that is wanted, for the kinds from LeftOut to OptionalDefault. Written is what a NearMiss has for it.
+	// Key is the name that was wanted, for the kinds from LeftOut to OptionalDefault. Written is the spelling that a NearMiss found.
 	Key, Written string
-	// Decides says that it picks the value, as a condition or a key does, and is not part of it.
+	// Decides reports that the culprit selects the value, as a condition or a key does, and is not part of that value.
 	Decides bool
 	Step    *Step
 
@@ -55,12 +55,12 @@ const (
 	Supplied
 )
 
-// finding is what the walk has found at one of its ends.
+// finding is what the walk found at a Literal step, such as a written value, a missing key or a misspelling.
 type finding struct {
 	kind CulpritKind
 	// key and written are as in Culprit.
 	key, written string
-	// part is the value that is written there, where the step has only its text.
+	// part is the decoded value, for a step whose own value is only the text of a document, such as a YAML file.
 	part *cty.Value
 
 	isPosition bool // the key that is left out is an index
@@ -94,7 +94,7 @@ func (f finding) note() string {
 	return "written here"
 }
 
-// Literals lists every end of the trace of a written question.
+// Literals lists the Literal steps of trace: the places at which a "where is it written?" question ends.
 func Literals(trace *Step) (ends []*Step) {
 	trace.Walk(func(s *Step) bool {
 		if s.Kind == Literal {

@@ -38,19 +38,20 @@ func selected(v, key cty.Value) []entry {
 	return nil
 }
 
-// member is the key for an element that a set is known to have. Unlike a position, it needs no sorting of the set.
+// member returns a path key that names, by its value, an element that a set is known to have. Unlike an
+// index, it needs no sorting.
 func member(element cty.Value) cty.Value {
 	element, _ = element.UnmarkDeep()
 	return cty.TupleVal([]cty.Value{element})
 }
 
-// soughtMember is the key for an element that a set or a list may lack.
+// soughtMember is like member, but for an element that the set or list may lack.
 func soughtMember(element cty.Value) cty.Value {
 	element, _ = element.UnmarkDeep()
 	return cty.TupleVal([]cty.Value{element, cty.False})
 }
 
-// memberOf gives the element that a member or a sought member names.
+// memberOf returns the element named by a key that member or soughtMember made. ok is false for any other key.
 func memberOf(key cty.Value) (element cty.Value, ok bool) {
 	if !key.Type().IsTupleType() || !isContainer(key) || isEmpty(key) {
 		return cty.NilVal, false
@@ -58,7 +59,7 @@ func memberOf(key cty.Value) (element cty.Value, ok bool) {
 	return key.Index(cty.Zero), true
 }
 
-// elementAt is [ctyval.Element] that takes a member for a key too.
+// elementAt is like [ctyval.Element], but also accepts a key made by member or soughtMember.
 func elementAt(container, key cty.Value) (cty.Value, bool) {
 	wanted, isMember := memberOf(bare(key))
 	if !isMember {
@@ -110,7 +111,7 @@ func namesOf(container cty.Value) []string {
 	return names
 }
 
-// nameIn gives the text of a key or of a member.
+// nameIn returns key as a string or, if member or soughtMember made key, the element that it names.
 func nameIn(key cty.Value) (string, bool) {
 	if element, ok := memberOf(key); ok {
 		return textOf(element)
@@ -134,7 +135,7 @@ func indexOf(key cty.Value) (int, bool) {
 	return int(n), true
 }
 
-// indexIn is indexOf for a position that a sequence of some length has.
+// indexIn is like indexOf, but also requires the index to be in range for a sequence of the given length.
 func indexIn(key cty.Value, length int) (int, bool) {
 	n, ok := indexOf(key)
 	return n, ok && 0 <= n && n < length

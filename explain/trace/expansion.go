@@ -64,7 +64,7 @@ func (w *walker) whyInstances(b *eval.Block) *Explanation {
 	return x
 }
 
-// alsoUnknown adds the origins of instances that are refused for their mark, and would be without it too.
+// alsoUnknown adds origins to x if b's count, for_each or enabled is refused for its mark and is also unknown until apply.
 func (w *walker) alsoUnknown(x *Explanation, b *eval.Block) {
 	e := *w.query.Expansion(b)
 	if e.Status != eval.Marked {
@@ -76,7 +76,7 @@ func (w *walker) alsoUnknown(x *Explanation, b *eval.Block) {
 	}
 }
 
-// FreedBy names the first later release of the engine that gives blocked blocks their instances, if one does.
+// FreedBy returns the first later release of the engine in which the instances of all the blocks are known, or "" if none.
 func FreedBy(q *eval.Query, blocks ...*eval.Block) string {
 	previous := q.Profile
 	for _, later := range q.Profile.Later() {

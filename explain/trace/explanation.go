@@ -33,13 +33,13 @@ type Explanation struct {
 	// Summary is the answer in one line, with the address in it.
 	Summary string
 	Origins []*Origin
-	// Lines is the way from what was asked, through the turning point, to the first origin.
+	// Lines is the route from the value that was asked about, through the turning point, to the first origin.
 	Lines []Line
-	// Derived says that Lines is instead the way to where the value is written: to the first of the culprits.
+	// Derived reports that Lines leads instead to the first culprit, where the value is written.
 	Derived bool
 	// Culprits are the positions at which the deciding data is written, the likeliest first.
 	Culprits []Culprit
-	// Turning is the step at which a harmless unknown became an unknown shape. It may be nil.
+	// Turning is the step at which an unknown value became an unknown length or set of keys. It may be nil.
 	Turning *Step
 	// Feeds is set for a line of a variable file or a data file.
 	Feeds []Fed
@@ -72,7 +72,7 @@ type Line struct {
 	// Expression is the source at Range, or the address of what is named there.
 	Expression string
 	Range      hcl.Range
-	// Note is the turning point's sentence, or what continues an origin's address.
+	// Note is the sentence on what the step loses or chooses or, on an End line, the text that follows the address.
 	Note string
 	Step *Step
 }
@@ -86,7 +86,7 @@ const (
 	Start Role = iota
 	// Pass is a name that only hands the value on. Reports may fold these.
 	Pass
-	// Spread is a loss other than the turning point, or a choice on the way to a known value.
+	// Spread is a step other than the turning point where more becomes unknown, or a choice that led to a known value.
 	Spread
 	// Turn is the turning point.
 	Turn
@@ -115,7 +115,8 @@ func originsOf(trace *Step, throughBlocked bool) []*Origin {
 	return origins
 }
 
-// explain turns a trace into an explanation. With throughBlocked, it also blames what blocks another block on the way.
+// explain turns a trace into an explanation. With throughBlocked, it also blames the origins behind any other block
+// on the way whose instances are not known.
 func (w *walker) explain(address string, value cty.Value, trace *Step, throughBlocked bool) *Explanation {
 	x := &Explanation{Address: address, Value: value, Trace: trace}
 	if trace == nil {
@@ -158,7 +159,7 @@ func (w *walker) explain(address string, value cty.Value, trace *Step, throughBl
 	return x
 }
 
-// complete adds to an origin the changes behind it, and the doubt about it.
+// complete sets o.Because to the chain of changes behind o, and adds a caveat to o.Reason if o is guessed.
 func (w *walker) complete(o *Origin) {
 	const doubt = ", unless its provider knows it while planning"
 	if o.Instance != nil && o.Kind != Created && o.Because == nil {

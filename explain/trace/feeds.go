@@ -29,7 +29,7 @@ type Fed struct {
 	Picks bool
 }
 
-// reach is how a line bears on a value. More is more direct.
+// reach is how directly a line affects a value: not at all, by selecting it, or by being part of it.
 type reach int
 
 const (
@@ -38,7 +38,8 @@ const (
 	contained
 )
 
-// feeder finds what a line feeds. It asks each value where it is written, so the answers of the two directions agree.
+// feeder finds the values that a line goes into. It asks each value where it is written, so that tracing forwards
+// and tracing backwards always agree.
 type feeder struct {
 	w       *walker
 	at      fileLine
@@ -152,7 +153,7 @@ func (f *feeder) examine(m *eval.Module, n depend.Node) {
 	}
 }
 
-// examineBody is for arguments that become no attributes.
+// examineBody examines arguments that are not attributes of a resource: those of a provider or of an uninstalled module's call.
 func (f *feeder) examineBody(address string, s eval.Scope, body *config.Body) {
 	for _, name := range argumentNames(body) {
 		if argument := body.Attributes[name]; argument != nil {
@@ -175,7 +176,7 @@ func (f *feeder) examineLocal(n depend.Node) {
 	}
 }
 
-// part notes the smallest part of a value that holds all which the line feeds in it.
+// part records in f.fed the smallest part of value that contains everything the line feeds in value.
 func (f *feeder) part(address string, at hcl.Range, value cty.Value, ask asker, path []cty.Value) {
 	q := Question{Path: path, written: true}
 	how := f.reach(ask(q))
@@ -220,7 +221,7 @@ func (f *feeder) reach(s *Step) reach {
 	})
 }
 
-// isAt reports whether the line holds what a literal was asked for.
+// isAt reports whether the feeder's line holds the part of the Literal step s that the question asked for.
 func (f *feeder) isAt(s *Step) bool {
 	if !f.at.in(s.Range) {
 		return false

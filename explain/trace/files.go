@@ -82,8 +82,8 @@ func (f *files) quoted(e hclsyntax.Expression, suffix string) string {
 	return ""
 }
 
-// mention is quoted for a sentence about a known value, with other words for an expression that holds a text.
-// Such a text may be a secret, which can be masked only in a quotation of its line.
+// mention returns e's source for a sentence about a known value, or otherwise if that is too long or has a quoted string.
+// Such a string may be a secret, which can be masked only where its source line is quoted.
 func (f *files) mention(e hclsyntax.Expression, otherwise string) string {
 	if text := f.quoted(e, ""); text != "" && !strings.Contains(text, `"`) {
 		return text
@@ -91,7 +91,7 @@ func (f *files) mention(e hclsyntax.Expression, otherwise string) string {
 	return otherwise
 }
 
-// subject opens a sentence with an expression, or with other words where it is too long.
+// subject returns e's source and a space to start a sentence. If the source is too long, it uses otherwise instead.
 func (f *files) subject(e hclsyntax.Expression, otherwise string) string {
 	if text := f.quoted(e, " "); text != "" {
 		return text
@@ -99,7 +99,7 @@ func (f *files) subject(e hclsyntax.Expression, otherwise string) string {
 	return otherwise + " "
 }
 
-// document gives the positions in a text, or nil.
+// document parses text as format and returns the tree of its positions, or nil.
 func (f *files) document(format datafile.Format, text string) *datafile.Node {
 	return remembered(&f.documents, documentKey{format, text}, func() *datafile.Node {
 		top, _ := datafile.Parse(format, []byte(text))
@@ -107,8 +107,9 @@ func (f *files) document(format datafile.Format, text string) *datafile.Node {
 	})
 }
 
-// rangeIn finds a span of a text in the part of a file that the text was read from. The two may differ in escapes,
-// indentation and Unicode form, so it looks for the span's first line, as often as that comes before it in the text.
+// rangeIn returns the range in filename of wanted, a span of text, which was read from the span source of
+// that file. File and text
+// may differ in escapes, indentation and Unicode form, so it matches the nth occurrence of wanted's first line in both.
 func (f *files) rangeIn(filename, text string, source, wanted datafile.Span) hcl.Range {
 	file := f.bytes(filename)
 	if source.End > len(file) || wanted.End > len(text) {
@@ -131,8 +132,8 @@ func (f *files) rangeIn(filename, text string, source, wanted datafile.Span) hcl
 	return f.file(filename).Range(found)
 }
 
-// isRarer reports whether the sources and the variable files have one word less often than another.
-// Of two spellings, the slip is usually the one that is made once.
+// isRarer reports whether word occurs less often than other in the sources and the variable files.
+// Of two spellings, the typo is usually the rarer one.
 func (f *files) isRarer(word, other string) bool {
 	texts := map[string][]byte{}
 	for name, file := range f.query.Config.Files {

@@ -8,7 +8,7 @@ import (
 	"planx/internal/ctyval"
 )
 
-// values finds the key of an element by its position, since both are in lexical order.
+// values is the rule for values(m): element n of the result comes from the nth key of m in lexical order.
 func (c *call) values() {
 	c.need(0, Shape)
 	all := remembered(&c.w.elements, scoped{c.step.Scope, c.expr}, func() []entry { return entries(c.args[0].value) })

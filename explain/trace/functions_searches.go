@@ -34,7 +34,7 @@ func (c *call) passesOver(v cty.Value) bool {
 	return isBlank(v)
 }
 
-// settledBy is the element that decides alltrue or anytrue alone.
+// settledBy returns the element value that decides the call by itself: true for anytrue, false for alltrue.
 func (c *call) settledBy() bool { return c.name == "anytrue" }
 
 // search asks only the elements that might still equal the value that is looked for.

@@ -30,7 +30,8 @@ func (c *call) one() {
 	c.ask(0, c.step.Question.under(anyKey))
 }
 
-// concat counts through the arguments to the element. Past one of unknown length, it could be any.
+// concat finds which argument holds the wanted element by adding up lengths. From the first unknown
+// argument on, any may hold it.
 func (c *call) concat() {
 	for n := range c.args {
 		c.need(n, Shape)
@@ -126,7 +127,8 @@ func (c *call) reverse() {
 	c.moved(func(n int) int { return c.args[0].value.LengthInt() - 1 - n })
 }
 
-// sort keeps the length of what it cannot sort, where the release has refinements.
+// sort asks only for the argument's length where the release has refinements, since sort() then keeps the
+// length despite unknowns.
 func (c *call) sort() {
 	if q := c.step.Question; c.w.query.Profile.Refinements && len(q.Path) == 0 && q.structural() {
 		if c.need(0, Length) && c.args[0].value.IsKnown() {
@@ -157,7 +159,8 @@ func (c *call) chunklist() {
 	})
 }
 
-// setproduct finds the element that a cell repeats. In a list the row number tells which, as the last argument
+// setproduct finds the argument's element that a cell of the result copies. In a list the row number tells
+// which, as the last argument
 // changes fastest. A set has no order, so there it is found by its value.
 func (c *call) setproduct() {
 	result := bare(c.step.Value)
@@ -173,7 +176,7 @@ func (c *call) setproduct() {
 	}
 	c.elements(func(rowKey cty.Value, inRow Question) {
 		if inRow.written && len(inRow.Path) == 0 {
-			inRow.Aspect = Whole // a row is written nowhere but in its cells
+			inRow.Aspect = Whole // a row has no source of its own, so ask for its cells
 		}
 		column, rest, deeper := inRow.inner()
 		row, found := elementAt(result, rowKey)

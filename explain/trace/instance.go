@@ -14,8 +14,8 @@ import (
 	"planx/planread/plan"
 )
 
-// whyRepeated explains a resource block whose instances are known. Whoever asks is then after those that change.
-// It answers for the only one, or for all if all go, and otherwise names them.
+// whyRepeated explains a resource block whose instances are known, where the user wants to know which of them change.
+// It explains the only instance, or all together if all are removed. Otherwise it lists the changes in a note.
 func (h *history) whyRepeated(b *eval.Block, instances []*eval.Instance) *Explanation {
 	changes := h.listedBlock(b).Changes
 	notes := overview(changes, func(c *plan.Change) string { return b.Name() + c.Key.String() })
@@ -34,7 +34,7 @@ func (h *history) whyRepeated(b *eval.Block, instances []*eval.Instance) *Explan
 	return x
 }
 
-// whyInstance is whyChanged with all that a reader may want next.
+// whyInstance is whyChanged plus further notes, and where an edited argument is written.
 func (h *history) whyInstance(i *eval.Instance) *Explanation {
 	const leftOut = "is left out of this plan, as by -target, -refresh-only or -destroy"
 	x := h.whyChanged(i)
@@ -48,7 +48,7 @@ func (h *history) whyInstance(i *eval.Instance) *Explanation {
 	case plannedEarlier:
 		x.Summary += " (as planned before the sources were edited)"
 	case h.isLeftOut(i) && mode == addr.Data:
-		// What it would wait for in a full plan is not what this one has pending.
+		// The changes that the data source would wait for in a full plan may not be pending in this one.
 		x = absent(i.String(), Link{Address: i.String(), Instance: i, Sentence: leftOut})
 		x.Verdict, x.Value = Unavailable, h.query.Object(i).Value
 		return x
@@ -61,12 +61,12 @@ func (h *history) whyInstance(i *eval.Instance) *Explanation {
 	return x
 }
 
-// stillSet shortens the path of a key that goes to that of its map.
+// stillSet cuts path to the part that exists in i's planned value, so that a removed key gives the path of its map.
 func (h *history) stillSet(i *eval.Instance, path cty.Path) cty.Path {
 	return path[:max(1, len(ctyval.ExistingPart(h.query.Object(i).Value, path)))]
 }
 
-// isLeftOut reports whether a plan that succeeded says nothing of an instance of its own sources.
+// isLeftOut reports whether a successful plan of the current sources has no entry for i, as with -target.
 func (h *history) isLeftOut(i *eval.Instance) bool {
 	object := h.query.Object(i)
 	return object.Predicted && object.Change == nil && h.query.PlanIsCurrent() && h.query.PlanSucceeded()
@@ -89,7 +89,7 @@ func (h *history) whyChanged(i *eval.Instance) *Explanation {
 	return x
 }
 
-// editNotes say what else than an edit can be behind the arguments at which a chain ends.
+// editNotes returns notes on causes other than an edit for the changed arguments: a data source's new result, or the provider.
 func (h *history) editNotes(i *eval.Instance, chain []Link) (notes []string) {
 	if first := chain[len(chain)-1]; first.edited != nil {
 		if lookups := h.lookups(first.Instance, first.edited); lookups != nil {
@@ -108,7 +108,7 @@ func lookupNote(address string, lookups []string) string {
 		". Data sources are read anew for each plan, which does not hold what they gave before."
 }
 
-// listedNotes say what the engine's entry for an instance holds besides what its link says.
+// listedNotes returns notes on what the engine's entry for i holds beyond link's sentence, such as a move or an import.
 func (h *history) listedNotes(i *eval.Instance, link Link) (notes []string) {
 	c := h.listedChange(i)
 	if c == nil {
@@ -150,7 +150,7 @@ func (h *history) attributeNotes(i *eval.Instance, path cty.Path) []string {
 	return []string{"The plan changes it: " + told(h.chainAt(i, path))}
 }
 
-// told writes a chain out as sentences.
+// told joins the links of chain into one text, with a sentence for each.
 func told(chain []Link) string {
 	sentences := make([]string, len(chain))
 	for n, link := range chain {

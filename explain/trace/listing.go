@@ -34,7 +34,7 @@ func changesTo(block *plan.Block, key addr.Key) []*plan.Change {
 	return block.Changes[start:end]
 }
 
-// listedChange gives the engine's entry for an instance that stays, or nil.
+// listedChange returns the plan's or the log's entry for i, other than a removal, or nil.
 func (h *history) listedChange(i *eval.Instance) *plan.Change {
 	if !h.query.IsLogged(i) {
 		return h.query.Object(i).Change

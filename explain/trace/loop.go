@@ -40,7 +40,8 @@ func (w *walker) loop(s eval.Scope, e *hclsyntax.ForExpr) *loop {
 	})
 }
 
-// forExpression asks the value of just those iterations that give the element, and what decides the keys if they are unknown.
+// forExpression asks the value expression in just the iterations that give the wanted element. If the result is unknown,
+// it also asks the collection, the filter and the keys.
 func (w *walker) forExpression(step *Step, e *hclsyntax.ForExpr) {
 	l, q := w.loop(step.Scope, e), step.Question
 	if q.written && l.answersWritten(step) {
@@ -111,7 +112,7 @@ func (l *loop) iterationsWithKey(name string, settled bool) []*eval.Iteration {
 	var iterations []*eval.Iteration
 	for _, it := range l.kept {
 		if it.Position < 0 && l.keepsKeys(it) {
-			named := *it // the keys are handed on, so only the element of that name can give it
+			named := *it // the loop keeps its collection's keys, so only the element with this key can give it
 			named.Key = cty.StringVal(name)
 			it = &named
 		}

@@ -18,7 +18,7 @@ type Loss struct {
 	Sentence string
 	// At is the part of the step's expression to point at, if not all of it.
 	At hclsyntax.Expression
-	// label is set where the kind's own would mislead.
+	// label replaces the kind's default label where that would mislead.
 	label string
 }
 
@@ -55,7 +55,7 @@ const (
 )
 
 type lossTraits struct {
-	// rank orders turning points: a loss of something that was knowable says more than a choice that really waits.
+	// rank orders turning points: losing something that could have been known outranks a choice that must wait for apply.
 	rank  int
 	label string
 }
@@ -80,10 +80,10 @@ func (k LossKind) Inherent() bool { return k.traits().rank < 2 || k == Membershi
 // Label says in a few words what happens at the step.
 func (l *Loss) Label() string { return cmp.Or(l.label, l.Kind.traits().label) }
 
-// lose notes a loss, unless the step has one of the same rank or higher. Details may be set on the result either way.
+// lose sets s.Loss, unless s has a loss of the same or a higher rank. It always returns the new Loss, for setting its details.
 func (s *Step) lose(kind LossKind, sentence string, args ...any) *Loss {
 	loss := &Loss{Kind: kind, Sentence: fmt.Sprintf(sentence, args...)}
-	if s.Question.written { // a value that is asked where it is written has lost nothing
+	if s.Question.written { // losses do not apply when tracing where a value is written
 		return loss
 	}
 	if s.Loss == nil || kind.traits().rank > s.Loss.Kind.traits().rank {
@@ -129,7 +129,7 @@ func (w *walker) describeChoice(step *Step, e *hclsyntax.ConditionalExpr) {
 	}
 }
 
-// describeTest words an == or != whose side is unknown.
+// describeTest records on step why == or != is unknown, given its unknown operand side and the other operand's value.
 func (w *walker) describeTest(step *Step, side hclsyntax.Expression, other cty.Value) {
 	subject := w.files.subject(side, "The tested value")
 	if reference, ok := side.(*hclsyntax.ScopeTraversalExpr); ok && len(reference.Traversal) == 1 {

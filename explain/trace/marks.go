@@ -85,7 +85,7 @@ func liftsMarks(e hclsyntax.Expression) bool {
 }
 
 // onlyMovesMarks reports whether each mark in a step's value came with the element that has it, and none spread from
-// a key or a condition. A question about marks then takes the same way as any other.
+// a key or a condition. A question about marks then follows the same rules as a question about unknowns.
 func (w *walker) onlyMovesMarks(step *Step) bool {
 	isPlain := func(e hclsyntax.Expression) bool {
 		v := w.result(step.Scope, e).Value

@@ -64,7 +64,7 @@ func NearName(wanted string, names []string) (near string, found bool) {
 	return near, found
 }
 
-// asMisspelling counts the slips between two names, if they are few enough for one to be meant for the other.
+// asMisspelling counts the typos between a and b. The bool reports whether one is plausibly a misspelling of the other.
 func asMisspelling(a, b string) (int, bool) {
 	longer, shorter := max(len(a), len(b)), min(len(a), len(b))
 	if a == b || longer-shorter > 2 {
@@ -74,7 +74,7 @@ func asMisspelling(a, b string) (int, bool) {
 	switch {
 	case d > 2 || differsInNumber(a, b): // node1 is no slip for node2
 		return d, false
-	case longer < 3: // any two such names are near, unless they have the same letters
+	case longer < 3: // any two such short names are close, so require the same letters
 		return d, d == 1 && strings.Trim(a, b) == "" && strings.Trim(b, a) == ""
 	case d == 2: // two other letters make another word, as in min_task_count and max_task_count
 		return d, longer >= 10 && longer != shorter
@@ -88,7 +88,8 @@ func differsInNumber(a, b string) bool {
 	return strings.ContainsFunc(a, isDigit) && strings.ContainsFunc(b, isDigit) && slices.Equal(strings.FieldsFunc(a, isDigit), strings.FieldsFunc(b, isDigit))
 }
 
-// slips counts the slips of the pen between two names. Two swapped letters are one, and so is another case or separator throughout.
+// slips is the edit distance between a and b. One swap of adjacent letters counts as 1, as does differing
+// only in case or - and _.
 func slips(a, b string) int {
 	plain := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "-", "_")) }
 	if a != b && plain(a) == plain(b) {
@@ -115,7 +116,7 @@ type spelling struct {
 	query *eval.Query
 
 	compared    int                   // see mostCompared
-	objectTypes map[string][]cty.Type // of the variables, by each of their attributes
+	objectTypes map[string][]cty.Type // the object types in variables' types, by attribute name
 }
 
 // mostCompared bounds the names that one walker compares with wanted ones, since each of many keys may miss in the same large map.

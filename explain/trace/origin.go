@@ -15,7 +15,7 @@ import (
 type Origin struct {
 	Kind    OriginKind
 	Address string
-	// Reason continues the address to a sentence: "is set when that resource is created".
+	// Reason is the text that follows Address in a sentence: "is set when that resource is created".
 	Reason string
 	Range  hcl.Range
 	// Instance and Path are unset for a function or an input.
@@ -25,7 +25,7 @@ type Origin struct {
 	Guessed bool
 	// Because leads from the instance's change back to the first real change. It is empty for a creation.
 	Because []Link
-	// Part is what is needed of an Input.
+	// Part is the aspect of an Input origin that has to be known, such as its keys or its length.
 	Part Aspect
 
 	doubted bool
@@ -56,7 +56,8 @@ func born(s eval.Scope, origin *Origin, value cty.Value) *Step {
 	return &Step{Kind: Born, Scope: s, Name: origin.Address, Range: origin.Range, Origin: origin, Value: value}
 }
 
-// classify fills in an origin's kind and reason. It gives a step instead where the unknown is only planx's.
+// classify sets origin's Kind and Reason, and returns nil. If the value is only unavailable to planx, it
+// returns a step that says so.
 func (r resource) classify(origin *Origin, object *eval.Object) *Step {
 	i := origin.Instance
 	switch {
@@ -96,7 +97,7 @@ func (r resource) doubtDeferral() *Step {
 	return unavailable(r.instance.Scope(), r.instance.Block.DeclRange(), r.instance.String(), "the engine can probably read it while planning, but planx has neither the result nor all that it depends on")
 }
 
-// merelyPossible reports whether an instance stands in for ones that planx cannot list, though the engine could.
+// merelyPossible reports whether i, or a module call around it, is a stand-in for instances that only planx cannot list.
 func (w *walker) merelyPossible(i *eval.Instance) bool {
 	for ; i != nil; i = i.Block.Module.Caller {
 		if i.Key == addr.AnyKey {
@@ -108,7 +109,7 @@ func (w *walker) merelyPossible(i *eval.Instance) bool {
 	return false
 }
 
-// arguments asks an instance's configuration.
+// arguments asks q of the arguments and nested blocks of i. It returns nil if they give no cause.
 func (w *walker) arguments(i *eval.Instance, q Question) *Step {
 	return w.once(asked{name: i.String(), question: "arguments " + q.id()}, i.Block.DeclRange(), func() *Step {
 		step := &Step{Kind: Definition, Scope: i.Scope(), Name: i.String(), Range: i.Block.DeclRange(), Question: q, Value: w.query.Configuration(i).Value}

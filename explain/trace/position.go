@@ -44,7 +44,7 @@ func parsePosition(text string) (fileLine, bool) {
 }
 
 // line explains what is defined on a line of a source, in the instance that has the most to explain.
-// Of a line in any other file, it says what that feeds.
+// For a line of any other file, such as a .tfvars or data file, it lists the values that the line goes into.
 func (in inquiry) line(at fileLine) (*Explanation, error) {
 	at.file = in.walk.files.inRoot(hcl.Range{Filename: at.file}).Filename
 	if in.query.Config.Files[at.file] == nil {
@@ -156,7 +156,7 @@ func (in inquiry) targetsAt(m *eval.Module, n depend.Node, at fileLine) (targets
 }
 
 // failuresAt explains the conditions on a line that do not hold, and the arguments there that fail,
-// whatever a plan has for their instance.
+// regardless of what the plan holds for their instance.
 func (in inquiry) failuresAt(m *eval.Module, n depend.Node, at fileLine) (failures []*Explanation) {
 	for _, s := range in.query.Scopes(m, n) {
 		address := m.Qualify(n.Name)

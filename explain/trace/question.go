@@ -1,6 +1,6 @@
 // Package trace carries a question about a part of a value backwards through the expressions that make it.
 // There are three questions, and one walk for all: why is it unknown, where is its mark from, and where is it written.
-// What a question never reaches is innocent: the arm not taken, the losing argument of merge, a sibling entry.
+// What a question never reaches is not blamed: the branch not taken, the overridden argument of merge, a sibling entry.
 //
 // It draws nothing, and never passes off an error or a value that is unavailable to planx as "known after apply".
 // Its sentences hold names and short pieces of source but no values; package present makes them safe to show.
@@ -26,11 +26,11 @@ type Aspect int
 const (
 	// Whole asks for the value with everything in it.
 	Whole Aspect = iota
-	// Shape asks for the value itself, without its elements.
+	// Shape asks for the outer value only: a collection must be known, but its elements need not be.
 	Shape
-	// Keys is Shape, but a set's elements are its keys.
+	// Keys is like Shape, but also needs the elements of a set, since they are its keys.
 	Keys
-	// Length is Keys, but the type of a tuple or an object is enough.
+	// Length asks for the number of elements. For a tuple or an object, the type alone answers that.
 	Length
 	// Null asks whether the value is null.
 	Null
@@ -56,7 +56,7 @@ type Question struct {
 	Path   []cty.Value
 	Aspect Aspect
 
-	// written asks where the part is written, and not why it is unknown. No value answers that by itself.
+	// written asks where the part is written, and not why it is unknown. Such a question is open even for a known value.
 	written bool
 	// excerpt narrows a written question about a text to some of its bytes.
 	excerpt *excerpt
@@ -70,7 +70,7 @@ var (
 
 func isAnyDepth(key cty.Value) bool { return !key.IsKnown() && key.Type() == cty.Number }
 
-// about starts a question of the same sort about another value, such as a condition or a key.
+// about returns a question on aspect of another value, such as a condition or a key. It keeps only q.written.
 func (q Question) about(aspect Aspect) Question { return Question{Aspect: aspect, written: q.written} }
 
 // at is the same question with another path.
@@ -79,7 +79,7 @@ func (q Question) at(path []cty.Value) Question {
 	return q
 }
 
-// under is the same question, asked of a value that holds this one at the given keys.
+// under returns q with keys put in front of its path, to be asked of the value that contains q's value at those keys.
 func (q Question) under(keys ...cty.Value) Question {
 	path := make([]cty.Value, 0, len(keys)+len(q.Path))
 	for _, key := range keys {
@@ -101,7 +101,7 @@ func (q Question) underTraversal(t hcl.Traversal) Question {
 
 func (q Question) startsAtAnyDepth() bool { return len(q.Path) > 0 && isAnyDepth(q.Path[0]) }
 
-// ofMapping drops a leading anyDepth, which stands for no key at all in what is not a sequence.
+// ofMapping returns q without a leading anyDepth, which matches only positions in sequences, not keys of a map or an object.
 func (q Question) ofMapping() Question {
 	if q.startsAtAnyDepth() {
 		return q.at(q.Path[1:])
@@ -109,7 +109,7 @@ func (q Question) ofMapping() Question {
 	return q
 }
 
-// inner splits off the first key. It is false when the question is about the container alone.
+// inner splits q into its first key and the question for that element. ok is false if q is about the container alone.
 func (q Question) inner() (key cty.Value, rest Question, ok bool) {
 	switch {
 	case len(q.Path) == 0:
@@ -120,7 +120,7 @@ func (q Question) inner() (key cty.Value, rest Question, ok bool) {
 	return q.Path[0], q.at(q.Path[1:]), true
 }
 
-// on fits the question to the value that it is asked of.
+// on adapts q to v: it drops a leading anyDepth if v is not a sequence, and cuts a written question's path to what v has.
 func (q Question) on(v cty.Value) Question {
 	if !mayBeSequence(v) {
 		q = q.ofMapping()
@@ -132,7 +132,7 @@ func (q Question) on(v cty.Value) Question {
 }
 
 // within cuts a path off where the value ends: at a null, at a scalar, or after a key that does not exist.
-// What is wrong there is all that can be said of anything further in.
+// Nothing deeper exists, so that point is what there is to explain.
 func (q Question) within(v cty.Value) Question {
 	for n, key := range q.Path {
 		if !key.IsKnown() || !v.IsKnown() {
@@ -165,7 +165,7 @@ func (q Question) partOf(v cty.Value) (part cty.Value, exists bool) {
 	return v, true
 }
 
-// spelledOut gives one question for each part of a value that the path stands for.
+// spelledOut expands each unknown key in q's path, and returns one question for each matching part of v.
 func (q Question) spelledOut(v cty.Value) []Question {
 	n := slices.IndexFunc(q.Path, func(key cty.Value) bool { return !key.IsKnown() })
 	if n < 0 {
@@ -183,7 +183,7 @@ func (q Question) spelledOut(v cty.Value) []Question {
 	return all
 }
 
-// asksName reports whether the question, with its path used up, is about the key that led here.
+// asksName reports whether q has an empty path and asks where this value's key is written, not the value itself.
 func (q Question) asksName() bool { return len(q.Path) == 0 && q.Aspect == Name }
 
 // structural reports whether the question could be settled while the value is not wholly known.
@@ -261,7 +261,7 @@ func (q Question) spelledPathText() string {
 
 func isSpelled(key cty.Value) bool { return key.IsKnown() && key.Type().IsPrimitiveType() }
 
-// id is the same for two questions just if they ask the same.
+// id returns a cache key that is equal for two questions only if they ask the same thing.
 func (q Question) id() string {
 	depth := slices.IndexFunc(q.Path, isAnyDepth)
 	id := string([]rune{rune('a' + q.Aspect), rune('b' + depth)}) + q.PathText()

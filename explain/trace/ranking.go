@@ -22,7 +22,8 @@ func (c Culprit) isPadding() bool {
 	return isText && c.isIncidental() && !c.Value.IsMarked() && strings.TrimSpace(text) == ""
 }
 
-// isFallback reports whether a culprit is a constant that stands in, as the null in try(x, null) or the 0 in on ? 1 : 0.
+// isFallback reports whether c is a constant that is used as an alternative, like the null in try(x, null)
+// or the 0 in on ? 1 : 0.
 // When a value is wrong, that is seldom where the mistake is.
 func (c Culprit) isFallback() bool {
 	for at := c.way; at.from != nil && at.from.step.Kind == Expression; at = at.from {
@@ -85,7 +86,7 @@ func (c Culprit) suspicion() suspicion {
 	if c.isFallback() || c.isIncidental() {
 		distance += 2
 	}
-	// Most arguments of a module are rightly left unset, so anything that is written says more.
+	// Most arguments of a module are rightly left unset, so an unset argument ranks below anything that is written.
 	plainness := flag(c.Kind != NearMiss) + flag(c.Step.finding.isArgument)
 	return suspicion{flag(c.remoteness() > inRootModule), distance, plainness, int(c.remoteness())}
 }
@@ -96,7 +97,7 @@ func asMistake(a, b Culprit) int {
 	return slices.Compare(first[:], second[:])
 }
 
-// traced explains a value by the trace of a question from whereWritten.
+// traced builds an explanation from the trace of a question that whereWritten made. order ranks its culprits.
 func (w *walker) traced(address string, value cty.Value, trace *Step, order func(a, b Culprit) int) *Explanation {
 	x := &Explanation{Address: address, Value: value, Trace: trace}
 	if trace != nil && (trace.Question.written || trace.Kind == Literal) {
@@ -137,8 +138,8 @@ func onePerLine(all []Culprit) (taken []Culprit) {
 func sameLine(a, b hcl.Range) bool { return a.Filename == b.Filename && a.Start.Line == b.Start.Line }
 
 // Combine makes one explanation of an error from the answers about its operands, any of which may be nil.
-// It keeps the culprits that are likeliest to hold the mistake: of each answer, the best and its equals.
-// An answer that leads only into modules gives way to one that leads to what they are given.
+// It keeps the culprits likeliest to hold the mistake: each answer's best one, and those that rank as high.
+// Culprits inside child modules rank below those in the root module and its files.
 func Combine(answers ...*Explanation) *Explanation {
 	combined := &Explanation{}
 	var firsts, seconds []Culprit
@@ -163,7 +164,7 @@ func Combine(answers ...*Explanation) *Explanation {
 		return combined
 	}
 	slices.SortStableFunc(firsts, asMistake)
-	if firsts[0].Kind == NearMiss { // a slip of the pen explains all
+	if firsts[0].Kind == NearMiss { // a misspelling explains the whole error, so drop the other culprits
 		isOther := func(c Culprit) bool { return c.Kind != NearMiss }
 		firsts, seconds = slices.DeleteFunc(firsts, isOther), slices.DeleteFunc(seconds, isOther)
 	}
@@ -173,14 +174,14 @@ func Combine(answers ...*Explanation) *Explanation {
 	return combined
 }
 
-// addWritten gives an explanation the culprits of a trace, and the way to the first.
+// addWritten sets x.Culprits from trace, and x.Lines to the route to the first culprit.
 func (w *walker) addWritten(x *Explanation, trace *Step, order func(a, b Culprit) int) {
 	if w.addCulprits(x, trace, order); len(x.Culprits) > 0 {
 		x.Lines, x.Derived = x.Culprits[0].Lines(), true
 	}
 }
 
-// orderFor picks the order of v's culprits. If v is null or empty, the question is who made it so.
+// orderFor returns how to rank v's culprits: asMistake if v is null or empty, and otherwise asSource.
 func orderFor(v cty.Value) func(a, b Culprit) int {
 	if v != cty.NilVal && !v.IsMarked() && (v.IsNull() || isEmpty(v)) {
 		return asMistake

@@ -1,4 +1,4 @@
 package trace
 
-// IsRarer reports whether the sources and the variable files have one word less often than another.
+// IsRarer reports whether word occurs less often than other in the sources and the variable files.
 func (t Tracer) IsRarer(word, other string) bool { return t.w.files.isRarer(word, other) }

@@ -42,7 +42,8 @@ func (w *walker) reference(step *Step, e *hclsyntax.ScopeTraversalExpr) {
 	}
 }
 
-// define builds the step for a named value. An error of its own ends a question about unknowns.
+// define builds the step for a local, output or variable whose result is r; follow adds its causes.
+// If r has an error, a question about unknowns ends there.
 func (w *walker) define(m *eval.Module, name string, at hcl.Range, r eval.Result, q Question, follow func(*Step)) *Step {
 	if q = q.on(r.Value); !q.Open(r.Value) {
 		return nil

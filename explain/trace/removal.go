@@ -12,7 +12,7 @@ import (
 	"planx/planread/plan"
 )
 
-// whyRemoved explains an address at or under which the plan destroys or forgets all that there is. For any other it gives nil.
+// whyRemoved explains t if the plan destroys or forgets every object at or under it. Otherwise it returns nil.
 func (h *history) whyRemoved(t addr.Target) *Explanation {
 	changes := h.changesAt(t)
 	if len(changes) == 0 || slices.ContainsFunc(changes, func(c *plan.Change) bool { return !removes(c) }) {
@@ -49,12 +49,12 @@ func (h *history) whyAllRemoved(t addr.Target, changes []*plan.Change) *Explanat
 	return x
 }
 
-// absent is the answer for what has no value after the apply.
+// absent returns the explanation for an address that has no value after the apply.
 func absent(address string, link Link) *Explanation {
 	return &Explanation{Address: address, Value: cty.NullVal(cty.DynamicPseudoType), Summary: link.Address + " " + link.Sentence, Chain: []Link{link}}
 }
 
-// changesAt lists the changes that a question about an address is after, if the sources no longer give that address.
+// changesAt lists the changes at t, for whyRemoved. For a module, it lists none unless the sources no longer have that module.
 func (h *history) changesAt(t addr.Target) []*plan.Change {
 	if t.Kind == addr.KindModule && len(t.Path) == 0 && h.lacksModule(t.Module) {
 		return h.within(t.Module)
@@ -81,7 +81,7 @@ func asksRepetition(path cty.Path) bool {
 	return len(path) > 0 && slices.Contains([]string{"count", "for_each", "enabled", "lifecycle"}, addr.PathText(path[:1]))
 }
 
-// lacksModule is false for a call that is named with no key, as long as it is declared.
+// lacksModule reports whether the sources have no module instance at address. An address with no key needs only a declared call.
 func (h *history) lacksModule(address addr.Module) bool {
 	if len(address) == 0 {
 		return false
@@ -116,7 +116,7 @@ func (h *history) removal(c *plan.Change) (Link, *eval.Block) {
 	return link, nil
 }
 
-// undeclared ends a link with the outermost part of an address that the sources no longer have.
+// undeclared completes link.Sentence by naming the outermost part of address that the sources no longer have.
 func (h *history) undeclared(link Link, address addr.Instance) (Link, *eval.Block) {
 	m := h.query.Root()
 	for _, step := range address.Module {
@@ -146,10 +146,10 @@ func (h *history) undeclared(link Link, address addr.Instance) (Link, *eval.Bloc
 	return link, nil
 }
 
-// reasonsByArgument are the engine's reasons for destroying an instance that each argument no longer gives.
+// reasonsByArgument maps count, for_each and enabled to the engine's reason for destroying an instance that they no longer give.
 var reasonsByArgument = map[string]string{"count": plan.BecauseCountIndex, "for_each": plan.BecauseEachKey, "enabled": plan.BecauseDisabled}
 
-// withoutKey ends the link of an object whose key a block no longer gives.
+// withoutKey completes link.Sentence for an object whose key b no longer gives. name is what the sentence calls b.
 func withoutKey(link Link, b *eval.Block, key addr.Key, name string) (Link, *eval.Block) {
 	argument, expr := eval.RepeatedBy(b.Repetition())
 	switch {

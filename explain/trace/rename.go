@@ -11,7 +11,7 @@ func (h *history) renameNotes(changes ...*plan.Change) []string {
 	seen := map[*rename.Move]bool{}
 	for _, c := range changes {
 		if c.Action != plan.Create && c.Action != plan.Delete {
-			continue // which spares most questions the search
+			continue // most questions then never need the search for renames
 		}
 		if m := rename.Find(h.query).Of(c); m != nil && !seen[m] {
 			moves, seen[m] = append(moves, m), true

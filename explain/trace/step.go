@@ -31,12 +31,12 @@ type Step struct {
 	// Note says why a step of kind Lacking, Failed or MarkSource is one. In the trace of where a value is written,
 	// it is a sentence on a choice that the step makes.
 	Note string
-	// LacksType says that what a Lacking step lacks is only the type of a value that does wait for apply.
+	// LacksType reports that a Lacking step's value really is unknown until apply, and that planx lacks only its type.
 	LacksType bool
 	// Variable is set for the Definition of an input variable, whose Scope is then the module that declares it.
 	Variable string
 
-	// latentLoss is what the step would lose, had that not been lost before it.
+	// latentLoss is the Loss that the step would have if its operand were not already wholly unknown.
 	latentLoss *Loss
 	// guards are the causes that choose among the others, as a condition or an index does.
 	guards map[*Step]bool
@@ -45,15 +45,15 @@ type Step struct {
 
 	// finding is what a Literal step stands for.
 	finding finding
-	// slip is set where a text under this step is almost the one that it needs.
+	// slip is a NearMiss if a string among the step's causes looks like a misspelling of the one that the step needs.
 	slip finding
-	// fallback is a cause that is a constant and stands in for another value.
+	// fallback is the cause that is a constant alternative, like the null in try(x, null).
 	fallback *Step
 	// computes says that the step makes a new value from its causes, and does not just hand one on.
 	computes bool
-	// isExpansion says that the step is a block's count or for_each, into which no address leads.
+	// isExpansion reports that the step is a block's count or for_each, whose address cannot take a path.
 	isExpansion bool
-	// veils says that the step makes a secret of all that goes into it.
+	// veils reports that the step is sensitive or ephemeral, so all the values under it must be masked too.
 	veils bool
 }
 
@@ -150,18 +150,18 @@ func (s *Step) onlyNames() bool {
 	return s.Kind == Definition
 }
 
-// add takes a cause, unless that is nil, and returns it.
+// add appends cause to s.Causes, unless it is nil, and returns it.
 func (s *Step) add(cause *Step) *Step {
 	if cause != nil && !s.has(cause) {
 		s.Causes = append(s.Causes, cause)
 	}
 	if s.Question.written {
-		delete(s.guards, cause) // a part of the value counts as that, even if it also picks
+		delete(s.guards, cause) // a cause that is part of the value is not a guard, even if it also selects
 	}
 	return cause
 }
 
-// has may miss a cause among many: a repeat costs less than the search.
+// has reports whether cause is in s.Causes. It is always false beyond 8 causes: a duplicate costs less than the search.
 func (s *Step) has(cause *Step) bool { return len(s.Causes) <= 8 && slices.Contains(s.Causes, cause) }
 
 // guard is add for a cause that chooses among the others.
@@ -176,7 +176,7 @@ func (s *Step) guard(cause *Step) *Step {
 	return cause
 }
 
-// evidence is how well a step shows that its question waits for apply.
+// evidence is how surely a step shows that the value it was asked about is unknown until apply.
 type evidence int
 
 const (
@@ -185,7 +185,8 @@ const (
 	certain
 )
 
-// weigh does not look into blocked blocks: what is unknown only because of them is not a cause of its own.
+// weigh returns the evidence for s, cached in known. It skips Blocked steps: another block's unknown
+// instances are no cause of their own.
 func weigh(s *Step, known map[*Step]evidence) evidence {
 	if e, ok := known[s]; ok {
 		return e

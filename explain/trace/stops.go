@@ -18,13 +18,13 @@ type Stop struct {
 	// Quote says to show the source at Range. Source is that text, for a range that is in no file.
 	Quote  bool
 	Source string
-	// Label points at Range in the quotation. Without one, it continues the name.
+	// Label is shown at Range in the quoted source. If nothing is quoted, it follows the name.
 	Label string
 	// Sentence says what happens here.
 	Sentence string
 	// ShowsValue says that the value of Step is what there is to see, since nothing can be quoted.
 	ShowsValue bool
-	// Step is that of the last of Lines, which are what the stop stands for.
+	// Step is the step of the last of Lines. Lines are the explanation's lines that this stop shows.
 	Step  *Step
 	Lines []Line
 }
@@ -98,7 +98,7 @@ func culpritStop(stop Stop, line Line) Stop {
 	return stop
 }
 
-// foldedStop names the definitions of a run, but not one that the next stop repeats.
+// foldedStop makes one stop that names the definitions in run, except those that the next line, rest[0], repeats.
 func foldedStop(run, rest []Line) Stop {
 	stop := Stop{Role: Pass, Step: run[len(run)-1].Step, Lines: run}
 	named := slices.DeleteFunc(slices.Clone(run), func(line Line) bool { return line.Role != Pass })
@@ -148,7 +148,7 @@ func isWithin(m, outer *eval.Module) bool {
 	return m == outer
 }
 
-// withoutRepeats lets a stop on the line that was just quoted take that quotation's place.
+// withoutRepeats merges neighbouring stops that quote the same source line, where the first adds nothing of its own.
 func withoutRepeats(stops []Stop) []Stop {
 	for n := 1; n < len(stops); n++ {
 		a, b := stops[n-1], stops[n]

@@ -45,7 +45,7 @@ func (t Tracer) Change(i *eval.Instance) *Explanation { return t.w.changes().why
 func (t Tracer) Why(address string) (*Explanation, error) { return t.w.inquiry().address(address) }
 
 // Written says where the part of an expression's value is written. If the last key of the path does not exist, it says
-// who left that out. Of an expression that fails, it finds the data that makes it fail.
+// who left the key out. If e fails, it finds the data that makes e fail.
 func (t Tracer) Written(s eval.Scope, e hclsyntax.Expression, question Question) *Explanation {
 	return t.written("", t.w.result(s, e).Value, question, t.w.asker(s, e))
 }
@@ -93,7 +93,7 @@ func (t Tracer) WrittenInstance(i *eval.Instance) *Explanation {
 	return t.w.traced(i.String(), t.w.query.Expansion(i.Block).Value, t.w.writtenInstance(i), asMistake)
 }
 
-// WrittenElement says where the element is written that an iteration runs over.
+// WrittenElement says where the collection's element for the iteration it is written.
 func (t Tracer) WrittenElement(it *eval.Iteration) *Explanation {
 	aspect := Shape
 	if it.Key.Type() == cty.Number && it.Value.Type().IsPrimitiveType() {

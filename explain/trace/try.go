@@ -12,7 +12,7 @@ import (
 )
 
 // try is the rule for try and can, which give up on the first argument that is not wholly known.
-// If that may yet fail, the arguments after it count too.
+// If that argument may still fail once it is known, the arguments after it are asked too.
 func (c *call) try() {
 	w, s := c.w, c.step.Scope
 	for _, arg := range c.expr.Args {
@@ -46,14 +46,14 @@ func (c *call) try() {
 // mayFail reports whether an expression could turn out to be an error once its unknowns are known.
 func (w *walker) mayFail(s eval.Scope, e hclsyntax.Expression) (may bool) {
 	w.ask(s, e, Question{}).Walk(func(step *Step) bool {
-		own := step.Kind == Expression && step.Range.Overlaps(e.Range()) // an error in what it refers to stays there
+		own := step.Kind == Expression && step.Range.Overlaps(e.Range()) // an error in a referenced value is not this expression's error
 		may = may || own && w.risks(step.Scope, step.Expr)
 		return own && !may && step.Call("try", "can") == nil
 	})
 	return may
 }
 
-// risks reports whether one node may refuse what its unknown operands become.
+// risks reports whether e itself, not counting its subexpressions, may fail once its unknown operands are known.
 func (w *walker) risks(s eval.Scope, e hclsyntax.Expression) bool {
 	unknown := func(part hclsyntax.Expression) bool { return !w.fails(s, part) && !w.value(s, part).IsKnown() }
 	mayBeNull := func(part hclsyntax.Expression) bool { return Null.open(w.value(s, part)) }
@@ -107,7 +107,8 @@ func (c *call) describeTry(arg hclsyntax.Expression) {
 	}
 }
 
-// unknownReferences blames what an argument refers to, as early releases look at that and not at its result.
+// unknownReferences adds each reference in arg that holds an unknown as a cause, and reports whether there was any.
+// In early releases, try and can check arg's references and not its result.
 func (c *call) unknownReferences(arg hclsyntax.Expression) bool {
 	found := false
 	for _, reference := range dialect.References(arg) {

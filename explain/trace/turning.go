@@ -15,7 +15,7 @@ type route struct {
 	next *route
 	// turning has the loss that matters most, from this step on. It may be nil.
 	turning *Step
-	// passesIdle says that a loss further on was passed over, as the question is open without it too.
+	// passesIdle reports that a later loss on the route was skipped, since the question would be open without that loss too.
 	passesIdle bool
 }
 
@@ -37,7 +37,7 @@ type router struct {
 }
 
 // bestRoute prefers the turning point of the highest rank, and among those the one nearest to the origin.
-// A loss without which the question would be open all the same is no turning point.
+// A loss is not a turning point if the question would be open even without it.
 func (w *walker) bestRoute(trace *Step, isEnd func(*Step) bool, throughBlocked bool) *route {
 	r := &router{w: w, isEnd: isEnd, throughBlocked: throughBlocked, routes: map[*Step]*route{}, questions: map[scoped][]Question{}}
 	trace.Walk(func(s *Step) bool {
@@ -80,8 +80,8 @@ func (r *router) from(s *Step) *route {
 	})
 }
 
-// takeLatentLoss handles a step that would lose the shape of its operand, had that one not lost it already.
-// It is the turning point, unless the operand's shape was never there, as with the parts of an unknown text.
+// takeLatentLoss handles a step that would make its operand's shape unknown, if that shape were not unknown already.
+// The step becomes the turning point, unless the operand never had a known shape, as with split() of an unknown string.
 func (r *router) takeLatentLoss(at *route) {
 	if maker := at.next.step.Maker(); maker.Loss != nil && maker.Loss.Kind == Collapse {
 		if _, hadShape := r.withoutLoss(maker); !hadShape {
@@ -94,7 +94,8 @@ func (r *router) takeLatentLoss(at *route) {
 	at.step = &shown
 }
 
-// causesToFollow leaves out the test of a conditional or a filter, where what it chooses among is itself to blame.
+// causesToFollow returns s's causes. It omits a condition or filter, and sets testIsIdle, if a branch or
+// element is itself to blame.
 func (r *router) causesToFollow(s *Step) (causes []*Step, testIsIdle bool) {
 	if s.Kind == Blocked && !r.throughBlocked {
 		return nil, false
@@ -121,7 +122,7 @@ func (k LossKind) isOfTest() bool {
 	return k == UnequalChoice || k == EqualChoice || k == UnknownFilter || k == MarkedCondition
 }
 
-// isIdle reports whether what a step loses is not needed: some question about it is open on what went in, too.
+// isIdle reports whether s's loss does not matter: some question about s would be open even without the loss.
 func (r *router) isIdle(s *Step) bool {
 	switch s.Loss.Kind {
 	case MarkedKeys: // a mark that is lifted was inside the value anyway
@@ -130,7 +131,7 @@ func (r *router) isIdle(s *Step) bool {
 	default:
 		return false
 	}
-	if s.Value.Type() == cty.Bool { // as of can(), whose answer could have been known
+	if s.Value.Type() == cty.Bool { // as with can(), whose answer could have been known
 		return false
 	}
 	questions := []Question{s.Question}
@@ -146,7 +147,8 @@ func (r *router) isIdle(s *Step) bool {
 	})
 }
 
-// withoutLoss gives what a call would have given had it kept all that is known, where that is one of the values that went in.
+// withoutLoss returns the input that the call at s would pass on if it kept what is known, such as x for try(x, y).
+// The bool is false if there is no such input.
 func (r *router) withoutLoss(s *Step) (cty.Value, bool) {
 	call, ok := s.Expr.(*hclsyntax.FunctionCallExpr)
 	if !ok || call.ExpandFinal {
@@ -160,7 +162,7 @@ func (r *router) withoutLoss(s *Step) (cty.Value, bool) {
 			}
 		}
 	case len(call.Args) == 1 && (s.hasFlow(funcs.Selects) || s.hasFlow(funcs.Sorts)):
-		// An argument that is unknown as a whole has lost its shape before, and that is where it counts.
+		// A wholly unknown argument lost its shape at an earlier step, so that step is the one to blame.
 		kept := r.w.value(s.Scope, call.Args[0])
 		return kept, kept.IsKnown()
 	case s.Loss.Kind == RoundTrip:

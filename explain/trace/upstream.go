@@ -16,7 +16,7 @@ import (
 // evaluate today's over the earlier objects, and see whether that gives the earlier value.
 type snapshots struct {
 	before *eval.Query // every object is as the state has it
-	hiding *walker     // whatever may be new is unknown, so blame shows where it reaches
+	hiding *walker     // over a snapshot where whatever may be new is unknown, so its origins show what a value depends on
 }
 
 func (h *history) snapshots() *snapshots {
@@ -37,7 +37,7 @@ type changedValue struct {
 	blame func(*walker) *Step
 }
 
-// argumentAt takes the map around a key that comes or goes, since only that has a value on both sides.
+// argumentAt returns the changedValue at path. For an added or removed key it uses the enclosing map, which both sides have.
 func (t transition) argumentAt(path cty.Path) changedValue {
 	if shared := ctyval.ExistingPart(t.before, ctyval.ExistingPart(t.after, path)); len(shared) > 0 {
 		path = shared
@@ -58,7 +58,7 @@ func (t transition) argumentAt(path cty.Path) changedValue {
 	return changedValue{stored, in, blame}
 }
 
-// outputAt is a part of an output of the root module, which the state has as before.
+// outputAt returns the changedValue at path in the root module's output name. before is the output's value in the state.
 func outputAt(name string, before cty.Value, path cty.Path) changedValue {
 	stored, _ := ctyval.At(before, path)
 	in := func(q *eval.Query) (cty.Value, bool) { return ctyval.At(q.Output(q.Root(), name).Value, path) }
@@ -94,7 +94,8 @@ func (h *history) mayBeNew(v changedValue, mode addr.Mode) []*Origin {
 	return found
 }
 
-// changedUpstream finds an attribute of another resource, if changes to such attributes are all that makes a value differ.
+// changedUpstream returns a changed attribute of another resource that v depends on, if such changes alone
+// explain why v differs. Otherwise it returns nil.
 func (h *history) changedUpstream(v changedValue) *Origin {
 	if !h.query.PlanIsCurrent() || v.isAsStored(h.query) || !v.isAsStored(h.snapshots().before) {
 		return nil

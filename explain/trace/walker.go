@@ -18,7 +18,7 @@ type walker struct {
 	query    *eval.Query
 	files    *files
 	spelling *spelling
-	// stopsAtResources takes each unknown attribute for an origin, even one that echoes an argument.
+	// stopsAtResources treats each unknown attribute as an origin, even one that is unknown only because its argument is.
 	stopsAtResources bool
 
 	results map[scoped]eval.Result
@@ -121,14 +121,14 @@ func (w *walker) ask(s eval.Scope, e hclsyntax.Expression, q Question) *Step {
 func (w *walker) unexplained(step *Step) *Step {
 	q := step.Question
 	if q.Aspect.aboutMarks() || standsIn(step.Scope) {
-		return nil // the unknown was only the stand-in's
+		return nil // nothing to blame, as for a value that is unknown only because its iteration is a stand-in
 	}
 	for _, key := range q.Path {
 		if !key.IsKnown() {
 			return nil
 		}
 	}
-	// What was known of the value, its type or that it is not null, is dropped here: the whole of it is needed.
+	// The expression drops what was known of its operands, such as a type or not being null, so ask again for the whole value.
 	if q.structural() && !bare(step.Value).IsKnown() {
 		step.Question = Question{}
 		w.follow(step)

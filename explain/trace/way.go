@@ -18,7 +18,7 @@ type way struct {
 	from  *way
 	// choices counts the conditions, keys and filters on the route. With none, the step is part of the value itself.
 	choices int
-	// veiled says that the step goes into a secret, by this route or another.
+	// veiled reports that the step's value goes into a sensitive or ephemeral value, by this route or another.
 	veiled bool
 }
 
@@ -54,7 +54,8 @@ func waysThrough(trace *Step, f *files) (ends []*way) {
 	return ends
 }
 
-// veiledSteps finds all that goes into a sensitive variable, output or attribute. Nothing marks it, but it is the same secret.
+// veiledSteps returns the steps that feed a sensitive variable, output or attribute. They are unmarked, but
+// hold the same secret.
 func veiledSteps(trace *Step) map[*Step]bool {
 	veiled := map[*Step]bool{}
 	trace.Walk(func(s *Step) bool {
@@ -82,7 +83,7 @@ func (at *way) part() cty.Value {
 	return part
 }
 
-// name is the address of a definition with the path that it was asked for, unless the keys on that are secret.
+// name returns the step's address followed by the question's path. It stops before any key that is secret.
 func (at *way) name() string {
 	s := at.step
 	if at.veiled || s.Value.IsMarked() || s.isExpansion {
@@ -99,7 +100,7 @@ func (at *way) name() string {
 	return s.Name + q.spelledPathText()
 }
 
-// nameUpTo is name, but for the container where a key was found missing which a type has since filled in.
+// nameUpTo is like name, but if found is a missing key that a type's default later filled in, it names the key's container.
 func (at *way) nameUpTo(found finding) string {
 	if found.kind != LeftOut && found.kind != NearMiss {
 		return at.name()
@@ -114,7 +115,8 @@ func (at *way) nameUpTo(found finding) string {
 	return at.name()
 }
 
-// holder names the nearest definition on the route, if the step gives just what that was asked for, and not an ingredient of it.
+// holder returns the name of the nearest definition on the route, if the step's value is the very part asked of that definition.
+// It returns "" if the value is only an input to that part.
 func (at *way) holder() string {
 	for outer := at.from; outer != nil && !outer.step.computes; outer = outer.from {
 		if outer.step.Kind != Definition {
@@ -129,7 +131,7 @@ func (at *way) holder() string {
 	return ""
 }
 
-// isSamePart is a quick test of whether a value became another by being handed on. It does not look inside collections.
+// isSamePart cheaply guesses whether named is written, passed on unchanged. It compares collections only by length.
 func isSamePart(written, named cty.Value) bool {
 	if isContainer(written) && isContainer(named) {
 		return bare(written).LengthInt() == bare(named).LengthInt()
@@ -156,7 +158,7 @@ func (at *way) culprit() Culprit {
 		c.Kind, c.Note = Marked, at.step.Name+" "+at.step.Note
 	case found.kind == Supplied:
 		c.Note = at.step.Note
-	case c.Value.IsMarked() && found.kind == NearMiss: // what a secret has, or nearly has, is part of it
+	case c.Value.IsMarked() && found.kind == NearMiss: // the keys and spellings in a secret are secret too
 		c.Kind, c.Written, c.Note = WrittenValue, "", finding{}.note()
 	}
 	return c

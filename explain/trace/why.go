@@ -44,7 +44,7 @@ func Why(q *eval.Query, address string) (*Explanation, error) {
 	return x, err
 }
 
-// WhyExpr explains any expression in its scope. typed is its text, where eval.ParseExpression read it.
+// WhyExpr explains e in scope s. typed is e's source text if e came from eval.ParseExpression and not from a file.
 func WhyExpr(q *eval.Query, s eval.Scope, e hclsyntax.Expression, typed string) *Explanation {
 	w := newWalker(q)
 	w.files.typed = typed
@@ -257,7 +257,7 @@ func (in inquiry) argumentExpression(i *eval.Instance, path cty.Path) scoped {
 	return scoped{}
 }
 
-// deriveArgument gives the explanation of an instance the way to where one of its arguments is written.
+// deriveArgument adds to x the culprits of i's argument at path, and the route to where that argument is written.
 func (w *walker) deriveArgument(x *Explanation, i *eval.Instance, path cty.Path) {
 	value, _ := ctyval.At(w.query.InstanceValue(i), path)
 	w.addWritten(x, w.attributeAsker(i, path)(Question{written: true}), orderFor(value))

@@ -13,10 +13,10 @@ import (
 	"planx/eval/ref"
 )
 
-// This file holds what only the question "where is it written?" needs of an expression: where the walk ends,
-// and what to make of a failure. The way there is that of every question.
+// This file holds the rules that only the question "where is it written?" needs: where the walk ends,
+// and how to trace an expression that fails. Otherwise that question follows the same rules as the others.
 
-// askWritten never gives nil for an expression: if nothing else made the part, the expression itself did.
+// askWritten is ask for a "where is it written?" question. If no operand supplies the part, e itself is the Literal step.
 func (w *walker) askWritten(s eval.Scope, e hclsyntax.Expression, q Question) *Step {
 	r := w.result(s, e)
 	failed := r.Diagnostics.HasErrors()
@@ -99,7 +99,7 @@ func (w *walker) end(step *Step) {
 	}
 }
 
-// findingOfMissing says that a container lacks a key, and what it has that is like it.
+// findingOfMissing returns the finding for a key that container lacks: NearMiss if it has a similar name, or else LeftOut.
 func (sp *spelling) findingOfMissing(container, key cty.Value) finding {
 	wanted, _ := nameIn(key)
 	if key.Type() == cty.Number {
@@ -111,7 +111,7 @@ func (sp *spelling) findingOfMissing(container, key cty.Value) finding {
 	return finding{kind: LeftOut, key: wanted}
 }
 
-// writtenName finds the key of an object, or the element of a tuple, that has a text.
+// writtenName returns the object key or tuple element in step's expression whose value is name, or nil.
 func (w *walker) writtenName(step *Step, name string) hclsyntax.Expression {
 	var candidates []hclsyntax.Expression
 	switch e := step.Expr.(type) {
@@ -160,7 +160,7 @@ func (w *walker) failure(step *Step) {
 		return
 	}
 	step.computes = true
-	// Few things take a null or an empty collection, so where there is one, the other operands are innocent.
+	// Few operations accept a null or an empty value, so if any operand is one, blame only those operands.
 	if blank := slices.DeleteFunc(slices.Clone(parts), func(p scoped) bool { return !isBlank(w.value(p.scope, p.expr)) }); len(blank) > 0 {
 		parts = blank
 	}
@@ -237,7 +237,7 @@ func (w *walker) pick(step *Step, collection, key cty.Value, askCollection, askK
 		step.guard(askKey(q.about(Whole)))
 		return
 	}
-	// Either side may hold the mistake. A key is tried first, unless it is plainly the collection that has the slip.
+	// Either may hold the mistake. Blame the key first, unless it is a literal or the collection has the rarer spelling.
 	missing := w.spelling.findingOfMissing(collection, key)
 	keyStep := askKey(q.about(Whole))
 	isFixedKey := keyStep == nil || keyStep.Kind == Literal
@@ -289,7 +289,7 @@ func (w *walker) writtenOperation(step *Step, e *hclsyntax.BinaryOpExpr) {
 }
 
 // slipInComparison finds a text that is compared with a constant, and has two of its letters swapped.
-// Any wider test would take http for a slip where https is tested for.
+// A looser test would report "http" as a typo where the code compares with "https".
 func (w *walker) slipInComparison(step *Step, e *hclsyntax.BinaryOpExpr) finding {
 	data, constant := e.LHS, e.RHS
 	if isConstant(data) {
@@ -310,7 +310,7 @@ func (w *walker) slipInComparison(step *Step, e *hclsyntax.BinaryOpExpr) finding
 func (w *walker) writtenChoice(step *Step, e *hclsyntax.ConditionalExpr) {
 	s := step.Scope
 	arm := w.armTaken(s, e)
-	if arm == nil || w.result(s, e.Condition).Value.IsMarked() { // the arm would tell what a secret condition is
+	if arm == nil || w.result(s, e.Condition).Value.IsMarked() { // showing the branch taken would reveal a sensitive condition
 		step.add(w.ask(s, e.TrueResult, step.Question))
 		step.add(w.ask(s, e.FalseResult, step.Question))
 	} else {

@@ -92,14 +92,14 @@ func (r resource) holdsSecret(name string, q Question) bool {
 	return !given.ContainsMarked()
 }
 
-// echo is an attribute that repeats an argument, over defaults from the provider's configuration if it has some.
+// echo is an attribute that repeats an argument, possibly merged over provider defaults, as tags_all does with default_tags.
 type echo struct {
 	argument string
-	// defaults is the path to those in the provider block.
+	// defaults is the path to the default values in the provider block, or nil.
 	defaults []string
 }
 
-// echoes has the attributes of one resource type under "TYPE.NAME", and those of all a provider's under "PROVIDER.NAME".
+// echoes is keyed by "TYPE.NAME" for one resource type's attribute, or by "PROVIDER.NAME" for all of a provider's types.
 var echoes = map[string]echo{
 	"terraform_data.output":   {argument: "input"},
 	"aws.tags_all":            {argument: "tags", defaults: []string{"default_tags", "tags"}},
@@ -165,7 +165,7 @@ func (r resource) writtenEcho(step *Step, e echo) {
 	}
 }
 
-// provider finds the block that configures an instance's provider, unless that has instances of its own.
+// provider returns the provider block for the resource, with its scope. The block is nil if there is none or it has for_each.
 func (r resource) provider() (eval.Scope, *config.Provider) {
 	n, ok := depend.ProviderOf(r.instance.Block.Module.Config, r.instance.Block.Resource.Provider)
 	if !ok || n.ProviderBlock() == nil || n.ProviderBlock().ForEach != nil {

@@ -11,7 +11,7 @@ import (
 	"planx/planread/config"
 )
 
-// written asks the argument or the nested blocks that a body has under a name. planned is what the provider made of them.
+// written asks where the argument or nested blocks called name in body are written. planned is their value in the plan.
 func (b bodies) written(s eval.Scope, body *config.Body, name string, planned cty.Value, q Question) {
 	if argument := body.Attributes[name]; argument != nil {
 		given := b.walk.inputAt(s, argument.Expr)

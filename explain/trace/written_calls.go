@@ -14,7 +14,7 @@ import (
 	"planx/internal/english"
 )
 
-// writtenRule is ruleFor for the question where a part is written. Most flows need nothing else for it.
+// writtenRule is ruleFor for a "where is it written?" question. Flows with no special rule use ruleFor's.
 func writtenRule(flow funcs.Flow) rule {
 	switch flow {
 	case funcs.Converts:
@@ -56,7 +56,7 @@ func writtenRule(flow funcs.Flow) rule {
 	}
 }
 
-// whole asks where all of another value is written.
+// whole returns the question "where is the whole value written?", to ask of an argument.
 func (c *call) whole() Question { return c.step.Question.about(Whole) }
 
 // marked gives an argument with its marks.
@@ -64,7 +64,7 @@ func (c *call) marked(n int) cty.Value {
 	return c.args[n].value.WithSameMarks(c.w.result(c.step.Scope, c.args[n].expr).Value)
 }
 
-// called names an argument in a sentence.
+// called returns what a sentence calls argument n: its source, or else a phrase such as "argument 2".
 func (c *call) called(n int) string {
 	numbered := "argument " + strconv.Itoa(n+1)
 	if len(c.args[n].keys) > 0 {
@@ -73,7 +73,8 @@ func (c *call) called(n int) string {
 	return c.w.files.mention(c.args[n].expr, numbered)
 }
 
-// askArgumentCount asks how many arguments the one with "..." stands for. If that is none, it is why the result is empty.
+// askArgumentCount asks for the length of the argument expanded with "...". If it is empty, it is a cause,
+// and otherwise a guard.
 func (c *call) askArgumentCount() {
 	count := c.w.ask(c.step.Scope, c.expr.Args[len(c.expr.Args)-1], c.step.Question.about(Keys))
 	if len(c.args) < len(c.expr.Args) {
@@ -121,7 +122,8 @@ func (c *call) writtenAlternative() {
 	}
 }
 
-// fallsBack adds the reason for which argument n stands in. Where it stands for nothing, the reason is what a reader is after.
+// fallsBack adds reason, the step that says why the call falls back to argument n, whose own step is answer.
+// If that argument is null, empty or lacks the part, reason is what the user wants, so it is a cause and not a guard.
 func (c *call) fallsBack(n int, answer, reason *Step) {
 	if isConstant(c.args[n].expr) {
 		c.step.fallback = answer
@@ -171,7 +173,7 @@ func (c *call) writtenMerge() {
 			holders = append(holders, n)
 		}
 	}
-	if len(holders) == 0 { // any argument could have given it, and the last is the one that callers fill
+	if len(holders) == 0 { // no argument has the key; ask all, from the last, which usually holds the caller's values
 		for n := range slices.Backward(c.args) {
 			c.ask(n, q)
 		}
@@ -271,7 +273,8 @@ func (c *call) writtenSelection() {
 	})
 }
 
-// writtenSearch asks for what is looked for, and for the list as what it is held against.
+// writtenSearch is the rule for a search such as contains(). It blames the sought value, or the list if
+// that value is a constant.
 func (c *call) writtenSearch() {
 	c.step.computes = true
 	wanted := c.marked(1)
@@ -301,7 +304,7 @@ func (c *call) writtenQuantifier() {
 	}
 }
 
-// writtenFileSet takes each file for the place where its own name is written.
+// writtenFileSet is the rule for fileset(): each name in the result counts as written at the start of the file that it names.
 func (c *call) writtenFileSet() {
 	dir, known := textOf(c.args[0].value)
 	if !known || c.step.Value.IsMarked() || !c.asksElements() {
@@ -326,7 +329,7 @@ func (c *call) writtenTemplate() {
 	c.templateVariables()
 }
 
-// writtenEncoding lets a question pass through a text that is decoded again.
+// writtenEncoding is the rule for an encoder whose text is decoded again: jsondecode(jsonencode(x)).a leads to x.a.
 func (c *call) writtenEncoding() {
 	if e := c.step.Question.excerpt; e != nil && e.decoded != nil {
 		c.ask(0, *e.decoded)

@@ -20,7 +20,7 @@ type conversion struct {
 	from, to cty.Value
 	// constraint is the type as it is written, or nil.
 	constraint hclsyntax.Expression
-	// ask puts a question to the value that went in, and source tells that value from all others.
+	// ask asks a question of the value before conversion. source identifies that value, as a cache key.
 	ask    func(Question) *Step
 	source asked
 }
@@ -44,7 +44,7 @@ func (c conversion) follow(q Question) {
 	}
 }
 
-// keepsEveryPart reports whether the question can go on as it is.
+// keepsEveryPart reports whether the conversion leaves what q asks about in place, so q can be asked of the input unchanged.
 func (c conversion) keepsEveryPart(q Question) bool {
 	if mentionsObject(c.constraint) {
 		return false
@@ -70,7 +70,7 @@ func (c conversion) followType(q Question) {
 	}
 }
 
-// kindOf takes types for the same that are written in the same way, as lists and tuples are.
+// kindOf returns one name for all types that are written with the same syntax, such as "list" for lists and tuples.
 func kindOf(ty cty.Type) string {
 	switch {
 	case ctyval.IsOrdered(ty):
@@ -83,7 +83,7 @@ func kindOf(ty cty.Type) string {
 	return ty.FriendlyName()
 }
 
-// followMissing asks who left a key out. If the constraint lists the attributes, it is the constraint.
+// followMissing asks who left key out. If the constraint is object({...}), which fixes the attributes, it blames the constraint.
 func (c conversion) followMissing(key cty.Value, q Question) {
 	if constructor, ok := c.constraint.(*hclsyntax.FunctionCallExpr); !ok || constructor.Name != "object" {
 		c.step.add(c.ask(q))
@@ -223,7 +223,7 @@ func (w *walker) entriesLike(at asked, container, v cty.Value) []entry {
 	return slices.DeleteFunc(entries(container), unlike) // the conversion changed it
 }
 
-// positionOf turns a member of a list or a tuple into its position. Any other key stays as it is.
+// positionOf returns the index in a list or tuple of the element that a member key names (see member). Other keys are unchanged.
 func positionOf(container, key cty.Value) cty.Value {
 	wanted, isMember := memberOf(key)
 	if !isMember || container.Type().IsSetType() {

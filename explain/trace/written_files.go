@@ -11,21 +11,21 @@ import (
 	"planx/planread/datafile"
 )
 
-// A question about a part of a decoded document becomes one about some bytes of its text. That travels on like
-// any other, through references and templates, to the file or the heredoc in which those bytes stand.
+// A question about a part of a decoded document becomes a question about some bytes of its text. That question then follows
+// references and templates like any other, to the file or the heredoc that holds those bytes.
 
 // excerpt is the bytes of a text that a question is about.
 type excerpt struct {
 	datafile.Span
-	// finding is what is to be said of them.
+	// finding is what to report about those bytes.
 	finding finding
-	// decoded is the question that was asked of the document. It is nil once the text is only a piece of that.
+	// decoded is the question that was asked of the decoded document. It is nil once the text is only a piece of the document.
 	decoded *Question
 	// node is the innermost node on that question's path.
 	node *datafile.Node
 }
 
-// locate finds the bytes that a question is about, in the document whose value is v. Its path is spelled out.
+// locate returns the bytes that q is about, in the document node whose value is v. q's path must have no unknown keys.
 func locate(sp *spelling, node *datafile.Node, v cty.Value, q Question) *excerpt {
 	found := &excerpt{Span: node.Span, finding: finding{kind: WrittenValue}, node: node}
 	if isContainer(v) && (len(q.Path) > 0 || q.Aspect != Whole) {
@@ -71,7 +71,7 @@ func opening(node *datafile.Node) datafile.Span {
 	return datafile.Span{Start: node.Start, End: min(node.Start+1, node.End)}
 }
 
-// keyLike is a key or a member, as key is, with another text.
+// keyLike returns text as the same kind of key as key: a sought member if key is a member, and otherwise a string.
 func keyLike(key cty.Value, text string) cty.Value {
 	if _, isMember := memberOf(key); isMember {
 		return soughtMember(cty.StringVal(text))
@@ -79,7 +79,8 @@ func keyLike(key cty.Value, text string) cty.Value {
 	return cty.StringVal(text)
 }
 
-// childOf finds an element of a node, whose value is v. name is its key, or else the element itself.
+// childOf returns the child at key of node, whose value is v. name is the span of its key or, in a
+// sequence, of the child itself.
 func childOf(node *datafile.Node, v, key cty.Value) (name datafile.Span, child *datafile.Node, ok bool) {
 	if !mayBeSequence(v) {
 		text, _ := textOf(key)

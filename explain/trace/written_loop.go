@@ -12,8 +12,8 @@ import (
 	"planx/planread/addr"
 )
 
-// answersWritten answers what the values of a for expression cannot: who decides its keys, and who left one out.
-// It is false for a question that only the values answer.
+// answersWritten handles the "where is it written?" questions about a for expression's keys, such as who left one out.
+// It returns false if the question is about an element's value, which the caller then follows.
 func (l *loop) answersWritten(step *Step) bool {
 	q := step.Question
 	key, rest, deeper := q.inner()
@@ -111,7 +111,7 @@ func (l *loop) askMissing(step *Step, key cty.Value) {
 	l.askKeys(step)
 }
 
-// keyInCollection gives the key that the collection would need, where the loop only hands its keys or its elements on.
+// keyInCollection returns the key that collection would need for the loop to give wanted, if naming is just a loop variable.
 func keyInCollection(e *hclsyntax.ForExpr, naming hclsyntax.Expression, collection cty.Value, wanted string) (cty.Value, bool) {
 	switch name := hcl.ExprAsKeyword(ref.Unwrap(naming)); {
 	case name == "":

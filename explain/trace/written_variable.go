@@ -61,7 +61,7 @@ func unsetIn(call *eval.Instance, variable string) *Step {
 
 // given finds what a variable gets, before its type has converted that.
 func (v variable) given() input {
-	given := remembered(&v.walk.inputs, v.step.Name, v.findGiven) // which compares whole values
+	given := remembered(&v.walk.inputs, v.step.Name, v.findGiven) // cached, since findGiven compares whole values
 	v.step.Note = given.note
 	return given
 }
@@ -75,7 +75,7 @@ func (v variable) findGiven() input {
 	outside := func(note string) input {
 		return input{value: r.Value, ask: func(q Question) *Step {
 			part, _ := q.partOf(r.Value)
-			return supplied(v.module.Scope(), v.decl.DeclRange, "", part, note) // it is named by the variable and the path
+			return supplied(v.module.Scope(), v.decl.DeclRange, "", part, note) // no name here: the culprit takes its name from the variable and the path
 		}}
 	}
 	switch {

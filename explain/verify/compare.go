@@ -12,13 +12,13 @@ import (
 	"planx/planread/schema"
 )
 
-// A spot is where two values part.
+// A spot is a path at which the evaluated and planned values are not the same, with the two values there.
 type spot struct {
 	path               cty.Path
 	evaluated, planned cty.Value
 }
 
-// A verdict is how an evaluated value stands to the planned one. The zero verdict says that they are the same.
+// A verdict is the result of comparing an evaluated value with the planned one. The zero verdict means that they are equal.
 type verdict struct {
 	rewrites  rewriteSet
 	rewritten *spot // the first rewrite
@@ -41,12 +41,12 @@ func (v *verdict) merge(other verdict) {
 
 // A comparer holds the rules for the arguments of one instance.
 type comparer struct {
-	// exact says that no provider stands between an argument and the plan.
+	// exact says that no provider can alter the value, as for an output or a terraform_data.
 	exact bool
 	shape *schema.Block
 	// ignored reports whether ignore_changes covers a path. It is nil where that has no effect.
 	ignored func(cty.Path) bool
-	// outline is the block as the plan was made with it.
+	// outline is the block's arguments as the plan's configuration records them.
 	outline outline
 }
 
@@ -90,7 +90,7 @@ func (c comparer) compareValues(evaluated, planned cty.Value, at place) verdict 
 	return differ(evaluated, planned, at)
 }
 
-// rewriteOf recognises the rewrites that need no look at the parts.
+// rewriteOf recognises the rewrites that show without comparing the elements of the two values.
 func (c comparer) rewriteOf(evaluated, planned cty.Value, at place) (Rewrite, bool) {
 	switch {
 	case c.exact:
@@ -112,7 +112,7 @@ func (c comparer) rewriteOf(evaluated, planned cty.Value, at place) (Rewrite, bo
 	case !planned.IsKnown():
 		return LessKnown, true
 	case at.bodies != nil && ctyval.IsSequence(evaluated.Type()) && isZero(evaluated):
-		return Defaulted, !isZero(planned) // a dynamic block that made none
+		return Defaulted, !isZero(planned) // a dynamic block that generated no blocks
 	case evaluated.Type() == cty.String && planned.Type() == cty.String:
 		text, plannedText := evaluated.AsString(), planned.AsString()
 		if text == plannedText {
@@ -131,7 +131,7 @@ func (c comparer) writeOnly(at place) bool {
 		attr := c.shape.AttributeAt(at.path)
 		return attr != nil && attr.WriteOnly
 	}
-	// With no schema, there is the providers' custom of naming them.
+	// With no schema, rely on the convention that the names of write-only arguments end in _wo.
 	name, ok := at.path[len(at.path)-1].(cty.GetAttrStep)
 	return ok && strings.HasSuffix(name.Name, "_wo")
 }
@@ -179,7 +179,7 @@ func (c comparer) compareEntries(evaluated, planned cty.Value, at place) verdict
 		}
 	}
 	slices.Sort(added)
-	// With no schema, an object with optional attributes shows by the nulls that a map would not have.
+	// With no schema, extra null or unknown entries in the plan show an object with optional attributes, not a map.
 	object := at.bodies != nil && !at.labelled || !c.exact && !at.hasSchema() &&
 		slices.ContainsFunc(added, func(name string) bool { return right[name].IsNull() || !right[name].IsKnown() })
 	for _, name := range added {
@@ -224,7 +224,7 @@ func (c comparer) compareElements(evaluated, planned cty.Value, at place) verdic
 	return v
 }
 
-// compareUnordered requires that each element on either side has its like on the other.
+// compareUnordered compares ignoring order: each element on either side must match one on the other.
 func (c comparer) compareUnordered(left, right []cty.Value, at place) verdict {
 	all := differ(cty.TupleVal(left), cty.TupleVal(right), at)
 	if len(right) > len(left) {
@@ -260,7 +260,7 @@ func (c comparer) compareUnordered(left, right []cty.Value, at place) verdict {
 	return v
 }
 
-// closest finds the candidate that is most like an element, or -1. Of equals it takes one that is still free.
+// closest returns the index of the candidate that best matches element, or -1. It prefers one that is not yet taken.
 func (c comparer) closest(element cty.Value, candidates []cty.Value, taken []bool, at place) (int, verdict) {
 	found, lowest, best := -1, 0, verdict{}
 	for n, candidate := range candidates {

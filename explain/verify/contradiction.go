@@ -14,7 +14,7 @@ import (
 	"planx/planread/plan"
 )
 
-// Contradiction is a difference in what the plan holds. What a plan lacks contradicts nothing, as it may have been targeted.
+// Contradiction is something in the plan that the sources do not give. What the plan lacks is none: it may be targeted.
 type Contradiction struct {
 	Entry
 	Node depend.Node
@@ -22,7 +22,7 @@ type Contradiction struct {
 	Certain bool
 }
 
-// Contradictions compares the evaluator with its plan as [Run] does, but only where the plan has something to say.
+// Contradictions compares the evaluator with its plan as [Run] does, but only for what the plan contains.
 func Contradictions(q *eval.Query) []Contradiction {
 	if !q.HasPlan() {
 		return nil

@@ -8,8 +8,8 @@ import (
 	"planx/eval/depend"
 )
 
-// gap says what planx lacked for an expression in m that refers to the nodes, or gives "". It goes by blocks
-// and not by instances, so it may take an unknown for unavailable because of an unrelated instance; it is never asked about a known value.
+// gap returns why an expression in m that refers to nodes is unavailable to planx, or "". It looks at whole blocks,
+// so an unrelated instance may make it call an unknown value unavailable. It is never asked about a known value.
 func (w *worker) gap(own []eval.Gap, m *eval.Module, nodes []depend.Node) string {
 	if len(own) > 0 {
 		return own[0].Reason

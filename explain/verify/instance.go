@@ -103,7 +103,7 @@ func (w *worker) arguments(i *eval.Instance, raw plan.Value, rules comparer) {
 	}
 }
 
-// failed is for arguments that cannot be compared: by an error in diags or, with none, for the plan's sake.
+// failed records arguments that cannot be compared, because of an error in diags or else an unreadable value in the plan.
 func (w *worker) failed(address string, at hcl.Range, arguments int, diags hcl.Diagnostics) {
 	w.found.Arguments += arguments
 	entry := Entry{Address: address, Range: at, Reason: "its value in the plan cannot be read"}
@@ -137,7 +137,7 @@ func attribute(object cty.Value, name string) cty.Value {
 	return cty.NullVal(cty.DynamicPseudoType)
 }
 
-// needs lists what an argument, or the blocks of one type, refer to, directly or through each.
+// needs lists the declarations that the argument or nested blocks called name refer to, and those that for_each refers to.
 func needs(b *eval.Block, name string) []depend.Node {
 	only := &config.Body{Blocks: slices.DeleteFunc(slices.Clone(b.Body().Blocks), func(block *config.Block) bool { return block.Type != name })}
 	if a := b.Body().Attributes[name]; a != nil {
@@ -169,7 +169,7 @@ func (w *worker) outputs() {
 	}
 }
 
-// compare files one argument in the report.
+// compare compares one argument with the plan, and adds the result to the report.
 func (w *worker) compare(a argument, rules comparer) {
 	evaluated, hidden := a.evaluated.UnmarkDeep()
 	planned, hiddenInPlan := a.planned.UnmarkDeep()

@@ -14,7 +14,8 @@ type place struct {
 	path cty.Path
 	// ty is the schema's type: cty.NilType without a schema, and dynamic at and below a dynamically typed attribute.
 	ty cty.Type
-	// bodies are the blocks that are written here. A provider fills in attributes of blocks, but adds no keys to maps.
+	// bodies are the blocks written at this path, or nil inside an argument's value. The difference matters because
+	// a provider may fill in attributes of a block, but adds no keys to a map.
 	bodies []*config.Body
 	// labelled says that the blocks here have labels, and so form a map.
 	labelled bool
@@ -70,7 +71,7 @@ func (at place) entry(name string) place {
 	return next
 }
 
-// writes reports whether the entry is written in a block here. Any entry of a value that is no block is.
+// writes reports whether a block here sets name as an argument or nested block. It is always true inside a value or a map.
 func (at place) writes(name string) bool {
 	return at.bodies == nil || at.labelled || slices.ContainsFunc(at.bodies, func(body *config.Body) bool {
 		return body.Attributes[name] != nil || slices.ContainsFunc(body.Blocks, func(b *config.Block) bool { return b.Type == name })

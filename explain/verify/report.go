@@ -1,7 +1,7 @@
 // Package verify compares planx's own evaluation with the plan: every instance
 // key, every argument of every resource instance, and every root output.
 //
-// A value is the same, changed in one of the listed ways, out of planx's reach,
+// Each value is equal, altered by a known [Rewrite], unavailable to planx,
 // or a difference. The package words its findings but prints nothing, and leaves
 // masking to the caller: the values that it reports keep their marks.
 package verify

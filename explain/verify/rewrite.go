@@ -61,7 +61,7 @@ func (s rewriteSet) list() []Rewrite {
 	return all
 }
 
-// isZero is for a known, unmarked value that is not null.
+// isZero reports whether v is "", false, 0 or an empty collection. v must be known, unmarked and not null.
 func isZero(v cty.Value) bool {
 	switch v.Type() {
 	case cty.String:

@@ -77,7 +77,7 @@ func (r *run) job(work func(*worker)) func() {
 	}
 }
 
-// share hands the instances to idle processors, and does the rest itself.
+// share calls work for each instance. It gives full batches to idle helper goroutines, and does the rest itself.
 func (w *worker) share(instances []*eval.Instance, batch int, work func(*worker, *eval.Instance)) {
 	for part := range slices.Chunk(instances, batch) {
 		do := func(w *worker) {
@@ -116,7 +116,7 @@ func (w *worker) call(i *eval.Instance) {
 	w.uninstalled = append(w.uninstalled, i.String())
 }
 
-// instances gives the block's instances by planx's own evaluation. Where that fails it says so, and gives the plan's.
+// instances returns b's instances as planx evaluates them. If that fails, it records why, and returns those in the plan.
 func (w *worker) instances(b *eval.Block) []*eval.Instance {
 	x := w.q.Expansion(b)
 	var keys []addr.Key

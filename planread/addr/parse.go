@@ -66,7 +66,7 @@ func ParseModule(text string) (Module, error) {
 // plainStep is a module step with an ASCII name, and a key that has no escape or template in it.
 var plainStep = regexp.MustCompile(`^\.module\.([A-Za-z_][\w-]*)(?:\[(\d{1,9})\]|\[("[\w ./:@-]*")\])?`)
 
-// plainModule spares HCL's lexer the addresses that a plan holds by the thousand.
+// plainModule parses a simple module address without HCL's lexer, which is too slow for the thousands in a plan.
 func plainModule(text string) (module Module, ok bool) {
 	for rest := "." + text; rest != ""; {
 		parts := plainStep.FindStringSubmatch(rest)

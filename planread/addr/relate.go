@@ -80,7 +80,7 @@ func (t Target) In(module Module) Target {
 	return t
 }
 
-// RelativeTo is the inverse of [Target.In]. It is false if the target does not lie in that very module instance.
+// RelativeTo is the inverse of [Target.In]. It is false if the target does not lie in exactly that module instance.
 func (t Target) RelativeTo(module Module) (Target, bool) {
 	if len(module) > len(t.Module) || !module.Equal(t.Module[:len(module)]) {
 		return t, false
@@ -100,7 +100,7 @@ func (t Target) Contains(inner Target) bool {
 	return sameModule && sameName && t.Key.Covers(inner.Key) && pathContains(t.Path, inner.Path)
 }
 
-// pathContains takes .name and ["name"] for the same step, as HCL does.
+// pathContains reports whether inner starts with outer. It treats .name and ["name"] as the same step, as HCL does.
 func pathContains(outer, inner cty.Path) bool {
 	return len(outer) <= len(inner) && slices.EqualFunc(outer, inner[:len(outer)], func(a, b cty.PathStep) bool {
 		return stepKey(a).Covers(stepKey(b))

@@ -21,7 +21,7 @@ type Assignment struct {
 	Explicit bool           // from a -var or -var-file that was given to planx
 	Range    hcl.Range      // of the value, if it is in a file
 	Expr     hcl.Expression // the value as written, if it is in a file
-	// Overrides is the assignment that this one replaces, or nil. One that was given as text has no Value.
+	// Overrides is the assignment that this one replaces, or nil. If that came from -var or TF_VAR_, it has no Value.
 	Overrides *Assignment
 }
 
@@ -49,7 +49,7 @@ type Values struct {
 	Unused      []UnusedValue
 }
 
-// Assignments is the first part of [Config.Values].
+// Assignments returns only the Assignments of [Config.Values].
 func (c *Config) Assignments(environ []string, flags []VarFlag) (map[string]Assignment, error) {
 	values, err := c.Values(environ, flags)
 	return values.Assignments, err
@@ -65,7 +65,7 @@ func (c *Config) Values(environ []string, flags []VarFlag) (Values, error) {
 			s.setText(name, text, Assignment{Source: key})
 		}
 	}
-	names, _ := c.workdir.list(".") // a saved plan may be far from its directory
+	names, _ := c.workdir.list(".") // the directory may be missing if the sources come from a saved plan
 	for _, name := range variableFiles(names) {
 		if err := s.readFile(name, false); err != nil {
 			return Values{}, err
@@ -78,7 +78,7 @@ func (c *Config) Values(environ []string, flags []VarFlag) (Values, error) {
 			return Values{}, err
 		}
 	}
-	// Text is parsed last, since the engines do not mind a fault in one that is overridden.
+	// Values from -var and TF_VAR_ are parsed last, since the engines ignore a syntax error in one that is overridden.
 	for _, name := range slices.Sorted(maps.Keys(s.texts)) {
 		assignment := s.assignments[name]
 		var problem *hcl.Diagnostic
@@ -94,7 +94,7 @@ type assigner struct {
 	config      *Config
 	assignments map[string]Assignment
 	unused      []UnusedValue
-	texts       map[string]string // of the assignments that have no value yet
+	texts       map[string]string // unparsed values from -var and TF_VAR_, by variable name
 }
 
 func (s *assigner) assign(name string, assignment Assignment) {
@@ -212,7 +212,7 @@ func parseVariableText(v *Variable, text string) (cty.Value, *hcl.Diagnostic) {
 	return value, nil
 }
 
-// SafeSummary words a fault without the source, which HCL quotes in details and in a few summaries.
+// SafeSummary returns d's summary up to its first quote, since HCL quotes source, which may be secret, in a few summaries.
 func SafeSummary(d *hcl.Diagnostic) string {
 	summary, _, _ := strings.Cut(d.Summary, `"`)
 	return strings.TrimSpace(summary)

@@ -18,9 +18,9 @@ const mostNeighbours = 200_000
 // sourceArgument finds what may be the source of a module call or a Terragrunt unit, in HCL or JSON.
 var sourceArgument = regexp.MustCompile(`source"?\s*[=:]\s*"((?:\$\{[^}]*\}|[^"])*)"`)
 
-// Callers are the other users of a configuration's own modules, by the Dir of the module. They are named from its Dir too.
+// Callers lists who else uses a configuration's local modules, keyed by the module's Dir. Paths are relative to Config.Dir.
 type Callers struct {
-	// Directories call the module, and are not part of the configuration.
+	// Directories lists the directories outside the configuration that call the module.
 	Directories map[string][]string
 	// Terragrunt lists the .hcl files with a source that ends in the module's name. Only Terragrunt can tell if it is that module.
 	Terragrunt map[string][]string
@@ -135,8 +135,8 @@ func realDirectory(dir string) (string, error) {
 	return filepath.EvalSymlinks(absolute)
 }
 
-// Load loads one of the directories as a root. It gives it twice: with the content that the files which it shares with
-// c have there, and with the content that they have in edited. It reads each directory once, and is safe for concurrent use.
+// Load loads dir, one of callers.Directories, as a root, in two versions: before takes the files that it shares with
+// c from c, and after takes them from edited. It reads each directory once, and is safe for concurrent use.
 func (callers Callers) Load(dir string, c, edited *Config) (before, after *Config, err error) {
 	root, err := realDirectory(c.Dir)
 	if err != nil {

@@ -69,7 +69,7 @@ type File struct {
 	Downloaded bool
 	Body       *hclsyntax.Body // nil for JSON
 
-	syntax      *hclsyntax.Body // Body, or what the JSON stands for
+	syntax      *hclsyntax.Body // Body, or the JSON translated into native syntax
 	diagnostics hcl.Diagnostics
 }
 
@@ -86,7 +86,7 @@ func Load(dir string, o Options) (*Config, error) {
 	} else {
 		c.sources, c.manifest = c.workdir, readManifest(c.workdir, o.DataDir)
 	}
-	defer func() { c.options.Parser = nil }() // it would keep every edit that is tried
+	defer func() { c.options.Parser = nil }() // a shared Parser would cache every edit that is tried later
 	return (&loader{config: c}).load()
 }
 

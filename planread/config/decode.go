@@ -64,7 +64,7 @@ func (dir *directory) decode() {
 		reported := len(d.diagnostics)
 		d.gather(file)
 		if file.diagnostics.HasErrors() {
-			// What else is wrong with a file that does not parse is mostly an echo of that.
+			// In a file that does not parse, other errors mostly follow from the syntax error, so report only that.
 			d.diagnostics = append(d.diagnostics[:reported], file.diagnostics...)
 		}
 	}
@@ -78,7 +78,7 @@ func (d *decoder) fail(at hcl.Range, summary, format string, args ...any) {
 	d.diagnostics = append(d.diagnostics, errorAt(at, summary, fmt.Sprintf(format, args...)))
 }
 
-// gather takes in a file. Named blocks are only noted, since a later file may override them.
+// gather reads the top-level blocks of a file. Named blocks are decoded later, since a later file may override them.
 func (d *decoder) gather(file *File) {
 	override := IsOverride(path.Base(file.Name))
 	for _, attribute := range inSourceOrder(file.syntax.Attributes) {

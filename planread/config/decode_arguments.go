@@ -17,7 +17,7 @@ func newAttribute(a *hclsyntax.Attribute) *Attribute {
 	return &Attribute{Name: a.Name, Expr: a.Expr, Range: a.SrcRange, NameRange: a.NameRange}
 }
 
-// argument returns nil if the body does not set it.
+// argument returns the expression of the named argument, or nil if the body does not set it.
 func argument(body *hclsyntax.Body, name string) Expr {
 	if attribute := body.Attributes[name]; attribute != nil {
 		return attribute.Expr
@@ -25,7 +25,7 @@ func argument(body *hclsyntax.Body, name string) Expr {
 	return nil
 }
 
-// required never returns nil: an unknown stands in for what is missing.
+// required returns the expression of the named argument. If that is missing, it reports an error and returns an unknown.
 func (d *decoder) required(body *hclsyntax.Body, name string, at hcl.Range) Expr {
 	if expr := argument(body, name); expr != nil {
 		return expr
@@ -56,7 +56,7 @@ func constant(expr Expr, ty cty.Type) (cty.Value, bool) {
 	return value, err == nil && value.IsKnown() && !value.IsNull()
 }
 
-// constantString returns "" for anything else.
+// constantString returns the value of a constant string expression, and "" for any other expression.
 func constantString(expr Expr) string {
 	if value, ok := constant(expr, cty.String); ok {
 		return value.AsString()
@@ -141,7 +141,7 @@ func (d *decoder) body(syntax *hclsyntax.Body, metaArguments, metaBlocks []strin
 		switch {
 		case block.Body == nil || slices.Contains(metaBlocks, block.Type):
 		case block.Type == "_" && metaArguments != nil:
-			// This block holds arguments whose names the language has taken for itself.
+			// The "_" block holds arguments whose names are otherwise reserved for meta-arguments, such as count.
 			escaped := d.body(block.Body, nil, nil)
 			maps.Copy(body.Attributes, escaped.Attributes)
 			body.Blocks = append(body.Blocks, escaped.Blocks...)

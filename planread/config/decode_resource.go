@@ -77,7 +77,7 @@ func (d *decoder) ignoreChanges(r *Resource, expr Expr) {
 	}
 }
 
-// appendProvisioning adds the expressions of a provisioner or connection, but not their keywords.
+// appendProvisioning adds the expressions of a provisioner or connection, except when and on_failure, which take keywords.
 func appendProvisioning(exprs []Expr, body *hclsyntax.Body) []Expr {
 	for _, attribute := range inSourceOrder(body.Attributes) {
 		if attribute.Name != "when" && attribute.Name != "on_failure" {

@@ -25,8 +25,8 @@ func (d *decoder) variable(declared *declaration) *Variable {
 		Range:       declared.Range(),
 		Syntax:      declared.syntax(),
 	}
-	// An override of the type leaves the base's optional defaults in force, and finds the base's
-	// default already converted.
+	// As in the engines, if an override file changes the type, the original type's optional() defaults still apply,
+	// and the original default is converted to the original type first.
 	baseType := argument(declared.Body, "type")
 	v.Type, v.Defaults = d.typeConstraint(baseType)
 	if v.DefaultExpr != nil {
@@ -67,7 +67,7 @@ func (d *decoder) convertDefault(v *Variable, defaults *typeexpr.Defaults) {
 	}
 }
 
-// typeConstraint gives any for a type that is missing or invalid.
+// typeConstraint parses a type expression. It returns the type "any" if expr is nil or invalid.
 func (d *decoder) typeConstraint(expr Expr) (cty.Type, *typeexpr.Defaults) {
 	if expr == nil {
 		return cty.DynamicPseudoType, nil

@@ -22,8 +22,8 @@ func (c *Config) ModifiedSince(t time.Time) bool {
 	return false
 }
 
-// DataModifiedSince reports whether a file that may be a template or a table of data was saved at or after t, in or
-// under the directory of a local module. It leaves out JSON, which may as well be the plan.
+// DataModifiedSince reports whether a file that may be a template or a data file was saved at or after t, in or
+// just under the directory of a local module. It ignores JSON files, since one may be the plan itself.
 func (c *Config) DataModifiedSince(t time.Time) bool {
 	disk, ok := c.workdir.(diskTree)
 	if !ok {

@@ -17,7 +17,7 @@ type initNeeded struct{}
 func NeedsInit(d *hcl.Diagnostic) bool { return d.Extra == initNeeded{} }
 
 // IsBroken reports whether the sources have an error, and so may have been read only in part.
-// A module that is not installed does not count: all around it is whole.
+// A module that is not installed does not count: the rest of the configuration is still read completely.
 func (c *Config) IsBroken() bool {
 	return slices.ContainsFunc(c.Diagnostics, func(d *hcl.Diagnostic) bool { return d.Severity == hcl.DiagError && !NeedsInit(d) })
 }
@@ -42,7 +42,7 @@ func initError(call *ModuleCall, summary, cause string) *hcl.Diagnostic {
 	return d
 }
 
-// mergeInitErrors leaves one diagnostic, at the first call, for all that one command cures.
+// mergeInitErrors replaces all the diagnostics that running init would cure with a single one, at the first call.
 func (c *Config) mergeInitErrors() {
 	first := slices.IndexFunc(c.Diagnostics, NeedsInit)
 	if first < 0 || !slices.ContainsFunc(c.Diagnostics[first+1:], NeedsInit) {

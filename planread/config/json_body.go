@@ -96,7 +96,7 @@ func (f *jsonFile) body(value hcl.Expression, kind string) *hclsyntax.Body {
 	return body
 }
 
-// blocks unpacks one level of objects for each label that header still lacks.
+// blocks returns the blocks in value. For each of the labels that header still lacks, it unpacks one level of JSON objects.
 func (f *jsonFile) blocks(header hclsyntax.Block, value hcl.Expression, labels int, kind string) (blocks hclsyntax.Blocks) {
 	if labels > 0 {
 		for _, pair := range f.mergedProperties(value) {

@@ -61,13 +61,13 @@ func (f *jsonFile) fail(at hcl.Range, summary, detail string) {
 // opener returns the first byte of a value, which tells its kind.
 func (f *jsonFile) opener(value hcl.Expression) byte { return f.src[value.Range().Start.Byte] }
 
-// jsonProperties returns none for anything but an object.
+// jsonProperties returns the properties of a JSON object, and nil for any other value.
 func jsonProperties(value hcl.Expression) []hcl.KeyValuePair {
 	pairs, _ := hcl.ExprMap(value)
 	return pairs
 }
 
-// jsonElements returns none for anything but an array.
+// jsonElements returns the elements of a JSON array, and nil for any other value.
 func jsonElements(value hcl.Expression) []hcl.Expression {
 	elements, _ := hcl.ExprList(value)
 	return elements
@@ -153,7 +153,7 @@ func (f *jsonFile) embedded(at hcl.Range, how reading) Expr {
 	}
 }
 
-// placesIn returns where each byte of a JSON string's value, and then its end, is written.
+// placesIn maps each byte offset in a JSON string's decoded value, and its end, to a position in the file.
 func placesIn(quoted []byte, start hcl.Pos) []hcl.Pos {
 	at := hcl.Pos{Line: start.Line, Column: start.Column + 1, Byte: start.Byte + 1}
 	places := make([]hcl.Pos, 0, len(quoted))
@@ -172,7 +172,7 @@ func placesIn(quoted []byte, start hcl.Pos) []hcl.Pos {
 	return append(places, at)
 }
 
-// unescape returns a rune as long as the one that the leading escape stands for, and the escape's length.
+// unescape reads the escape at the start of text. It returns a rune of the decoded one's UTF-8 length, and the escape's length.
 func unescape(text []byte) (rune, int) {
 	code := func(text []byte) rune {
 		if len(text) < 6 || text[0] != '\\' || text[1] != 'u' {

@@ -19,7 +19,7 @@ type directory struct {
 	names       []string // of all files in it
 	err         error
 	files       []*File
-	declared    *Module // without a path, and with calls that lead nowhere
+	declared    *Module // has no Path, and its calls have no Module yet
 	diagnostics hcl.Diagnostics
 	skipped     []Skipped
 }
@@ -28,9 +28,9 @@ type directory struct {
 // be parsed in parallel.
 type loader struct {
 	config   *Config
-	previous *Config           // nil unless this is an edit of it
+	previous *Config           // the configuration being edited, or nil
 	edited   map[string][]byte // stands in for files of previous
-	parser   Parser            // unless the options have one
+	parser   Parser            // used if Options.Parser is nil
 	modules  int
 }
 
@@ -176,7 +176,7 @@ func (l *loader) fill(module *Module) (children []*Module) {
 	return children
 }
 
-// admit keeps the call tree finite.
+// admit refuses a module that calls itself, or that passes the limits on the depth and number of calls.
 func (l *loader) admit(module *Module) *hcl.Diagnostic {
 	at := module.Call.DeclRange
 	for ancestor := module.Parent; ancestor != nil; ancestor = ancestor.Parent {
@@ -202,7 +202,7 @@ func (l *loader) checkArguments(module *Module) {
 	}
 }
 
-// refuse leaves a call without its module.
+// refuse reports problem, and marks call as having no module.
 func (l *loader) refuse(call *ModuleCall, problem *hcl.Diagnostic) {
 	call.Module, call.Missing, call.needsInit = nil, problem.Detail, NeedsInit(problem)
 	l.report(problem)

@@ -102,12 +102,12 @@ func localSource(source string) (string, bool) {
 }
 
 // sourceChanged compares the manifest's source, which init expanded, with the one that is written.
-// It says no where it cannot tell.
+// It returns false where it cannot tell.
 func sourceChanged(recorded, written string) bool {
 	if written == "" {
 		return false
 	}
-	// Shorthands for buckets are rearranged, not only completed.
+	// init rewrites S3 and GCS shorthands too much for them to be compared.
 	isBucket := strings.HasPrefix(recorded, "s3::") || strings.HasPrefix(recorded, "gcs::")
 	if isBucket && !strings.Contains(written, "::") {
 		return false

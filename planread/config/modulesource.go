@@ -7,10 +7,10 @@ import (
 	"github.com/hashicorp/hcl/v2"
 )
 
-// ModuleSource is what the source and version of a call come to, where they are not constants.
+// ModuleSource holds the evaluated source and version of a module call that does not give them as constants.
 type ModuleSource struct {
 	Source, Version string
-	// Refused, if set, is the engine's objection to them.
+	// Refused, if set, is the error that the engine would give for them.
 	Refused *hcl.Diagnostic
 }
 

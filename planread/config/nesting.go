@@ -35,7 +35,7 @@ func checkNesting(lex lexer, src []byte, name string, start hcl.Pos) *hcl.Diagno
 	return nil
 }
 
-// FarTooDeep is a quick test for text of any syntax that opens twice MaxNesting brackets without closing them.
+// FarTooDeep is a quick test of whether text, in any syntax, has more than 2*MaxNesting brackets open at once.
 // It does not look for quotes, since no real text has so many open brackets in its strings.
 func FarTooDeep[Text string | []byte](text Text) bool {
 	depth := 0
@@ -64,7 +64,7 @@ type bracket struct {
 	lineItems bool // a newline ends an item, as a comma does
 }
 
-// step takes in the first of the tokens that are left.
+// step updates the depth for rest[0]. The later tokens are only for lookahead.
 func (g *depthGauge) step(rest hclsyntax.Tokens) {
 	current := &g.open[len(g.open)-1]
 	switch rest[0].Type {

@@ -14,7 +14,7 @@ import (
 // FS is what stands in for the directory, in which the file functions read too. It is nil for the disk itself.
 func (c *Config) FS() fs.FS { return c.options.FS }
 
-// Directory gives the files around the root module, by the names of package filetree.
+// Directory returns the file system as seen from the root module's directory, with names as in package filetree.
 func (c *Config) Directory() fs.FS {
 	if c.options.FS != nil {
 		return c.options.FS
@@ -27,7 +27,7 @@ func (c *Config) From(files fs.FS) (*Config, error) {
 	return (&loader{config: c.readingFrom(files), previous: c.without(func(f *File) bool { return !f.Downloaded })}).load()
 }
 
-// Reading returns the same sources, with variable files and the file functions reading from other files.
+// Reading returns a copy of c with the same sources, in which variable files and the file functions are read from files.
 func (c *Config) Reading(files fs.FS) *Config {
 	next := *c
 	next.options.FS, next.workdir = files, fsTree{files}
@@ -55,7 +55,7 @@ func (c *Config) readingFrom(files fs.FS) *Config {
 	return next
 }
 
-// without gives what a loader may reuse of a configuration, when some of its files are to be read again.
+// without returns the files and directories of c that a loader may reuse: all but the stale files and their directories.
 func (c *Config) without(stale func(*File) bool) *Config {
 	kept := &Config{Files: maps.Clone(c.Files), directories: maps.Clone(c.directories)}
 	for name, file := range c.Files {
@@ -82,7 +82,7 @@ func ParseNative(name string, src []byte) (*hclsyntax.Body, hcl.Diagnostics) {
 
 // VariableFiles lists the variable files that the engine reads in a directory unasked, lowest precedence first.
 func VariableFiles(dir fs.FS) []string {
-	names, _ := fsTree{dir}.list(".") // a saved plan may be far from its directory
+	names, _ := fsTree{dir}.list(".") // the directory may be missing if the sources come from a saved plan
 	return variableFiles(names)
 }
 

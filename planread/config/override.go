@@ -32,7 +32,7 @@ func overridden(base, override *hclsyntax.Body) *hclsyntax.Body {
 			merged.Blocks = append(merged.Blocks, block)
 			continue
 		}
-		// A lifecycle block alone is merged, argument by argument.
+		// Only a lifecycle block is merged, argument by argument. Other blocks are replaced.
 		joined := *merged.Blocks[lifecycle]
 		joined.Body = overridden(joined.Body, block.Body)
 		merged.Blocks[lifecycle] = &joined
@@ -40,7 +40,7 @@ func overridden(base, override *hclsyntax.Body) *hclsyntax.Body {
 	return merged
 }
 
-// madeType returns the type of the blocks that a block stands for.
+// madeType returns a block's type or, for dynamic "x", the type x of the blocks that it generates.
 func madeType(block *hclsyntax.Block) string {
 	if block.Type == "dynamic" && len(block.Labels) == 1 {
 		return block.Labels[0]

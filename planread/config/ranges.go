@@ -21,7 +21,7 @@ type rangeMover struct {
 	symbols map[*hclsyntax.AnonSymbolExpr]*hclsyntax.AnonSymbolExpr // a splat and its body share one
 }
 
-// detach replaces all that the settable v refers to by moved copies.
+// detach replaces everything that v refers to with deep copies whose ranges went through c.move. v must be settable.
 func (c *rangeMover) detach(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Struct:
@@ -80,7 +80,7 @@ func (c *rangeMover) detachPointer(v reflect.Value) {
 	}
 }
 
-// copy returns a pointer to a moved copy of v.
+// copy returns a pointer to a deep copy of v whose ranges went through c.move.
 func (c *rangeMover) copy(v reflect.Value) reflect.Value {
 	pointer := reflect.New(v.Type())
 	pointer.Elem().Set(v)

@@ -30,7 +30,7 @@ func (d diskTree) path(name string) string {
 	if filepath.IsAbs(name) {
 		return name
 	}
-	// Not joined, since cleaning ".." away is wrong if the working directory is reached by a link.
+	// Not filepath.Join, which would resolve ".." wrongly if the working directory is reached by a symbolic link.
 	return filepath.Clean(string(d)) + string(filepath.Separator) + name
 }
 
@@ -81,7 +81,7 @@ func (m memoryTree) read(name string) ([]byte, time.Time, error) {
 
 func (memoryTree) resolve(dir string) string { return dir }
 
-// fileNames leaves out pipes and devices too, since opening one can block for ever.
+// fileNames lists the regular files and links among entries. It leaves out pipes and devices, since opening one can block.
 func fileNames(entries []fs.DirEntry, err error) ([]string, error) {
 	var names []string
 	for _, entry := range entries {

@@ -27,7 +27,7 @@ func (r jsonReader) token() (json.Token, Span) {
 	from := r.start + int(r.tokens.InputOffset())
 	token, _ := r.tokens.Token()
 	end := r.start + int(r.tokens.InputOffset())
-	// The decoder passes over separators without a word.
+	// The decoder skips separators silently, so trim them from the start of the span.
 	return token, Span{end - len(bytes.TrimLeft(r.text[from:end], " \t\r\n,:")), end}
 }
 

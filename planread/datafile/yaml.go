@@ -24,7 +24,7 @@ type yamlReader struct {
 	nodes  map[*yaml.Node]*Node // an alias shares the node of its anchor
 	merged int
 
-	// The last position that was turned into an offset: a long line is then scanned once.
+	// The last position that was turned into an offset, kept so that a long line is scanned only once.
 	line, column, offset int
 }
 
@@ -117,12 +117,12 @@ func (r *yamlReader) addEntry(mapping *Node, key, value *yaml.Node) {
 	}
 }
 
-// isMergeKey takes a quoted << for one too, as the engines do.
+// isMergeKey reports whether key is the merge key <<. A quoted "<<" counts too, as in the engines.
 func isMergeKey(key *yaml.Node) bool {
 	return key.Kind == yaml.ScalarNode && (key.Tag == "!!merge" || key.Value == "<<" && key.Style&yaml.TaggedStyle == 0)
 }
 
-// keyText is a key as the engines read it: a plain on is "true", and 0x10 is "16".
+// keyText returns a key as the engines read it: unquoted, the key on becomes "true", and 0x10 becomes "16".
 func keyText(key *yaml.Node) string {
 	const longestWord = len("false")
 	mayResolve := len(key.Value) <= longestWord || strings.ContainsAny(key.Value[:1], "+-.0123456789")

@@ -43,12 +43,12 @@ func ParseArguments(environ []string, variables []config.VarFlag, args []string)
 	return a, err
 }
 
-// add takes in words from an environment variable, or from the command line if that is "".
+// add parses words into a. environmentVariable names where they came from, and is "" for the command line.
 func (a *Arguments) add(words []string, environmentVariable string) {
 	for i := 0; i < len(words); i++ {
 		name, value, joined := splitFlag(words[i])
 		ours := name == "out" || name == "var" || name == "var-file"
-		lacksValue := !joined && i+1 == len(words) // the engine words that mistake
+		lacksValue := !joined && i+1 == len(words) // passed on, so that the engine reports the mistake
 		if !ours || lacksValue {
 			a.others = append(a.others, words[i])
 			continue

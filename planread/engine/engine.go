@@ -66,7 +66,7 @@ func (e *Engine) Release(ctx context.Context, dir string) (product, version stri
 	defer cancel()
 	cmd := exec.CommandContext(ctx, e.Path, "version")
 	cmd.Dir, cmd.WaitDelay = dir, time.Second
-	cmd.Env = append(withoutAmbientArguments(os.Environ()), "CHECKPOINT_DISABLE=1") // or Terraform asks the network for news
+	cmd.Env = append(withoutAmbientArguments(os.Environ()), "CHECKPOINT_DISABLE=1") // stops Terraform's online check for updates
 	out, err := cmd.Output()
 	if err != nil {
 		return "", "", fmt.Errorf("`%s version` failed: %w", e.name(), err)
@@ -130,7 +130,7 @@ func complaint(stderr string, exit error) string {
 	return exit.Error()
 }
 
-// withPrivateFile lends a path that only this user can reach, and removes the file there afterwards.
+// withPrivateFile calls use with a temporary path that only this user can reach, and removes the file afterwards.
 func withPrivateFile(use func(path string) error) error {
 	dir, err := os.MkdirTemp("", "planx-")
 	if err == nil {

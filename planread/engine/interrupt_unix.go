@@ -13,7 +13,7 @@ import (
 func interruptOnce(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error {
-		// The whole group gets it, as from a terminal: a version manager's shim may stand before the engine.
+		// Signal the whole group, as a terminal would: the process may be a version manager's shim that started the engine.
 		if syscall.Kill(-cmd.Process.Pid, syscall.SIGINT) != nil {
 			return os.ErrProcessDone
 		}

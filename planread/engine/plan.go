@@ -25,7 +25,7 @@ type Progress struct {
 	Doing string
 }
 
-// String returns the progress as one line, which must still be neutralised.
+// String returns the progress as one line. The caller must still escape any control characters in it.
 func (p Progress) String() string {
 	line := fmt.Sprintf("%d refreshed, %d changes planned", p.Refreshed, p.Planned)
 	if p.Errors > 0 {

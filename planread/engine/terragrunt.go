@@ -9,7 +9,7 @@ import (
 	"planx/planread/terragrunt"
 )
 
-// Terragrunt returns what plans a unit. It runs inner, or if that is nil the engine that Terragrunt picks itself.
+// Terragrunt returns an Engine that runs terragrunt. Terragrunt in turn runs inner or, if that is nil, the engine that it picks.
 func Terragrunt(inner *Engine) (*Engine, error) {
 	if inner != nil && strings.HasPrefix(filepath.Base(inner.Path), "terragrunt") {
 		return &Engine{Path: inner.Path, isTerragrunt: true}, nil
@@ -21,7 +21,7 @@ func Terragrunt(inner *Engine) (*Engine, error) {
 	return &Engine{Path: path, isTerragrunt: true, inner: inner}, nil
 }
 
-// wrapperVariables are what a command needs besides the user's own variables.
+// wrapperVariables returns the environment variables that Terragrunt needs besides the user's own. It is nil for an engine.
 func (e *Engine) wrapperVariables() []string {
 	if !e.isTerragrunt {
 		return nil
@@ -34,7 +34,7 @@ func (e *Engine) wrapperVariables() []string {
 	return environ
 }
 
-// direct returns the engine that Terragrunt ran, and the working copy. It shows a plan without Terragrunt, which would
+// direct returns the engine that Terragrunt ran and its working copy, in order to show a plan without Terragrunt, which would
 // ask every dependency for its outputs again, and may allow mock outputs only for `plan`.
 func (e *Engine) direct(at Environment, product, version string) (*Engine, Environment, bool) {
 	if !e.isTerragrunt {

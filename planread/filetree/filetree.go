@@ -19,7 +19,7 @@ func (d Dir) path(name string) string {
 	if filepath.IsAbs(name) {
 		return name
 	}
-	// Not joined, since cleaning ".." away is wrong if the directory is reached by a link.
+	// Not filepath.Join, which would resolve ".." wrongly if the directory is reached by a symbolic link.
 	return filepath.Clean(string(d)) + string(filepath.Separator) + name
 }
 
@@ -29,7 +29,7 @@ func (d Dir) Open(name string) (fs.File, error) { return os.Open(d.path(name)) }
 // Stat implements [fs.StatFS]. Unlike Open, it does not wait for the writer of a pipe.
 func (d Dir) Stat(name string) (fs.FileInfo, error) { return os.Stat(d.path(name)) }
 
-// Name gives the one name of a path that is written in a configuration in dir: clean, and relative to dir where it can be.
+// Name returns the canonical name of a path that is written in a configuration in dir: clean, and relative to dir if possible.
 func Name(dir, written string) string {
 	if filepath.IsAbs(written) {
 		absolute, _ := filepath.Abs(dir) // if that fails, so does Rel
@@ -40,7 +40,7 @@ func Name(dir, written string) string {
 	return path.Clean(filepath.ToSlash(written))
 }
 
-// hasNoLink reports whether ".." leads from a directory to where its path says.
+// hasNoLink reports whether a path has no symbolic link in it, so that ".." leads to the parent that the path shows.
 func hasNoLink(absolute string) bool {
 	resolved, err := filepath.EvalSymlinks(absolute)
 	return err == nil && resolved == absolute

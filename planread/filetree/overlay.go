@@ -56,7 +56,7 @@ func (o *Overlay) touches(dir string) bool {
 
 func (o *Overlay) entries(dir string) []fs.DirEntry {
 	entries := map[string]fs.DirEntry{}
-	under, _ := fs.ReadDir(o.Under, dir) // the overlay may bring the directory about
+	under, _ := fs.ReadDir(o.Under, dir) // the directory may exist only in the overlay
 	for _, entry := range under {
 		entries[entry.Name()] = entry
 	}

@@ -41,7 +41,8 @@ func (r *Revision) get(inRepository string) (object, error) {
 	return r.objects.get(r.Commit, inRepository)
 }
 
-// openMissing is for a name at which git has no object. The nearest tree above it tells why.
+// openMissing handles a name for which git has no object. The nearest tree above it shows whether the name is in a submodule,
+// is missing from a partial clone, or does not exist.
 func (r *Revision) openMissing(name, inRepository string) (fs.File, error) {
 	for below := inRepository; below != "."; below = path.Dir(below) {
 		above, err := r.get(path.Dir(below))
@@ -111,7 +112,7 @@ func (r *Revision) noteUnmatched(inRepository, reason string) {
 	r.unmatched[inRepository] = reason
 }
 
-// Unmatched lists, each with its reason, what was read from the working tree although the commit may have had it otherwise.
+// Unmatched lists, with reasons, the paths that were read from the working tree although the commit's version may differ.
 func (r *Revision) Unmatched() []string {
 	r.lock.Lock()
 	defer r.lock.Unlock()

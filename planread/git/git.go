@@ -30,7 +30,7 @@ type Revision struct {
 	ignored func() map[string]bool
 
 	lock      sync.Mutex
-	unmatched map[string]string // why a file was taken from the working tree, though it may have been another
+	unmatched map[string]string // by path, why it was read from the working tree; see Unmatched
 }
 
 // Open finds a commit in the repository that holds dir. The caller must close the result.
@@ -64,7 +64,7 @@ func (r *Revision) Diverged() (shared string, diverged bool) {
 }
 
 func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
-	// The repository's own configuration must not get a program run: a monitor of the file system, or the transport of a partial clone.
+	// The repository's configuration must not make git run a program, such as an fsmonitor or the transport of a partial clone.
 	passive := []string{"-c", "core.fsmonitor=false", "-c", "protocol.allow=never", "--no-optional-locks"}
 	cmd := exec.CommandContext(ctx, "git", append(passive, args...)...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")

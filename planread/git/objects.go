@@ -108,7 +108,7 @@ func readObject(answers *bufio.Reader) (object, error) {
 	return object{kind: words[last-1], content: content[:size], hashSize: len(words[0]) / 2}, nil
 }
 
-// entries reads a tree, which is "MODE NAME\0HASH" for each entry. A submodule is irregular.
+// entries parses a tree, which is "MODE NAME\0HASH" for each entry. A submodule gets fs.ModeIrregular.
 func (o object) entries() []fs.DirEntry {
 	modes := map[string]fs.FileMode{"40000": fs.ModeDir, "120000": fs.ModeSymlink, "160000": fs.ModeDir | fs.ModeIrregular}
 	var entries []fs.DirEntry

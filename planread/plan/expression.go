@@ -12,7 +12,7 @@ type Expression struct {
 	References []string // each traversal, followed by its shorter forms: var.a.b, var.a
 }
 
-// ParseExpression reads the outline of an expression. It is false for that of nested blocks.
+// ParseExpression reads an expression from the plan's "configuration". It is false if raw describes nested blocks instead.
 func ParseExpression(raw Raw) (e Expression, ok bool) {
 	r := rawjson.NewReader(raw)
 	for key := range r.Fields() {

@@ -7,7 +7,7 @@ import (
 	"planx/planread/rawjson"
 )
 
-// mask is after_unknown or one of its like, decoded. Nil is false.
+// mask is a decoded after_unknown, after_sensitive or similar JSON mask. A nil mask means false.
 type mask struct {
 	all      bool
 	fields   map[string]*mask

@@ -175,7 +175,7 @@ func (p *parser) variables() {
 	}
 }
 
-// admits reports whether a list of that length may take another instance.
+// admits reports whether an instance at address may be added to a list of that length. If not, p.err says why.
 func (p *parser) admits(length int, address string) bool {
 	switch {
 	case p.err != nil || p.Err() != nil:

@@ -21,7 +21,7 @@ type Plan struct {
 	Complete      *bool // nil unless the engine says; false after -target
 	Applyable     *bool // nil unless the engine says
 	FormatVersion string
-	EngineVersion string    // a number that does not name its product
+	EngineVersion string    // the version alone; the JSON does not say whether of OpenTofu or Terraform
 	Timestamp     time.Time // zero for a state, and before Terraform 1.5
 
 	// Variables are the root module's, as supplied and before conversion.
@@ -52,7 +52,7 @@ type Change struct {
 	Key                    addr.Key
 	Provider               string // with its host: registry.opentofu.org/hashicorp/aws
 	PreviousAddress        string // set when the object moves
-	Deposed                string // set for a deposed object, which repeats its address
+	Deposed                string // set for a deposed object, whose Address is that of the current one
 	Reason                 string // the engine's action_reason
 	Action                 Action
 	Before, After          Value

@@ -27,7 +27,7 @@ type Snippet struct {
 	// Values are what the engine says of the references in the failing expression.
 	Values []Value
 
-	wholeLines bool // Start and End are not the engine's own
+	wholeLines bool // no range was underlined, so Start and End cover the whole lines
 }
 
 // Value is the engine's statement about one reference, such as `each.key` and `is "a"`.

@@ -122,7 +122,7 @@ func (l *Log) start(m message) {
 	if m.Tofu != "" {
 		l.Product, l.Version = "tofu", m.Tofu
 	}
-	l.Started, _ = time.Parse(time.RFC3339, m.Timestamp) // without it, every source counts as newer
+	l.Started, _ = time.Parse(time.RFC3339, m.Timestamp) // if it is missing, every source file counts as newer than the log
 }
 
 func (c *change) appendTo(changes []*plan.Change) []*plan.Change {
@@ -134,7 +134,7 @@ func (c *change) appendTo(changes []*plan.Change) []*plan.Change {
 		Address: c.Resource.Address, ModuleAddress: target.Module.String(), Resource: target.Resource, Key: target.Key,
 		PreviousAddress: c.Previous.Address, Action: action(c.Action), Reason: reason(c.Reason),
 	}
-	// OpenTofu 1.12 has no word for a replacement that forgets the old object. Only the reason gives it away.
+	// OpenTofu 1.12 logs a replacement that forgets the old object as "noop". Only the reason shows what it is.
 	if c.Action == "noop" && strings.HasPrefix(listed.Reason, "replace_") {
 		listed.Action = plan.ForgetThenCreate
 	}

@@ -15,7 +15,7 @@ var ErrNoErrors = errors.New("the text holds no error of an engine")
 // ParseText reads what a failed `plan` prints for people: with or without colours and boxes, among other lines, and
 // behind any prefix that is the same on each line but for its digits.
 //
-// The text gives lines and no bytes, so the ranges are rough until [Log.Located].
+// The text gives line numbers but no byte offsets, so the ranges are approximate until [Log.Located].
 func ParseText(text string) (*Log, error) {
 	lines := textLines(text)
 	l := &Log{FromText: true}
@@ -76,7 +76,7 @@ func (l *Log) nameEngine(lines []string) {
 	}
 }
 
-// The engine underlines a diagnostic's range. These stand for its ends once the colours are gone.
+// The engine underlines a diagnostic's range. These markers replace the escape codes that start and end the underlining.
 const (
 	underlineStart = "\x02"
 	underlineEnd   = "\x03"
@@ -95,7 +95,7 @@ func textLines(text string) []string {
 		for _, span := range controlSequence.FindAllStringIndex(line, -1) {
 			plain.WriteString(line[done:span[0]])
 			done = span[1]
-			// Each line of a range that goes on starts with resets of its own, before its number.
+			// In a range of several lines, each line has reset codes before its line number. Those do not end the underlining.
 			inCode := quotedCode.MatchString(plain.String()[:min(plain.Len(), longestPrefix)])
 			switch sequence := line[span[0]:span[1]]; {
 			case inCode && sequence == "\x1b[4m":
@@ -126,7 +126,7 @@ type linePrefix struct {
 var (
 	digits  = regexp.MustCompile(`\d+`)
 	letters = regexp.MustCompile(`[A-Za-z]{2}`)
-	// boxSide is also matched as it comes out when UTF-8 is taken for a code page of Windows.
+	// boxSide matches the left edge of a diagnostic's box, also when garbled by reading UTF-8 as a Windows code page.
 	boxSide = regexp.MustCompile(`(│|Γöé|â”‚) $`)
 )
 

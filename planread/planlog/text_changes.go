@@ -18,7 +18,7 @@ var (
 	summaryLine = regexp.MustCompile(`Plan: (?:\d+ to import, )?(\d+) to add, (\d+) to change, (\d+) to destroy.*\.`)
 )
 
-// phrases gives the log's words for what the engine says of a change to people.
+// phrases maps the wording of a change in the human-readable plan to the action and reason in the JSON log.
 var phrases = map[string]change{
 	"will be created":                 {Action: "create"},
 	"will be updated in-place":        {Action: "update"},
@@ -32,7 +32,7 @@ var phrases = map[string]change{
 	"will be replaced due to changes in replace_triggered_by": {Action: "replace", Reason: "replace_triggered_by"},
 }
 
-// readChanges takes the changes from the text, but only if they add up to its closing line. Someone may have
+// readChanges takes the changes from the text, but only if they match the counts in its "Plan:" line. Someone may have
 // copied a part, and an object that is missing from the list would be taken for unchanged.
 func (l *Log) readChanges(lines []string) error {
 	var changes []*plan.Change

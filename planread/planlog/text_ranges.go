@@ -14,7 +14,7 @@ import (
 )
 
 // roughPosition builds a range from a diagnostic's "on FILE line N" and its quoted lines, each a number and code.
-// Without underlining, it covers those lines whole. Its bytes count from the first of them.
+// Without underlining, the range covers those lines whole. Its byte offsets count from the start of the first quoted line.
 func roughPosition(file, line, context string, quoted [][]string) (*hcl.Range, *Snippet) {
 	number, _ := strconv.Atoi(line) // it has at most nine digits
 	start := hcl.Pos{Line: number, Column: 1}
@@ -87,7 +87,7 @@ func byteAt(source []byte, at hcl.Pos) int {
 	return offset
 }
 
-// narrowed gives the value of the one argument that some lines hold, as most of the engines' ranges lie in one.
+// narrowed shrinks lines to the value of the argument on them, if there is just one: most of the engines' ranges lie in a value.
 func narrowed(lines hcl.Range, body *hclsyntax.Body) hcl.Range {
 	var values []hcl.Range
 	_ = hclsyntax.VisitAll(body, func(node hclsyntax.Node) hcl.Diagnostics { // the visitor makes no diagnostics

@@ -1,6 +1,6 @@
 // Package rawjson walks JSON that is already in memory, and hands out its values as sub-slices.
 //
-// A plan is mostly values that nobody will look at, and passing over them is the floor under every
+// A plan is mostly values that nobody will look at, and skipping them sets the minimum for every
 // command's time. So this reader checks the syntax of all that it passes, but copies and builds nothing.
 package rawjson
 

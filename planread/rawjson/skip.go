@@ -7,7 +7,7 @@ import (
 
 // The skip functions return the offset after what they passed over or, with false, that of the fault.
 
-// tooDeep stands for the offset of a fault that is no fault of syntax.
+// tooDeep is returned in place of an offset when the nesting exceeds MaxDepth.
 const tooDeep = -1
 
 func skipSpace(data []byte, i int) int {

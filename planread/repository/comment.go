@@ -10,7 +10,7 @@ import (
 	"planx/planread/config"
 )
 
-// acceptComment is a kind and then the reason, without which it accepts nothing.
+// acceptComment matches "# planx:accept KIND REASON". The reason is required.
 var acceptComment = regexp.MustCompile(`^(?:#|//)\s*planx:accept\s+([\w-]+):?\s+(\S.*)$`)
 
 // AcceptedByComment returns the reason for which the comments right above a block accept its warnings of a kind, or "".

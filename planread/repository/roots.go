@@ -98,7 +98,7 @@ func (s *Settings) namedRoots(top string, dirs []string) (roots []Root, err erro
 				roots = append(roots, Root{dir, w.Name})
 			}
 		}
-		// A root that was renamed must not drop out of the check without a word.
+		// Report a pattern that matches nothing, or a renamed root would silently drop out of the check.
 		if searchedAll := s.matches(".", top); searchedAll && !matched {
 			return nil, mistake(block.Range, "%q matches no directory with configuration files", block.Pattern)
 		}
@@ -109,9 +109,9 @@ func (s *Settings) namedRoots(top string, dirs []string) (roots []Root, err erro
 	return slices.Compact(roots), nil
 }
 
-// candidate is what one directory shows of itself and of others.
+// candidate holds the evidence, from one directory, of whether it is a root and which other directories are modules.
 type candidate struct {
-	isRoot   bool     // whoever calls it
+	isRoot   bool     // it is a root even if another directory calls it
 	isShared bool     // it is there for others to use, even if none here does
 	calls    []string // directories
 }
@@ -140,7 +140,7 @@ func withoutModules(top string, dirs []string, parser *config.Parser) (roots []s
 func survey(dir string, parser *config.Parser) (c candidate) {
 	module := parser.Declarations(dir)
 	for _, source := range module.LocalSources() {
-		// A module that calls itself has no other caller, and its error has to show.
+		// Ignore a module's call of itself, so that it still counts as a root and its error is reported.
 		if called := filepath.Join(dir, source); realPath(called) != realPath(dir) {
 			c.calls = append(c.calls, called)
 		}

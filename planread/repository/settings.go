@@ -210,7 +210,7 @@ func (s *Settings) VarFiles(dir, workspace string) (files []string, err error) {
 	return files, err
 }
 
-// checkVarFile keeps the file from having planx read, and perhaps quote, what lies outside the repository.
+// checkVarFile refuses a variable file outside the repository, which .planx.hcl could otherwise make planx read and quote.
 func (s *Settings) checkVarFile(dir, name string, at hcl.Range) error {
 	absolute, _ := filepath.Abs(filepath.Join(dir, filepath.FromSlash(name))) // if that fails, so does what follows
 	file, err := filepath.EvalSymlinks(absolute)
@@ -226,7 +226,7 @@ func (s *Settings) checkVarFile(dir, name string, at hcl.Range) error {
 
 // Accepts returns the reason for which a warning in a root is accepted, or "".
 func (s *Settings) Accepts(dir, kind, address string) (reason string) {
-	found, _ := addr.Parse(address) // what has no address is matched only by an acceptance with none
+	found, _ := addr.Parse(address) // a warning with no address matches only an accept block with none
 	for _, a := range s.Accepted {
 		accepted, _ := addr.Parse(a.Address) // it was validated
 		if a.Kind == kind && (a.Root == "" || s.matches(a.Root, dir)) && accepted.Contains(found) {

@@ -16,7 +16,7 @@ import (
 	"planx/internal/atomicfile"
 )
 
-// cacheFormat opens the comment of every archive. One with another is not read.
+// cacheFormat starts the zip comment of every archive. An archive with a different comment is not read.
 const cacheFormat = "planx schemas 1\n"
 
 // maxEntrySize bounds what one entry may inflate to. The largest type of the
@@ -31,7 +31,7 @@ type Cache struct {
 	catalogs *sync.Map // by key and stamp; nil unless the cache is shared
 }
 
-// Shared returns the cache in a form whose sets read and parse each schema only once among them.
+// Shared returns a copy of c with which all the Sets that use it read and parse each schema only once.
 func (c Cache) Shared() Cache {
 	c.catalogs = &sync.Map{}
 	return c

@@ -22,7 +22,7 @@ const (
 	maxFileSize = 1 << 30
 	// worthCaching is the size from which reading a file takes more than a few milliseconds.
 	worthCaching = 1 << 20
-	// keptFiles is how many files the cache holds, since each run in CI may give the same one another path.
+	// keptFiles is how many schema files stay cached. A limit is needed, since each CI run may give the same file a new path.
 	keptFiles  = 8
 	filePrefix = "file-"
 )

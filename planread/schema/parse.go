@@ -22,7 +22,7 @@ func ParseBlock(src []byte) (block *Block, err error) {
 	return NewBlock(&declared)
 }
 
-// newBlock takes what planx needs of a declared block. A part that is null stays nil, for derive to refuse.
+// newBlock copies what planx needs from declared. A null attribute or nested block stays nil, so that derive rejects it.
 func newBlock(declared *tfjson.SchemaBlock) Block {
 	if declared == nil {
 		return Block{}
@@ -53,7 +53,7 @@ func newAttributes(declared map[string]*tfjson.SchemaAttribute) map[string]*Attr
 	return all
 }
 
-// NewBlock makes a block of one that a provider declares.
+// NewBlock converts a block as a provider declares it into a Block, and checks it.
 func NewBlock(declared *tfjson.SchemaBlock) (*Block, error) {
 	block := newBlock(declared)
 	if err := block.derive(); err != nil {

@@ -32,7 +32,7 @@ type Block struct {
 	Blocks     map[string]*NestedBlock
 
 	implied   cty.Type
-	sensitive bool // some attribute is, at any depth
+	sensitive bool // some attribute, at any depth, is sensitive
 }
 
 // NestedBlock is a type of block inside another.

@@ -15,7 +15,7 @@ import (
 
 // Options says where a [Set] finds schemas.
 type Options struct {
-	// File, if set, names the output of `providers schema -json`. It comes before Release.
+	// File, if set, names the output of `providers schema -json`. Its schemas take precedence over Release.
 	File  string
 	Cache Cache
 	// DataStore says that the built-in terraform_data has the store block.
@@ -126,7 +126,7 @@ func (s *Set) releaseCatalog(source string) *catalog {
 		origin = func() (entries, error) { return release.entries(source) }
 	}
 	c := newCatalog(s.options.Cache, release.Key, release.Stamp, origin)
-	// A catalog that may start a provider belongs to that provider's pool.
+	// Share only catalogs that read the cache alone: one that may start a provider is tied to that provider's pool.
 	if shared := s.options.Cache.catalogs; shared != nil && origin == nil {
 		first, _ := shared.LoadOrStore([2]string{release.Key, release.Stamp}, c)
 		return first.(*catalog)

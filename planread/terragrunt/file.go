@@ -14,7 +14,7 @@ import (
 	"planx/planread/config"
 )
 
-// mostFiles is how many files one unit may read. It ends files that read each other.
+// mostFiles is how many files one unit may read. It stops the recursion when files read each other.
 const mostFiles = 200
 
 // reader reads the files of one unit.
@@ -65,7 +65,7 @@ func (r *reader) open(path, workDir string) (*file, error) {
 			f.includes, exposed[included.name] = append(f.includes, included), included.file.exposed()
 		}
 	}
-	// The one include that may have no name is exposed directly.
+	// A single include block with no label is exposed as include itself, not as include.NAME.
 	if f.scope.Variables["include"] = cty.ObjectVal(exposed); len(f.includes) == 1 && f.includes[0].name == "" {
 		f.scope.Variables["include"] = exposed[""]
 	}
@@ -95,7 +95,7 @@ func (f *file) resolve(path string) string {
 	return filepath.Join(f.workDir, path)
 }
 
-// exposed is what another file sees of this one.
+// exposed returns the locals and inputs of f, as another file sees them through include or read_terragrunt_config.
 func (f *file) exposed() cty.Value {
 	if f == nil {
 		return cty.DynamicVal

@@ -15,7 +15,7 @@ import (
 // None runs a program or reads the environment: a file in a repository must not be able to ask for either.
 func (f *file) functions() map[string]function.Function {
 	here := filepath.Dir(f.path)
-	// In the unit's own file, these speak of the file that it includes.
+	// parent is the included file's directory. When f is the unit's own file, that is the one file that f includes.
 	parent := func() string {
 		if here == f.workDir && len(f.includes) == 1 && f.includes[0].file != nil {
 			return filepath.Dir(f.includes[0].file.path)
@@ -40,7 +40,7 @@ func (f *file) functions() map[string]function.Function {
 		"dirname":                     onText(filepath.Dir),
 		"basename":                    onText(filepath.Base),
 
-		// All that matters of these lists is that they have plan.
+		// These lists are cut short, since planx only checks whether they contain "plan".
 		"get_terraform_commands_that_need_vars":    onTexts(commands),
 		"get_terraform_commands_that_need_locking": onTexts(commands),
 
@@ -83,7 +83,7 @@ func findUpwards(dir, name string) string {
 	}
 }
 
-// pathValue is unknown for anything but an absolute path, which is how a failed search comes out.
+// pathValue returns an absolute path as a string. Any other path comes from a failed search, and gives an unknown.
 func pathValue(path string) cty.Value {
 	if !filepath.IsAbs(path) {
 		return cty.DynamicVal

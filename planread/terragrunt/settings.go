@@ -117,7 +117,7 @@ func (s *settings) addGenerated(f *file, body *hclsyntax.Body) {
 	switch {
 	case hasName && !isRead(name):
 	case hasName && hasContents && ifExists != "skip":
-		// The line that Terragrunt signs with keeps the others at the numbers that the engine reports.
+		// Add a signature line as Terragrunt does, so that line numbers match those that the engine reports.
 		head := "# " + signature + "\n"
 		if body.Attributes["disable_signature"] != nil || filepath.Ext(name) == ".json" {
 			head = ""

@@ -70,13 +70,13 @@ func Read(dir string, environ []string) (*Unit, error) {
 	u.WorkingCopy = workingCopy(downloadDir(dir, absolute, environ))
 	u.Source = localSource(dir, absolute, settings.source)
 	if config.Getenv(environ, "TG_SOURCE") != "" || config.Getenv(environ, "TG_SOURCE_MAP") != "" {
-		u.Source = "" // the environment replaces it, and only the working copy shows with what
+		u.Source = "" // the environment overrides the source, so only the working copy has the real one
 	}
 	u.Ungenerated = settings.ungenerated && u.WorkingCopy == ""
 	return u, nil
 }
 
-// localSource gives the directory that a source names, as a path that starts like dir.
+// localSource returns the local directory that source names, joined to dir, or "" if there is none.
 func localSource(dir, absolute string, source cty.Value) string {
 	if !source.IsKnown() {
 		return ""
@@ -84,7 +84,7 @@ func localSource(dir, absolute string, source cty.Value) string {
 	if source.IsNull() {
 		return dir
 	}
-	// Two slashes only mark how much of the directory tree is copied.
+	// A "//" in the source only marks how much of the directory tree is copied, so it is read as one slash.
 	path, _, _ := strings.Cut(strings.TrimPrefix(source.AsString(), "file://"), "?")
 	if filepath.IsAbs(path) {
 		path, _ = filepath.Rel(absolute, path) // both are absolute

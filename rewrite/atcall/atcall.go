@@ -1,4 +1,4 @@
-// Package atcall proposes to free a block inside a module with an input that the module already has, such as a flag that
+// Package atcall proposes to unblock a block in a module by setting an input that the module already has, such as a flag that
 // says that an id is given, or a map for names that are computed. That needs no edit of the module, which may be downloaded.
 //
 // It goes by the types of the variables that the blocked argument reads, and never by their names. So most of what it
@@ -27,13 +27,13 @@ import (
 	"planx/rewrite/rule"
 )
 
-// Name is the rule's, in a fix.
+// Name is the rule name that a fix shows for these proposals.
 const Name = "module-input"
 
 // mostInputs is how many unset variables of one module are tried, the nearest to the blocked argument first.
 const mostInputs = 8
 
-// argument is one through which an unknown enters a module.
+// argument is an argument of a module call through which an unknown value enters the module.
 type argument struct {
 	q       *eval.Query
 	finding *check.Finding
@@ -58,7 +58,7 @@ func Propose(q *eval.Query, f *check.Finding) (proposals []*rule.Proposal) {
 	return proposals
 }
 
-// argumentsOnTrace lists those that planx may edit.
+// argumentsOnTrace lists the module call arguments on f's trace that planx may edit: those not in JSON or downloaded files.
 func argumentsOnTrace(q *eval.Query, f *check.Finding) (found []argument) {
 	f.Explanation.Trace.Walk(func(step *trace.Step) bool {
 		if step.Variable == "" {
@@ -107,7 +107,8 @@ func (a argument) proposalsFor(input *config.Variable) []*rule.Proposal {
 	return nil
 }
 
-// flag is only for a test of whether a value is given. The answer to any other test could agree with every sample by chance.
+// flag proposes setting a bool input, but only if the module tests the unknown for being null or empty.
+// For any other test, a constant could agree with every sample by chance.
 func (a argument) flag(input *config.Variable) (proposals []*rule.Proposal) {
 	turning := a.finding.Explanation.Turning
 	if turning == nil || turning.Loss == nil || turning.Loss.Kind != trace.NullTest && turning.Loss.Kind != trace.EmptyTest {
@@ -123,7 +124,7 @@ func (a argument) flag(input *config.Variable) (proposals []*rule.Proposal) {
 	return proposals
 }
 
-// length states how many elements a list has.
+// length proposes setting a number input to the length of the list in a.
 func (a argument) length(input *config.Variable) []*rule.Proposal {
 	if !a.isList() {
 		return nil
@@ -137,7 +138,7 @@ func (a argument) length(input *config.Variable) []*rule.Proposal {
 	return []*rule.Proposal{p}
 }
 
-// keys gives a list of names for the elements of a list, or the values themselves where the module only counts them.
+// keys proposes setting a list input to names for a's elements, or to a's own values in case the module only counts them.
 func (a argument) keys(input *config.Variable) (proposals []*rule.Proposal) {
 	values := a.text(a.Expr)
 	if !a.isList() {
@@ -170,7 +171,7 @@ func (a argument) underKeys(input *config.Variable) (proposals []*rule.Proposal)
 	return proposals
 }
 
-// entryForms lists the ways to make an entry of a map from one value, as formats.
+// entryForms lists format strings that make an element of the map type ty from one value: "%s" or "{ id = %s }".
 func entryForms(ty cty.Type) []string {
 	forms := []string{"%s"}
 	if !ty.IsMapType() || !ty.ElementType().IsObjectType() {
@@ -184,7 +185,7 @@ func entryForms(ty cty.Type) []string {
 	return forms
 }
 
-// split gives the text of the list's known elements, and that of a map of the others. A list that is not written out moves whole.
+// split returns HCL for a list of a's known elements and for a map of the others. All are moved unless a is a list literal.
 func (a argument) split(form string) (kept, moved string) {
 	elements := a.writtenElements()
 	if elements == nil {
@@ -204,7 +205,7 @@ func (a argument) split(form string) (kept, moved string) {
 	return "[" + strings.Join(known, ", ") + "]", "{ " + strings.Join(entries, ", ") + " }"
 }
 
-// namesOf gives each element another name, from its own text where that has one.
+// namesOf returns a distinct name for each element, taken from the element's expression where possible.
 func (a argument) namesOf(elements []hclsyntax.Expression) (names []string) {
 	for n, element := range elements {
 		name := a.nameOf(element)

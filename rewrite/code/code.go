@@ -49,7 +49,7 @@ var (
 
 func literal(text string) Expr { return Expr{text: text, binds: term, constant: true} }
 
-// Of is a parsed expression with its text, in which parts may have been replaced.
+// Of returns an Expr for text, which is the source of the parsed expression e, possibly with some parts replaced.
 func Of(e hclsyntax.Expression, text string) Expr {
 	if strings.HasPrefix(text, "<<") {
 		return Expr{text: "(" + text + "\n)", binds: term} // a heredoc ends only at the end of a line
@@ -81,7 +81,7 @@ func precedenceOf(e hclsyntax.Expression) precedence {
 	return term
 }
 
-// breaksLine reports whether a line ends outside all brackets, where it would end an argument too.
+// breaksLine reports whether text has a newline outside all brackets, which HCL would take as the end of the argument.
 func breaksLine(text string) bool {
 	if !strings.Contains(text, "\n") {
 		return false
@@ -150,7 +150,7 @@ func (e Expr) IsTerm() bool { return e.binds == term }
 // Mentions reports whether a reference in e starts with a name. It is true too for a key or a function of that name.
 func (e Expr) Mentions(name string) bool { return len(e.mentionsOf(name)) > 0 }
 
-// Renamed is e with another name wherever it mentions one.
+// Renamed returns e with each mention of name replaced by other.
 func (e Expr) Renamed(name, other string) Expr {
 	for _, at := range slices.Backward(e.mentionsOf(name)) {
 		e.text = e.text[:at] + other + e.text[at+len(name):]
@@ -178,7 +178,7 @@ func Unused(name string, taken func(string) bool) string {
 	return free
 }
 
-// Fresh returns a variable for a for expression that captures nothing in the expressions that will be inside it.
+// Fresh returns a loop variable called name, numbered if need be so that it shadows no name used by the expressions inside.
 func Fresh(name string, inside ...Expr) Expr {
 	return Name(Unused(name, func(name string) bool {
 		return slices.ContainsFunc(inside, func(e Expr) bool { return e.Mentions(name) })
@@ -189,7 +189,7 @@ func (e Expr) inParentheses() Expr {
 	return Expr{text: "(" + e.text + ")", binds: term, constant: e.constant}
 }
 
-// atLeast is the text for a position in which anything that binds more loosely would come apart.
+// atLeast returns the text of e, in parentheses if its precedence is lower than needed.
 func (e Expr) atLeast(needed precedence) string {
 	if e.binds < needed {
 		return e.inParentheses().text
@@ -214,7 +214,7 @@ func (e Expr) InPlaceOf(child, parent hclsyntax.Expression) string {
 		}
 	case *hclsyntax.ForExpr:
 		if child == parent.KeyExpr {
-			return e.atLeast(disjunction) // only for the reader, who meets enough colons there
+			return e.atLeast(disjunction) // not needed, but a conditional is hard to read after the loop's colon
 		}
 	}
 	return e.text

@@ -50,7 +50,7 @@ func (e Expr) AsKey() string {
 // inside is a quoted template without its quotes.
 func (e Expr) inside() string { return e.text[1 : len(e.text)-1] }
 
-// Template joins parts to a string. Of just one part it is that part, which need not be a string.
+// Template joins parts into a string template. A single part is returned as it is, and need not be a string.
 func Template(parts ...Expr) Expr {
 	if len(parts) == 1 {
 		return parts[0]
@@ -70,7 +70,7 @@ func Template(parts ...Expr) Expr {
 	return made
 }
 
-// Loop is a for expression but for what it gives. Key and If may be zero.
+// Loop is a for expression without its result: `for Key, Value in In : ... if If`. Key and If may be zero.
 type Loop struct{ Key, Value, In, If Expr }
 
 // For is a loop over the elements of a collection.

@@ -36,7 +36,7 @@ type differ struct {
 	out   strings.Builder
 }
 
-// line is one that may be left out of the diff.
+// line is a line of the changed file, with whether the diff shows it.
 type line struct {
 	Line
 	shown bool
@@ -122,7 +122,7 @@ func countWithout(sign Sign, lines []line) (n int) {
 	return n
 }
 
-// span spells a hunk's lines, given how many precede them. An empty span is named by the line before it.
+// span formats a hunk header's "start,count", given the number of lines before the hunk. An empty hunk starts one line earlier.
 func span(preceding, count int) string {
 	return fmt.Sprintf("%d,%d", preceding+min(count, 1), count)
 }

@@ -49,7 +49,7 @@ func (c FileChange) Lines() (lines []Line) {
 }
 
 // Hunks returns the changed lines for reading, in runs with some kept lines around them.
-// A line that the format only aligns anew counts as kept, and has its new text.
+// A line that formatting only realigns counts as kept, and has its new text.
 func (c FileChange) Hunks(context int) (hunks [][]Line) {
 	lines := withoutRealignment(c.Lines())
 	end := 0 // of the last hunk
@@ -67,7 +67,7 @@ func (c FileChange) Hunks(context int) (hunks [][]Line) {
 	return hunks
 }
 
-// withoutRealignment joins each removed and added line of one run that differ only in spaces.
+// withoutRealignment merges a removed and an added line into one kept line, if they are in one run and differ only in spacing.
 func withoutRealignment(lines []Line) (joined []Line) {
 	removed := map[string][]int{} // the positions in lines of the present run's removals, by their words
 	realigned := map[int]bool{}

@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-// copyOwner does what the user is allowed to: anyone may pick among their groups, and only root may give a file away.
+// copyOwner gives file the group and owner of like, as far as allowed. It sets them separately: only root may change the owner.
 func copyOwner(file *os.File, like fs.FileInfo) {
 	if stat, ok := like.Sys().(*syscall.Stat_t); ok {
 		_ = file.Chown(-1, int(stat.Gid))

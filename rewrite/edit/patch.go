@@ -39,8 +39,8 @@ func (p Patch) Reverse() Patch {
 	return reversed
 }
 
-// Rooted names the files as git needs them: without links or "..", from the nearest directory that
-// holds dir and them all. It also returns the way there from dir, such as "." or "../..".
+// Rooted renames the files as git needs them: without links or "..", relative to the nearest directory that
+// contains dir and all the files. base is the path from dir to that directory, such as "." or "../..".
 func (p Patch) Rooted(dir string) (rooted Patch, base string, err error) {
 	if dir, err = realPath(dir); err != nil {
 		return nil, "", err
@@ -88,7 +88,7 @@ func (c FileChange) target(dir string) (string, error) {
 	return target, err
 }
 
-// PackageOf gives the directory that init has downloaded a file's package into.
+// PackageOf returns the directory of the downloaded package that holds the file name, such as .terraform/modules/vpc, or ".".
 func PackageOf(name string) string {
 	const downloads = "/modules/"
 	dataDir, rest, found := strings.Cut(name, downloads)

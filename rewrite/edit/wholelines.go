@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 )
 
-// RemoveLines removes a range of a file, with its lines if it has them to itself. A blank line that would be left
+// RemoveLines removes r from file, as whole lines if nothing else is on them. A blank line that would be left
 // before a closing brace, or beside another, goes too.
 func RemoveLines(file []byte, r hcl.Range) Edit {
 	source, e := string(file), Edit{File: r.Filename, Start: r.Start.Byte, End: r.End.Byte}

@@ -18,7 +18,7 @@ var ErrChanged = errors.New("the file has changed since planx read it")
 // Modes and symbolic links survive, and owners where the system allows it.
 func (p Patch) Write(dir string) error { return p.write(dir, os.Rename) }
 
-// write first puts each file's new and old content beside it. From then on it only renames, which
+// write first saves each file's new and old content in temporary files beside it. From then on it only renames, which
 // needs no space and leaves no file half written.
 func (p Patch) write(dir string, rename func(from, to string) error) error {
 	dir, err := realPath(dir)
@@ -70,7 +70,7 @@ type swap struct {
 	rename           func(from, to string) error
 	path             string
 	newCopy, oldCopy string // temporary files; "" where there is no content
-	repeated         bool   // an earlier swap makes this change through another link
+	repeated         bool   // an earlier swap makes the same change to the same file, through a symbolic link
 }
 
 func (s *swap) prepare(dir string, earlier []*swap) (err error) {

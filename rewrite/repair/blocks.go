@@ -43,7 +43,7 @@ func forEachSet(m mistake) []Repair {
 	if m.isSource(d.Expr.Range()) {
 		repairs = append(repairs, Repair{Title: "give for_each a set", Assumption: assumption, Edits: wrap(d.Expr.Range(), opening, closing)})
 	}
-	// The block may be in a downloaded module, and then the list can only be mended where it is made.
+	// The block may be in a downloaded module, and then the list can only be fixed where it is defined.
 	for _, c := range m.culprits() {
 		text := m.text(c.Range)
 		switch {
@@ -60,7 +60,8 @@ func forEachSet(m mistake) []Repair {
 	return repairs
 }
 
-// alignArms works because a for expression, unlike a conditional, lets its elements have different types.
+// alignArms turns `c ? [a, b] : []` into `[for item in [a, b] : item if c]`, and likewise for objects.
+// That works because a for expression, unlike a conditional, lets its elements have different types.
 func alignArms(m mistake) []Repair {
 	choice, ok := m.diagnosis.Expr.(*hclsyntax.ConditionalExpr)
 	if !ok || m.diagnosis.Misspelling != nil || !m.isSource(choice.Range()) {
@@ -79,7 +80,7 @@ func alignArms(m mistake) []Repair {
 		names = append(names, name)
 	}
 	collection := m.q.Eval(m.diagnosis.Scope, full).Value.Type()
-	// Where data has objects beside other things, or one that lacks an attribute, a filter would only hide the mistake.
+	// If the data mixes objects with other values, or an object lacks an attribute, a filter would only hide that mistake.
 	dataIsSound := m.diagnosis.Kind == diagnose.WrongType && holdsOnlyMappings(collection)
 	if _, isWrittenOut := writtenLength(full); !isWrittenOut && !dataIsSound {
 		return nil
@@ -111,7 +112,7 @@ func holdsOnlyMappings(ty cty.Type) bool {
 	return true
 }
 
-// writtenLength is false for anything but a [...] or a {...}.
+// writtenLength returns the number of items in a [...] or {...} literal, and false for any other expression.
 func writtenLength(e hclsyntax.Expression) (int, bool) {
 	switch e := ref.Unwrap(e).(type) {
 	case *hclsyntax.ObjectConsExpr:

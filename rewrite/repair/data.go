@@ -23,7 +23,7 @@ func nearName(m mistake) []Repair {
 	if slip == nil {
 		return nil
 	}
-	// The title would give a secret away, and so would the very fact that it is near a name.
+	// Skip a secret: the title would quote it, and even saying that it resembles a valid name would reveal it.
 	isSecret := func(c trace.Culprit) bool { return c.Range == slip.Range && c.Value.IsMarked() }
 	// A name that needs escapes is written in another way in each syntax.
 	needsEscapes := addr.Quote(slip.Meant) != `"`+slip.Meant+`"`
@@ -47,12 +47,12 @@ func matchSiblings(m mistake) []Repair {
 	}
 	c := m.culprits()[0]
 	text := m.text(c.Range)
-	// The trail may end at only a part of the value, or at one of another form.
+	// The culprit must be the wrong value itself, not a part of it or a value that is transformed later.
 	if c.Kind != trace.WrittenValue || !ctyval.SameData(c.Value, got) || strings.Contains(text, "\n") || isCSV(c.Range) {
 		return nil
 	}
 	switch {
-	// With a comma, it may have been meant as several.
+	// A value with a comma, such as "a,b", may have been meant as several elements.
 	case wantsList && ctyval.IsKnownScalar(got) && !strings.Contains(text, ","):
 		if isYAML(c.Range) && !strings.ContainsAny(text[:min(len(text), 1)], `"'`) && strings.ContainsAny(text, "[]{}") {
 			text = strconv.Quote(text)
@@ -73,7 +73,7 @@ func (m mistake) wrongShape() (got cty.Value, wantsList, wantsScalar bool) {
 	}
 	got, _ = mismatch.Got.UnmarkDeep()
 	if mismatch.Want == cty.NilType {
-		// A loop or a function has refused it, and trying tells which shape that takes.
+		// A for expression or a function refused the value and names no wanted type, so allow both shapes and let the check decide.
 		return got, true, true
 	}
 	return got, ctyval.IsSequence(mismatch.Want), mismatch.Want.IsPrimitiveType()
@@ -107,7 +107,7 @@ func emptyForNull(m mistake) (repairs []Repair) {
 	return repairs
 }
 
-// writtenNull gives the range of the word for a null. In YAML there may be none: the range is then empty, and follows the colon.
+// writtenNull returns the range of the null keyword at r. For a YAML key with no value, it is the empty range after the colon.
 func (m mistake) writtenNull(r hcl.Range) (hcl.Range, bool) {
 	if slices.Contains([]string{"null", "Null", "NULL", "~"}, m.text(r)) {
 		return r, true
@@ -116,7 +116,7 @@ func (m mistake) writtenNull(r hcl.Range) (hcl.Range, bool) {
 	if !isYAML(r) || r.End.Byte > len(source) {
 		return r, false
 	}
-	// The trail points at the key, or at the nothing after it.
+	// r covers either the key or the empty value after it.
 	end := len(strings.TrimRight(source[:r.End.Byte], " \t"))
 	if strings.HasPrefix(source[end:], ":") {
 		end++

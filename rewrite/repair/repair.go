@@ -71,7 +71,7 @@ func (m mistake) culprits() []trace.Culprit {
 	return m.diagnosis.Trail.Culprits
 }
 
-// text is what any file has in a range.
+// text returns the text at r, in a source, a variable file or a data file.
 func (m mistake) text(r hcl.Range) string {
 	return string(r.SliceBytes(m.q.Config.ReadFile(r.Filename)))
 }

@@ -17,7 +17,7 @@ import (
 
 func addAttribute(m mistake) []Repair {
 	dropped := m.diagnosis.Dropped
-	// A slip is mended where it is written.
+	// A misspelt attribute is fixed where it is written, not by adding it to the type.
 	if dropped == nil || m.diagnosis.Misspelling != nil || !m.isSource(dropped.Type) || !hclsyntax.ValidIdentifier(dropped.Name) {
 		return nil
 	}
@@ -60,7 +60,7 @@ func objectTypeAround(decl *config.Variable, r hcl.Range) (found *hclsyntax.Func
 	return found
 }
 
-// givenType spells the one type that all the values of a dropped attribute have, or else any.
+// givenType returns, as a type constraint, the type that all values given for the dropped attribute share, or else "any".
 func (m mistake) givenType(dropped *diagnose.Dropped) string {
 	var types []cty.Type
 	for _, c := range m.culprits() {
@@ -106,7 +106,7 @@ func commonType(types []cty.Type) cty.Type {
 	return cty.DynamicPseudoType
 }
 
-// optionalDefault gives an empty default to an optional collection, or to an optional object whose attributes all are.
+// optionalDefault proposes an empty default for the attribute name, as in optional(list(string), []).
 func (m mistake) optionalDefault(name string) (repairs []Repair) {
 	for _, step := range m.variablesOnTrail() {
 		for _, constraint := range optionalsWithNoDefault(declarationOf(step), name) {
@@ -164,13 +164,13 @@ func declarationOf(step *trace.Step) *config.Variable {
 	return step.Scope.Module.Config.Variables[step.Variable]
 }
 
-// notNullable is for a null that a caller passes on, and that so takes the place of the variable's default.
+// notNullable proposes nullable = false for a variable whose default is overridden by a null from its caller.
 func notNullable(m mistake) (repairs []Repair) {
 	for _, step := range m.variablesOnTrail() {
 		decl := declarationOf(step)
 		hasDefault := decl.Default != cty.NilVal && !decl.Default.IsNull()
 		isPassedOver := hasDefault && m.q.Variable(step.Scope.Module, decl.Name).Value.IsNull()
-		// A variable that says whether it is nullable has been thought about.
+		// Leave a variable that sets nullable explicitly: its author chose that.
 		if !isPassedOver || decl.Syntax.Body.Attributes["nullable"] != nil {
 			continue
 		}

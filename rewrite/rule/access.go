@@ -16,7 +16,7 @@ import (
 	"planx/rewrite/code"
 )
 
-// access is an expression that only selects: a subject, and steps into it.
+// access is a subject followed by attribute or index selections, such as var.a followed by .b[0].
 type access struct {
 	subject expression
 	// start is the subject as it is written.
@@ -122,7 +122,7 @@ func (a access) upTo(n int) code.Expr {
 // holder is what the last step selects from.
 func (a access) holder() code.Expr { return a.upTo(len(a.steps) - 1) }
 
-// last is the last step. It is of no kind where there is none.
+// last returns the last step, or the zero selection if there are no steps.
 func (a access) last() selection {
 	if len(a.steps) == 0 {
 		return selection{}
@@ -144,7 +144,8 @@ func hasKey(mapping code.Expr, step selection) code.Expr {
 	return code.Call("contains", code.Call("keys", mapping), key)
 }
 
-// firstExists writes a test for the first step, on a subject that is a sequence or a repeated block. It is zero for any other.
+// firstExists writes a test that the first index or key exists, such as length(x) > 0 for x[0].
+// It is zero unless the subject is a list, a tuple, or a block with count or for_each.
 func (a access) firstExists(s *site) code.Expr {
 	if len(a.steps) == 0 || a.steps[0].kind == attributeName {
 		return code.Expr{}

@@ -16,7 +16,7 @@ func unknownChoice(s *site) *hclsyntax.ConditionalExpr {
 	return nil
 }
 
-// listArms works because an unknown choice between two lists of one length keeps that length.
+// listArms wraps both arms of a conditional in tolist(): if they have the same length, it is known whatever the condition.
 func listArms(s *site) []*Proposal {
 	choice := unknownChoice(s)
 	if choice == nil || !s.q.Profile.Refinements {
@@ -41,7 +41,7 @@ func listArms(s *site) []*Proposal {
 	return only(p)
 }
 
-// pushConditional chooses each element by itself, so that the container around them is known.
+// pushConditional turns c ? [a] : [b] into [c ? a : b], and likewise for objects, so that the length or the keys are known.
 // A mark on the condition goes from the container to the elements that it chooses.
 func pushConditional(s *site) []*Proposal {
 	choice := unknownChoice(s)
@@ -62,7 +62,7 @@ func pushConditional(s *site) []*Proposal {
 		}
 		proposals = only(p)
 	}
-	// Going by the keys of one arm copies no local, and takes arms that are not written out.
+	// The second form loops over the keys of one arm. It inlines no local, and also works for arms that are not literals.
 	first, second := s.value(choice.TrueResult).Type(), s.value(choice.FalseResult).Type()
 	if !s.lost(trace.EqualChoice) || first.IsSetType() || second.IsSetType() || isImpure(choice) {
 		return proposals

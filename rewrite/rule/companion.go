@@ -21,10 +21,10 @@ type companion struct {
 	suffix string
 	// description has a %s for the name of the variable that the new one stands beside.
 	description string
-	// valueType is empty for the type of that variable.
+	// valueType is the new variable's type. If it is empty, the type of the existing variable is used.
 	valueType string
 	unset     code.Expr
-	// sameData says that it holds all that the unknown does, and so has to be as secret.
+	// sameData says that the companion holds the same data as the original, so it must be sensitive or ephemeral if that is.
 	sameData bool
 }
 
@@ -34,7 +34,7 @@ type additions struct {
 	edits edits
 	// threaded says that a variable was added.
 	threaded bool
-	// allNew says not to use again what an earlier edit declared.
+	// allNew says to always declare a new name, rather than reuse one that an earlier edit declared.
 	allNew bool
 	passed map[argumentKey]bool
 }
@@ -46,7 +46,7 @@ type argumentKey struct {
 
 func (a *additions) add(changes ...edits) { a.edits = union(a.edits, changes...) }
 
-// nameIn picks a name for a new declaration. It is not new if an earlier edit of the same fix declared it, and is to be used again.
+// nameIn picks a name for a declaration in m. isNew is false if an earlier edit of the same fix declared it, and it is reused.
 func (a *additions) nameIn(m *config.Module, name string, has func(*config.Module, string) bool) (_ string, isNew bool) {
 	for original := range a.q.Base().Config.Root.All() {
 		if !a.allNew && original.Dir == m.Dir && has(m, name) && !has(original, name) {
@@ -56,7 +56,7 @@ func (a *additions) nameIn(m *config.Module, name string, has func(*config.Modul
 	return code.Unused(name, func(name string) bool { return has(m, name) }), true
 }
 
-// variable declares a companion of a variable, named after that and some parts of it, and gives it a value at the module's call.
+// variable declares in m a companion of the variable beside, named <beside>_<parts><suffix>, and sets it to value in m's call.
 // It returns the reference to it, which is zero where the call cannot be edited.
 func (a *additions) variable(c companion, m *config.Module, beside string, parts []string, value code.Expr) code.Expr {
 	if m.Call == nil || m.Call.Syntax == nil {

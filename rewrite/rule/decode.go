@@ -14,14 +14,14 @@ import (
 	"planx/rewrite/code"
 )
 
-// decodeFirst decodes the twin of a text, and puts the unknowns where their placeholders landed.
+// decodeFirst decodes a JSON, YAML or CSV text with placeholders for its unknowns, then puts the unknowns into the result.
 // Unlike plan-time-twin, it leaves all else in the document known.
 func decodeFirst(s *site) []*Proposal {
 	decoder := s.calls("jsondecode", "yamldecode", "csvdecode")
 	if decoder == nil {
 		return nil
 	}
-	// Only a numeral shows where an unknown has no quotes, and so need not come out as text.
+	// Only a numeric placeholder reveals an unknown that is unquoted in the document, and so may not decode to a string.
 	o, numbered := outlineOf(s, false), outlineOf(s, true)
 	if o == nil || (numbered != nil && numbered.mayLoseType()) {
 		o = numbered
@@ -31,7 +31,7 @@ func decodeFirst(s *site) []*Proposal {
 	}
 	n := s.nesting(decoder)
 	name, declaration := s.src.addLocal(s.module(), decoder.Range(), cmp.Or(n.In.Name, "document")+"_outline", o.decoded)
-	// A local could not see what repeats around the template.
+	// A local cannot refer to each, count or the variables of an enclosing loop.
 	repeats := s.step.Scope.Iteration != nil || mentions(decoder, "each", "count")
 	if repeats {
 		name, declaration = code.Fresh("outline", s.code(decoder)), nil
@@ -58,7 +58,7 @@ type outline struct {
 	decoded      code.Expr
 	value        cty.Value
 	placeholders []placeholder
-	// hasPlannedKey says that a key on the way to a placeholder is not in the template, and must not go into a patch.
+	// hasPlannedKey says that a key leading to a placeholder comes from a value, not the template, and must not appear in a patch.
 	hasPlannedKey bool
 }
 
@@ -74,7 +74,7 @@ func outlineOf(s *site, numerals bool) *outline {
 	return &outline{s: s, decoded: decoded, value: v, placeholders: t.placeholders}
 }
 
-// standingFor returns the placeholder that a string or a number is, as a whole.
+// standingFor returns the placeholder whose text equals the whole of v, a string or a number.
 func (o *outline) standingFor(v cty.Value) (placeholder, bool) {
 	text, _ := textOf(v)
 	if v.Type() == cty.Number && !v.IsNull() {
@@ -87,7 +87,7 @@ func (o *outline) standingFor(v cty.Value) (placeholder, bool) {
 	return o.placeholders[n], true
 }
 
-// mayLoseType reports whether an unknown that may be no text stands without quotes.
+// mayLoseType reports whether the document has an unquoted unknown that may not be a string.
 func (o *outline) mayLoseType() bool {
 	for _, v := range cty.DeepValues(o.value) {
 		if p, ok := o.standingFor(v); ok && v.Type() == cty.Number && (!p.isText || o.s.q.GuessesTypes()) {
@@ -150,7 +150,7 @@ func (o *outline) filledInList(part code.Expr, v cty.Value) code.Expr {
 	return concatenated(append(lists, code.Call("slice", part, code.Int(done), lengthOf(part))))
 }
 
-// writtenText is all that the authors of a site's text wrote: the expressions on the way, and the template files.
+// writtenText concatenates the source of all expressions in the trace below the site, and the template files that they render.
 func writtenText(s *site) string {
 	var all strings.Builder
 	s.step.Walk(func(step *trace.Step) bool {

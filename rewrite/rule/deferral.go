@@ -12,7 +12,7 @@ import (
 	"planx/rewrite/code"
 )
 
-// waitsAt lists what defers the data sources behind the site's origin in some ways, which are not an unknown argument.
+// waitsAt lists the pending changes that defer the data sources behind the site's origin by one of links, such as depends_on.
 func waitsAt(s *site, links ...eval.Link) (waits []eval.Wait) {
 	if s.step.Origin == nil {
 		return nil
@@ -32,7 +32,7 @@ func waitsAt(s *site, links ...eval.Link) (waits []eval.Wait) {
 
 const sameBeforeAndAfter = "what %s reads is the same before and after the change to %s"
 
-// readThroughLocal works because only a direct reference makes a data source wait for a pending change.
+// readThroughLocal moves a data source's references into locals: only a direct reference makes it wait for a pending change.
 func readThroughLocal(s *site) []*Proposal {
 	waits := waitsAt(s, eval.ByReference)
 	if len(waits) == 0 {
@@ -59,7 +59,7 @@ func readThroughLocal(s *site) []*Proposal {
 	return only(p.assuming(0, sameBeforeAndAfter, holder.Name(), waits[0].Pending.Address))
 }
 
-// moveCondition works because only a data source with conditions of its own waits for what it depends on indirectly.
+// moveCondition moves a data source's conditions to an output: only one with conditions waits for its indirect dependencies.
 // The engine checks the precondition of an output that nothing reads, and stores no null output.
 func moveCondition(s *site) []*Proposal {
 	waits := waitsAt(s, eval.ByCondition)

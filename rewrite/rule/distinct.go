@@ -38,7 +38,7 @@ func distinctByKnown(s *site) []*Proposal {
 }
 
 // knownAttributes lists the attributes or positions that every element of a collection has, known and unmarked, at every step.
-// It is empty unless all elements are of a kind.
+// It is empty unless all elements satisfy isOfKind.
 func knownAttributes(s *site, collection expression, isOfKind func(cty.Value) bool) []string {
 	have, elements := map[string]int{}, 0
 	for _, scope := range s.scopes() {

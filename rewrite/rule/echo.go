@@ -40,7 +40,7 @@ func Echoed(i *eval.Instance, attribute string) (argument string, ok bool) {
 	return argument, r.Mode == addr.Managed && argument != "" && i.Block.Sets(argument)
 }
 
-// readSource reads the argument from the same resource, so the dependency stays.
+// readSource replaces an echo by the argument that it repeats: terraform_data.x.output becomes .input. The dependency stays.
 func readSource(s *site) []*Proposal {
 	subject, steps := selectedNames(s)
 	for _, o := range origins(s.step) {
@@ -70,7 +70,7 @@ func readSource(s *site) []*Proposal {
 	return nil
 }
 
-// selectedNames returns the steps that the site's expression takes into a value, and the block, if it names that value.
+// selectedNames returns the block that the site's expression selects from, if any, and the attributes and indexes it selects.
 func selectedNames(s *site) (*eval.Block, hcl.Traversal) {
 	switch e := s.step.Expr.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
@@ -89,7 +89,8 @@ func selectedNames(s *site) (*eval.Block, hcl.Traversal) {
 	return nil, nil
 }
 
-// readArgument works because an index into a tuple leaves the other elements behind, while the reference to them still counts.
+// readArgument replaces r.x.arg, which the provider makes unknown, by [value, r.x.arg][0], where value is what arg is set to.
+// The index drops the unknown, while the reference keeps the dependency.
 func readArgument(s *site) []*Proposal {
 	reference, ok := s.step.Expr.(*hclsyntax.ScopeTraversalExpr)
 	if !ok || len(s.step.Causes) != 1 || !s.at(s.step.Causes[0]).lost(trace.ProviderBlur) {

@@ -70,7 +70,7 @@ func distinctReleases(product profile.Product, constraints version.Constraints) 
 	return slices.CompactFunc(releases, func(a, b *profile.Profile) bool { return a.Version == b.Version })
 }
 
-// everyEngine returns those behaviours that text in the site's module can rely on, of the ones that old releases lack.
+// everyEngine returns which of the newer behaviours are shared by every release that the site's module may run on.
 func everyEngine(s *site) profile.Behaviour {
 	m := s.module()
 	if m.Parent != nil && len(requiredVersion(m)) == 0 {

@@ -38,14 +38,14 @@ func filterKnownOnly(s *site, test presenceTest) *Proposal {
 	return p.assuming(Nulls|Empties, "the other elements are never %s", test.never)
 }
 
-// waiting tells apart the iterations of a for expression in which a test waits.
+// waiting identifies, by key, the iterations of a for expression in which a presence test is unknown until apply.
 type waiting struct {
 	iterationKey
 	// keys holds what the key is at each step of the site.
 	keys map[*trace.Step]string
 }
 
-// mostWaiting is how many iterations a switch may name. A longer list could not be kept in step.
+// mostWaiting is how many iterations a rewrite may list by key. A longer list could not be maintained by hand.
 const mostWaiting = 100
 
 func waitingIterations(s *site) (w waiting, ok bool) {
@@ -76,7 +76,7 @@ func (w waiting) of(steps []*trace.Step) []string {
 	return union(nil, mapped(steps, func(step *trace.Step) string { return w.keys[step] }))
 }
 
-// listIn writes the keys of some steps as a tuple for a module. It is zero if they are planned values there.
+// listIn writes the keys of steps as a tuple for module m. It is zero unless they are positions or are written in m's source.
 func (w waiting) listIn(m *config.Module, steps []*trace.Step) code.Expr {
 	switch {
 	case w.source == onlyPosition:
@@ -90,7 +90,7 @@ func (w waiting) listIn(m *config.Module, steps []*trace.Step) code.Expr {
 	return code.Expr{}
 }
 
-// answeredByEntry gives each entry for which a test waits a flag of its own, and leaves the test to the others.
+// answeredByEntry gives a known flag to each entry for which the test is unknown. The other entries are still tested.
 func answeredByEntry(s *site, test presenceTest) *Proposal {
 	w, ok := waitingIterations(s)
 	if !ok {
@@ -116,7 +116,7 @@ func answeredByEntry(s *site, test presenceTest) *Proposal {
 	return test.answered(s, answer, flags).with(s.src.bindKey(loop, w.index))
 }
 
-// answeredByList lets the caller that writes the entries list those for which a test waits.
+// answeredByList adds a variable in which the module's caller lists the entries for which the test is unknown.
 func answeredByList(s *site, test presenceTest) *Proposal {
 	w, ok := waitingIterations(s)
 	if !ok {

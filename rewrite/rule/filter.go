@@ -12,7 +12,7 @@ import (
 	"planx/rewrite/code"
 )
 
-// filtering is calls of compact, distinct and sort around a list.
+// filtering is a list wrapped in calls of compact, distinct or sort, such as sort(compact(list)).
 type filtering struct {
 	// functions has the outermost first.
 	functions []string
@@ -106,8 +106,8 @@ func (f filtering) onKnown(s *site, parts []part) *Proposal {
 	return p
 }
 
-// gated keeps each unknown element that other inputs leave blank only under the known condition that gives it.
-// With switches, a new variable may be that condition.
+// gated rewrites each unknown element that could be null or empty as `cond ? [element] : []`, with a known condition.
+// If switches is set, the condition may be a new variable.
 func gated(s *site, parts []part, flags *relay, switches bool) (all []part, differs bool) {
 	for _, p := range parts {
 		if p.known || p.elements == nil {

@@ -153,7 +153,7 @@ func hoisted(s *site, e expression, levels []level) (table code.Expr, indexes []
 	return table, indexes
 }
 
-// rebound writes an expression with the variables of for expressions in place of each, count and the iterators.
+// rebound writes e with loop variables in place of each, count and dynamic block iterators: each.key becomes each_key.
 func rebound(s *site, e expression, levels []level, variable func(level, part string) code.Expr) code.Expr {
 	var changes edits
 	for _, reference := range dialect.References(e) {

@@ -16,7 +16,7 @@ import (
 	"planx/rewrite/code"
 )
 
-// carriage is how much a value has of a collection whose keys change.
+// carriage says what a value carries of the rekeyed collection: nothing, its entries, or only its keys.
 type carriage int
 
 const (
@@ -38,18 +38,18 @@ type keyFlow struct {
 	rekeyed []expression
 	// inputs are the references through which it comes into the module.
 	inputs []hcl.Traversal
-	// wasSet says that it turns from a set into a map. setArms then lists what conditionals give the blocks in its place.
+	// wasSet says that the collection turns from a set into a map. setArms then lists the other arms of conditionals that pick it.
 	wasSet  bool
 	setArms []expression
-	// blocks are those that get the keys, in the order in which they were found. gets is what their for_each has.
+	// blocks are those that get the keys, in the order in which they were found. gets is what each one's for_each carries.
 	blocks []*eval.Block
 	gets   map[depend.Node]carriage
 	// feedsBlock holds the expressions through which the keys come to those blocks.
-	// onTheWay holds those of the finding's trace, which need not keep them.
+	// onTheWay holds the expressions of the trace from the finding to the site, which may or may not keep the keys.
 	feedsBlock, onTheWay map[expression]bool
 }
 
-// newKeyFlow follows the keys of the site's collection. With reachesFinding, it takes it that they get to the finding's
+// newKeyFlow follows the keys of the site's collection. With reachesFinding, it assumes that they get to the finding's
 // block unchanged, whether or not the source shows how.
 func newKeyFlow(s *site, rekeyed []expression, reachesFinding bool) *keyFlow {
 	f := &keyFlow{s: s.at(&trace.Step{Scope: s.finding.Scope}), rekeyed: rekeyed, gets: map[depend.Node]carriage{}}
@@ -88,10 +88,10 @@ func (f *keyFlow) isWrittenAlike(b *eval.Block) bool {
 	return f.s.code(b.Repetition().ForEach) == f.s.code(f.s.finding.Expr)
 }
 
-// of says what an expression of the module has of the collection.
+// of returns what e, an expression in the module, carries of the rekeyed collection.
 func (f *keyFlow) of(e expression) carriage { return f.follow(e, false) }
 
-// follow is of. For a block's for_each, it also notes the way in feedsBlock.
+// follow implements [keyFlow.of]. With isForEach, it also records in feedsBlock the expressions that the keys pass through.
 func (f *keyFlow) follow(e expression, isForEach bool) (gets carriage) {
 	switch e = f.s.maker(e); made := e.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
@@ -210,7 +210,7 @@ func (f *keyFlow) restoreEachKey(b *eval.Block, oldKey func() code.Expr) (change
 	return changes
 }
 
-// restoreReaders lets all else in the module go by the old keys. A loop gets the old key in place of its key variable,
+// restoreReaders lets the rest of the module keep using the old keys. A loop gets the old key in place of its key variable,
 // and any other reader, outputs included, gets a view of the collection under the old keys.
 // ownOldKey is the old key of an instance in terms of each.value, or zero.
 func (f *keyFlow) restoreReaders(oldKey func(code.Expr) code.Expr, ownOldKey code.Expr, keepsOrder bool) (changes edits) {
@@ -249,7 +249,7 @@ func (f *keyFlow) restoreReaders(oldKey func(code.Expr) code.Expr, ownOldKey cod
 	return changes
 }
 
-// handsOn reports whether an expression keeps the new keys. A list of them, or what was a set, does so only for a block.
+// handsOn reports whether e keeps the new keys. A list of the keys, or a former set, keeps them only if it feeds a for_each.
 func (f *keyFlow) handsOn(e expression) bool {
 	gets := f.of(e)
 	if gets == keySet || (f.wasSet && gets == sameEntries) {
@@ -301,7 +301,7 @@ func (f *keyFlow) needsOldKeys(n depend.Nesting, references []*depend.Reference,
 	return !isCompared
 }
 
-// view writes a collection with the new keys as it was.
+// view writes an expression that converts e, which has the new keys, back to its old keys, or to the set that it was.
 func (f *keyFlow) view(e expression, oldKey func(code.Expr) code.Expr) code.Expr {
 	collection := f.s.code(e)
 	if f.wasSet && f.of(e) == sameEntries {

@@ -15,17 +15,17 @@ import (
 
 // keying is a way to write a collection with keys that are known.
 type keying struct {
-	// by continues "key the instances by".
+	// by completes the title "key the instances by ...".
 	by     string
 	source keySource
 	// collection is the new collection. inPlace turns the old one into it where it stands, and may be nil.
 	collection code.Expr
 	inPlace    edits
-	// alike lists the expressions that blocks of the module repeat the collection in. inPlace turns them too.
+	// alike lists the copies of the collection in the for_each of the module's blocks. inPlace rewrites them too.
 	alike []expression
 	// support declares what the new keys need, wherever the collection is written.
 	support edits
-	// oldKeys maps the new keys to the old. oldKey is the old key in terms of each.value, where that holds it.
+	// oldKeys maps the new keys to the old. oldKey is the old key in terms of each.value, or zero if it cannot be written so.
 	oldKeys, oldKey code.Expr
 	// assumption is set where the keying needs one of its own.
 	assumption string
@@ -147,7 +147,7 @@ func wayTo(s *site) (way []*trace.Step) {
 	return way
 }
 
-// otherArms turns into maps what the conditionals around a set could give instead, since the set becomes a map.
+// otherArms turns the other arm of each conditional around the site's set into a map, since the set itself becomes one.
 func otherArms(s *site) (changes edits) {
 	if !s.step.Value.Type().IsSetType() {
 		return nil
@@ -178,7 +178,7 @@ func keyedByThemselves(list code.Expr) code.Expr {
 
 // outerLoops are the for expressions around a site. The results of their iterations may be merged, so keys have to tell those apart.
 type outerLoops struct {
-	// prefix holds the template parts that do so, and edits bind what they need.
+	// prefix holds the template parts that tell the iterations apart, and edits add the key variables that they use.
 	prefix []code.Expr
 	edits  edits
 	source keySource
@@ -186,7 +186,7 @@ type outerLoops struct {
 	headers []code.Loop
 }
 
-// loopsAround is false where nothing known tells the iterations apart.
+// loopsAround describes the for expressions around the site. ok is false if no known key tells their iterations apart.
 func loopsAround(s *site) (outer outerLoops, ok bool) {
 	for ; s.step.Scope.Iteration != nil; s = s.around() {
 		loop := s.step.Scope.Iteration.For
@@ -204,7 +204,7 @@ func loopsAround(s *site) (outer outerLoops, ok bool) {
 	return outer, true
 }
 
-// overAll merges what a table is in each iteration.
+// overAll writes a merge of table over all iterations of the outer loops: merge([for ... : table]...).
 func (outer outerLoops) overAll(table code.Expr) code.Expr {
 	for _, header := range outer.headers {
 		table = code.CallExpanded("merge", header.Tuple(table))
@@ -261,7 +261,7 @@ func rekeyObject(s *site, object *hclsyntax.ObjectConsExpr, prefix []code.Expr) 
 	return []keying{k}
 }
 
-// rekeyCall keys the list that toset gets, or the keys that zipmap does.
+// rekeyCall lists the ways to give known keys to a call of toset or zipmap, by labelling the elements of its first argument.
 func rekeyCall(s *site, call *hclsyntax.FunctionCallExpr, prefix []code.Expr) (keyings []keying) {
 	isSet := callOf(call, "toset") != nil && len(prefix) == 0
 	if (!isSet && callOf(call, "zipmap") == nil) || isImpure(call) {

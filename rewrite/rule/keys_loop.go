@@ -46,7 +46,7 @@ func (k iterationKey) header(s *site, loop *hclsyntax.ForExpr) code.Loop {
 	return header
 }
 
-// in writes the key of one loop with the variables of another.
+// in returns k with the variables of loop renamed to those of other.
 func (k iterationKey) in(loop, other *hclsyntax.ForExpr) iterationKey {
 	k.key = k.key.Renamed(loop.ValVar, other.ValVar)
 	if !k.index.IsZero() && other.KeyVar != "" && other.KeyVar != "_" {
@@ -96,8 +96,8 @@ func positionKey(s *site, loop *hclsyntax.ForExpr) iterationKey {
 }
 
 // keepingKnownParts writes a key with the known parts of the loop's old one, and a name in place of the unknown parts.
-// Each part is there to tell some entries apart, if not today's. So it is zero where an unknown part differs
-// between iterations, and the name, which may be zero, is no new part that could stand in for it.
+// Each part may be needed to tell entries apart, even if not with today's inputs. So the result is zero if an unknown part
+// depends on the iteration and name cannot replace it, because name is zero or is already one of the known parts.
 func keepingKnownParts(s *site, loop *hclsyntax.ForExpr, name code.Expr) code.Expr {
 	template, ok := loop.KeyExpr.(*hclsyntax.TemplateExpr)
 	if !ok {
@@ -191,7 +191,7 @@ func innerVariable(s *site, name string, inside code.Expr) code.Expr {
 // rekeyLoop lists the ways to give a for expression known keys, the most lasting first.
 func rekeyLoop(s *site, loop *hclsyntax.ForExpr, prefix []code.Expr) (keyings []keying) {
 	if loop.Group || loop.KeyExpr == nil {
-		return nil // how many groups there are really waits for the keys
+		return nil // the number of groups truly depends on the unknown keys
 	}
 	keyedByElement := slices.Contains([]string{loop.KeyVar, loop.ValVar}, s.src.text(loop.KeyExpr))
 	if set := callOf(s.maker(loop.CollExpr), "toset"); set != nil && len(prefix) == 0 && keyedByElement {
@@ -284,7 +284,7 @@ func haveSameKey(s *site, loop, other *hclsyntax.ForExpr) bool {
 	return oldKey.in(loop, other).key == s.code(other.KeyExpr)
 }
 
-// keyFromValue writes the key of a for expression in terms of each.value. It is zero if that does not hold it.
+// keyFromValue writes the key of a for expression in terms of each.value. It is zero if each.value does not determine the key.
 func keyFromValue(s *site, loop *hclsyntax.ForExpr) code.Expr {
 	key, value := s.code(loop.KeyExpr), s.code(loop.ValExpr)
 	needsMore := slices.ContainsFunc(loop.KeyExpr.Variables(), func(t hcl.Traversal) bool { return t.RootName() != loop.ValVar })

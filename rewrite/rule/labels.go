@@ -27,7 +27,7 @@ type labelled struct {
 	asList, asMap code.Expr
 	// optional is set where the labels come from a variable that other callers leave null.
 	optional code.Expr
-	// by continues "key the instances by".
+	// by completes the title "key the instances by ...".
 	by     string
 	source keySource
 	// standAlone says that the labels need no prefix beside those of another list.
@@ -63,11 +63,11 @@ func (l labelled) entries() code.Expr {
 	return code.Call("zipmap", l.labels(), l.list) // of two elements with one label it keeps one, as a set does
 }
 
-// forWhatIsMadeOf gives the same labels to a list that has an element for each of this one's.
+// forWhatIsMadeOf gives l's labels to e, a list that has one element made from each element of l.
 func (l labelled) forWhatIsMadeOf(s *site, e expression) labelled {
 	labels := l.labels()
 	if !l.optional.IsZero() && l.standAlone && s.everywhere(e, eachElement(mayBeText)) {
-		labels = orElse(l.optional, s.code(e)) // for other callers, the new texts are the old keys
+		labels = orElse(l.optional, s.code(e)) // callers that pass no labels keep the elements of e as their keys
 	}
 	made := withLabels(s.code(e), labels, l.by, l.source)
 	made.optional = l.optional
@@ -169,8 +169,8 @@ func (l *labeller) loop(s *site, loop *hclsyntax.ForExpr) labelled {
 	return found
 }
 
-// sharedSelector is a label made of all that the value of a for expression takes from its element, where that is known
-// and repeats. Iterations with equal labels give equal values, which toset merges. Otherwise it returns the zero Expr.
+// sharedSelector returns a label that joins the references to loop variables in loop's value, if that label is known
+// and not unique. Iterations with equal labels give equal values, which toset merges. Otherwise it returns the zero Expr.
 func sharedSelector(s *site, loop *hclsyntax.ForExpr) code.Expr {
 	var parts []code.Expr
 	for _, reference := range dialect.References(loop.ValExpr) {
@@ -288,7 +288,7 @@ var keysCompanion = companion{
 	description: "A key for each element of %s, in the same order, for when the elements are not known until apply.",
 }
 
-// output has a called module give labels in a new output beside the list, if it has any.
+// output labels a list that is a child module's output, by adding a <name>_keys output. It is zero if the child has no labels.
 func (l *labeller) output(s *site, reference *hclsyntax.ScopeTraversalExpr) labelled {
 	referent, _ := s.step.Scope.Resolve(reference.Traversal)
 	if referent.Kind != ref.Module {
@@ -311,7 +311,7 @@ func (l *labeller) output(s *site, reference *hclsyntax.ScopeTraversalExpr) labe
 	return withLabels(code.Expr{}, accessOf(s, reference).holder().Attr(name), given.by, given.source)
 }
 
-// variable has the callers give labels to a new variable beside the list, if they have any.
+// variable labels a list that is an input variable, by adding a <name>_keys variable. It is zero if a caller has no labels.
 func (l *labeller) variable(s *site, reference *hclsyntax.ScopeTraversalExpr) labelled {
 	referent, _ := s.step.Scope.Resolve(reference.Traversal)
 	if referent.Kind != ref.Variable || !s.everywhere(reference, isOrdered) {
@@ -341,7 +341,7 @@ func (l *labeller) variable(s *site, reference *hclsyntax.ScopeTraversalExpr) la
 	if variable.IsZero() {
 		return labelled{}
 	}
-	// For other callers, texts stay their own keys.
+	// For callers that leave the new variable null, strings remain their own keys.
 	otherwise, areTexts := code.Call("range", lengthOf(s.code(reference))), s.everywhere(reference, eachElement(mayBeText))
 	if areTexts {
 		otherwise = s.code(reference)

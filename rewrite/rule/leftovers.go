@@ -27,7 +27,7 @@ func writes(changes edits, text string) bool {
 	return slices.ContainsFunc(changes, func(e edit.Edit) bool { return strings.Contains(e.Text, text) })
 }
 
-// keptComments puts the comments that edits would lose above their argument, unless all of that goes.
+// keptComments returns edits that move comments that changes would delete above their argument, unless that is replaced too.
 func keptComments(c *config.Config, changes edits) (kept edits) {
 	for _, e := range changes {
 		for _, token := range removedTokens(c, e) {
@@ -46,7 +46,7 @@ func keptComments(c *config.Config, changes edits) (kept edits) {
 	return kept
 }
 
-// settleLocals looks after each local whose definition a proposal writes out in place of its name.
+// settleLocals handles each local whose definition p inlines.
 // It removes one that nothing else uses, and warns of any other.
 func settleLocals(s *site, p *Proposal) {
 	changes, m := p.Edits, s.module()
@@ -72,7 +72,8 @@ func settleLocals(s *site, p *Proposal) {
 	}
 }
 
-// canBeRemoved reports whether a local has no more than some uses, is not edited, and leaves neither an empty block nor a comment.
+// canBeRemoved reports whether local is mentioned exactly uses times, is untouched by changes,
+// and can be deleted without emptying its block or losing a comment.
 func canBeRemoved(s *site, local *config.Local, uses int, changes edits) bool {
 	for _, file := range s.module().Files { // the index leaves out check and import blocks
 		uses -= bytes.Count(file.Bytes, []byte("local."+local.Name))
@@ -86,7 +87,7 @@ func canBeRemoved(s *site, local *config.Local, uses int, changes edits) bool {
 	return uses == 0 && hasNeighbour && !isEdited && !slices.ContainsFunc(removedTokens(s.q.Config, removal[0]), isComment)
 }
 
-// overrideNotes warns that what an override file replaces is out of sight.
+// overrideNotes returns a warning for each override file of m, since what it overrides is not checked or edited.
 func overrideNotes(m *config.Module) (notes []string) {
 	for _, file := range m.Files {
 		if config.IsOverride(path.Base(file.Name)) {

@@ -125,7 +125,7 @@ func keepsLength(step *trace.Step) bool {
 	return len(step.Causes) > 0 && slices.Contains(sameLength, factsOf(step.Expr).Flow)
 }
 
-// entries counts what the site's collection is made of, or is zero.
+// entries writes the number of entries that the site's collection is built from, such as length(x) for toset(x), or is zero.
 func entries(s *site) code.Expr {
 	if s.step.Scope.Iteration != nil {
 		return code.Expr{}

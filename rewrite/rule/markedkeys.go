@@ -53,7 +53,7 @@ func argueKeys(s *site, isSet bool) (excluded Case, clause string) {
 }
 
 // namedForEach returns the finding's for_each in a form that is fit to repeat, with the edit that declares it.
-// That of a data source stays where it is, since only a direct reference makes one wait.
+// A data source's for_each is not moved into a local, since only a direct reference makes it wait for a pending change.
 func namedForEach(s *site) (code.Expr, edits) {
 	e, b := s.finding.Expr, s.finding.Block
 	if isReference(e) || (b.Resource != nil && b.Resource.Addr.Mode != addr.Managed) {
@@ -74,7 +74,7 @@ func numberedSecrets(s *site, isSet bool) *Proposal {
 	numbered := code.For(key, code.Call("range", unmarked(s, lengthOf(all)))).Object(key, values.Index(key))
 	flow := newKeyFlow(s, nil, true)
 	uses := flow.restoreEachKey(b, func() code.Expr { return oldKey })
-	// The engine never had the old keys, so no sample could show that another block goes by them.
+	// The engine never had the old keys, so no sample could show that another block depends on them.
 	goesByKeys := func(other *eval.Block) bool {
 		return !flow.isWrittenAlike(other) && len(flow.restoreEachKey(other, func() code.Expr { return oldKey })) > 0
 	}

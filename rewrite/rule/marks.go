@@ -82,7 +82,7 @@ func unmarked(s *site, e code.Expr) code.Expr {
 	return code.Call("nonsensitive", e)
 }
 
-// planTimeMark works because a conditional takes the marks of the arm that it does not take.
+// planTimeMark turns issensitive(x) into issensitive(true ? null : x), whose argument is known but still has the marks of x.
 func planTimeMark(s *site) []*Proposal {
 	call := s.calls("issensitive")
 	if call == nil || !s.lost(trace.SensitivityTest) || ctyval.IsMapping(s.value(call.Args[0]).Type()) {

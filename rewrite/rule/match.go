@@ -18,7 +18,7 @@ import (
 
 type expression = hclsyntax.Expression
 
-// makerIn looks through references to the locals of a module, and to the parts of them that are written out.
+// makerIn follows references to m's locals, and into their literal tuples and objects, to the expression that defines e.
 func makerIn(m *config.Module, e expression) expression { return selectIn(m, e, nil) }
 
 // selectIn is makerIn for the part of an expression that some steps select. It is nil if that is not written out.
@@ -42,7 +42,7 @@ func selectIn(m *config.Module, e expression, steps hcl.Traversal) (found expres
 	return found
 }
 
-// canBeCopied is false for what is in JSON, for what is in an override file, which other copies of the
+// canBeCopied is false for an expression in a JSON file, for one in an override file, which other copies of the
 // configuration may lack, and for an impure call, which would give another value.
 func canBeCopied(e expression) bool {
 	file := e.Range().Filename
@@ -93,7 +93,7 @@ func writtenItems(e expression) (names []string, values map[string]expression) {
 	return names, values
 }
 
-// callOf returns an expression if it calls one of the functions with its arguments written out. e may be nil.
+// callOf returns e as a call if it calls one of functions without a final "...", and nil otherwise. e may be nil.
 func callOf(e expression, functions ...string) *hclsyntax.FunctionCallExpr {
 	call, ok := ref.Unwrap(e).(*hclsyntax.FunctionCallExpr)
 	if !ok || call.ExpandFinal || !slices.Contains(functions, trace.FunctionName(call)) {
@@ -150,7 +150,7 @@ func isConstant(e expression, want cty.Value) bool {
 	return ok && v.RawEquals(want)
 }
 
-// constantText is constant for a string that is not null.
+// constantText returns the value of e if it is a constant string that is not null.
 func constantText(e expression) (string, bool) {
 	if v, ok := constant(e); ok {
 		return textOf(v)

@@ -24,7 +24,7 @@ var word = regexp.MustCompile(`[A-Za-z0-9]+`)
 // namer makes up keys that differ from each other, and from those that are written.
 type namer struct {
 	taken map[string]bool
-	// shunsText says that something on the way is sensitive, so that a word of a text might be a piece of a secret.
+	// shunsText says not to take names from string literals: the trace has a sensitive value, so they might be part of a secret.
 	shunsText bool
 }
 
@@ -33,7 +33,7 @@ func newNamer(s *site) *namer {
 	return &namer{taken: map[string]bool{}, shunsText: s.finding.Explanation.Trace.Find(isMarked) != nil}
 }
 
-// reserve keeps the text of a constant from being made up.
+// reserve marks the value of e as taken, if e is a constant string.
 func (n *namer) reserve(e expression) {
 	if text, ok := constantText(e); ok {
 		n.taken[text] = true
@@ -58,7 +58,7 @@ func (n *namer) nameFor(e expression) string {
 	}
 	name := referredName(e)
 	if r, _ := referenceOf(firstReference(e)); len(words) == 1 || (len(words) > 0 && (name == "" || r.Resource.Mode == addr.Data)) {
-		name = words[len(words)-1] // a data source in a text is seldom what that is about
+		name = words[len(words)-1] // a template is seldom about the data source that it refers to
 	}
 	name = code.Unused(cmp.Or(strings.ToLower(name), "item"), func(name string) bool { return n.taken[name] })
 	n.taken[name] = true

@@ -186,7 +186,7 @@ func (m *orderMover) ontoReaders(read depend.Node, waitedFor []code.Expr) {
 	}
 }
 
-// onto adds entries to the depends_on of a resource or a call. A call around a freed data source hands them on instead.
+// onto adds entries to the depends_on of a resource or a call. A call with a freed data source in it gets a variable instead.
 func (m *orderMover) onto(n depend.Node, waitedFor []code.Expr) {
 	if n.Kind == depend.Call && n.Module.Called(n.Name) != nil {
 		for inner := range n.Module.Called(n.Name).All() {

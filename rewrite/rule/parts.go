@@ -78,7 +78,7 @@ func joinKnown(parts []part) (joined []part) {
 	return joined
 }
 
-// withElement adds an element to the last part if that is written out and as known as it is, or else as a part of its own.
+// withElement appends element to the last part if that is a literal tuple with the same known flag, or else starts a new part.
 func withElement(s *site, parts []part, element expression, known bool) []part {
 	if n := len(parts) - 1; n < 0 || parts[n].known != known || parts[n].elements == nil {
 		parts = append(parts, part{known: known})

@@ -84,7 +84,7 @@ func anchoredMatch(s *site, match *hclsyntax.FunctionCallExpr) code.Expr {
 	return startsWith(s.code(match.Args[1]), prefix)
 }
 
-// leading returns the text of which an expression takes as many characters as a prefix has, or nil.
+// leading returns x if e is substr(x, 0, n), where n is the length of prefix, and nil otherwise.
 func leading(e expression, prefix string) expression {
 	call := callOf(e, "substr")
 	length, err := stdlib.Strlen(cty.StringVal(prefix))
@@ -97,7 +97,7 @@ func leading(e expression, prefix string) expression {
 	return call.Args[0]
 }
 
-// firstField returns the text of which an expression takes what stands before a one-byte separator, or nil.
+// firstField returns text and separator if e is element 0 of split(separator, text) with a one-byte separator, or else nil.
 func firstField(s *site, e expression) (text expression, separator string) {
 	var list expression
 	if call := callOf(e, "element"); call != nil && len(call.Args) == 2 && isConstant(call.Args[1], cty.Zero) {

@@ -17,11 +17,11 @@ import (
 // presenceTest is an expression that asks only whether a value was given. The zero value is no such test.
 type presenceTest struct {
 	operand expression
-	// whenGiven is the answer for a value that is.
+	// whenGiven is the result of the test when the value is given.
 	whenGiven bool
 	// never says what the operand is assumed not to be.
 	never string
-	// before is set where the test is the last two operands of a chain of && or ||: it holds those before them.
+	// before is set where the test is the last two operands of a chain of && or ||: it holds the earlier operands.
 	before expression
 }
 
@@ -138,7 +138,7 @@ func lengthTest(s *site, e *hclsyntax.BinaryOpExpr, operand expression, limit ct
 	return presenceTest{operand: measured, whenGiven: whenGiven, never: never}
 }
 
-// matchedWithAnything returns the text in which a function looks for any character at all, or nil.
+// matchedWithAnything returns x if e is function(pattern, x) with a pattern that matches almost any text, such as ".+", or nil.
 func matchedWithAnything(s *site, e expression, function string) expression {
 	if call := callOf(e, function); call != nil && len(call.Args) == 2 {
 		if pattern, _ := constantText(s.maker(call.Args[0])); slices.Contains([]string{".", ".+", "^.+$", `\S`, `\S+`}, pattern) {
@@ -148,7 +148,8 @@ func matchedWithAnything(s *site, e expression, function string) expression {
 	return nil
 }
 
-// tellsNoneFromSome reports whether comparing an operand with a limit tells zero from one, and one from no larger number.
+// tellsNoneFromSome reports in ok whether e, which compares operand with limit, only tests for zero, as n > 0 and n < 1 do.
+// whenSome is the result of e for a positive operand.
 func tellsNoneFromSome(e *hclsyntax.BinaryOpExpr, operand expression, limit cty.Value) (whenSome, ok bool) {
 	answer := func(n int64) bool {
 		args := []cty.Value{cty.NumberIntVal(n), limit}
@@ -161,7 +162,7 @@ func tellsNoneFromSome(e *hclsyntax.BinaryOpExpr, operand expression, limit cty.
 	return answer(1), answer(0) != answer(1) && answer(1) == answer(2) && answer(1) == answer(1<<40)
 }
 
-// isSeldomEmpty is false where it is a real question whether a collection has elements: for what a search finds, or a data source.
+// isSeldomEmpty reports whether e may be assumed not to be empty. That is false for a collection from a search or a data source.
 func isSeldomEmpty(s *site, e expression) bool {
 	if passesThrough(s.step, "regexall", "matchkeys", "setintersection", "setsubtract", "range") {
 		return false
@@ -171,7 +172,7 @@ func isSeldomEmpty(s *site, e expression) bool {
 	return isText || passesThrough(s.step, "split") || !comesFromDataSource(s.step)
 }
 
-// standsForAbsence reports whether a value that is compared with is a word for "not given", which the unknown will not be.
+// standsForAbsence reports whether word is a sentinel for "not given", as in var.id != "none", which the unknown will not equal.
 func standsForAbsence(s *site, word cty.Value) bool {
 	if isFallback(s, word) && !mayBeDrawn(s, word) {
 		return true
@@ -214,8 +215,8 @@ func argumentValue(q *eval.Query, i *eval.Instance, name string) cty.Value {
 	return cty.NullVal(cty.DynamicPseudoType)
 }
 
-// comparesAnID reports whether a module compares the very attribute of a new resource that it is given. A word that it
-// compares that with stands for something else to do. What is drawn, or found by a data source, may well be that word.
+// comparesAnID reports whether test compares an attribute of a new resource, passed in through a variable and barely changed.
+// A string compared with such an id is a sentinel. Random picks and data source results do not count: they may equal it.
 func comparesAnID(test *trace.Step) bool {
 	isGiven, isPlain := false, true
 	test.Walk(func(step *trace.Step) bool {

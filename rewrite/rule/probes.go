@@ -17,11 +17,11 @@ import (
 
 // constants are the known texts and numbers on a slice, by what the slice does with them.
 type constants struct {
-	// sought are those that it compares an unknown with, or looks for in one.
+	// sought are the texts that the slice compares an unknown with, or searches for in an unknown.
 	sought []string
 	// separators are the texts that the slice splits at, counts, or removes from a text or a set.
 	separators []string
-	// data are those that it puts beside an unknown.
+	// data are the other texts, which the slice puts beside an unknown, as in a template.
 	data    []string
 	numbers []int
 	// comparesUnknowns says that a test has two operands that are not known.
@@ -87,7 +87,7 @@ func (c *constants) collectOperands(q *eval.Query, scope eval.Scope, e expressio
 
 // texts returns the values for an unknown string that are likeliest to change what the slice gives.
 //
-// It spares a separator that the slice's own data holds: whoever writes "a,${id}" and splits that at commas
+// It leaves out a separator that occurs in c.data, and sets sparesSeparators: whoever writes "a,${id}" and splits that at commas
 // counts on id having none.
 func (c *constants) texts() (texts []string, sparesSeparators bool) {
 	sought := slices.Clone(c.sought)
@@ -118,7 +118,7 @@ func (c *constants) texts() (texts []string, sparesSeparators bool) {
 	return slices.DeleteFunc(union(nil, texts), func(text string) bool { return text == "" }), sparesSeparators
 }
 
-// matchOf returns a text that a regular expression matches, which replace would take between slashes.
+// matchOf returns a text that the regular expression pattern matches. The pattern may be between slashes, as for replace.
 func matchOf(pattern string) string {
 	parsed, err := syntax.Parse(strings.Trim(pattern, "/"), syntax.Perl)
 	if err != nil {

@@ -41,7 +41,7 @@ type Proposal struct {
 	OldKeys []KeyTable
 	// Fragile says that a later change to the inputs could make this do harm that an alternative would not.
 	Fragile bool
-	// drawback is how many more bytes of edit it is worth to avoid something else that is bad about this.
+	// drawback is a penalty in bytes that Size adds for other flaws, so that a longer proposal without them is preferred.
 	drawback int
 	// Site tells proposals apart, and stays the same when other edits move the source.
 	Site string

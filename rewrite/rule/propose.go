@@ -18,7 +18,7 @@ import (
 type Lengths map[string]int
 
 // Propose asks the rules about every step behind the findings, which belong to one cause.
-// All that it returns are of use for the first finding.
+// Every proposal that it returns applies to the first finding.
 func Propose(q *eval.Query, findings []*check.Finding, lengths Lengths) (proposals []*Proposal) {
 	sites := sitesOf(q, findings, lengths)
 	for _, r := range All() {
@@ -79,7 +79,7 @@ func (r Rule) at(s *site) (proposals []*Proposal) {
 	return proposals
 }
 
-// findingSite is the site of the expression that the first finding is about, in each finding that has the same.
+// findingSite returns the site of the first finding's expression, with a step for each finding about that same expression.
 func findingSite(q *eval.Query, findings []*check.Finding) *site {
 	s := &site{q: q, src: source{q.Config}, finding: findings[0]}
 	for _, f := range findings {

@@ -8,7 +8,7 @@ import (
 	"planx/explain/trace"
 )
 
-// refine works because coalesce never gives null, and the engine knows that of its unknown result too.
+// refine wraps an unknown in coalesce() or assumenotnull(), whose result the engine knows is not null even while it is unknown.
 func refine(s *site) []*Proposal {
 	e := s.step.Expr
 	if e == nil || !s.q.Profile.Refinements || !slices.ContainsFunc(s.steps, asksIfNull) || !readsAttribute(s) {

@@ -31,7 +31,7 @@ func rekeyedInPlace(s *site, k keying) (proposals []*Proposal) {
 }
 
 // rekeyedCopy gives the blocks the new collection as their own for_each, and leaves the old one to all else.
-// From module to module, the copy travels beside the old one.
+// The copy crosses modules in new <name>_keyed variables and outputs.
 func rekeyedCopy(s *site, k keying) *Proposal {
 	beside := companion{suffix: "_keyed", description: "The same as %s, under keys that are known while planning.", valueType: "any", unset: code.Null, sameData: true}
 	carrier := relayFrom(s, beside, k.collection)
@@ -65,7 +65,7 @@ func relayFrom(s *site, c companion, carried code.Expr) *relay {
 	})
 }
 
-// arrivesUnchanged reports whether the finding's for_each is the site's collection, which names only hand on.
+// arrivesUnchanged reports whether the site's collection reaches the finding's for_each unchanged, passed on only by references.
 func arrivesUnchanged(s *site) bool {
 	way := wayTo(s)
 	for _, step := range way[:len(way)-1] {
@@ -83,13 +83,13 @@ func arrivesUnchanged(s *site) bool {
 	return s.step.Scope.Iteration == nil
 }
 
-// rekeying completes a keying: all that read the old keys in the finding's module go on getting them.
+// rekeying completes a keying with the edits that let everything in the finding's module that read the old keys still get them.
 type rekeying struct {
 	s      *site
 	keying keying
 	flow   *keyFlow
 	edits  edits
-	// table refers to the map from new keys to old, once something needs it. It is brought to the module then.
+	// table refers to the map from new keys to old. It is zero until oldKey first needs it and relays it to the finding's module.
 	table       code.Expr
 	unreachable bool
 }
@@ -107,7 +107,7 @@ func (r *rekeying) proposal(keepsOrder bool) *Proposal {
 			return r.oldKey(eachKey)
 		}))
 	}
-	if !hasSecretKeys(s) { // the engine never had those, so nothing reads them
+	if !hasSecretKeys(s) { // the engine refused the sensitive keys, so nothing relies on them
 		p.with(r.flow.restoreReaders(r.oldKey, k.oldKey, keepsOrder))
 	}
 	for _, arm := range r.flow.setArms {
@@ -162,8 +162,8 @@ func allowsValues(b *eval.Block, changes edits) bool {
 	return !slices.ContainsFunc(changes, func(e edit.Edit) bool { return takesOnlyKeys(b.Resource, e.File, e.Start) })
 }
 
-// takesOnlyKeys reports whether an offset lies in a trigger of a resource, which may be nil, in what it runs on destroy,
-// or in the connection for that.
+// takesOnlyKeys reports whether offset in file lies in r's replace_triggered_by, in a destroy-time provisioner,
+// or in the connection block that such a provisioner uses. r may be nil.
 func takesOnlyKeys(r *config.Resource, file string, offset int) bool {
 	if r == nil || r.Syntax == nil {
 		return false

@@ -22,13 +22,13 @@ type relay struct {
 	additions
 	s         *site
 	companion companion
-	// supply gives what is carried, in the scope of the step at which it is to be had. It is zero at any other step.
+	// supply returns the expression to carry, written for the step's scope, at a step where it is available. It is zero elsewhere.
 	supply func(*trace.Step) code.Expr
 	// onlyIf, if set, makes what is carried depend on a known condition on the way.
 	onlyIf func(condition, carried code.Expr) code.Expr
 	// isFlag says that what is carried is a bool, which is false where a module has no instance.
 	isFlag bool
-	// forAllParts says that one new variable serves all the parts of the one beside it.
+	// forAllParts says to add one companion for a whole variable, rather than one for each of its attributes.
 	forAllParts bool
 	reached     map[*trace.Step]bool
 }
@@ -40,10 +40,10 @@ func newRelay(s *site, c companion, supply func(*trace.Step) code.Expr) *relay {
 // from returns the carried expression in a step's scope. It is zero if no supply is below the step.
 func (r *relay) from(step *trace.Step) code.Expr { return r.within(step, step) }
 
-// toAll is from for several steps of one expression, each of which may be reached through other calls.
+// toAll calls [relay.from] on all steps of one expression, to edit each module call, and returns the first nonzero result.
 func (r *relay) toAll(steps []*trace.Step) code.Expr { return cmp.Or(mapped(steps, r.from)...) }
 
-// within is from for a step that an outer one selects from. That is the step itself where none does.
+// within implements [relay.from]. outer is the step that indexes step or takes an attribute of it, or step itself if none does.
 func (r *relay) within(outer, step *trace.Step) code.Expr {
 	if step.Expr != nil && !r.s.src.isEditable(step.Range.Filename) {
 		return code.Expr{}
@@ -106,7 +106,8 @@ func (r *relay) partsAsked(step *trace.Step) (names []string) {
 	return names
 }
 
-// throughOutput gets the step that selects the output, the reference that it starts with, and the output.
+// throughOutput passes carried out of a child module in a companion output, and returns the expression that reads it.
+// outer is the step that selects the old output, reference is the module reference it starts with, and output is its definition.
 func (r *relay) throughOutput(outer, reference, output *trace.Step, carried code.Expr) code.Expr {
 	exists := r.instanceExists(outer, reference)
 	if carried.IsConstant() {
@@ -184,7 +185,7 @@ func (r *relay) instanceExists(outer, reference *trace.Step) code.Expr {
 	return code.Expr{}
 }
 
-// throughChoice adds the known condition under which a step has its value from a cause, where it may not.
+// throughChoice guards carried by the condition under which step, if a conditional, lookup or try, takes its value from cause.
 func (r *relay) throughChoice(step, cause *trace.Step, carried code.Expr) code.Expr {
 	at := r.s.at(step)
 	var taken code.Expr
@@ -234,7 +235,7 @@ func (r *relay) mirroredFlag(s *site, taken, other expression) code.Expr {
 	}
 	_, takenRest := resourceIn(s.maker(taken))
 	a, rest := resourceIn(other)
-	// An attribute that the resource is given may be blank by design.
+	// An attribute that the configuration sets may be null or empty by design.
 	whole := accessOf(s, other)
 	isComputed := isResource(whole.block) && whole.last().name != "" && !whole.block.Sets(whole.last().name)
 	switch {

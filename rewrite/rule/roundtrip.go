@@ -12,16 +12,16 @@ import (
 	"planx/rewrite/code"
 )
 
-// decoding is a function that reads a text.
+// decoding describes a function that parses a string, such as jsondecode or split.
 type decoding struct {
-	// encoders make such a text.
+	// encoders are the functions whose result it parses, such as jsonencode or join.
 	encoders []string
 	// beside carries the value across modules.
 	beside     companion
 	assumption string
 }
 
-// decodingOf is false for a function that reads no text.
+// decodingOf returns the decoding for a function. It is false if the function is no decoder.
 func decodingOf(function string) (decoding, bool) {
 	const changedTypes = "nothing depends on the encoding, which turns sets and lists into tuples, and maps into objects, and takes the type from a null"
 	const purpose = ", for when that text is not known until apply."
@@ -41,7 +41,7 @@ func decodingOf(function string) (decoding, bool) {
 	return decoding{}, false
 }
 
-// skipRoundTrip hands over the value from before join or an encoder. Across modules, it travels beside the text.
+// skipRoundTrip replaces jsondecode(jsonencode(x)), a split of a join and the like by x. Companions carry x across modules.
 func skipRoundTrip(s *site) []*Proposal {
 	decoder, ok := s.step.Expr.(*hclsyntax.FunctionCallExpr)
 	if !ok || decoder.ExpandFinal {
@@ -76,7 +76,7 @@ func skipRoundTrip(s *site) []*Proposal {
 	return only(p.assuming(Nulls, "%s", d.assumption))
 }
 
-// producer returns the step that made the very text that a step gets, looking through names and known choices.
+// producer returns the step that built the string that step receives, looking through references and known choices.
 func producer(step *trace.Step) *trace.Step {
 	for len(step.Causes) == 1 {
 		step = step.Causes[0]
@@ -92,7 +92,7 @@ func producer(step *trace.Step) *trace.Step {
 	return step
 }
 
-// argueOneText adds what it takes for the text of the producer to stand for all that the site can get.
+// argueOneText adds to p the assumptions under which the site always gets its string from the same [producer].
 func argueOneText(s *site, p *Proposal) *Proposal {
 	for step, last := s.step, producer(s.step); step != last; {
 		if step = step.Causes[0]; isChoice(step.Expr) {
@@ -167,10 +167,10 @@ func templateParts(e expression) (parts []expression) {
 	return parts
 }
 
-// cut writes a template as the list of what stands between the separators in its own text. It is zero if it has none.
+// cut writes a template, split at separator, as a list: "a,${x}" becomes ["a", x]. It is zero if no literal has separator.
 func cut(s *site, parts []expression, separator string) code.Expr {
 	fields := [][]code.Expr{nil}
-	joinedLists := map[code.Expr]code.Expr{} // by a part that joins a list with the separator, that list
+	joinedLists := map[code.Expr]code.Expr{} // maps a part that is join(separator, list) to its list
 	for _, part := range parts {
 		text, isLiteral := constantText(part)
 		if !isLiteral {

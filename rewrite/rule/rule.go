@@ -27,7 +27,7 @@ const (
 	atArgumentsToo
 	// atTheFinding is once, for the expression that the engine refuses.
 	atTheFinding
-	// whenAllElseFails is the same, but only through [LastResort].
+	// whenAllElseFails is like atTheFinding, but only through [LastResort].
 	whenAllElseFails
 )
 

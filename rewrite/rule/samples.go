@@ -20,7 +20,7 @@ import (
 )
 
 // HangsOnApply reports whether two values for the unknowns give the block of a finding different numbers of instances.
-// Then no rewrite can free it without assuming one of them away. If it is false, there may or may not be one.
+// Then no rewrite can fix it without ruling out one of those values. If it is false, a rewrite may or may not exist.
 func HangsOnApply(q *eval.Query, f *check.Finding) bool {
 	if f.Kind != check.UnknownInstances || f.Block == nil || f.InDynamicBlock() || f.Explanation.Trace == nil {
 		return false
@@ -103,7 +103,7 @@ func samplesFor(q *eval.Query, starts []*trace.Step) *samples {
 // canBeSampled is false for a step that a few samples say too little about.
 func canBeSampled(step *trace.Step) bool {
 	if o := step.Origin; o != nil {
-		// What a data source finds, or a shuffle picks, is the very news that the instances wait for.
+		// The instances really depend on what a data source finds or a shuffle picks, so samples cannot stand in for those.
 		mayBeAnything := step.Question.Aspect == trace.Type
 		return o.Instance != nil && o.Kind != trace.Deferred && !mayBeAnything && resourceType(o) != "random_shuffle"
 	}
@@ -123,7 +123,7 @@ func (s *samples) joinsOpenTests(tests []*trace.Step) bool {
 	var open []expression
 	isInLoop := func(step *trace.Step) bool { return step.Scope.Iteration != nil && looksAtValue(step) }
 	for _, test := range tests {
-		// The samples make a test in a loop hold for no element, for one or for all. Another test may ask for a number between.
+		// The samples make a test in a loop hold for no element, one or all. An outer test may depend on a count in between.
 		if len(s.born) > 2 && !looksAtValue(test) && test.Find(isInLoop) != nil {
 			return true
 		}
@@ -154,7 +154,7 @@ func (s *samples) testsADigest(test *trace.Step) (found bool) {
 // isDigest reports whether a step is a call whose result does not show the text that went in.
 func isDigest(step *trace.Step) bool {
 	e := step.Expr
-	if factsOf(e).Flow == funcs.Decodes { // no sample is a document, unless the slice writes one around it
+	if factsOf(e).Flow == funcs.Decodes { // no sample is a valid document, unless the slice embeds it in one
 		return step.Find(func(below *trace.Step) bool { return isText(below.Expr) || factsOf(below.Expr).Flow == funcs.Encodes }) == nil
 	}
 	call, ok := e.(*hclsyntax.FunctionCallExpr)
@@ -184,11 +184,11 @@ func (s *samples) probesFor(born *trace.Step, texts []string, numbers []int) (pr
 // numberRange is what is sampled for a number.
 type numberRange struct {
 	lowest, highest int
-	// isStated says that a resource draws from it, so that all its attributes are numbers, whatever their type.
+	// isStated says that the range is a random_integer's min and max, so all its attributes hold numbers, even string ones.
 	isStated bool
 }
 
-// rangeOf takes an instance that may be nil.
+// rangeOf returns the min and max of i if it is a random_integer, or else a wide default range. i may be nil.
 func rangeOf(q *eval.Query, i *eval.Instance) numberRange {
 	if i != nil && i.Block.Resource.Addr.Type == "random_integer" {
 		lowest, hasMin := wholeNumber(argumentValue(q, i, "min"))
@@ -226,7 +226,7 @@ func (s *samples) plain(second bool) eval.Supplier {
 	}
 }
 
-// probing supplies the first plain set, but a probe for one origin, or for all if that is nil.
+// probing supplies the value probe for origin, and the first plain set for the others. If origin is nil, all get probe.
 func (s *samples) probing(origin *trace.Origin, probe cty.Value) eval.Supplier {
 	plain := s.plain(false)
 	return func(i *eval.Instance, path cty.Path, unknown cty.Value) (cty.Value, bool) {
@@ -328,8 +328,8 @@ func valueAt(step *trace.Step) reading {
 	}
 }
 
-// agree reports whether a value is known and the same in all samples. Only a probe may make it fail,
-// which leaves what is computed from it unknown.
+// agree reports whether read gives the same known value in all samples. A probe that makes it fail or leaves it unknown
+// is ignored, but the two plain sets must succeed.
 func (s *samples) agree(read reading) bool {
 	first, _ := read(s.world(0))
 	for n := range s.supplies {
@@ -341,7 +341,7 @@ func (s *samples) agree(read reading) bool {
 	return true
 }
 
-// assumption is what an answer on which the samples agree rests on.
+// assumption returns the clause that a proposal has to assume when it relies on the samples agreeing.
 func (s *samples) assumption() string {
 	names := union(nil, mapped(s.born, func(step *trace.Step) string { return step.Origin.Address }))
 	clause := "the instances are the same for every value of " + english.FirstOf(names, 2) + " that is not null, empty or equal to another element"

@@ -37,7 +37,8 @@ func isName(attribute string) bool {
 	return strings.HasSuffix(attribute, "name") || slices.Contains([]string{"label", "database", "role", "user"}, attribute)
 }
 
-// NamesSomething is isName for an attribute of a type, which has to be text. The key of a map is data: a secret may be
+// NamesSomething reports whether an attribute of the object type ty holds strings that are likely just names.
+// It is false for a map, whose keys are data: a secret may be
 // stored under "hostname".
 func NamesSomething(ty cty.Type, attribute string) bool {
 	return ty.IsObjectType() && isTexts(ty.AttributeType(attribute)) && (isName(attribute) || (attribute == "key" && ty.HasAttribute("value")))
@@ -92,7 +93,8 @@ type disguise struct {
 	round, serial int
 }
 
-// of fills in what is null or empty too, since other inputs may have secrets there.
+// of returns v with its sensitive strings and numbers made up.
+// It fills in null or empty ones too: other inputs may have secrets there.
 func (d *disguise) of(v cty.Value, secret bool) cty.Value {
 	v, marks := v.Unmark()
 	ty := v.Type()
@@ -150,8 +152,8 @@ func listsNames(s *site, set expression) bool {
 	return named || (loop.KeyVar != "" && hcl.ExprAsKeyword(loop.ValExpr) == loop.KeyVar)
 }
 
-// nameOfElement gives the attribute of a loop's element that an expression is, if that is a name.
-// Anything else may be what the mark is there for.
+// nameOfElement returns attr if e is <loop's value variable>.attr, and whether attr is likely just a name.
+// Any other attribute may be the secret itself.
 func nameOfElement(loop *hclsyntax.ForExpr, e expression) (string, bool) {
 	reference, ok := e.(*hclsyntax.ScopeTraversalExpr)
 	if !ok || len(reference.Traversal) != 2 || reference.Traversal.RootName() != loop.ValVar {

@@ -13,7 +13,8 @@ import (
 	"planx/rewrite/code"
 )
 
-// skipSet works because a for expression can go through a set that holds unknowns, and a list of them has a length.
+// skipSet drops a toset() or tolist(), or gives setproduct() lists. A set that holds unknowns has no known length,
+// but a for expression can still go through it, and a list of unknowns does have one.
 func skipSet(s *site) []*Proposal {
 	call := s.calls("setproduct", "tolist", "toset")
 	if call == nil {

@@ -12,7 +12,7 @@ import (
 
 const knownSideTitle = "let the known side decide first"
 
-// knownSideFirst works because a conditional, and alltrue, stop at what decides them.
+// knownSideFirst turns && or || into a conditional on the known operand, or lets the known elements of alltrue decide first.
 func knownSideFirst(s *site) []*Proposal {
 	if !s.lost(trace.NoShortCircuit) {
 		return nil

@@ -23,12 +23,12 @@ type site struct {
 	// steps has one for each instance and iteration that was asked at the range. step is the first that has a loss, or else the first.
 	step  *trace.Step
 	steps []*trace.Step
-	// alike is set at a finding's own expression: the findings about that, one for each instance of the module.
+	// alike is set only by findingSite. It lists the findings about the same expression, one for each instance of the module.
 	alike   []*check.Finding
 	lengths Lengths
 	// defersDataSource says that the range is only on the way to an argument of a data source.
 	defersDataSource bool
-	// aside says that the first finding does not pass here, so that an edit here is of use only together with others.
+	// aside says that the range is not in the first finding's trace, so an edit here is of use only together with others.
 	aside bool
 }
 
@@ -48,7 +48,7 @@ func (s *site) calls(functions ...string) *hclsyntax.FunctionCallExpr {
 }
 
 // maker returns the expression that makes an operand's value, looking through locals and their fields.
-// Its text means the same at the site. What another module makes, a [relay] can bring.
+// The result's text means the same at the site. For an expression in another module, use a [relay].
 func (s *site) maker(e expression) expression { return makerIn(s.module(), e) }
 
 // value is an expression's value at the step, without its outermost marks.
@@ -81,7 +81,7 @@ func (s *site) scopes() (scopes []eval.Scope) {
 	return scopes
 }
 
-// at returns the site of other steps, of which there must be some.
+// at returns a site for the same finding at other steps. steps must not be empty.
 func (s *site) at(steps ...*trace.Step) *site {
 	return &site{q: s.q, src: s.src, finding: s.finding, step: steps[0], steps: steps}
 }
@@ -127,7 +127,7 @@ func (s *site) nesting(e expression) depend.Nesting {
 // code is an expression as it is written.
 func (s *site) code(e expression) code.Expr { return s.src.code(e) }
 
-// name is an expression's source for a sentence, or other words where that is long.
+// name returns the source of e for use in a message, or otherwise if that is too long.
 func (s *site) name(e expression, otherwise string) string { return brief(s.code(e), otherwise) }
 
 // replace puts other code in place of an expression of the site's module.
@@ -143,7 +143,7 @@ func (s *site) wrap(e expression, function string) edits {
 	return s.replace(e, code.Call(function, s.code(e)))
 }
 
-// brief never cuts a text short, since half a secret could no longer be masked.
+// brief returns the text of e if it is one short line, or else otherwise. It never truncates: half a secret could not be masked.
 func brief(e code.Expr, otherwise string) string {
 	const longest = 60
 	if text := e.String(); len(text) <= longest && !strings.ContainsAny(text, "\r\n") {

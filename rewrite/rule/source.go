@@ -60,7 +60,7 @@ func (src source) spliced(at hcl.Range, changes edits) string {
 	return out.String()
 }
 
-// renaming puts a term in place of the first name of each reference in an expression that starts with it.
+// renaming returns the edits that put with in place of name in each reference in e that starts with name.
 func renaming(e expression, name string, with code.Expr) (changes edits) {
 	for _, reference := range dialect.References(e) {
 		if reference.Traversal.RootName() == name {

@@ -77,10 +77,10 @@ func unionAsConcat(s *site, call *hclsyntax.FunctionCallExpr) *Proposal {
 	return p.assuming(0, "no element of %s is a set", s.name(call.Args[0], "the argument"))
 }
 
-// subtractedFromKnown takes a known set from the known parts of a list, and leaves the other parts whole.
+// subtractedFromKnown applies setsubtract only to the known parts of its first argument, and leaves the other parts whole.
 func subtractedFromKnown(s *site, call *hclsyntax.FunctionCallExpr) *Proposal {
 	list, excluded := cmp.Or(argumentOf(s.maker(call.Args[0]), "toset"), call.Args[0]), call.Args[1]
-	// What a data source finds may well be among the known.
+	// What a data source finds may well be in the subtracted set.
 	if !s.everywhere(excluded, cty.Value.IsWhollyKnown) || !s.everywhere(list, isOrdered) || comesFromDataSource(s.step) {
 		return nil
 	}
@@ -97,7 +97,7 @@ func subtractedFromKnown(s *site, call *hclsyntax.FunctionCallExpr) *Proposal {
 	return p.assuming(Nulls|Empties, "no element that is not known yet is in %s", s.name(excluded, "the second set"))
 }
 
-// noneOrOne writes the null test that [*] makes on a single value.
+// noneOrOne writes x[*], where x is a single value, as x != null ? [x] : [].
 func noneOrOne(s *site, splat *hclsyntax.SplatExpr) *Proposal {
 	if _, bare := splat.Each.(*hclsyntax.AnonSymbolExpr); !bare || !s.lost(trace.NullTest) || isImpure(splat) {
 		return nil

@@ -12,7 +12,8 @@ import (
 	"planx/rewrite/code"
 )
 
-// knownSwitch lets whoever supplies an unknown say that it is given. Where nobody else supplies it, the test just goes.
+// knownSwitch answers a test such as var.id != null with a known flag, such as a new var.id_is_set that the caller sets.
+// Where the flag would always be true, it drops the test.
 func knownSwitch(s *site) []*Proposal {
 	test := presenceTestAt(s)
 	if test.operand == nil || slices.ContainsFunc(s.steps, hangsOnAChoice) {
@@ -90,12 +91,13 @@ func answeredForAll(s *site, test presenceTest) *Proposal {
 		return nil
 	}
 	p := test.answered(s, flag, flags)
-	// Another caller may well give an element that the test is there for.
+	// Another caller may well pass a null or empty element, which the test is there to catch.
 	p.Fragile = flag == code.True && s.step.Find(func(step *trace.Step) bool { return step.Variable != "" }) != nil
 	return p
 }
 
-// answered lets a known flag, which a relay has brought, answer the test where it holds.
+// answered proposes to treat the operand as given wherever flag is true, as in `flag || x != null`.
+// flags is the relay that brought flag.
 func (test presenceTest) answered(s *site, flag code.Expr, flags *relay) *Proposal {
 	subject, never := s.name(test.operand, "the tested value"), test.never
 	if call := callOf(test.operand, "coalesce"); call != nil && len(call.Args) == 2 {

@@ -43,7 +43,7 @@ type narrowing struct {
 func (n narrowing) from(args []expression) code.Expr {
 	s, first, last := n.s, args[0], args[len(args)-1]
 	if len(args) == 1 {
-		// It used to be evaluated only where all the others failed.
+		// Inside try, the last argument is evaluated only if all the others fail.
 		if !neverFails(s, last) {
 			n.p.assuming(0, "%s does not fail", s.name(last, "the last argument"))
 		}
@@ -72,7 +72,8 @@ func (n narrowing) from(args []expression) code.Expr {
 	return untypedIf(code.Call("can", s.code(first)), code.Call("try", s.code(first), code.Null), fallback)
 }
 
-// lookedUp takes each step of an access with a default.
+// lookedUp writes a as nested lookups that give fallback for a missing key:
+// x.a.b becomes lookup(lookup(x, "a", {}), "b", fallback).
 func (n narrowing) lookedUp(a access, fallback code.Expr) code.Expr {
 	holder := brief(a.holder(), "what it selects from")
 	switch {
@@ -98,7 +99,8 @@ func (n narrowing) lookedUp(a access, fallback code.Expr) code.Expr {
 	return selected
 }
 
-// tested completes a test for the first step of an access, which is the tried expression.
+// tested returns exists, the test for a's first index or key, with a null check if needed.
+// It adds the assumption that tried fails for no other reason, unless that is certain.
 func (n narrowing) tested(a access, exists code.Expr, tried expression) code.Expr {
 	if !a.failsOnlyAtFirstStep() {
 		n.p.assuming(Nulls|Empties, "%s fails only where %s has no such element", n.s.name(tried, "the argument"), brief(a.start, "the collection"))
@@ -113,7 +115,7 @@ func (n narrowing) unlessNull(a access, test code.Expr) code.Expr {
 	return test
 }
 
-// argueFallback allows for a conditional converting its arms to one type, even a null.
+// argueFallback adds the assumptions needed because a conditional, unlike try, converts its arms to one type, even a null.
 func (n narrowing) argueFallback(a access, args []expression) {
 	subject := n.s.name(args[0], "the first argument")
 	fallback, fixed := constant(args[1])
@@ -167,7 +169,8 @@ func holdsMapping(s *site, a access) bool {
 	return ctyval.IsMapping(valueOf(s.q, s.step.Scope, a.holder()).Type())
 }
 
-// guardTry works because the length of a tuple is known whatever it holds, while an error in it is still an error.
+// guardTry tests an argument x of try or can with can(length([x])), which is known even if x holds unknowns,
+// and false if x fails.
 func guardTry(s *site) []*Proposal {
 	call := s.calls("try", "can")
 	if call == nil || !s.lost(trace.Try) || s.q.Profile.TryNeedsKnownReferences || isImpure(call) || !failuresAreKnown(s, call) {

@@ -31,7 +31,7 @@ func planTimeTwin(s *site) []*Proposal {
 	if !samples.areTelling || slices.ContainsFunc(s.alike, func(f *check.Finding) bool { return !givesOneAnswer(f) }) {
 		return nil
 	}
-	// The nearer to the origins the copy ends, the shorter it is, and the more blocks it frees.
+	// A copy that stops nearer to the origins is shorter, and fixes more blocks.
 	settled := settledSteps(samples, starts)
 	var proposals []*Proposal
 	// The copy that an earlier fix made may lack a placeholder that this one needs.
@@ -123,7 +123,7 @@ type twin struct {
 	// locals holds the reference to the copy of each local, by its expression.
 	locals       map[expression]code.Expr
 	placeholders []placeholder
-	// inOnePiece says to declare nothing, and to keep to the module. numerals says to make all placeholders long numerals.
+	// inOnePiece says to inline locals and stay in the module. numerals says to make all placeholders long numerals.
 	inOnePiece, numerals bool
 	failed               bool
 }
@@ -230,7 +230,7 @@ func asksForScalar(steps []*trace.Step) bool {
 	return !slices.ContainsFunc(steps, func(step *trace.Step) bool { return !sampleType(step.Value.Type(), step.Question).IsPrimitiveType() })
 }
 
-// placeholderFor returns the literal that stands for the unknown of a step, which is written as given.
+// placeholderFor returns the literal that stands for the unknown value of step. unknown is the code that reads that value.
 func (t *twin) placeholderFor(unknown code.Expr, step *trace.Step) code.Expr {
 	ty, drawn := step.Value.Type(), numberRange{}
 	if born := origins(step); len(born) > 0 {
@@ -246,7 +246,8 @@ func (t *twin) placeholderFor(unknown code.Expr, step *trace.Step) code.Expr {
 	n := slices.IndexFunc(t.placeholders, func(p placeholder) bool { return p.unknown == unknown })
 	if n < 0 {
 		n = len(t.placeholders)
-		// None is the start of another. A numeral is too long to be in a document by chance, and short enough to be kept exactly.
+		// No placeholder is a prefix of another.
+		// A numeral is too long to be in a document by chance, and short enough to be kept exactly.
 		text := fmt.Sprintf("pending%dx", n+1)
 		if t.numerals {
 			text = fmt.Sprintf("987654321%03d", n)
@@ -271,7 +272,7 @@ func (t *twin) ofLocal(m *config.Module, name string) code.Expr {
 	return t.locals[local.Expr]
 }
 
-// ofVariable gives the twin of its argument to a new variable, in each call that the steps come through.
+// ofVariable adds a variable <name>_at_plan, and sets it to the twin of the argument name in the module call of each step.
 func (t *twin) ofVariable(steps []*trace.Step, name string) code.Expr {
 	var copied code.Expr
 	for _, m := range union(nil, mapped(steps, func(step *trace.Step) *config.Module { return step.Scope.Module.Config })) {

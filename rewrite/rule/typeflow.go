@@ -16,7 +16,7 @@ import (
 
 // typeIsHidden reports whether nothing can tell the type of the container that an expression gives, so that an edit may
 // change it, from a tuple to a list say. It goes by the sources alone, so its answer holds for all inputs.
-// Whatever it does not understand can tell.
+// Any use that it does not understand is taken to depend on the type.
 func typeIsHidden(s *site, e expression) bool {
 	return typeFlow{q: s.q, seen: map[string]bool{}}.hiddenAbove(s.nesting(e), nil)
 }
@@ -32,7 +32,7 @@ type depth []string
 
 func (d depth) under(key string) depth { return append(depth{key}, d...) }
 
-// after is where the container lies after a traversal. It is false if the traversal leaves it behind, or goes inside it.
+// after returns the container's depth in the part that steps select. It is false if they select another part, or go inside it.
 func (d depth) after(steps hcl.Traversal) (depth, bool) {
 	for _, step := range steps {
 		if len(d) == 0 {

@@ -63,7 +63,7 @@ func lengthOf(e code.Expr) code.Expr { return code.Call("length", e) }
 
 func hasElements(e code.Expr) code.Expr { return lengthOf(e).Exceeds(code.Int(0)) }
 
-// orElse is the first of two values, or the second where that is null.
+// orElse writes `first != null ? first : second`.
 func orElse(first, second code.Expr) code.Expr {
 	return code.If(first.IsNot(code.Null), first, second)
 }
@@ -73,7 +73,7 @@ func untypedIf(condition, then, otherwise code.Expr) code.Expr {
 	return code.Tuple(then, otherwise).Index(code.If(condition, code.Int(0), code.Int(1)))
 }
 
-// converted writes a value as the kind of collection that a type is.
+// converted wraps e in tomap, tolist or toset to match ty. For any other type it returns e.
 func converted(e code.Expr, ty cty.Type) code.Expr {
 	switch {
 	case ty.IsMapType():

@@ -29,18 +29,18 @@ func (in inputs) with(name string, v cty.Value) inputs {
 
 // subject is one module on its own, before and after the rewrite, with no plan and no state.
 type subject struct {
-	// trial has the module as its exporter, and no values for its variables.
+	// trial compares the module's outputs too, and leaves its variables unknown.
 	trial *trial
 	// module is the module in trial.Before.
 	module *config.Module
-	// given is what this configuration gives it, with samples for the unknowns and with no marks.
+	// given holds the inputs that this configuration passes to the module, with samples for the unknowns and with no marks.
 	given inputs
-	// refusedAnyway holds the errors that the original has with those. They come from the samples, or are not the rewrite's concern.
+	// refusedAnyway holds the ranges of the errors that the original has even with given. The rewrite is not to blame for them.
 	refusedAnyway map[string]bool
 }
 
-// tryUnseenCallers calls each module that the edit is in, or lies below, in ways that this configuration does not.
-// For the root, those are other values of its variables.
+// tryUnseenCallers tries each edited module, and each module above one, with inputs that this configuration does not give it.
+// For the root, that means other values of its variables.
 func (t *trial) tryUnseenCallers() error {
 	if t.editsOnlyOrder() {
 		return nil
@@ -86,7 +86,7 @@ func (t *trial) editsArgumentsOf(m *config.Module) bool {
 	})
 }
 
-// subject takes a module out of the configuration. Its inputs are those of one instance in sampled.
+// subject isolates the module of instance, so that it can be tried alone. Its inputs are instance's values in sampled.
 func (t *trial) subject(sampled *eval.Query, instance *eval.Module) *subject {
 	s := &subject{module: instance.Config, given: inputs{}}
 	for name := range s.module.Variables {
@@ -102,7 +102,7 @@ func (t *trial) subject(sampled *eval.Query, instance *eval.Module) *subject {
 		before, after = before.CalledAlone(s.module, names), after.CalledAlone(exporter, names)
 		s.module, exporter = before.Root.Called(call.Name), after.Root.Called(call.Name)
 	}
-	// An assumed value takes the type of what it replaces, which must not be that of a default.
+	// An assumed value is converted to the type of the value that it replaces, so start from untyped unknowns, not defaults.
 	unknown := map[string]config.Assignment{}
 	for name := range s.given {
 		unknown[name] = config.Assignment{Value: cty.DynamicVal, Explicit: true}
@@ -112,13 +112,13 @@ func (t *trial) subject(sampled *eval.Query, instance *eval.Module) *subject {
 	return s
 }
 
-// withoutPlan starts a trial of other sources, for a first apply. It adds to the same outcome.
+// withoutPlan returns a trial of before against after with no plan and no state, as for a first apply. It shares t.outcome.
 func (t *trial) withoutPlan(before, after *config.Config, variables map[string]config.Assignment) *trial {
 	q, r := t.Before, t.Rewrite
 	e := eval.New(eval.Inputs{Config: before, Profile: q.Profile, Variables: variables, Workspace: q.Workspace, Schemas: q.Schemas, Providers: q.Providers})
 	r.Before, r.After, r.Freed = e.Query(q.Context()), e.WithConfig(after).Query(q.Context()), nil
 	if before == q.Config {
-		// What the edit reaches follows from the sources alone.
+		// The sources are the same, so the dependency graphs and the affected nodes can be reused.
 		r.Before.Graph, r.After.Graph = q.Graph, t.After.Graph
 		same := *t
 		same.Rewrite = r
@@ -152,7 +152,7 @@ func (in inputs) assumptions() (all []eval.Assumption) {
 	return all
 }
 
-// name is how the messages call the module.
+// name returns the module's name for messages.
 func (s *subject) name() string {
 	if s.module.Call == nil {
 		return "this root"
@@ -160,7 +160,7 @@ func (s *subject) name() string {
 	return "module." + s.module.Call.Name
 }
 
-// tryCallers tries the declared callers, and then those that it derives from the given one.
+// tryCallers tries the module with s.given, with the declared callers, with variations of s.given, and on other engines.
 func (s *subject) tryCallers(declared []caller, callIsEdited bool) error {
 	var err error
 	if s.module.Call != nil { // the root has been compared with these values
@@ -187,8 +187,8 @@ func (s *subject) tryCallers(declared []caller, callIsEdited bool) error {
 	return s.tryEngines()
 }
 
-// try compares the module under one caller. A difference refutes the rewrite, or becomes an assumption where nothing
-// in the sources speaks against one.
+// try compares the module before and after with c's inputs. A difference refutes the rewrite. It only adds an assumption
+// if c is made up, or if just an output's type or the sensitive marks differ.
 func (s *subject) try(c caller) error {
 	t := s.trial.assuming(c.inputs.assumptions())
 	difference := t.difference()
@@ -226,7 +226,7 @@ func (t *trial) difference() error {
 	return w.compare()
 }
 
-// accepts reports whether the original module could be applied in a trial. A caller that it refuses cannot be harmed.
+// accepts reports whether the original module has no new error with t's inputs. A caller that already fails cannot be harmed.
 func (s *subject) accepts(t *trial) bool {
 	if s.refusedAnyway == nil {
 		s.refusedAnyway = s.trial.assuming(s.given.assumptions()).errorsOfOriginal()
@@ -239,7 +239,7 @@ func (s *subject) accepts(t *trial) bool {
 	return true
 }
 
-// errorsOfOriginal holds the ranges at which an apply would fail. What is only unknown can be applied in two steps.
+// errorsOfOriginal returns the ranges of the original's errors. An unknown count or for_each is not one: two applies solve it.
 func (t *trial) errorsOfOriginal() map[string]bool {
 	ranges := map[string]bool{}
 	for _, f := range check.Refusals(t.worlds(plain).old, func(depend.Node) bool { return true }) {
@@ -265,7 +265,7 @@ func (s *subject) tryEngines() error {
 	return nil
 }
 
-// tryFirstThatWorks passes over the releases that a constraint admits, though the original does not work on them.
+// tryFirstThatWorks compares the module on the first of releases that the original works on. required_version may admit others.
 func (s *subject) tryFirstThatWorks(releases []*profile.Profile) error {
 	for _, engine := range releases {
 		if engine == s.trial.Before.Profile {

@@ -21,13 +21,13 @@ const (
 
 // test is an expression that treats some values of its operand specially: a comparison, a search or an index.
 type test struct {
-	// variable is the subject's variable that the operand is, perhaps through locals and calls. attribute is the name
+	// variable is the module's variable that the operand comes from, perhaps through locals and calls. attribute is the name
 	// that the operand ends in. Either may be empty.
 	variable, attribute string
 	constants           []cty.Value
 }
 
-// tests finds those in the original that lie on the way to the edit.
+// tests finds the tests in the original's edited declarations and in those that they depend on.
 func (s *subject) tests() (found []test) {
 	t := s.trial
 	q := t.assuming(s.given.assumptions()).Before
@@ -124,7 +124,7 @@ func lastAttribute(e config.Expr) string {
 	return attribute.Name
 }
 
-// constantsFor lists what the sources test a part of a variable for.
+// constantsFor lists the constants that tests compare with part, the value at path in the variable decl.
 func constantsFor(tests []test, decl *config.Variable, path cty.Path, part cty.Value) (constants []cty.Value) {
 	for _, t := range tests {
 		isAbout := len(path) == 0 && t.variable == decl.Name || lastName(path) != "" && t.attribute == lastName(path)

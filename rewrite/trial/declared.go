@@ -11,7 +11,7 @@ import (
 	"planx/planread/config"
 )
 
-// mostDeclaredCallers is how many idle calls, or variable files, are tried for one module.
+// mostDeclaredCallers is how many module calls with no instance, or variable files, are tried for one module.
 const mostDeclaredCallers = 10
 
 // declaredCallers lists the uses of a module that are written down, but are not in effect: the calls that have no
@@ -43,7 +43,7 @@ func standIn(q *eval.Query, m *config.Module) *eval.Module {
 	return standIn(q, m.Parent).Call(m.Call.Name).StandIn().Child()
 }
 
-// variableFiles looks beside the root's sources, and one directory down.
+// variableFiles returns a caller for each .tfvars file in the root's directory or one directory below it.
 func (s *subject) variableFiles(c *config.Config) (callers []caller) {
 	for _, pattern := range []string{"*.tfvars", "*.tfvars.json", "*/*.tfvars", "*/*.tfvars.json"} {
 		names, _ := fs.Glob(c.Directory(), pattern)

@@ -15,7 +15,7 @@ import (
 // fewValues is the largest range of a random_integer whose results a rewrite must not assume to be distinct.
 const fewValues = 100
 
-// drawn gives a result that a resource of the random provider could have, where its arguments leave only a few.
+// drawn returns a possible result of a random_integer or random_shuffle, if its arguments allow only a few results.
 func (s *sample) drawn(i *eval.Instance, path cty.Path) (cty.Value, bool) {
 	kind := i.Block.Resource.Addr.Type + addr.FormatPath(path)
 	argument := func(name string) cty.Value {
@@ -55,7 +55,7 @@ func (s *sample) drawn(i *eval.Instance, path cty.Path) (cty.Value, bool) {
 	return cty.NilVal, false
 }
 
-// pick is the number below a limit that an instance draws.
+// pick returns the made-up random number of instance i, in [0, limit). It is the same on each call for i.
 func (s *sample) pick(i *eval.Instance, limit int) int {
 	if s.alike || s.number == nil {
 		return limit - 1

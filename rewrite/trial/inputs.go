@@ -24,24 +24,24 @@ const (
 // caller is one way to call a module.
 type caller struct {
 	inputs inputs
-	// situation is a clause that says how it calls. It is set where the sources show that there may be such a caller.
+	// situation describes the inputs, as a clause for messages. It is set if the sources suggest that such a caller exists.
 	situation string
-	// unless is the assumption that rules it out. It is set where the caller is only made up.
+	// unless is the assumption to add if the rewrite fails for this caller. It is set only for a made-up caller.
 	unless string
 }
 
-// callers lists those that differ from the given one in one respect. The ones that the sources speak of come first.
+// callers lists variations of s.given, each differing in one respect. Those that the sources suggest come before made-up ones.
 func (s *subject) callers() []caller {
 	shown := []caller{{inputs: s.onDefaults(), situation: "the variables of " + s.name() + " have their defaults"}}
 	var madeUp []caller
 	tests := s.tests()
 	for _, decl := range s.variablesBehind(s.trial.editedExpressions(), mostVariables) {
 		shown = append(shown, s.shownCallers(decl, tests)...)
-		// Nothing can mark the input of a root.
+		// A caller cannot pass a sensitive value to a root module.
 		if s.module.Call != nil && !decl.Sensitive {
 			madeUp = append(madeUp, s.sensitiveCallers(decl)...)
 		}
-		// Any other level has an assumption of its own, and planx cannot tell which odd values that covers.
+		// A rewrite that is not exact already has an assumption, and planx cannot tell which odd values that rules out.
 		if s.trial.Safety == rule.Exact {
 			madeUp = append(madeUp, s.oddCallers(decl)...)
 		}
@@ -86,7 +86,7 @@ func (s *subject) callersOf(decl *config.Variable, variants []variant) (callers 
 	return callers
 }
 
-// describe names a part of a variable in a message. The keys of a value may be secret, so only its type's names are given.
+// describe names the part of decl at path for a message. Map keys may be secret, so only the type's attribute names appear.
 func (s *subject) describe(decl *config.Variable, path cty.Path) string {
 	name := "var." + decl.Name
 	for n, step := range path {
@@ -102,7 +102,7 @@ func (s *subject) describe(decl *config.Variable, path cty.Path) string {
 	return name + " of " + s.name()
 }
 
-// shownCallers give a variable what the sources show that it may be: its default, no optional attribute, the other
+// shownCallers sets decl to values that the sources suggest: its default, an optional attribute left out, the other
 // value of a flag, or a constant that it is compared with.
 func (s *subject) shownCallers(decl *config.Variable, tests []test) []caller {
 	var variants []variant
@@ -175,7 +175,7 @@ func (s *subject) oddCallers(decl *config.Variable) []caller {
 	return s.callersOf(decl, variants)
 }
 
-// editedExpressions lists what the edited declarations refer to, in the expressions that are new and in those that repeat them.
+// editedExpressions lists the nodes that the edited declarations refer to in changed expressions, count, for_each or enabled.
 func (t *trial) editedExpressions() (referenced []depend.Node) {
 	for _, n := range t.edited {
 		earlier, existed := t.changes.Before(n)
@@ -202,7 +202,7 @@ func (t *trial) editedExpressions() (referenced []depend.Node) {
 	return referenced
 }
 
-// onlyIn lists the expressions of a node whose text another does not have.
+// onlyIn lists the expressions of n, in c, whose text is not among the expressions of other, in otherConfig.
 func onlyIn(c *config.Config, n depend.Node, otherConfig *config.Config, other depend.Node) []config.Expr {
 	shared := map[string]bool{}
 	for _, e := range other.Expressions() {
@@ -211,7 +211,7 @@ func onlyIn(c *config.Config, n depend.Node, otherConfig *config.Config, other d
 	return slices.DeleteFunc(n.Expressions(), func(e config.Expr) bool { return shared[c.Text(e.Range())] })
 }
 
-// variablesBehind lists the subject's variables that some nodes of After wait for, the nearest first.
+// variablesBehind lists the variables of the module that nodes, in After, depend on: the nearest first, and up to a limit.
 func (s *subject) variablesBehind(nodes []depend.Node, most int) (found []*config.Variable) {
 	for _, n := range s.trial.After.Graph.Upstream(nodes...) {
 		decl := s.module.Variables[n.Name]

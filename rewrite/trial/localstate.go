@@ -11,7 +11,7 @@ import (
 	"planx/planread/plan"
 )
 
-// planFitsLocalState refuses new keys where the state on disk has objects that the plan does not know. Moved blocks
+// planFitsLocalState fails if the state on disk has rekeyed objects that the plan lacks, or changed ids. Moved blocks
 // that are made from the plan would leave those to be destroyed.
 func (t *trial) planFitsLocalState() error {
 	local, err := t.Before.Config.LocalState(t.Before.Workspace)
@@ -25,7 +25,7 @@ func (t *trial) planFitsLocalState() error {
 		switch {
 		case isNew && t.Before.Plan == nil:
 			return errors.New("it changes keys that the state has, and moved blocks can only be made from a plan")
-		// Any object may be where the old keys come from.
+		// A changed id counts for any object, since the old keys may be computed from it.
 		case isNew, isPlanned && hasOtherID(value, object.ID):
 			return fmt.Errorf("it changes keys, and %s has changed in the state since this plan was made, so plan again", object.Instance.WithoutKeys())
 		}

@@ -19,8 +19,8 @@ type likeness struct {
 	holds  func(old, i *eval.Instance) bool
 }
 
-// match finds the originals of the instances that have no partner yet. It goes first by the rule's table of old keys,
-// then by element and arguments together, then by either alone. guessed says that some instance had two equal choices.
+// match adds to partners the original of each instance that has none yet. It matches first by the rule's table of old keys,
+// then by each.value and arguments together, then by either alone. guessed says that some instance had two equal matches.
 func (w *worlds) match(originals, instances []*eval.Instance, partners map[*eval.Instance]*eval.Instance) (guessed bool) {
 	taken := map[*eval.Instance]bool{}
 	for _, old := range partners {
@@ -67,7 +67,7 @@ func (w *worlds) alike(old, i *eval.Instance) bool {
 	return w.sameElement(old, i) && w.sameArguments(old, i)
 }
 
-// oldKeys evaluates the rule's tables in a module instance and in those around it.
+// oldKeys maps each new key to its old key, by evaluating the rule's key tables in m and in the modules that call it.
 func (w *worlds) oldKeys(m *eval.Module) map[addr.Key]addr.Key {
 	keys := map[addr.Key]addr.Key{}
 	if m.Caller != nil {
@@ -95,7 +95,7 @@ func (w *worlds) oldKeys(m *eval.Module) map[addr.Key]addr.Key {
 	return keys
 }
 
-// argumentDigest goes by the arguments that are wholly known in every original, since an unknown is like anything.
+// argumentDigest returns a hash of the arguments that are wholly known in every original. An unknown could match any value.
 func (w *worlds) argumentDigest(originals []*eval.Instance) func(*eval.Query, *eval.Instance) uint64 {
 	var names []cty.Value
 	for name := range originals[0].Block.Body().Attributes {

@@ -50,7 +50,7 @@ func (t *trial) findMoves() error {
 	return nil
 }
 
-// styleThatPairs is the first that gives the original instances.
+// styleThatPairs returns the first sample style under which the original instances of all freed blocks are known, or plain.
 func (t *trial) styleThatPairs() style {
 	for _, style := range t.styles() {
 		if t.worlds(style).pairsAllFreed() {
@@ -101,7 +101,7 @@ func (w mover) staysBlocked(b *eval.Block) bool {
 	return planned != nil && w.After.Expansion(planned).Status != eval.Expanded
 }
 
-// orphan notes the keys of the state that no instance had, unless one might have them after all.
+// orphan records as orphans the state's keys of b that no instance claimed. It fails if an instance might still get one of them.
 func (w mover) orphan(b *eval.Block, keys map[addr.Key]bool) error {
 	for _, key := range slices.SortedFunc(maps.Keys(keys), addr.Key.Compare) {
 		if w.new.Instance(b, key) != nil || w.oldKeysMayReturn() {

@@ -14,11 +14,11 @@ import (
 	"planx/rewrite/rule"
 )
 
-// mostSettings is how many of the flags and collections behind a block are edited.
+// mostSettings is how many of the flags and collections that feed the freed blocks' count or for_each NextEdits varies.
 const mostSettings = 6
 
 // NextEdits tries the rewrite under the edits that usually come next: a new entry that sorts first, a removed one, and a
-// flipped flag. It gives a sentence for each way in which the rewrite does not last. None of them refutes it.
+// flipped flag. It returns a sentence for each way in which such an edit would go wrong. None of them refutes the rewrite.
 func (o *Outcome) NextEdits() (weaknesses []string) {
 	t := o.trial
 	if t.editsOnlyOrder() {
@@ -48,7 +48,7 @@ func (o *Outcome) NextEdits() (weaknesses []string) {
 	return weaknesses
 }
 
-// harm ends a sentence about an edit.
+// harm is what a later edit would do, worded as the end of a sentence whose subject is the edit.
 type harm string
 
 const (
@@ -58,7 +58,7 @@ const (
 	shiftsKeys  harm = "would give existing instances the values of their neighbours."
 )
 
-// future is the root on a first apply, to be edited.
+// future is the root module with no state, on which NextEdits tries its edits.
 type future struct {
 	trial *trial
 	given []eval.Assumption
@@ -147,7 +147,7 @@ func firstInstance(q *eval.Query, n depend.Node) *eval.Module {
 	return q.Modules(same.Module)[0]
 }
 
-// hasEntries reports whether a value is a collection of like things, and not a record.
+// hasEntries reports whether v is a non-empty collection. An object counts only if all its attributes have one type.
 func hasEntries(v cty.Value) bool {
 	if !v.IsKnown() || v.IsNull() || !v.CanIterateElements() || v.LengthInt() == 0 {
 		return false
@@ -202,7 +202,7 @@ func (f *future) edited(q *eval.Query, e nextEdit) []eval.Assumption {
 	if e.node.Kind == depend.Local {
 		target.Kind = addr.KindLocal
 	}
-	// The first assumption takes the old type away, to which the second would else be converted.
+	// The first assumption clears the old type. Otherwise the second value would be converted to that type.
 	return append(slices.Clip(f.given), eval.Assumption{Target: target, Value: cty.NullVal(cty.DynamicPseudoType)},
 		eval.Assumption{Target: target, Value: e.change(v).WithMarks(marks)})
 }
@@ -210,12 +210,12 @@ func (f *future) edited(q *eval.Query, e nextEdit) []eval.Assumption {
 func (f *future) try(e nextEdit) harm {
 	w := f.trial.assuming(f.edited(f.now.new, e)).worldsOf(f.sample)
 	planned := f.trial.assuming(f.edited(f.now.After, e))
-	// The plan is the one with the unknowns left in.
+	// Before and After stand for the plan, so their edit starts from the value with unknowns, not from the sampled one.
 	w.Before, w.After = planned.Before, planned.After
 	for _, b := range f.blocks {
 		original := w.old.SameBlock(b)
 		if original == nil || w.old.Expansion(original).Status != eval.Expanded {
-			return harmless // the original does not take this edit either
+			return harmless // the original fails under this edit too
 		}
 	}
 	for _, b := range f.blocks {
@@ -232,7 +232,7 @@ func (f *future) try(e nextEdit) harm {
 	return harmless
 }
 
-// shifts reports whether an edit gives an instance another key, where the original would have let it keep its own.
+// shifts reports whether the edit in next changes the key of an instance of b whose key the original would have kept.
 func (f *future) shifts(next *worlds, b *eval.Block) bool {
 	now, later := f.now.new.SameBlock(b), next.new.SameBlock(b)
 	if now == nil || later == nil {
@@ -250,9 +250,9 @@ func (f *future) shifts(next *worlds, b *eval.Block) bool {
 	return false
 }
 
-// needlesslyUnknown names an argument of a freed block with a part that is unknown in the plan, though no unknown changes it.
+// needlesslyUnknown names an argument of a freed block with a part that is unknown in the plan, but equal under all samples.
 func (f *future) needlesslyUnknown() string {
-	// Only a rewrite that takes elements to differ can make their number known, and leave their order unknown.
+	// Only a rewrite that assumes distinct elements can make their number known while their order stays unknown.
 	if !f.trial.excludes(rule.Duplicates) {
 		return ""
 	}

@@ -10,7 +10,7 @@ import (
 
 // compareOrder looks for a resource that no longer waits for another.
 func (t *trial) compareOrder() error {
-	// Only an edited declaration can let go of anything, and most edits do not.
+	// Only an edited declaration can drop a dependency, and most edits drop none.
 	if !slices.ContainsFunc(t.edited, func(n depend.Node) bool { return len(t.noLongerAwaited(n)) > 0 }) {
 		return nil
 	}
@@ -29,7 +29,7 @@ func (t *trial) compareOrder() error {
 		case !t.excludes(rule.LostOrder):
 			t.outcome.assume(n.String() + " need not wait for " + dropped[0].String())
 			return nil
-		// A module's data sources are let go on purpose, so that they are read while planning.
+		// A module's data sources lose the dependency on purpose, so that they are read while planning. That does not count.
 		case isManaged(n) || t.changes.Edited(n):
 			t.outcome.LosesOrder = true
 			return nil
@@ -61,7 +61,7 @@ func (t *trial) noLongerAwaited(n depend.Node) []depend.Node {
 	})
 }
 
-// awaitedBy holds, as nodes of Before, all that some nodes of After wait for.
+// awaitedBy returns everything that nodes, in After, depend on, as the matching nodes of Before.
 func (t *trial) awaitedBy(nodes ...depend.Node) map[depend.Node]bool {
 	awaited := map[depend.Node]bool{}
 	for _, n := range t.After.Graph.Upstream(nodes...) {

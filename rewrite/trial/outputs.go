@@ -44,7 +44,7 @@ func (w *worlds) differsOnlyInKeys(old, now cty.Value) bool {
 	}
 	oldKeys, newKeys := w.changedKeys()
 	before, after := scalarsOf(old), scalarsOf(now)
-	// An old key that is gone is made up for by a new key that has come.
+	// Keys may appear as data, so each old key that disappears may be offset by a new key that appears.
 	lost, gained := 0, 0
 	for scalar, count := range before {
 		if missing := count - after[scalar]; missing > 0 && oldKeys[scalar] {
@@ -62,7 +62,7 @@ func (w *worlds) differsOnlyInKeys(old, now cty.Value) bool {
 	return lost == gained && maps.Equal(before, after)
 }
 
-// changedKeys lists the keys of the instances that have got another, in the form that scalarsOf has them.
+// changedKeys returns the old and the new keys of the rekeyed instances, in the form of scalarsOf's map keys.
 func (w *worlds) changedKeys() (oldKeys, newKeys map[string]bool) {
 	oldKeys, newKeys = map[string]bool{}, map[string]bool{}
 	for _, p := range w.pairings {

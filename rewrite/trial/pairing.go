@@ -10,7 +10,7 @@ import (
 	"planx/internal/ctyval"
 )
 
-// pairing tells, for the instances of an edited block, which original ones they are.
+// pairing maps each instance of a block after the edit to the same instance before the edit, its partner.
 type pairing struct {
 	original *eval.Block
 	// partners is nil where the original's instances are not known.
@@ -70,7 +70,7 @@ func (w *worlds) pair(b *eval.Block) *pairing {
 	}
 	originals, known := w.old.Instances(p.original)
 	if !known {
-		// The engine refuses a sensitive collection, but it still says which instances were meant.
+		// The engine refuses a sensitive for_each, so there are no instances to pair. Compare the collections instead.
 		x := w.old.Expansion(p.original)
 		if x.Status == eval.Marked && !w.rekeys() && !keepsData.Same(x.Value, w.new.Expansion(b).Value) {
 			p.err = fmt.Errorf("the %s of %s changes", x.Argument, b)
@@ -96,7 +96,7 @@ func (w *worlds) pair(b *eval.Block) *pairing {
 	return p
 }
 
-// byKey pairs the instances of a block that has the keys that it had. It pairs none of any other block.
+// byKey pairs instances with the originals that have the same key. It pairs none if the set of keys has changed.
 func (w *worlds) byKey(b *eval.Block, originals, instances []*eval.Instance) map[*eval.Instance]*eval.Instance {
 	partners := map[*eval.Instance]*eval.Instance{}
 	pairs := compare.ByKey(originals, instances)
@@ -118,7 +118,7 @@ func (w *worlds) byKey(b *eval.Block, originals, instances []*eval.Instance) map
 }
 
 // mayRekey reports whether a block's instances may get other keys. Under count, only those of a freed resource may:
-// in any other block, another order is a side effect.
+// in any other block with count, reordered instances are an unwanted side effect.
 func (t *trial) mayRekey(b *eval.Block) bool {
 	if !t.rekeys() || b.Repetition().ForEach != nil {
 		return t.rekeys()
@@ -126,8 +126,8 @@ func (t *trial) mayRekey(b *eval.Block) bool {
 	return b.Resource != nil && b.Resource.Count != nil && t.freedResources[b.Resource.Addr]
 }
 
-// keepsPlannedKeys reports whether a module call has keys that were known before the edit. What it is given may change
-// its form, so only what is inside it is compared.
+// keepsPlannedKeys reports whether b is a module call whose keys were known before the edit. Its arguments may change
+// form, so its instances are paired by key and only their contents are compared.
 func (w *worlds) keepsPlannedKeys(b *eval.Block) bool {
 	original := w.Before.SameBlock(b)
 	return b.Call != nil && original != nil && w.Before.Expansion(original).Status == eval.Expanded

@@ -24,7 +24,7 @@ func (t *trial) tryOtherRoots() error {
 	}
 	var dirs []string
 	for _, m := range t.modulesAroundEdits() {
-		// A root is seldom called, so the repository is searched for its sake only where objects could be lost.
+		// A root is seldom called as a module, so search the repository for its callers only if the rewrite changes keys.
 		if m.Downloaded || m.Parent == nil && !t.rekeys() {
 			continue
 		}
@@ -46,10 +46,10 @@ func (t *trial) tryOtherRoots() error {
 	return nil
 }
 
-// otherUnit names a Terragrunt file by which a module has another state than the one at hand, or gives "".
+// otherUnit returns a Terragrunt file through which m is also used with a different state, or "".
 func (t *trial) otherUnit(m *config.Module) string {
 	files := t.OtherCallers().Terragrunt[m.Dir]
-	// The one unit of a root is the one that is open. Any other .hcl file is included by units, and so by several.
+	// A root's single terragrunt.hcl is the unit that is open. Any other .hcl file is included, presumably by several units.
 	if len(files) == 0 || len(files) == 1 && m.Parent == nil && path.Base(files[0]) == terragrunt.ConfigFile {
 		return ""
 	}
@@ -91,7 +91,7 @@ func isExample(dir string, c *config.Config) bool {
 	return named && !c.Root.HasBackend() && err == nil && len(objects) == 0
 }
 
-// rekeysLike reports whether this trial has seen new keys for a block with the name of a node of another root.
+// rekeysLike reports whether this trial rekeyed a block with the same kind and name as n, a node of another root.
 func (t *trial) rekeysLike(n depend.Node) bool {
 	return slices.ContainsFunc(t.affected, func(own depend.Node) bool {
 		_, rekeyed := t.rekeyed[own.String()]

@@ -19,17 +19,17 @@ import (
 
 // style is one way to make up values for the unknowns.
 type style struct {
-	// are completes "the unknowns are".
+	// are describes the values for messages, after the words "the unknowns are".
 	are string
-	// unless is the case that, once assumed away, makes the style unfit.
+	// unless is the case that this style tests. The style is skipped if the rewrite's assumption excludes that case.
 	unless rule.Case
 	// text and number get the serial number of the unknown. With no text, the unknown is null.
 	text   func(n int) string
 	number func(n int) int
 	length int
-	// alike makes all draws from a few values come out the same.
+	// alike gives every random_integer and random_shuffle the same pick, so that their results collide.
 	alike bool
-	// onlyFound keeps the style to what data sources find. All other unknowns get plain values.
+	// onlyFound applies the style only to the results of data sources. All other unknowns get plain values.
 	onlyFound bool
 }
 
@@ -58,10 +58,10 @@ func (s style) situation() string {
 	return "the unknowns are " + s.are
 }
 
-// styles lists those that the rewrite's assumption leaves.
+// styles lists the sample styles that the rewrite's assumption does not rule out.
 //
-// An assumption may speak for a new object, whose id is never blank and like no other. It may not speak for what a data
-// source finds: nothing in the sources tells that, and blanks and duplicates are what such results are filtered for.
+// An assumption may cover a new resource, whose id is never blank and is unique. It may not cover what a data
+// source finds: the sources do not show that, and such results are often filtered precisely for blanks and duplicates.
 func (t *trial) styles() (left []style) {
 	for _, s := range allStyles {
 		switch {
@@ -81,8 +81,8 @@ func (t *trial) waitsForDataSource() bool {
 	})
 }
 
-// neverBlank matches the attributes that name the one object which a data source stands for, or hold the document that
-// it renders. Such a data source fails before it gives nothing.
+// neverBlank matches the attributes that identify the object which a data source reads, or hold the document that
+// it renders. Such a data source fails rather than return an empty value.
 var neverBlank = regexp.MustCompile(`(^|_)(id|arn|name|self_link|json|rendered)$`)
 
 // isFound reports whether a part of an object is data that a data source finds.
@@ -94,13 +94,13 @@ func (t *trial) sample(style style) *sample {
 	return &sample{chosen: style, trial: t, values: map[string]cty.Value{}, picks: map[string]int{}}
 }
 
-// sample makes up one value for each unknown, and keeps to it.
+// sample makes up one value for each unknown, and returns that same value each time.
 type sample struct {
 	trial  *trial
 	chosen style
 	// style is the one for the unknown at hand.
 	style
-	// state, if set, has the values that go before any that are made up. They give the keys that its instances have.
+	// state, if set, supplies real values in preference to made-up ones, so that instances get the keys that the state has.
 	state  *state
 	values map[string]cty.Value
 	picks  map[string]int
@@ -157,8 +157,8 @@ func (s *sample) echo(i *eval.Instance, path cty.Path) (cty.Value, bool) {
 	return v, ok && v.IsWhollyKnown()
 }
 
-// handedBack gives a data source's own argument for a map that it finds, where that has every key that is asked for.
-// Such a data source most likely hands back what it is given, so the constants there say more than any made-up blank.
+// handedBack samples a data source's unknown map with one of its own arguments, if that has every key that the sources read.
+// Such a data source most likely returns what it is given, so that argument is more realistic than a made-up blank.
 func (s *sample) handedBack(i *eval.Instance, path cty.Path, ty cty.Type) (cty.Value, bool) {
 	if !s.onlyFound {
 		return cty.NilVal, false
@@ -206,7 +206,7 @@ func (s *sample) stored(i *eval.Instance, path cty.Path, ty cty.Type) (cty.Value
 	return v, true
 }
 
-// valueOf makes up a value of a type. Where the type does not say, what was asked of the unknown gives its shape and keys.
+// valueOf makes up a value of type ty. Where ty leaves the shape or the keys open, the questions in asked decide them.
 func (s *sample) valueOf(ty cty.Type, asked []trace.Question, length int) cty.Value {
 	var keys []string
 	var inner []trace.Question

@@ -38,7 +38,7 @@ func secretTexts(q *eval.Query) (found secrets) {
 	return found
 }
 
-// collect adds the marked strings in a value, which stands under a key of its container.
+// collect adds the marked strings in v to s. key is v's key in its container, and marked says that the container is marked.
 func (s *secrets) collect(key, v cty.Value, marked bool) {
 	v, marks := v.Unmark()
 	marked = marked || len(marks) > 0
@@ -48,7 +48,7 @@ func (s *secrets) collect(key, v cty.Value, marked bool) {
 		*s = append(*s, v.AsString())
 	case v.CanIterateElements():
 		for name, element := range v.Elements() {
-			// A name that repeats the key which its object stands under is no more secret than that.
+			// In { alice = { name = "alice" } }, the name only repeats the object's key, so it is no more secret than that key.
 			repeatsKey := v.Type().IsObjectType() && rule.NamesSomething(v.Type(), name.AsString()) && element.RawEquals(key)
 			if !repeatsKey {
 				s.collect(name, element, marked)
@@ -57,7 +57,7 @@ func (s *secrets) collect(key, v cty.Value, marked bool) {
 	}
 }
 
-// showIn finds a long secret anywhere in a key, and a short one only as the whole of it.
+// showIn reports whether key reveals a secret: a long one anywhere in it, or a short one as the whole key.
 func (s secrets) showIn(key addr.Key) bool {
 	text, isText := key.Text()
 	return isText && slices.ContainsFunc(s, func(secret string) bool {

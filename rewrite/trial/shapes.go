@@ -18,9 +18,9 @@ import (
 // shapes holds what the sources expect of unknowns. A sample that lacked a key would make its readers fail, and what
 // fails cannot be compared.
 type shapes struct {
-	// asked holds what the traces want of each attribute.
+	// asked holds the questions that the traces ask about each unknown attribute.
 	asked map[attribute][]trace.Question
-	// selected holds, by the name of an attribute, the keys that the sources select from one of that name.
+	// selected holds, by attribute name, the keys that the sources select from it: x.tags["Name"] adds "Name" under "tags".
 	selected map[string][]trace.Question
 }
 
@@ -53,7 +53,7 @@ func shapesOf(affected []depend.Node, traces []*trace.Step) shapes {
 	return s
 }
 
-// withQuestion adds a question that is new. Thousands of instances may be asked the same.
+// withQuestion appends q to asked unless it is there already. Thousands of instances may yield the same question.
 func withQuestion(asked []trace.Question, q trace.Question) []trace.Question {
 	isSame := func(other trace.Question) bool {
 		return other.Aspect == q.Aspect && slices.EqualFunc(other.Path, q.Path, cty.Value.RawEquals)

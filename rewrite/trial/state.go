@@ -6,7 +6,7 @@ import (
 	"planx/planread/plan"
 )
 
-// state is the objects of a plan's state, where the moved blocks of earlier fixes put them.
+// state holds the objects of a plan's state, at their addresses after the moved blocks of earlier fixes.
 type state struct {
 	objects map[string]*plan.Object
 	// keys holds, by the address of a resource or a module call, the keys under which it has a managed object.

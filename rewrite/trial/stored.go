@@ -12,8 +12,8 @@ import (
 	"planx/planread/plan"
 )
 
-// KeepsObjects looks, in a rewrite that has its moved blocks, for an object of the state with an argument that is unknown
-// in the plan though no unknown changes it. The engine may replace such an object, which two steps would not.
+// KeepsObjects returns an error if r, with its moved blocks, leaves an object in the state with an argument that is unknown
+// in the plan but equal under all samples. The engine may replace that object, which applying in two steps would avoid.
 func KeepsObjects(r Rewrite) error {
 	if !r.hasState() {
 		return nil
@@ -26,7 +26,7 @@ func (r Rewrite) hasState() bool { return r.Before.Plan != nil && len(r.Before.P
 func (t *trial) keepsObjects() error {
 	sampled := t.sampledAfter()
 	for _, i := range t.managedInstances() {
-		// The plan has its own word on an object that it changes, and one that is created cannot be harmed.
+		// Skip an object for which the plan already has a change, and one that is yet to be created and so cannot be harmed.
 		if object := t.After.Object(i); object.Change != nil || object.Action == plan.Create {
 			continue
 		}
@@ -47,7 +47,7 @@ func (t *trial) sampledAfter() (sampled []*eval.Query) {
 	return sampled
 }
 
-// managedInstances lists those that the edit can reach.
+// managedInstances lists the instances, in After, of the managed resources that the edit can affect.
 func (t *trial) managedInstances() (found []*eval.Instance) {
 	for _, n := range t.affected {
 		if !isManaged(n) {
@@ -65,7 +65,7 @@ func isManaged(n depend.Node) bool {
 	return n.Kind == depend.Resource && n.Resource.Mode == addr.Managed
 }
 
-// allAgree reports whether a part of an instance's arguments is the same in all the samples that give it, and in two at least.
+// allAgree reports whether i's argument at path is known in at least two of sampled, and equal in all where it is known.
 func allAgree(sampled []*eval.Query, i *eval.Instance, path cty.Path) bool {
 	var values []cty.Value
 	for _, q := range sampled {

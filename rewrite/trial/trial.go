@@ -28,7 +28,7 @@ type Rewrite struct {
 	Traces []*trace.Step
 
 	Safety rule.Safety
-	// Excluded are the awkward values of unknowns that its assumption rules out.
+	// Excluded are the cases, such as null or duplicate values of unknowns, that the rewrite's assumption rules out.
 	Excluded rule.Case
 	Lengths  rule.Lengths
 	OldKeys  []rule.KeyTable
@@ -41,7 +41,7 @@ func (r Rewrite) rekeys() bool { return r.Safety == rule.Rekeys }
 
 func (r Rewrite) excludes(c rule.Case) bool { return r.Excluded&c != 0 }
 
-// Outcome is what a trial found, short of a refutation.
+// Outcome is what a trial found about a rewrite that it did not refute.
 type Outcome struct {
 	// Compared says that some sample gave the original instances of the freed blocks.
 	Compared bool
@@ -73,7 +73,7 @@ func appendNew(list []string, entry string) []string {
 type trial struct {
 	Rewrite
 	changes *depend.Changes
-	// edited are the nodes of After that are written anew, and affected those that wait for one, themselves included.
+	// edited are the nodes of After whose source changed. affected are those nodes and all that depend on them.
 	edited, affected []depend.Node
 	// exporter is the module, in After, whose outputs are read by something that the trial does not see.
 	exporter *config.Module
@@ -130,7 +130,8 @@ func Run(r Rewrite) (*Outcome, error) {
 	return t.outcome, r.After.Err()
 }
 
-// needsNoMiss refuses to assume that a data source finds something, where a block exists only for when it does not.
+// needsNoMiss refutes a rewrite that assumes a data source finds something, if a freed block then has no instances:
+// that block exists only for when nothing is found.
 func (t *trial) needsNoMiss() error {
 	if !t.excludes(rule.Misses) {
 		return nil
@@ -152,15 +153,15 @@ func (t *trial) trySamples() error {
 		}
 		t.outcome.Compared = t.outcome.Compared || w.pairsAllFreed()
 	}
-	// A for_each that is refused for its mark has no instances under any sample.
+	// A sensitive for_each has no instances under any sample, so a rewrite for that case is exempt.
 	if t.rekeys() && !t.outcome.Compared && !t.excludes(rule.SecretKeys) {
 		return errors.New("planx cannot work out the old instances, and so cannot compare the new ones with them")
 	}
 	return nil
 }
 
-// keepsStoredArguments is KeepsObjects for a rewrite that makes a length known, which tells nothing of the elements.
-// A rewrite that changes keys is asked this once it has its moved blocks.
+// keepsStoredArguments runs KeepsObjects for a rewrite that makes a length known but may leave the elements unknown.
+// For a rewrite that changes keys, the caller runs KeepsObjects later, once the moved blocks are added.
 func (t *trial) keepsStoredArguments() error {
 	if t.rekeys() || !t.excludes(rule.Duplicates) || !t.hasState() {
 		return nil

@@ -14,7 +14,7 @@ import (
 	"planx/planread/config"
 )
 
-// keepsData holds where a later value has all the data that is known of an earlier one, whatever its types and marks.
+// keepsData accepts a later value if it has all the known data of the earlier one, whatever its types and marks.
 var keepsData = compare.Rules{Refines: true}
 
 // worlds are the original and the edited configuration as an apply would find them, given one sample.
@@ -57,8 +57,8 @@ func (w *worlds) compare() error {
 	return w.new.Err()
 }
 
-// editsGiveTheSame reports whether each edited declaration has the very value that it had. Then nothing that follows
-// from them can differ either, and need not be evaluated.
+// editsGiveTheSame reports whether each edited declaration has exactly the value that it had. Then nothing that depends
+// on them can differ either, so the rest need not be evaluated.
 func (w *worlds) editsGiveTheSame() bool {
 	if w.rekeys() {
 		return false
@@ -110,7 +110,7 @@ func (w *worlds) compareNode(m *eval.Module, n depend.Node) error {
 	return nil
 }
 
-// sameValues compares expressions with what an edit has made of them.
+// sameValues reports whether each expression in now, after the edit, keeps the value of the one at its index in old.
 func (w *worlds) sameValues(oldScope, scope eval.Scope, old, now []config.Expr) bool {
 	for k := range min(len(old), len(now)) {
 		if !keepsData.Same(w.old.Eval(oldScope, old[k]).Value, w.new.Eval(scope, now[k]).Value) {
@@ -148,7 +148,7 @@ func (w *worlds) compareBlock(b *eval.Block) error {
 	return nil
 }
 
-// compareInstance takes nil for an original that is not known.
+// compareInstance returns an error if i differs from old, its original, or from its own planned arguments. old may be nil.
 func (w *worlds) compareInstance(old, i *eval.Instance) error {
 	switch {
 	case old == nil:
@@ -165,7 +165,7 @@ func (w *worlds) compareInstance(old, i *eval.Instance) error {
 	return nil
 }
 
-// besideArguments lists the other expressions that decide what happens to an instance.
+// besideArguments lists r's expressions that are not arguments: replace_triggered_by, provisioners, the provider's key.
 func besideArguments(r *config.Resource) []config.Expr {
 	all := slices.Concat(r.ReplaceTriggeredBy, r.Extra)
 	if r.Provider.Key != nil {

@@ -100,7 +100,7 @@ func (l Line) Slice(start, end int) Line {
 	return part
 }
 
-// Mark points at the text between two byte offsets.
+// Mark returns the line with the text between two byte offsets highlighted.
 func (l Line) Mark(start, end int) Line {
 	if start >= end {
 		return l
@@ -151,7 +151,7 @@ func (l Line) Fit(width int) Line {
 	return l.Add(Plain, present.Spaces(width-l.Width()))
 }
 
-// Spread puts one line at the left and one at the right end of a width. The right one gives way first.
+// Spread puts one line at the left and one at the right end of a width. If both do not fit, the right one is cut first.
 func Spread(left, right Line, width int) Line {
 	const gap, leastWorthShowing = 2, 14
 	room := width - left.Width() - gap
@@ -187,7 +187,7 @@ func (l Line) Wrap(width, hang int) []Line {
 	return rows
 }
 
-// breakWithin picks where a row ends that has room for so many bytes of a longer text. That is at a space, unless the word
+// breakWithin returns where to end a row that has room for `room` bytes of a longer text. That is at a space, unless the word
 // after it is too long for the next row too. Such a word is broken after its punctuation, if it has any.
 func breakWithin(text string, room, nextRoom int) int {
 	space := strings.LastIndexByte(text[:room+1], ' ')

@@ -60,7 +60,7 @@ func NewTheme(background Background, ascii bool) Theme {
 	return t
 }
 
-// opening is the sequence that switches a style on. A frame has hundreds of spans, too many to render one by one.
+// opening returns the escape sequence that switches a style on. It is computed once, as rendering each span is too slow.
 func opening(style lipgloss.Style) string {
 	sequence, _, _ := strings.Cut(style.Render("\u00b7"), "\u00b7")
 	return sequence
@@ -91,7 +91,7 @@ func (t *Theme) paint(l Line, styles *[roleCount]string) string {
 	return out.String()
 }
 
-// writeASCII keeps every width, so that layout need not know about ASCII mode.
+// writeASCII writes text with each non-ASCII sign replaced by ASCII of the same width, so layout need not know of ASCII mode.
 func writeASCII(out *strings.Builder, text string) {
 	const signs, standIns = "▸▾▌…·›✗✓●◆←→±─│╭╮╰╯━┃┏┓┗┛↳↓⇒\u00a0", ">v>~->x+*o<>%-|++++=#####>i> "
 	for text != "" {

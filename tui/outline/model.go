@@ -27,7 +27,7 @@ type Model[T any] struct {
 // row is one line of the screen.
 type row[T any] struct {
 	node   *Node[T]
-	part   look.Line // of the text of a wrapped node, or of a side that takes several lines
+	part   look.Line // this line's share of a wrapped Text, or of a Side that takes several lines
 	parent int32     // the index of the parent's first row, or -1
 	depth  int16
 	last   bool
@@ -45,7 +45,7 @@ func (m *Model[T]) Current() *Node[T] {
 	return m.rows[m.cursor].node
 }
 
-// Position returns the cursor's row, from 1, and the number of rows.
+// Position returns the cursor's row, counted from 1, and the number of rows.
 func (m *Model[T]) Position() (at, of int) { return min(m.cursor+1, len(m.rows)), len(m.rows) }
 
 // Overflows reports whether some rows are out of sight.
@@ -104,7 +104,8 @@ func (m *Model[T]) Update(action keymap.Action) (unloaded *Node[T]) {
 	return nil
 }
 
-// step moves the cursor to the next node that is not blank. Inside a tall one it stops every few lines, and at the very end.
+// step moves the cursor to the next node that is not blank. In a node wrapped over many lines, it stops every few lines,
+// and on the pane's last line.
 func (m *Model[T]) step(direction int) {
 	for i, moved := m.cursor+direction, 1; i >= 0 && i < len(m.rows); i, moved = i+direction, moved+1 {
 		r := m.rows[i]
@@ -125,7 +126,7 @@ func (m *Model[T]) page(rows int) {
 
 // Scroll moves the view, and the cursor only as far as it must.
 func (m *Model[T]) Scroll(rows int) {
-	if m.height > 0 { // it has none before it is first shown
+	if m.height > 0 { // the height is 0 until the first Resize
 		m.top = max(min(m.top+rows, len(m.rows)-m.height), 0)
 		m.cursor = max(min(m.cursor, m.top+m.height-1), m.top)
 	}
@@ -205,7 +206,7 @@ func (m *Model[T]) layOut(current *Node[T]) {
 	}
 }
 
-// listRows takes the lines of the sides that have more than one.
+// listRows rebuilds m.rows from the unfolded nodes. spilled holds the lines of each Side that takes more than one.
 func (m *Model[T]) listRows(current *Node[T], spilled map[*Node[T]][]look.Line) {
 	m.rows = m.rows[:0]
 	m.flat = !slices.ContainsFunc(m.roots, func(n *Node[T]) bool { return n.Load != nil })

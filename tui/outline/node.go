@@ -1,7 +1,7 @@
 // Package outline is the explorer's one kind of pane: rows that unfold, with a cursor.
 //
-// It knows nothing of plans. What a row is about is a type parameter, and rows below a fold are
-// loaded by the caller's function, which only the functions that take a context ever run.
+// It knows nothing of plans. What a row is about is a type parameter. A row's children come from the caller's
+// Load function, which may be slow, so only the functions that take a context call it.
 package outline
 
 import (
@@ -15,7 +15,7 @@ import (
 // Node is one row and the rows below it. Once it is shown, it must not change.
 type Node[T any] struct {
 	// ID names the node among its siblings, so that a place survives when the rows are built anew.
-	// With none, its text does.
+	// If it is empty, the text of the row is used.
 	ID string
 	// Sign stands before the text, and is never cut.
 	Sign look.Line
@@ -26,7 +26,7 @@ type Node[T any] struct {
 	Hang int
 	// KeepEnd cuts a long Text at its start.
 	KeepEnd bool
-	// KeepSide puts Side at the right edge, and makes room for it: Text is cut or, if it wraps, Side may get a line.
+	// KeepSide puts Side at the right edge, and makes room for it: Text is cut or, with Wrap, Side may get its own line.
 	KeepSide bool
 	// Open unfolds the node at first. Start puts the cursor on it at first.
 	Open, Start bool

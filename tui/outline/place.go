@@ -2,7 +2,7 @@ package outline
 
 import "context"
 
-// Place is the cursor and the folds of a model by name, so that it holds for rows that are built anew.
+// Place records a model's cursor and folds by node name, so that they can be restored on rows that are built anew.
 // The zero value is the start.
 type Place struct {
 	root *spot

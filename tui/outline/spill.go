@@ -5,8 +5,8 @@ import "planx/tui/look"
 // mostSpilled is the most lines that one side takes.
 const mostSpilled = 6
 
-// spilledSides breaks the sides that would be cut into several lines, as far as the box has rows to spare.
-// It takes the rows as they are with no such lines.
+// spilledSides wraps each Side that would be cut onto several lines, as far as the pane has rows to spare.
+// m.rows must have been listed without such lines.
 func (m *Model[T]) spilledSides() map[*Node[T]][]look.Line {
 	spare := m.height - len(m.rows)
 	if !m.Columns || spare <= 0 {
@@ -15,7 +15,7 @@ func (m *Model[T]) spilledSides() map[*Node[T]][]look.Line {
 	spilled, column := map[*Node[T]][]look.Line{}, m.sideColumn(m.rows)
 	for _, r := range m.rows {
 		n := r.node
-		if n.Wrap || n.KeepSide || m.isOpen(n) { // the rows below an open node spell its side out
+		if n.Wrap || n.KeepSide || m.isOpen(n) { // an open node's children already show what its Side sums up
 			continue
 		}
 		room := m.room(r)

@@ -10,7 +10,7 @@ const (
 	markerWidth = 2
 	indentWidth = 2
 	sideGap     = 2
-	// shortSide is the widest side that the text makes room for, such as a count.
+	// shortSide is the widest Side, such as a count, for which Text is cut to make room.
 	shortSide = 7
 )
 
@@ -61,7 +61,7 @@ func (m *Model[T]) View(t *look.Theme, focused, showCursor bool) []string {
 	return lines
 }
 
-// sideColumn is where the sides start: after the longest text in sight that leaves them a fair share.
+// sideColumn returns the column where each Side starts: after the longest visible Text that ends within 3/5 of the width.
 func (m *Model[T]) sideColumn(visible []row[T]) int {
 	column := 0
 	for _, r := range visible {

@@ -1,7 +1,7 @@
 // Package pages writes what the explorer shows: the tree, and the pages about the row under the cursor.
 //
-// It turns a project into rows, and is the one place in the explorer where outside text meets the presenter.
-// It keeps no cursor and reads no keys. Whatever takes a context may evaluate, and belongs off the key path.
+// It turns a project into rows, and is the one place in the explorer where outside text is masked by the presenter.
+// It keeps no cursor and reads no keys. A function that takes a context may be slow, and should run as a background job.
 package pages
 
 import (
@@ -47,7 +47,7 @@ type Book struct {
 
 // Options are what the pages depend on, besides the project.
 type Options struct {
-	// Keys are for the pages that name the next one to press.
+	// Keys are the key bindings, for the hints that pages show.
 	Keys keymap.Table
 	// Base is the version of the sources that the review compares with. It may be empty.
 	Base string
@@ -55,7 +55,7 @@ type Options struct {
 	Edited bool
 }
 
-// New does no work until a page is asked for.
+// New returns the book of a project. It does no work until a page is asked for.
 func New(p *project.Project, o Options) *Book {
 	b := &Book{options: o, project: p, words: p.Presenter, plan: p.Plan}
 	if b.plan == nil {
@@ -140,7 +140,7 @@ func (b *Book) needsSources() []*Row {
 	return []*Row{b.prose(look.Plain, english.Sentence(b.project.Unexplained.Error()))}
 }
 
-// within puts an ellipsis for the module that holds a page's subject, which the breadcrumb names.
+// within shortens text by replacing the module path of the subject's address with "…". The breadcrumb already shows that path.
 func (b *Book) within(subject string, safe present.Safe) present.Safe {
 	if t, err := addr.Parse(subject); err == nil && len(t.Module) > 0 {
 		return safe.ReplaceAll(b.words.Address(t.Module.Prefix()), "…")
@@ -155,7 +155,7 @@ func (b *Book) prose(role look.Role, text string) *Row {
 
 func paragraph(text look.Line) *Row { return &Row{Text: text, Wrap: true} }
 
-// signed is a paragraph that hangs from a sign.
+// signed returns a paragraph with a sign, such as ✗, in its left margin.
 func signed(sign, text look.Line) *Row { return &Row{Sign: sign, Text: text, Wrap: true} }
 
 func blank() *Row { return &Row{} }

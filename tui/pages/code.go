@@ -40,7 +40,7 @@ func (b *Book) oneLine(source []byte, at hcl.Range) look.Line {
 		last := len(pieces) - 1
 		switch {
 		case piece == "" || isComment(string(piece)):
-		case last < 0 || mayEndInComment(string(pieces[last])): // a comment would take in the piece
+		case last < 0 || mayEndInComment(string(pieces[last])): // if joined, the piece would be highlighted as part of that comment
 			pieces = append(pieces, piece)
 		case strings.ContainsAny(string(piece[:1]), ")]"):
 			pieces[last] = pieces[last].TrimSuffix(",") + piece

@@ -33,7 +33,7 @@ func (b *Book) ScopeOf(ctx context.Context, s Subject) (Scope, error) {
 	s = b.resolve(d, s)
 	t, _ := addr.Parse(s.Address) // what has no address lies in the root
 	if m, err := d.Query.FindModule(t.Module); err == nil && (s.item == nil || s.item.Address != "" && t.Kind != addr.KindResource) {
-		inner = m.Scope() // also for a module's row and a variable's, whose expressions stand in the caller
+		inner = m.Scope() // also for a module or a variable, although their expressions are in the calling module
 	} else if s.item != nil && s.item.Scope.Module != nil {
 		inner = s.item.Scope
 	}
@@ -66,7 +66,7 @@ func (s Scope) Subject() Subject {
 	return subject
 }
 
-// current returns the scope in this book. An iteration does not outlast its book, and gives way to its instance.
+// current returns s as a scope of this book. For a scope from an earlier book, an iteration falls back to its instance.
 func (b *Book) current(ctx context.Context, s Scope) (Scope, error) {
 	if s.book == b {
 		return s, nil
@@ -83,7 +83,7 @@ func (b *Book) Complete(ctx context.Context, s Scope, text string) (word string,
 	return b.drill(ctx).Complete(s.inner, text)
 }
 
-// Qualify turns an address that was typed in a scope into one that holds in the root.
+// Qualify prefixes an address typed in this scope with the scope's module path.
 func (s Scope) Qualify(address string) string { return s.inner.Module.Qualify(address) }
 
 // Entry is an expression that was typed at the console.

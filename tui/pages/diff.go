@@ -100,7 +100,8 @@ func instanceOf(d inspect.Drill, n *change.Node) *eval.Instance {
 	return s.Instance // nil if the sources no longer have it
 }
 
-// knownOf gives what is known of each unknown: the argument's prefix and length, else the attribute's type.
+// knownOf returns a function that gives what is known of the unknown at a path: the argument's prefix and length,
+// or else the attribute's type.
 // With no schema the attribute's type is a guess, and is left out.
 func (b *Book) knownOf(d inspect.Drill, n *change.Node, object *eval.Object) func(cty.Path) cty.Value {
 	i := instanceOf(d, n)
@@ -108,7 +109,7 @@ func (b *Book) knownOf(d inspect.Drill, n *change.Node, object *eval.Object) fun
 		for _, step := range path {
 			var ok bool
 			if bare, _ := v.Unmark(); bare.Type().IsSetType() {
-				return cty.NilVal // its order is not the plan's
+				return cty.NilVal // the order of a set's elements may differ from the plan's
 			} else if v, ok = ctyval.Element(v, ctyval.StepKey(step)); !ok {
 				return cty.NilVal
 			}
@@ -163,7 +164,7 @@ type diffWriter struct {
 	withContext bool
 }
 
-// top puts first what forces a replacement, and last what only the apply will tell.
+// top returns the top-level rows of a diff: first what forces a replacement, then known values, unknown ones and unchanged ones.
 func (w diffWriter) top(root *change.Entry) []*Row {
 	if root.Shape != change.Object || root.Document != "" {
 		root.Name = "value"
@@ -187,7 +188,7 @@ func (w diffWriter) top(root *change.Entry) []*Row {
 
 func forces(e *change.Entry) bool { return e.Forces || slices.ContainsFunc(e.Children, forces) }
 
-// entries are addressed unless they lie inside a document, where no address reaches.
+// entries returns a row for each entry. addressed is false inside a decoded JSON or YAML string, whose parts have no address.
 func (w diffWriter) entries(entries []*change.Entry, addressed bool) []*Row {
 	width := 0
 	for _, e := range entries {

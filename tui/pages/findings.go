@@ -38,7 +38,7 @@ func (f *finding) mayHaveFix() bool {
 	}
 }
 
-// failure gives the innermost expression that fails, and its scope. It is nil for no finding, and where planx does not know it.
+// failure returns the innermost expression that fails, and its scope. It is nil if f is nil, or if planx does not know it.
 func (f *finding) failure() (eval.Scope, hclsyntax.Expression) {
 	if f == nil || f.Diagnosis == nil || f.Diagnosis.Scope.Module == nil {
 		return eval.Scope{}, nil
@@ -59,8 +59,8 @@ func (f *finding) toEdit() hcl.Range {
 // diagnosis is a check's report, arranged for looking up.
 type diagnosis struct {
 	errors, warnings []*check.Cause
-	at               map[string]*finding // by address: the first there, and so an error if there is one
-	around           map[string]bool     // the addresses that hold an error
+	at               map[string]*finding // the first finding at each address, which is an error if there is one
+	around           map[string]bool     // true for each address that is or contains that of an error
 	blocked, others  int                 // the errors that stop a block, and the rest
 }
 
@@ -162,7 +162,7 @@ func severitySign(f *check.Finding) look.Line {
 	return look.Text(look.Warning, "!")
 }
 
-// markBlocked turns the row of something that the engine refuses into that finding's.
+// markBlocked marks a row as blocked and attaches the finding, if its address has an error. If it contains one, it adds a ✗.
 func (b *Book) markBlocked(row *Row) {
 	d, _ := b.diagnosis.peek()
 	if d == nil {
@@ -192,7 +192,7 @@ func (b *Book) findingOf(ctx context.Context, s Subject) *finding {
 	return nil
 }
 
-// outwards yields an address, and then ever shorter starts of it, among which are all that hold it.
+// outwards yields an address and then its ever shorter prefixes, which include every address that contains it: a.b[0], a.b, a.
 func outwards(address string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for address != "" && yield(address) {

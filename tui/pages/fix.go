@@ -117,7 +117,7 @@ func commonIndent(lines []present.Safe) int {
 	return common
 }
 
-// diffLineRow is a line of a source under its sign in a diff. One that does not change is cut, not wrapped.
+// diffLineRow returns the row for one line of a diff, with its sign. A line of context is cut, not wrapped.
 func diffLineRow(sign byte, text present.Safe) *Row {
 	role, changes := map[byte]look.Role{'+': look.Added, '-': look.Removed}[sign]
 	if !changes {

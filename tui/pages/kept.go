@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 )
 
-// kept is a result that is worth keeping, unless its computation was cancelled.
+// kept caches one result. The result of a cancelled computation is not cached.
 type kept[T any] struct{ value atomic.Pointer[T] }
 
 func (k *kept[T]) get(ctx context.Context, compute func() T) T {

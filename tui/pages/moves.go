@@ -13,7 +13,7 @@ import (
 	"planx/tui/look"
 )
 
-// mayHaveMoves spares most plans the search for renames.
+// mayHaveMoves reports whether the plan both destroys and creates objects. If not, the search for renames is skipped.
 func (b *Book) mayHaveMoves(d inspect.Drill) bool {
 	counts := b.whole().Root.Counts
 	return d.Query != nil && counts.Of(change.Delete) > 0 && counts.Of(change.Create) > 0
@@ -27,7 +27,7 @@ func (b *Book) moveOf(d inspect.Drill, c *plan.Change) *rename.Move {
 	return rename.Find(d.Query).Of(c)
 }
 
-// moveHint tells of a move above the diff of either of its objects.
+// moveHint returns a row that says that c looks like a rename, to go above its diff, or nil.
 func (b *Book) moveHint(d inspect.Drill, c *plan.Change) []*Row {
 	move := b.moveOf(d, c)
 	if move == nil {
@@ -41,8 +41,8 @@ func (b *Book) moveHint(d inspect.Drill, c *plan.Change) []*Row {
 	return []*Row{paragraph(hint.Then("  ", next))}
 }
 
-// moves is the fix page of a subject that moved blocks would help, or nil. The sure moves are settled as a set, and so are
-// offered together, also for the plan as a whole and for any row of its review.
+// moves returns the Fix page for a subject that moved blocks would help, or nil. All sure moves are offered as one fix, as they
+// are worked out together. It is also offered for the plan as a whole and for any row of its review.
 func (b *Book) moves(d inspect.Drill, s Subject) []*Row {
 	c := s.change
 	if c == nil {
@@ -74,7 +74,7 @@ func (b *Book) moves(d inspect.Drill, s Subject) []*Row {
 	return b.fixRows(s, fix, 0, 1)
 }
 
-// possibleMove offers nothing to apply: a wrong move hands one object's data to another.
+// possibleMove describes a move that is not sure. It offers no fix to apply: a wrong move gives one object's state to another.
 func (b *Book) possibleMove(move *rename.Move) []*Row {
 	rows := []*Row{
 		paragraph(look.Text(look.Strong, b.words.Address(move.From.String())+" may only be renamed to "+b.words.Address(move.To.String()))),

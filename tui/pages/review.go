@@ -119,7 +119,7 @@ func (w reviewWriter) row(r *review.Row) *Row {
 	case review.HeadingRow:
 		row.Text = label.In(look.Strong).Then("  ", text)
 	case review.DetailRow:
-		// A detail is asked for, so all of it is shown.
+		// The user unfolded this detail, so it is wrapped and not cut.
 		row.Text, row.Wrap, row.Hang = label.Then("  ", look.Text(look.Plain, r.Text)).Then("  ", look.Text(look.Error, r.Aside)), true, 2
 		row.Side = nil
 	case review.GroupRow, review.ObjectRow:
@@ -142,7 +142,7 @@ func (w reviewWriter) row(r *review.Row) *Row {
 	return row
 }
 
-// ofEdit is about the line of an edit, which the editor opens at.
+// ofEdit returns the subject for an edit: its line in the sources, where the editor opens.
 func (w reviewWriter) ofEdit(e *review.Edit) Subject {
 	return Subject{book: w.Book, Name: w.review.Position(e), at: e.Now.Range, isEdit: true}
 }

@@ -49,7 +49,8 @@ func (b *Book) SearchValues(ctx context.Context, query string) (rows []*Row, tot
 	return rows[:min(len(rows), mostMatches)], total
 }
 
-// writeLowerValues gives the JSON of each entry's values, in lower case. Each key of a search would cancel it, so none can.
+// writeLowerValues returns the JSON of each entry's values, in lower case. It cannot be cancelled, since
+// each key typed in a search would otherwise restart it.
 func (b *Book) writeLowerValues() [][]byte {
 	entries := b.entries(context.Background())
 	lower := make([][]byte, len(entries))
@@ -61,7 +62,7 @@ func (b *Book) writeLowerValues() [][]byte {
 	return lower
 }
 
-// changeOf is the entry of a node. For an object that is only in the state, it makes one. It may be nil.
+// changeOf returns a node's change, or nil. For an object that is only in the state, it makes one that changes nothing.
 func changeOf(n *change.Node) *plan.Change {
 	switch {
 	case n == nil:
@@ -80,7 +81,7 @@ func sidesOf(c *plan.Change) []plan.Value {
 	return []plan.Value{c.After, c.Before}
 }
 
-// sidesOf is for values that are shown: it gives them all their marks.
+// sidesOf returns a node's values after and before its change, with all secrets marked, so that they can be shown.
 func (b *Book) sidesOf(n *change.Node) []plan.Value { return sidesOf(b.words.Change(changeOf(n))) }
 
 func (b *Book) findIn(it *inspect.Item, query string, found func(*inspect.Item)) {

@@ -12,7 +12,7 @@ import (
 	"planx/tui/look"
 )
 
-// mostMarkedLines is the longest range that is marked character by character. A longer one keeps its colours.
+// mostMarkedLines is the most lines that a range may span and have its text highlighted. A longer one is marked in the margin.
 const mostMarkedLines = 2
 
 // sourceOf gives the bytes of any file beside the sources, or nil. They are not safe to show.

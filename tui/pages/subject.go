@@ -16,8 +16,8 @@ import (
 	"planx/rewrite"
 )
 
-// Subject is what a row is about. Its address holds for any book; the rest only for the book that made it.
-// The zero value is about nothing: such a row is part of its page's subject.
+// Subject is what a row is about. Address is valid in any book; the other fields only in the book that made it.
+// A row with the zero Subject is taken to be about the subject of its page.
 type Subject struct {
 	// Address is as the plan has it, and not yet safe to show. For a part of an expression it is that of the whole.
 	Address string
@@ -30,13 +30,13 @@ type Subject struct {
 
 	book             *Book
 	node             *change.Node
-	filter           change.Filter // that the node was counted under
+	filter           change.Filter // the filter under which the node's counts were made
 	item             *inspect.Item
 	finding          *finding
 	change           *plan.Change // of a row of the review
 	at               hcl.Range
-	line             int    // of the source page, where the cursor may be outside the range
-	text             string // safe; what copying gives, if not a value
+	line             int    // the cursor's line on the Source page, which may be outside at
+	text             string // if set, what copying gives in place of the value; already masked
 	isReview, isEdit bool
 	missing          error // why there is no item
 }
@@ -118,7 +118,7 @@ func (b *Book) resolve(d inspect.Drill, s Subject) Subject {
 	return s
 }
 
-// Tab picks the tab on which to show a subject: the user's choice if it has something to say, else its own best.
+// Tab picks the tab on which to show a subject: the one that the user chose if it applies, or else the most useful one.
 func (s Subject) Tab(chosen Tab) Tab {
 	explained := s.book != nil && s.book.project.Evaluator != nil
 	planned := s.node != nil && (s.node.Counts.Any() || s.node.Kind == change.KindDrift || s.node.Check != nil)
@@ -131,7 +131,7 @@ func (s Subject) Tab(chosen Tab) Tab {
 		return WhyTab
 	case s.Address == "" && s.item == nil && chosen != ValuesTab:
 		return DiffTab
-	case s.Address == "": // a heading of values, of which nothing else can be asked
+	case s.Address == "": // a heading such as "locals", which has only a Values tab
 	case chosen == ValuesTab, chosen == DiffTab && s.node != nil, explained && chosen != NoTab && chosen != DiffTab:
 		return chosen
 	case planned && (s.node.Kind != change.KindBlock && s.node.Kind != change.KindCall || !explained || s.node.Counts.Objects > 0):
@@ -180,7 +180,7 @@ func (b *Book) planned(s Subject) *inspect.Item {
 	if err != nil {
 		return nil
 	}
-	t, _ := addr.Parse(s.Address) // with no path, the whole value is meant
+	t, _ := addr.Parse(s.Address) // an address that does not parse has no path, and so gives the whole value
 	return inspect.Within(inspect.Value(s.node.Label, s.node.Address, v), t.Path)
 }
 

@@ -87,7 +87,8 @@ func (b *Book) sectionRows(section *change.Node, withContext bool) []*Row {
 	return rows
 }
 
-// changesBelow takes a module's changes from the plan's list, which spares building its whole subtree.
+// changesBelow lists the changes under top that keep accepts. For a module it scans the plan's list,
+// to avoid building the subtree.
 func changesBelow(p *plan.Plan, top *change.Node, keep func(*plan.Change) bool) []*plan.Change {
 	var found []*plan.Change
 	if top.Kind == change.KindModule || top.Kind == change.KindCall {

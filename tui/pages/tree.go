@@ -19,7 +19,8 @@ const summaryID = "summary"
 const fewChanges = 12
 
 // Tree returns the outermost rows of the tree. It has the causes first, if Diagnose has finished.
-// Names are never masked, so it does not wait for the search for secrets. Under a filter it has only what the plan itself holds.
+// It shows only names, which are never masked, so it does not wait for the search for secrets.
+// With a filter, it leaves out what only the sources have.
 func (b *Book) Tree(ctx context.Context, filter change.Filter) []*Row {
 	b.banner()
 	t, d := b.whole(), b.drill(ctx)
@@ -154,7 +155,7 @@ func (w treeWriter) describeObject(row *Row, n *change.Node) {
 		row.Sign, row.Side = sign(change.Unchanged), look.Text(look.Faint, "not planned")
 	case c == nil:
 		row.Sign, row.Side = sign(change.Unchanged), nil
-	case n.Kind == change.KindDrift: // it has happened, and is nothing that the plan does
+	case n.Kind == change.KindDrift: // drift has already happened, and is not something that the plan does
 		verb, _, _ := strings.Cut(change.DriftVerb(c), " ")
 		row.Sign, row.Side = sign(change.CategoryOf(c)), look.Text(look.Faint, present.Own(verb))
 	default:

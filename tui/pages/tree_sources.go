@@ -60,7 +60,7 @@ func (w treeWriter) module(d inspect.Drill, address addr.Module, n *change.Node)
 	return rows
 }
 
-// noteAddresses looks through the folds.
+// noteAddresses adds the nodes' addresses to listed. For a grouping node with no address, it adds those of its children.
 func noteAddresses(nodes []*change.Node, listed map[string]bool) {
 	for _, n := range nodes {
 		if listed[n.Address] = true; n.Address == "" {

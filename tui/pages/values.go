@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// briefWidth is more of a value or an expression than a row can show.
+	// briefWidth is the width to which a value or an expression is cut. It is more than a row can show.
 	briefWidth = 200
 	// shortText is the longest string that a row is sure to show whole. A longer one unfolds into its text.
 	shortText = 24
@@ -69,7 +69,7 @@ func (b *Book) unfolded(d inspect.Drill, it *inspect.Item, owner string) []*Row 
 		written := part.Expr != nil && inspect.IsConstructor(part.Expr)
 		isEachValue := part.Label == "each.value" && d.HasElements(part)
 		isOneOfFewArguments := len(rows) <= fewParts && it.Kind == inspect.KindInstance && written
-		isOnlyInstance := part.Kind == inspect.KindInstance && len(rows) == 2 // after its count
+		isOnlyInstance := part.Kind == inspect.KindInstance && len(rows) == 2 // the other row is the count or for_each
 		row.Open = row.Open || isEachValue || isOneOfFewArguments || isOnlyInstance
 	}
 	if len(rows) == 0 {
@@ -103,7 +103,7 @@ func (b *Book) itemRow(d inspect.Drill, it *inspect.Item, owner string) *Row {
 		row.Load = b.lazy(func(d inspect.Drill) []*Row {
 			rows, parts := b.problems(it), b.partRows(d, it, owner)
 			if slices.ContainsFunc(parts, func(part *Row) bool { return part.About.item.Diagnostics.HasErrors() }) && it.LeadsToFailure() {
-				rows = nil // that part, which is unfolded, says the same
+				rows = nil // the failing part is unfolded, and shows the same error
 			}
 			switch {
 			case len(parts) > 0 && b.isTall(it):
@@ -119,7 +119,7 @@ func (b *Book) itemRow(d inspect.Drill, it *inspect.Item, owner string) *Row {
 	return row
 }
 
-// isTall reports whether an item's value is a text that would push its parts out of sight.
+// isTall reports whether an item's value is a string so long that showing it would push the item's parts off the screen.
 func (b *Book) isTall(it *inspect.Item) bool {
 	text, _ := b.textOf(it.Value)
 	return strings.Count(text, "\n") > fewParts || len(text) > 2*briefWidth
@@ -227,7 +227,7 @@ func (b *Book) itemSide(it *inspect.Item) look.Line {
 	return b.itemNote(it).Then("  ", value)
 }
 
-// gives sets a value apart from the expression before it.
+// gives puts "⇒" before a value, to set it apart from its expression.
 func gives(value look.Line) look.Line { return look.Text(look.Faint, "⇒").Then(" ", value) }
 
 func (b *Book) brief(v cty.Value) look.Line { return look.Code(b.words.Brief(v, briefWidth)) }

@@ -29,7 +29,7 @@ func (b *Book) why(d inspect.Drill, s Subject) []*Row {
 		return append(b.plansReason(s), b.needsSources()...)
 	case it != nil && it.Address == "" && it.Expr != nil:
 		x := trace.WhyExpr(d.Query, it.Scope, it.Expr, string(it.Typed))
-		x.Value = it.Value // which has all its marks
+		x.Value = it.Value // the item's value has the marks of all secrets
 		return w.explanation(x)
 	case it != nil && it.Address == "" && it.HasValue() && it.Value.IsWhollyKnown():
 		return b.empty("This value is known.", keymap.Values, "shows it")
@@ -93,7 +93,7 @@ func (w whyWriter) finding(f *finding) []*Row {
 	return slices.Concat(rows, []*Row{blank()}, after)
 }
 
-// details says what is wrong beyond the headline: the iteration that fails, and the facts that settle it.
+// details says what is wrong beyond the headline: the facts that explain the error, and the iteration that fails.
 func (w whyWriter) details(f *finding) []*Row {
 	if f.Diagnosis == nil || len(f.Diagnosis.Facts) == 0 {
 		return append(w.paragraphs(f.Detail), w.iteration(f)...)
@@ -152,7 +152,7 @@ func (w whyWriter) value(v cty.Value) look.Line {
 	return w.brief(w.asked.Adopt(inspect.Value("", "", v)).Value)
 }
 
-// trail is the way from what was asked to its origin, and then the changes behind that.
+// trail returns the rows that lead from the value in question to its origin, and then the changes that cause that.
 func (w whyWriter) trail(x *trace.Explanation) []*Row {
 	var rows []*Row
 	var end *trace.Step
@@ -239,7 +239,7 @@ func (w whyWriter) quoted(at hcl.Range, fallback string) look.Line {
 	line := lines[0]
 	code := look.Code(line.Text)
 	if before := strings.TrimSpace(string(line.Text[:line.Start])); !strings.HasSuffix(before, "=") || line.End < len(line.Text) {
-		code = code.Mark(line.Start, line.End) // it is less than a whole argument
+		code = code.Mark(line.Start, line.End) // the range is only part of an argument, so highlight it
 	}
 	return withoutAlignment(code.Slice(line.Text.Indent(), len(line.Text)))
 }
@@ -256,7 +256,7 @@ func (w whyWriter) openToParts(row *Row, step *trace.Step) {
 	}
 }
 
-// folded is one row that names the definitions of a run, and unfolds into all its steps.
+// folded returns one row for a run of steps that only pass a value on. It names them, and unfolds into each step.
 func (w whyWriter) folded(x *trace.Explanation, stop trace.Stop) *Row {
 	var names look.Line
 	for _, name := range stop.Names {

@@ -1,6 +1,6 @@
 // Package prompt is the line on which the user types: editing, history and a menu of completions.
 //
-// What the words mean, and which completions there are, is for its caller. History is never written to disk,
+// The caller interprets the text and supplies the completions. History is never written to disk,
 // since an expression may hold a secret.
 package prompt
 

@@ -44,7 +44,7 @@ func (c *Client) Configure(ctx context.Context, arguments map[string]cty.Value) 
 }
 
 // PlanCreation asks for the planned value of a new object. Unlike an engine, it does not have the configuration validated first.
-// A refusal is the provider's own error; any other means that it gave no answer.
+// Answer.Refusal holds the provider's own error. A returned error means that the provider gave no answer.
 func (c *Client) PlanCreation(ctx context.Context, resourceType string, configuration cty.Value, ty cty.Type) (Answer, error) {
 	const typeName, prior, proposed, config = 1, 2, 3, 4
 	const planned, diagnostics, valueMsgpack = 1, 4, 1

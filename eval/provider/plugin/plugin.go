@@ -105,7 +105,7 @@ func (connector) GRPCClient(_ context.Context, _ *goplugin.GRPCBroker, conn *grp
 	return conn, nil
 }
 
-// invoke sends one encoded message. An Empty keeps the fields that it does not
+// invoke sends one encoded message and returns the reply. An emptypb.Empty keeps the fields that it does not
 // know, which is all of them, so it carries any message unchanged.
 func (c *Client) invoke(ctx context.Context, method string, request []byte) (message, error) {
 	var in, out emptypb.Empty

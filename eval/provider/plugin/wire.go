@@ -87,7 +87,7 @@ func (m message) failure(number protowire.Number) error {
 	return nil
 }
 
-// typeReader parses types, each spelling once, and keeps the first error.
+// typeReader parses JSON-encoded types, caches them by their text, and keeps the first error.
 type typeReader struct {
 	seen map[string]cty.Type
 	err  error

@@ -16,8 +16,8 @@ type Block struct {
 	// From and To are relative to Module, which is the module to write it in. That is nil without the sources.
 	From, To addr.Target
 	Module   *config.Module
-	// Moves are those that it makes, or makes a step of. It has none if it spells out a move that the engine
-	// would have made by itself.
+	// Moves are the moves that the block makes, wholly or as one step. It is empty if the block only spells out a move
+	// that the engine would have made by itself.
 	Moves []*Move
 }
 
@@ -36,7 +36,7 @@ type speller struct {
 	query   *eval.Query // nil without the sources
 	objects *inventory
 	root    *config.Module
-	// existing holds, for each module, the from of each of its moved blocks by its to.
+	// existing maps, for each module, the `to` of each moved block already in it to that block's `from`.
 	existing map[*config.Module]map[end]addr.Target
 }
 
@@ -58,7 +58,7 @@ func newSpeller(q *eval.Query, objects *inventory) *speller {
 	return s
 }
 
-// route is an object on its way. One that stays has no move.
+// route tracks an object's address as moved blocks are chosen for it. move is nil for an object that stays.
 type route struct {
 	at   addr.Target
 	move *Move
@@ -68,12 +68,12 @@ func (r *route) goal() addr.Target { return r.move.To.Target() }
 
 func (r *route) hasArrived() bool { return r.move == nil || r.at.Instance().Equal(r.move.To) }
 
-// alone spells one move by itself.
+// alone returns the moved blocks for m on its own, shared with no other move.
 func (s *speller) alone(m *Move) []*Block {
 	return s.accepted(&Block{From: s.objects.origin(m.Destroyed).Target(), To: m.To.Target(), Module: s.root, Moves: []*Move{m}})
 }
 
-// together spells moves with whole modules first, then whole resource blocks, then single instances.
+// together returns the moved blocks for all of moves: for whole modules first, then whole resources, then single instances.
 func (s *speller) together(moves []*Move) []*Block {
 	if len(moves) == 0 {
 		return nil
@@ -106,14 +106,14 @@ func (s *speller) routes(moves []*Move) []*route {
 			continue
 		}
 		routes = append(routes, &route{at: object.Instance().Target()})
-		if c != nil && c.PreviousAddress != "" { // it is in the way at both addresses
+		if c != nil && c.PreviousAddress != "" { // the plan already moves it, so it occupies both addresses
 			routes = append(routes, &route{at: s.objects.origin(c).Target()})
 		}
 	}
 	return routes
 }
 
-// moduleBlocks lists the moves of a module that would take an object to its goal, the widest first.
+// moduleBlocks lists the module-level moved blocks that would take r's object to its goal, outermost module first.
 func moduleBlocks(r *route) (blocks []*Block) {
 	goal := r.goal()
 	if r.at.Resource != goal.Resource || r.at.Key != goal.Key {
@@ -155,7 +155,8 @@ func singles(routes []*route) (blocks []*Block) {
 	return blocks
 }
 
-// endsAround lists every end of a moved block that includes an object, other than its own address with a key.
+// endsAround lists the sides of a moved block that would include object: its whole resource, and each module instance
+// and module call around it.
 func endsAround(object addr.Target) []end {
 	block := object
 	block.Key = addr.NoKey
@@ -167,8 +168,8 @@ func endsAround(object addr.Target) []end {
 	return ends
 }
 
-// group makes each proposed block that takes all that lies under its from, and that nothing else is in the way of.
-// It advances the routes that it takes.
+// group accepts each proposed block whose `from` holds only objects that move with it, and whose `to` nothing else occupies
+// or moves to. It updates the addresses in the routes of those objects.
 func (s *speller) group(routes []*route, propose func(*route) []*Block) (blocks []*Block) {
 	under, headed := map[end][]*route{}, map[end]int{}
 	for _, r := range routes {
@@ -193,7 +194,7 @@ func (s *speller) group(routes []*route, propose func(*route) []*Block) (blocks 
 			}
 			tried[[2]end{from, to}] = true
 			members := under[from]
-			// The engine does not merge into what exists, and takes no two blocks with one to.
+			// The engine does not move into an occupied address, and refuses two blocks with the same `to`.
 			isClear := len(under[to]) == 0 && headed[to] == len(members)
 			if !isClear || slices.ContainsFunc(members, func(r *route) bool { return taken[r] }) || !s.carries(b, members) {
 				continue
@@ -209,8 +210,8 @@ func (s *speller) group(routes []*route, propose func(*route) []*Block) (blocks 
 	return blocks
 }
 
-// carries reports whether a block may take all of some objects. In a module that most of them keep their names in,
-// the others can go on from there with a block of their own.
+// carries reports whether b may move all of members. For a module, it is enough that two of them reach their goal:
+// the others, which are also renamed inside the module, each get a further block.
 func (s *speller) carries(b *Block, members []*route) bool {
 	if b.takesAll() && s.declares(b.From) {
 		return false
@@ -227,7 +228,7 @@ func (s *speller) carries(b *Block, members []*route) bool {
 		case b.From.Kind != addr.KindModule || !next.Module.Equal(goal.Module):
 			return false
 		case s.declaresInstance(next):
-			return false // the engine moves nothing on from an address that is declared
+			return false // the engine refuses to move an object away from an address that is still declared
 		}
 	}
 	return arrived == len(members) || arrived > 1
@@ -260,9 +261,9 @@ func (s *speller) declaration(t addr.Target) *eval.Block {
 	return m.Resource(t.Resource)
 }
 
-// accepted respells a block that the engine would refuse.
+// accepted returns b, rewritten if necessary into blocks that the engine accepts.
 func (s *speller) accepted(b *Block) []*Block {
-	// No two blocks may have one to. An older block then takes the object the rest of the way.
+	// No two blocks may have the same `to`. So b moves to the existing block's `from`, and that block does the rest.
 	const longestChain = 100
 	for range longestChain {
 		earlier, found := s.leadsTo(b)
@@ -284,7 +285,7 @@ func (s *speller) accepted(b *Block) []*Block {
 	return []*Block{{From: b.From, To: via, Module: b.Module, Moves: b.Moves}, {From: via, To: b.To, Module: b.Module, Moves: b.Moves}}
 }
 
-// leadsTo finds the from of an existing moved block, in any module on the way, that has the same to as a new one.
+// leadsTo finds an existing moved block with the same `to` as b, in any module around that address, and returns its `from`.
 func (s *speller) leadsTo(b *Block) (addr.Target, bool) {
 	m := s.root
 	for depth := 0; m != nil; depth++ {
@@ -316,8 +317,8 @@ func (s *speller) movedIn(m *config.Module) map[end]addr.Target {
 	return s.existing[m]
 }
 
-// impliedBeside spells out the moves to or from [0] that the engine makes by itself in the resources that some blocks name.
-// It no longer makes them once any block names the resource.
+// impliedBeside returns explicit blocks for the engine's implied moves to or from [0], in the resources that blocks name.
+// The engine stops making those moves once any moved block names the resource.
 func (s *speller) impliedBeside(blocks []*Block, moves []*Move) (implied []*Block) {
 	settled := map[*plan.Change]bool{}
 	for _, m := range moves {

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// fits reports whether a stored object has all that is known of a new one, and nothing else that is compared.
+// fits reports whether o has every known leaf of the new object, and no other leaf except in fields that are unknown or loose.
 func (v *values) fits(o *stored) bool {
 	lacks := func(l leaf) bool { return !o.leaves.has(l) }
 	return !slices.ContainsFunc(v.leaves.list, lacks) && !slices.ContainsFunc(o.leaves.list, v.drops)
@@ -21,7 +21,7 @@ func (v *values) isClosed() bool { return len(v.open) == 0 }
 
 var seed = maphash.MakeSeed()
 
-// fingerprint is equal for new objects of which the same is known.
+// fingerprint returns a hash that is equal for new objects with the same leaves, unknown fields and loose fields.
 func (v *values) fingerprint() (sum uint64) {
 	for _, l := range v.leaves.list {
 		sum += maphash.Comparable(seed, l)
@@ -35,7 +35,7 @@ func (v *values) fingerprint() (sum uint64) {
 	return sum
 }
 
-// holdersOf yields the stored objects that have all of some leaves. It starts from the rarest, which keeps the search linear.
+// holdersOf yields the stored objects that have all of leaves. It scans only the holders of the rarest leaf, to stay linear.
 func (f *family) holdersOf(leaves []leaf) iter.Seq[*stored] {
 	fewest := f.stored
 	for _, l := range leaves {
@@ -83,15 +83,15 @@ func (inv *inventory) findNamesake(a *arrival) (found *stored) {
 	return found
 }
 
-// isNamedInPlan reports whether a pair has a name of its own that no move is needed to know.
+// isNamedInPlan reports whether p's objects share a unique name that the plan itself knows, without assuming any move.
 // Only such a pair can vouch for others, since a name that is made from a moved value would vouch for that move.
 func (inv *inventory) isNamedInPlan(p *pair) bool {
 	isOwn := func(l leaf) bool { return inv.isOwnName(p.to, l) }
 	return inv.namesake(p.to) == p.from && slices.ContainsFunc(p.to.planned.leaves.list, isOwn)
 }
 
-// isOwnName is false for a trigger that holds the id of another object, since many objects may hang on that one.
-// A generator has no other way to say what it is for.
+// isOwnName reports whether l is a name of a itself. In a terraform_data or null_resource, another object's id is not,
+// since many objects may be triggered by that id. In a generator it is: nothing else says what the value is for.
 func (inv *inventory) isOwnName(a *arrival, l leaf) bool {
 	if !l.field.names || !l.isText() {
 		return false
@@ -105,11 +105,11 @@ type difference struct {
 	arguments []string
 	// same and changed count leaves. One that is only added counts as neither.
 	same, changed int
-	// decisive is an argument whose difference makes it another object, or "". It is a name, it forces a replacement,
-	// or it ties the old object to a third one. isKnown is false if that argument is only unknown.
+	// decisive is an argument whose difference makes it another object, or "". Such an argument is a name, forces a
+	// replacement, or refers to a third object. isKnown is false if it is unknown, and so only may differ.
 	decisive string
 	isKnown  bool
-	// spellsAddress says that a value which changes is part of each object's address, as a tenant's name is.
+	// spellsAddress says that a changed value contains a word that only the old address has, such as a tenant's name.
 	spellsAddress bool
 }
 

@@ -13,7 +13,7 @@ import (
 	"planx/planread/plan"
 )
 
-// objections are the things that can speak against a pair, the most telling first. Each gives "" if it does not.
+// objections are the checks that can put a pair in doubt, strongest first. Each returns its reason, or "" if it has none.
 var objections = []func(*hearing, *pair) string{
 	(*hearing).isRefused,
 	(*hearing).isOutdated,
@@ -28,7 +28,7 @@ var objections = []func(*hearing, *pair) string{
 	(*hearing).mayChangeProvider,
 }
 
-// doubts says what speaks against each pair that does not stand.
+// doubts returns the first objection to each pair that has one.
 func (s *search) doubts() map[*pair]string {
 	h, doubts := s.hear(), map[*pair]string{}
 	for _, p := range s.pairs() {
@@ -43,7 +43,7 @@ func (s *search) doubts() map[*pair]string {
 	return doubts
 }
 
-// isRefused doubts what the engine would not take.
+// isRefused doubts a move that the engine would refuse.
 func (h *hearing) isRefused(p *pair) string {
 	engine := h.search.query.Profile
 	switch {
@@ -72,7 +72,7 @@ func (h *hearing) movesWithItsBlock(p *pair) bool {
 	return h.wholeBlocks[id]
 }
 
-// isOutdated doubts a pair where the state on disk has moved on since the plan.
+// isOutdated doubts a pair if the state on disk has changed at either of its addresses since the plan was made.
 func (h *hearing) isOutdated(p *pair) string {
 	id, exists := h.onDisk[cmp.Or(p.from.destroyed.PreviousAddress, p.from.destroyed.Address)]
 	planned := change.TopLevelTexts(p.from.value, "id")
@@ -125,7 +125,7 @@ func (h *hearing) isAnotherObject(p *pair) string {
 	return ""
 }
 
-// spellsOwnName reports whether an arrival's block is called after one of its names, as orders is after "orders.fifo".
+// spellsOwnName reports whether a's address shares a word with one of its names, as aws_sqs_queue.orders with "orders.fifo".
 func spellsOwnName(a *arrival) bool {
 	return slices.ContainsFunc(a.values.leaves.list, func(l leaf) bool {
 		return l.field.names && spellsOnly(l, a.address, addr.Instance{})
@@ -136,7 +136,7 @@ func isAnother(d difference) string {
 	return d.decisive + " differs in a way that makes it another object, or replaces it all the same"
 }
 
-// hasOtherNeighbours doubts a pair if other objects whose address changes in the same way are no moves.
+// hasOtherNeighbours doubts a pair if other objects whose address changes in the same way turn out to be new, not moved.
 func (h *hearing) hasOtherNeighbours(p *pair) string {
 	for _, r := range h.renamings.byPair[p] {
 		switch {
@@ -158,8 +158,8 @@ func isNoMove(neighbour *arrival) string {
 	return neighbour.address.String() + ", whose address changes in the same way, is a new object and no move"
 }
 
-// otherOwner finds an arrival whose name changes by the same words as a pair's, and whose values change by them too.
-// If the bucket exports goes and invoices comes, then exports_expiry does not become invoices_expiry.
+// otherOwner finds an unpaired arrival whose block name changes by the same words as p's, and whose values change with it.
+// If the bucket exports is replaced by a different bucket, invoices, then exports_expiry does not become invoices_expiry.
 func (h *hearing) otherOwner(p *pair) *arrival {
 	gone, come, swaps := swappedWords(p.from.address.Resource.Name, p.to.address.Resource.Name)
 	if !swaps {
@@ -183,8 +183,8 @@ func (h *hearing) otherOwner(p *pair) *arrival {
 	return h.otherOwners[id]
 }
 
-// skipsCommands doubts a step whose work is its provisioner. The state does not say which command ran,
-// so only the same block, or the same module under a new name, shows that this one has.
+// skipsCommands doubts a pair whose new object has a provisioner, which a move would skip. The state does not say which command
+// ran, so it takes the same block, a renamed module, or a real object with a unique name to show that this one has run.
 func (h *hearing) skipsCommands(p *pair) string {
 	if !runsCommands(p.to) {
 		return ""
@@ -216,7 +216,7 @@ func runsCommands(a *arrival) bool {
 		}
 		onDestroy++
 	}
-	return onDestroy == 0 // an override file has it
+	return onDestroy == 0 // the provisioner is in an override file
 }
 
 // hasOtherUsers doubts a pair if the new object is used, and by nothing that is known to have used the old one.
@@ -245,7 +245,7 @@ func (h *hearing) swapsKeys(p *pair) string {
 	}
 	isVouchedFor := slices.ContainsFunc(h.testimonies[p.to].witnesses, func(u *user) bool {
 		if u.arrival == nil {
-			return !p.to.makesUp() // what stays would read a rotated password in just this way
+			return !p.to.makesUp() // an object that stays would read a rotated password in the same way
 		}
 		return h.search.objects.isNamedInPlan(u.arrival.pair)
 	})
@@ -269,7 +269,7 @@ func (h *hearing) isNextVersion(p *pair) string {
 	return ""
 }
 
-// hasRivals doubts a pair that may not have been the only fit after all.
+// hasRivals doubts a pair if another object may fit as well: one that the plan leaves out, or an unpaired arrival.
 func (h *hearing) hasRivals(p *pair) string {
 	if h.unlisted[familyName(p.to.address.Resource)] {
 		return "the plan failed or was targeted, and leaves out other objects of this type that may fit as well"

@@ -27,7 +27,7 @@ type family struct {
 
 const standInType = "terraform_data"
 
-// familyName is the same for two types just if a moved block can lead from one to the other.
+// familyName returns the same name for two resource types exactly if a moved block can lead from one to the other.
 func familyName(r addr.Resource) string {
 	if r.Type == "null_resource" {
 		return standInType
@@ -56,11 +56,11 @@ type field struct {
 
 	argument   string // the name that the path starts with
 	positional bool   // it leads through a position in a sequence
-	// forces says that planx knows a change here to replace the object.
+	// forces says that a change to this field is known to force a replacement.
 	forces bool
-	// names says that a value here tells which object this is, and is not just a setting of it.
+	// names says that this field identifies the object, as a name does, and is not just a setting.
 	names bool
-	// isTrigger says that it lies in an argument whose only job is to tell objects apart.
+	// isTrigger says that the field is, or is inside, triggers, triggers_replace or keepers.
 	isTrigger bool
 	isTags    bool
 }
@@ -77,7 +77,7 @@ var (
 
 func (f *field) child(name string) *field {
 	if f.parent == nil && f.family.standIn && name == "triggers" {
-		name = "triggers_replace" // as the engine carries it over
+		name = "triggers_replace" // its name once a null_resource has moved to terraform_data
 	}
 	if known := f.children[name]; known != nil {
 		return known

@@ -8,7 +8,7 @@ import (
 	"planx/planread/addr"
 )
 
-// class is the unpaired arrivals of which the same is known, and the stored objects that fit that.
+// class groups the unpaired arrivals that have the same known values, with the stored objects that fit those values.
 type class struct {
 	arrivals []*arrival
 	// free are the unpaired departures, and taken the paired ones.
@@ -19,13 +19,13 @@ type class struct {
 
 func (c *class) isClosed() bool { return c.arrivals[0].values.isClosed() }
 
-// isBlank reports whether the sources set nothing in the arrivals that is known.
+// isBlank reports whether none of the arrivals' known values comes from an argument that the sources set.
 func (c *class) isBlank() bool {
 	a := c.arrivals[0]
 	return !slices.ContainsFunc(a.values.leaves.list, func(l leaf) bool { return a.sets(sourceName(a.address.Resource, l.field)) })
 }
 
-// isTelling reports whether having these values says anything about which object one is.
+// isTelling reports whether the class's values help to identify an object, and are not common, blank or a generator's settings.
 func (c *class) isTelling() bool { return !c.isCommon && !c.isBlank() && !c.arrivals[0].makesUp() }
 
 func (s *search) classes() []*class {
@@ -66,7 +66,7 @@ func classOf(a *arrival) *class {
 	return c
 }
 
-// canMove reports whether any engine takes an object of the one type for one of the other.
+// canMove reports whether some engine can move o to a: within one type and provider, or from null_resource to terraform_data.
 func canMove(o *stored, a *arrival) bool {
 	if o.address.Resource.Type == a.address.Resource.Type {
 		return o.destroyed.Provider == a.created.Provider
@@ -74,7 +74,7 @@ func canMove(o *stored, a *arrival) bool {
 	return a.address.Resource.Type == standInType
 }
 
-// claims counts, for each free departure, the arrivals of some classes that it fits.
+// claims returns, for each free departure, how many arrivals it fits. Only the classes that counts accepts are included.
 func claims(classes []*class, counts func(*class) bool) map[*stored]int {
 	claimed := map[*stored]int{}
 	for _, c := range classes {
@@ -87,10 +87,10 @@ func claims(classes []*class, counts func(*class) bool) map[*stored]int {
 	return claimed
 }
 
-// pairOnValues pairs an arrival and a departure that fit only each other. What is still unknown is taken to fit too,
-// and is checked once it is known: that settles a long chain in one step.
+// pairOnValues pairs an arrival and a departure that fit only each other. Unknown values are assumed to fit, and are
+// checked once they are known, so a long chain of dependent objects is paired in one step.
 func (s *search) pairOnValues(classes []*class) bool {
-	// An arrival that only may fit does not hold up one that does, on which it may well depend.
+	// An arrival with unknown values does not block a wholly known one from pairing, since it may well depend on that one.
 	byClosed := claims(classes, (*class).isClosed)
 	byAny := claims(classes, func(c *class) bool { return c.isClosed() || !c.isBlank() })
 	var proposed []*pair
@@ -107,7 +107,7 @@ func (s *search) pairOnValues(classes []*class) bool {
 	return s.settle(proposed)
 }
 
-// pairOnNames finds the renames that come with a real edit.
+// pairOnNames pairs an arrival with the only departure that has its name, though other values differ: a rename plus an edit.
 func (s *search) pairOnNames(classes []*class) bool {
 	byClosed := claims(classes, (*class).isClosed)
 	var proposed []*pair
@@ -144,7 +144,7 @@ func (s *search) pairOnModules() bool {
 	return s.settle(proposed)
 }
 
-// likeness is a part of an address that may tell twins apart.
+// likeness is a part of an address that may tell apart objects with identical values.
 type likeness struct {
 	words string
 	of    func(addr.Instance) string // "" for an address that lacks that part
@@ -160,7 +160,8 @@ var likenesses = []likeness{
 	}},
 }
 
-// pairOnKeys pairs twins that keep their keys, and the only object of a block that only gains or loses a key.
+// pairOnKeys pairs objects with identical values by the names and keys in their addresses. Failing that, it pairs
+// the only object of a block that just gains or loses a key.
 func (s *search) pairOnKeys(classes []*class) bool {
 	for _, like := range likenesses {
 		var proposed []*pair
@@ -182,7 +183,8 @@ func (s *search) pairOnKeys(classes []*class) bool {
 	return s.settle(s.soleObjects(classes))
 }
 
-// pairAlike proposes, for each arrival of a class, the departures that are like it. Two are enough to contradict each other.
+// pairAlike pairs each arrival of c with the departures whose address has the same part, as like picks it.
+// It keeps at most two per arrival, which is enough for settle to see the ambiguity.
 func pairAlike(c *class, like likeness) (proposed []*pair) {
 	departures := map[string][]*stored{}
 	for _, o := range c.free {
@@ -223,8 +225,8 @@ func (s *search) soleObjects(classes []*class) (proposed []*pair) {
 	return proposed
 }
 
-// pairOnRecipes pairs the only random names or numbers that have their settings. They stand only if nothing uses them,
-// or if what does is a witness.
+// pairOnRecipes pairs a non-secret random_* resource with the only departure that has its settings. The pair is later doubted
+// if something uses the new value and nothing is known to have used the old one.
 func (s *search) pairOnRecipes(classes []*class) bool {
 	var proposed []*pair
 	for _, c := range classes {

@@ -9,7 +9,7 @@ import (
 	"planx/planread/plan"
 )
 
-// hearing is what is known about all the pairs of one match, when each is judged.
+// hearing holds the facts about all pairs of one match, which the objections use to judge each pair.
 type hearing struct {
 	search    *search
 	renamings *renamings
@@ -22,12 +22,12 @@ type hearing struct {
 	unpaired map[string][]*arrival
 	// unlisted holds the families of which the plan leaves out a creation or a destroy.
 	unlisted map[string]bool
-	// rekeyed counts, for each block in which no object stays, the pairs that get another key of for_each.
+	// rekeyed counts, for each block whose old objects are all destroyed, the pairs that get another for_each key.
 	rekeyed map[string]int
 	// onDisk holds the id of each object in the state of a local backend, by address. It is empty if there is none to read.
 	onDisk map[string]string
 
-	// These keep answers that many pairs share.
+	// These cache answers that many pairs share.
 	wholeBlocks map[[2]*plan.Block]bool
 	otherOwners map[[2]string]*arrival
 }
@@ -92,12 +92,12 @@ func (h *hearing) indexUnpaired() {
 	}
 }
 
-// speaksForItself reports whether a pair's name settles it, whatever uses it.
+// speaksForItself reports whether p's name is evidence enough, so that its users need not be examined.
 func (h *hearing) speaksForItself(p *pair) bool {
 	return (h.named[p] || isLabelled(p.to)) && !p.to.makesUp() && h.swappedKey(p) == nil
 }
 
-// isLabelled reports whether an arrival is a terraform_data with one text for its input, that just one stored object has.
+// isLabelled reports whether a is a terraform_data whose input is a string that exactly one stored object has.
 func isLabelled(a *arrival) bool {
 	return a.family.standIn && slices.ContainsFunc(a.values.leaves.list, func(l leaf) bool {
 		return l.field == a.family.root.child("input") && l.isText() && len(a.family.holders[l]) == 1 && a.planned.leaves.has(l)
@@ -112,7 +112,7 @@ func (h *hearing) swappedKey(p *pair) *renaming {
 	return nil
 }
 
-// movesWithModule reports whether other objects show that the pair's module is renamed, as a whole or in part.
+// movesWithModule reports whether another pair shows that p's module is renamed. With wholly, the whole module must move.
 func (h *hearing) movesWithModule(p *pair, wholly bool) bool {
 	sameName := p.from.address.Resource.Name == p.to.address.Resource.Name && p.from.address.Key == p.to.address.Key
 	return sameName && slices.ContainsFunc(h.renamings.byPair[p], func(r *renaming) bool {
@@ -130,7 +130,7 @@ func (s *search) unlisted() map[string]bool {
 		}
 		block := q.Plan.Block(i.Block.Module.String(), r)
 		isUnlisted := block.Change(i.Key) == nil && block.Object(i.Key) == nil
-		if i.StandsIn() { // its block's keys are not known to planx, which only matters if the engine did not get them either
+		if i.StandsIn() { // planx does not know the block's keys, which only matters if the plan failed
 			isUnlisted = !q.PlanSucceeded()
 		}
 		if isUnlisted {

@@ -63,14 +63,14 @@ func flattenText(f *field, text string, known func(leaf)) {
 	// Many providers store what is unset as one of these.
 	isBlank := text == "" || text == "0" || text == "false"
 	switch {
-	case change.IsJSONDocument(text): // a provider may store it in another spelling than it was given
+	case change.IsJSONDocument(text): // a provider may store JSON with other formatting or key order
 		flattenJSON(f, rawjson.NewReader([]byte(text)), known)
 	case f.family.standIn || !isBlank:
 		known(leaf{f, text})
 	}
 }
 
-// flattenJSON is flatten for a known value that is still text. Most objects of a state are never decoded.
+// flattenJSON is flatten for a known value in raw JSON, so that most objects of a state need never be decoded.
 func flattenJSON(f *field, r *rawjson.Reader, known func(leaf)) {
 	switch r.Peek() {
 	case rawjson.Object:

@@ -8,8 +8,8 @@ import (
 // inner is a rename inside the directory of a local module.
 type inner struct{ dir, from, to string }
 
-// intoModules replaces the blocks that rename the same thing in every instance of a local module by one block in that
-// module, where it serves the module's other callers too.
+// intoModules merges the blocks that rename the same thing in every instance of a local module into one block inside that
+// module, where it also applies to the module's other callers.
 func (s *speller) intoModules(blocks []*Block) []*Block {
 	inners, merged := map[*Block]inner{}, map[inner]*Block{}
 	for _, b := range blocks {
@@ -40,7 +40,7 @@ func (s *speller) intoModules(blocks []*Block) []*Block {
 	return result
 }
 
-// relative returns a block as the innermost module around both its ends would have it, with no moves.
+// relative returns a copy of b, without Moves, addressed relative to the innermost module that contains both From and To.
 // It is nil for the root, for a downloaded module, and for a block with keys, since those depend on the caller's data.
 func (s *speller) relative(b *Block) *Block {
 	depth := 0
@@ -80,8 +80,8 @@ func (s *speller) moduleAt(address addr.Module) *config.Module {
 	return m
 }
 
-// reached counts the objects that a block with a given from would take, in all instances of a module's directory.
-// It counts an object that moves with its module both where it starts and where that takes it.
+// reached counts, for each module directory and `from` address, the objects that a moved block written there would move.
+// An object that one of blocks moves with its module is counted at both its old and its new address.
 func (s *speller) reached(blocks []*Block) map[inner]int {
 	byModule := map[string]*Block{}
 	for _, b := range blocks {

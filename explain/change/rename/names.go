@@ -35,12 +35,13 @@ func textKeys(address addr.Instance) (texts []string) {
 	return texts
 }
 
-// tokens splits a name or a value at all that is no letter or digit.
+// tokens splits text, in lower case, at every character that is not a letter or a digit.
 func tokens(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
-// spellsOnly reports whether a value has a word of one address that the other lacks, as "acme-exports" has of exports_reader.
+// spellsOnly reports whether l's text contains a word that is in address and not in other.
+// For example, "acme-exports" contains a word of exports_reader that invoices_reader lacks.
 func spellsOnly(l leaf, address, other addr.Instance) bool {
 	if !l.isText() {
 		return false

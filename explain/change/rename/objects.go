@@ -24,7 +24,7 @@ type stored struct {
 	tainted bool
 	// destroyed is the plan's entry if the object is a departure: one that the plan destroys, and that a move could keep.
 	destroyed *plan.Change
-	// pair is set while a departure is taken to move.
+	// pair is set while the search assumes that this departure moves.
 	pair *pair
 }
 
@@ -45,7 +45,7 @@ type arrival struct {
 	pair            *pair
 }
 
-// makesUp reports whether the object holds a value that is made up for it, such as a password or a key.
+// makesUp reports whether the object holds a generated value, such as a password or a key.
 func (a *arrival) makesUp() bool { return a.family.generator || a.holdsSecret }
 
 // values is what is known of a new object.
@@ -66,7 +66,7 @@ type inventory struct {
 	families   map[string]*family
 	arrivals   []*arrival
 	departures map[string]*stored // by address
-	// moved follows the moved blocks that the sources have.
+	// moved returns the address to which the sources' existing moved blocks take an instance.
 	moved func(addr.Instance) addr.Instance
 	// ids holds the id and the ARN of every object of the state.
 	ids func() map[string]bool
@@ -113,7 +113,7 @@ func (inv *inventory) family(name string) *family {
 	return inv.families[name]
 }
 
-// candidates leaves out what a moved block that is newer than the plan pairs already.
+// candidates lists the plan's destroys and creates, except those that a moved block written after the plan already pairs.
 func (inv *inventory) candidates() (destroyed map[string]*plan.Change, created []*plan.Change) {
 	destroyed, taken := map[string]*plan.Change{}, map[string]bool{}
 	for _, c := range inv.plan.Changes {
@@ -139,8 +139,8 @@ func (inv *inventory) candidates() (destroyed map[string]*plan.Change, created [
 	return destroyed, created
 }
 
-// origin is the address from which a new moved block must take an object: where the blocks of the sources leave it.
-// The move to or from [0] that the engine makes by itself does not count, since a block that names the resource ends that.
+// origin returns the `from` that a new moved block needs for c's object: its address after the sources' existing moved blocks.
+// The engine's implied move to or from [0] is ignored, since it stops once a moved block names the resource.
 func (inv *inventory) origin(c *plan.Change) addr.Instance {
 	if c.PreviousAddress == "" {
 		return c.Instance()
@@ -162,7 +162,7 @@ func (inv *inventory) isRedirected(c *plan.Change) bool {
 	return !target.Equal(previous) && !target.WithoutKeys().Equal(c.Instance().WithoutKeys())
 }
 
-// leavesOf takes the known part of an object apart.
+// leavesOf returns the leaves of an object in raw JSON, which holds only its known values.
 func leavesOf(f *family, object plan.Raw) (leaves leafSet) {
 	flattenJSON(f.root, rawjson.NewReader(object), leaves.add)
 	return leaves
@@ -205,12 +205,12 @@ func (inv *inventory) findBearers() map[string]*stored {
 	return bearers
 }
 
-// sets reports whether the sources set an argument. Without them, any may be set.
+// sets reports whether the sources set an argument. Without the sources, it is always true.
 func (a *arrival) sets(argument string) bool {
 	return a.instance == nil || a.instance.Block.Sets(argument)
 }
 
-// readPlan fills in what the plan knows of the new object. Each unknown in an argument is open until resolve has looked.
+// readPlan sets a.planned and a.values from the plan. Unknowns in arguments are open until resolve fills them in.
 func (a *arrival) readPlan() {
 	v := values{open: fieldSet{}, loose: a.ignored()}
 	eachArgument(a.family, change.Decoded(a.created.After), func(at *field, attribute cty.Value) {
@@ -236,7 +236,7 @@ func (v *values) addUnlessLoose(l leaf) {
 	}
 }
 
-// sourceName is the name under which a resource's block sets the argument of a field.
+// sourceName returns the name of f's argument as r's block writes it: a null_resource has triggers, not triggers_replace.
 func sourceName(r addr.Resource, f *field) string {
 	if r.Type == "null_resource" && f.isTrigger {
 		return "triggers"
@@ -244,7 +244,7 @@ func sourceName(r addr.Resource, f *field) string {
 	return f.argument
 }
 
-// ignored gives the fields that ignore_changes names. With "all" it gives none, since the values are all that there is to go by.
+// ignored returns the fields in ignore_changes. For `all` it returns none, since nothing would be left to compare.
 func (a *arrival) ignored() fieldSet {
 	ignored := fieldSet{}
 	if a.instance == nil {
@@ -264,7 +264,7 @@ func (a *arrival) ignored() fieldSet {
 	return ignored
 }
 
-// resolve fills in what is open in the plan from the object's configuration, as some snapshot evaluates it.
+// resolve sets a.values to the planned values, with the unknown arguments filled in from the evaluated configuration.
 func (a *arrival) resolve(configuration cty.Value) {
 	v := values{open: fieldSet{}, loose: a.planned.loose}
 	v.leaves = a.planned.leaves.clone()

@@ -2,8 +2,8 @@
 // and the moved blocks that keep them.
 //
 // It pairs destroyed objects with new ones, evaluates the sources as if those pairs were moves, so that unknown
-// arguments get their old values, and repeats. A wrong move hands one person's password to another: a pair is only
-// possible unless something sets it apart from a new object with the same settings, and nothing speaks against it.
+// arguments get their old values, and repeats. A wrong move hands one person's password to another, so a move is sure
+// only if something sets it apart from a new object with the same settings, and nothing speaks against it.
 //
 // Its sentences name addresses and arguments, never values or the keys inside them.
 package rename
@@ -45,7 +45,7 @@ type Found struct {
 // Of returns the move that a destroy or a creation is part of, or nil. Of several possible ones, it is the first.
 func (f *Found) Of(c *plan.Change) *Move { return f.byChange[c] }
 
-// Find looks for renames in the plan of an evaluation. All who ask about one snapshot share the work.
+// Find looks for renames in q's plan. The result is computed once per snapshot.
 func Find(q *eval.Query) *Found {
 	type memoKey struct{}
 	return eval.Memo(q, memoKey{}, func() *Found {

@@ -8,7 +8,7 @@ import (
 )
 
 // renaming is a change of address that several objects may share: of a module, or of a key of for_each.
-// The objects that follow it speak for it, and those that could but turn out to be others speak against it.
+// Pairs that follow it are evidence for it. Objects that it would pair, but that are clearly different, are evidence against.
 type renaming struct {
 	// from and to are the modules. For a key, oldKey and newKey are set instead.
 	from, to       addr.Module
@@ -16,23 +16,23 @@ type renaming struct {
 	// isWhole says that nothing stays in the old module, and that nothing was in the new one.
 	isWhole bool
 
-	// anchor is a pair that follows it on evidence of its own, and named counts those that their name identifies.
+	// anchor is the first pair that follows the renaming on evidence of its own. named counts such pairs with a unique name.
 	anchor *pair
 	named  int
-	// conflicts are the arrivals whose former address, by this renaming, holds another object.
+	// conflicts are the arrivals that the renaming would pair with a clearly different object.
 	conflicts     []*arrival
 	spellsAddress bool
 }
 
 func (r *renaming) isOfKey() bool { return r.newKey != addr.NoKey }
 
-// swapsNames reports whether one key of for_each takes the place of another, and not that of an index.
+// swapsNames reports whether the old key is a for_each key too, and not a count index.
 func (r *renaming) swapsNames() bool {
 	_, wasNamed := r.oldKey.Text()
 	return wasNamed
 }
 
-// isContradicted reports whether it looks more like one tenant leaving and another joining.
+// isContradicted reports whether r's conflicts make it look less like a rename than like one tenant leaving and another joining.
 func (r *renaming) isContradicted() bool {
 	switch {
 	case len(r.conflicts) == 0:
@@ -46,10 +46,10 @@ func (r *renaming) isContradicted() bool {
 	}
 }
 
-// renamings holds those that the pairs so far imply.
+// renamings indexes the renamings that the current pairs imply.
 type renamings struct {
 	objects *inventory
-	// Both are by the new module's address or the new key, and then in the order in which they were found.
+	// ofModules is keyed by the new module address, and ofKeys by the new key. Each list is in the order found.
 	ofModules map[string][]*renaming
 	ofKeys    map[addr.Key][]*renaming
 	byPair    map[*pair][]*renaming
@@ -91,7 +91,8 @@ func (s *search) renamings() *renamings {
 	return all
 }
 
-// modulePairs yields two different modules, and then those around them for as long as they end in the same step.
+// modulePairs yields from and to, if they differ, and then their parents for as long as both end in the same step.
+// For module.a.module.x and module.b.module.x, it also yields module.a and module.b.
 func modulePairs(from, to addr.Module) iter.Seq2[addr.Module, addr.Module] {
 	return func(yield func(from, to addr.Module) bool) {
 		for !from.Equal(to) && yield(from, to) {
@@ -103,7 +104,7 @@ func modulePairs(from, to addr.Module) iter.Seq2[addr.Module, addr.Module] {
 	}
 }
 
-// swappedKeys finds a key of for_each that only the new address has, and the key or else the index that only the old one has.
+// swappedKeys returns a for_each key that only to has, and a key that only from has: a for_each key if any, else an index.
 func swappedKeys(from, to addr.Instance) (oldKey, newKey addr.Key, found bool) {
 	gone, come := keysOnlyIn(from, to), keysOnlyIn(to, from)
 	isText := func(key addr.Key) bool { _, is := key.Text(); return is }
@@ -119,7 +120,7 @@ func keysOnlyIn(address, other addr.Instance) []addr.Key {
 	return slices.DeleteFunc(keysOf(address), func(key addr.Key) bool { return slices.Contains(shared, key) })
 }
 
-// mostMerged is the most modules that can be merged into one, for each to count as a renaming.
+// mostMerged limits how many renamings into the same module or key are followed.
 const mostMerged = 8
 
 // formers yields, for each renaming of a module around an arrival, the departure that it would come from.
@@ -169,7 +170,7 @@ func withKey(address addr.Instance, key, instead addr.Key) addr.Instance {
 	return address
 }
 
-// findConflicts looks at what each renaming would make of the objects that have no evidence of their own.
+// findConflicts fills in each renaming's conflicts, from the arrivals that are unpaired or paired only by their module.
 func (all *renamings) findConflicts() {
 	for _, a := range all.objects.arrivals {
 		if a.pair != nil && a.pair.ground != onModule {

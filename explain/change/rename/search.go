@@ -12,7 +12,7 @@ import (
 	"planx/planread/plan"
 )
 
-// ground is what a pair was made on.
+// ground is the kind of evidence on which a pair was made.
 type ground int
 
 const (
@@ -20,11 +20,11 @@ const (
 	onName                 // it alone has the same name, though other values differ
 	onUser                 // what uses the new object holds the old one's values
 	onModule               // other objects move between the same two modules
-	onKeys                 // of several alike, it has the same keys
+	onKeys                 // of several objects with the same values, it has the same keys
 	onRecipe               // it is the only random value with its settings, and no secret
 )
 
-// pair takes a departure to move to an arrival.
+// pair is the assumption that a departure moves to an arrival.
 type pair struct {
 	from   *stored
 	to     *arrival
@@ -35,7 +35,7 @@ type pair struct {
 	edited []string
 }
 
-// standsAlone reports whether the pair's own values or users show it, so that others may follow it.
+// standsAlone reports whether p rests on its own values, name or users, so that it can be evidence for other pairs.
 func (p *pair) standsAlone() bool {
 	return p.ground == onValues || p.ground == onName || p.ground == onUser
 }
@@ -49,7 +49,7 @@ type couple struct {
 type search struct {
 	query   *eval.Query // nil without the sources
 	objects *inventory
-	// doubted holds the pairs that an earlier match made and that did not stand. They are not made again.
+	// doubted holds the pairs of earlier matches that met an objection. They are not made again.
 	doubted map[couple]*Move
 	users   []*user
 }
@@ -65,7 +65,7 @@ func newSearch(q *eval.Query, objects *inventory) *search {
 	return s
 }
 
-// mostMatches bounds the search where each doubt only uncovers another.
+// mostMatches limits how often run starts over, in case each doubted pair only uncovers another.
 const mostMatches = 24
 
 // run matches until nothing speaks against any pair. It starts over after each doubt, since other pairs may rest on
@@ -171,8 +171,8 @@ func (s *search) resolve() {
 	}
 }
 
-// restoring gives the world as it was, under the new addresses: each paired arrival is its departure, as is each
-// supposed one, and what stays has the values of the state. adjust, which may be nil, has the last word on an arrival.
+// restoring returns a query in which objects have their old values under their new addresses. Each arrival that is paired, or in
+// supposed, has its departure's values, and what stays has the state's. adjust, if not nil, edits each such arrival.
 func (s *search) restoring(supposed map[*arrival]*stored, adjust func(*arrival, *stored, cty.Value) cty.Value) *eval.Query {
 	arrivals := make(map[*plan.Change]*arrival, len(s.objects.arrivals))
 	for _, a := range s.objects.arrivals {

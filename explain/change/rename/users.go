@@ -17,15 +17,15 @@ import (
 	"planx/planread/plan"
 )
 
-// user is an object or an output with an unknown value, which may come from an arrival. If it held an old object's id
-// or password where it now reads a new object's, it is a witness that the two are one.
+// user is an object or an output with an unknown value, which may come from an arrival. If it held a departure's id or
+// password where it now reads an arrival's, it is a witness: evidence that the two are the same object.
 type user struct {
 	name    string
 	family  *family
 	isKeyed bool
 	// value evaluates its arguments in a snapshot.
 	value func(*eval.Query) cty.Value
-	// arrival is set for a new object, and held for one that stays. That gives nil if it has become something else.
+	// arrival is set if the user is itself an arrival. Otherwise held returns its old values, as heldIfSame does.
 	arrival *arrival
 	held    func() *leafSet
 }
@@ -99,7 +99,7 @@ func outputUser(f *family, o *plan.OutputChange) *user {
 	return u
 }
 
-// heldIfSame gives nil if a text in the user is replaced by another. An account that keeps its address and
+// heldIfSame returns the leaves of before, or nil if after replaces one of its strings. An account that keeps its address and
 // gets another user name is no witness for the password in it.
 func heldIfSame(f *family, before, after plan.Raw) *leafSet {
 	held, planned := leavesOf(f, before), leavesOf(f, after)
@@ -128,8 +128,8 @@ type use struct {
 	readsSeveral bool
 }
 
-// isAsHeld reports whether the user had just this value. A bool or a small number could be the same by chance,
-// unless it is the drawn number itself.
+// isAsHeld reports whether the user held exactly this value before. Bools and small numbers could match by chance,
+// so they count only if they come from a random_integer.
 func (u use) isAsHeld() bool {
 	former := u.user.former()
 	isDrawn := len(u.sources) == 1 && u.sources[0].address.Resource.Type == "random_integer"
@@ -143,8 +143,8 @@ func (u use) isAsHeld() bool {
 // shortestID is the length from which a number is taken for an id.
 const shortestID = 5
 
-// uses evaluates users with each supposed arrival as a departure, and finds where the values of the watched arrivals end up.
-// It follows them with a mark, which only this snapshot ever sees.
+// uses finds where the watched arrivals' values end up in users. Each arrival in supposed gets its departure's values.
+// It tracks the values with a cty mark, which never leaves this snapshot.
 func (s *search) uses(users []*user, supposed map[*arrival]*stored, isWatched func(*arrival) bool) (found []use) {
 	q := s.restoring(supposed, func(a *arrival, from *stored, value cty.Value) cty.Value {
 		if !isWatched(a) || !value.IsKnown() {
@@ -183,7 +183,7 @@ func noteSeveral(uses []use) {
 	}
 }
 
-// ownLeaves lists what the provider gave to a departure and to no other object, such as its id.
+// ownLeaves lists the top-level attributes that the provider computed for o and that no other object shares, such as its id.
 func ownLeaves(a *arrival, o *stored) (own []leaf) {
 	for _, l := range o.leaves.list {
 		isProviders := a.planned.loose.covers(l.field) && !a.sets(sourceName(a.address.Resource, l.field))
@@ -212,7 +212,7 @@ func appendUses(uses []use, u *user, f *field, v cty.Value) []use {
 	return uses
 }
 
-// heldInstead lists the stored objects whose value the user had where it now gets that of a supposed one.
+// heldInstead lists the stored objects whose value the user held in the place where it now gets supposed's value through a.
 // It finds a value alone or inside a text, but not through a hash.
 func (u use) heldInstead(a *arrival, supposed *stored) (held []*stored) {
 	former := u.user.former()
@@ -237,7 +237,7 @@ func (u use) heldInstead(a *arrival, supposed *stored) (held []*stored) {
 	return held
 }
 
-// isByOrder reports whether a use may get an arrival only from its rank among its block's keys, as in a list of them all.
+// isByOrder reports whether u may depend on a's position among its block's instances, as in a list of them all.
 // The order of new keys says nothing about the old ones.
 func (u use) isByOrder(a *arrival) bool {
 	if keysOf(a.address) == nil || !u.field.positional && len(u.sources) == 1 {

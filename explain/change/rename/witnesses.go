@@ -43,8 +43,8 @@ func (s *search) pairOnUsers(classes []*class) bool {
 	return s.settle(proposed) || s.settle(s.tryEveryOrder(unclear, classes)) || s.settle(joint)
 }
 
-// jointly serves a user that is unpaired itself, because its name waits for the arrival: "logs-${random_id.suffix.hex}".
-// It proposes the departure with whose value that name is one that the plan destroys.
+// jointly handles a user that is itself an unpaired arrival, because its name depends on a: "logs-${random_id.suffix.hex}".
+// It pairs a with each departure whose value would make that name equal to the name of a destroyed object.
 func (u use) jointly(a *arrival, supposed *stored, c *class) (proposed []*pair) {
 	const mostTried = 64
 	if len(u.sources) > 1 || len(u.leaves) != 1 || len(c.free) > mostTried {
@@ -72,8 +72,8 @@ func (c *class) isOneToOne() bool { return len(c.arrivals) == 1 && len(c.free) =
 // mostTwins is the most arrivals or departures of a class for which every way to pair them is tried.
 const mostTwins = 4
 
-// tryEveryOrder serves users that hash or mix what they read. It proposes a pair if a use comes out as it was with
-// that departure, and with no other.
+// tryEveryOrder tries every pairing within small classes, for users that hash or mix what they read. It proposes a pair if
+// that departure, and no other, gives a user the value that it held.
 func (s *search) tryEveryOrder(users []*user, classes []*class) (proposed []*pair) {
 	if len(users) == 0 {
 		return nil
@@ -143,7 +143,7 @@ type testimony struct {
 	witnesses       []*user
 }
 
-// testimonies hears the users of some paired arrivals.
+// testimonies collects what the users of each paired arrival in about say for or against its pair.
 func (s *search) testimonies(about map[*arrival]bool) map[*arrival]testimony {
 	heard := map[*arrival]testimony{}
 	if len(about) == 0 {

@@ -16,7 +16,7 @@ import (
 // configurations. Of those a plan has only an outline, with the constants and the references of each expression.
 type outlines struct {
 	old, current *plan.Plan
-	// hidden holds the root variables that reach something of that kind. With reachesAll, a local hides which do.
+	// hidden holds the root variables that feed any of those. reachesAll says that a local or a module output does, so any may.
 	hidden     map[string]bool
 	reachesAll bool
 
@@ -24,7 +24,7 @@ type outlines struct {
 	answers   map[question]bool
 }
 
-// question is about one argument of a block, and so the same for all its instances. With no argument, it is about the block.
+// question is the key of a cached answer: one argument of a block, for all its instances. An empty argument means provisioners.
 type question struct{ block, argument string }
 
 func newOutlines(old, current *plan.Plan) *outlines {
@@ -34,7 +34,7 @@ func newOutlines(old, current *plan.Plan) *outlines {
 	}
 }
 
-// unseen says how the blocks behind two entries with the same values differ, or gives "".
+// unseen describes how c's block differs between the plans in ways that its values do not show, or returns "".
 func (o *outlines) unseen(c *plan.Change) string {
 	if c.Resource.Type == "" || c.Action.Removes() {
 		return ""
@@ -61,7 +61,7 @@ func (o *outlines) unseen(c *plan.Change) string {
 	return ""
 }
 
-// differs is follow, once for all instances of a block.
+// differs is follow, cached so that it runs once for all instances of a block.
 func (o *outlines) differs(block addr.Instance, name string, was, is plan.Raw, oldMeta, newMeta plan.Meta) bool {
 	q := question{block.String(), name}
 	if _, asked := o.answers[q]; !asked {
@@ -70,7 +70,7 @@ func (o *outlines) differs(block addr.Instance, name string, was, is plan.Raw, o
 	return o.answers[q]
 }
 
-// follow reports whether two outlines differ, or those of what they read through each and var.
+// follow reports whether the outlines was and is differ, directly or in what they read through each.value and module variables.
 // On the way it notes the root variables that they reach.
 func (o *outlines) follow(module addr.Module, was, is plan.Raw, oldMeta, newMeta plan.Meta) bool {
 	outline := decoded(is)
@@ -148,7 +148,7 @@ func (o *outlines) resource(root *plan.Module, block addr.Instance) (plan.Resour
 	return r, found
 }
 
-// providers lists the provider configurations that both plans have, with other arguments. That matters only if they change something.
+// providers lists the provider configurations whose arguments differ between the plans, unless the new plan changes nothing.
 func (o *outlines) providers() (found []Difference) {
 	if !slices.ContainsFunc(o.current.Changes, func(c *plan.Change) bool { return deed(c) != "" }) {
 		return nil
@@ -166,7 +166,8 @@ func (o *outlines) providers() (found []Difference) {
 	return found
 }
 
-// variables lists the root variables with another value that reach what the plans do not show. Ask after all else.
+// variables lists the root variables whose value differs and may feed something that the plans do not show.
+// Call it last, since the other methods fill in o.hidden.
 func (o *outlines) variables() (found []Difference) {
 	const what = " an unknown argument, a provisioner or a provider, where the plans do not show its effect"
 	for _, name := range slices.Sorted(maps.Keys(o.current.Variables)) {
@@ -181,7 +182,7 @@ func (o *outlines) variables() (found []Difference) {
 	return found
 }
 
-// sameVariable takes 2 from a file for the same as "2" from the command line.
+// sameVariable reports whether two values of a variable are equal. 2 from a file equals "2" from the command line.
 func sameVariable(was, is cty.Value) bool {
 	was, _ = was.UnmarkDeep()
 	is, _ = is.UnmarkDeep()

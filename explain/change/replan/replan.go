@@ -20,7 +20,7 @@ import (
 // Side is one of the two plans.
 type Side struct {
 	Plan *plan.Plan
-	// Marked adds the marks of secrets that the engine left off an entry, so that no key inside one is named. It may be nil.
+	// Marked adds the sensitive marks that the engine left off a change, so that no key inside a secret is named. It may be nil.
 	Marked func(*plan.Change) *plan.Change
 }
 
@@ -159,7 +159,7 @@ func (s Side) sides(c *plan.Change) (before, after cty.Value) {
 
 func keeps(before, after cty.Value, path cty.Path) bool { return ctyval.SameAt(before, after, path) }
 
-// plannedValues lists the differences between two planned objects, other than each holding the time of its own plan.
+// plannedValues lists the differences between two planned objects, except strings that differ only by each plan's timestamp.
 func (c comparison) plannedValues(old, current cty.Value) (values []compare.Difference) {
 	oldTime, newTime := c.old.Plan.Timestamp.UTC().Format(time.RFC3339), c.current.Plan.Timestamp.UTC().Format(time.RFC3339)
 	for d := range (compare.Rules{}).Values(old, current) {
@@ -180,7 +180,8 @@ func textOf(v cty.Value) (string, bool) {
 	return v.AsString(), true
 }
 
-// onlyOneChanges names what just one of two updates changes, though both end alike: something changed it in between.
+// onlyOneChanges names the paths that only one of two updates changes. Both end with the same values,
+// so the object must have changed between the plans.
 func onlyOneChanges(oldBefore, oldAfter, newBefore, newAfter cty.Value) string {
 	changedBy := func(before, after cty.Value) func(cty.Path) bool {
 		return func(path cty.Path) bool { return !keeps(before, after, path) }
@@ -194,7 +195,7 @@ func onlyOneChanges(oldBefore, oldAfter, newBefore, newAfter cty.Value) string {
 	return ""
 }
 
-// outermostSecrets ends each path where the other plan takes the value for a secret.
+// outermostSecrets cuts each path at the first value that is sensitive in other, so that no key inside a secret is named.
 func outermostSecrets(paths []cty.Path, other cty.Value) []cty.Path {
 	for n, path := range paths {
 		for length := 1; length < len(path); length++ {

@@ -1,5 +1,5 @@
 // Package edits takes the difference between two versions of a file apart into edits: one for each argument, entry,
-// element or line that changes. It can then give the file with any choice of them made.
+// element or line that changes. It can then rebuild the file with any subset of them applied.
 //
 // It reads syntax only. Comments, layout and the order of declarations make no edit in a source or a variable file.
 package edits
@@ -32,7 +32,7 @@ type Edit struct {
 	Needs []*Edit
 }
 
-// Side is an edit in one of the two versions.
+// Side is the location of an edit in one of the two versions.
 type Side struct {
 	// Range covers what is edited. It is empty for something that is added to or removed from a line that stays,
 	// and has no file name where this version has no such line.
@@ -79,7 +79,7 @@ func (e *Edit) Latest() Side {
 // File is the name of the file in which to look for the edit.
 func (e *Edit) File() string { return e.Latest().Range.Filename }
 
-// Document is a file that can be had with any choice of its edits made.
+// Document is a file that can be rebuilt with any subset of its edits applied.
 type Document struct {
 	Name  string
 	Edits []*Edit
@@ -89,14 +89,14 @@ type Document struct {
 	appears, vanishes *Edit
 }
 
-// segment is text of a document. With no edit, it is before in every version.
+// segment is a piece of a document's text: after if its edit is applied, and otherwise before. edit is nil for unchanged text.
 type segment struct {
 	edit          *Edit
 	before, after string
 }
 
-// With gives the file with just some edits made. It is nil if the file then does not exist.
-// A data file comes out byte for byte; a source only with the same meaning.
+// With returns the file with only the edits that made accepts applied. It is nil if the file then does not exist.
+// A data file is reproduced byte for byte. An HCL file keeps its meaning, but not its layout.
 func (d *Document) With(made func(*Edit) bool) []byte {
 	if d.appears != nil && !made(d.appears) || d.vanishes != nil && made(d.vanishes) {
 		return nil

@@ -47,7 +47,7 @@ func formatOf(name string) datafile.Format {
 	return map[string]datafile.Format{".json": datafile.JSON, ".yaml": datafile.YAML, ".yml": datafile.YAML, ".csv": datafile.CSV}[path.Ext(name)]
 }
 
-// validity gives a test that both versions pass, or nil.
+// validity returns a check that a text parses as both versions do, as a template or in format. It is nil if they do not.
 func validity(format datafile.Format, before, after []byte) func([]byte) bool {
 	isDocument := func(content []byte) bool {
 		_, err := datafile.Parse(format, content)
@@ -97,7 +97,7 @@ func (l lines) side(n int) Side {
 	return Side{Range: r, Value: r}
 }
 
-// whole covers a file, and has no value to quote.
+// whole returns a Side that covers the whole file, with an empty Value.
 func (l lines) whole() Side {
 	r := hcl.Range{Filename: l.file, Start: hcl.InitialPos, End: hcl.InitialPos}
 	if len(l.texts) > 0 {
@@ -141,7 +141,7 @@ func (d *Document) compareLines(base, now lines, format datafile.Format) {
 	}
 }
 
-// lineScore keeps an entry of a document from being paired with a line at another depth.
+// lineScore scores two lines as versions of each other. It forbids pairing different YAML lines with different indents.
 func lineScore(before, after string, format datafile.Format) float64 {
 	if format == datafile.YAML && indentOf(before) != indentOf(after) && strings.TrimSpace(before) != strings.TrimSpace(after) {
 		return 0
@@ -172,7 +172,7 @@ func changeOfLine(before, after string) (lineChange, string) {
 	return lineEdited, after
 }
 
-// continues reports whether a line belongs to the edit of the line before, which changes in the same way and starts at that indent.
+// continues reports whether line belongs to the previous line's edit, which is of the same kind and starts at indent.
 func continues(kind lineChange, line string, indent int, format datafile.Format) bool {
 	text := strings.TrimSpace(line)
 	switch {
@@ -186,11 +186,11 @@ func continues(kind lineChange, line string, indent int, format datafile.Format)
 	return indentOf(line) > indent || strings.ContainsAny(text[:1], "]}")
 }
 
-// mostChecked bounds the edits of one text that are each tried alone and left out.
+// mostChecked is the most edits that keepValid checks one by one. With more, it joins them all.
 const mostChecked = 200
 
-// keepValid joins edits until the text passes a test with any one of them made alone or left out: a new last entry needs
-// the comma before it, and an if its endif.
+// keepValid joins edits until the text stays valid when any one edit is applied alone or left out. For example, a new last entry
+// needs the comma before it, and an %{ if } needs its %{ endif }.
 func (d *Document) keepValid(valid func([]byte) bool) {
 	if valid == nil || len(d.Edits) < 2 {
 		return
@@ -215,7 +215,7 @@ func (d *Document) keepValid(valid func([]byte) bool) {
 	}
 }
 
-// runs lists the edits that have no unchanged line between them.
+// runs groups the edits into runs that have no unchanged line between them.
 func (d *Document) runs() [][]*Edit {
 	runs := [][]*Edit{nil}
 	for _, s := range d.segments {
@@ -247,7 +247,7 @@ func (d *Document) nameEntries(format datafile.Format, before, after []byte) {
 	}
 }
 
-// pathAround leads to the innermost entry that starts before a range and holds it.
+// pathAround returns the path to the innermost entry or element that encloses r.
 func pathAround(node *datafile.Node, r hcl.Range) (steps []string) {
 	const deepest = 8 // an alias may lead back up
 	for found := true; found && len(steps) < deepest; {

@@ -9,14 +9,14 @@ import (
 )
 
 const (
-	// alike is the share of words from which two texts are taken for versions of one thing.
+	// alike is the share of words that two texts must have in common to count as versions of one thing.
 	alike = 0.5
 	// mostCandidates bounds the pairs that are weighed against each other in one search.
 	mostCandidates = 40_000
 )
 
-// pairUp aligns two sequences by their identities. Between the elements that stay, it pairs those that are removed with
-// those that are added, for the highest sum of scores. A score of 0 forbids a pair. alone says that there is no other candidate.
+// pairUp aligns two sequences by their equal elements. In each gap between those, it pairs removed with added elements for the
+// highest total score. A score of 0 forbids a pair. alone tells score that the gap has just one of each.
 func pairUp(before, after []string, score func(before, after int, alone bool) float64) []align.Pair {
 	var pairs []align.Pair
 	var removed, added []int
@@ -102,7 +102,7 @@ func words(text string) []string {
 	return all
 }
 
-// byLikeness scores a pair that is allowed however little its two texts share.
+// byLikeness scores two texts by the words that they share. It is never 0, so the pair is always allowed.
 func byLikeness(a, b string) float64 {
 	const least = 0.01
 	share := likeness(a, b)

@@ -35,7 +35,7 @@ func parse(name string, content []byte) (*source, error) {
 	return &source{name, content, body, tokens}, nil
 }
 
-// words gives the tokens between two offsets, each after a space. Two spellings of one expression have the same.
+// words returns the tokens between two offsets, each after a space, so that layout and comments make no difference.
 func (s *source) words(start, end int) string {
 	var text strings.Builder
 	for _, t := range s.tokens[sort.Search(len(s.tokens), func(n int) bool { return s.tokens[n].Range.Start.Byte >= start }):] {
@@ -50,7 +50,7 @@ func (s *source) words(start, end int) string {
 
 func (s *source) wordsIn(r hcl.Range) string { return s.words(r.Start.Byte, r.End.Byte) }
 
-// text gives the source of a range. If that ends in a heredoc, a line end follows, since nothing else may.
+// text returns the source of r. If r ends in a heredoc it adds a newline, since the closing marker must end its line.
 func (s *source) text(r hcl.Range) string {
 	last := sort.Search(len(s.tokens), func(n int) bool { return s.tokens[n].Range.Start.Byte >= r.End.Byte }) - 1
 	if last >= 0 && s.tokens[last].Type == hclsyntax.TokenCHeredoc {
@@ -96,7 +96,7 @@ func (s *source) declarations() (all []declared) {
 	return all
 }
 
-// Module compares the files of one module that differ, given by name. One that a version lacks is not in its map.
+// Module compares the changed files of one module. before and after map file names to contents, and omit missing files.
 // A declaration that moves to another file makes no edit.
 func Module(before, after map[string][]byte) ([]*Document, error) {
 	documents := map[string]*Document{}
@@ -210,7 +210,8 @@ func renameScore(before, after declared) float64 {
 	return share
 }
 
-// linkNeeds ties each edit that brings or takes a name to those that start or cease to use it.
+// linkNeeds fills in Needs. A new reference needs the edit that declares its name, and removing a declaration
+// needs the edits that remove the references to it.
 func linkNeeds(documents []*Document) {
 	var all []*Edit
 	for _, d := range documents {
@@ -270,7 +271,7 @@ func JSON(name string, before, after []byte) *Document {
 	return d
 }
 
-// Whole makes one edit of all those of a document.
+// Whole merges all of the document's edits into one.
 func (d *Document) Whole() {
 	if len(d.Edits) > 1 {
 		e := d.join(slices.Clone(d.Edits))

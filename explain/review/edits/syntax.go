@@ -15,7 +15,7 @@ import (
 	"planx/planread/config"
 )
 
-// comparison writes one declaration into a document, with a choice wherever its two versions differ.
+// comparison writes one declaration into a document, with an edit wherever its two versions differ.
 // Every entry and element gets a line of its own there, so that any of them can be left out.
 type comparison struct {
 	*Document
@@ -81,7 +81,7 @@ func at(items []item, n int) *item {
 	return &items[n]
 }
 
-// pairByKey pairs the items of one name wherever they stand. Of the others, it pairs those that take one another's place.
+// pairByKey pairs items with the same key, wherever they stand. The others are paired by score, if they share a place.
 func pairByKey(before, after []item, score func(before, after int, alone bool) float64) []align.Pair {
 	positions := [2]map[string]int{{}, {}}
 	var keys [2][]string
@@ -121,7 +121,7 @@ func (c comparison) side(s *source, in Declaration, whole, value hcl.Range) Side
 	return Side{Range: whole, Value: value, In: in, words: s.wordsIn(whole)}
 }
 
-// replace makes one edit of two ranges.
+// replace records an edit that replaces the text of before with that of after.
 func (c comparison) replace(path []string, before, after hcl.Range) {
 	e := &Edit{Path: slices.Clone(path), Base: c.side(c.base, c.baseIn, before, before), Now: c.side(c.now, c.nowIn, after, after)}
 	c.choose(e, c.base.text(before), c.now.text(after))
@@ -133,7 +133,8 @@ func (c comparison) same(before, after hcl.Range) bool {
 
 func isOneLine(r hcl.Range) bool { return r.Start.Line == r.End.Line }
 
-// within runs a comparison of the parts of two ranges. Several edits on one line make sense only together, and become one.
+// within runs compare on the parts of before and after. If each is one line and several edits result, they become one edit,
+// since they make sense only together.
 func (c comparison) within(path []string, before, after hcl.Range, compare func()) {
 	edits, segments := len(c.Edits), len(c.segments)
 	if compare(); len(c.Edits) > edits+1 && isOneLine(before) && isOneLine(after) {
@@ -257,7 +258,7 @@ func (c comparison) sequence(path []string, in container) {
 }
 
 func (c comparison) items(path []string, in container, pairs []align.Pair) {
-	// The last items that both versions have tell which line of the other version goes with one that is added or removed.
+	// The last item that both versions have is used to find the line in the other version for an added or removed item.
 	lastBefore, lastAfter := emptyAt(in.beforeRange, in.beforeRange.Start), emptyAt(in.afterRange, in.afterRange.Start)
 	for _, p := range pairs {
 		before, after := at(in.before, p.Before), at(in.after, p.After)
@@ -281,7 +282,8 @@ func emptyAt(r hcl.Range, position hcl.Pos) hcl.Range {
 	return hcl.Range{Filename: r.Filename, Start: position, End: position}
 }
 
-// lineFor gives the position in the other version of an item that only one has, from a position that is known in both.
+// lineFor returns where an item that only one version has would stand in the other.
+// known and otherKnown are matching positions in the two versions, before the item.
 func lineFor(it, known, otherKnown, otherContainer hcl.Range) hcl.Range {
 	if it.Start.Line > known.Start.Line && otherKnown.Start.Line < otherContainer.End.Line {
 		otherKnown.Start.Line++
@@ -361,8 +363,8 @@ func (c comparison) operands(path []string, before, after hclsyntax.Expression) 
 	return true
 }
 
-// operandsOf lists the expressions inside another that may be put in place of one another. Those of an operator may not:
-// what binds more loosely than it would need parentheses.
+// operandsOf lists the subexpressions of e that can be replaced on their own. An operator's operands cannot,
+// since a replacement with lower precedence would need parentheses.
 func operandsOf(e hclsyntax.Expression) []hclsyntax.Expression {
 	switch e := e.(type) {
 	case *hclsyntax.ParenthesesExpr:
