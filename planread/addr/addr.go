@@ -149,7 +149,7 @@ func FormatPath(path cty.Path) string {
 	for _, step := range path {
 		switch step := step.(type) {
 		case cty.GetAttrStep:
-			if hclsyntax.ValidIdentifier(step.Name) {
+			if isPlainName(step.Name) || hclsyntax.ValidIdentifier(step.Name) {
 				b.WriteString("." + step.Name)
 			} else {
 				b.WriteString(StringKey(step.Name).String())
@@ -163,4 +163,15 @@ func FormatPath(path cty.Path) string {
 		}
 	}
 	return b.String()
+}
+
+// isPlainName is true for nearly every attribute's name, and spares it HCL's scanner, which is slow to start.
+func isPlainName(name string) bool {
+	for i, c := range name {
+		isLetter, isDigit := 'a' <= c && c <= 'z' || c == '_', '0' <= c && c <= '9'
+		if !isLetter && (!isDigit || i == 0) {
+			return false
+		}
+	}
+	return name != ""
 }

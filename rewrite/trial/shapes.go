@@ -75,9 +75,16 @@ func (s shapes) noteSelections(node hclsyntax.Node) {
 	for n := 1; n < len(steps); n++ {
 		parent, isAttribute := steps[n-1].(hcl.TraverseAttr)
 		if key := ref.StepKey(steps[n]); isAttribute && key.Type() == cty.String && !key.IsNull() {
-			s.selected[parent.Name] = withQuestion(s.selected[parent.Name], trace.Question{Path: []cty.Value{key}})
+			if !slices.ContainsFunc(s.selected[parent.Name], selects(key.AsString())) {
+				s.selected[parent.Name] = append(s.selected[parent.Name], trace.Question{Path: []cty.Value{key}})
+			}
 		}
 	}
+}
+
+// selects compares texts, as RawEquals is too slow for the thousands of selections in a large module.
+func selects(key string) func(trace.Question) bool {
+	return func(q trace.Question) bool { return q.Path[0].AsString() == key }
 }
 
 // traversalOf is nil for anything but a reference or a selection.
