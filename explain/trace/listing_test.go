@@ -66,7 +66,7 @@ removed {
 		"terraform_data.half_replaced": "or a deposed object of it is destroyed",
 	})
 	wantStories(t, open(full.JSON, config.VarFlag{Text: "size=8"}), map[string]string{
-		"random_string.name": "is replaced in the plan for length, which with these inputs would not change",
+		"random_string.name": "does not change (predicted)",
 	})
 	wantStories(t, open(engine.Run(t, dir, "show", "-json").Stdout), map[string]string{
 		"terraform_data.tainted": "is in the state, which does not say whether it will change",
