@@ -37,7 +37,7 @@ func (d Diagnoser) call(at site, e *hclsyntax.FunctionCallExpr) *Diagnosis {
 		return x
 	}
 	succeeds := func(other eval.Scope) bool { return !d.fails(other, e) }
-	return &Diagnosis{Kind: BadArgument, Trail: d.contrasted(s, e, d.written(s, e, trace.Whole), succeeds)}
+	return &Diagnosis{Kind: BadArgument, Trail: d.contrasted(s, e, d.refusedArguments(s, e), succeeds)}
 }
 
 func (d Diagnoser) badArgument(at site, e *hclsyntax.FunctionCallExpr, suspects []hclsyntax.Expression) *Diagnosis {
@@ -63,6 +63,11 @@ func (d Diagnoser) badArgument(at site, e *hclsyntax.FunctionCallExpr, suspects 
 				Kind: Null, Headline: phrase("%s%s is null, which %s() refuses", d.named(suspect), keyPath(null.path), e.Name),
 				Trail: d.written(s, suspect, trace.Shape, null.path...),
 			}
+		}
+	}
+	for _, suspect := range suspects {
+		if x := d.refusedElement(s, e, suspect); x != nil {
+			return x
 		}
 	}
 	if len(suspects) != 1 {

@@ -19,7 +19,7 @@ import (
 	"planx/planread/addr"
 )
 
-// wellKnownRefusal explains a failed call of try, one, index, yamldecode or jsondecode. It is nil for other functions.
+// wellKnownRefusal explains a failed call of try, one, index, zipmap, yamldecode or jsondecode. It is nil for other functions.
 func (d Diagnoser) wellKnownRefusal(at site, e *hclsyntax.FunctionCallExpr) *Diagnosis {
 	s, name := at.scope, trace.FunctionName(e)
 	switch {
@@ -34,10 +34,27 @@ func (d Diagnoser) wellKnownRefusal(at site, e *hclsyntax.FunctionCallExpr) *Dia
 		}
 	case name == "index" && len(e.Args) == 2:
 		return d.absentElement(s, e.Args[0], e.Args[1])
+	case name == "zipmap" && len(e.Args) == 2:
+		return d.unequalLengths(s, e.Args[0], e.Args[1])
 	case (name == "yamldecode" || name == "jsondecode") && len(e.Args) == 1:
 		return d.malformedDocument(at, e.Args[0])
 	}
 	return nil
+}
+
+// unequalLengths explains two lists that must be of one length. It is nil if they are.
+func (d Diagnoser) unequalLengths(s eval.Scope, keys, values hclsyntax.Expression) *Diagnosis {
+	var lengths []int
+	for _, list := range []cty.Value{d.value(s, keys), d.value(s, values)} {
+		if !ctyval.IsOrdered(list.Type()) || list.IsMarked() || !list.IsKnown() || list.IsNull() {
+			return nil
+		}
+		lengths = append(lengths, list.LengthInt())
+	}
+	if lengths[0] == lengths[1] {
+		return nil
+	}
+	return &Diagnosis{Kind: BadArgument, Trail: together(d.written(s, keys, trace.Length), d.written(s, values, trace.Length))}
 }
 
 // absentElement explains a value that is looked for in a list, and is not there.

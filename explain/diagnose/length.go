@@ -37,6 +37,11 @@ func (d Diagnoser) lengthTest(s eval.Scope, e hclsyntax.Expression) *Diagnosis {
 		if isNumber && limit <= 1 && len(elements) > limit {
 			return d.surplus(s, counted, elements)
 		}
+		if isNumber && argumentOf(sides[1], "length") != nil {
+			if x := d.droppedElements(s, counted, limit); x != nil {
+				return x
+			}
+		}
 	}
 	return nil
 }
@@ -52,10 +57,12 @@ func argumentOf(e hclsyntax.Expression, names ...string) hclsyntax.Expression {
 
 // surplus blames the elements of a collection that should have none, or only one. The last one is likeliest to be new.
 func (d Diagnoser) surplus(s eval.Scope, collection hclsyntax.Expression, elements []part) *Diagnosis {
-	const mostFollowed = 4
-	var trails []*trace.Explanation
-	for _, element := range slices.Backward(elements[:min(len(elements), mostFollowed)]) {
-		trails = append(trails, firstOnly(d.written(s, collection, aspectOfElement(element.value), element.path...)))
+	iterations := slices.Clone(d.filteredIterations(site{scope: s, expr: collection}))
+	trails := d.testedBy(slices.DeleteFunc(iterations, func(it *eval.Iteration) bool { return !d.isKept(it) }))
+	if trails == nil {
+		for _, element := range slices.Backward(elements[:min(len(elements), mostCulprits)]) {
+			trails = append(trails, firstOnly(d.written(s, collection, aspectOfElement(element.value), element.path...)))
+		}
 	}
 	return &Diagnosis{Facts: []Phrase{phrase("It counts %s.", valuesOf(elements))}, Trail: together(trails...)}
 }
