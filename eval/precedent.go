@@ -140,6 +140,15 @@ func (all *precedents) forces(r *config.Resource, name string, before, after cty
 	})
 }
 
+// MayForce reports whether some change to an argument of r would be predicted to replace its objects.
+func (e *Evaluator) MayForce(r *config.Resource, argument string) bool {
+	if inPlace, plain := plainProviders[r.ProviderSource]; plain {
+		return !slices.Contains(inPlace, argument)
+	}
+	own := e.Base().precedents().types[r.Addr.Type]
+	return own != nil && slices.ContainsFunc(own.forcing, func(names []string) bool { return names[0] == argument })
+}
+
 // differsAlong reports whether before and after differ at the attribute path names. Lists on the way are compared by element.
 func differsAlong(names []string, before, after cty.Value) bool {
 	before, _ = before.Unmark()

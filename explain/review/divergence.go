@@ -24,7 +24,8 @@ type divergence struct {
 	edited, reached map[nodeKey]bool
 
 	modules    map[string]*modulePair // by address
-	references map[depend.Node][]depend.Node
+	references map[depend.Node][]use
+	blocks     map[depend.Node]*splitBlock
 }
 
 // modulePair is one module instance in both worlds. It is nil where either lacks it.
@@ -37,10 +38,13 @@ type modulePair struct {
 	eachDiffers bool
 	// differs caches nodeDiffers, and inBody caches bodyDiffers, which ignores a resource's count and for_each.
 	differs, inBody map[depend.Node]bool
+	// blocks caches differingParts, and keeps caches keepsAttribute.
+	blocks map[depend.Node]*blockPair
+	keeps  map[use]bool
 }
 
 func newDivergence(before, after *eval.Query, edited, reached map[nodeKey]bool) *divergence {
-	return &divergence{before, after, edited, reached, map[string]*modulePair{}, map[depend.Node][]depend.Node{}}
+	return &divergence{before, after, edited, reached, map[string]*modulePair{}, map[depend.Node][]use{}, map[depend.Node]*splitBlock{}}
 }
 
 func (d *divergence) module(address addr.Module, text string) *modulePair {
@@ -55,6 +59,7 @@ func (d *divergence) module(address addr.Module, text string) *modulePair {
 	}
 	if d.modules[text] = pair; pair != nil {
 		pair.differs, pair.inBody = map[depend.Node]bool{}, map[depend.Node]bool{}
+		pair.blocks, pair.keeps = map[depend.Node]*blockPair{}, map[use]bool{}
 	}
 	return pair
 }
@@ -153,23 +158,23 @@ func (d *divergence) findDifference(m *modulePair, n depend.Node) bool {
 // inputsDiffer reports whether anything may differ that n refers to: in a local's expression, or in a variable's argument.
 func (d *divergence) inputsDiffer(m *modulePair, n depend.Node) bool {
 	if n.Kind == depend.Local {
-		return d.anyDiffers(m, d.referencedBy(n, func() []depend.Node { return depend.Referenced(n.Module, n.Expressions()...) }))
+		return d.anyUseDiffers(m, d.referencedBy(n, func() []use { return usesOf(n.Module, n.Expressions()...) }))
 	}
 	argument := m.after.Argument(n.Name)
 	if argument == nil {
 		return false
 	}
-	return m.eachDiffers || d.anyDiffers(m.outer, d.referencedBy(n, func() []depend.Node { return depend.Referenced(n.Module.Parent, argument.Expr) }))
+	return m.eachDiffers || d.anyUseDiffers(m.outer, d.referencedBy(n, func() []use { return usesOf(n.Module.Parent, argument.Expr) }))
 }
 
 // referencedBy finds the references of a declaration once for all instances of its module.
-func (d *divergence) referencedBy(n depend.Node, find func() []depend.Node) []depend.Node {
-	nodes, known := d.references[n]
+func (d *divergence) referencedBy(n depend.Node, find func() []use) []use {
+	uses, known := d.references[n]
 	if !known {
-		nodes = find()
-		d.references[n] = nodes
+		uses = find()
+		d.references[n] = uses
 	}
-	return nodes
+	return uses
 }
 
 func (d *divergence) hasDataBehind(n depend.Node) bool {
@@ -188,16 +193,20 @@ func (d *divergence) bodyDiffers(m *modulePair, n depend.Node) bool {
 		m.inBody[n] = true
 		// A data source is deferred by a change to any object that it depends on, even if no value in between differs.
 		isData := n.Resource.Mode != addr.Managed
-		differs = m.rewired || isData || d.edited[keyOf(n)] || d.anyDiffers(m, d.referencedBy(n, func() []depend.Node { return bodyNeeds(n) }))
+		differs = m.rewired || isData || d.edited[keyOf(n)] || d.anyUseDiffers(m, d.referencedBy(n, func() []use { return bodyNeeds(n) }))
 		m.inBody[n] = differs
 	}
 	return differs
 }
 
 // bodyNeeds lists what a managed resource's planned values and triggers are made from.
-func bodyNeeds(n depend.Node) []depend.Node {
+func bodyNeeds(n depend.Node) []use {
 	r := n.Module.Resources[n.Resource]
-	return depend.Referenced(n.Module, slices.Concat(depend.BodyExpressions(r.Body), r.ReplaceTriggeredBy)...)
+	uses := usesOf(n.Module, depend.BodyExpressions(r.Body)...)
+	for _, trigger := range depend.Referenced(n.Module, r.ReplaceTriggeredBy...) {
+		uses = append(uses, use{node: trigger})
+	}
+	return uses
 }
 
 // differences returns the paths at which t's planned value differs between the two worlds. differs is also true if
@@ -205,6 +214,9 @@ func bodyNeeds(n depend.Node) []depend.Node {
 func (d *divergence) differences(t target) (paths []cty.Path, differs bool) {
 	if !d.mayDiffer(t) {
 		return nil, false
+	}
+	if paths, settled := d.byParts(t); settled {
+		return paths, len(paths) > 0
 	}
 	if paths, settled := d.byArguments(t); settled {
 		return paths, len(paths) > 0
@@ -227,8 +239,7 @@ func (d *divergence) byArguments(t target) (paths []cty.Path, settled bool) {
 		if i == nil || t.address.Resource.Mode != addr.Managed || t.Change.PreviousAddress != "" {
 			return nil, false
 		}
-		r := i.Block.Resource
-		if r.IgnoreAll || len(r.IgnoreChanges)+len(r.ReplaceTriggeredBy) > 0 {
+		if hasLifecycleRules(i.Block.Resource) {
 			return nil, false
 		}
 		if arguments[side] = q.Configuration(i).Value; !arguments[side].IsWhollyKnown() {
