@@ -15,9 +15,16 @@ import (
 // This file explains a collection that has too many or too few elements by the filter of the loop that makes it.
 // The mistake is in what the filter tests, which is often not what the loop gives.
 
+// filtered is an iteration, with the test that decides whether it gives an element.
+type filtered struct {
+	iteration *eval.Iteration
+	test      hclsyntax.Expression
+	kept      bool
+}
+
 // filteredIterations lists the iterations, kept or not, of the loop with a filter that gives a collection its elements.
 // It looks through locals, functions that keep the elements, and outer loops that are flattened.
-func (d Diagnoser) filteredIterations(at site) (iterations []*eval.Iteration) {
+func (d Diagnoser) filteredIterations(at site) (iterations []filtered) {
 	at.expr = ref.Unwrap(at.expr)
 	if d.value(at.scope, at.expr).IsMarked() {
 		return nil
@@ -41,18 +48,29 @@ func (d Diagnoser) filteredIterations(at site) (iterations []*eval.Iteration) {
 		return iterations
 	}
 	if loop, ok := at.expr.(*hclsyntax.ForExpr); ok && loop.CondExpr != nil {
-		return d.iterations(at.scope, loop)
+		for _, it := range d.iterations(at.scope, loop) {
+			iterations = append(iterations, filtered{it, loop.CondExpr, d.isKept(it)})
+		}
 	}
-	return nil
+	// compact([for x in xs : TEST ? x : ""]) is another way to write a filter.
+	if loop, ok := ref.Unwrap(argumentOf(at.expr, "compact")).(*hclsyntax.ForExpr); ok && loop.CondExpr == nil {
+		if choice, ok := ref.Unwrap(loop.ValExpr).(*hclsyntax.ConditionalExpr); ok {
+			for _, it := range d.iterations(at.scope, loop) {
+				iterations = append(iterations, filtered{it, choice.Condition, !isBlank(d.value(it.Scope(), loop.ValExpr))})
+			}
+		}
+	}
+	return iterations
 }
 
 // testedBy returns a trail for each of the first few iterations, the last one first, to the data that its filter tests.
 // It is nil unless each has one.
-func (d Diagnoser) testedBy(iterations []*eval.Iteration) (trails []*trace.Explanation) {
-	for _, it := range slices.Backward(iterations[:min(len(iterations), mostCulprits)]) {
+func (d Diagnoser) testedBy(iterations []filtered) (trails []*trace.Explanation) {
+	for _, f := range slices.Backward(iterations[:min(len(iterations), mostCulprits)]) {
+		it := f.iteration
 		var tested []*trace.Explanation
 		// Guards such as r.enabled are usually written first, so the last reference is the likeliest.
-		for _, reference := range slices.Backward(dialect.References(d.decidingTest(it))) {
+		for _, reference := range slices.Backward(dialect.References(d.decidingTest(it.Scope(), f.test))) {
 			root := reference.Traversal.RootName()
 			if root != it.For.KeyVar && root != it.For.ValVar {
 				continue
@@ -73,10 +91,9 @@ func (d Diagnoser) testedBy(iterations []*eval.Iteration) (trails []*trace.Expla
 	return trails
 }
 
-// decidingTest narrows an iteration's filter to the operand of || that keeps it, or the operand of && that drops it.
-func (d Diagnoser) decidingTest(it *eval.Iteration) hclsyntax.Expression {
-	s, filter := it.Scope(), it.For.CondExpr
-	if !d.isKept(it) {
+// decidingTest narrows a filter to the operand of || that makes it true, or the operand of && that makes it false.
+func (d Diagnoser) decidingTest(s eval.Scope, filter hclsyntax.Expression) hclsyntax.Expression {
+	if holds, _ := trace.Truth(bare(d.value(s, filter))); !holds {
 		if deciding, _ := d.decidingPart(site{scope: s, expr: filter}); deciding.scope == s {
 			return deciding.expr
 		}
@@ -97,7 +114,7 @@ func (d Diagnoser) droppedElements(s eval.Scope, counted hclsyntax.Expression, w
 	if len(iterations) != wanted {
 		return nil
 	}
-	dropped := slices.DeleteFunc(slices.Clone(iterations), d.isKept)
+	dropped := slices.DeleteFunc(iterations, func(f filtered) bool { return f.kept })
 	trails := d.testedBy(dropped)
 	if trails == nil {
 		return nil

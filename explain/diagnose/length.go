@@ -57,8 +57,8 @@ func argumentOf(e hclsyntax.Expression, names ...string) hclsyntax.Expression {
 
 // surplus blames the elements of a collection that should have none, or only one. The last one is likeliest to be new.
 func (d Diagnoser) surplus(s eval.Scope, collection hclsyntax.Expression, elements []part) *Diagnosis {
-	iterations := slices.Clone(d.filteredIterations(site{scope: s, expr: collection}))
-	trails := d.testedBy(slices.DeleteFunc(iterations, func(it *eval.Iteration) bool { return !d.isKept(it) }))
+	iterations := d.filteredIterations(site{scope: s, expr: collection})
+	trails := d.testedBy(slices.DeleteFunc(iterations, func(f filtered) bool { return !f.kept }))
 	if trails == nil {
 		for _, element := range slices.Backward(elements[:min(len(elements), mostCulprits)]) {
 			trails = append(trails, firstOnly(d.written(s, collection, aspectOfElement(element.value), element.path...)))

@@ -38,6 +38,8 @@ func (w *walker) call(step *Step, e *hclsyntax.FunctionCallExpr) {
 	c := &call{w: w, step: step, expr: e, name: FunctionName(e), facts: funcs.FactsOf(e.Name)}
 	rule, written := ruleFor(c.facts.Flow), step.Question.written
 	switch {
+	case written && step.Call("max", "min") != nil:
+		rule.follow = (*call).writtenExtreme
 	case written:
 		rule = writtenRule(c.facts.Flow)
 	case c.facts.Impure:

@@ -340,3 +340,20 @@ func (c *call) writtenEncoding() {
 func isTemplateFile(call *hclsyntax.FunctionCallExpr) bool {
 	return funcs.FactsOf(call.Name).Flow == funcs.Renders && strings.HasSuffix(call.Name, "file")
 }
+
+// writtenExtreme asks the arguments that max or min gives, with the others as guards. If a constant such as the 1 of
+// max(1, n) wins, the others are what the user wants, so it has no answer and all are asked.
+func (c *call) writtenExtreme() {
+	result := c.step.Value
+	wins := func(a argument) bool { return a.value.RawEquals(result) && !isConstant(a.expr) }
+	if result.IsMarked() || !result.IsKnown() || !slices.ContainsFunc(c.args, wins) {
+		return
+	}
+	for n, arg := range c.args {
+		if wins(arg) {
+			c.ask(n, c.whole())
+		} else {
+			c.decide(n, c.whole())
+		}
+	}
+}
