@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -66,6 +67,12 @@ func twentyEdits(engine *live.Runner, dir string, size int) {
 		edit(dir, "service/main.tf", `"Put"]`, `"Put", "Delete"]`, `"%s-%s"`, `"%s_%s"`)
 		edit(dir, "service/alarm/main.tf", "upper(", "lower(")
 	})
+	// Multiply leaves one line, in which all edits would count as one.
+	for _, version := range []string{base, dir} {
+		var indented bytes.Buffer
+		check(json.Indent(&indented, []byte(read(version, variablesFile)), "", " "))
+		live.Write(t, version, map[string]string{variablesFile: indented.String()})
+	}
 }
 
 var generatedID = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
