@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"planx/eval"
 	"planx/eval/depend"
 	"planx/eval/dialect"
 	"planx/eval/ref"
@@ -29,7 +30,21 @@ type namer struct {
 }
 
 func newNamer(s *site) *namer {
-	isMarked := func(step *trace.Step) bool { return step.Value.ContainsMarked() }
+	// A collection has a step for each element that is asked of it, and all of them hold its whole value.
+	type subject struct {
+		scope eval.Scope
+		expr  expression
+		name  string
+	}
+	seen := map[subject]bool{}
+	isMarked := func(step *trace.Step) bool {
+		asked := subject{step.Scope, step.Expr, step.Name}
+		if seen[asked] {
+			return false
+		}
+		seen[asked] = true
+		return step.Value.ContainsMarked()
+	}
 	return &namer{taken: map[string]bool{}, shunsText: s.finding.Explanation.Trace.Find(isMarked) != nil}
 }
 
