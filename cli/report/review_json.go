@@ -1,20 +1,13 @@
 package report
 
 import (
-	"cmp"
-
-	"planx/explain/check"
 	"planx/explain/present"
 	"planx/explain/review"
 	"planx/explain/review/edits"
 )
 
 type reviewJSON struct {
-	header
-	Failed      bool              `json:"failed"`
-	Predicted   bool              `json:"predicted"`
-	Findings    []findingJSON     `json:"findings"`
-	Summary     map[string]int    `json:"summary"`
+	overviewJSON
 	Base        string            `json:"base,omitempty"`
 	Edits       []editJSON        `json:"edits"`
 	Unexplained []unexplainedJSON `json:"unexplained"`
@@ -49,10 +42,8 @@ type groupJSON struct {
 // ReviewJSON writes a plan by cause, as JSON.
 func (p *Page) ReviewJSON(r Review) error {
 	report := reviewJSON{
-		header: p.header(), Failed: r.View.Failed, Predicted: p.project.IsPredicted(),
-		Findings: p.findingsJSON(Findings{Report: cmp.Or(r.View.Blocked, &check.Report{})}),
-		Summary:  summaryJSON(r.View.Tree.Root.Counts),
-		Edits:    each(r.Edits, func(e *review.Edit) editJSON { return p.editJSON(r.Review, e) }),
+		overviewJSON: p.overviewJSON(r.View),
+		Edits:        each(r.Edits, func(e *review.Edit) editJSON { return p.editJSON(r.Review, e) }),
 		Unexplained: each(r.Unexplained, func(e *review.Entry) unexplainedJSON {
 			return unexplainedJSON{p.entryAddress(e), p.safe.Text(e.Reason)}
 		}),
@@ -61,6 +52,7 @@ func (p *Page) ReviewJSON(r Review) error {
 		}),
 		Drift: []present.Safe{},
 	}
+	report.Summary = summaryJSON(r.View.Tree.Root.Counts)
 	if r.Base != nil {
 		report.Base = r.Base.Name
 	}

@@ -13,16 +13,21 @@ import (
 	"planx/planread/plan"
 )
 
-type viewJSON struct {
+// overviewJSON is the fields that open both a view and a review.
+type overviewJSON struct {
 	header
 	Failed    bool           `json:"failed"`
 	Predicted bool           `json:"predicted"`
 	Findings  []findingJSON  `json:"findings"`
 	Summary   map[string]int `json:"summary"`
-	Changes   []changeJSON   `json:"changes"`
-	Outputs   []changeJSON   `json:"outputs"`
-	Drift     []changeJSON   `json:"drift"`
-	Checks    []checkJSON    `json:"checks"`
+}
+
+type viewJSON struct {
+	overviewJSON
+	Changes []changeJSON `json:"changes"`
+	Outputs []changeJSON `json:"outputs"`
+	Drift   []changeJSON `json:"drift"`
+	Checks  []checkJSON  `json:"checks"`
 }
 
 type changeJSON struct {
@@ -52,13 +57,19 @@ type checkJSON struct {
 	Problems []string     `json:"problems"`
 }
 
+func (p *Page) overviewJSON(v View) overviewJSON {
+	return overviewJSON{
+		header: p.header(), Failed: v.Failed, Predicted: p.project.IsPredicted(),
+		Findings: p.findingsJSON(Findings{Report: cmp.Or(v.Blocked, &check.Report{})}),
+	}
+}
+
 // ViewJSON writes a plan, or one thing in it, as JSON.
 func (p *Page) ViewJSON(v View) error {
 	report := viewJSON{
-		header: p.header(), Failed: v.Failed, Predicted: p.project.IsPredicted(),
-		Changes: []changeJSON{}, Outputs: []changeJSON{}, Drift: []changeJSON{}, Checks: []checkJSON{},
+		overviewJSON: p.overviewJSON(v),
+		Changes:      []changeJSON{}, Outputs: []changeJSON{}, Drift: []changeJSON{}, Checks: []checkJSON{},
 	}
-	report.Findings = p.findingsJSON(Findings{Report: cmp.Or(v.Blocked, &check.Report{})})
 	var counts change.Counts
 	switch {
 	case v.Focus != nil:
