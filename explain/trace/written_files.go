@@ -205,7 +205,7 @@ func (w *walker) writtenText(step *Step) {
 	}
 }
 
-// rangeOfExcerpt narrows the range of a literal text to the excerpt that is asked for.
+// rangeOfExcerpt narrows a string literal's range to the substring that the step's question is about.
 func (w *walker) rangeOfExcerpt(step *Step) hcl.Range {
 	at := step.Range
 	text, known := textOf(step.Value)

@@ -7,7 +7,7 @@ func preferHugePages(buffer []byte) {
 }
 
 // Reserve returns a buffer that costs only as much as is written to it, or nil if address space is limited.
-// It is never freed. It lies outside the heap, whose next collection it would otherwise put off by its whole size.
+// It is never freed. On the Go heap, its full size would count as live memory and delay the next garbage collection.
 func Reserve(size int) []byte {
 	buffer, _ := syscall.Mmap(-1, 0, size, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON|syscall.MAP_NORESERVE)
 	preferHugePages(buffer)

@@ -66,11 +66,11 @@ func (b *Book) At(address string) Subject {
 	return Subject{book: b, Address: address, Name: b.words.Address(address)}
 }
 
-// ofChange is the subject of an entry of the plan.
+// ofChange returns the [Subject] for a row that shows c.
 func (b *Book) ofChange(c *plan.Change) Subject {
 	s := b.At(c.Address)
 	s.change = c
-	// The address alone would find the change to the current object.
+	// A deposed object and a drift entry share their address with the current object, so each needs its own node.
 	if c.Deposed != "" {
 		s.node = &change.Node{Kind: change.KindInstance, Address: c.Address, Label: c.Address, Change: c}
 	} else if slices.Contains(b.plan.Drift, c) {

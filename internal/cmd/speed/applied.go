@@ -67,7 +67,7 @@ func twentyEdits(engine *live.Runner, dir string, size int) {
 		edit(dir, "service/main.tf", `"Put"]`, `"Put", "Delete"]`, `"%s-%s"`, `"%s_%s"`)
 		edit(dir, "service/alarm/main.tf", "upper(", "lower(")
 	})
-	// Multiply leaves one line, in which all edits would count as one.
+	// The variables file is one line of JSON here. Indent it, or review would count all its changes as one edit.
 	for _, version := range []string{base, dir} {
 		var indented bytes.Buffer
 		check(json.Indent(&indented, []byte(read(version, variablesFile)), "", " "))
